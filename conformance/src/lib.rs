@@ -1,0 +1,1 @@
+//! Checks the emulator and the status judge against outside corpora.

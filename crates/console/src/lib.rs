@@ -1,0 +1,1 @@
+//! What runs inside another terminal: attach, record and the stepping player.

@@ -1,0 +1,11 @@
+//! The `window` command.
+
+use crate::failure::{Failure, Outcome};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Outcome {
+    Err(Failure::failed("window is not built yet"))
+}

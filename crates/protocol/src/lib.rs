@@ -1,0 +1,1 @@
+//! Requests, results, errors and framing; finding or starting the host.

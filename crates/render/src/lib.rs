@@ -1,0 +1,1 @@
+//! Fonts, the scene, the CPU painter, PNG and GIF.

@@ -1,0 +1,1 @@
+//! Asciicast files, the flight recorder and the player.

@@ -1,0 +1,27 @@
+//! Plain terminal data, shared by everything that reads a screen.
+//!
+//! A [`Snapshot`] is one whole screen: [`Row`]s of text in [`Style`]s, a cursor and the modes. The
+//! emulator makes snapshots; agents, the window, captures and replays only read them. A `Row` also
+//! holds a logical line of any length, which [`Row::wrap`] cuts to a width. A [`Position`] names a
+//! cell of a logical line, so it stays true through scrolling and resizing. [`Input`] goes the
+//! other way: what a person or an agent does, before it is encoded for the program.
+
+mod color;
+mod geometry;
+mod input;
+mod keys;
+mod modes;
+mod row;
+mod serialize;
+mod snapshot;
+mod style;
+
+pub use color::{Color, ColorOverrides, Palette, Rgb};
+pub use geometry::{Position, Size};
+pub use input::{Input, MouseAction, MouseButton, MouseEvent};
+pub use keys::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
+pub use modes::{Modes, MouseTracking};
+pub use row::{Cell, Fit, Link, Mark, MarkKind, Row, Span};
+pub use serialize::StyledRun;
+pub use snapshot::{Cursor, CursorShape, Progress, Snapshot};
+pub use style::{Attrs, Style, Underline};

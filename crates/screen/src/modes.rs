@@ -1,0 +1,45 @@
+//! The modes that matter outside the emulator: to status, to viewers and to agents.
+
+use serde::{Deserialize, Serialize};
+
+/// Which mouse events the program asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MouseTracking {
+    /// None: the mouse selects and scrolls.
+    #[default]
+    Off,
+    /// Presses (mode 9).
+    Press,
+    /// Presses and releases (mode 1000).
+    Click,
+    /// Those, and motion with a button down (mode 1002).
+    Drag,
+    /// Those, and all motion (mode 1003).
+    Motion,
+}
+
+/// What the program has switched on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Modes {
+    /// The alternate screen is shown.
+    pub alternate_screen: bool,
+    /// The wheel sends arrow keys on the alternate screen (mode 1007).
+    pub alternate_scroll: bool,
+    /// DECCKM.
+    pub application_cursor: bool,
+    /// DECKPAM.
+    pub application_keypad: bool,
+    /// Mode 2004.
+    pub bracketed_paste: bool,
+    /// Mode 1004.
+    pub focus_reports: bool,
+    /// DECSCNM: the default foreground and background are swapped.
+    pub reverse_video: bool,
+    /// Which mouse events are reported.
+    pub mouse: MouseTracking,
+    /// The kitty keyboard protocol's current flags.
+    pub kitty_keyboard: u8,
+    /// xterm's modifyOtherKeys level.
+    pub modify_other_keys: u8,
+}

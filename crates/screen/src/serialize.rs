@@ -1,0 +1,114 @@
+//! The one serializer of snapshots: plain text, attribute runs and the hash.
+
+use std::fmt::{self, Write};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{Color, Row, Snapshot, Style, Underline};
+
+/// Neighbouring cells that share a style other than the default, or a link.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StyledRun {
+    /// Its row, from 0.
+    pub row: u16,
+    /// Its first column, from 0.
+    pub col: u32,
+    /// Its columns.
+    pub width: u32,
+    /// Its text.
+    pub text: String,
+    /// The style in words, such as `bold fg=1 bg=#102030`.
+    pub style: String,
+    /// Its link's target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+}
+
+impl fmt::Display for StyledRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}-{}", self.row, self.col, self.col + self.width - 1)?;
+        if !self.style.is_empty() {
+            write!(f, " {}", self.style)?;
+        }
+        self.link.iter().try_for_each(|link| write!(f, " link={link}"))
+    }
+}
+
+impl fmt::Display for Style {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut words: Vec<_> = self.attrs.iter_names().map(|(n, _)| n.to_lowercase()).collect();
+        match self.underline {
+            Underline::None => {}
+            Underline::Single => words.push("underline".into()),
+            other => words.push(format!("underline={other:?}").to_lowercase()),
+        }
+        for (name, color) in [("fg", self.fg), ("bg", self.bg), ("ul", self.underline_color)] {
+            match color {
+                Color::Default => {}
+                Color::Indexed(index) => words.push(format!("{name}={index}")),
+                Color::Rgb(rgb) => words.push(format!("{name}={rgb}")),
+            }
+        }
+        f.write_str(&words.join(" "))
+    }
+}
+
+impl Row {
+    /// The styled runs of this row, labelled as row `index`.
+    pub fn styled_runs(&self, index: u16) -> Vec<StyledRun> {
+        let mut runs: Vec<StyledRun> = Vec::new();
+        let mut previous = None;
+        for cell in self.cells() {
+            let look = (cell.span.style, cell.span.link.as_ref().map(|link| &link.uri));
+            let continues = previous.replace(look) == Some(look);
+            match runs.last_mut() {
+                _ if look == (Style::default(), None) => {}
+                Some(run) if continues => {
+                    run.width += cell.width;
+                    run.text.push_str(cell.text);
+                }
+                _ => runs.push(StyledRun {
+                    row: index,
+                    col: cell.col,
+                    width: cell.width,
+                    text: cell.text.into(),
+                    style: look.0.to_string(),
+                    link: look.1.cloned(),
+                }),
+            }
+        }
+        runs
+    }
+}
+
+impl Snapshot {
+    /// Each row's text, without trailing blanks.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.rows.iter().map(|row| row.trimmed())
+    }
+
+    /// [`Snapshot::lines`], each ended by a newline.
+    pub fn text(&self) -> String {
+        self.lines().flat_map(|line| [line, "\n"]).collect()
+    }
+
+    /// Every styled run, in reading order.
+    pub fn styled_runs(&self) -> Vec<StyledRun> {
+        (0..).zip(&self.rows).flat_map(|(index, row)| row.styled_runs(index)).collect()
+    }
+
+    /// A digest of the size, cells, attributes and cursor.
+    ///
+    /// Recordings store it, so it is taken over the text forms, which do not depend on the platform
+    /// or on how rows are held in memory.
+    pub fn hash(&self) -> String {
+        let cursor = self.cursor;
+        let mut form = format!("{} {} {} {}\n", self.size, cursor.row, cursor.col, cursor.visible);
+        form.push_str(&self.text());
+        for run in self.styled_runs() {
+            let _ = writeln!(form, "{run}");
+        }
+        format!("{:032x}", xxh3_128(form.as_bytes()))
+    }
+}

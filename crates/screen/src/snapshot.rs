@@ -1,0 +1,113 @@
+//! One whole screen at one moment.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ColorOverrides, Modes, Position, Row, Size};
+
+/// The shapes of DECSCUSR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum CursorShape {
+    #[default]
+    Block,
+    Underline,
+    Bar,
+}
+
+/// The text cursor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cursor {
+    /// Its row, from 0.
+    pub row: u16,
+    /// Its column, from 0.
+    pub col: u16,
+    /// DECTCEM.
+    pub visible: bool,
+    /// The shape that the program chose; `None` leaves it to the viewer.
+    pub shape: Option<CursorShape>,
+    /// Whether the program wants it to blink; `None` leaves it to the viewer.
+    pub blink: Option<bool>,
+}
+
+/// What the program reports through OSC 9;4. Numbers are percentages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Progress {
+    Normal(u8),
+    Error(u8),
+    Paused(u8),
+    Indeterminate,
+}
+
+/// The cells and the state that a reader of the screen needs. Rows are shared, so it is cheap to
+/// clone, and a row that has not changed between two snapshots is usually the same allocation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// Columns and rows.
+    pub size: Size,
+    /// Exactly `size.rows` rows, top first.
+    pub rows: Vec<Arc<Row>>,
+    /// The position of the top left cell. The alternate screen's lines count from 0.
+    pub top: Position,
+    /// The cursor.
+    pub cursor: Cursor,
+    /// The modes.
+    pub modes: Modes,
+    /// The colours that the program has changed.
+    pub colors: Arc<ColorOverrides>,
+    /// The window title, without control characters.
+    pub title: String,
+    /// The progress report, if one stands.
+    pub progress: Option<Progress>,
+}
+
+impl Snapshot {
+    /// An empty screen with a hidden cursor.
+    pub fn blank(size: Size) -> Self {
+        Self {
+            size,
+            rows: std::iter::repeat_n(Arc::default(), size.rows.into()).collect(),
+            top: Position::default(),
+            cursor: Cursor::default(),
+            modes: Modes::default(),
+            colors: Arc::default(),
+            title: String::new(),
+            progress: None,
+        }
+    }
+
+    /// The position of each row's first cell.
+    pub fn row_positions(&self) -> impl Iterator<Item = Position> {
+        self.rows.iter().scan(self.top, |next, row| {
+            let here = *next;
+            *next = if row.wrapped {
+                Position { col: here.col + row.width(), ..here }
+            } else {
+                Position::start_of(here.line + 1)
+            };
+            Some(here)
+        })
+    }
+
+    /// The position of the cell at `row` and `col`.
+    pub fn position(&self, row: u16, col: u16) -> Position {
+        let start = self.row_positions().take(usize::from(row) + 1).last().unwrap_or(self.top);
+        Position { col: start.col + u32::from(col), ..start }
+    }
+
+    /// The rows joined into logical lines, each with the position of its first visible cell.
+    pub fn logical_lines(&self) -> Vec<(Position, Row)> {
+        let mut lines: Vec<(Position, Row)> = Vec::new();
+        for (position, row) in self.row_positions().zip(&self.rows) {
+            match lines.last_mut() {
+                Some((_, line)) if line.wrapped => line.append(row),
+                _ => lines.push((position, Row::clone(row))),
+            }
+        }
+        lines
+    }
+}

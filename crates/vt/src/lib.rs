@@ -1,0 +1,1 @@
+//! The terminal emulator, its history and its input encoder.

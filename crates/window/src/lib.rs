@@ -1,0 +1,1 @@
+//! The window: input, chrome and the wgpu painter.

@@ -1,0 +1,1 @@
+//! Measures Oriel beside the peers that are installed.
