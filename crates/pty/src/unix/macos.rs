@@ -1,0 +1,189 @@
+//! macOS: waiting with `kqueue`, and looking at processes through `libproc`.
+
+use std::ffi::{OsString, c_char, c_int};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::Ready;
+use super::jobs::{self, Process};
+use super::tty::Tty;
+use crate::Blocked;
+
+pub const LINE_LIMIT: usize = 1023;
+pub const MAX_FILES: u64 = 10_240;
+
+pub struct Waiter {
+    queue: OwnedFd,
+    /// The kernel announces an exit once, a moment before its status can be collected.
+    exiting: AtomicBool,
+}
+
+fn event(ident: usize, filter: i16, flags: u16, fflags: u32) -> libc::kevent {
+    libc::kevent { ident, filter, flags, fflags, data: 0, udata: null_mut() }
+}
+
+impl Waiter {
+    pub fn new() -> io::Result<Self> {
+        // SAFETY: takes nothing, and a result that is not negative is a new descriptor that we own.
+        let queue = unsafe {
+            Some(libc::kqueue()).filter(|&fd| fd >= 0).map(|fd| OwnedFd::from_raw_fd(fd))
+        };
+        let waiter = Self {
+            queue: queue.ok_or_else(io::Error::last_os_error)?,
+            exiting: AtomicBool::new(false),
+        };
+        waiter.kevent(
+            &[event(0, libc::EVFILT_USER, libc::EV_ADD | libc::EV_CLEAR, 0)],
+            &mut [],
+            None,
+        )?;
+        Ok(waiter)
+    }
+
+    pub fn watch(&mut self, pid: u32) {
+        let exit = event(pid as usize, libc::EVFILT_PROC, libc::EV_ADD, libc::NOTE_EXIT);
+        // Refused when the child has ended already.
+        self.exiting = AtomicBool::new(self.kevent(&[exit], &mut [], None).is_err());
+    }
+
+    pub fn interrupt(&self) {
+        _ = self.kevent(&[event(0, libc::EVFILT_USER, 0, libc::NOTE_TRIGGER)], &mut [], None);
+    }
+
+    pub(super) fn wait(
+        &self,
+        master: &OwnedFd,
+        wants_room: bool,
+        timeout: Option<Duration>,
+    ) -> Ready {
+        let exiting = self.exiting.load(Ordering::Relaxed);
+        let timeout = if exiting { Some(Duration::from_millis(1)) } else { timeout };
+        let master = master.as_raw_fd() as usize;
+        let room = if wants_room { libc::EV_ENABLE } else { libc::EV_DISABLE };
+        let changes = [
+            event(master, libc::EVFILT_READ, libc::EV_ADD, 0),
+            event(master, libc::EVFILT_WRITE, libc::EV_ADD | room, 0),
+        ];
+        let mut events = [event(0, 0, 0, 0); 4];
+        let count = self.kevent(&changes, &mut events, timeout).unwrap_or(0);
+        let fired = |filter| events[..count].iter().any(|event| event.filter == filter);
+        let exit = exiting || fired(libc::EVFILT_PROC);
+        self.exiting.store(exit, Ordering::Relaxed);
+        Ready { output: fired(libc::EVFILT_READ), room: fired(libc::EVFILT_WRITE), exit }
+    }
+
+    fn kevent(
+        &self,
+        changes: &[libc::kevent],
+        out: &mut [libc::kevent],
+        wait: Option<Duration>,
+    ) -> io::Result<usize> {
+        let wait = wait.map(|wait| libc::timespec {
+            tv_sec: wait.as_secs().min(86_400) as libc::time_t,
+            tv_nsec: wait.subsec_nanos().into(),
+        });
+        let (queue, wait) =
+            (self.queue.as_raw_fd(), wait.as_ref().map_or(null(), std::ptr::from_ref));
+        // SAFETY: each pointer comes with its slice's length, and the timeout is null or outlives the call.
+        let count = unsafe {
+            libc::kevent(
+                queue,
+                changes.as_ptr(),
+                changes.len() as c_int,
+                out.as_mut_ptr(),
+                out.len() as c_int,
+                wait,
+            )
+        };
+        usize::try_from(count).map_err(|_| io::Error::last_os_error())
+    }
+}
+
+/// macOS has no single call for this.
+pub fn close_all_on_exec() -> bool {
+    false
+}
+
+/// Asks `proc_pidinfo` for one of its plain C structures.
+///
+/// # Safety
+///
+/// `T` must be the structure that belongs to `flavor`.
+unsafe fn pid_info<T>(pid: u32, flavor: c_int) -> Option<T> {
+    let (mut info, size) = (MaybeUninit::<T>::zeroed(), size_of::<T>() as c_int);
+    // SAFETY: the buffer has the size that we state, and is read only if the kernel filled it.
+    unsafe {
+        (libc::proc_pidinfo(pid as c_int, flavor, 0, info.as_mut_ptr().cast(), size) == size)
+            .then(|| info.assume_init())
+    }
+}
+
+fn until_zero(text: &[c_char]) -> Vec<u8> {
+    text.iter().map(|&c| c as u8).take_while(|&byte| byte != 0).collect()
+}
+
+pub fn all_pids() -> Vec<u32> {
+    // SAFETY: with no buffer, the call only counts.
+    let count = unsafe { libc::proc_listallpids(null_mut(), 0) };
+    let mut pids = vec![0u32; count.max(0) as usize + 64];
+    // SAFETY: the buffer has as many bytes as we state.
+    let count = unsafe {
+        libc::proc_listallpids(pids.as_mut_ptr().cast(), size_of_val(&pids[..]) as c_int)
+    };
+    pids.truncate(count.max(0) as usize);
+    // To `getsid`, 0 means the caller.
+    pids.retain(|&pid| pid > 0);
+    pids
+}
+
+pub fn process(pid: u32) -> Option<Process> {
+    // SAFETY: the structure belongs to the flavour.
+    let info: libc::proc_bsdinfo = unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO) }?;
+    (info.pbi_status != libc::SZOMB).then(|| Process {
+        pid,
+        parent: info.pbi_ppid,
+        group: info.pbi_pgid,
+        started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
+        command: String::from_utf8_lossy(&until_zero(&info.pbi_comm)).into_owned(),
+    })
+}
+
+pub fn group(session: u32, group: u32) -> Vec<Process> {
+    jobs::session(session).into_iter().filter(|process| process.group == group).collect()
+}
+
+/// macOS does not tell an ordinary user what a thread sleeps on.
+pub fn blocked<'a>(_: &'a [Process], _: &Tty) -> (Blocked, Option<&'a Process>) {
+    (Blocked::Unknown, None)
+}
+
+/// The start of the command line, each word ended by a zero byte.
+pub fn arguments(pid: u32) -> Vec<u8> {
+    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as c_int];
+    let mut area = vec![0u8; 256 << 10];
+    let mut length = area.len();
+    // SAFETY: the name has three parts, and the buffer is as long as `length` says.
+    if unsafe {
+        libc::sysctl(name.as_mut_ptr(), 3, area.as_mut_ptr().cast(), &mut length, null_mut(), 0)
+    } != 0
+    {
+        return Vec::new();
+    }
+    // The count of arguments, the executable's path, padding, the arguments, then the environment.
+    let Some((&count, rest)) = area[..length].split_first_chunk() else { return Vec::new() };
+    let words = rest.split(|&byte| byte == 0).skip(1).skip_while(|word| word.is_empty());
+    words.take(u32::from_ne_bytes(count).min(2) as usize).collect::<Vec<_>>().join(&0)
+}
+
+pub fn cwd(pid: u32) -> Option<PathBuf> {
+    // SAFETY: the structure belongs to the flavour.
+    let info: libc::proc_vnodepathinfo = unsafe { pid_info(pid, libc::PROC_PIDVNODEPATHINFO) }?;
+    Some(PathBuf::from(OsString::from_vec(until_zero(info.pvi_cdir.vip_path.as_flattened()))))
+        .filter(|path| path.is_dir())
+}

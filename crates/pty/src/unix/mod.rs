@@ -1,0 +1,246 @@
+//! The Unix [`Pty`]: a non-blocking master descriptor, and a child that leads a session of its own.
+//!
+//! `os` is what differs between Linux and macOS: how to wait, and how to look at a process.
+
+mod jobs;
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "linux/mod.rs")]
+mod os;
+mod spawn;
+mod tty;
+
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::Child;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use crate::input::Queue;
+use crate::{Blocked, Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock};
+pub use jobs::{lineage, signal_name};
+pub use spawn::login_shell;
+use tty::Tty;
+
+/// More than any kernel buffers for a terminal. Output past this, after the child's end, is a background job's.
+const LAST_OUTPUT_LIMIT: usize = 1 << 20;
+
+/// A child on a pseudoterminal. Dropping it while the child runs terminates the session.
+pub struct Pty {
+    pid: u32,
+    child: Mutex<Child>,
+    /// Released with the last output, so that an exited session holds no descriptor.
+    open: Mutex<Option<Arc<Open>>>,
+    input: Mutex<Queue>,
+    last_size: Mutex<WindowSize>,
+    woken: AtomicBool,
+    ended: OnceLock<Ended>,
+    read_since_end: AtomicUsize,
+}
+
+struct Open {
+    tty: Tty,
+    waiter: os::Waiter,
+}
+
+struct Ended {
+    exit: Exit,
+    /// What the child left behind. While one of these lives, the session's id cannot have been reused.
+    survivors: Vec<jobs::Process>,
+}
+
+/// Why a wait ended.
+#[derive(Default)]
+struct Ready {
+    output: bool,
+    room: bool,
+    /// The child may have ended.
+    exit: bool,
+}
+
+impl Pty {
+    /// Starts the program, and returns once it has been executed.
+    pub fn spawn(launch: &Launch) -> Result<Self, SpawnError> {
+        let program = launch.checked_program()?;
+        spawn::prepare_process();
+        let tty = Tty::open(launch.size).map_err(SpawnError::Exhausted)?;
+        let mut waiter = os::Waiter::new().map_err(SpawnError::Exhausted)?;
+        let child = spawn::start(program, launch, &tty)?;
+        waiter.watch(child.id());
+        Ok(Self {
+            pid: child.id(),
+            child: Mutex::new(child),
+            open: Mutex::new(Some(Arc::new(Open { tty, waiter }))),
+            input: Mutex::default(),
+            last_size: Mutex::new(launch.size),
+            woken: AtomicBool::new(false),
+            ended: OnceLock::new(),
+            read_since_end: AtomicUsize::new(0),
+        })
+    }
+
+    /// Waits for output and takes all that is there and fits, meanwhile passing on queued input.
+    /// Only one thread may call this, with a buffer that is not empty.
+    pub fn read(&self, buffer: &mut [u8], timeout: Option<Duration>) -> Read {
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        loop {
+            if let Some(ended) = self.ended.get() {
+                return self.read_last(buffer, ended.exit);
+            }
+            let Some(open) = self.open().filter(|_| !self.woken.swap(false, Ordering::AcqRel))
+            else {
+                return Read::Idle;
+            };
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            let ready = open.waiter.wait(&open.tty.master, self.unwritten() > 0, left);
+            if ready.room {
+                open.tty.write(&mut lock(&self.input));
+            }
+            if ready.exit && self.reap() {
+                continue;
+            }
+            match if ready.output { open.tty.read(buffer) } else { 0 } {
+                0 if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
+                    return Read::Idle;
+                }
+                0 => {}
+                count => return Read::Data(count),
+            }
+        }
+    }
+
+    fn read_last(&self, buffer: &mut [u8], exit: Exit) -> Read {
+        let count = self.open().map_or(0, |open| open.tty.read(buffer));
+        if count == 0 || self.read_since_end.fetch_add(count, Ordering::Relaxed) > LAST_OUTPUT_LIMIT
+        {
+            self.size();
+            *lock(&self.open) = None;
+        }
+        if count == 0 { Read::Exited(exit) } else { Read::Data(count) }
+    }
+
+    /// Collects the child's status if it has ended.
+    fn reap(&self) -> bool {
+        let exit = match lock(&self.child).try_wait() {
+            Ok(None) => return false,
+            Ok(Some(status)) => Exit { code: status.code(), signal: status.signal() },
+            Err(_) => Exit::default(),
+        };
+        lock(&self.input).close();
+        self.ended.get_or_init(|| Ended { exit, survivors: jobs::session(self.pid) });
+        true
+    }
+
+    fn open(&self) -> Option<Arc<Open>> {
+        lock(&self.open).clone()
+    }
+
+    /// Makes the current or next [`read`](Self::read) return [`Read::Idle`].
+    pub fn wake(&self) {
+        self.woken.store(true, Ordering::Release);
+        if let Some(open) = self.open() {
+            open.waiter.interrupt();
+        }
+    }
+
+    /// Takes all of `bytes` or none, without blocking. What the terminal has no room for waits in order.
+    pub fn write(&self, bytes: &[u8]) -> Result<(), WriteError> {
+        let open = self.open().ok_or(WriteError::Closed)?;
+        let mut input = lock(&self.input);
+        input.push(bytes)?;
+        open.tty.write(&mut input);
+        if input.len() > 0 {
+            open.waiter.interrupt();
+        }
+        Ok(())
+    }
+
+    /// How many bytes of input wait for room in the terminal.
+    pub fn unwritten(&self) -> usize {
+        lock(&self.input).len()
+    }
+
+    /// Sets the size; the kernel tells the foreground job.
+    pub fn resize(&self, size: WindowSize) {
+        if let Some(open) = self.open() {
+            open.tty.resize(size);
+        }
+    }
+
+    /// The size as the kernel has it, which a program may also have set.
+    pub fn size(&self) -> WindowSize {
+        let mut last = lock(&self.last_size);
+        *last = self.open().and_then(|open| open.tty.size()).unwrap_or(*last);
+        *last
+    }
+
+    /// The child's process id, which is also its session's id.
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// The directory of the foreground job, else that of the child.
+    pub fn cwd(&self) -> Option<PathBuf> {
+        let open = self.open().filter(|_| self.ended.get().is_none())?;
+        open.tty.foreground_group().and_then(os::cwd).or_else(|| os::cwd(self.pid))
+    }
+
+    /// In canonical mode, the longest line that the terminal takes; it drops the rest of a longer one.
+    pub fn line_limit(&self) -> Option<usize> {
+        self.open()?.tty.discipline().canonical.then_some(os::LINE_LIMIT)
+    }
+
+    /// Asks the kernel about the foreground job.
+    pub fn facts(&self) -> Facts {
+        let Some(open) = self.open() else { return Facts::default() };
+        let tty::Discipline { canonical, echo } = open.tty.discipline();
+        let Some(group) = open.tty.foreground_group() else {
+            return Facts { canonical, echo, ..Facts::default() };
+        };
+        // A job with input to take is about to wake, even if it still sleeps. Asked first, this
+        // leaves no moment after a write at which the job seems to be waiting still.
+        let has_input = open.tty.has_input();
+        let members = os::group(self.pid, group);
+        let (blocked, waiting) =
+            if has_input { (Blocked::Elsewhere, None) } else { os::blocked(&members, &open.tty) };
+        let foreground = waiting
+            .or_else(|| jobs::principal(&members, group))
+            .map(jobs::name)
+            .unwrap_or_default();
+        Facts { foreground, leader_in_foreground: group == self.pid, canonical, echo, blocked }
+    }
+
+    /// Whether the session has any process besides the child, in the background too.
+    pub fn has_jobs(&self) -> bool {
+        self.owns_session() && jobs::session(self.pid).iter().any(|process| process.pid != self.pid)
+    }
+
+    /// Hangs up on every process of the session, and kills those that are still there after half a
+    /// second. What has left by `setsid` stays. Blocks until they are gone, for at most a second.
+    pub fn terminate(&self) {
+        if self.owns_session() {
+            jobs::terminate(self.pid);
+        }
+    }
+
+    fn owns_session(&self) -> bool {
+        self.ended.get().is_none_or(|ended| {
+            ended.survivors.iter().any(|process| process.is_in_session(self.pid))
+        })
+    }
+}
+
+impl Drop for Pty {
+    fn drop(&mut self) {
+        if self.ended.get().is_some() {
+            return;
+        }
+        // Closed first: on macOS a process cannot finish exiting while its output is unread.
+        *lock(&self.open) = None;
+        self.terminate();
+        let mut child = lock(&self.child);
+        if child.kill().is_ok() {
+            _ = child.wait();
+        }
+    }
+}
