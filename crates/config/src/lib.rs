@@ -1,1 +1,15 @@
-//! Settings, themes and profiles.
+//! Settings, themes and profiles: everything in `config.toml`.
+//!
+//! [`Settings::load`] reads the whole file, and names the line of any mistake. [`Access`] can also be
+//! read and written alone, so that a mistake elsewhere neither grants nor withdraws it.
+
+mod access;
+pub mod appearance;
+mod file;
+mod profile;
+mod settings;
+
+pub use access::{Access, Level};
+pub use file::{Error, write_atomically};
+pub use profile::Profile;
+pub use settings::{Acp, Provider, Settings, Vt};

@@ -1,0 +1,233 @@
+//! `[profiles.NAME]`: a named way to start a session, here or on another machine through `ssh`.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::settings::{environment, some_command};
+
+/// A profile, reduced to what is started on this machine.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Profile {
+    /// The local directory to start in, with `~` expanded.
+    pub cwd: Option<PathBuf>,
+    /// Additions to the local program's environment.
+    pub env: BTreeMap<String, String>,
+    /// Whether agents may spawn it and act on it even though it reaches another machine.
+    pub allow_agents: bool,
+    argv: Option<Vec<String>>,
+}
+
+impl Profile {
+    /// The program and its arguments; none for the user's shell.
+    pub fn argv(&self) -> Option<Vec<String>> {
+        self.argv.clone()
+    }
+
+    /// Whether it may reach another machine. A command counts if any word in it so much as names
+    /// such a client, as `sh -c "ssh prod"` and `gcloud compute ssh` do.
+    pub fn is_ssh(&self) -> bool {
+        let words = self
+            .argv
+            .iter()
+            .flatten()
+            .flat_map(|argument| argument.split(|c: char| !c.is_alphanumeric()));
+        words.map(str::to_lowercase).any(|word| {
+            word.starts_with("ssh")
+                || word.ends_with("ssh")
+                || ["mosh", "plink", "slogin", "dbclient"].contains(&&*word)
+        })
+    }
+}
+
+/// A profile as it stands in the file.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    #[serde(deserialize_with = "some_command")]
+    command: Option<Vec<String>>,
+    cwd: Option<String>,
+    #[serde(deserialize_with = "environment")]
+    env: BTreeMap<String, String>,
+    allow_agents: bool,
+    ssh: Option<Destination>,
+    port: Option<NonZeroU16>,
+    identity_file: Option<String>,
+    ssh_options: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Destination(String);
+
+impl TryFrom<String> for Destination {
+    type Error = String;
+
+    /// Only plain characters pass, since `ssh` may put the user and host into a `ProxyCommand`.
+    fn try_from(text: String) -> Result<Self, String> {
+        let name = text.trim();
+        let plain = name.chars().all(|c| c.is_alphanumeric() || "._-@:/[]%+".contains(c));
+        let parts_are_names = name
+            .trim_start_matches("ssh://")
+            .split('@')
+            .all(|p| !p.is_empty() && !p.starts_with('-'));
+        if plain && parts_are_names {
+            Ok(Self(name.into()))
+        } else {
+            Err(format!(
+                "{text:?} is not a host; write \"host\" or \"user@host\", and put options in `ssh_options`"
+            ))
+        }
+    }
+}
+
+impl TryFrom<Written> for Profile {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let Written { command, cwd, env, allow_agents, ssh, port, identity_file, ssh_options } =
+            written;
+        let Some(Destination(destination)) = ssh else {
+            if port.is_some() || identity_file.is_some() || !ssh_options.is_empty() {
+                return Err(
+                    "`port`, `identity_file` and `ssh_options` need `ssh = \"user@host\"`".into()
+                );
+            }
+            return Ok(Self {
+                cwd: cwd.as_deref().map(expand_home),
+                env,
+                allow_agents,
+                argv: command,
+            });
+        };
+        let mut argv = vec!["ssh".to_owned(), "-t".to_owned()];
+        argv.extend(port.iter().flat_map(|port| ["-p".into(), port.to_string()]));
+        argv.extend(
+            identity_file
+                .iter()
+                .flat_map(|file| ["-i".into(), expand_home(file).to_string_lossy().into()]),
+        );
+        argv.extend(ssh_options.into_iter().flat_map(|option| ["-o".into(), option]));
+        argv.extend(["--".into(), destination]);
+        argv.extend(remote_command(command, cwd, &env));
+        Ok(Self { cwd: None, env: BTreeMap::new(), allow_agents, argv: Some(argv) })
+    }
+}
+
+/// The line for the remote shell to run; none for a plain login.
+fn remote_command(
+    command: Option<Vec<String>>,
+    cwd: Option<String>,
+    env: &BTreeMap<String, String>,
+) -> Option<String> {
+    if command.is_none() && cwd.is_none() && env.is_empty() {
+        return None;
+    }
+    let mut words = Vec::new();
+    if let Some(cwd) = cwd {
+        // A login starts at home, so a path below `~` is a relative one.
+        let relative = below_home(&cwd).unwrap_or(&cwd);
+        let prefix = if relative.starts_with('/') { "" } else { "./" };
+        words.push(format!("cd {} &&", quote(&format!("{prefix}{relative}"))));
+    }
+    words.push("exec env".into());
+    words.extend(env.iter().map(|(name, value)| quote(&format!("{name}={value}"))));
+    match command {
+        Some(command) => words.extend(command.iter().map(|word| quote(word))),
+        None => words.push("\"$SHELL\" -l".into()),
+    }
+    Some(words.join(" "))
+}
+
+/// One word for a POSIX shell or fish, which reads a backslash even between single quotes.
+fn quote(word: &str) -> String {
+    let escaped =
+        word.chars().map(|c| if matches!(c, '\'' | '\\') { format!("'\\{c}'") } else { c.into() });
+    format!("'{}'", escaped.collect::<String>())
+}
+
+fn below_home(path: &str) -> Option<&str> {
+    path.strip_prefix('~')
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
+        .map(|rest| rest.trim_start_matches('/'))
+}
+
+fn expand_home(path: &str) -> PathBuf {
+    below_home(path)
+        .zip(std::env::home_dir())
+        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Profile, String> {
+        toml_edit::de::from_str(text).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn an_ssh_profile_ends_the_options_before_the_host() {
+        let profile =
+            parse("ssh = 'me@box'\nport = 2222\nidentity_file = '/k'\nssh_options = ['A=b c']")
+                .unwrap();
+        assert_eq!(
+            profile.argv().unwrap(),
+            ["ssh", "-t", "-p", "2222", "-i", "/k", "-o", "A=b c", "--", "me@box"]
+        );
+        assert!(profile.is_ssh() && !profile.allow_agents);
+    }
+
+    #[test]
+    fn a_host_cannot_be_an_option_or_shell_code() {
+        for host in ["-v", "me@-v", "ssh://-v", "box -v", "a;b", "`a`", "$(a)", "", "me@"] {
+            assert!(
+                parse(&format!("ssh = '{host}'")).unwrap_err().contains("not a host"),
+                "{host}"
+            );
+        }
+        assert!(parse("port = 22").unwrap_err().contains("need `ssh"));
+    }
+
+    #[test]
+    fn a_command_that_names_ssh_counts_as_ssh() {
+        for command in [
+            "'/usr/bin/ssh'",
+            "['sh', '-c', 'cd;ssh a']",
+            "['env', 'SSH.EXE']",
+            "'mosh'",
+            "'autossh'",
+        ] {
+            assert!(parse(&format!("command = {command}")).unwrap().is_ssh(), "{command}");
+        }
+        assert!(
+            !parse("command = ['bash', '-l']").unwrap().is_ssh() && !parse("").unwrap().is_ssh()
+        );
+    }
+
+    #[test]
+    fn a_local_directory_may_start_at_home() {
+        assert_eq!(
+            parse("cwd = '~/a b'").unwrap().cwd,
+            std::env::home_dir().map(|home| home.join("a b"))
+        );
+        assert_eq!(parse("cwd = '~a'").unwrap().cwd, Some("~a".into()));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn the_remote_shell_gets_every_word_unchanged() {
+        let text = r#"
+            ssh = 'box'
+            cwd = '/'
+            env = { A = "$x'\\" }
+            command = ['sh', '-c', 'printf "%s|" "$PWD" "$A" "$0"', "a b;'`c`\\"]
+        "#;
+        let line = parse(text).unwrap().argv().unwrap().pop().unwrap();
+        let output = std::process::Command::new("sh").args(["-c", &line]).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), r"/|$x'\|a b;'`c`\|");
+    }
+}
