@@ -1,1 +1,36 @@
-//! Requests, results, errors and framing; finding or starting the host.
+//! How clients and the host talk.
+//!
+//! A [`Home`] says where one instance keeps its settings, state and sockets. The host listens there
+//! on two endpoints, and every connection opens with the [`handshake`]:
+//!
+//! - The *agent* endpoint serves [`tools`]. An [`AgentClient`] sends a [`Call`] and gets a [`Reply`]
+//!   or an [`Error`]. It exists only while `observe` is on.
+//! - The *viewer* endpoint serves the person. Windows and `oriel attach` exchange [`viewer`]
+//!   messages over it, and [`control`] sets access or stops the host.
+//!
+//! A client that finds no host starts one. [`frame`] documents the bytes on the wire.
+
+mod access;
+mod agent;
+pub mod control;
+pub mod endpoint;
+mod error;
+pub mod frame;
+pub mod handshake;
+mod home;
+pub mod journal;
+mod launch;
+pub mod layout;
+mod platform;
+mod session;
+pub mod tools;
+mod update;
+pub mod viewer;
+
+pub use access::{Access, AccessChange, Level};
+pub use agent::{AgentClient, Call, Format, Front, Reply};
+pub use error::{Error, ErrorCode};
+pub use home::Home;
+pub use launch::READY;
+pub use session::{Confidence, Owner, SessionId, Status, StatusReport, WaitKind};
+pub use update::ScreenUpdate;

@@ -1,0 +1,93 @@
+//! Where one instance keeps its settings, state and sockets.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::{Error, ErrorCode, platform};
+
+/// One instance's places on disk.
+///
+/// They depend only on `ORIEL_HOME` and the home directory. MCP clients strip `XDG_*` from a
+/// server's environment, so honouring those would split one person's clients over two hosts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home {
+    root: Option<PathBuf>,
+    settings: PathBuf,
+    state: PathBuf,
+}
+
+impl Home {
+    /// The instance that the environment names.
+    pub fn from_env() -> Result<Self, Error> {
+        let missing = |why: &dyn std::fmt::Display| {
+            ErrorCode::HostUnavailable.with(format!("{why}; set ORIEL_HOME to a directory"))
+        };
+        if let Some(root) = env::var_os("ORIEL_HOME").filter(|root| !root.is_empty()) {
+            return Ok(Self::at(&std::path::absolute(root).map_err(|error| missing(&error))?));
+        }
+        let home = env::home_dir().ok_or_else(|| missing(&"there is no home directory"))?;
+        Ok(Self {
+            root: None,
+            settings: home.join(".config").join("oriel").join("config.toml"),
+            state: home.join(".local").join("state").join("oriel"),
+        })
+    }
+
+    /// The instance that keeps everything under the absolute path `root`.
+    pub fn at(root: &Path) -> Self {
+        let root: PathBuf = root.components().collect();
+        Self { settings: root.join("config.toml"), state: root.join("state"), root: Some(root) }
+    }
+
+    /// The value of `ORIEL_HOME` that names this instance; none for the default one.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// The settings file.
+    pub fn settings(&self) -> &Path {
+        &self.settings
+    }
+
+    /// The directory of the journal, the layout, captures and exports.
+    pub fn state(&self) -> &Path {
+        &self.state
+    }
+
+    /// The file that takes the host's stderr.
+    pub fn log(&self) -> PathBuf {
+        self.state.join("host.log")
+    }
+
+    /// Makes sure that the state directory exists and that only this user can enter it.
+    pub fn prepare(&self) -> io::Result<()> {
+        platform::private_dir(&self.state)
+    }
+
+    /// A directory for this user only, inside the state directory.
+    pub fn private_dir(&self, name: &str) -> io::Result<PathBuf> {
+        let path = self.state.join(name);
+        self.prepare()?;
+        platform::private_dir(&path).map(|()| path)
+    }
+
+    /// Becomes this instance's host for as long as the file is open; `None` if there is one.
+    pub fn elect(&self) -> io::Result<Option<fs::File>> {
+        self.prepare()?;
+        let file =
+            platform::private_file().write(true).create(true).open(self.state.join("host.lock"))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            Err(fs::TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// A short name for this instance, the same in every release.
+    pub(crate) fn digest(&self) -> u64 {
+        let bytes = self.state.as_os_str().as_encoded_bytes().iter();
+        bytes.fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! Finding the host, or starting it.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::endpoint::Connection;
+use crate::handshake::Role;
+use crate::{Error, ErrorCode, Home, platform};
+
+/// The line that `oriel host run` prints once it listens, or has found that another host was
+/// elected. Anything else that it prints is why it could not start.
+pub const READY: &str = "ready";
+
+const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_LOG: u64 = 1 << 20;
+
+/// Connects to the viewer endpoint, starting a host if there is none.
+pub(crate) fn connect(home: &Home, role: Role) -> Result<Connection, Error> {
+    let began = Instant::now();
+    let mut pause = Duration::ZERO;
+    loop {
+        if let Some(connection) = Connection::open(home, role)? {
+            return connection.admitted();
+        }
+        // The elected host may be another client's that is not listening yet, or one that is exiting.
+        let started = if began.elapsed() < PATIENCE {
+            start(home)
+        } else {
+            Err(io::Error::other("another host holds the lock but does not answer"))
+        };
+        started.map_err(|error| {
+            ErrorCode::HostUnavailable.with(format!(
+                "cannot start Oriel's host: {error}. See {}, or run `oriel doctor`.",
+                home.log().display()
+            ))
+        })?;
+        std::thread::sleep(pause);
+        pause = pause * 2 + Duration::from_millis(2);
+    }
+}
+
+fn start(home: &Home) -> io::Result<()> {
+    home.prepare()?;
+    let log = platform::private_file().append(true).create(true).open(home.log())?;
+    if log.metadata()?.len() > MAX_LOG {
+        log.set_len(0)?;
+    }
+    let mut command = Command::new(program()?);
+    platform::detach(&mut command);
+    command.args(["host", "run"]).envs(home.root().map(|root| ("ORIEL_HOME", root)));
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn()?;
+    let mut line = String::new();
+    if let Some(stdout) = child.stdout.take() {
+        BufReader::new(stdout.take(4096)).read_line(&mut line)?;
+    }
+    if cfg!(unix) {
+        child.wait()?;
+    }
+    match line.trim_end() {
+        READY => Ok(()),
+        "" => Err(io::Error::other("it ended at once")),
+        reason => Err(io::Error::other(reason.to_owned())),
+    }
+}
+
+/// This program's path. Once an upgrade has replaced the file, Linux appends a note to the name.
+fn program() -> io::Result<std::path::PathBuf> {
+    let path = std::env::current_exe()?;
+    Ok(path
+        .to_str()
+        .and_then(|path| path.strip_suffix(" (deleted)"))
+        .map_or(path.clone(), Into::into))
+}

@@ -1,0 +1,7 @@
+//! The one seam for what differs between systems: private files, endpoint names, peers, detaching.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+pub(crate) use system::{address, detach, end_process, listen, peer, private_dir, private_file};

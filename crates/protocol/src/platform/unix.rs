@@ -1,0 +1,87 @@
+//! Unix sockets in a directory that only this user can enter.
+
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use interprocess::local_socket::{GenericFilePath, ListenerOptions, Name, PeerCreds, ToFsName};
+use rustix::process::{self, Pid, Signal};
+
+use crate::Home;
+
+/// What fits in `sun_path` on every Unix.
+const MAX_SOCKET_PATH: usize = 103;
+
+pub(crate) fn private_dir(path: &Path) -> io::Result<()> {
+    let named = |error: io::Error| io::Error::new(error.kind(), format!("{path:?}: {error}"));
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(named)?;
+    // Both the name and what it leads to: in /tmp, someone else could have planted a link.
+    let found = fs::metadata(path).map_err(named)?;
+    let user = process::geteuid().as_raw();
+    if found.uid() != user || fs::symlink_metadata(path).map_err(named)?.uid() != user {
+        return Err(named(io::Error::other("it belongs to another user")));
+    }
+    if found.mode() & 0o077 != 0 {
+        fs::set_permissions(path, fs::Permissions::from_mode(0o700)).map_err(named)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn private_file() -> fs::OpenOptions {
+    let mut options = fs::OpenOptions::new();
+    options.mode(0o600);
+    options
+}
+
+pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> {
+    let mut dir = home.state().to_owned();
+    if dir.join("viewer.sock").as_os_str().len() > MAX_SOCKET_PATH {
+        dir = PathBuf::from(format!("/tmp/oriel-{}-{:x}", process::geteuid(), home.digest()));
+        private_dir(&dir)?;
+    }
+    dir.join(format!("{endpoint}.sock")).to_fs_name::<GenericFilePath>()
+}
+
+/// Only the elected host listens, so a socket file that is in the way is stale.
+pub(crate) fn listen(name: Name<'static>) -> io::Result<ListenerOptions<'static>> {
+    Ok(ListenerOptions::new().name(name).try_overwrite(true))
+}
+
+/// Checks that the peer is this user, and gives its process id where the system tells it.
+pub(crate) fn peer(credentials: PeerCreds) -> io::Result<Option<u32>> {
+    if credentials.euid() != Some(process::geteuid().as_raw()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the peer is another user"));
+    }
+    Ok(credentials.pid().and_then(|pid| pid.try_into().ok()))
+}
+
+/// Makes the command an orphan in a session of its own, with a bare environment and none of our
+/// descriptors, so that nothing which ends its starter reaches it.
+pub(crate) fn detach(command: &mut Command) {
+    let kept = ["HOME", "PATH", "FLATPAK_ID"];
+    let kept = kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+    command.env_clear().envs(kept).current_dir("/");
+    let orphan = || {
+        process::setsid()?;
+        // SAFETY: `fcntl`, `fork` and `_exit` are async-signal-safe and touch no memory of ours.
+        unsafe {
+            for descriptor in 3..1024 {
+                libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
+            match libc::fork() {
+                -1 => Err(io::Error::last_os_error()),
+                0 => Ok(()),
+                _ => libc::_exit(0),
+            }
+        }
+    };
+    // SAFETY: the closure neither allocates nor takes a lock.
+    unsafe { command.pre_exec(orphan) };
+}
+
+pub(crate) fn end_process(pid: u32) -> io::Result<()> {
+    let pid = pid.try_into().ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(process::kill_process(pid, Signal::TERM)?)
+}

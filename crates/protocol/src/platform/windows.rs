@@ -1,0 +1,59 @@
+//! Named pipes that only their owner can open.
+
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::{fs, io};
+
+use interprocess::local_socket::{GenericNamespaced, ListenerOptions, Name, PeerCreds, ToNsName};
+use interprocess::os::windows::local_socket::ListenerOptionsExt;
+use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+
+use crate::Home;
+
+const DETACHED_PROCESS: u32 = 0x8;
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+/// A directory in the user's profile inherits an access list for that user only.
+pub(crate) fn private_dir(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub(crate) fn private_file() -> fs::OpenOptions {
+    fs::OpenOptions::new()
+}
+
+/// Pipe names are shared by all users, so the name holds a secret from the state directory: nobody
+/// else can guess it and listen there first.
+pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> {
+    use std::hash::{BuildHasher, RandomState};
+    home.prepare()?;
+    let path = home.state().join("pipe-name");
+    if !path.exists() {
+        let draft = path.with_extension(std::process::id().to_string());
+        fs::write(&draft, format!("{:x}", RandomState::new().hash_one(home.digest())))?;
+        // A link fails if another client was first, and then that client's secret stands.
+        let _ = fs::hard_link(&draft, &path);
+        fs::remove_file(draft)?;
+    }
+    format!("oriel-{}-{endpoint}", fs::read_to_string(path)?).to_ns_name::<GenericNamespaced>()
+}
+
+pub(crate) fn listen(name: Name<'static>) -> io::Result<ListenerOptions<'static>> {
+    let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
+    Ok(ListenerOptions::new().name(name).security_descriptor(owner_only))
+}
+
+/// The pipe's access list has checked the user already.
+pub(crate) fn peer(credentials: PeerCreds) -> io::Result<Option<u32>> {
+    Ok(credentials.pid())
+}
+
+pub(crate) fn detach(command: &mut Command) {
+    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+}
+
+pub(crate) fn end_process(pid: u32) -> io::Result<()> {
+    let ended = Command::new("taskkill").args(["/F", "/PID", &pid.to_string()]).output()?;
+    if ended.status.success() { Ok(()) } else { Err(io::Error::other("taskkill failed")) }
+}

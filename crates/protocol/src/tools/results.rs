@@ -1,0 +1,340 @@
+//! Each tool's result, in its `--json` form.
+#![expect(missing_docs, reason = "docs/tools.md describes each field")]
+
+use std::path::PathBuf;
+
+use oriel_screen::{Attrs, Cell, Color, MarkKind, Modes, Progress, Rgb, Snapshot, StyledRun};
+use serde::Serialize;
+
+use crate::{Owner, SessionId, StatusReport};
+
+/// What `list_sessions` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct SessionList {
+    pub sessions: Vec<SessionEntry>,
+    pub cursor: u64,
+    /// How many older sessions did not fit in `max_bytes`.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SessionEntry {
+    pub session: SessionId,
+    pub name: Option<String>,
+    pub title: String,
+    pub cwd: String,
+    pub cols: u16,
+    pub rows: u16,
+    pub owner: Owner,
+    pub visible: bool,
+    pub is_caller: bool,
+    #[serde(flatten)]
+    pub status: StatusReport,
+}
+
+/// What `read_screen` and `oriel replay --json` return.
+#[derive(Clone, Debug, Serialize)]
+pub struct Screen {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changed: Option<Vec<ChangedRow>>,
+    pub cursor: ScreenCursor,
+    pub cols: u16,
+    pub rows: u16,
+    pub revision: u64,
+    pub hash: String,
+    /// Faint text after the cursor: a suggestion or a placeholder, which nobody typed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attributes: Option<Vec<StyledRun>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ScreenCursor {
+    pub row: u16,
+    pub col: u16,
+    pub visible: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ChangedRow {
+    pub row: u16,
+    pub text: String,
+}
+
+impl Screen {
+    /// The whole of `snapshot`, with its styled runs if `attributes`.
+    pub fn of(snapshot: &Snapshot, revision: u64, attributes: bool) -> Self {
+        let cursor = snapshot.cursor;
+        Self {
+            lines: Some(snapshot.lines().map(str::to_owned).collect()),
+            changed: None,
+            cursor: ScreenCursor { row: cursor.row, col: cursor.col, visible: cursor.visible },
+            cols: snapshot.size.cols,
+            rows: snapshot.size.rows,
+            revision,
+            hash: snapshot.hash(),
+            suggestion: suggestion(snapshot),
+            attributes: attributes.then(|| snapshot.styled_runs()),
+            truncated: false,
+        }
+    }
+}
+
+/// The faint text that starts at the cursor.
+pub fn suggestion(snapshot: &Snapshot) -> Option<String> {
+    let row = snapshot.rows.get(usize::from(snapshot.cursor.row))?;
+    let mut cells = row.cells().skip_while(|cell| cell.col < snapshot.cursor.col.into()).peekable();
+    // A program that draws its own cursor inverts the first cell instead.
+    let under_cursor = cells.next_if(|cell| cell.span.style.attrs.contains(Attrs::INVERSE));
+    let faint: String = cells.take_while(is_faint).map(|cell| cell.text).collect();
+    let first = under_cursor.map_or("", |cell| cell.text);
+    (!faint.trim().is_empty()).then(|| format!("{first}{}", faint.trim_end()))
+}
+
+fn is_faint(cell: &Cell<'_>) -> bool {
+    let style = cell.span.style;
+    let grey = match style.fg {
+        Color::Default => false,
+        Color::Indexed(index) => matches!(index, 8 | 59 | 102 | 236..=247),
+        Color::Rgb(Rgb(r, g, b)) => {
+            r.abs_diff(g).max(g.abs_diff(b)) < 16 && (48..=168).contains(&g)
+        }
+    };
+    grey || style.attrs.contains(Attrs::DIM)
+}
+
+/// What `read_scrollback` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scrollback {
+    pub lines: Vec<NumberedLine>,
+    /// The oldest line that is kept.
+    pub first_line: u64,
+    /// The `from_line` that reads on from here.
+    pub next_line: u64,
+    /// Whether lines that were asked for are missing.
+    pub truncated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct NumberedLine {
+    pub line: u64,
+    pub text: String,
+}
+
+/// What `wait_for_events` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Events {
+    pub events: Vec<Event>,
+    pub cursor: u64,
+    pub gap: bool,
+    /// Whether more events wait after `cursor`.
+    pub more: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Event {
+    pub seq: u64,
+    pub session: SessionId,
+    /// Seconds since the session began, as `at` takes them.
+    pub time: f64,
+    #[serde(flatten)]
+    pub what: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum EventKind {
+    SessionOpened,
+    SessionExited(Ended),
+    StatusChanged {
+        status: crate::Status,
+        confidence: crate::Confidence,
+        reason: String,
+        /// The status field `kind`, whose name an event has taken.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        input_kind: Option<crate::WaitKind>,
+    },
+    CommandFinished {
+        command_id: u64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        exit_code: Option<i32>,
+        seconds: f64,
+    },
+    Stalled {
+        seconds: f64,
+    },
+    Notification {
+        title: String,
+        body: String,
+    },
+    Bell,
+}
+
+/// How a session's process ended; also what `close_session` returns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+pub struct Ended {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signal: Option<i32>,
+}
+
+impl Ended {
+    /// The code that a shell would give: the exit code, or 128 plus the signal.
+    pub fn shell_code(self) -> Option<i32> {
+        self.exit_code.or(self.signal.map(|signal| 128 + signal))
+    }
+}
+
+/// What `wait_for` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Waited {
+    pub outcome: WaitOutcome,
+    pub session: SessionId,
+    #[serde(flatten)]
+    pub status: StatusReport,
+    /// The line that the pattern matched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<String>,
+    /// The last new lines.
+    pub output: String,
+    pub revision: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WaitOutcome {
+    Matched,
+    Finished,
+    Exited,
+    Timeout,
+}
+
+/// What `run_command` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct CommandRun {
+    pub outcome: CommandOutcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
+    /// What it asks for, when awaiting input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<crate::WaitKind>,
+    pub output: String,
+    pub truncated: bool,
+    pub command_id: u64,
+    pub revision: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CommandOutcome {
+    Finished,
+    Matched,
+    Running,
+    AwaitingInput,
+}
+
+/// What `send_input` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct InputSent {
+    pub revision_before: u64,
+    pub revision: u64,
+    pub settled: bool,
+    /// Whether `until` matched; absent without it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<bool>,
+    #[serde(flatten)]
+    pub status: StatusReport,
+    /// What is new on screen.
+    pub output: String,
+    pub truncated: bool,
+}
+
+/// What `prompt_agent` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Turn {
+    pub outcome: TurnOutcome,
+    pub delivered: bool,
+    pub output: String,
+    pub truncated: bool,
+    #[serde(flatten)]
+    pub status: StatusReport,
+    pub revision: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnOutcome {
+    Done,
+    Blocked,
+    Running,
+    Failed,
+}
+
+/// What `spawn_session` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Spawned {
+    pub session: SessionId,
+    #[serde(flatten)]
+    pub status: StatusReport,
+}
+
+/// What `resize_session` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Resized {
+    pub cols: u16,
+    pub rows: u16,
+    pub exact: bool,
+}
+
+/// What `capture_screen` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Captured {
+    pub path: PathBuf,
+    pub width: u32,
+    pub height: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub render_details: Option<serde_json::Value>,
+}
+
+/// What `export_replay` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Exported {
+    pub path: PathBuf,
+    pub duration: f64,
+    pub complete: bool,
+}
+
+/// What `read-metadata` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Metadata {
+    pub title: String,
+    pub name: Option<String>,
+    pub cwd: String,
+    pub links: Vec<StyledRun>,
+    pub marks: Vec<ScreenMark>,
+    pub progress: Option<Progress>,
+    pub modes: Modes,
+    pub focused: bool,
+    pub revision: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ScreenMark {
+    pub row: u16,
+    pub col: u32,
+    pub kind: MarkKind,
+}
+
+/// What `generate-input` returns.
+#[derive(Clone, Debug, Serialize)]
+pub struct Generated {
+    pub submitted: bool,
+}
+
+super::display_as_serialized!(WaitOutcome, CommandOutcome, TurnOutcome);

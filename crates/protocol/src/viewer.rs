@@ -1,0 +1,302 @@
+//! What windows and `oriel attach` say to the host, and what it tells them.
+//!
+//! After [`connect`] the host sends [`ToViewer::Access`], one [`ToViewer::Session`] for each
+//! session, and [`ToViewer::Synced`]; from then on, whatever changes. A viewer names the sessions
+//! that it has on screen with [`ToHost::View`] and gets [`ToViewer::Frames`] for those only. After
+//! each `Frames` the host sends no other until [`ToHost::Ready`], so the viewer sets the pace, and
+//! a slow one simply gets a newer frame.
+
+use std::ffi::OsString;
+use std::io::{self, BufReader};
+use std::ops::Range;
+
+use oriel_screen::{Input, Position, Progress, Size};
+use serde::{Deserialize, Serialize};
+
+use crate::endpoint::Shared;
+use crate::handshake::Role;
+use crate::layout::{Edit, Layout, Place};
+use crate::{
+    Access, AccessChange, Error, Home, Owner, ScreenUpdate, SessionId, Status, WaitKind, frame,
+    launch,
+};
+
+/// Connects as a [`Role::Window`] or [`Role::Attach`], starting the host if need be.
+pub fn connect(home: &Home, role: Role) -> Result<(Sender, Receiver), Error> {
+    let connection = launch::connect(home, role)?;
+    Ok((Sender(connection.writer), Receiver(connection.reader)))
+}
+
+/// The sending half of a viewer's connection.
+pub struct Sender(Shared);
+
+impl Sender {
+    /// Sends a message. It fails when the host has gone, or with `InvalidInput` if it is too large.
+    pub fn send(&mut self, message: &ToHost) -> io::Result<()> {
+        let bytes = frame::encode(message);
+        if bytes.len() > frame::MAX_TO_HOST {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "that is too much to send"));
+        }
+        self.0.write_all(&bytes)
+    }
+}
+
+/// The receiving half, for a thread of its own.
+pub struct Receiver(BufReader<Shared>);
+
+impl Receiver {
+    /// Waits for a message. It fails when the host has gone.
+    pub fn receive(&mut self) -> io::Result<ToViewer> {
+        frame::read(&mut self.0, frame::MAX_TO_CLIENT)
+    }
+}
+
+/// A viewer's messages, handled in order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum ToHost {
+    /// A window's first message. It takes over the layout that `restore` names, if there is
+    /// one; otherwise it starts `launch` as its first tab. The answer is
+    /// [`ToViewer::Layout`] and [`ToViewer::Opened`], or [`ToViewer::Failed`].
+    Open { launch: Launch, restore: Restore },
+    /// Starts a session at `place` in this window, or in none, and answers [`ToViewer::Spawned`].
+    Spawn { launch: Launch, place: Option<Place> },
+    /// Changes this window's layout. Showing a session takes it out of any other window.
+    Edit(Edit),
+    /// The sessions on screen, each with the room that it has, and the cell's size in pixels.
+    View { panes: Vec<(SessionId, Size)>, cell_pixels: (u16, u16) },
+    /// The theme in use. Programs can query it, and are told when it turns light or dark.
+    Theme(oriel_screen::Palette),
+    /// The viewer can take the next frames.
+    Ready,
+    /// Input from the person. Typing or pasting also scrolls to the bottom. Send `Input::Focus`
+    /// whenever a pane gains or loses the keyboard.
+    Input(SessionId, Input),
+    /// Input that another terminal has encoded already.
+    Raw(SessionId, Vec<u8>),
+    /// Moves this viewer's place in the session's history.
+    Scroll(SessionId, Scroll),
+    /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`.
+    Text { session: SessionId, selection: Selection, token: u64 },
+    /// Finds the regular expression's next match that starts after `from` (before it, if
+    /// `backwards`), wrapping around, and scrolls it into view. The answer is [`ToViewer::Found`].
+    Find { session: SessionId, pattern: String, from: Position, backwards: bool },
+    /// Forgets the session's history and its recording.
+    ClearHistory(SessionId),
+    /// Ends the session. Unless `force`d, one with a job gets [`ToViewer::ConfirmClose`] instead.
+    Close { session: SessionId, force: bool },
+    /// The person closed the window: their idle shells end, and the rest is kept.
+    CloseWindow,
+    /// Shares a person's session with agents, or stops.
+    Share(SessionId, bool),
+    /// Changes access.
+    SetAccess(AccessChange),
+    /// Answers a [`ToViewer::Call`], or says why not.
+    Answer(u64, Result<Answer, String>),
+}
+
+/// Which kept layout a new window takes over. Closed and crashed windows leave layouts behind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Restore {
+    /// None.
+    No,
+    /// The oldest.
+    Any,
+    /// This window's own, after it has lost the host.
+    Window(u64),
+}
+
+/// What to start for the person. With neither command nor profile it is their shell.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    /// The program and its arguments, or empty.
+    pub command: Vec<OsString>,
+    /// A profile's name.
+    pub profile: Option<String>,
+    /// The directory. Without it: the profile's, that of `beside`, or the viewer's.
+    pub cwd: Option<OsString>,
+    /// The session whose current directory to start in.
+    pub beside: Option<SessionId>,
+    /// The size to start with.
+    pub size: Size,
+}
+
+/// A move through history.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Scroll {
+    /// By rows; negative is towards the past.
+    Rows(i64),
+    /// Puts this line, or the nearest, at the top.
+    Line(u64),
+    /// To the live screen.
+    Bottom,
+    /// To the prompt above the top row.
+    PreviousPrompt,
+    /// To the prompt below the top row.
+    NextPrompt,
+}
+
+/// Text to copy.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Selection {
+    /// The cells from `start` up to, not including, `end`. Columns may lie past a line's end.
+    Stream(Range<Position>),
+    /// These screen columns of the rows from that of `first` to that of `last`.
+    #[expect(missing_docs, reason = "the variant describes its fields")]
+    Block { first: Position, last: Position, cols: Range<u16> },
+    /// The latest command's output.
+    LastOutput,
+}
+
+/// The host's messages.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum ToViewer {
+    /// The access in force.
+    Access(Access),
+    /// A session is new or has changed. An exit is told before the layout that drops its pane.
+    Session(SessionInfo),
+    /// A session no longer exists.
+    Gone(SessionId),
+    /// Every session has been told.
+    Synced,
+    /// The window has its first layout and the number `window`; `others` more wait for windows of
+    /// their own.
+    Opened { window: u64, others: usize },
+    /// This window's layout. When it has no tab, the window should close.
+    Layout(Layout),
+    /// The session that [`ToHost::Spawn`] started.
+    Spawned(SessionId),
+    /// New frames for the panes that changed. Answer with [`ToHost::Ready`].
+    Frames(Vec<Frame>),
+    /// The text that [`ToHost::Text`] asked for.
+    Text { token: u64, text: String },
+    /// The match that [`ToHost::Find`] found.
+    Found(SessionId, Option<Range<Position>>),
+    /// The session was not closed, because `job` runs in it.
+    ConfirmClose { session: SessionId, job: String },
+    /// An agent used the session. Repeats come at most a few times a second.
+    Activity(SessionId, Activity),
+    /// Something that may deserve a desktop notification. One window gets it.
+    Notice(Notice),
+    /// The program rang the bell.
+    Bell(SessionId),
+    /// The program set the clipboard or the primary selection.
+    SetClipboard { primary: bool, text: String },
+    /// The settings file has changed.
+    SettingsChanged,
+    /// A request failed; show it to the person.
+    Failed(Error),
+    /// The host needs the window. Answer with [`ToHost::Answer`] and the same number.
+    Call(u64, ViewerCall),
+    /// The host was told to stop, so there is nothing to reconnect to.
+    Stopping,
+}
+
+/// What a viewer shows of a session outside its pane.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionInfo {
+    /// Its id.
+    pub id: SessionId,
+    /// The name that it was spawned with.
+    pub name: Option<String>,
+    /// The program's title, or empty.
+    pub title: String,
+    /// The program that has the terminal.
+    pub foreground: String,
+    /// Its current directory.
+    pub cwd: String,
+    /// Who started it.
+    pub owner: Owner,
+    /// Whether `shared` access reaches it.
+    pub shared: bool,
+    /// Whether it is in some window's layout.
+    pub in_window: bool,
+    /// Its status.
+    pub status: Status,
+    /// Whether the status is the program's own report, as an agent's is.
+    pub reported: bool,
+    /// What it waits for.
+    pub kind: Option<WaitKind>,
+    /// Its progress.
+    pub progress: Option<Progress>,
+    /// Its exit code, or 128 plus the signal.
+    pub exit_code: Option<i32>,
+}
+
+/// What one pane shows now.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    /// The session.
+    pub session: SessionId,
+    /// The rows at this viewer's place in history. After a pane enters a [`ToHost::View`], the first
+    /// update stands alone. Its size differs from the pane's while another viewer sets it.
+    pub screen: ScreenUpdate,
+    /// From the oldest line kept to the live screen's top line; empty on the alternate screen.
+    pub history: Range<u64>,
+    /// Whether the viewer has scrolled away from the live screen.
+    pub scrolled: bool,
+}
+
+/// How an agent used a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Activity {
+    /// It read, captured or waited.
+    Read,
+    /// It typed, or acted in another way.
+    Typed,
+}
+
+/// News of a session. The window knows the focus and the settings, so it decides whether to show it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Notice {
+    /// The session.
+    pub session: SessionId,
+    /// What happened.
+    pub kind: NoticeKind,
+    /// A heading; plain text.
+    pub title: String,
+    /// The detail; plain text.
+    pub body: String,
+}
+
+/// What a [`Notice`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum NoticeKind {
+    /// The program asked for a notification.
+    Program,
+    /// An agent waits for the person, or a program for a password.
+    Blocked,
+    /// An agent finished its turn.
+    Finished,
+    /// A shell command ended after this many seconds (one or more).
+    Command(f64),
+}
+
+/// What the host can ask of a window.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ViewerCall {
+    /// The pane as it is shown: [`Answer::Image`].
+    Capture(SessionId),
+    /// Runs an agent's input through the window's handlers for this pane: [`Answer::Inputs`]. It
+    /// must not reach a key binding, an overlay or the clipboard, which are the person's.
+    GenerateInput(SessionId, Input),
+    /// Resizes the window so that its only pane has this size: [`Answer::Done`] once it has asked.
+    Resize(SessionId, Size),
+    /// The clipboard, or the primary selection if true: [`Answer::Text`].
+    ReadClipboard(bool),
+}
+
+/// A window's answer to a [`ViewerCall`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Answer {
+    /// A PNG and its size in pixels.
+    Image { png: Vec<u8>, width: u32, height: u32 },
+    /// What the handlers would have sent as [`ToHost::Input`].
+    Inputs(Vec<Input>),
+    /// Text.
+    Text(String),
+    /// It was done.
+    Done,
+}
