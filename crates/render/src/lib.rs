@@ -1,1 +1,43 @@
-//! Fonts, the scene, the CPU painter, PNG and GIF.
+//! From snapshots to pixels.
+//!
+//! A [`Scene`] is one frame, described back to front: [`Pane`]s of terminal cells, shapes and
+//! labels. It decides layout, glyphs and colours, and reduces them to [`Layer`]s of [`Quad`]s, each
+//! a plain rectangle or a [`Sprite`]. A row that has not changed keeps its quads from the last frame.
+//!
+//! Painters only draw quads. [`paint`] is the CPU painter, the window has one for the GPU, and
+//! [`Damage`] tells either what has changed. [`capture`] and [`Gif`] put the CPU painter's pixels
+//! in files. It uses integer arithmetic only, so a capture is the same on every processor.
+
+mod animation;
+mod capture;
+mod color;
+mod compare;
+mod cpu;
+mod details;
+mod drawn;
+mod error;
+mod fonts;
+mod glyphs;
+mod image;
+mod rect;
+mod scene;
+mod sprite;
+
+pub use animation::Gif;
+pub use capture::{CAPTURE_CELL, Camera, Capture, CaptureOptions, MAX_PIXELS, capture};
+pub use color::{Rgba, mix};
+pub use compare::{Difference, compare};
+pub use cpu::paint;
+pub use details::{FontUse, RenderDetails};
+pub use error::RenderError;
+pub use fonts::{FontOptions, Metrics};
+pub use image::Image;
+pub use rect::Rect;
+pub use scene::{
+    BLINK_MS, Backdrop, CursorLook, Damage, Ground, Highlight, Label, Layer, Pane, Quad, Scene,
+    blink_on, has_blinking_text,
+};
+pub use sprite::{Pixels, Sprite, SpriteId};
+
+/// Glyph lookups sit on the hottest path, where the standard hasher is too slow.
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

@@ -1,0 +1,149 @@
+//! Timed screens as an animated GIF, written as they come.
+//!
+//! Each frame repaints only the rows that changed, and stores only the pixels that then differ from
+//! what is showing, with a palette of its own.
+
+mod palette;
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::time::Duration;
+
+use oriel_screen::{Palette, Size, Snapshot};
+
+use crate::capture::Sheet;
+use crate::cpu::rows;
+use crate::details::Usage;
+use crate::{CaptureOptions, Damage, Rect, RenderDetails, RenderError, Scene, paint};
+use palette::Indexer;
+
+/// Browsers slow down frames that are shorter than this many hundredths of a second.
+const MIN_DELAY: u64 = 2;
+
+/// How many shades the edge of a glyph has. Fewer shades compress better.
+const SHADES: u8 = 6;
+
+/// Writes a looping GIF, in constant memory.
+pub struct Gif<W: Write> {
+    encoder: gif::Encoder<W>,
+    sheet: Sheet,
+    palette: Palette,
+    scene: Scene,
+    damage: Damage,
+    usage: Usage,
+    /// The picture after the frames so far.
+    shown: Vec<u32>,
+    /// Where a band of the next picture is painted.
+    band: Vec<u32>,
+    indexer: Indexer,
+    /// The latest frame and its start. It waits for the next one, which tells how long it lasts.
+    pending: Option<(gif::Frame<'static>, u64)>,
+}
+
+impl<W: Write> Gif<W> {
+    /// Starts a GIF with room for screens of size `canvas`. Smaller ones sit at the top left, and
+    /// larger ones are cut. Of the options, `scale` and `bundled_only` count.
+    pub fn new(
+        out: W,
+        canvas: Size,
+        palette: &Palette,
+        options: &CaptureOptions,
+    ) -> Result<Self, RenderError> {
+        let sheet = Sheet::new(canvas, &CaptureOptions { max_width: None, ..*options })?;
+        let Rect { width, height, .. } = sheet.bounds;
+        let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        let mut scene = Scene::new(&sheet.fonts(options));
+        scene.glyphs.limit_shades(SHADES);
+        Ok(Self {
+            encoder,
+            palette: *palette,
+            scene,
+            damage: Damage::default(),
+            usage: Usage::default(),
+            shown: vec![0; sheet.bounds.area()],
+            band: Vec::new(),
+            indexer: Indexer::default(),
+            pending: None,
+            sheet,
+        })
+    }
+
+    /// Shows `snapshot` from `time` on. A screen that looks like the last one adds nothing.
+    pub fn frame(&mut self, time: Duration, snapshot: &Snapshot) -> Result<(), RenderError> {
+        self.sheet.compose(&mut self.scene, snapshot, &self.palette, true);
+        let changes = self.repaint();
+        let area = changes.iter().fold(Rect::default(), |area, change| area.union(*change));
+        if area.is_empty() {
+            return Ok(());
+        }
+        self.usage.add(&self.scene, area);
+        let start = self.flush(time)?;
+        self.indexer.start(area);
+        for change in changes {
+            self.indexer.add(change, rows(&self.shown, self.sheet.bounds, change));
+        }
+        let indexed = self.indexer.finish();
+        let frame = gif::Frame {
+            left: area.x as u16,
+            top: area.y as u16,
+            width: area.width as u16,
+            height: area.height as u16,
+            transparent: indexed.transparent,
+            palette: Some(indexed.palette),
+            buffer: Cow::Owned(indexed.pixels),
+            ..gif::Frame::default()
+        };
+        self.pending = Some((frame, start));
+        Ok(())
+    }
+
+    /// Ends the file. The last frame lasts until `end`.
+    pub fn finish(mut self, end: Duration) -> Result<RenderDetails, RenderError> {
+        if self.pending.is_none() {
+            // A GIF without a frame is no picture.
+            self.frame(Duration::ZERO, &Snapshot::blank(Size::MIN))?;
+        }
+        self.flush(end)?;
+        self.encoder.into_inner()?.flush()?;
+        Ok(self.usage.details(&self.scene, self.palette, self.sheet.padding, self.sheet.scale))
+    }
+
+    /// Writes the pending frame, to last until `time`, and returns when the next one starts.
+    fn flush(&mut self, time: Duration) -> Result<u64, RenderError> {
+        let now = ((time.as_millis() + 5) / 10) as u64;
+        let Some((mut frame, start)) = self.pending.take() else { return Ok(now) };
+        let end = now.max(start + MIN_DELAY);
+        frame.delay = u16::try_from(end - start).unwrap_or(u16::MAX);
+        self.encoder.write_frame(&frame)?;
+        Ok(end)
+    }
+
+    /// Brings `shown` up to date, and returns rectangles around the pixels that changed.
+    fn repaint(&mut self) -> Vec<Rect> {
+        let stride = self.sheet.bounds.width as usize;
+        let mut changes = Vec::new();
+        for band in self.damage.update(&self.scene) {
+            self.band.resize(band.area(), 0);
+            paint(&self.scene, &mut self.band, band, band);
+            let mut change = Rect::default();
+            for (y, new) in (band.y..).zip(self.band.chunks_exact(band.width as usize)) {
+                let old = &mut self.shown[y as usize * stride + band.x as usize..][..new.len()];
+                if old != new {
+                    let same = |(old, new): &(&u32, &u32)| old == new;
+                    let before = old.iter().zip(new).take_while(same).count() as i32;
+                    let after = old.iter().zip(new).rev().take_while(same).count() as i32;
+                    change = change.union(Rect::between(
+                        band.x + before,
+                        y,
+                        band.right() - after,
+                        y + 1,
+                    ));
+                    old.copy_from_slice(new);
+                }
+            }
+            changes.extend((!change.is_empty()).then_some(change));
+        }
+        changes
+    }
+}

@@ -1,0 +1,109 @@
+//! A mask to draw a figure on: rectangles on whole pixels, and smooth paths.
+
+use std::ops::Range;
+
+use tiny_skia::{FillRule, LineCap, Mask, Path, PathBuilder, Stroke, Transform};
+
+use crate::cpu::rows;
+use crate::{Pixels, Rect, Sprite};
+
+/// Paths are drawn this many times as large and averaged, for more shades along shallow edges.
+const OVERSAMPLE: usize = 4;
+
+/// How far the handles of a cubic curve reach for it to be a quarter of a circle of radius 1.
+pub(super) const ARC: f32 = 0.552_284_8;
+
+pub(super) struct Stencil {
+    pub width: i32,
+    pub height: i32,
+    coverage: Vec<u8>,
+}
+
+impl Stencil {
+    pub fn new(width: u32, height: u32) -> Self {
+        Self {
+            width: width as i32,
+            height: height as i32,
+            coverage: vec![0; (width * height) as usize],
+        }
+    }
+
+    pub fn size(&self) -> (f32, f32) {
+        (self.width as f32, self.height as f32)
+    }
+
+    /// Sets a rectangle, or as much of it as is on the stencil.
+    pub fn set(&mut self, x: Range<i32>, y: Range<i32>, coverage: u8) {
+        for row in y.start.max(0)..y.end.min(self.height) {
+            for col in x.start.max(0)..x.end.min(self.width) {
+                self.coverage[(row * self.width + col) as usize] = coverage;
+            }
+        }
+    }
+
+    pub fn fill(&mut self, build: impl FnOnce(&mut PathBuilder)) {
+        self.add(path(build), FillRule::EvenOdd);
+    }
+
+    pub fn stroke(&mut self, width: f32, line_cap: LineCap, build: impl FnOnce(&mut PathBuilder)) {
+        let stroke = Stroke { width, line_cap, ..Stroke::default() };
+        self.add(path(build).and_then(|p| p.stroke(&stroke, OVERSAMPLE as f32)), FillRule::Winding);
+    }
+
+    /// A straight line, a little longer than asked so that it meets the next cell's.
+    pub fn line(&mut self, width: f32, from: (f32, f32), to: (f32, f32)) {
+        self.stroke(width, LineCap::Square, |path| {
+            path.move_to(from.0, from.1);
+            path.line_to(to.0, to.1);
+        });
+    }
+
+    fn add(&mut self, path: Option<Path>, rule: FillRule) {
+        let (width, height) = (self.width as usize, self.height as usize);
+        let large = Mask::new((width * OVERSAMPLE) as u32, (height * OVERSAMPLE) as u32);
+        let (Some(path), Some(mut large)) = (path, large) else { return };
+        large.fill_path(
+            &path,
+            rule,
+            true,
+            Transform::from_scale(OVERSAMPLE as f32, OVERSAMPLE as f32),
+        );
+        for (index, coverage) in self.coverage.iter_mut().enumerate() {
+            let block =
+                &large.data()[(index / width * width * OVERSAMPLE + index % width) * OVERSAMPLE..];
+            let samples = block
+                .chunks(width * OVERSAMPLE)
+                .take(OVERSAMPLE)
+                .flat_map(|row| &row[..OVERSAMPLE]);
+            let sum: usize = samples.map(|&sample| usize::from(sample)).sum();
+            *coverage = (*coverage).max(((sum + OVERSAMPLE.pow(2) / 2) / OVERSAMPLE.pow(2)) as u8);
+        }
+    }
+
+    pub fn flip(&mut self, horizontally: bool, vertically: bool) {
+        // Reversing everything flips both ways.
+        if vertically {
+            self.coverage.reverse();
+        }
+        if horizontally != vertically {
+            self.coverage.chunks_mut(self.width.max(1) as usize).for_each(<[u8]>::reverse);
+        }
+    }
+
+    /// Cuts off the empty margins. `None` if nothing was drawn.
+    pub fn into_sprite(self) -> Option<Sprite> {
+        let inked = (0..).zip(&self.coverage).filter(|(_, coverage)| **coverage > 0);
+        let pixels =
+            inked.map(|(index, _)| Rect::new(index % self.width, index / self.width, 1, 1));
+        let rect = pixels.reduce(Rect::union)?;
+        let bounds = Rect::between(0, 0, self.width, self.height);
+        let mask = rows(&self.coverage, bounds, rect).flatten().copied().collect();
+        Some(Sprite { rect, pixels: Pixels::Mask(mask) })
+    }
+}
+
+fn path(build: impl FnOnce(&mut PathBuilder)) -> Option<Path> {
+    let mut builder = PathBuilder::new();
+    build(&mut builder);
+    builder.finish()
+}

@@ -1,0 +1,106 @@
+//! One font face, bundled or from a file. Nothing in it is parsed until a glyph needs it.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use oriel_screen::Attrs;
+use swash::proxy::CharmapProxy;
+use swash::{CacheKey, FontRef, tag_from_bytes};
+
+use crate::FontUse;
+
+/// Which of a family's four faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FontStyle {
+    pub bold: bool,
+    pub italic: bool,
+}
+
+impl FontStyle {
+    /// In the order of [`FontStyle::index`].
+    pub const ALL: [Self; 4] = [
+        Self { bold: false, italic: false },
+        Self { bold: true, italic: false },
+        Self { bold: false, italic: true },
+        Self { bold: true, italic: true },
+    ];
+
+    pub fn of(attrs: Attrs) -> Self {
+        Self { bold: attrs.contains(Attrs::BOLD), italic: attrs.contains(Attrs::ITALIC) }
+    }
+
+    pub fn index(self) -> usize {
+        usize::from(self.bold) + 2 * usize::from(self.italic)
+    }
+}
+
+pub(crate) struct Face {
+    pub source: FontUse,
+    pub has_color: bool,
+    data: Box<dyn AsRef<[u8]> + Send + Sync>,
+    offset: u32,
+    key: CacheKey,
+    charmap: CharmapProxy,
+}
+
+macro_rules! bundled {
+    ($name:literal, $file:literal) => {{
+        static DATA: &[u8] = include_bytes!(concat!("../../../../assets/fonts/", $file));
+        let source = FontUse { name: $name.into(), path: None };
+        Face::new(Box::new(DATA), 0, source).expect("bundled fonts are valid")
+    }};
+}
+
+/// Whether `name` is the family of [`Face::bundled_text`].
+pub(super) fn is_bundled_family(name: &str) -> bool {
+    name.trim().eq_ignore_ascii_case("JetBrains Mono")
+}
+
+impl Face {
+    pub fn bundled_text() -> [Arc<Self>; 4] {
+        [
+            bundled!("JetBrains Mono", "JetBrainsMono-Regular.ttf"),
+            bundled!("JetBrains Mono Bold", "JetBrainsMono-Bold.ttf"),
+            bundled!("JetBrains Mono Italic", "JetBrainsMono-Italic.ttf"),
+            bundled!("JetBrains Mono Bold Italic", "JetBrainsMono-BoldItalic.ttf"),
+        ]
+    }
+
+    pub fn bundled_symbols() -> [Arc<Self>; 2] {
+        [
+            bundled!("DejaVu Sans Mono", "DejaVuSansMono.ttf"),
+            bundled!("Symbola", "Symbola_hint.ttf"),
+        ]
+    }
+
+    /// Maps a font file, so that of a large one only the pages in use are ever read.
+    pub fn open(path: &Path, index: u32, name: String) -> Option<Arc<Self>> {
+        let file = File::open(path).ok()?;
+        // SAFETY: the map is only read. Installers replace font files rather than write into them,
+        // which every program that draws text relies on.
+        let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
+        Self::new(Box::new(map), index, FontUse { name, path: Some(path.into()) })
+    }
+
+    fn new(
+        data: Box<dyn AsRef<[u8]> + Send + Sync>,
+        index: u32,
+        source: FontUse,
+    ) -> Option<Arc<Self>> {
+        let font = FontRef::from_index((*data).as_ref(), index as usize)?;
+        let has_color =
+            [b"CBDT", b"sbix", b"COLR"].iter().any(|tag| font.table(tag_from_bytes(tag)).is_some());
+        let (offset, key, charmap) = (font.offset, font.key, CharmapProxy::from_font(&font));
+        Some(Arc::new(Self { source, has_color, data, offset, key, charmap }))
+    }
+
+    pub fn font(&self) -> FontRef<'_> {
+        FontRef { data: (*self.data).as_ref(), offset: self.offset, key: self.key }
+    }
+
+    /// The glyph of a character; 0 if the face has none.
+    pub fn glyph(&self, character: char) -> u16 {
+        self.charmap.materialize(&self.font()).map(character)
+    }
+}

@@ -1,0 +1,210 @@
+//! Shapes a cell's text in one face, draws it and places it in the cell.
+
+use swash::scale::{Render, ScaleContext, Source, StrikeWith};
+use swash::shape::ShapeContext;
+use swash::text::{Codepoint, Script};
+use swash::zeno::Transform;
+use swash::{Setting, Style, Weight};
+
+use super::{Cluster, Face, FontStyle, Metrics};
+use crate::{Image, Pixels, Rect, Sprite};
+
+/// How far italic text leans when the family has no italic face.
+const SLANT: f32 = 0.2;
+
+/// Where a glyph may put its ink.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Room {
+    /// The font made the grid, so its overhangs are meant.
+    AsDesigned,
+    /// It is from another font: centre it, and shrink it if it is too large.
+    Fitted,
+}
+
+/// A glyph and its place, in pixels to the right of the first one's origin and above the baseline.
+pub(super) struct Shaped {
+    pub id: u16,
+    /// The byte offset of its text.
+    pub source: u32,
+    x: f32,
+    y: f32,
+    advance: f32,
+}
+
+/// What a face must fake to show a style.
+struct Emphasis {
+    weight: Option<Setting<f32>>,
+    embolden: bool,
+    slant: bool,
+}
+
+impl Emphasis {
+    fn new(face: &Face, style: FontStyle) -> Self {
+        let has = face.font().attributes();
+        let weight = if style.bold { 700.0 } else { 400.0 };
+        let weight = has.has_weight_variation().then(|| ("wght", weight).into());
+        Self {
+            embolden: style.bold && weight.is_none() && has.weight() < Weight::SEMI_BOLD,
+            slant: style.italic && has.style() == Style::Normal,
+            weight,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Rasterizer {
+    shaper: ShapeContext,
+    scaler: ScaleContext,
+}
+
+impl Rasterizer {
+    pub fn shape(&mut self, face: &Face, text: &str, style: FontStyle, size: f32) -> Vec<Shaped> {
+        let mut scripts = text.chars().map(Codepoint::script);
+        let script = scripts.find(|script| !matches!(script, Script::Common | Script::Inherited));
+        let builder = self.shaper.builder(face.font()).script(script.unwrap_or(Script::Latin));
+        let mut shaper = builder.size(size).variations(Emphasis::new(face, style).weight).build();
+        shaper.add_str(text);
+        let (mut glyphs, mut pen) = (Vec::new(), 0.0);
+        shaper.shape_with(|cluster| {
+            for glyph in cluster.glyphs {
+                let (id, source, advance) = (glyph.id, cluster.source.start, glyph.advance);
+                glyphs.push(Shaped { id, source, x: pen + glyph.x, y: glyph.y, advance });
+                pen += advance;
+            }
+        });
+        glyphs
+    }
+
+    /// One glyph of the text font, placed in its cell.
+    pub fn glyph(
+        &mut self,
+        face: &Face,
+        id: u16,
+        style: FontStyle,
+        cell: &Metrics,
+    ) -> Option<Sprite> {
+        let glyph = Shaped { id, source: 0, x: 0.0, y: 0.0, advance: 0.0 };
+        let sprite = self.outlines(face, &[glyph], style, cell.size, true)?;
+        Some(Sprite { rect: sprite.rect.offset(0, cell.baseline as i32), ..sprite })
+    }
+
+    /// A cell's text, placed in its cell. `None` if this face cannot draw it.
+    pub fn cluster(
+        &mut self,
+        face: &Face,
+        cluster: Cluster<'_>,
+        room: Room,
+        cell: &Metrics,
+    ) -> Option<Sprite> {
+        let base = cluster.base();
+        if face.glyph(base) == 0 {
+            return None;
+        }
+        let mut style = cluster.style;
+        if room == Room::Fitted && !base.is_alphanumeric() {
+            // A faked style only smudges a symbol.
+            style = FontStyle::default();
+        }
+        let size = cell.size;
+        let glyphs = self.layout(face, cluster.text, style, size);
+        let own = Rect::new(0, 0, cell.width * cluster.cols, cell.height);
+        let space = Rect { width: own.width + cell.width * u32::from(cluster.may_spill), ..own };
+        if let Some(image) = glyphs.iter().find_map(|glyph| self.color(face, glyph.id, size)) {
+            let image = image.fitted(space.width, space.height.min((size * 1.2) as u32));
+            let (x, y) = ((space.width - image.width) / 2, (space.height - image.height) / 2);
+            let rect = image.bounds().offset(x as i32, y as i32);
+            return Some(Sprite { rect, pixels: Pixels::Color(image.pixels) });
+        }
+        // Hinting sharpens letters, but makes round symbols lopsided.
+        let hint = room == Room::AsDesigned || base.is_alphanumeric();
+        let mut sprite = self.outlines(face, &glyphs, style, size, hint)?;
+        let mut ink = sprite.rect.offset(0, cell.baseline as i32);
+        if room == Room::Fitted {
+            let advance: f32 = glyphs.iter().map(|glyph| glyph.advance).sum();
+            ink.x += ((own.width as f32 - advance) / 2.0).round() as i32;
+            // Its faint outermost pixels may stick out.
+            let limit = space.inset(-1);
+            if ink.width > limit.width || ink.height > space.height {
+                let ratio = |room: u32, ink: u32| room as f32 / ink as f32;
+                let size =
+                    size * ratio(space.width + 1, ink.width).min(ratio(space.height, ink.height));
+                let glyphs = self.layout(face, cluster.text, style, size);
+                sprite = self.outlines(face, &glyphs, style, size, false)?;
+                let Rect { width, height, .. } = sprite.rect;
+                let middle = (ink.y + ink.bottom() - height as i32) / 2;
+                let y = if base.is_alphanumeric() {
+                    cell.baseline as i32 + sprite.rect.y
+                } else {
+                    middle
+                };
+                ink = Rect::new((own.width as i32 - width as i32) / 2, y, width, height);
+            }
+            ink.x = ink.x.min(limit.right() - ink.width as i32).max(limit.x);
+            ink.y = ink.y.min(space.bottom() - ink.height as i32).max(0);
+        }
+        Some(Sprite { rect: ink, ..sprite })
+    }
+
+    /// The glyphs of a cell's text. Marks that the face lacks are left out.
+    fn layout(&mut self, face: &Face, text: &str, style: FontStyle, size: f32) -> Vec<Shaped> {
+        if let Ok(character) = text.parse() {
+            let id = face.glyph(character);
+            let advance = face.font().glyph_metrics(&[]).scale(size).advance_width(id);
+            return vec![Shaped { id, source: 0, x: 0.0, y: 0.0, advance }];
+        }
+        // The choice of face has already honoured these selectors, and they would break up keycaps.
+        let text = text.replace(['\u{fe0e}', '\u{fe0f}'], "");
+        let mut glyphs = self.shape(face, &text, style, size);
+        glyphs.retain(|glyph| glyph.id != 0);
+        glyphs
+    }
+
+    /// Draws glyphs as one mask, placed relative to the start of their baseline.
+    fn outlines(
+        &mut self,
+        face: &Face,
+        glyphs: &[Shaped],
+        style: FontStyle,
+        size: f32,
+        hint: bool,
+    ) -> Option<Sprite> {
+        let emphasis = Emphasis::new(face, style);
+        let builder = self.scaler.builder(face.font()).size(size).hint(hint);
+        let mut scaler = builder.variations(emphasis.weight).build();
+        let mut render = Render::new(&[Source::Outline]);
+        render.embolden(if emphasis.embolden { size / 45.0 } else { 0.0 });
+        // Leaning about the middle of the letters keeps them in their cells.
+        let lean = Transform::new(1.0, 0.0, SLANT, 1.0, -SLANT * size * 0.3, 0.0);
+        render.transform(emphasis.slant.then_some(lean));
+        let parts = glyphs.iter().filter_map(|glyph| {
+            let image = render.render(&mut scaler, glyph.id)?;
+            let at = image.placement;
+            let (x, y) = (at.left + glyph.x.round() as i32, -at.top - glyph.y.round() as i32);
+            Some(Sprite {
+                rect: Rect::new(x, y, at.width, at.height),
+                pixels: Pixels::Mask(image.data),
+            })
+        });
+        Sprite::merge(parts.collect())
+    }
+
+    /// A glyph in its own colours, at whatever size the face has.
+    fn color(&mut self, face: &Face, id: u16, size: f32) -> Option<Image> {
+        if !face.has_color {
+            return None;
+        }
+        // At size 0 a bitmap comes unscaled, and we shrink it without dark fringes.
+        let bitmap = self
+            .scaler
+            .builder(face.font())
+            .build()
+            .scale_color_bitmap(id, StrikeWith::LargestSize);
+        let picture = bitmap.or_else(|| {
+            let mut scaler = self.scaler.builder(face.font()).size(2.0 * size).build();
+            Render::new(&[Source::ColorOutline(0)]).render(&mut scaler, id)
+        })?;
+        let (width, height) = (picture.placement.width, picture.placement.height);
+        let whole = picture.data.len() == 4 * (width * height) as usize && !picture.data.is_empty();
+        whole.then(|| Image::from_samples(width, height, &picture.data, 4))
+    }
+}

@@ -1,0 +1,153 @@
+//! What a window draws around and over its panes: shapes and labels.
+
+use std::sync::Arc;
+
+use oriel_screen::{Attrs, Color, Fit, Palette, Rgb, Row, Style, Underline};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::inks::Inks;
+use super::row::Adornments;
+use super::{Drawing, Quad, Scene};
+use crate::drawn::Figure;
+use crate::{Rect, Rgba};
+
+/// How to draw a line of text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label {
+    /// Its colour.
+    pub color: Rgb,
+    /// Bold.
+    pub bold: bool,
+    /// Italic.
+    pub italic: bool,
+    /// Underlined.
+    pub underline: bool,
+    /// Longer text is cut, and ends in an ellipsis.
+    pub max_width: Option<u32>,
+}
+
+impl Label {
+    /// Plain text of any length.
+    pub fn new(color: Rgb) -> Self {
+        Self { color, bold: false, italic: false, underline: false, max_width: None }
+    }
+
+    fn style(&self) -> Style {
+        let mut attrs = Attrs::empty();
+        attrs.set(Attrs::BOLD, self.bold);
+        attrs.set(Attrs::ITALIC, self.italic);
+        let underline = if self.underline { Underline::Single } else { Underline::None };
+        Style { fg: Color::Rgb(self.color), underline, attrs, ..Style::default() }
+    }
+}
+
+/// The cells of a label with their widths. Control characters become spaces.
+fn cells(text: &str) -> impl Iterator<Item = (&str, u32)> {
+    let cells = text
+        .graphemes(true)
+        .map(|cell| if cell.starts_with(char::is_control) { " " } else { cell });
+    cells.map(|cell| (cell, cell.width().min(2) as u32)).filter(|&(_, cols)| cols > 0)
+}
+
+/// Rectangles that do not overlap and cover the border of `rect`, except its rounded corners.
+pub(super) fn frame(rect: Rect, thickness: u32, radius: u32) -> [Rect; 6] {
+    let (left, top, right, bottom) = (rect.x, rect.y, rect.right(), rect.bottom());
+    let (thickness, radius) = (thickness as i32, radius as i32);
+    let (upper, lower) = ((top + thickness).min(bottom), (bottom - thickness).max(top + thickness));
+    let (first, last) = ((left + thickness).min(right), (right - thickness).max(left + thickness));
+    let (below_corners, above_corners) = (top + radius, bottom - radius);
+    [
+        Rect::between(left + radius, top, right - radius, upper.min(below_corners)),
+        Rect::between(left + radius, lower.max(above_corners), right - radius, bottom),
+        Rect::between(left, below_corners, first, above_corners),
+        Rect::between(last, below_corners, right, above_corners),
+        // What a border thicker than its radius covers beyond those.
+        Rect::between(first, below_corners, last, upper.min(above_corners)),
+        Rect::between(first, lower, last, above_corners),
+    ]
+}
+
+impl Scene {
+    /// Fills a rectangle.
+    pub fn rect(&mut self, rect: Rect, color: impl Into<Rgba>) {
+        self.shape(&[Quad::solid(rect, color)]);
+    }
+
+    /// Fills a rectangle with rounded corners. A large enough radius makes a circle or a pill.
+    pub fn rounded(&mut self, rect: Rect, radius: u32, color: impl Into<Rgba>) {
+        self.outline(rect, radius, rect.width.max(rect.height), color);
+    }
+
+    /// Draws a border just inside a rectangle with rounded corners.
+    pub fn outline(&mut self, rect: Rect, radius: u32, thickness: u32, color: impl Into<Rgba>) {
+        let quads = self.border(rect, radius, thickness, color.into());
+        self.shape(&quads);
+    }
+
+    /// Draws a shadow around a rectangle with rounded corners, fading out over `blur` pixels.
+    pub fn shadow(&mut self, rect: Rect, radius: u32, blur: u32, color: impl Into<Rgba>) {
+        let (color, radius) = (color.into(), radius.min(rect.width.min(rect.height) / 2));
+        let mut quads = self.border(rect, radius, rect.width.max(rect.height), color);
+        for ring in 1..=blur {
+            let nearness = 1.0 - ring as f32 / (blur + 1) as f32;
+            let faded = color.faded(nearness * nearness);
+            quads.extend(self.border(rect.inset(-(ring as i32)), radius + ring, 1, faded));
+        }
+        self.shape(&quads);
+    }
+
+    fn border(&mut self, rect: Rect, radius: u32, thickness: u32, color: Rgba) -> Vec<Quad> {
+        let radius = radius.min(rect.width.min(rect.height) / 2);
+        let sides = frame(rect, thickness, radius).into_iter().filter(|side| !side.is_empty());
+        let mut quads: Vec<_> = sides.map(|side| Quad::solid(side, color)).collect();
+        for (right, bottom) in [(false, false), (true, false), (false, true), (true, true)] {
+            let x = if right { rect.right() - radius as i32 } else { rect.x };
+            let y = if bottom { rect.bottom() - radius as i32 } else { rect.y };
+            let corner = Figure::Corner { radius, thickness: thickness.min(radius), right, bottom };
+            quads.extend(self.glyphs.figure(corner).map(|corner| Quad::glyph(corner, x, y, color)));
+        }
+        quads
+    }
+
+    fn shape(&mut self, quads: &[Quad]) {
+        self.push(Drawing::new(quads), 0, 0, self.bounds);
+    }
+
+    /// How wide [`Scene::label`] draws a text that it does not have to cut.
+    pub fn label_width(&self, text: &str) -> u32 {
+        cells(text).map(|(_, cols)| cols).sum::<u32>().saturating_mul(self.metrics().width)
+    }
+
+    /// Draws one line of text, a cell high, from its top left corner. Returns its width.
+    pub fn label(&mut self, x: i32, y: i32, text: &str, label: Label) -> u32 {
+        let cell = self.metrics();
+        let room = label.max_width.unwrap_or(u32::from(u16::MAX)) / cell.width;
+        let mut total = 0;
+        let too_long = cells(text).any(|(_, cols)| {
+            total += cols;
+            total > room
+        });
+        let (mut row, mut used, style) = (Row::default(), u32::from(too_long), label.style());
+        for (text, cols) in cells(text) {
+            used += cols;
+            if used > room {
+                break;
+            }
+            row.push(text, Fit::of_cell(text, cols == 2), style, None);
+        }
+        if too_long && room > 0 {
+            row.push("…", Fit::Narrow, style, None);
+        }
+        let inks = Inks {
+            palette: Palette::default(),
+            overrides: Arc::default(),
+            reverse_video: false,
+            dim: 0,
+        };
+        let drawing =
+            self.rows.builder.build(&mut self.glyphs, &row, &inks, &Adornments::default());
+        self.push(drawing, x, y, self.bounds);
+        row.width() * cell.width
+    }
+}

@@ -1,0 +1,93 @@
+//! From the colours that a program names to those on the screen.
+
+use std::sync::Arc;
+
+use oriel_screen::{Attrs, Color, ColorOverrides, Palette, Rgb, Style, Underline};
+
+use super::Highlight;
+use crate::color::mix_levels;
+use crate::fonts::FontStyle;
+
+/// How far SGR 2 fades text into its background, out of 255.
+const FAINT: u8 = 105;
+
+/// All that decides the colours of a pane.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Inks {
+    pub palette: Palette,
+    pub overrides: Arc<ColorOverrides>,
+    pub reverse_video: bool,
+    /// How far everything fades into the background, out of 255.
+    pub dim: u8,
+}
+
+/// How a run of cells is drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Look {
+    pub foreground: Rgb,
+    /// `None` leaves the pane's background, which may be translucent.
+    pub background: Option<Rgb>,
+    pub underline: Underline,
+    /// `None` follows the foreground.
+    pub underline_color: Option<Rgb>,
+    pub attrs: Attrs,
+}
+
+impl Look {
+    pub fn font(&self) -> FontStyle {
+        FontStyle::of(self.attrs)
+    }
+
+    pub fn highlight(&mut self, highlight: &Highlight) {
+        self.background = highlight.background.or(self.background);
+        self.foreground = highlight.foreground.unwrap_or(self.foreground);
+        if highlight.underline {
+            self.underline = Underline::Single;
+        }
+    }
+}
+
+impl Inks {
+    /// The default foreground and background.
+    pub fn defaults(&self) -> (Rgb, Rgb) {
+        let foreground = self.overrides.foreground.unwrap_or(self.palette.foreground);
+        let background = self.overrides.background.unwrap_or(self.palette.background);
+        if self.reverse_video { (background, foreground) } else { (foreground, background) }
+    }
+
+    fn resolve(&self, color: Color) -> Option<Rgb> {
+        match color {
+            Color::Default => None,
+            Color::Indexed(index) => {
+                let changed = self.overrides.indexed.get(&index).copied();
+                changed.or_else(|| Some(self.palette.indexed(index)))
+            }
+            Color::Rgb(rgb) => Some(rgb),
+        }
+    }
+
+    pub fn look(&self, style: &Style) -> Look {
+        let (text, ground) = self.defaults();
+        let mut foreground = self.resolve(style.fg).unwrap_or(text);
+        let mut background = self.resolve(style.bg);
+        if style.attrs.contains(Attrs::INVERSE) {
+            foreground = background.replace(foreground).unwrap_or(ground);
+        }
+        if style.attrs.contains(Attrs::DIM) {
+            foreground = mix_levels(foreground, background.unwrap_or(ground), FAINT);
+        }
+        let underline_color = self.resolve(style.underline_color);
+        Look {
+            foreground,
+            background,
+            underline: style.underline,
+            underline_color,
+            attrs: style.attrs,
+        }
+    }
+
+    /// A colour as this pane shows it.
+    pub fn dimmed(&self, color: Rgb) -> Rgb {
+        if self.dim == 0 { color } else { mix_levels(color, self.defaults().1, self.dim) }
+    }
+}

@@ -1,0 +1,169 @@
+//! One frame, reduced to layers of quads that any painter can draw.
+
+mod backdrop;
+mod chrome;
+mod damage;
+mod inks;
+mod pane;
+mod row;
+
+use std::sync::Arc;
+
+use crate::glyphs::{Glyph, Glyphs};
+use crate::{FontOptions, Metrics, Rect, Rgba, Sprite, SpriteId};
+pub use backdrop::{Backdrop, Ground};
+pub use chrome::Label;
+pub use damage::Damage;
+use pane::RowCache;
+pub use pane::{BLINK_MS, CursorLook, Highlight, Pane, blink_on, has_blinking_text};
+
+/// A rectangle in one colour, or a sprite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quad {
+    /// Where it is in its layer. With a sprite, it has the sprite's size.
+    pub rect: Rect,
+    /// Its colour.
+    pub color: Rgba,
+    /// What it shows; `None` fills it.
+    pub sprite: Option<SpriteId>,
+}
+
+impl Quad {
+    fn solid(rect: Rect, color: impl Into<Rgba>) -> Self {
+        Self { rect, color: color.into(), sprite: None }
+    }
+
+    #[inline]
+    fn glyph(glyph: Glyph, x: i32, y: i32, color: Rgba) -> Self {
+        Self { rect: glyph.rect.offset(x, y), color, sprite: Some(glyph.id) }
+    }
+}
+
+/// Quads that are drawn in order, such as one row of a pane.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layer {
+    /// A row that has not changed has the same allocation as in the last frame, wherever it moved.
+    pub quads: Arc<[Quad]>,
+    /// How far right the quads are moved.
+    pub x: i32,
+    /// How far down the quads are moved.
+    pub y: i32,
+    /// The quads are cut to this part of the frame.
+    pub bounds: Rect,
+}
+
+/// Quads, and the smallest rectangle around them.
+#[derive(Clone)]
+struct Drawing {
+    quads: Arc<[Quad]>,
+    extent: Rect,
+}
+
+impl Drawing {
+    fn new(quads: &[Quad]) -> Self {
+        let extent = quads.iter().fold(Rect::default(), |extent, quad| extent.union(quad.rect));
+        Self { quads: quads.into(), extent }
+    }
+}
+
+/// A frame, and the fonts and caches that carry over to the next.
+///
+/// Call [`Scene::begin`], then describe everything that the frame shows, back to front.
+pub struct Scene {
+    pub(crate) glyphs: Glyphs,
+    bounds: Rect,
+    backdrop: Backdrop,
+    ground: Ground,
+    layers: Vec<Layer>,
+    clip: Rect,
+    rows: RowCache,
+}
+
+impl Scene {
+    /// An empty scene. The bundled font stands in for a family that this machine lacks.
+    pub fn new(options: &FontOptions) -> Self {
+        Self {
+            glyphs: Glyphs::new(options),
+            bounds: Rect::default(),
+            backdrop: Backdrop::solid(Default::default()),
+            ground: Ground::default(),
+            layers: Vec::new(),
+            clip: Rect::default(),
+            rows: RowCache::default(),
+        }
+    }
+
+    /// Changes the fonts or their size. If they differ, the frame must be described again.
+    pub fn set_fonts(&mut self, options: &FontOptions) {
+        if self.glyphs.fonts.options != *options {
+            self.glyphs.fonts.set_options(options);
+            self.forget();
+        }
+    }
+
+    fn forget(&mut self) {
+        self.glyphs.clear();
+        self.rows = RowCache::default();
+        self.layers.clear();
+    }
+
+    /// The families in the options that this machine lacks.
+    pub fn missing_families(&self) -> &[String] {
+        &self.glyphs.fonts.missing
+    }
+
+    /// The measures of a cell.
+    pub fn metrics(&self) -> Metrics {
+        self.glyphs.metrics()
+    }
+
+    /// Starts a frame.
+    pub fn begin(&mut self, width: u32, height: u32, backdrop: Backdrop) {
+        if self.glyphs.is_overfull() {
+            self.forget();
+        }
+        let bounds = Rect::new(0, 0, width, height);
+        if bounds != self.bounds || backdrop != self.backdrop {
+            self.ground = backdrop.ground(bounds);
+        }
+        (self.bounds, self.clip, self.backdrop) = (bounds, bounds, backdrop);
+        self.layers.clear();
+        self.rows.next_frame();
+    }
+
+    /// Cuts all that follows to a rectangle; `None` ends that.
+    pub fn clip(&mut self, clip: Option<Rect>) {
+        self.clip = clip.map_or(self.bounds, |clip| clip.intersect(self.bounds));
+    }
+
+    fn push(&mut self, drawing: Drawing, x: i32, y: i32, clip: Rect) {
+        let bounds = drawing.extent.offset(x, y).intersect(clip).intersect(self.clip);
+        self.layers.push(Layer { quads: drawing.quads, x, y, bounds });
+    }
+
+    /// The frame's size, at the origin.
+    pub fn bounds(&self) -> Rect {
+        self.bounds
+    }
+
+    /// What is behind the layers.
+    pub fn ground(&self) -> &Ground {
+        &self.ground
+    }
+
+    /// The layers, back to front.
+    pub fn layers(&self) -> &[Layer] {
+        &self.layers
+    }
+
+    /// The sprite of one of this frame's quads.
+    #[inline]
+    pub fn sprite(&self, id: SpriteId) -> &Sprite {
+        self.glyphs.sprite(id)
+    }
+
+    /// While this stays the same, so does the sprite of each id.
+    pub fn epoch(&self) -> u64 {
+        self.glyphs.epoch
+    }
+}

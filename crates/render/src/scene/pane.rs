@@ -1,0 +1,173 @@
+//! A screen of cells in a scene, and the cache that keeps its unchanged rows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use oriel_screen::{Attrs, CursorShape, Palette, Rgb, Row, Snapshot};
+
+use super::inks::Inks;
+use super::row::{Adornments, RowBuilder};
+use super::{Drawing, Scene};
+use crate::color::level;
+use crate::{HashMap, Rect, Rgba};
+
+/// How long a blinking thing is on, and then off, in milliseconds.
+pub const BLINK_MS: u64 = 500;
+
+/// Whether blinking things show at this time. They start on.
+pub fn blink_on(milliseconds: u64) -> bool {
+    (milliseconds / BLINK_MS).is_multiple_of(2)
+}
+
+/// Whether the screen looks different in the two phases, apart from its cursor.
+pub fn has_blinking_text(snapshot: &Snapshot) -> bool {
+    snapshot.rows.iter().any(|row| blinks(row))
+}
+
+fn blinks(row: &Row) -> bool {
+    row.spans().any(|(_, span)| span.style.attrs.contains(Attrs::BLINK))
+}
+
+/// Cells that a viewer marks: a selection, a search match or a link under the pointer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Highlight {
+    /// Their row of the snapshot.
+    pub row: u16,
+    /// Their columns, which may reach past the text. Part of a wide character counts as all of it.
+    pub cols: Range<u32>,
+    /// Replaces their background.
+    pub background: Option<Rgb>,
+    /// Replaces the colour of their text.
+    pub foreground: Option<Rgb>,
+    /// Underlines them.
+    pub underline: bool,
+}
+
+/// How to draw the cursor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CursorLook {
+    /// Its shape.
+    pub shape: CursorShape,
+    /// Draw the outline of the cell instead, as for a pane without focus.
+    pub hollow: bool,
+    /// Its colour, unless the program has set one. `None` takes that of the text under it.
+    pub color: Option<Rgb>,
+}
+
+/// A screen and how to show it.
+#[derive(Clone, Copy, Debug)]
+pub struct Pane<'a> {
+    /// The cells.
+    pub snapshot: &'a Snapshot,
+    /// The theme.
+    pub palette: &'a Palette,
+    /// What its background fills. Nothing is drawn outside it.
+    pub area: Rect,
+    /// The top left corner of the first cell.
+    pub origin: (i32, i32),
+    /// Later ones win.
+    pub highlights: &'a [Highlight],
+    /// How to draw the cursor, if the snapshot's is visible. `None` draws none.
+    pub cursor: Option<CursorLook>,
+    /// Whether blinking text shows.
+    pub blink_on: bool,
+    /// How far everything fades into the background, from 0 to 1.
+    pub dim: f32,
+}
+
+impl<'a> Pane<'a> {
+    /// A pane that fills the frame, with no cursor.
+    pub fn new(snapshot: &'a Snapshot, palette: &'a Palette) -> Self {
+        Self {
+            snapshot,
+            palette,
+            area: Rect::new(0, 0, i32::MAX as u32, i32::MAX as u32),
+            origin: (0, 0),
+            highlights: &[],
+            cursor: None,
+            blink_on: true,
+            dim: 0.0,
+        }
+    }
+
+    /// The colour behind its cells, after what the program has changed.
+    pub fn background(&self) -> Rgb {
+        self.inks().defaults().1
+    }
+
+    fn inks(&self) -> Inks {
+        Inks {
+            palette: *self.palette,
+            overrides: self.snapshot.colors.clone(),
+            reverse_video: self.snapshot.modes.reverse_video,
+            dim: level(self.dim),
+        }
+    }
+}
+
+/// All that a row's quads depend on. The row goes by its address, which its cache entry holds on to.
+#[derive(PartialEq, Eq, Hash)]
+struct RowKey {
+    address: usize,
+    inks: Inks,
+    adornments: Adornments,
+}
+
+/// The rows of this frame and of the last.
+#[derive(Default)]
+pub(super) struct RowCache {
+    current: HashMap<RowKey, (Arc<Row>, Drawing)>,
+    previous: HashMap<RowKey, (Arc<Row>, Drawing)>,
+    pub builder: RowBuilder,
+}
+
+impl RowCache {
+    pub fn next_frame(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+        self.current.clear();
+    }
+}
+
+impl Scene {
+    /// Adds a pane. Only rows that were not in the last frame are laid out.
+    pub fn pane(&mut self, pane: &Pane<'_>) {
+        let (cell, inks, snapshot) = (self.metrics(), pane.inks(), pane.snapshot);
+        let area = pane.area.intersect(self.bounds);
+        if pane.background() != self.backdrop.color {
+            self.rect(area, Rgba::new(pane.background(), self.backdrop.opacity));
+        }
+        let cols = u32::from(snapshot.size.cols);
+        let mut highlights = vec![Vec::new(); snapshot.rows.len()];
+        for highlight in pane.highlights {
+            if let Some(row) = highlights.get_mut(usize::from(highlight.row)) {
+                let cols = highlight.cols.start..highlight.cols.end.min(cols);
+                row.push(Highlight { row: 0, cols, ..*highlight });
+            }
+        }
+        let cursor = pane.cursor.filter(|_| snapshot.cursor.visible).map(|look| {
+            let col = u32::from(snapshot.cursor.col).min(cols.saturating_sub(1));
+            (col, CursorLook { color: snapshot.colors.cursor.or(look.color), ..look })
+        });
+        for ((index, row), highlights) in (0..).zip(&snapshot.rows).zip(highlights) {
+            let y = pane.origin.1 + i32::from(index) * cell.height as i32;
+            let clip = Rect { y, height: cell.height, ..area }.intersect(area);
+            if clip.is_empty() {
+                continue;
+            }
+            let adornments = Adornments {
+                highlights,
+                cursor: cursor.filter(|_| index == snapshot.cursor.row),
+                blinked_off: !pane.blink_on && blinks(row),
+            };
+            let key = RowKey { address: Arc::as_ptr(row).addr(), inks: inks.clone(), adornments };
+            let RowCache { current, previous, builder } = &mut self.rows;
+            let (_, drawing) = current.entry(key).or_insert_with_key(|key| {
+                previous.remove(key).unwrap_or_else(|| {
+                    (row.clone(), builder.build(&mut self.glyphs, row, &inks, &key.adornments))
+                })
+            });
+            let drawing = drawing.clone();
+            self.push(drawing, pane.origin.0, y, clip);
+        }
+    }
+}
