@@ -127,19 +127,13 @@ impl Access {
             .map_err(|error| Error::new(path, format!("cannot write: {error}")))
     }
 
-    /// Applies one `observe=L`, `act=L` or `export=on|off`.
-    pub fn assign(&mut self, assignment: &str) -> Result<(), String> {
-        match assignment.split_once('=').map(|(key, value)| (key.trim().to_lowercase(), value)) {
-            Some((key, value)) if key == "observe" => self.observe = value.parse()?,
-            Some((key, value)) if key == "act" => self.act = value.parse()?,
-            Some((key, value)) if key == "export" => self.export = parse_switch(value)?,
-            _ => {
-                return Err(format!(
-                    "{assignment:?} is not one of observe=LEVEL, act=LEVEL and export=on|off"
-                ));
-            }
+    /// Reads a value of `export`: `on` or `off`.
+    pub fn parse_export(text: &str) -> Result<bool, String> {
+        match text.trim().to_lowercase().as_str() {
+            "on" | "true" => Ok(true),
+            "off" | "false" => Ok(false),
+            _ => Err(format!("export is on or off, not {text:?}")),
         }
-        Ok(())
     }
 
     fn entries(self) -> [(&'static str, &'static str); 3] {
@@ -148,21 +142,6 @@ impl Access {
             ("act", self.act.name()),
             ("export", if self.export { "on" } else { "off" }),
         ]
-    }
-}
-
-/// As `oriel access` takes it: `observe=shared act=off export=off`.
-impl fmt::Display for Access {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.entries().map(|(key, value)| format!("{key}={value}")).join(" "))
-    }
-}
-
-fn parse_switch(text: &str) -> Result<bool, String> {
-    match text.trim().to_lowercase().as_str() {
-        "on" | "true" => Ok(true),
-        "off" | "false" => Ok(false),
-        _ => Err(format!("export is on or off, not {text:?}")),
     }
 }
 
@@ -181,7 +160,7 @@ fn switch<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
         }
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<bool, E> {
-            parse_switch(text).map_err(E::custom)
+            Access::parse_export(text).map_err(E::custom)
         }
     }
 
@@ -268,13 +247,5 @@ mod tests {
         SOME.store(&link).unwrap();
         assert!(link.is_symlink());
         assert_eq!(Access::load(&directory.path().join("dotfiles/oriel.toml")), SOME);
-    }
-
-    #[test]
-    fn what_is_shown_can_be_assigned() {
-        let mut access = Access::default();
-        SOME.to_string().split(' ').for_each(|word| access.assign(word).unwrap());
-        assert_eq!(access, SOME);
-        assert!(access.assign("observe").is_err() && access.assign("export=shared").is_err());
     }
 }

@@ -1,0 +1,174 @@
+//! The `doctor` command. It only looks: it starts no host and changes nothing.
+
+mod desktop;
+mod logout;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::ValueEnum;
+use oriel_config::Settings;
+use oriel_protocol::{Home, Level, control};
+use serde_json::json;
+
+use crate::clients::{Client, find_program};
+use crate::failure::Outcome;
+use crate::{access, host, output};
+
+/// Check the settings, host, display, GPU, fonts, shell integration, access and agents
+///
+/// The exit code is 1 if something is broken. A note is only something that you may want to know.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// What a check found. The text of a note or a problem says what to do.
+enum Finding {
+    Fine(String),
+    Note(String),
+    Problem(String),
+}
+
+use Finding::{Fine, Note, Problem};
+
+impl Finding {
+    fn parts(&self) -> (&str, &str) {
+        match self {
+            Fine(text) => ("ok", text),
+            Note(text) => ("note", text),
+            Problem(text) => ("problem", text),
+        }
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let home = Home::from_env()?;
+    let loaded = Settings::load(home.settings());
+    let settings = loaded.clone().unwrap_or_default();
+    let status = control::status(&home);
+    let mut findings = vec![
+        (
+            "settings",
+            match loaded {
+                Ok(_) if home.settings().exists() => Fine(home.settings().display().to_string()),
+                Ok(_) => {
+                    Fine(format!("the defaults; {} does not exist", home.settings().display()))
+                }
+                Err(error) => Problem(error.to_string()),
+            },
+        ),
+        (
+            "host",
+            match &status {
+                Ok(Some(status)) if status.version == env!("CARGO_PKG_VERSION") => {
+                    Fine(host::describe(status))
+                }
+                Ok(Some(status)) => Note(format!(
+                    "{}; `oriel host stop` makes way for this version, and ends every session",
+                    host::describe(status)
+                )),
+                Ok(None) => state_directory(&home),
+                Err(error) => Problem(error.to_string()),
+            },
+        ),
+        ("display", desktop::display()),
+        ("gpu", desktop::gpu(&settings)),
+        ("fonts", desktop::fonts(&settings)),
+        ("shell", shell(&settings)),
+        ("access", access(&home)),
+    ];
+    findings.extend(
+        Client::value_variants().iter().map(|&client| (client.program(), registration(client))),
+    );
+    findings.push(("logout", logout::check(status.ok().flatten().map(|status| status.pid))));
+
+    let rows = findings.iter().map(|(check, finding)| (check, finding.parts()));
+    output::line(if args.json {
+        let rows: Vec<_> = rows.map(|(check, (state, detail))| json!({ "check": check, "state": state, "detail": detail })).collect();
+        json!({ "checks": rows }).to_string()
+    } else {
+        let rows: Vec<_> =
+            rows.map(|(check, (state, detail))| format!("{state:8}{check:9}{detail}")).collect();
+        rows.join("\n")
+    })?;
+    Ok(if findings.iter().any(|(_, finding)| matches!(finding, Problem(_))) {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+fn state_directory(home: &Home) -> Finding {
+    let nearest = home.state().ancestors().find(|path| path.exists()).unwrap_or(home.state());
+    match tempfile::tempfile_in(nearest) {
+        Ok(_) => Fine("not running; it starts when it is needed".into()),
+        Err(error) => Problem(format!(
+            "it cannot write in {nearest:?} ({error}); mend that, or set ORIEL_HOME"
+        )),
+    }
+}
+
+/// Whether a program, named by its path or looked up in `PATH`, is there.
+fn is_installed(program: &Path) -> bool {
+    if program.is_absolute() {
+        program.is_file()
+    } else {
+        find_program(&program.to_string_lossy()).is_some()
+    }
+}
+
+fn shell(settings: &Settings) -> Finding {
+    let configured = settings.shell.as_ref().and_then(|argv| argv.first()).map(PathBuf::from);
+    let from_env =
+        || std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).map(PathBuf::from);
+    let shell = configured.or_else(from_env).unwrap_or_else(oriel_pty::login_shell);
+    let name = shell.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let without = "status at its prompt is a heuristic, and there are no prompt marks";
+    if !is_installed(&shell) {
+        Problem(format!("{shell:?} was not found; correct `shell` in the settings, or SHELL"))
+    } else if !settings.shell_integration {
+        Note(format!("shell integration is off in the settings: {without}"))
+    } else if ["bash", "zsh", "fish", "pwsh", "powershell"].contains(&&*name) {
+        Fine(format!("{}, with shell integration", shell.display()))
+    } else {
+        Note(format!(
+            "{} has no shell integration (bash, zsh and fish do): {without}",
+            shell.display()
+        ))
+    }
+}
+
+fn access(home: &Home) -> Finding {
+    let access = access::stored(home);
+    match oriel_config::Access::try_load(home.settings()) {
+        Err(error) => Problem(format!("off, because its settings cannot be read: {error}")),
+        Ok(_) if access.observe == Level::Off => Note(format!(
+            "{access}; to let agents in, run `oriel access observe=shared act=shared`"
+        )),
+        Ok(_) => Fine(access.to_string()),
+    }
+}
+
+fn registration(client: Client) -> Finding {
+    let setup = format!("run `oriel setup {}`", client.program());
+    let own = std::env::current_exe().and_then(|own| own.canonicalize()).ok();
+    let is_this = |program: &str| {
+        let path = find_program(program).unwrap_or(program.into());
+        path.canonicalize().ok() == own || std::env::var_os("FLATPAK_ID").is_some()
+    };
+    match client.registered() {
+        Some(program) if is_this(&program) => Fine(format!("registered: {program}")),
+        Some(program) if is_installed(program.as_ref()) => {
+            Note(format!("registered with another copy, {program}; to use this one, {setup}"))
+        }
+        Some(program) => Problem(format!("registered with {program}, which is gone; {setup}")),
+        None if find_program(client.program()).is_some() => {
+            Note(format!("not registered; {setup}"))
+        }
+        None => Fine("not installed".into()),
+    }
+}

@@ -1,0 +1,118 @@
+//! The `setup` command: from installed to a working agent.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+
+use oriel_protocol::{AccessChange, Home, Level, control};
+
+use crate::clients::{Client, find_program};
+use crate::failure::{Failure, Outcome};
+use crate::{access, output};
+
+const QUESTION: &str = "\
+With shared access, agents can start sessions, which run commands as you outside the agent's own
+sandbox, and can read and type in those and in panes that you share. They do not see other panes.
+Allow shared access? [y/N] ";
+
+/// Connect a coding agent to Oriel
+///
+/// Registers `oriel mcp` with the agent by its absolute path, for all your projects, and asks whether
+/// to allow shared access. It is safe to run again, as after moving the program.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The agent
+    #[arg(ignore_case = true)]
+    client: Client,
+    /// Only print the command that registers the server
+    #[arg(long)]
+    print: bool,
+}
+
+pub fn run(Args { client, print }: Args) -> Outcome {
+    let home = Home::from_env()?;
+    let arguments = client.add(&server()?, home.root());
+    let shown = format!("{} {}", client.program(), shell_words::join(&arguments));
+    if print {
+        output::line(shown)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (program, title) = (client.program(), client.title());
+    let Some(program) = find_program(program) else {
+        return Err(Failure::failed(format!(
+            "`{program}` is not in PATH. Install {title} and try again, or run:\n  {shown}"
+        )));
+    };
+    register(client, &program, &arguments)
+        .map_err(|error| Failure::failed(format!("`{shown}` failed: {error}")))?;
+    output::line(format!("Registered Oriel with {title}."))?;
+
+    let mut access = access::stored(&home);
+    if access.observe.min(access.act) == Level::Off && agrees() {
+        let at_least_shared = |level: Level| Some(level.max(Level::Shared));
+        let change = AccessChange {
+            observe: at_least_shared(access.observe),
+            act: at_least_shared(access.act),
+            export: None,
+        };
+        access = control::set_access(&home, change)?;
+    }
+    output::line(format!("Access: {access}"))?;
+    output::line(if access.observe.min(access.act) == Level::Off {
+        "To allow it later: oriel access observe=shared act=shared".into()
+    } else {
+        format!(
+            "Start {title} afresh and try: \"Use Oriel to run top and tell me what is busiest.\""
+        )
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The command that starts the server.
+fn server() -> Result<Vec<String>, Failure> {
+    if let Ok(id) = std::env::var("FLATPAK_ID") {
+        return Ok(["/usr/bin/flatpak", "run", &id, "mcp"].map(String::from).into());
+    }
+    let own = std::env::current_exe()
+        .map_err(|error| Failure::failed(format!("cannot find this program: {error}")))?;
+    // A link in PATH outlasts upgrades, while the file behind it may be in a versioned directory.
+    let link = find_program("oriel")
+        .filter(|link| link.is_absolute() && link.canonicalize().ok() == own.canonicalize().ok());
+    let path = link.unwrap_or(own).into_os_string().into_string();
+    let path = path.map_err(|path| {
+        Failure::failed(format!("{path:?} is not UTF-8; move the program elsewhere"))
+    })?;
+    Ok(vec![path, "mcp".into()])
+}
+
+fn register(client: Client, program: &Path, arguments: &[String]) -> io::Result<()> {
+    let add = || Command::new(program).args(arguments).stdin(Stdio::null()).output();
+    let mut added = add()?;
+    if let Some(remove) =
+        client.remove().filter(|_| !added.status.success() && client.registered().is_some())
+    {
+        Command::new(program).args(remove).stdin(Stdio::null()).output()?;
+        added = add()?;
+    }
+    if added.status.success() {
+        return Ok(());
+    }
+    let said = String::from_utf8_lossy(if added.stderr.is_empty() {
+        &added.stdout
+    } else {
+        &added.stderr
+    });
+    Err(io::Error::other(format!("{}\n{}", added.status, said.trim_end())))
+}
+
+/// Anything but a yes, the end of input included, is a no.
+fn agrees() -> bool {
+    let mut answer = String::new();
+    _ = io::stderr().write_all(QUESTION.as_bytes());
+    _ = io::stdin().read_line(&mut answer);
+    if !io::stdin().is_terminal() || answer.is_empty() {
+        output::note("");
+    }
+    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
