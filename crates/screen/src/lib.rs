@@ -20,7 +20,7 @@ pub use color::{Color, ColorOverrides, Palette, Rgb};
 pub use geometry::{Position, Size};
 pub use input::{Input, MouseAction, MouseButton, MouseEvent};
 pub use keys::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
-pub use modes::{Modes, MouseTracking};
+pub use modes::{Modes, MouseEncoding, MouseTracking};
 pub use row::{Cell, Fit, Link, Mark, MarkKind, Row, Span};
 pub use serialize::StyledRun;
 pub use snapshot::{Cursor, CursorShape, Progress, Snapshot};

@@ -19,6 +19,23 @@ pub enum MouseTracking {
     Motion,
 }
 
+/// How mouse events are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MouseEncoding {
+    /// One byte for each number.
+    #[default]
+    Default,
+    /// One UTF-8 character for each number (mode 1005).
+    Utf8,
+    /// Decimal numbers (mode 1006).
+    Sgr,
+    /// Decimal numbers, without the button of a release (mode 1015).
+    Urxvt,
+    /// As `Sgr`, in pixels (mode 1016).
+    SgrPixels,
+}
+
 /// What the program has switched on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Modes {
@@ -38,6 +55,8 @@ pub struct Modes {
     pub reverse_video: bool,
     /// Which mouse events are reported.
     pub mouse: MouseTracking,
+    /// How they are written.
+    pub mouse_encoding: MouseEncoding,
     /// The kitty keyboard protocol's current flags.
     pub kitty_keyboard: u8,
     /// xterm's modifyOtherKeys level.

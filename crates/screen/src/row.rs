@@ -118,6 +118,23 @@ pub struct Row {
 }
 
 impl Row {
+    /// An empty row with room for `bytes` of text.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), ..Self::default() }
+    }
+
+    /// Removes the trailing blanks that have the default style and no link.
+    pub fn trim_end(&mut self) {
+        if let Some(last) = self.spans.last_mut()
+            && (last.fit, last.style, &last.link) == (Fit::Narrow, Style::default(), &None)
+        {
+            let start = self.text.len() - last.len as usize;
+            last.len = self.text[start..].trim_end_matches(' ').len() as u32;
+            self.text.truncate(start + last.len as usize);
+            self.spans.pop_if(|last| last.len == 0);
+        }
+    }
+
     /// Appends cells.
     pub fn push(&mut self, text: &str, fit: Fit, style: Style, link: Option<&Arc<Link>>) {
         if text.is_empty() {

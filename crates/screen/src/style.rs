@@ -1,8 +1,10 @@
 //! How a cell is drawn.
 
+use std::fmt::Write;
+
 use serde::{Deserialize, Serialize};
 
-use crate::Color;
+use crate::{Color, Rgb};
 
 bitflags::bitflags! {
     /// The on-or-off attributes of SGR.
@@ -53,4 +55,30 @@ pub struct Style {
     pub underline: Underline,
     /// Bold, italic and the rest.
     pub attrs: Attrs,
+}
+
+impl Style {
+    /// Appends the SGR sequence that sets this whole style, whatever the style before it.
+    pub fn write_sgr(&self, out: &mut String) {
+        out.push_str("\x1b[0");
+        let codes = [";1", ";2", ";3", ";5", ";7", ";8", ";9", ";53"];
+        out.extend(self.attrs.iter().flat_map(|a| codes.get(a.bits().ilog2() as usize).copied()));
+        out.push_str(["", ";4", ";4:2", ";4:3", ";4:4", ";4:5"][self.underline as usize]);
+        for (base, color) in [(30, self.fg), (40, self.bg)] {
+            let _ = match color {
+                Color::Default => Ok(()),
+                Color::Indexed(index @ 0..8) => write!(out, ";{}", base + index),
+                Color::Indexed(index @ 8..16) => write!(out, ";{}", base + 52 + index),
+                Color::Indexed(index) => write!(out, ";{};5;{index}", base + 8),
+                Color::Rgb(Rgb(r, g, b)) => write!(out, ";{};2;{r};{g};{b}", base + 8),
+            };
+        }
+        // With colons, a terminal that lacks underline colours skips the whole parameter.
+        let _ = match self.underline_color {
+            Color::Default => Ok(()),
+            Color::Indexed(index) => write!(out, ";58:5:{index}"),
+            Color::Rgb(Rgb(r, g, b)) => write!(out, ";58:2::{r}:{g}:{b}"),
+        };
+        out.push('m');
+    }
 }

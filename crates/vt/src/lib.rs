@@ -1,1 +1,26 @@
-//! The terminal emulator, its history and its input encoder.
+//! The terminal emulator. It has no I/O, clock, thread or global: its state is a function of the
+//! text that it was fed and of the resizes in between.
+//!
+//! [`Terminal`] is the whole interface. Text goes in through [`Terminal::feed`]. Out come
+//! snapshots of the screen, a [`Transcript`] of the history, [`Event`]s, and replies for the
+//! program. [`Terminal::encode`] turns input into bytes, and [`Terminal::dump`] turns the state
+//! into output that rebuilds it.
+//!
+//! Inside, `parser` cuts text into runs and sequences, `emulator` acts on them, and `store` holds
+//! the lines. A line stays UTF-8 for as long as it is only appended to, which is also its form in
+//! the history, so ordinary output is copied twice and never becomes cells.
+
+mod emulator;
+mod encode;
+mod event;
+mod parser;
+mod pen;
+mod store;
+mod terminal;
+mod transcript;
+mod unicode;
+
+pub use encode::clipboard_reply;
+pub use event::Event;
+pub use terminal::{OpenFrame, Options, Terminal};
+pub use transcript::Transcript;

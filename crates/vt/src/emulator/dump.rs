@@ -1,0 +1,265 @@
+//! The state dump: output that rebuilds the terminal in a fresh one.
+//!
+//! What shows is drawn with standard sequences, so that other terminals and players can follow. The
+//! rest goes through `restore`'s private command.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use oriel_screen::{Link, Progress, Rgb};
+
+use super::mode::{ANSI, PRIVATE};
+use super::{Cursor, Emulator, Mode, Printed, Screen, TAB_WIDTH, restore};
+use crate::pen::{Pen, Protection};
+use crate::store::{Kind, Line, lay_out};
+use crate::unicode;
+
+/// How much text a dump holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Everything,
+    /// Only what is in view.
+    Shown,
+}
+
+/// Output, and the pen that it has left the reader with.
+#[derive(Default)]
+struct Writer {
+    out: String,
+    pen: Pen,
+}
+
+macro_rules! put {
+    ($writer:expr, $($format:tt)+) => {{ let _ = write!($writer.out, $($format)+); }};
+}
+
+macro_rules! private {
+    ($writer:expr, $($format:tt)+) => {
+        put!($writer, "\x1b]{};{}\x1b\\", restore::OSC, format_args!($($format)+))
+    };
+}
+
+/// Whether printing `text` makes one cell of `width`, without being wider on the way.
+fn prints_as_one_cell(text: &str, width: usize) -> bool {
+    let mut chars = text.char_indices();
+    let first = chars.next().map(|(_, c)| unicode::width(c)).filter(|&first| first > 0);
+    let step = |before: usize, (at, c): (usize, char)| {
+        unicode::join(&text[..at + c.len_utf8()], before, c, true).filter(|&now| now >= before)
+    };
+    first.and_then(|first| chars.try_fold(first, step)) == Some(width)
+}
+
+impl Writer {
+    fn set_pen(&mut self, pen: &Pen) {
+        if pen.style() != self.pen.style() {
+            pen.style().write_sgr(&mut self.out);
+        }
+        if pen.has(Protection::Dec) != self.pen.has(Protection::Dec) {
+            put!(self, "\x1b[{}\"q", u8::from(pen.has(Protection::Dec)));
+        }
+        if pen.has(Protection::Iso) != self.pen.has(Protection::Iso) {
+            self.out.push_str(if pen.has(Protection::Iso) { "\x1bV" } else { "\x1bW" });
+        }
+        match pen.link.as_ref().map(Arc::as_ref) {
+            _ if pen.link == self.pen.link => {}
+            None => put!(self, "\x1b]8;;\x1b\\"),
+            Some(Link { id, uri }) if id.is_empty() => put!(self, "\x1b]8;;{uri}\x1b\\"),
+            Some(Link { id, uri }) => put!(self, "\x1b]8;id={id};{uri}\x1b\\"),
+        }
+        self.pen = pen.clone();
+    }
+
+    /// Draws a row and, unless it is the `last`, goes to the start of the next.
+    fn line(&mut self, line: &Line, cols: usize, last: bool) {
+        let (mut col, mut after_cluster) = (0, false);
+        line.each_run(|text, kind, pen| {
+            let before = self.out.len();
+            self.set_pen(pen);
+            // Any sequence keeps neighbouring cells from joining.
+            let may_join = after_cluster || kind != Kind::Plain;
+            if may_join && self.out.len() == before && !text.starts_with(|c: char| c.is_ascii()) {
+                pen.style().write_sgr(&mut self.out);
+            }
+            let width = kind.width(text);
+            (col, after_cluster) = (col + width, kind != Kind::Plain);
+            if kind == Kind::Plain || prints_as_one_cell(text, width) {
+                return self.out.push_str(text);
+            }
+            private!(self, "cell;{width};{text}");
+            if col < cols {
+                put!(self, "\x1b[{}G", col + 1);
+            }
+        });
+        // A row that scrolls in takes the pen's background.
+        self.set_pen(&Pen::DEFAULT);
+        for mark in line.marks() {
+            private!(self, "mark;{},{}", mark.kind as u8, mark.col);
+        }
+        if line.wrap_at() == cols && !last {
+            return put!(self, "{:1$}\r", "", cols - col + 1);
+        }
+        if line.wrap_at() != 0 {
+            private!(self, "wrap;{}", line.wrap_at());
+        }
+        if !last {
+            self.out.push_str("\r\n");
+        }
+    }
+
+    fn lines(&mut self, screen: &Screen, cols: usize) {
+        for (row, line) in screen.lines.iter().enumerate() {
+            self.line(line, cols, row + 1 == screen.lines.len());
+        }
+    }
+
+    /// Takes on `cursor`, whose position counts from `origin` if it is in origin mode.
+    fn cursor(&mut self, cursor: &Cursor, origin: (usize, usize)) {
+        let (top, left) = if cursor.origin { origin } else { (0, 0) };
+        if cursor.origin {
+            self.out.push_str("\x1b[?6h");
+        }
+        let Cursor { row, col, pending_wrap, .. } = *cursor;
+        put!(self, "\x1b[{};{}H", row.saturating_sub(top) + 1, col.saturating_sub(left) + 1);
+        if pending_wrap || cursor.origin {
+            private!(self, "cursor;{row},{col},{}", u8::from(pending_wrap));
+        }
+        self.set_pen(&cursor.pen);
+    }
+
+    /// Sets what a screen has besides its lines, and leaves the cursor's state as it was at first.
+    fn screen_state(&mut self, screen: &Screen) {
+        for flags in &screen.keyboard {
+            put!(self, "\x1b[>{flags}u");
+        }
+        if screen.saved != Cursor::default() {
+            self.cursor(&screen.saved, (0, 0));
+            screen.saved.charsets.dump(&mut self.out);
+            self.out.push_str("\x1b7\x1b[?6l\x0f\x1b(B\x1b)B\x1b*B\x1b+B");
+            if screen.saved.charsets.single.is_some() {
+                // Only a character ends a single shift. At the left edge this one leaves no trace.
+                self.out.push('\u{200b}');
+            }
+            self.set_pen(&Pen::DEFAULT);
+        }
+    }
+}
+
+impl Emulator {
+    pub fn dump(&self, scope: Scope) -> String {
+        let mut writer = Writer::default();
+        self.dump_screens(&mut writer, scope);
+        self.dump_settings(&mut writer);
+        for title in self.titles.iter().filter(|_| scope == Scope::Everything) {
+            put!(writer, "\x1b]2;{title}\x1b\\\x1b[22t");
+        }
+        if !self.title.is_empty() || !self.titles.is_empty() {
+            put!(writer, "\x1b]2;{}\x1b\\", self.title);
+        }
+        self.draft.dump(&mut writer.out);
+        writer.cursor(&self.cursor, (self.region.start, self.margins.start));
+        self.cursor.charsets.dump(&mut writer.out);
+        if self.in_frame() {
+            writer.out.push_str("\x1b[?2026h");
+        }
+        if let Some(Printed { c, sticky }) = self.printed {
+            private!(writer, "printed;{};{c}", u8::from(sticky));
+        }
+        writer.out
+    }
+
+    fn dump_screens(&self, writer: &mut Writer, scope: Scope) {
+        let (everything, on_alternate) = (scope == Scope::Everything, self.on_alternate());
+        let primary = self.primary().0;
+        let alternate = if on_alternate { &self.screen } else { &self.hidden };
+        let first = if everything { self.history.recallable() } else { self.history.end().line };
+        if first != 0 {
+            private!(writer, "line;{first}");
+        }
+        if everything {
+            self.history.each_recallable(|line, unfinished| {
+                for (start, mut row) in lay_out(line, self.cols, unfinished.unwrap_or(0)) {
+                    if let Some(width) = unfinished.filter(|_| row.wrap_at() == 0) {
+                        row.set_wrap(width - start);
+                    }
+                    writer.line(&row, self.cols, false);
+                }
+            });
+        }
+        if everything || !on_alternate {
+            writer.lines(primary, self.cols);
+        }
+        writer.screen_state(primary);
+
+        let draw = on_alternate || everything && alternate.used_rows() > 0;
+        if draw || alternate.saved != Cursor::default() || !alternate.keyboard.is_empty() {
+            // Other terminals know 1049 best. It saves the cursor, so the saved one is restored first.
+            let (enter, leave) = match on_alternate && primary.saved.charsets == Default::default()
+            {
+                true => ("\x1b8\x1b[?1049h\x1b[!p\x1b[2J", ""),
+                false => ("\x1b[?47h", if on_alternate { "" } else { "\x1b[?47l" }),
+            };
+            put!(writer, "{enter}\x1b[H");
+            if draw {
+                writer.lines(alternate, self.cols);
+            }
+            writer.screen_state(alternate);
+            writer.out.push_str(leave);
+        }
+    }
+
+    fn dump_settings(&self, writer: &mut Writer) {
+        if self.tabs.iter().enumerate().any(|(col, &stop)| stop != (col % TAB_WIDTH == 0)) {
+            writer.out.push_str("\x1b[3g");
+            for col in (0..self.cols).filter(|&col| self.tabs[col]) {
+                put!(writer, "\x1b[{}G\x1bH", col + 1);
+            }
+        }
+        let changed = (self.modes ^ Mode::INITIAL) - Mode::ALTERNATE - Mode::SYNCHRONIZED;
+        for (marker, table) in [("", &ANSI[..]), ("?", &PRIVATE[..])] {
+            for &(number, mode) in table.iter().filter(|&&(_, mode)| changed.contains(mode)) {
+                match (mode, self.modes.contains(mode)) {
+                    (Mode::WIDE, _) => private!(writer, "wide"),
+                    (Mode::APPLICATION_KEYPAD, _) => writer.out.push_str("\x1b="),
+                    (_, on) => put!(writer, "\x1b[{marker}{number}{}", if on { 'h' } else { 'l' }),
+                }
+            }
+        }
+        if self.saved_modes != Mode::INITIAL {
+            let saved = PRIVATE.iter().filter(|&&(_, mode)| self.saved_modes.contains(mode));
+            let numbers: Vec<_> = saved.map(|(number, _)| number.to_string()).collect();
+            private!(writer, "saved;{}", numbers.join(","));
+        }
+        if self.region.len() != self.rows {
+            put!(writer, "\x1b[{};{}r", self.region.start + 1, self.region.end);
+        }
+        if self.margins.len() != self.cols {
+            put!(writer, "\x1b[{};{}s", self.margins.start + 1, self.margins.end);
+        }
+        if self.modify_other_keys != 0 {
+            put!(writer, "\x1b[>4;{}m", self.modify_other_keys);
+        }
+        if self.exact_extent {
+            writer.out.push_str("\x1b[2*x");
+        }
+        match (self.cursor_style(), self.cursor_blink) {
+            (0, None) => {}
+            (0, Some(_)) => writer.out.push_str("\x1b[?12h"),
+            (style, _) => put!(writer, "\x1b[{style} q"),
+        }
+        let colors = &self.colors;
+        let dynamic = (10..).zip([colors.foreground, colors.background, colors.cursor]);
+        let dynamic = dynamic.filter_map(|(number, color)| Some((number.to_string(), color?)));
+        let indexed = colors.indexed.iter().map(|(index, &color)| (format!("4;{index}"), color));
+        for (name, Rgb(r, g, b)) in dynamic.chain(indexed) {
+            put!(writer, "\x1b]{name};rgb:{r:02x}/{g:02x}/{b:02x}\x1b\\");
+        }
+        let (state, value) = match self.progress {
+            None => return,
+            Some(Progress::Normal(value)) => (1, value),
+            Some(Progress::Error(value)) => (2, value),
+            Some(Progress::Indeterminate) => (3, 0),
+            Some(Progress::Paused(value)) => (4, value),
+        };
+        put!(writer, "\x1b]9;4;{state};{value}\x1b\\");
+    }
+}

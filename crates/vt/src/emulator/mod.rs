@@ -1,0 +1,253 @@
+//! The terminal's state, and what each token does to it.
+//!
+//! `dispatch` routes tokens. The other modules each add the methods for one family of sequences.
+//! Where standards differ, xterm decides.
+
+mod charset;
+mod color;
+mod dispatch;
+mod dump;
+mod edit;
+mod mode;
+mod motion;
+mod notify;
+mod osc;
+mod print;
+mod rect;
+mod report;
+mod resize;
+mod restore;
+mod sgr;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Size, Snapshot};
+
+use self::charset::Charsets;
+pub use self::dump::Scope;
+pub use self::mode::Mode;
+use self::notify::Draft;
+use crate::event::Outbox;
+use crate::pen::Pen;
+use crate::store::{History, Line};
+use crate::{Event, Options, Transcript};
+
+const TAB_WIDTH: usize = 8;
+
+/// Everything that DECSC saves.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Cursor {
+    row: usize,
+    col: usize,
+    /// The last column has been written, so the next character wraps first.
+    pending_wrap: bool,
+    /// DECOM: positions count from the margins.
+    origin: bool,
+    pen: Pen,
+    charsets: Charsets,
+}
+
+/// What the primary and the alternate screen each have for themselves.
+#[derive(Debug)]
+struct Screen {
+    /// Boxed, so that scrolling moves only pointers.
+    lines: VecDeque<Box<Line>>,
+    saved: Cursor,
+    /// The kitty keyboard protocol's stack of flags.
+    keyboard: Vec<u8>,
+}
+
+impl Screen {
+    fn new(rows: usize) -> Self {
+        let lines = std::iter::repeat_with(Box::default).take(rows).collect();
+        Self { lines, saved: Cursor::default(), keyboard: Vec::new() }
+    }
+
+    /// The rows down to the last that holds text or continues a line.
+    fn used_rows(&self) -> usize {
+        let last = self.lines.iter().rposition(|line| !line.is_blank());
+        let used = last.map_or(0, |row| row + 1 + usize::from(self.lines[row].wrap_at() != 0));
+        used.min(self.lines.len())
+    }
+}
+
+/// The character that was printed last, while nothing else has come since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Printed {
+    c: char,
+    /// Its cell is not plain, so even a plain character might join it.
+    sticky: bool,
+}
+
+#[derive(Debug)]
+pub struct Emulator {
+    pub options: Options,
+    pub outbox: Outbox,
+    /// A synchronized update has begun since this was last cleared.
+    pub frame_began: bool,
+    cols: usize,
+    rows: usize,
+    /// The screen that is shown, and the other one.
+    screen: Screen,
+    hidden: Screen,
+    history: History,
+    cursor: Cursor,
+    printed: Option<Printed>,
+    /// The rows and columns within the margins.
+    region: Range<usize>,
+    margins: Range<usize>,
+    tabs: Vec<bool>,
+    modes: Mode,
+    /// What XTSAVE saved.
+    saved_modes: Mode,
+    modify_other_keys: u8,
+    cursor_shape: Option<CursorShape>,
+    cursor_blink: Option<bool>,
+    /// Some cell may have ISO protection, which makes erasing slower.
+    guarded: bool,
+    /// DECSACE: attribute changes apply to a rectangle, not to a stream of cells.
+    exact_extent: bool,
+    colors: Arc<ColorOverrides>,
+    title: String,
+    titles: Vec<String>,
+    progress: Option<Progress>,
+    draft: Draft,
+}
+
+impl Emulator {
+    pub fn new(size: Size, options: Options) -> Self {
+        let size = Size::clamped(size.cols.into(), size.rows.into());
+        let (cols, rows) = (size.cols.into(), size.rows.into());
+        let mut history = History::default();
+        history.set_limit(options.history_lines);
+        Self {
+            options,
+            outbox: Outbox::default(),
+            frame_began: false,
+            cols,
+            rows,
+            screen: Screen::new(rows),
+            hidden: Screen::new(rows),
+            history,
+            cursor: Cursor::default(),
+            printed: None,
+            region: 0..rows,
+            margins: 0..cols,
+            tabs: (0..cols).map(|col| col % TAB_WIDTH == 0).collect(),
+            modes: Mode::INITIAL,
+            saved_modes: Mode::INITIAL,
+            modify_other_keys: 0,
+            cursor_shape: None,
+            cursor_blink: None,
+            guarded: false,
+            exact_extent: false,
+            colors: Arc::default(),
+            title: String::new(),
+            titles: Vec::new(),
+            progress: None,
+            draft: Draft::default(),
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        Size { cols: self.cols as u16, rows: self.rows as u16 }
+    }
+
+    pub fn set_options(&mut self, options: Options) {
+        let old = std::mem::replace(&mut self.options, options);
+        self.history.set_limit(self.options.history_lines);
+        if old.palette != self.options.palette && self.modes.contains(Mode::THEME_REPORTS) {
+            self.report_theme();
+        }
+        if old.cell_pixels != self.options.cell_pixels {
+            self.report_resize();
+        }
+    }
+
+    fn on_alternate(&self) -> bool {
+        self.modes.contains(Mode::ALTERNATE)
+    }
+
+    /// The line under the cursor.
+    #[inline]
+    fn line(&mut self) -> &mut Line {
+        &mut self.screen.lines[self.cursor.row]
+    }
+
+    /// The primary screen and its cursor, which under the alternate screen is the saved one.
+    fn primary(&self) -> (&Screen, &Cursor) {
+        match self.on_alternate() {
+            true => (&self.hidden, &self.hidden.saved),
+            false => (&self.screen, &self.cursor),
+        }
+    }
+
+    pub fn cursor_position(&self) -> Position {
+        let (screen, cursor) = self.primary();
+        let above = screen.lines.range(..cursor.row);
+        let start = above.fold(self.history.end(), |at, line| match line.wrap_at() {
+            0 => Position::start_of(at.line + 1),
+            width => Position { col: at.col + width as u32, ..at },
+        });
+        Position { col: start.col + cursor.col as u32 + u32::from(cursor.pending_wrap), ..start }
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        Snapshot {
+            size: self.size(),
+            rows: self.screen.lines.iter_mut().map(|line| line.row()).collect(),
+            top: if self.on_alternate() { Position::default() } else { self.history.end() },
+            cursor: oriel_screen::Cursor {
+                row: self.cursor.row as u16,
+                col: self.cursor.col as u16,
+                visible: self.modes.contains(Mode::CURSOR_VISIBLE),
+                shape: self.cursor_shape,
+                blink: self.cursor_blink,
+            },
+            modes: self.modes(),
+            colors: self.colors.clone(),
+            title: self.title.clone(),
+            progress: self.progress,
+        }
+    }
+
+    pub fn transcript(&mut self) -> Transcript {
+        let (screen, cursor) = self.primary();
+        let used = screen.used_rows().max(cursor.row + 1);
+        let screen = if self.on_alternate() { &mut self.hidden } else { &mut self.screen };
+        let rows = screen.lines.range_mut(..used).map(|line| line.row()).collect();
+        Transcript::new(self.history.archive(), rows)
+    }
+
+    pub fn clear_history(&mut self) {
+        self.history.restart(self.history.end().line);
+        self.outbox.event(Event::HistoryCleared);
+    }
+
+    /// DECSTR.
+    fn soft_reset(&mut self) {
+        self.modes = (self.modes - Mode::SOFT_RESET) | (Mode::INITIAL & Mode::SOFT_RESET);
+        self.reset_margins();
+        let Cursor { row, col, pending_wrap, .. } = self.cursor;
+        self.cursor = Cursor { row, col, pending_wrap, ..Cursor::default() };
+        self.screen.saved = Cursor::default();
+        (self.cursor_shape, self.cursor_blink, self.modify_other_keys) = (None, None, 0);
+    }
+
+    /// RIS: a new terminal, except that line numbers go on counting.
+    fn reset(&mut self) {
+        if self.modes.contains(Mode::WIDE) {
+            self.set_private_mode(3, false);
+        }
+        self.set_title("");
+        self.set_progress(None);
+        self.switch_screen(false);
+        self.erase_screen(false);
+        self.clear_history();
+        let old = std::mem::replace(self, Self::new(self.size(), self.options.clone()));
+        (self.history, self.outbox) = (old.history, old.outbox);
+        self.outbox.event(Event::Reset);
+    }
+}

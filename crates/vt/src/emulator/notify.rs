@@ -1,0 +1,100 @@
+//! Notifications and progress: OSC 9, and kitty's OSC 99, which may come in parts.
+
+use base64::Engine;
+use oriel_screen::Progress;
+
+use super::Emulator;
+use super::osc::{decode_base64, printable, split};
+use crate::Event;
+
+const MAX_TEXT: usize = 2048;
+
+/// The parts of an OSC 99 notification that have come so far.
+#[derive(Debug, Default)]
+pub struct Draft {
+    id: String,
+    title: String,
+    body: String,
+}
+
+impl Draft {
+    pub fn dump(&self, out: &mut String) {
+        for (part, text) in [("title", &self.title), ("body", &self.body)] {
+            if !text.is_empty() {
+                let text = base64::engine::general_purpose::STANDARD.encode(text);
+                out.push_str(&format!("\x1b]99;i={}:d=0:e=1:p={part};{text}\x1b\\", self.id));
+            }
+        }
+    }
+}
+
+impl Emulator {
+    pub(super) fn notify(&mut self, title: &str, body: &str) {
+        let (title, body) = (printable(title, MAX_TEXT), printable(body, MAX_TEXT));
+        if !title.is_empty() || !body.is_empty() {
+            self.outbox.event(Event::Notification { title, body });
+        }
+    }
+
+    /// OSC 9: iTerm2's notification, or one of ConEmu's numbered commands.
+    pub(super) fn notify_or_progress(&mut self, args: &str) {
+        let (command, rest) = split(args);
+        match command.parse::<u8>() {
+            Ok(4) => {
+                let (state, value) = split(rest);
+                let value = split(value).0.parse::<u32>().ok().map(|value| value.min(100) as u8);
+                let before = match self.progress {
+                    Some(Progress::Normal(n) | Progress::Error(n) | Progress::Paused(n)) => n,
+                    _ => 0,
+                };
+                self.set_progress(match state {
+                    "" | "0" => None,
+                    "1" => Some(Progress::Normal(value.unwrap_or(0))),
+                    "2" => Some(Progress::Error(value.unwrap_or(before))),
+                    "3" => Some(Progress::Indeterminate),
+                    "4" => Some(Progress::Paused(value.unwrap_or(before))),
+                    _ => return,
+                });
+            }
+            Ok(1..=12) => {}
+            _ => self.notify("", args),
+        }
+    }
+
+    pub(super) fn set_progress(&mut self, progress: Option<Progress>) {
+        if std::mem::replace(&mut self.progress, progress) != progress {
+            self.outbox.event(Event::Progress(progress));
+        }
+    }
+
+    /// OSC 99.
+    pub(super) fn notify_in_parts(&mut self, args: &str, end: &str) {
+        let (metadata, payload) = split(args);
+        let value = |key| metadata.split(':').find_map(|pair| pair.strip_prefix(key));
+        let (id, part) =
+            (printable(value("i=").unwrap_or("0"), 64), value("p=").unwrap_or("title"));
+        if part == "?" {
+            // The answer must repeat the id, so only a number gets one.
+            if let Ok(id) = id.parse::<u64>() {
+                self.outbox.reply(format_args!("\x1b]99;i={id}:p=?;o=always:p=title,body{end}"));
+            }
+            return;
+        }
+        if id != self.draft.id {
+            self.draft = Draft { id, ..Draft::default() };
+        }
+        let decoded =
+            (value("e=") == Some("1")).then(|| decode_base64(payload).unwrap_or_default());
+        let payload = decoded.as_deref().unwrap_or(payload);
+        let append = |text: &mut String| *text = printable(&format!("{text}{payload}"), MAX_TEXT);
+        match part {
+            "title" => append(&mut self.draft.title),
+            "body" => append(&mut self.draft.body),
+            _ => {}
+        }
+        if value("d=") != Some("0") {
+            let Draft { title, body, .. } = std::mem::take(&mut self.draft);
+            self.notify(&title, &body);
+        }
+    }
+}

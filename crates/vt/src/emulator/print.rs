@@ -1,0 +1,132 @@
+//! Printing: runs of plain text at once, anything else a character at a time.
+
+use super::{Emulator, Mode, Printed};
+use crate::pen::Pen;
+use crate::store::Kind;
+use crate::unicode::{self, Class};
+
+impl Emulator {
+    /// Does what [`Emulator::print_char`] would do for each character of `text`.
+    #[inline]
+    pub(super) fn print_run(&mut self, mut text: &str, ascii: bool) {
+        let simple = self.cursor.charsets.is_transparent() && !self.modes.contains(Mode::INSERT);
+        while let Some(first) = text.chars().next() {
+            let starts_cell = first.is_ascii()
+                || matches!(unicode::class(first), Class::Narrow | Class::Wide)
+                    && !self.printed.is_some_and(|printed| printed.sticky);
+            let (mut len, mut width) = (0, 0);
+            if simple && starts_cell {
+                self.wrap_if_pending();
+                let room = self.right_edge() - self.cursor.col;
+                (len, width) = match ascii {
+                    true => (text.len().min(room), text.len().min(room)),
+                    false => unicode::measure(text, room),
+                };
+            }
+            if len == 0 {
+                self.print_char(first);
+                text = &text[first.len_utf8()..];
+                continue;
+            }
+            let run;
+            (run, text) = text.split_at(len);
+            self.write(run, width, Kind::Plain);
+            self.printed = run.chars().next_back().map(|c| Printed { c, sticky: false });
+        }
+    }
+
+    pub(super) fn print_char(&mut self, c: char) {
+        if c.is_control() {
+            return;
+        }
+        let c = self.cursor.charsets.translate(c);
+        let (width, special) = (unicode::width(c), unicode::class(c) == Class::Special);
+        let sticky = self.printed.is_some_and(|printed| printed.sticky);
+        let clustering = self.printed.is_some() && self.modes.contains(Mode::GRAPHEMES);
+        if (width == 0 || clustering && (special || sticky)) && self.join(c, clustering) {
+            self.printed = self.printed.map(|_| Printed { c, sticky: sticky || special });
+        } else if width > 0 {
+            let kind = if special { Kind::Cluster(width as u8) } else { Kind::Plain };
+            self.print_cell(c.encode_utf8(&mut [0; 4]), width, kind, true);
+            self.printed = Some(Printed { c, sticky: special });
+        }
+    }
+
+    /// Adds `c` to the cell before the cursor, if it belongs there.
+    fn join(&mut self, c: char, clustering: bool) -> bool {
+        let end = self.cursor.col + usize::from(self.cursor.pending_wrap);
+        let Some(col) = end.checked_sub(1) else { return false };
+        let (cols, mut text, pen) = self.line().cells().get(col);
+        let pen = pen.clone();
+        text.push(c);
+        let Some(width) = unicode::join(&text, cols.len(), c, clustering) else { return false };
+        let kind = Kind::Cluster(width as u8);
+        if width == cols.len() {
+            self.line().write(cols.start, &text, width, kind, &pen);
+        } else {
+            // The cell is printed anew, because at its new width it may have to wrap.
+            self.line().edit(cols.end).fill(cols.clone(), ' ', &pen.eraser());
+            (self.cursor.col, self.cursor.pending_wrap) = (cols.start, false);
+            self.print_cell(&text, width, kind, false);
+        }
+        true
+    }
+
+    /// Prints one cell, wrapping first if it does not fit.
+    pub(super) fn print_cell(&mut self, text: &str, width: usize, kind: Kind, may_insert: bool) {
+        self.wrap_if_pending();
+        let (col, edge) = (self.cursor.col, self.right_edge());
+        if col + width > edge {
+            if self.modes.contains(Mode::AUTOWRAP) {
+                if self.line().width() > col {
+                    self.line().edit(edge).fill(col..edge, ' ', &Pen::DEFAULT);
+                }
+                self.wrap(col);
+            } else {
+                self.cursor.col = edge - width;
+            }
+        }
+        if may_insert && self.modes.contains(Mode::INSERT) {
+            let cols = self.cursor.col..self.right_edge();
+            self.line().edit(cols.end).shift(cols, width, true, &Pen::DEFAULT);
+        }
+        self.write(text, width, kind);
+    }
+
+    /// Writes a run that fits before the right edge, and moves past it.
+    #[inline]
+    fn write(&mut self, text: &str, width: usize, kind: Kind) {
+        let edge = self.right_edge();
+        let cursor = &mut self.cursor;
+        self.screen.lines[cursor.row].write(cursor.col, text, width, kind, &cursor.pen);
+        cursor.pending_wrap = cursor.col + width >= edge;
+        cursor.col += width - usize::from(cursor.pending_wrap);
+    }
+
+    #[inline]
+    pub(super) fn wrap_if_pending(&mut self) {
+        if std::mem::take(&mut self.cursor.pending_wrap) && self.modes.contains(Mode::AUTOWRAP) {
+            self.wrap(self.cols);
+        }
+    }
+
+    /// Goes on in the next row, after `width` columns of this one.
+    fn wrap(&mut self, width: usize) {
+        let stuck = self.cursor.row + 1 == self.rows && self.region.end != self.rows;
+        if self.margins.len() == self.cols && !stuck {
+            self.line().set_wrap(width);
+        }
+        self.cursor.col = self.margins.start;
+        self.index();
+    }
+
+    /// REP, for at most a screenful.
+    pub(super) fn repeat(&mut self, printed: Option<Printed>, count: usize) {
+        if let Some(Printed { c, .. }) = printed.filter(|printed| unicode::width(printed.c) > 0) {
+            self.printed = printed;
+            let text = c.to_string().repeat(count.min(self.cols * self.rows));
+            self.print_run(&text, c.is_ascii());
+            self.printed = None;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Operations on rectangles of cells. They follow origin mode and ignore the margins.
+
+use std::ops::Range;
+
+use oriel_screen::{Attrs, Underline};
+
+use super::Emulator;
+use crate::parser::Csi;
+use crate::pen::{Pen, Protection};
+use crate::unicode::{self, Class};
+
+/// The attributes that DECCARA and DECRARA can change besides the underline, by their SGR numbers.
+const ATTRIBUTES: [(u16, Attrs); 4] =
+    [(1, Attrs::BOLD), (5, Attrs::BLINK), (7, Attrs::INVERSE), (8, Attrs::HIDDEN)];
+
+impl Emulator {
+    /// The rows and columns that four parameters from `first` on name. Either may be empty.
+    fn rectangle(&self, csi: &Csi, first: usize) -> (Range<usize>, Range<usize>) {
+        let (rows, cols) = self.addressable();
+        let span = |within: Range<usize>, index| {
+            let start = within.start + csi.or(index, 1) - 1;
+            start..within.end.min(within.start + csi.or(index + 2, within.len()))
+        };
+        (span(rows, first), span(cols, first + 1))
+    }
+
+    fn fill(&mut self, (rows, cols): (Range<usize>, Range<usize>), c: char, pen: &Pen) {
+        for row in rows.filter(|_| !cols.is_empty()) {
+            self.screen.lines[row].edit(cols.end).fill(cols.clone(), c, pen);
+        }
+    }
+
+    /// DECFRA.
+    pub(super) fn fill_rectangle(&mut self, csi: &Csi) {
+        let c = char::from_u32(csi.get(0) as u32).filter(|&c| unicode::class(c) == Class::Narrow);
+        if let Some(c) = c.filter(|c| !c.is_control()) {
+            self.fill(self.rectangle(csi, 1), c, &self.cursor.pen.clone());
+        }
+    }
+
+    /// DECERA.
+    pub(super) fn erase_rectangle(&mut self, csi: &Csi) {
+        self.fill(self.rectangle(csi, 0), ' ', &self.cursor.pen.eraser());
+    }
+
+    /// DECSERA.
+    pub(super) fn erase_rectangle_selectively(&mut self, csi: &Csi) {
+        let ((rows, cols), eraser) = (self.rectangle(csi, 0), self.cursor.pen.eraser());
+        for row in rows.filter(|_| !cols.is_empty()) {
+            let cells = self.screen.lines[row].edit(cols.end);
+            cells.erase_unless(cols.clone(), &eraser, |pen| pen.has(Protection::Dec));
+        }
+    }
+
+    /// DECALN.
+    pub(super) fn fill_with_e(&mut self) {
+        self.reset_margins();
+        self.cursor.origin = false;
+        self.go_to(0, 0);
+        self.screen.lines.iter_mut().for_each(|line| line.set_wrap(0));
+        self.fill((0..self.rows, 0..self.cols), 'E', &Pen::DEFAULT);
+    }
+
+    /// DECCRA.
+    pub(super) fn copy_rectangle(&mut self, csi: &Csi) {
+        let ((rows, cols), (all_rows, all_cols)) = (self.rectangle(csi, 0), self.addressable());
+        let (row, col) = (all_rows.start + csi.or(5, 1) - 1, all_cols.start + csi.or(6, 1) - 1);
+        let width = cols.len().min(all_cols.end.saturating_sub(col));
+        let lines = &mut self.screen.lines;
+        let sources: Vec<_> = rows.map(|row| lines[row].cells().clone()).collect();
+        for (row, source) in (row..all_rows.end).zip(sources).filter(|_| width > 0) {
+            lines[row].edit(col + width).copy(col, &source, cols.start..cols.start + width);
+        }
+    }
+
+    /// DECCARA, or with `toggle` DECRARA.
+    pub(super) fn restyle_rectangle(&mut self, csi: &Csi, toggle: bool) {
+        let codes = csi.params().get(4..).filter(|codes| !codes.is_empty()).unwrap_or(&[0]);
+        let change = |pen: &mut Pen| {
+            for &code in codes {
+                let style = pen.style();
+                let wanted = |number: u16, now: bool| match toggle {
+                    true => now != (code == number || code == 0 && number != 8),
+                    false => {
+                        code == number
+                            || now && code != 0 && code != number + 20 + u16::from(number == 1)
+                    }
+                };
+                for (number, attribute) in ATTRIBUTES {
+                    pen.set_attrs(attribute, wanted(number, style.attrs.contains(attribute)));
+                }
+                let underlined = style.underline != Underline::None;
+                if wanted(4, underlined) != underlined {
+                    pen.set_underline((!underlined).into());
+                }
+            }
+        };
+        let ((rows, cols), all_cols) = (self.rectangle(csi, 0), self.addressable().1);
+        for row in rows.clone() {
+            let start =
+                if self.exact_extent || row == rows.start { &cols } else { &all_cols }.start;
+            let end = if self.exact_extent || row + 1 == rows.end { &cols } else { &all_cols }.end;
+            if start < end {
+                self.screen.lines[row].edit(end).restyle(start..end, change);
+            }
+        }
+    }
+
+    /// DECRQCRA: the sum of the characters, with a space for each blank.
+    pub(super) fn report_checksum(&mut self, csi: &Csi) {
+        let (rows, cols) = self.rectangle(csi, 2);
+        let mut sum = 0u16;
+        for row in rows {
+            let cells = self.screen.lines[row].cells();
+            for (_, text, _) in cols.clone().map(|col| cells.get(col)) {
+                sum = text.chars().fold(sum, |sum, c| sum.wrapping_add(c as u16));
+            }
+        }
+        self.outbox.reply(format_args!("\x1bP{}!~{sum:04X}\x1b\\", csi.get(0)));
+    }
+}

@@ -1,0 +1,113 @@
+//! Resizing. The primary screen is rewrapped; the alternate one is cropped, as its program redraws.
+
+use std::collections::VecDeque;
+
+use oriel_screen::{Position, Size};
+
+use super::{Cursor, Emulator, Screen, TAB_WIDTH};
+use crate::Event;
+use crate::pen::Pen;
+use crate::store::{History, lay_out};
+
+/// Moves the rows in use into the history, then takes lines back from its end until the new screen
+/// is full. Older lines come back only if the old screen was full too.
+fn reflow(
+    screen: &mut Screen,
+    cursor: &mut Cursor,
+    history: &mut History,
+    cols: usize,
+    rows: usize,
+) {
+    let used = screen.used_rows().max(cursor.row + 1);
+    let recallable = history.recallable();
+    history.limit_recall(recallable);
+    let floor = if used == screen.lines.len() { recallable } else { history.end().line };
+    let mut at = Position::default();
+    for (row, line) in screen.lines.range_mut(..used).enumerate() {
+        if row == cursor.row {
+            at = history.end();
+        }
+        history.append(line);
+    }
+    history.break_line();
+
+    let offset = at.col as usize + cursor.col;
+    let mut lines = VecDeque::with_capacity(rows);
+    // The cursor's row, counted from the bottom, and its column.
+    let mut found = None;
+    while lines.len() < rows && history.end().line > floor {
+        let has_cursor = history.end().line == at.line + 1;
+        let laid = history.pop(|line| lay_out(line, cols, if has_cursor { offset + 1 } else { 0 }));
+        for (start, line) in laid.into_iter().rev() {
+            lines.push_front(line);
+            if has_cursor && start <= offset {
+                found.get_or_insert((lines.len(), offset - start));
+            }
+        }
+    }
+    for mut line in lines.drain(..lines.len().saturating_sub(rows)) {
+        history.append(&mut line);
+    }
+    history.trim();
+
+    // Rather than lose the text below it, a cursor that no longer fits goes to the top.
+    let found = found.and_then(|(up, col)| Some((lines.len().checked_sub(up)?, col)));
+    (cursor.row, cursor.col) = found.unwrap_or_default();
+    cursor.pending_wrap &= found.is_some();
+    if cursor.pending_wrap && cursor.col + 1 < cols {
+        (cursor.col, cursor.pending_wrap) = (cursor.col + 1, false);
+    }
+    lines.resize_with(rows, Box::default);
+    lines.shrink_to_fit();
+    screen.lines = lines;
+}
+
+/// Cuts the screen to size, from the top as far as the cursor's row needs it.
+fn crop(screen: &mut Screen, cursor: &mut Cursor, old_cols: usize, cols: usize, rows: usize) {
+    let above = (cursor.row + 1).saturating_sub(rows);
+    screen.lines.drain(..above);
+    screen.lines.resize_with(rows, Box::default);
+    screen.lines[rows - 1].set_wrap(0);
+    cursor.row -= above;
+    for line in screen.lines.iter_mut().filter(|_| cols != old_cols) {
+        line.erase(cols.min(old_cols)..old_cols, old_cols, &Pen::DEFAULT);
+    }
+}
+
+impl Emulator {
+    pub fn resize(&mut self, size: Size) {
+        let size = Size::clamped(size.cols.into(), size.rows.into());
+        if size == self.size() {
+            return;
+        }
+        let (old_cols, cols, rows) = (self.cols, size.cols.into(), size.rows.into());
+        let mut saved = self.hidden.saved.clone();
+        let (mut primary, mut alternate) =
+            ((&mut self.screen, &mut self.cursor), (&mut self.hidden, &mut saved));
+        if self.modes.contains(super::Mode::ALTERNATE) {
+            std::mem::swap(&mut primary, &mut alternate);
+        }
+        reflow(primary.0, primary.1, &mut self.history, cols, rows);
+        crop(alternate.0, alternate.1, old_cols, cols, rows);
+        self.hidden.saved = saved;
+        for cursor in [&mut self.cursor, &mut self.screen.saved, &mut self.hidden.saved] {
+            (cursor.row, cursor.col) = (cursor.row.min(rows - 1), cursor.col.min(cols - 1));
+            cursor.pending_wrap &= cursor.col + 1 == cols;
+        }
+        (self.cols, self.rows, self.printed) = (cols, rows, None);
+        self.reset_margins();
+        self.tabs.truncate(cols);
+        self.tabs.extend((old_cols..cols).map(|col| col % TAB_WIDTH == 0));
+        self.report_resize();
+    }
+
+    /// A resize that the program asks for, which only tests may do.
+    pub(super) fn resize_for_program(&mut self, cols: usize, rows: usize) {
+        let size = Size::clamped(cols as u64, rows as u64);
+        if self.options.test_reports && size != self.size() {
+            self.end_frame();
+            self.resize(size);
+            self.outbox.event(Event::ResizeRequest(size));
+        }
+    }
+}

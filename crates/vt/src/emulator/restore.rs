@@ -1,0 +1,65 @@
+//! The private command with which a state dump sets what no standard sequence can.
+//!
+//! It is `OSC 7799 ; name ; numbers [; text] ST`, which other terminals ignore. Recordings hold
+//! these commands, so their meanings are fixed. Any program can send them, so none may give it
+//! more power than ordinary sequences do.
+
+use oriel_screen::{Mark, MarkKind, Position};
+
+use super::osc::split;
+use super::{Emulator, Mode, Printed};
+use crate::store::Kind;
+use crate::unicode::MAX_CLUSTER;
+
+pub const OSC: u32 = 7799;
+
+impl Emulator {
+    pub(super) fn restore(&mut self, args: &str) {
+        use MarkKind::{End, Input, Output, Prompt};
+        let (name, rest) = split(args);
+        let (numbers, text) = split(rest);
+        let numbers: Vec<u64> = numbers.split(',').flat_map(str::parse).collect();
+        let (cols, rows) = (self.cols as u64, self.rows as u64);
+        match (name, &numbers[..]) {
+            // The number of the first line, in a terminal that has not scrolled yet.
+            ("line", &[line @ ..0x1_0000_0000_0000])
+                if self.history.end() == Position::default() =>
+            {
+                self.history.restart(line);
+            }
+            // The cursor's row wraps after this many columns.
+            ("wrap", &[at]) if at <= cols => {
+                let width = self.line().cells().width();
+                self.line().set_wrap(width.max(at as usize));
+            }
+            ("mark", &[kind @ ..4, col @ ..0x100_0000]) => {
+                let kind = [Prompt, Input, Output, End][kind as usize];
+                self.line().add_mark(Mark { kind, col: col as u32 });
+            }
+            // A cell whose text would not come out as one cell of its width.
+            ("cell", &[width @ (1 | 2)])
+                if (1..=MAX_CLUSTER).contains(&text.len()) && !text.contains(char::is_control) =>
+            {
+                self.print_cell(text, width as usize, Kind::Cluster(width as u8), true);
+            }
+            // The cursor's place, whatever the origin, and whether a wrap is pending.
+            ("cursor", &[row, col, pending]) if row < rows && col < cols => {
+                (self.cursor.row, self.cursor.col) = (row as usize, col as usize);
+                self.cursor.pending_wrap = pending == 1;
+            }
+            // The character that REP would repeat and that the next one might join.
+            ("printed", &[sticky]) => {
+                let c = text.parse().ok().filter(|c: &char| !c.is_control());
+                self.printed = c.map(|c| Printed { c, sticky: sticky == 1 });
+            }
+            // The private modes that XTSAVE has saved as set.
+            ("saved", modes) => {
+                let modes = modes.iter().flat_map(|&number| Mode::private(number.try_into().ok()?));
+                self.saved_modes = modes.collect();
+            }
+            // DECCOLM is set, without its side effects.
+            ("wide", []) => self.modes.insert(Mode::WIDE),
+            _ => {}
+        }
+    }
+}

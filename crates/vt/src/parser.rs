@@ -1,0 +1,328 @@
+//! The tokenizer: cuts output into runs of text, controls and bounded escape sequences.
+//!
+//! It is DEC's state machine, over text instead of bytes. Its state can be written back as output,
+//! so that a dump can be taken inside a sequence.
+
+use std::fmt::Write;
+use std::ops::ControlFlow;
+
+const MAX_PARAMS: usize = 32;
+const MAX_STRING: usize = 16 << 10;
+const MAX_CLIPBOARD_STRING: usize = 8 << 20;
+
+const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
+const SUB: u8 = 0x1a;
+const ESC: u8 = 0x1b;
+const DEL: u8 = 0x7f;
+
+/// What acts on the tokens.
+pub trait Handler {
+    /// A run of text without C0 controls or DEL.
+    fn print(&mut self, text: &str, ascii: bool);
+    fn control(&mut self, byte: u8);
+    /// An escape sequence; `intermediate` is 0 if it has none.
+    fn escape(&mut self, intermediate: u8, last: u8);
+    /// A control sequence. `Break` makes [`Parser::advance`] return after it.
+    fn csi(&mut self, csi: &Csi, last: u8) -> ControlFlow<()>;
+    /// An operating system command and its terminator, which a reply repeats.
+    fn osc(&mut self, body: &str, terminator: &'static str);
+    /// A device control string: everything between its introducer and its terminator.
+    fn dcs(&mut self, body: &str);
+}
+
+/// A control sequence, without its final byte.
+#[derive(Clone, Debug, Default)]
+pub struct Csi {
+    /// One of `<=>?`, or 0.
+    pub marker: u8,
+    /// The intermediate byte, or 0.
+    pub intermediate: u8,
+    /// The index of the last parameter. There is always one; an omitted parameter is 0.
+    last: usize,
+    /// Bit `i` says that a colon comes before parameter `i`.
+    colons: u32,
+    values: [u16; MAX_PARAMS],
+}
+
+impl Csi {
+    pub fn params(&self) -> &[u16] {
+        &self.values[..=self.last]
+    }
+
+    /// Parameter `index`, or 0.
+    pub fn get(&self, index: usize) -> usize {
+        self.params().get(index).map_or(0, |&value| value.into())
+    }
+
+    /// Parameter `index`, or `default` if it is omitted or 0.
+    pub fn or(&self, index: usize, default: usize) -> usize {
+        Some(self.get(index)).filter(|&value| value != 0).unwrap_or(default)
+    }
+
+    /// How many parameters follow parameter `index` after colons.
+    pub fn subparams(&self, index: usize) -> usize {
+        (self.colons >> index >> 1).trailing_ones() as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum StringKind {
+    Osc,
+    Dcs,
+    /// APC, PM and SOS.
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    Ground,
+    /// After ESC and this intermediate byte, or 0.
+    Escape(u8),
+    /// After more intermediates than any known sequence has.
+    EscapeIgnored,
+    CsiEntry,
+    CsiParams,
+    CsiIgnored,
+    String(StringKind),
+    /// After an ESC that may begin the string's terminator.
+    StringEscape(StringKind),
+}
+
+#[derive(Debug, Default)]
+pub struct Parser {
+    state: State,
+    csi: Csi,
+    string: String,
+}
+
+/// The length of the text before the first control, and whether that text is ASCII.
+#[inline]
+fn scan_text(bytes: &[u8]) -> (usize, bool) {
+    const ONES: u64 = u64::MAX / 255;
+    const HIGH: u64 = ONES * 0x80;
+    let (words, tail) = bytes.as_chunks::<8>();
+    let mut seen = 0;
+    for (index, word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        // Adding one, modulo 128, puts DEL and the C0 controls below 0x21.
+        let shifted = ((word & !HIGH) + ONES) & !HIGH;
+        let controls = !((shifted + ONES * (0x80 - 0x21)) | word) & HIGH;
+        if controls != 0 {
+            seen |= word & (controls ^ (controls - 1));
+            return (index * 8 + controls.trailing_zeros() as usize / 8, seen & HIGH == 0);
+        }
+        seen |= word;
+    }
+    let len = tail.iter().position(u8::is_ascii_control).unwrap_or(tail.len());
+    (words.len() * 8 + len, seen & HIGH == 0 && tail[..len].is_ascii())
+}
+
+impl Parser {
+    /// Reads `input` until it ends or the handler breaks off, and returns the bytes read.
+    pub fn advance(&mut self, input: &str, handler: &mut impl Handler) -> usize {
+        let bytes = input.as_bytes();
+        let mut at = 0;
+        while let Some(&byte) = bytes.get(at) {
+            match self.state {
+                State::Ground if !byte.is_ascii_control() => {
+                    let (len, ascii) = scan_text(&bytes[at..]);
+                    handler.print(&input[at..at + len], ascii);
+                    at += len;
+                }
+                State::Ground if bytes[at..].starts_with(b"\x1b[") => {
+                    at += 2;
+                    self.begin_csi();
+                    if self.read_csi(bytes, &mut at, handler).is_break() {
+                        break;
+                    }
+                }
+                State::Ground => {
+                    at += 1;
+                    self.control(byte, handler);
+                }
+                State::String(kind) if !byte.is_ascii_control() => {
+                    let (len, _) = scan_text(&bytes[at..]);
+                    self.collect(kind, &input[at..at + len]);
+                    at += len;
+                }
+                State::StringEscape(kind) if byte == b'\\' => {
+                    at += 1;
+                    self.end_string(kind, "\x1b\\", handler);
+                }
+                State::StringEscape(_) => {
+                    self.drop_string();
+                    self.state = State::Escape(0);
+                }
+                State::CsiEntry | State::CsiParams if matches!(byte, 0x20..DEL) => {
+                    if self.read_csi(bytes, &mut at, handler).is_break() {
+                        break;
+                    }
+                }
+                _ => {
+                    at += 1;
+                    self.step(byte, handler);
+                }
+            }
+        }
+        at
+    }
+
+    #[inline]
+    fn control(&mut self, byte: u8, handler: &mut impl Handler) {
+        match byte {
+            ESC => self.state = State::Escape(0),
+            DEL => {}
+            _ => handler.control(byte),
+        }
+    }
+
+    /// Takes one byte inside a sequence.
+    fn step(&mut self, byte: u8, handler: &mut impl Handler) {
+        match (self.state, byte) {
+            (_, CAN | SUB) => {
+                self.drop_string();
+                self.state = State::Ground;
+                handler.control(byte);
+            }
+            (State::String(kind), ESC) => self.state = State::StringEscape(kind),
+            (State::String(StringKind::Osc), BEL) => {
+                self.end_string(StringKind::Osc, "\x07", handler);
+            }
+            (State::String(_), _) | (_, DEL..) => {}
+            (_, ..0x20) => self.control(byte, handler),
+            (State::Escape(0), b'[') => self.begin_csi(),
+            (State::Escape(0), b']') => self.state = State::String(StringKind::Osc),
+            (State::Escape(0), b'P') => self.state = State::String(StringKind::Dcs),
+            (State::Escape(0), b'X' | b'^' | b'_') => {
+                self.state = State::String(StringKind::Ignored);
+            }
+            (State::Escape(0), ..0x30) => self.state = State::Escape(byte),
+            (State::Escape(_), ..0x30) => self.state = State::EscapeIgnored,
+            (State::Escape(intermediate), _) => {
+                self.state = State::Ground;
+                handler.escape(intermediate, byte);
+            }
+            (State::EscapeIgnored, 0x30..) | (State::CsiIgnored, 0x40..) => {
+                self.state = State::Ground;
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn begin_csi(&mut self) {
+        self.state = State::CsiEntry;
+        let csi = &mut self.csi;
+        (csi.marker, csi.intermediate, csi.last, csi.colons, csi.values[0]) = (0, 0, 0, 0, 0);
+    }
+
+    /// Reads on in a control sequence, up to its end or to a byte that is no part of it.
+    #[inline(always)]
+    fn read_csi(
+        &mut self,
+        bytes: &[u8],
+        at: &mut usize,
+        handler: &mut impl Handler,
+    ) -> ControlFlow<()> {
+        let csi = &mut self.csi;
+        let mut value = u32::from(csi.values[csi.last]);
+        while let Some(&byte) = bytes.get(*at) {
+            let open = csi.intermediate == 0;
+            match byte {
+                b'0'..=b'9' if open => value = (value * 10 + u32::from(byte - b'0')).min(0xffff),
+                0x40..DEL => {
+                    *at += 1;
+                    csi.values[csi.last] = value as u16;
+                    self.state = State::Ground;
+                    return handler.csi(csi, byte);
+                }
+                b':' | b';' if open && csi.last + 1 < MAX_PARAMS => {
+                    csi.values[csi.last] = std::mem::take(&mut value) as u16;
+                    csi.last += 1;
+                    csi.colons |= u32::from(byte == b':') << csi.last;
+                }
+                b'<'..=b'?' if self.state == State::CsiEntry => csi.marker = byte,
+                0x20..0x30 if open => csi.intermediate = byte,
+                0x20..0x40 => {
+                    self.state = State::CsiIgnored;
+                    break;
+                }
+                _ => break,
+            }
+            self.state = State::CsiParams;
+            *at += 1;
+        }
+        csi.values[csi.last] = value as u16;
+        ControlFlow::Continue(())
+    }
+
+    fn string_limit(&self) -> usize {
+        if self.string.starts_with("52;") { MAX_CLIPBOARD_STRING } else { MAX_STRING }
+    }
+
+    /// Keeps `text`, up to one character past the limit, which marks the string as too long.
+    fn collect(&mut self, kind: StringKind, mut text: &str) {
+        while kind != StringKind::Ignored
+            && !text.is_empty()
+            && let Some(room) = self.string_limit().checked_sub(self.string.len())
+        {
+            let (part, rest) = text.split_at(text.ceil_char_boundary(room + 1));
+            self.string.push_str(part);
+            text = rest;
+        }
+    }
+
+    fn end_string(&mut self, kind: StringKind, end: &'static str, handler: &mut impl Handler) {
+        self.state = State::Ground;
+        match kind {
+            _ if self.string.len() > self.string_limit() => {}
+            StringKind::Osc => handler.osc(&self.string, end),
+            StringKind::Dcs => handler.dcs(&self.string),
+            StringKind::Ignored => {}
+        }
+        self.drop_string();
+    }
+
+    fn drop_string(&mut self) {
+        self.string.clear();
+        self.string.shrink_to(1024);
+    }
+
+    /// Appends the output that brings a fresh parser to this one's state.
+    pub fn dump(&self, out: &mut String) {
+        let byte = |byte: u8| (byte != 0).then_some(char::from(byte));
+        match self.state {
+            State::Ground => {}
+            State::Escape(intermediate) => {
+                out.extend([ESC, intermediate].into_iter().flat_map(byte))
+            }
+            State::EscapeIgnored => out.push_str("\x1b//"),
+            State::CsiEntry => out.push_str("\x1b["),
+            State::CsiIgnored => out.push_str("\x1b[0?"),
+            State::CsiParams => {
+                out.push_str("\x1b[");
+                out.extend(byte(self.csi.marker));
+                for (index, value) in self.csi.params().iter().enumerate() {
+                    if index > 0 {
+                        out.push(if self.csi.colons >> index & 1 == 1 { ':' } else { ';' });
+                    }
+                    let _ = write!(out, "{value}");
+                }
+                out.extend(byte(self.csi.intermediate));
+            }
+            State::String(kind) | State::StringEscape(kind) => {
+                out.push_str(match kind {
+                    StringKind::Osc => "\x1b]",
+                    StringKind::Dcs => "\x1bP",
+                    StringKind::Ignored => "\x1b_",
+                });
+                out.push_str(&self.string);
+                if self.state == State::StringEscape(kind) {
+                    out.push('\x1b');
+                }
+            }
+        }
+    }
+}

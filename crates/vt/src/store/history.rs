@@ -1,0 +1,247 @@
+//! The lines that have left the primary screen, numbered from the start of the session.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use oriel_screen::Position;
+
+use super::page::{Page, Sealed};
+use super::{Line, PackedLine};
+
+const PAGE_BYTES: usize = 32 << 10;
+/// A logical line is split once it has this many columns, or fills a page this far.
+const MAX_LINE_COLS: u32 = 1 << 16;
+const MAX_PAGE_BYTES: usize = 1 << 20;
+/// The compressed bytes allowed for each line of the limit.
+const BYTES_PER_LINE: usize = 512;
+/// A resize pulls back at most this many lines and bytes of text. They are kept whatever the
+/// limit, so that the screen does not depend on it.
+const RECALL_LINES: u64 = 100;
+const RECALL_BYTES: usize = 32 << 10;
+
+/// The pages at one moment. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Archive {
+    sealed: Arc<VecDeque<Arc<Sealed>>>,
+    newest: Arc<Page>,
+    /// The numbers of the finished lines that readers may see.
+    pub range: Range<u64>,
+}
+
+/// One page of an [`Archive`].
+#[derive(Clone, Copy)]
+pub enum Leaf<'a> {
+    Sealed(&'a Sealed),
+    Newest(&'a Page),
+}
+
+impl<'a> Leaf<'a> {
+    pub fn range(self) -> Range<u64> {
+        match self {
+            Self::Sealed(page) => page.range.clone(),
+            Self::Newest(page) => page.range(),
+        }
+    }
+
+    pub fn may_have_marks(self) -> bool {
+        !matches!(self, Self::Sealed(page) if !page.has_marks)
+    }
+
+    /// The text of the finished lines, each ended by a newline.
+    pub fn text(self) -> Cow<'a, str> {
+        match self {
+            Self::Sealed(page) => page.text().into(),
+            Self::Newest(page) => page.text[..page.text.rfind('\n').map_or(0, |at| at + 1)].into(),
+        }
+    }
+
+    pub fn open(self) -> Cow<'a, Page> {
+        match self {
+            Self::Sealed(page) => Cow::Owned(page.open()),
+            Self::Newest(page) => Cow::Borrowed(page),
+        }
+    }
+}
+
+/// The pages that hold finished lines of `range`, each with those lines' numbers.
+fn leaves<'a>(
+    sealed: &'a VecDeque<Arc<Sealed>>,
+    newest: &'a Page,
+    range: Range<u64>,
+) -> impl DoubleEndedIterator<Item = (Leaf<'a>, Range<u64>)> + use<'a> {
+    let start = sealed.partition_point(|page| page.range.end <= range.start);
+    let end = sealed.partition_point(|page| page.range.start < range.end).max(start);
+    let leaves = sealed.range(start..end).map(|page| Leaf::Sealed(page));
+    leaves.chain([Leaf::Newest(newest)]).filter_map(move |leaf| {
+        let part = leaf.range().start.max(range.start)..leaf.range().end.min(range.end);
+        (!part.is_empty()).then_some((leaf, part))
+    })
+}
+
+impl Archive {
+    /// The pages that hold visible lines of `range`, each with those lines' numbers.
+    pub fn leaves(
+        &self,
+        range: Range<u64>,
+    ) -> impl DoubleEndedIterator<Item = (Leaf<'_>, Range<u64>)> {
+        leaves(&self.sealed, &self.newest, range.start.max(self.range.start)..range.end)
+    }
+
+    /// The start of the line that goes on in the screen's top row. It may be empty.
+    pub fn unfinished(&self) -> PackedLine<'_> {
+        self.newest.line(self.range.end)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct History {
+    sealed: Arc<VecDeque<Arc<Sealed>>>,
+    sealed_bytes: usize,
+    newest: Page,
+    /// A copy of `newest` for archives, until it changes.
+    shared: Option<Arc<Page>>,
+    /// The columns of the unfinished line.
+    open_cols: u32,
+    /// The oldest line that a resize might pull back.
+    recall_floor: u64,
+    limit: usize,
+}
+
+impl History {
+    pub fn set_limit(&mut self, lines: usize) {
+        self.limit = lines;
+        self.trim();
+    }
+
+    /// The position of the cell that follows the history: the screen's top left.
+    pub fn end(&self) -> Position {
+        Position { line: self.newest.range().end, col: self.open_cols }
+    }
+
+    fn oldest(&self) -> u64 {
+        self.sealed.front().map_or(self.newest.first, |page| page.range.start)
+    }
+
+    /// Takes a row that leaves the screen.
+    #[inline]
+    pub fn push(&mut self, line: &mut Line) {
+        let pages = self.sealed.len();
+        self.append(line);
+        if self.sealed.len() != pages {
+            self.trim();
+        }
+    }
+
+    /// Like [`History::push`], but drops no old line.
+    #[inline]
+    pub fn append(&mut self, line: &mut Line) {
+        self.shared = None;
+        self.newest.push(line, self.open_cols);
+        self.open_cols += line.wrap_at() as u32;
+        if line.wrap_at() == 0
+            || self.open_cols >= MAX_LINE_COLS
+            || self.newest.bytes() >= MAX_PAGE_BYTES
+        {
+            self.finish_line();
+        }
+    }
+
+    /// Ends the unfinished line, if there is one, because its continuation has left the top row.
+    pub fn break_line(&mut self) {
+        if self.open_cols > 0 {
+            self.shared = None;
+            self.finish_line();
+        }
+    }
+
+    #[inline]
+    fn finish_line(&mut self) {
+        self.open_cols = 0;
+        self.newest.finish_line();
+        if self.newest.bytes() >= PAGE_BYTES {
+            let page = self.newest.seal();
+            self.sealed_bytes += page.bytes();
+            Arc::make_mut(&mut self.sealed).push_back(Arc::new(page));
+        }
+    }
+
+    /// Drops the pages that are past the limits.
+    pub fn trim(&mut self) {
+        let end = self.end().line;
+        let budget = self.limit.saturating_mul(BYTES_PER_LINE).max(MAX_PAGE_BYTES);
+        while let Some(page) = self.sealed.front()
+            && let newer = end - page.range.end
+            && newer >= RECALL_LINES
+            && (newer >= self.limit as u64 || self.sealed_bytes > budget)
+        {
+            self.sealed_bytes -= page.bytes();
+            Arc::make_mut(&mut self.sealed).pop_front();
+        }
+    }
+
+    /// Forgets every line, and numbers the next one `next`.
+    pub fn restart(&mut self, next: u64) {
+        *self = Self { newest: Page::starting_at(next), limit: self.limit, ..Self::default() };
+    }
+
+    /// The oldest line that a resize may pull back onto the screen.
+    pub fn recallable(&self) -> u64 {
+        let mut first = self.end().line;
+        let floor = self.recall_floor.max(self.oldest()).max(first.saturating_sub(RECALL_LINES));
+        let mut bytes = 0;
+        for (leaf, part) in leaves(&self.sealed, &self.newest, floor..first).rev() {
+            for (_, line) in part.zip(leaf.text().rsplit_terminator('\n')) {
+                bytes += line.trim_end_matches(' ').len();
+                if bytes > RECALL_BYTES {
+                    return first;
+                }
+                first -= 1;
+            }
+        }
+        first
+    }
+
+    /// Keeps resizes from pulling back the lines before `number`.
+    pub fn limit_recall(&mut self, number: u64) {
+        self.recall_floor = number;
+    }
+
+    /// Visits the lines from [`History::recallable`] on, then the unfinished line, if any, with
+    /// its width.
+    pub fn each_recallable(&self, mut visit: impl FnMut(PackedLine<'_>, Option<usize>)) {
+        let end = self.end().line;
+        for (leaf, part) in leaves(&self.sealed, &self.newest, self.recallable()..end) {
+            let page = leaf.open();
+            part.for_each(|number| visit(page.line(number), None));
+        }
+        if self.open_cols > 0 {
+            visit(self.newest.line(end), Some(self.open_cols as usize));
+        }
+    }
+
+    /// Reads and removes the newest line. There must be one, and it must be finished.
+    pub fn pop<T>(&mut self, read: impl FnOnce(PackedLine<'_>) -> T) -> T {
+        self.shared = None;
+        if self.newest.range().is_empty()
+            && let Some(page) = Arc::make_mut(&mut self.sealed).pop_back()
+        {
+            self.sealed_bytes -= page.bytes();
+            self.newest = page.open();
+        }
+        let number = self.end().line - 1;
+        let result = read(self.newest.line(number));
+        self.newest.truncate(number);
+        result
+    }
+
+    pub fn archive(&mut self) -> Archive {
+        let end = self.end().line;
+        Archive {
+            range: self.oldest().max(end.saturating_sub(self.limit as u64))..end,
+            sealed: self.sealed.clone(),
+            newest: self.shared.get_or_insert_with(|| Arc::new(self.newest.clone())).clone(),
+        }
+    }
+}

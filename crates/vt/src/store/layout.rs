@@ -1,0 +1,54 @@
+//! Cuts a packed logical line into the rows of a screen.
+
+use oriel_screen::Mark;
+
+use super::{Kind, Line, PackedLine};
+use crate::pen::Pen;
+
+/// The rows of `line` at a width of `cols`, each with the column of the line at which it starts.
+/// Trailing blanks are cut, or added, so that no more than `min_width` columns depend on them.
+pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usize, Box<Line>)> {
+    let mut runs = Vec::new();
+    line.each_run(|text, kind, pen| runs.push((text, kind, pen.clone())));
+    while let Some((text, Kind::Plain, pen)) = runs.last_mut()
+        && pen.is_default()
+    {
+        *text = text.trim_end_matches(' ');
+        if runs.pop_if(|(text, ..)| text.is_empty()).is_none() {
+            break;
+        }
+    }
+    let width: usize = runs.iter().map(|(text, kind, _)| kind.width(text)).sum();
+    let padding = " ".repeat(min_width.saturating_sub(width));
+    runs.push((&padding, Kind::Plain, Pen::DEFAULT));
+
+    let mut rows = Vec::new();
+    let (mut row, mut start, mut col) = (Box::<Line>::default(), 0, 0);
+    for (mut text, kind, pen) in runs {
+        while !text.is_empty() {
+            let (mut len, mut end) = (0, col);
+            for (cell, width) in kind.cells(text) {
+                if end + width > cols {
+                    break;
+                }
+                (len, end) = (len + cell.len(), end + width);
+            }
+            if len == 0 {
+                row.set_wrap(col);
+                rows.push((start, std::mem::take(&mut row)));
+                (start, col) = (start + col, 0);
+            } else {
+                row.write(col, &text[..len], end - col, kind, &pen);
+                (text, col) = (&text[len..], end);
+            }
+        }
+    }
+    rows.push((start, row));
+
+    for mark in line.marks() {
+        let index = rows.partition_point(|&(start, _)| start <= mark.col as usize) - 1;
+        let (start, row) = &mut rows[index];
+        row.add_mark(Mark { col: mark.col - *start as u32, ..mark });
+    }
+    rows
+}

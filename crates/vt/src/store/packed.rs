@@ -1,0 +1,264 @@
+//! The packed form of a line: its text, and beside it a record for each change of pen.
+//!
+//! A record starts with a tag. In a run's record the tag's low bits count the bytes of the pen and
+//! its high bits name the optional parts. Then come the bytes of text since the previous record,
+//! the pen, and those parts. Text before the first record has the default pen.
+
+use std::sync::Arc;
+
+use oriel_screen::{Fit, Link, Mark, MarkKind, Row};
+
+use crate::pen::Pen;
+use crate::unicode;
+
+const PEN_BYTES: u8 = 0x0f;
+const UNDERLINE_COLOR: u8 = 0x10;
+const NEW_LINK: u8 = 0x20;
+const SAME_LINK: u8 = 0x40;
+const CLUSTER: u8 = 0x80;
+const MARK: u8 = 0x0e;
+/// Ends a line's records in a page.
+pub const LINE_END: u8 = 0x0f;
+
+/// How a run's text fills cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// As [`unicode::cells`] cuts it.
+    #[default]
+    Plain,
+    /// It is one cell of this width.
+    Cluster(u8),
+}
+
+impl Kind {
+    /// The cells of a run of this kind, each with its width.
+    pub fn cells(self, text: &str) -> impl Iterator<Item = (&str, usize)> {
+        let (plain, cluster) = match self {
+            Self::Plain => (text, None),
+            Self::Cluster(width) => ("", Some((text, width.into()))),
+        };
+        unicode::cells(plain).chain(cluster)
+    }
+
+    /// The columns of a run of this kind.
+    pub fn width(self, text: &str) -> usize {
+        if self == Self::Plain && text.is_ascii() {
+            return text.len();
+        }
+        self.cells(text).map(|(_, width)| width).sum()
+    }
+
+    /// Appends a run of this kind to `row`.
+    pub fn push(self, text: &str, pen: &Pen, row: &mut Row) {
+        let (style, link) = (pen.style(), pen.link.as_ref());
+        if self == Self::Plain && text.is_ascii() {
+            return row.push(text, Fit::Narrow, style, link);
+        }
+        let (mut start, mut end, mut fit) = (0, 0, Fit::Narrow);
+        for (cell, width) in self.cells(text) {
+            let next = Fit::of_cell(cell, width == 2);
+            if next != fit || !matches!(next, Fit::Narrow | Fit::Wide) {
+                row.push(&text[start..end], fit, style, link);
+                (start, fit) = (end, next);
+            }
+            end += cell.len();
+        }
+        row.push(&text[start..], fit, style, link);
+    }
+}
+
+#[inline]
+fn put_number(out: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+/// Appends a shell mark's record.
+pub fn put_mark(out: &mut Vec<u8>, mark: Mark) {
+    out.extend([MARK, mark.kind as u8]);
+    put_number(out, mark.col as usize);
+}
+
+/// Appends the record that ends a row after `len` more bytes, so that another row can follow.
+pub fn put_row_end(out: &mut Vec<u8>, len: usize) {
+    out.push(0);
+    put_number(out, len);
+}
+
+/// A packed row that can grow at its end.
+#[derive(Debug, Default)]
+pub struct Packed {
+    pub text: String,
+    pub records: Vec<u8>,
+    /// Where the last run starts in `text`.
+    pub run_start: usize,
+    pen: Pen,
+    kind: Kind,
+}
+
+impl Packed {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.records.clear();
+        (self.run_start, self.pen, self.kind) = (0, Pen::DEFAULT, Kind::Plain);
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &str, kind: Kind, pen: &Pen) {
+        if *pen != self.pen || kind != Kind::Plain || self.kind != Kind::Plain {
+            self.begin_run(kind, pen);
+        }
+        self.text.push_str(text);
+    }
+
+    pub fn push_blanks(&mut self, count: usize) {
+        self.push("", Kind::Plain, &Pen::DEFAULT);
+        self.text.extend(std::iter::repeat_n(' ', count));
+    }
+
+    fn begin_run(&mut self, kind: Kind, pen: &Pen) {
+        let out = &mut self.records;
+        let tag_at = out.len();
+        let pen_bytes = 8 - pen.bits.leading_zeros() as usize / 8;
+        out.push(pen_bytes as u8);
+        put_number(out, self.text.len() - self.run_start);
+        out.extend_from_slice(&pen.bits.to_le_bytes());
+        out.truncate(out.len() - 8 + pen_bytes);
+        if pen.underline_color != 0 {
+            out[tag_at] |= UNDERLINE_COLOR;
+            out.extend_from_slice(&pen.underline_color.to_le_bytes());
+        }
+        match &pen.link {
+            None => {}
+            Some(_) if pen.link == self.pen.link => out[tag_at] |= SAME_LINK,
+            Some(link) => {
+                out[tag_at] |= NEW_LINK;
+                for text in [&link.id, &link.uri] {
+                    put_number(out, text.len());
+                    out.extend_from_slice(text.as_bytes());
+                }
+            }
+        }
+        if let Kind::Cluster(width) = kind {
+            out[tag_at] |= CLUSTER;
+            out.push(width);
+        }
+        (self.run_start, self.pen, self.kind) = (self.text.len(), pen.clone(), kind);
+    }
+
+    pub fn view(&self) -> PackedLine<'_> {
+        PackedLine { text: &self.text, records: &self.records }
+    }
+}
+
+enum Record<'a> {
+    Run { after: usize, tag: u8, bits: u64, color: u32, link: [&'a [u8]; 2], kind: Kind },
+    Mark(Mark),
+}
+
+/// Reads records up to the end of a line.
+struct Records<'a>(&'a [u8]);
+
+impl<'a> Records<'a> {
+    fn bytes(&mut self, len: usize) -> &'a [u8] {
+        self.0.split_off(..len).expect("records are whole")
+    }
+
+    fn integer(&mut self, len: usize) -> u64 {
+        self.bytes(len).iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    }
+
+    fn number(&mut self) -> usize {
+        match self.integer(1) as usize {
+            low @ ..0x80 => low,
+            low => low & 0x7f | self.number() << 7,
+        }
+    }
+}
+
+impl<'a> Iterator for Records<'a> {
+    type Item = Record<'a>;
+
+    fn next(&mut self) -> Option<Record<'a>> {
+        use MarkKind::{End, Input, Output, Prompt};
+        let tag = *self.0.split_off_first().filter(|&&tag| tag != LINE_END)?;
+        if tag == MARK {
+            let kind = [Prompt, Input, Output, End][self.integer(1) as usize];
+            return Some(Record::Mark(Mark { kind, col: self.number() as u32 }));
+        }
+        let after = self.number();
+        let bits = self.integer((tag & PEN_BYTES).into());
+        let color = self.integer(if tag & UNDERLINE_COLOR == 0 { 0 } else { 4 }) as u32;
+        let link = [(); 2].map(|()| {
+            let len = if tag & NEW_LINK == 0 { 0 } else { self.number() };
+            self.bytes(len)
+        });
+        let kind = match tag & CLUSTER {
+            0 => Kind::Plain,
+            _ => Kind::Cluster(self.integer(1) as u8),
+        };
+        Some(Record::Run { after, tag, bits, color, link, kind })
+    }
+}
+
+/// The length of the first line's records, with their end.
+pub fn line_len(records: &[u8]) -> usize {
+    let mut reader = Records(records);
+    reader.by_ref().for_each(drop);
+    records.len() - reader.0.len()
+}
+
+/// A packed row or logical line, to read.
+#[derive(Clone, Copy, Debug)]
+pub struct PackedLine<'a> {
+    pub text: &'a str,
+    pub records: &'a [u8],
+}
+
+impl<'a> PackedLine<'a> {
+    /// Visits each run that has text.
+    pub fn each_run(self, mut visit: impl FnMut(&'a str, Kind, &Pen)) {
+        let (mut rest, mut pen, mut current) = (self.text, Pen::DEFAULT, Kind::Plain);
+        for record in Records(self.records) {
+            let Record::Run { after, tag, bits, color, link, kind } = record else { continue };
+            if after > 0 {
+                visit(&rest[..after], current, &pen);
+                rest = &rest[after..];
+            }
+            (pen.bits, pen.underline_color, current) = (bits, color, kind);
+            if tag & SAME_LINK == 0 {
+                pen.link = (tag & NEW_LINK != 0).then(|| {
+                    let [id, uri] = link.map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+                    Arc::new(Link { id, uri })
+                });
+            }
+        }
+        if !rest.is_empty() {
+            visit(rest, current, &pen);
+        }
+    }
+
+    pub fn marks(self) -> impl Iterator<Item = Mark> {
+        Records(self.records).filter_map(|record| match record {
+            Record::Mark(mark) => Some(mark),
+            Record::Run { .. } => None,
+        })
+    }
+
+    /// The line as a row. One that is not `wrapped` loses its trailing blanks.
+    pub fn row(self, wrapped: bool) -> Row {
+        let mut row = Row::with_capacity(self.text.len());
+        self.each_run(|text, kind, pen| kind.push(text, pen, &mut row));
+        row.marks.extend(self.marks());
+        row.marks.sort_by_key(|mark| mark.col);
+        row.wrapped = wrapped;
+        if !wrapped {
+            row.trim_end();
+        }
+        row
+    }
+}

@@ -1,0 +1,138 @@
+//! A page of history: consecutive logical lines, packed, and compressed once there are enough.
+//!
+//! Text and records are kept apart, so that a search decompresses and reads only text.
+
+use std::ops::Range;
+
+use oriel_screen::Mark;
+
+use super::packed::{self, LINE_END};
+use super::{Line, PackedLine};
+
+/// Lines that can be read. Only the newest page may end in an unfinished line.
+#[derive(Clone, Debug, Default)]
+pub struct Page {
+    /// The number of its first line.
+    pub first: u64,
+    /// Each finished line ends in a newline.
+    pub text: String,
+    records: Vec<u8>,
+    /// Where each finished line ends in `text` and in `records`.
+    ends: Vec<(u32, u32)>,
+    has_marks: bool,
+}
+
+impl Page {
+    pub fn starting_at(first: u64) -> Self {
+        Self { first, ..Self::default() }
+    }
+
+    /// The numbers of the finished lines.
+    pub fn range(&self) -> Range<u64> {
+        self.first..self.first + self.ends.len() as u64
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len() + self.records.len()
+    }
+
+    /// Appends a row, which starts at column `start` of its logical line.
+    #[inline]
+    pub fn push(&mut self, line: &mut Line, start: u32) {
+        for &mark in line.marks() {
+            packed::put_mark(&mut self.records, Mark { col: start + mark.col, ..mark });
+            self.has_marks = true;
+        }
+        let wrapped = line.wrap_at() != 0;
+        let row = line.pack();
+        self.text.push_str(&row.text);
+        if !row.records.is_empty() {
+            self.records.extend_from_slice(&row.records);
+        }
+        if wrapped {
+            packed::put_row_end(&mut self.records, row.text.len() - row.run_start);
+        }
+    }
+
+    #[inline]
+    pub fn finish_line(&mut self) {
+        self.text.push('\n');
+        self.records.push(LINE_END);
+        self.ends.push((self.text.len() as u32, self.records.len() as u32));
+    }
+
+    fn start_of(&self, index: usize) -> (usize, usize) {
+        let (text, records) = index.checked_sub(1).map_or((0, 0), |before| self.ends[before]);
+        (text as usize, records as usize)
+    }
+
+    /// Line `number`. The one at the end of the range is the unfinished line, which may be empty.
+    pub fn line(&self, number: u64) -> PackedLine<'_> {
+        let index = (number - self.first) as usize;
+        let (text, records) = self.start_of(index);
+        let end = self.ends.get(index).map_or(self.text.len(), |&(end, _)| end as usize - 1);
+        PackedLine { text: &self.text[text..end], records: &self.records[records..] }
+    }
+
+    /// Drops line `number` and all after it.
+    pub fn truncate(&mut self, number: u64) {
+        let index = (number - self.first) as usize;
+        let (text, records) = self.start_of(index);
+        self.text.truncate(text);
+        self.records.truncate(records);
+        self.ends.truncate(index);
+    }
+
+    /// Compresses the lines, all finished, and leaves the page ready for those that follow.
+    pub fn seal(&mut self) -> Sealed {
+        // Copying, unlike shrinking, leaves no holes between pages in the heap.
+        let compress = |bytes| Box::from(lz4_flex::block::compress_prepend_size(bytes).as_slice());
+        let sealed = Sealed {
+            range: self.range(),
+            has_marks: std::mem::take(&mut self.has_marks),
+            text: compress(self.text.as_bytes()),
+            records: compress(&self.records),
+        };
+        self.truncate(self.first);
+        self.text.shrink_to(1 << 17);
+        self.records.shrink_to(1 << 17);
+        self.first = sealed.range.end;
+        sealed
+    }
+}
+
+/// A compressed page.
+#[derive(Debug)]
+pub struct Sealed {
+    pub range: Range<u64>,
+    pub has_marks: bool,
+    text: Box<[u8]>,
+    records: Box<[u8]>,
+}
+
+fn decompress(bytes: &[u8]) -> Vec<u8> {
+    lz4_flex::block::decompress_size_prepended(bytes).expect("a page holds what was compressed")
+}
+
+impl Sealed {
+    pub fn bytes(&self) -> usize {
+        self.text.len() + self.records.len()
+    }
+
+    /// The lines' text, each ended by a newline.
+    pub fn text(&self) -> String {
+        // SAFETY: only `Page::seal` sets `self.text`, from a `String`, and LZ4 is lossless.
+        unsafe { String::from_utf8_unchecked(decompress(&self.text)) }
+    }
+
+    pub fn open(&self) -> Page {
+        let (text, records) = (self.text(), decompress(&self.records));
+        let mut end = 0;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| {
+            end += packed::line_len(&records[end..]);
+            (newline as u32 + 1, end as u32)
+        });
+        let ends = ends.collect();
+        Page { first: self.range.start, text, records, ends, has_marks: self.has_marks }
+    }
+}

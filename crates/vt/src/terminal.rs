@@ -1,0 +1,197 @@
+//! The emulator's public face, and synchronized updates (mode 2026).
+
+use oriel_screen::{Input, Modes, Palette, Position, Size, Snapshot};
+
+use crate::emulator::{Emulator, Scope};
+use crate::parser::Parser;
+use crate::{Event, Transcript, encode};
+
+/// What a terminal takes from its surroundings. Apart from `test_reports`, none of it changes what
+/// the screen shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// How many logical lines the history keeps.
+    pub history_lines: usize,
+    /// Lets programs read checksums of the screen and resize it, as conformance tests must.
+    pub test_reports: bool,
+    /// Lets programs ask for the clipboard (OSC 52).
+    pub clipboard_read: bool,
+    /// The colours that queries report.
+    pub palette: Palette,
+    /// A cell's width and height, for size and mouse reports.
+    pub cell_pixels: (u16, u16),
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            history_lines: 100_000,
+            test_reports: false,
+            clipboard_read: false,
+            palette: Palette::default(),
+            cell_pixels: (8, 16),
+        }
+    }
+}
+
+/// A synchronized update that the program has begun and not ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenFrame {
+    /// Counts the frames, so that a caller can tell one that stays open from the next.
+    pub number: u64,
+    /// The bytes fed since the sequence that began it.
+    pub unpublished_bytes: usize,
+}
+
+/// A terminal: feed it a program's output, and read its screen.
+///
+/// ```
+/// use oriel_screen::Size;
+/// use oriel_vt::{Options, Terminal};
+///
+/// let mut terminal = Terminal::new(Size { cols: 20, rows: 2 }, Options::default());
+/// terminal.feed("\x1b[1mhello\x1b[m\r\nworld\x1b[6n");
+/// assert_eq!(terminal.snapshot().text(), "hello\nworld\n");
+/// assert_eq!(terminal.take_replies(), b"\x1b[2;6R");
+/// ```
+#[derive(Debug)]
+pub struct Terminal {
+    parser: Parser,
+    emulator: Emulator,
+    frame: OpenFrame,
+    /// What readers see while a frame is open.
+    held: Option<Box<(Snapshot, Transcript)>>,
+}
+
+impl Terminal {
+    /// A blank terminal. A size outside the limits is clamped to them.
+    pub fn new(size: Size, options: Options) -> Self {
+        Self {
+            parser: Parser::default(),
+            emulator: Emulator::new(size, options),
+            frame: OpenFrame { number: 0, unpublished_bytes: 0 },
+            held: None,
+        }
+    }
+
+    /// The options in force.
+    pub fn options(&self) -> &Options {
+        &self.emulator.options
+    }
+
+    /// Changes the options, and tells a program that asked about new colours or pixel sizes.
+    pub fn set_options(&mut self, options: Options) {
+        self.emulator.set_options(options);
+    }
+
+    /// The screen's size.
+    pub fn size(&self) -> Size {
+        self.emulator.size()
+    }
+
+    /// Resizes the screen, rewrapping the primary one, and gives up on an open frame.
+    pub fn resize(&mut self, size: Size) {
+        self.publish();
+        self.emulator.resize(size);
+    }
+
+    /// Acts on a program's output. Where it was cut into pieces makes no difference.
+    pub fn feed(&mut self, output: &str) {
+        let mut last_frame_end = None;
+        let mut at = 0;
+        while at < output.len() {
+            let read = self.parser.advance(&output[at..], &mut self.emulator);
+            at += read;
+            self.frame.unpublished_bytes = self.frame.unpublished_bytes.saturating_add(read);
+            if std::mem::take(&mut self.emulator.frame_began) {
+                self.frame = OpenFrame { number: self.frame.number + 1, unpublished_bytes: 0 };
+                // Nobody can look at a frame that ends within this call, so it needs no copy.
+                let find = || memchr::memmem::rfind(output.as_bytes(), b"\x1b[?2026l");
+                self.held = (*last_frame_end.get_or_insert_with(find) < Some(at))
+                    .then(|| Box::new((self.emulator.snapshot(), self.emulator.transcript())));
+            }
+        }
+        if !self.emulator.in_frame() {
+            self.held = None;
+        }
+    }
+
+    /// The answers to the program's queries, in order. Past 256 KiB, further ones are dropped.
+    pub fn take_replies(&mut self) -> Vec<u8> {
+        self.emulator.outbox.take_replies()
+    }
+
+    /// The events since the last call, in order. Only the newest 65,536 are kept.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.emulator.outbox.take_events()
+    }
+
+    /// The open frame, if any. Until it ends or is published, [`Terminal::snapshot`] and
+    /// [`Terminal::transcript`] give the state in which it began.
+    pub fn open_frame(&self) -> Option<OpenFrame> {
+        self.emulator.in_frame().then_some(self.frame)
+    }
+
+    /// Gives up on the open frame, as if the program had ended it.
+    pub fn publish(&mut self) {
+        self.emulator.end_frame();
+        self.held = None;
+    }
+
+    /// The screen. A row that has not changed is the same allocation as before, also after scrolling.
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.held.as_ref().map_or_else(|| self.emulator.snapshot(), |held| held.0.clone())
+    }
+
+    /// The history and the primary screen.
+    pub fn transcript(&mut self) -> Transcript {
+        self.held.as_ref().map_or_else(|| self.emulator.transcript(), |held| held.1.clone())
+    }
+
+    /// The modes as they are now, also inside an open frame.
+    pub fn modes(&self) -> Modes {
+        self.emulator.modes()
+    }
+
+    /// Where the primary screen's cursor is now. Under the alternate screen, that is where it was
+    /// saved.
+    pub fn cursor_position(&self) -> Position {
+        self.emulator.cursor_position()
+    }
+
+    /// The bytes that tell the program of `input`; none if its modes do not ask for it.
+    pub fn encode(&self, input: &Input) -> Vec<u8> {
+        encode::encode(input, &self.emulator.input_modes())
+    }
+
+    /// The same as the free function [`clipboard_reply`](crate::clipboard_reply).
+    pub fn clipboard_reply(&self, primary: bool, text: &str) -> Vec<u8> {
+        encode::clipboard_reply(primary, text)
+    }
+
+    /// Forgets the history, and gives up on an open frame. Line numbers go on counting.
+    pub fn clear_history(&mut self) {
+        self.publish();
+        self.emulator.clear_history();
+    }
+
+    /// Output that rebuilds this terminal in a fresh one of the same size.
+    ///
+    /// Of the history it holds only what a resize could pull back. Inside an open frame it holds
+    /// the frame as far as it is drawn, and leaves it open.
+    pub fn dump(&self) -> String {
+        self.dump_of(Scope::Everything)
+    }
+
+    /// Like [`Terminal::dump`], without any text that is not in view: no history, no screen other
+    /// than the one shown, and no saved titles.
+    pub fn dump_shown(&self) -> String {
+        self.dump_of(Scope::Shown)
+    }
+
+    fn dump_of(&self, scope: Scope) -> String {
+        let mut out = self.emulator.dump(scope);
+        self.parser.dump(&mut out);
+        out
+    }
+}

@@ -1,0 +1,223 @@
+//! The history and the primary screen as numbered logical lines, to read, search and scroll.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::{Arc, OnceLock};
+
+use oriel_screen::{Mark, MarkKind, Position, Row, Size};
+use regex::Regex;
+
+use crate::store::Archive;
+
+/// Everything that a terminal's primary screen has shown and still keeps, at one moment.
+///
+/// It shares its pages with the terminal, so it is cheap to take and can be read on another
+/// thread. Ranges that reach past [`Transcript::range`] are cut to it.
+#[derive(Clone, Debug)]
+pub struct Transcript {
+    archive: Archive,
+    /// The screen's rows, down to the cursor or the last that is not blank.
+    rows: Vec<Arc<Row>>,
+    end: u64,
+    /// `rows` as logical lines, joined on first use.
+    joined: OnceLock<Arc<[Row]>>,
+}
+
+/// `items` in order, or in reverse.
+fn directed<T>(
+    mut items: impl DoubleEndedIterator<Item = T>,
+    backwards: bool,
+) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || if backwards { items.next_back() } else { items.next() })
+}
+
+/// The column at which each row of `line` starts when it is wrapped to `cols`.
+fn row_starts(line: &Row, cols: u16) -> Vec<u32> {
+    let (mut starts, mut start) = (vec![0], 0);
+    if line.width() > cols.into() {
+        for cell in line.cells() {
+            if cell.col + cell.width - start > cols.into() {
+                start = cell.col;
+                starts.push(start);
+            }
+        }
+    }
+    starts
+}
+
+/// The lines of a page's text that match, with their numbers. With `skim`, the pattern runs over
+/// the whole text to find the lines that are worth a test.
+fn matches<'a>(regex: &Regex, mut skim: bool, text: &'a str, first: u64) -> Vec<(u64, &'a str)> {
+    let bytes = text.as_bytes();
+    let (mut found, mut number, mut start) = (Vec::new(), first, 0);
+    while start < text.len() {
+        if skim {
+            let Some(hit) = regex.find_at(text, start) else { break };
+            let skipped = &bytes[start..hit.start()];
+            number += memchr::memchr_iter(b'\n', skipped).count() as u64;
+            start += memchr::memrchr(b'\n', skipped).map_or(0, |newline| newline + 1);
+            // A pattern that runs across lines could take the whole page again for each of them.
+            skim = !hit.as_str().contains('\n');
+        }
+        let Some(len) = memchr::memchr(b'\n', &bytes[start..]) else { break };
+        let line = text[start..start + len].trim_end_matches(' ');
+        if regex.is_match(line) {
+            found.push((number, line));
+        }
+        (number, start) = (number + 1, start + len + 1);
+    }
+    found
+}
+
+impl Transcript {
+    pub(crate) fn new(archive: Archive, rows: Vec<Arc<Row>>) -> Self {
+        let breaks = rows.iter().rev().skip(1).filter(|row| !row.wrapped).count();
+        let end = archive.range.end + breaks as u64 + 1;
+        Self { archive, rows, end, joined: OnceLock::new() }
+    }
+
+    /// The numbers of the lines, without the blank ones below the cursor. It is never empty.
+    pub fn range(&self) -> Range<u64> {
+        self.archive.range.start..self.end
+    }
+
+    /// The lines of `range` that are on the screen, wholly or in part.
+    fn on_screen(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Row)> {
+        let first = self.archive.range.end;
+        let join = || {
+            let mut lines = vec![self.archive.unfinished().row(true)];
+            for row in &self.rows {
+                match lines.last_mut() {
+                    Some(line) if line.wrapped => line.append(row),
+                    _ => lines.push(Row::clone(row)),
+                }
+            }
+            lines.iter_mut().for_each(Row::trim_end);
+            lines.into()
+        };
+        (range.start.max(first)..range.end.min(self.end))
+            .map(move |number| (number, &self.joined.get_or_init(join)[(number - first) as usize]))
+    }
+
+    /// The logical lines of `range`, with their numbers. Each is decoded when it is reached.
+    pub fn lines(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, Row)> {
+        let old = self.archive.leaves(range.clone()).flat_map(|(leaf, part)| {
+            let page = leaf.open();
+            part.map(move |number| (number, page.line(number).row(false)))
+        });
+        old.chain(self.on_screen(range).map(|(number, line)| (number, line.clone())))
+    }
+
+    /// Visits the text of each line in `range`, without trailing blanks. This is much quicker than
+    /// [`Transcript::lines`].
+    pub fn each_text(
+        &self,
+        range: Range<u64>,
+        mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
+    ) {
+        for (leaf, part) in self.archive.leaves(range.clone()) {
+            let (text, mut start) = (leaf.text(), 0);
+            let ends = memchr::memchr_iter(b'\n', text.as_bytes());
+            for (number, end) in (leaf.range().start..part.end).zip(ends) {
+                let line = text[start..end].trim_end_matches(' ');
+                if number >= part.start && visit(number, line).is_break() {
+                    return;
+                }
+                start = end + 1;
+            }
+        }
+        let _ = self.on_screen(range).try_for_each(|(number, line)| visit(number, line.trimmed()));
+    }
+
+    /// Visits the lines of `range` whose text, without trailing blanks, matches `regex`.
+    pub fn search(
+        &self,
+        regex: &Regex,
+        range: Range<u64>,
+        newest_first: bool,
+        mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
+    ) {
+        // Anchors mean something else in a whole page than in one line.
+        let skim = !["^", "$", r"\A", r"\z"].iter().any(|anchor| regex.as_str().contains(anchor));
+        let pages = self.archive.leaves(range.clone()).map(Some).chain([None]);
+        let _ = directed(pages, newest_first).try_for_each(|page| {
+            let text;
+            let found: Vec<_> = if let Some((leaf, part)) = page {
+                text = leaf.text();
+                let found = matches(regex, skim, &text, leaf.range().start);
+                found.into_iter().filter(|(number, _)| part.contains(number)).collect()
+            } else {
+                let lines = self.on_screen(range.clone());
+                let lines = lines.map(|(number, line)| (number, line.trimmed()));
+                lines.filter(|(_, text)| regex.is_match(text)).collect()
+            };
+            directed(found.into_iter(), newest_first).try_for_each(|(at, text)| visit(at, text))
+        });
+    }
+
+    /// `position`, or the nearest one in a line that is kept.
+    fn clamp(&self, position: Position) -> Position {
+        let last = Position { line: self.end - 1, col: u32::MAX };
+        position.clamp(Position::start_of(self.range().start), last)
+    }
+
+    /// The start of the row that is `rows` below (or above) the one that holds `from`, at a width
+    /// of `cols`. It stops at the first and the last row.
+    pub fn scroll(&self, from: Position, rows: i64, cols: u16) -> Position {
+        let (from, backwards, mut left) = (self.clamp(from), rows < 0, rows.unsigned_abs());
+        // A jump to the top need not wrap everything on the way: no line has this many rows.
+        if backwards && left >> 22 > from.line - self.range().start {
+            return Position::start_of(self.range().start);
+        }
+        let range = if backwards { 0..from.line + 1 } else { from.line..self.end };
+        let mut reached = from;
+        for (line, text) in directed(self.lines(range), backwards) {
+            let starts = row_starts(&text, cols);
+            let here = starts.partition_point(|&start| start <= from.col) - 1;
+            let starts = match (line == from.line, backwards) {
+                (false, _) => &starts[..],
+                (true, true) => &starts[..=here],
+                (true, false) => &starts[here..],
+            };
+            for &col in directed(starts.iter(), backwards) {
+                reached = Position { line, col };
+                if left == 0 {
+                    return reached;
+                }
+                left -= 1;
+            }
+        }
+        reached
+    }
+
+    /// Exactly `size.rows` rows, from the one that holds `top`.
+    pub fn view(&self, top: Position, size: Size) -> Vec<Arc<Row>> {
+        let top = self.clamp(top);
+        let rows = self.lines(top.line..self.end).flat_map(|(number, line)| {
+            let above = match number == top.line {
+                true => row_starts(&line, size.cols).partition_point(|&col| col <= top.col) - 1,
+                false => 0,
+            };
+            let rows =
+                if line.width() > size.cols.into() { line.wrap(size.cols) } else { vec![line] };
+            rows.into_iter().skip(above).map(Arc::new)
+        });
+        rows.chain(std::iter::repeat(Arc::default())).take(size.rows.into()).collect()
+    }
+
+    /// The nearest mark of `kind` strictly after `from`, or strictly before it.
+    pub fn find_mark(&self, kind: MarkKind, from: Position, backwards: bool) -> Option<Position> {
+        let range = if backwards { 0..from.line.saturating_add(1) } else { from.line..self.end };
+        let pages = self.archive.leaves(range.clone()).filter(|(leaf, _)| leaf.may_have_marks());
+        let old = pages.flat_map(|(leaf, part)| {
+            let page = leaf.open();
+            part.map(move |number| (number, page.line(number).marks().collect()))
+        });
+        let new = self.on_screen(range).map(|(number, line)| (number, line.marks.clone()));
+        directed(old.chain(new), backwards).find_map(|(line, marks): (u64, Vec<Mark>)| {
+            directed(marks.into_iter(), backwards)
+                .filter(|mark| mark.kind == kind)
+                .map(|mark| Position { line, col: mark.col })
+                .find(|&at| if backwards { at < from } else { at > from })
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! A dump, followed by the rest of the stream, equals the whole stream.
+
+use crate::{assert_same_screen, for_seeds, generate, terminal};
+
+#[test]
+fn a_dump_taken_anywhere_goes_on_like_the_original() {
+    for_seeds(1500, |rng| {
+        let size = generate::size(rng);
+        let mut original = terminal(size);
+        let stream = generate::stream(rng, 100);
+        let (before, after) =
+            stream.split_at(stream.floor_char_boundary(rng.usize(..=stream.len())));
+        let resized = rng.bool().then(|| (generate::stream(rng, 40), generate::size(rng)));
+        if let Some((earlier, size)) = &resized {
+            original.feed(earlier);
+            original.resize(*size);
+        }
+        original.feed(before);
+        let (dump, mut copy) = (original.dump(), terminal(original.size()));
+        copy.feed(&dump);
+        assert_eq!(original.open_frame().is_some(), copy.open_frame().is_some());
+
+        let mut steps = vec![(String::new(), None), (after.into(), None)];
+        for _ in 0..3 {
+            let mut size = generate::size(rng);
+            size.rows *= rng.u16(1..4);
+            steps.extend([(String::new(), Some(size)), (generate::stream(rng, 20), None)]);
+        }
+        for (index, (output, resize)) in steps.iter().enumerate() {
+            let [left, right] = [&mut original, &mut copy].map(|terminal| {
+                terminal.take_replies();
+                terminal.feed(output);
+                resize.inspect(|&size| terminal.resize(size));
+                terminal.publish();
+                (terminal.take_replies(), terminal.cursor_position())
+            });
+            let context = (size, &resized, before, &dump, &steps[..=index]);
+            assert_same_screen(&mut original, &mut copy, &context);
+            assert_eq!(left, right, "after {context:?}");
+        }
+    });
+}
+
+#[test]
+fn a_dump_of_what_is_shown_gives_the_same_screen() {
+    for_seeds(300, |rng| {
+        let (size, stream) = (generate::size(rng), generate::stream(rng, 100));
+        let (mut original, mut copy) = (terminal(size), terminal(size));
+        original.feed(&stream);
+        original.publish();
+        // A reset must do as well as a fresh terminal.
+        copy.feed(&generate::stream(rng, 40));
+        copy.feed(&format!("\x18\x1bc{}", original.dump_shown()));
+        let (original, mut copy) = (original.snapshot(), copy.snapshot());
+        copy.top = original.top;
+        assert_eq!(original, copy, "after {stream:?}");
+    });
+}
