@@ -1,0 +1,97 @@
+//! A run of timed records, packed in memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_screen::Size;
+use serde::{Deserialize, Serialize};
+
+use crate::entry::{Entry, micros};
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Record<'a> {
+    /// Output that rebuilds the terminal in a fresh one. No synchronized frame is open in it.
+    Keyframe {
+        size: Size,
+        dump: &'a str,
+    },
+    Entry(#[serde(borrow)] Entry<'a>),
+}
+
+/// Clones share their bytes until one of them is changed.
+#[derive(Clone)]
+pub(super) struct Block {
+    /// The first record's time, in microseconds.
+    start: u64,
+    /// The last record's.
+    end: u64,
+    /// The bytes of output that came before it.
+    pub offset: u64,
+    /// Whether its first record is a keyframe. No other is.
+    pub keyframe: bool,
+    /// Each record, after the time since the one before.
+    bytes: Arc<Vec<u8>>,
+    compressed: bool,
+}
+
+impl Block {
+    pub fn new(time: Duration, offset: u64, keyframe: bool) -> Self {
+        let start = micros(time);
+        Self { start, end: start, offset, keyframe, bytes: Arc::default(), compressed: false }
+    }
+
+    pub fn start(&self) -> Duration {
+        Duration::from_micros(self.start)
+    }
+
+    pub fn end(&self) -> Duration {
+        Duration::from_micros(self.end)
+    }
+
+    /// The memory that it takes.
+    pub fn weight(&self) -> usize {
+        size_of::<Self>() + self.bytes.len()
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.compressed
+    }
+
+    /// Adds a record to a block that is not compressed. Time never runs backwards.
+    pub fn push(&mut self, time: Duration, record: Record) {
+        let interval = micros(time).saturating_sub(self.end);
+        self.end += interval;
+        postcard::to_io(&(interval, record), Arc::make_mut(&mut self.bytes))
+            .expect("writing to memory cannot fail");
+    }
+
+    /// Frees the room that was kept for more records.
+    pub fn seal(&mut self) {
+        Arc::make_mut(&mut self.bytes).shrink_to_fit();
+    }
+
+    pub fn compress(&mut self) {
+        self.bytes = Arc::new(lz4_flex::block::compress_prepend_size(&self.bytes));
+        self.compressed = true;
+        self.seal();
+    }
+
+    /// Calls `visit` with each record, until it fails.
+    pub fn try_for_each<E>(
+        &self,
+        mut visit: impl FnMut(Duration, Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let expanded = self.compressed.then(|| {
+            lz4_flex::block::decompress_size_prepended(&self.bytes).expect("we compressed it")
+        });
+        let mut rest = expanded.as_deref().unwrap_or(&self.bytes);
+        let mut clock = self.start;
+        while !rest.is_empty() {
+            let ((interval, record), after): ((u64, Record), _) =
+                postcard::take_from_bytes(rest).expect("we packed it");
+            (clock, rest) = (clock + interval, after);
+            visit(Duration::from_micros(clock), record)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Writes a range of a tape as a file that replays to the same screens and tells nothing older.
+//!
+//! The file opens with only what the screen showed at the start of the range. A terminal knows
+//! more: its history, and the shell's screen under a full-screen program. A resize, or that
+//! program's exit, can bring some of it back into view. So the export plays its own output beside
+//! the true session, and whenever the two screens part, it writes the true one out again.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use super::Tape;
+use super::block::Record;
+use super::tape::play;
+use crate::{Entry, Header, Player, Writer};
+
+/// Abandons any unfinished sequence, then resets the terminal.
+const RESET: &str = "\x18\x1bc";
+
+/// What an export came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exported {
+    /// The time of the file's last event.
+    pub duration: Duration,
+    /// Whether the start of the range was still retained.
+    pub complete: bool,
+}
+
+impl Tape {
+    /// Writes the retained part of `from..=to` as an asciicast file whose time starts at 0.
+    pub fn export(
+        &self,
+        from: Duration,
+        to: Duration,
+        header: &Header,
+        out: impl Write,
+    ) -> io::Result<Exported> {
+        let (oldest, now) = self.retained().into_inner();
+        let complete = from >= oldest;
+        let from = from.clamp(oldest, now);
+        let to = to.clamp(from, now);
+        // Neither end may fall inside a synchronized frame.
+        let published = |time| self.seek(time, self.published).1;
+        let bytes = published(from)..published(to);
+
+        let mut truth = self.seek(from, bytes.start).0;
+        let size = truth.terminal().size();
+        let mut file = File { writer: Writer::new(out, size, header)?, replay: Player::new(size) };
+        if bytes.start > 0 {
+            file.write(Duration::ZERO, Entry::Output(&truth.terminal().dump_shown()))?;
+        }
+        truth.finish();
+        let mut clock = Duration::ZERO;
+        self.walk(from..=to, bytes, |time, record| {
+            let wanted = match record {
+                Record::Entry(Entry::Output(_)) => true,
+                Record::Entry(Entry::Resize(_)) | Record::Keyframe { .. } => time > from,
+                Record::Entry(_) => time >= from,
+            };
+            if wanted {
+                if let Record::Entry(entry) = record {
+                    file.mend(clock, &mut truth)?;
+                    clock = time.saturating_sub(from);
+                    file.write(clock, entry)?;
+                }
+                play(&mut truth, clock, record);
+            }
+            io::Result::Ok(())
+        })?;
+        truth.finish();
+        file.replay.finish();
+        file.mend(clock, &mut truth)?;
+        Ok(Exported { duration: file.writer.finish(&truth.snapshot().hash())?, complete })
+    }
+}
+
+/// The file, and the screen that a replay of it shows so far.
+struct File<W: Write> {
+    writer: Writer<W>,
+    replay: Player,
+}
+
+impl<W: Write> File<W> {
+    fn write(&mut self, time: Duration, entry: Entry) -> io::Result<()> {
+        self.replay.apply(time, entry);
+        self.writer.write(time, entry)
+    }
+
+    /// Makes the replay show what `truth` shows. Inside a frame, that waits for the frame's end.
+    fn mend(&mut self, time: Duration, truth: &mut Player) -> io::Result<()> {
+        if truth.deadline().is_some() {
+            return Ok(());
+        }
+        let (ours, theirs) = (self.replay.snapshot(), truth.snapshot());
+        if ours.rows == theirs.rows && ours.cursor == theirs.cursor {
+            return Ok(());
+        }
+        self.write(time, Entry::Output(&format!("{RESET}{}", truth.terminal().dump_shown())))
+    }
+}

@@ -1,0 +1,154 @@
+//! The writing end of the ring. It is on the path of every byte that a session prints.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use oriel_screen::Size;
+use oriel_vt::Terminal;
+
+use super::Tape;
+use super::block::{Block, Record};
+use crate::Entry;
+
+/// A block is sealed at this size, which is the reach of LZ4.
+const BLOCK_BYTES: usize = 64 << 10;
+/// The most that is recorded between keyframes, which bounds the work of a seek.
+const KEYFRAME_BYTES: usize = 1 << 20;
+/// How far a frame that never ends may put off a keyframe.
+const OVERDUE_BYTES: usize = 16 << 20;
+/// A ring that turns over within this time is in a flood: compressing would cost as much as
+/// emulating, to keep a few more milliseconds.
+const FLOOD: Duration = Duration::from_secs(1);
+const FRAME_END: &str = "\x1b[?2026l";
+
+/// Records a session as it drives the session's terminal.
+///
+/// It holds at most `max_bytes`, except that it always keeps the latest keyframe and what follows.
+pub struct Recorder {
+    max_bytes: usize,
+    /// Oldest first.
+    sealed: VecDeque<Block>,
+    sealed_bytes: usize,
+    open: Block,
+    /// The bytes of output so far.
+    offset: u64,
+    /// The bytes recorded since the last keyframe, before compression.
+    since_keyframe: usize,
+    /// How many of those make the next one due.
+    keyframe_every: usize,
+    /// Whether a block has been dropped for room.
+    wrapped: bool,
+}
+
+impl Recorder {
+    /// A recorder for a fresh terminal of `size`.
+    pub fn new(size: Size, max_bytes: usize) -> Self {
+        let mut recorder = Self {
+            max_bytes,
+            sealed: VecDeque::new(),
+            sealed_bytes: 0,
+            open: Block::new(Duration::ZERO, 0, false),
+            offset: 0,
+            since_keyframe: 0,
+            keyframe_every: 0,
+            wrapped: false,
+        };
+        recorder.open_keyframe(Duration::ZERO, size, "");
+        recorder
+    }
+
+    /// Records `entry`, and feeds or resizes `terminal` as it says.
+    pub fn apply(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
+        // Frames often come back to back, so that no read ends between two. Stop at one's end.
+        if let Entry::Output(text) = entry
+            && self.since_keyframe + text.len() >= self.keyframe_every
+            && let Some(at) = memchr::memmem::rfind(text.as_bytes(), FRAME_END.as_bytes())
+        {
+            let (frames, rest) = text.split_at(at + FRAME_END.len());
+            self.apply_whole(time, Entry::Output(frames), terminal);
+            self.apply_whole(time, Entry::Output(rest), terminal);
+        } else {
+            self.apply_whole(time, entry, terminal);
+        }
+    }
+
+    /// Forgets the past: the recording now starts with `terminal` as it is.
+    pub fn restart(&mut self, time: Duration, terminal: &mut Terminal) {
+        terminal.publish();
+        (self.sealed, self.sealed_bytes, self.wrapped) = (VecDeque::new(), 0, false);
+        self.open_keyframe(time, terminal.size(), &terminal.dump());
+    }
+
+    /// What is retained, up to the screen that `terminal` shows `now`. It shares the blocks.
+    pub fn tape(&self, now: Duration, terminal: &Terminal) -> Tape {
+        let unpublished = terminal.open_frame().map_or(0, |frame| frame.unpublished_bytes);
+        Tape {
+            blocks: self.sealed.iter().chain([&self.open]).cloned().collect(),
+            published: self.offset.saturating_sub(unpublished as u64),
+            now: now.max(self.open.end()),
+        }
+    }
+
+    /// The memory that the recording takes.
+    pub fn bytes(&self) -> usize {
+        self.sealed_bytes + self.open.weight()
+    }
+
+    fn apply_whole(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
+        match entry {
+            Entry::Output("") => return,
+            Entry::Output(text) => self.offset += text.len() as u64,
+            _ => {}
+        }
+        entry.apply(terminal);
+        let before = self.open.weight();
+        self.open.push(time, Record::Entry(entry));
+        self.since_keyframe += self.open.weight() - before;
+
+        if self.since_keyframe >= self.keyframe_every + OVERDUE_BYTES {
+            terminal.publish();
+        }
+        if self.since_keyframe >= self.keyframe_every && terminal.open_frame().is_none() {
+            self.seal();
+            self.open_keyframe(time, terminal.size(), &terminal.dump());
+        } else if self.open.weight() >= BLOCK_BYTES {
+            self.seal();
+        }
+        self.make_room();
+    }
+
+    fn open_keyframe(&mut self, time: Duration, size: Size, dump: &str) {
+        self.open = Block::new(time.max(self.open.end()), self.offset, true);
+        self.open.push(time, Record::Keyframe { size, dump });
+        self.since_keyframe = 0;
+        // However small the ring, dumping must not cost more than recording.
+        self.keyframe_every = (self.max_bytes / 4).min(KEYFRAME_BYTES).max(dump.len());
+    }
+
+    fn seal(&mut self) {
+        let now = self.open.end();
+        let mut block = std::mem::replace(&mut self.open, Block::new(now, self.offset, false));
+        block.seal();
+        self.sealed_bytes += block.weight();
+        self.sealed.push_back(block);
+        if self.wrapped && now - self.sealed[0].start() < FLOOD {
+            return;
+        }
+        // Two at a time, so that what a flood left is worked off without a stall.
+        for block in self.sealed.iter_mut().rev().filter(|block| !block.is_compressed()).take(2) {
+            self.sealed_bytes -= block.weight();
+            block.compress();
+            self.sealed_bytes += block.weight();
+        }
+    }
+
+    /// Drops the oldest blocks, up to a keyframe each time.
+    fn make_room(&mut self) {
+        while self.bytes() > self.max_bytes {
+            let next = self.sealed.iter().chain([&self.open]).skip(1).position(|b| b.keyframe);
+            let Some(next) = next else { return };
+            self.sealed_bytes -= self.sealed.drain(..=next).map(|b| b.weight()).sum::<usize>();
+            self.wrapped = true;
+        }
+    }
+}
