@@ -1,0 +1,112 @@
+//! Finds a GPU, opens it, and notices when it fails.
+
+use std::sync::{Arc, OnceLock};
+
+use winit::window::Window;
+
+use super::{Choice, Unusable};
+
+/// An open device.
+pub(super) struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub description: String,
+    /// The first error. wgpu reports them apart from the calls that cause them.
+    failure: Arc<OnceLock<Unusable>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter that `choice` allows, with a surface if there is a window.
+    pub fn open(
+        choice: Choice,
+        window: Option<&Arc<Window>>,
+    ) -> Result<(Self, Option<wgpu::Surface<'static>>), Unusable> {
+        match choice {
+            Choice::Cpu => return Err("as the settings ask".into()),
+            Choice::Auto if !may_have_gpu() => return Err("this machine has no GPU device".into()),
+            _ => {}
+        }
+        // Loading OpenGL's drivers takes time, so they are tried only when needed.
+        let attempt = |backends| Self::open_with(backends, choice, window);
+        attempt(wgpu::Backends::PRIMARY).or_else(|first| attempt(wgpu::Backends::GL).or(Err(first)))
+    }
+
+    fn open_with(
+        backends: wgpu::Backends,
+        choice: Choice,
+        window: Option<&Arc<Window>>,
+    ) -> Result<(Self, Option<wgpu::Surface<'static>>), Unusable> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends: backends & wgpu::Backends::from_env().unwrap_or(backends),
+            flags: wgpu::InstanceFlags::empty().with_env(),
+            display: window.map(|window| Box::new(window.clone()) as _),
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let surface = window.map(|window| instance.create_surface(window.clone()));
+        let surface = surface.transpose().map_err(|_| "no driver can draw to this window")?;
+        let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
+            // A terminal is no reason to wake a laptop's second GPU.
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::LowPower),
+            compatible_surface: surface.as_ref(),
+            ..Default::default()
+        }));
+        let adapter = adapter.map_err(|_| "no GPU driver was found")?;
+        let wgpu::AdapterInfo { name, backend, device_type, .. } = adapter.get_info();
+        let imitation = device_type == wgpu::DeviceType::Cpu;
+        if imitation && choice == Choice::Auto {
+            return Err(format!("{name} only imitates a GPU"));
+        }
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }))
+        .map_err(|error| format!("{name}: {error}"))?;
+
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
+        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost {why}")));
+        let kind = if imitation { "in software" } else { "in hardware" };
+        let description = format!("wgpu on {name}, through {backend:?}, {kind}");
+        Ok((Self { adapter, device, queue, description, failure }, surface))
+    }
+
+    /// Fails once anything has gone wrong with the device.
+    pub fn check(&self) -> Result<(), Unusable> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// A texture with one level.
+    pub fn texture(&self, width: u32, height: u32, usage: wgpu::TextureUsages) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            usage,
+            view_formats: &[],
+        })
+    }
+
+    pub fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: bytes as u64,
+            usage: usage | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        })
+    }
+}
+
+/// On Linux a GPU has a device file. Looking for it spares loading drivers only to find none.
+fn may_have_gpu() -> bool {
+    let render_nodes = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+    let mut names = render_nodes.map(|node| node.file_name());
+    !cfg!(target_os = "linux")
+        || names.any(|name| name.as_encoded_bytes().starts_with(b"renderD"))
+        || ["/dev/nvidiactl", "/dev/dxg", "/dev/mali0"].iter().any(|path| std::fs::exists(path).unwrap_or(false))
+}

@@ -1,0 +1,164 @@
+//! Puts a [`Scene`] on a window, with the GPU or the CPU.
+//!
+//! [`Painter`] chooses between `hardware` (wgpu) and `software` (the CPU painter through
+//! softbuffer), and starts afresh when the GPU fails. The scene holds everything that is drawn, so
+//! nothing is lost with a device. `quads` is the wgpu drawing itself, which [`Offscreen`] shares.
+
+mod atlas;
+mod device;
+mod hardware;
+mod instances;
+mod offscreen;
+mod quads;
+mod software;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use oriel_render::{Damage, Rect, Scene};
+use winit::window::Window;
+
+use device::Gpu;
+use hardware::Hardware;
+pub use offscreen::Offscreen;
+use software::Software;
+
+/// Which painter to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Choice {
+    /// wgpu if there is a real GPU, else the CPU.
+    #[default]
+    Auto,
+    /// wgpu, even on a driver that only imitates a GPU.
+    Gpu,
+    /// The CPU.
+    Cpu,
+}
+
+/// Why a window cannot be drawn.
+#[derive(Debug, thiserror::Error)]
+pub enum PaintError {
+    /// wgpu has failed, or has no adapter.
+    #[error("the GPU painter cannot draw: {0}; set painter = \"auto\" under [window]")]
+    Gpu(String),
+    /// The window system takes no pixels.
+    #[error("the window cannot be drawn: {0}")]
+    Cpu(String),
+}
+
+/// Why the GPU cannot be used, in words.
+type Unusable = String;
+
+/// What became of a frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Shown,
+    /// The window takes no frame just now.
+    Skipped,
+}
+
+enum Backend {
+    Hardware(Box<Hardware>),
+    Software(Box<Software>),
+}
+
+/// Owns a window's surface.
+pub struct Painter {
+    window: Arc<Window>,
+    choice: Choice,
+    /// `None` only while it is being replaced: a window can have one surface at a time.
+    backend: Option<Backend>,
+    /// Why the CPU draws, if it does.
+    reason: Unusable,
+    damage: Damage,
+}
+
+impl Painter {
+    /// Takes over the window's surface.
+    pub fn new(window: Arc<Window>, choice: Choice) -> Result<Self, PaintError> {
+        let mut painter = Self { window, choice, backend: None, reason: String::new(), damage: Damage::default() };
+        match painter.start_hardware() {
+            Ok(()) => {}
+            Err(reason) if choice == Choice::Gpu => return Err(PaintError::Gpu(reason)),
+            Err(reason) => painter.start_software(reason)?,
+        }
+        Ok(painter)
+    }
+
+    fn start_hardware(&mut self) -> Result<(), Unusable> {
+        self.backend = None;
+        let hardware = Hardware::new(self.window.clone(), self.choice)?;
+        self.backend = Some(Backend::Hardware(Box::new(hardware)));
+        Ok(())
+    }
+
+    fn start_software(&mut self, reason: Unusable) -> Result<(), PaintError> {
+        (self.backend, self.reason) = (None, reason);
+        self.backend = Some(Backend::Software(Box::new(Software::new(self.window.clone())?)));
+        Ok(())
+    }
+
+    /// Shows a scene, at the scene's size. Returns whether it drew: if the scene looks like the last
+    /// one, it does not. A GPU that fails is started again; if that does not help, the CPU takes over.
+    pub fn present(&mut self, scene: &Scene) -> Result<bool, PaintError> {
+        let damage = self.damage.update(scene);
+        if damage.is_empty() {
+            return Ok(false);
+        }
+        let outcome = match self.draw(scene, &damage) {
+            Err(PaintError::Gpu(_)) => self.recover(scene),
+            other => other,
+        };
+        if !matches!(outcome, Ok(Outcome::Shown)) {
+            self.invalidate();
+        }
+        Ok(outcome? == Outcome::Shown)
+    }
+
+    fn draw(&mut self, scene: &Scene, damage: &[Rect]) -> Result<Outcome, PaintError> {
+        match &mut self.backend {
+            Some(Backend::Hardware(hardware)) => hardware.present(scene, damage).map_err(PaintError::Gpu),
+            Some(Backend::Software(software)) => software.present(scene, damage),
+            None => Err(PaintError::Gpu("it has no surface".into())),
+        }
+    }
+
+    fn recover(&mut self, scene: &Scene) -> Result<Outcome, PaintError> {
+        let whole = [scene.bounds()];
+        let restarted = self.start_hardware().map_err(PaintError::Gpu);
+        match restarted.and_then(|()| self.draw(scene, &whole)) {
+            Err(PaintError::Gpu(reason)) => {
+                self.start_software(reason)?;
+                self.draw(scene, &whole)
+            }
+            other => other,
+        }
+    }
+
+    /// Makes the next [`Painter::present`] draw everything, as when the window was uncovered.
+    pub fn invalidate(&mut self) {
+        self.damage = Damage::default();
+    }
+
+    /// The painter in use, with its adapter or the reason that there is none.
+    pub fn description(&self) -> String {
+        match &self.backend {
+            Some(Backend::Hardware(hardware)) => hardware.gpu.description.clone(),
+            _ => describe_cpu(&self.reason),
+        }
+    }
+}
+
+/// The painter that a window would get, found without opening one.
+pub fn describe(choice: Choice) -> String {
+    match Gpu::open(choice, None) {
+        Ok((gpu, _)) => gpu.description,
+        Err(reason) if choice == Choice::Gpu => PaintError::Gpu(reason).to_string(),
+        Err(reason) => describe_cpu(&reason),
+    }
+}
+
+fn describe_cpu(reason: &str) -> String {
+    format!("CPU ({reason})")
+}

@@ -1,0 +1,106 @@
+//! A real window under Xvfb, whose pixels are read from the server's frame buffer file.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use oriel_render::{FontOptions, Scene};
+use winit::dpi::PhysicalSize;
+use winit::event_loop::EventLoop;
+use winit::platform::x11::EventLoopBuilderExtX11;
+use winit::window::Window;
+
+use super::super::{Backend, Choice, Painter};
+use super::{TOLERANCE, difference, offscreen, on_cpu, random_row, random_screen, show};
+
+const WIDTH: u32 = 440;
+const HEIGHT: u32 = 200;
+const FRAME_BUFFER: &str = "ORIEL_TEST_FRAME_BUFFER";
+
+/// Runs the calling test again in a process of its own, on a new display: winit finds its display
+/// in the environment and allows one event loop. There, returns the frame buffer's file.
+fn on_own_display() -> Option<PathBuf> {
+    if let Some(file) = std::env::var_os(FRAME_BUFFER) {
+        return Some(file.into());
+    }
+    if !oriel_test_support::require("Xvfb") || offscreen().is_none() {
+        return None;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mut server = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-terminate", "-screen", "0"])
+        .arg(format!("{WIDTH}x{HEIGHT}x24"))
+        .arg("-fbdir")
+        .arg(folder.path())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut display = String::from(":");
+    BufReader::new(server.stdout.take().unwrap()).read_line(&mut display).unwrap();
+    let test = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", std::thread::current().name().unwrap()])
+        .env("DISPLAY", display.trim())
+        .env(FRAME_BUFFER, folder.path().join("Xvfb_screen0"))
+        .env_remove("WAYLAND_DISPLAY")
+        .output();
+    _ = server.kill();
+    server.wait().unwrap();
+    let report = String::from_utf8(test.unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 1 passed"), "{report}");
+    None
+}
+
+#[track_caller]
+fn assert_shows(frame_buffer: &Path, scene: &Scene) {
+    let (expected, deadline) = (on_cpu(scene), Instant::now() + Duration::from_secs(20));
+    loop {
+        // An XWD file ends with its pixels.
+        let file = std::fs::read(frame_buffer).unwrap();
+        let pixels = file[file.len() - 4 * expected.len()..].as_chunks().0;
+        let shown: Vec<_> = pixels.iter().map(|&pixel| u32::from_ne_bytes(pixel) | 0xff00_0000).collect();
+        if difference(&shown, &expected) <= TOLERANCE {
+            return;
+        }
+        assert!(Instant::now() < deadline, "the display does not show the scene");
+        std::thread::yield_now();
+    }
+}
+
+#[test]
+fn a_window_shows_each_frame_and_outlives_its_gpu() {
+    let Some(frame_buffer) = on_own_display() else { return };
+    let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
+    let attributes = Window::default_attributes().with_inner_size(PhysicalSize::new(WIDTH, HEIGHT));
+    #[expect(deprecated, reason = "the test needs a window but none of its events")]
+    let window = Arc::new(event_loop.create_window(attributes).unwrap());
+
+    let mut random = fastrand::Rng::with_seed(9);
+    let (mut snapshot, mut scene) = (random_screen(&mut random), Scene::new(&FontOptions::default()));
+    let mut next_frame = |painter: &mut Painter| {
+        snapshot.rows[random.usize(..10)] = random_row(&mut random);
+        show(&mut scene, &snapshot, WIDTH, HEIGHT);
+        assert!(painter.present(&scene).unwrap());
+        assert_shows(&frame_buffer, &scene);
+        show(&mut scene, &snapshot, WIDTH, HEIGHT);
+        assert!(!painter.present(&scene).unwrap(), "an unchanged frame was drawn");
+    };
+    let lose_device = |painter: &Painter| match &painter.backend {
+        Some(Backend::Hardware(hardware)) => hardware.gpu.device.destroy(),
+        _ => panic!("{} draws", painter.description()),
+    };
+
+    let mut painter = Painter::new(window, Choice::Gpu).unwrap();
+    for _ in 0..2 {
+        next_frame(&mut painter);
+        next_frame(&mut painter);
+        lose_device(&painter);
+    }
+    // This time it does not come back.
+    painter.choice = Choice::Cpu;
+    for _ in 0..4 {
+        next_frame(&mut painter);
+    }
+    assert!(painter.description().starts_with("CPU"));
+}
