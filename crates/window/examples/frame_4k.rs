@@ -32,7 +32,10 @@ fn main() -> Result<(), PaintError> {
     let mut gpu = Offscreen::new()?;
     println!("{}", gpu.description());
     println!("Median ms of {FRAMES} frames of {WIDTH}x{HEIGHT}, with every row new in each");
-    println!("{:>5} {:>8} {:>8} {:>12} {:>12} {:>12}", "scale", "cells", "layout", "wgpu submit", "wgpu finish", "CPU painter");
+    println!(
+        "{:>5} {:>8} {:>8} {:>12} {:>12} {:>12}",
+        "scale", "cells", "layout", "wgpu submit", "wgpu finish", "CPU painter"
+    );
     let (palette, mut random) = (Palette::default(), fastrand::Rng::with_seed(1));
     let mut pixels = vec![0; (WIDTH * HEIGHT) as usize];
     for scale in [2.0, 1.0] {
@@ -43,7 +46,9 @@ fn main() -> Result<(), PaintError> {
         for _ in 0..FRAMES {
             let snapshot = dense_screen(size, &mut random);
             let mut clock = Instant::now();
-            let mut lap = |stage: usize| times[stage].push(std::mem::replace(&mut clock, Instant::now()).elapsed());
+            let mut lap = |stage: usize| {
+                times[stage].push(std::mem::replace(&mut clock, Instant::now()).elapsed())
+            };
             scene.begin(WIDTH, HEIGHT, Backdrop::solid(palette.background));
             scene.pane(&Pane::new(&snapshot, &palette));
             lap(0);
@@ -58,7 +63,10 @@ fn main() -> Result<(), PaintError> {
             times.sort();
             times[FRAMES / 2].as_secs_f64() * 1000.0
         });
-        println!("{scale:>5} {:>8} {layout:>8.2} {submit:>12.2} {finish:>12.2} {cpu:>12.2}", size.to_string());
+        println!(
+            "{scale:>5} {:>8} {layout:>8.2} {submit:>12.2} {finish:>12.2} {cpu:>12.2}",
+            size.to_string()
+        );
     }
     Ok(())
 }

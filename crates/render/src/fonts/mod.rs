@@ -190,8 +190,10 @@ impl Fonts {
                 return Some(found);
             }
         }
-        // The bundled symbol fonts have glyphs of their own where icon fonts have their icons.
-        let symbols = self.bundled_symbols.iter().filter(|_| !is_icon(cluster.base()));
+        // The bundled symbol fonts have stray glyphs among the icons and the CJK letters.
+        let stray =
+            is_icon(cluster.base()) || (cluster.cols == 2 && cluster.base().is_alphabetic());
+        let symbols = self.bundled_symbols.iter().filter(|_| !stray || cluster.is_emoji());
         let bundled = std::iter::once(&self.bundled_text[cluster.style.index()]).chain(symbols);
         let found = chosen().chain(bundled).find_map(&mut attempt);
         found.or_else(|| self.system.find(cluster.base(), &mut attempt))

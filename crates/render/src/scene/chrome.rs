@@ -53,7 +53,8 @@ fn cells(text: &str) -> impl Iterator<Item = (&str, u32)> {
 /// Rectangles that do not overlap and cover the border of `rect`, except its rounded corners.
 pub(super) fn frame(rect: Rect, thickness: u32, radius: u32) -> [Rect; 6] {
     let (left, top, right, bottom) = (rect.x, rect.y, rect.right(), rect.bottom());
-    let (thickness, radius) = (thickness as i32, radius as i32);
+    let thickness = thickness.min(rect.width.min(rect.height).div_ceil(2)) as i32;
+    let radius = radius as i32;
     let (upper, lower) = ((top + thickness).min(bottom), (bottom - thickness).max(top + thickness));
     let (first, last) = ((left + thickness).min(right), (right - thickness).max(left + thickness));
     let (below_corners, above_corners) = (top + radius, bottom - radius);

@@ -47,7 +47,8 @@ impl Atlas {
         match &sprite.pixels {
             Pixels::Color(pixels) => upload(gpu, &self.texture, rect, pixels),
             Pixels::Mask(mask) => {
-                let white: Vec<_> = mask.iter().map(|&coverage| u32::from_ne_bytes([coverage; 4])).collect();
+                let white: Vec<_> =
+                    mask.iter().map(|&coverage| u32::from_ne_bytes([coverage; 4])).collect();
                 upload(gpu, &self.texture, rect, &white);
             }
         }

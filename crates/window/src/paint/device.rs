@@ -47,7 +47,8 @@ impl Gpu {
         let surface = surface.transpose().map_err(|_| "no driver can draw to this window")?;
         let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
             // A terminal is no reason to wake a laptop's second GPU.
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::LowPower),
+            power_preference:
+                wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::LowPower),
             compatible_surface: surface.as_ref(),
             ..Default::default()
         }));
@@ -67,7 +68,9 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost {why}")));
+        device.set_device_lost_callback(move |_, why| {
+            _ = on_loss.set(format!("the device was lost {why}"))
+        });
         let kind = if imitation { "in software" } else { "in hardware" };
         let description = format!("wgpu on {name}, through {backend:?}, {kind}");
         Ok((Self { adapter, device, queue, description, failure }, surface))
@@ -89,6 +92,7 @@ impl Gpu {
             format: wgpu::TextureFormat::Rgba8Unorm,
             usage,
             view_formats: &[],
+            texture_binding_view_dimension: None,
         })
     }
 
@@ -108,5 +112,7 @@ fn may_have_gpu() -> bool {
     let mut names = render_nodes.map(|node| node.file_name());
     !cfg!(target_os = "linux")
         || names.any(|name| name.as_encoded_bytes().starts_with(b"renderD"))
-        || ["/dev/nvidiactl", "/dev/dxg", "/dev/mali0"].iter().any(|path| std::fs::exists(path).unwrap_or(false))
+        || ["/dev/nvidiactl", "/dev/dxg", "/dev/mali0"]
+            .iter()
+            .any(|path| std::fs::exists(path).unwrap_or(false))
 }

@@ -34,7 +34,8 @@ impl Hardware {
         let surface = surface.ok_or("the window has no surface")?;
         let offered = surface.get_capabilities(&gpu.adapter);
         // Not an sRGB format: colours are blended as they are written, as the CPU painter does.
-        let format = prefer([TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm], &offered.formats);
+        let format =
+            prefer([TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm], &offered.formats);
         let format = format.ok_or("the window has no 8-bit format")?;
         let config = wgpu::SurfaceConfiguration {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
@@ -43,12 +44,14 @@ impl Hardware {
             width: 0,
             height: 0,
             // Neither tears, and the first never makes a key wait behind an older frame.
-            present_mode: prefer([PresentMode::Mailbox], &offered.present_modes).unwrap_or(PresentMode::Fifo),
+            present_mode: prefer([PresentMode::Mailbox], &offered.present_modes)
+                .unwrap_or(PresentMode::Fifo),
             desired_maximum_frame_latency: 1,
             alpha_mode: Auto,
             view_formats: Vec::new(),
         };
-        let translucent = prefer([PreMultiplied, PostMultiplied, Inherit], &offered.alpha_modes).unwrap_or(Auto);
+        let translucent =
+            prefer([PreMultiplied, PostMultiplied, Inherit], &offered.alpha_modes).unwrap_or(Auto);
         let quads = Quads::new(&gpu, format);
         gpu.check()?;
         Ok(Self { surface, config, stale: true, translucent, quads, gpu, window })
@@ -57,7 +60,8 @@ impl Hardware {
     pub fn present(&mut self, scene: &Scene, damage: &[Rect]) -> Result<Outcome, Unusable> {
         let Some(frame) = self.acquire(scene)? else { return Ok(Outcome::Skipped) };
         self.quads.draw(&self.gpu, scene, &frame.texture)?;
-        let region = |r: &Rect| wgpu::Rect { x: r.x as u32, y: r.y as u32, w: r.width, h: r.height };
+        let region =
+            |r: &Rect| wgpu::Rect { x: r.x as u32, y: r.y as u32, w: r.width, h: r.height };
         self.window.pre_present_notify();
         self.gpu.queue.present_with_damage(frame, &damage.iter().map(region).collect::<Vec<_>>());
         self.gpu.check().and(Ok(Outcome::Shown))
@@ -68,7 +72,8 @@ impl Hardware {
         let Rect { width, height, .. } = scene.bounds();
         let opaque = scene.ground().color.pixel() >> 24 == 255;
         let alpha_mode = if opaque { CompositeAlphaMode::Auto } else { self.translucent };
-        let config = wgpu::SurfaceConfiguration { width, height, alpha_mode, ..self.config.clone() };
+        let config =
+            wgpu::SurfaceConfiguration { width, height, alpha_mode, ..self.config.clone() };
         self.stale |= config != self.config;
         self.config = config;
         for _ in 0..2 {

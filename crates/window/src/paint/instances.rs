@@ -65,7 +65,9 @@ impl Instances {
 
     /// Uploads the layers that the GPU does not have. After a failure, [`Instances::clear`] is due.
     pub fn upload(&mut self, gpu: &Gpu, scene: &Scene, atlas: &mut Atlas) -> Result<(), Full> {
-        let layers = || scene.layers().iter().filter(|layer| !layer.bounds.is_empty()).map(|layer| &layer.quads);
+        let layers = || {
+            scene.layers().iter().filter(|layer| !layer.bounds.is_empty()).map(|layer| &layer.quads)
+        };
         let capacity = self.buffer.size() as usize / size_of::<Instance>();
         let new = layers().filter(|quads| !self.ranges.contains_key(&address(quads)));
         if 1 + self.used + new.map(|quads| quads.len()).sum::<usize>() > capacity {
@@ -77,7 +79,11 @@ impl Instances {
         }
         self.staged.clear();
         if self.used == 0 {
-            self.staged.push(Instance { edges: [0, 0, 1 << 16, 1 << 16], texel: [0, 0], color: u32::MAX });
+            self.staged.push(Instance {
+                edges: [0, 0, 1 << 16, 1 << 16],
+                texel: [0, 0],
+                color: u32::MAX,
+            });
         }
         for quads in layers() {
             if self.ranges.contains_key(&address(quads)) {

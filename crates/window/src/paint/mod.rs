@@ -77,7 +77,13 @@ pub struct Painter {
 impl Painter {
     /// Takes over the window's surface.
     pub fn new(window: Arc<Window>, choice: Choice) -> Result<Self, PaintError> {
-        let mut painter = Self { window, choice, backend: None, reason: String::new(), damage: Damage::default() };
+        let mut painter = Self {
+            window,
+            choice,
+            backend: None,
+            reason: String::new(),
+            damage: Damage::default(),
+        };
         match painter.start_hardware() {
             Ok(()) => {}
             Err(reason) if choice == Choice::Gpu => return Err(PaintError::Gpu(reason)),
@@ -118,7 +124,9 @@ impl Painter {
 
     fn draw(&mut self, scene: &Scene, damage: &[Rect]) -> Result<Outcome, PaintError> {
         match &mut self.backend {
-            Some(Backend::Hardware(hardware)) => hardware.present(scene, damage).map_err(PaintError::Gpu),
+            Some(Backend::Hardware(hardware)) => {
+                hardware.present(scene, damage).map_err(PaintError::Gpu)
+            }
             Some(Backend::Software(software)) => software.present(scene, damage),
             None => Err(PaintError::Gpu("it has no surface".into())),
         }

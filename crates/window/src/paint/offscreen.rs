@@ -55,14 +55,22 @@ impl Offscreen {
         let size = self.target.size();
         let stride = (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = self.gpu.buffer((stride * size.height) as usize, wgpu::BufferUsages::MAP_READ);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(self.target.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+        encoder.copy_texture_to_buffer(
+            self.target.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            size,
+        );
         self.gpu.queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., |_| {});
         self.wait()?;
         let bytes = buffer.get_mapped_range(..).map_err(failed)?;
-        let pixels = bytes.chunks(stride as usize).flat_map(|row| &row.as_chunks().0[..size.width as usize]);
-        Ok(pixels.map(|&[red, green, blue, alpha]| u32::from_be_bytes([alpha, red, green, blue])).collect())
+        let pixels =
+            bytes.chunks(stride as usize).flat_map(|row| &row.as_chunks().0[..size.width as usize]);
+        Ok(pixels
+            .map(|&[red, green, blue, alpha]| u32::from_be_bytes([alpha, red, green, blue]))
+            .collect())
     }
 }

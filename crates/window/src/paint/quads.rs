@@ -55,7 +55,10 @@ impl Quads {
                 compilation_options: Default::default(),
                 buffers: &[Some(Instance::LAYOUT), Some(Placement::LAYOUT)],
             },
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::TriangleStrip,
+                ..Default::default()
+            },
             depth_stencil: None,
             multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {
@@ -81,7 +84,12 @@ impl Quads {
     }
 
     /// Draws a whole scene on a texture of its size.
-    pub fn draw(&mut self, gpu: &Gpu, scene: &Scene, target: &wgpu::Texture) -> Result<(), Unusable> {
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        target: &wgpu::Texture,
+    ) -> Result<(), Unusable> {
         self.upload_layers(gpu, scene)?;
         self.upload_ground(gpu, scene.ground());
         self.upload_placements(gpu, scene);
@@ -89,14 +97,21 @@ impl Quads {
 
         let channels = scene.ground().color.pixel().to_be_bytes();
         let [a, r, g, b] = channels.map(|channel| f64::from(channel) / 255.0);
-        let clear = if self.ground_binding.is_some() { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a } };
+        let clear = if self.ground_binding.is_some() {
+            wgpu::Color::TRANSPARENT
+        } else {
+            wgpu::Color { r, g, b, a }
+        };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &target.create_view(&Default::default()),
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store: wgpu::StoreOp::Store },
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(clear),
+                    store: wgpu::StoreOp::Store,
+                },
             })],
             ..Default::default()
         });
@@ -108,7 +123,9 @@ impl Quads {
             pass.draw(0..4, WHOLE_TEXTURE);
         }
         pass.set_bind_group(0, &self.atlas_binding, &[]);
-        for (index, layer) in (1..).zip(scene.layers()).filter(|(_, layer)| !layer.bounds.is_empty()) {
+        for (index, layer) in
+            (1..).zip(scene.layers()).filter(|(_, layer)| !layer.bounds.is_empty())
+        {
             pass.draw(4 * index..4 * index + 4, self.instances.range(&layer.quads));
         }
         drop(pass);
@@ -157,10 +174,12 @@ impl Quads {
             [Placement { clip: [clip.x, clip.y, clip.right(), clip.bottom()], offset, frame }; 4]
         };
         let layers = scene.layers().iter().map(|layer| (layer.bounds, [layer.x, layer.y]));
-        let placements: Vec<_> = [(scene.bounds(), [0, 0])].into_iter().chain(layers).map(place).collect();
+        let placements: Vec<_> =
+            [(scene.bounds(), [0, 0])].into_iter().chain(layers).map(place).collect();
         let bytes: &[u8] = bytemuck::cast_slice(&placements);
         if bytes.len() as u64 > self.placements.size() {
-            self.placements = gpu.buffer(bytes.len().next_power_of_two(), wgpu::BufferUsages::VERTEX);
+            self.placements =
+                gpu.buffer(bytes.len().next_power_of_two(), wgpu::BufferUsages::VERTEX);
         }
         gpu.queue.write_buffer(&self.placements, 0, bytes);
     }
@@ -171,6 +190,9 @@ fn bind(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, texture: &wgpu::Texture) -> 
     gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &pipeline.get_bind_group_layout(0),
-        entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&view) }],
+        entries: &[wgpu::BindGroupEntry {
+            binding: 0,
+            resource: wgpu::BindingResource::TextureView(&view),
+        }],
     })
 }

@@ -37,13 +37,16 @@ impl Software {
             2 => self.previous.as_slice(),
             _ => &[bounds],
         };
-        let outside = |rect: &&Rect, others: &[Rect]| others.iter().all(|other| other.union(**rect) != *other);
+        let outside = |rect: &&Rect, others: &[Rect]| {
+            others.iter().all(|other| other.union(**rect) != *other)
+        };
         let missed: Vec<_> = missed.iter().filter(|rect| outside(rect, damage)).copied().collect();
         for area in damage.iter().filter(|rect| outside(rect, &missed)).chain(&missed) {
             paint(scene, &mut buffer, bounds, *area);
         }
         window.pre_present_notify();
-        buffer.present_with_damage(&damage.iter().copied().filter_map(region).collect::<Vec<_>>())?;
+        buffer
+            .present_with_damage(&damage.iter().copied().filter_map(region).collect::<Vec<_>>())?;
         damage.clone_into(&mut self.previous);
         Ok(Outcome::Shown)
     }

@@ -2,8 +2,13 @@
 
 use std::sync::Arc;
 
-use oriel_render::{Backdrop, CaptureOptions, CursorLook, FontOptions, Highlight, Image, Label, Pane, Rect, Rgba, Scene, capture, paint};
-use oriel_screen::{Attrs, Color, CursorShape, Fit, Palette, Rgb, Row, Size, Snapshot, Style, Underline};
+use oriel_render::{
+    Backdrop, CaptureOptions, CursorLook, FontOptions, Highlight, Image, Label, Pane, Rect, Rgba,
+    Scene, capture, paint,
+};
+use oriel_screen::{
+    Attrs, Color, CursorShape, Fit, Palette, Rgb, Row, Size, Snapshot, Style, Underline,
+};
 use unicode_width::UnicodeWidthChar;
 
 use super::Offscreen;
@@ -38,11 +43,14 @@ fn assert_agree(gpu: &mut Offscreen, scene: &Scene) {
 fn random_row(random: &mut fastrand::Rng) -> Arc<Row> {
     let mut row = Row::default();
     for _ in 0..random.usize(..9) {
-        let [fg, bg] = [(); 2].map(|()| if random.bool() { Color::Default } else { Color::Indexed(random.u8(..)) });
-        let underline = random.choice([Underline::None, Underline::None, Underline::Curly]).unwrap();
+        let [fg, bg] = [(); 2]
+            .map(|()| if random.bool() { Color::Default } else { Color::Indexed(random.u8(..)) });
+        let underline =
+            random.choice([Underline::None, Underline::None, Underline::Curly]).unwrap();
         let attrs = Attrs::from_bits_truncate(random.u8(..) & random.u8(..));
         let style = Style { fg, bg, underline, attrs, ..Style::default() };
-        for c in random.choice(["Wig", " ", "=>", "╭─╬▒⣷\u{e0b0}", "中😀", "✻é"]).unwrap().chars() {
+        for c in random.choice(["Wig", " ", "=>", "╭─╬▒⣷\u{e0b0}", "中😀", "✻é"]).unwrap().chars()
+        {
             let text = c.to_string();
             row.push(&text, Fit::of_cell(&text, c.width() == Some(2)), style, None);
         }
@@ -83,7 +91,8 @@ fn the_painters_agree_on_panes_chrome_and_backdrops() {
         };
         scene.begin(random.u32(200..330), random.u32(120..200), backdrop);
         let blue = Rgb::hex(0x3050a0);
-        let highlights = [Highlight { row: 2, cols: 3..30, background: Some(blue), ..Highlight::default() }];
+        let highlights =
+            [Highlight { row: 2, cols: 3..30, background: Some(blue), ..Highlight::default() }];
         let shape = random.choice([CursorShape::Block, CursorShape::Bar]).unwrap();
         for (x, dim) in [(-5, 0.0), (150, 0.3)] {
             scene.pane(&Pane {
@@ -100,7 +109,12 @@ fn the_painters_agree_on_panes_chrome_and_backdrops() {
         scene.rounded(dialog, 8, Rgba::new(blue, 0.8));
         scene.outline(dialog, 8, 1, palette.foreground);
         scene.clip(Some(dialog));
-        scene.label(dialog.x + 9, dialog.y + 9, "A label that is too long", Label::new(palette.foreground));
+        scene.label(
+            dialog.x + 9,
+            dialog.y + 9,
+            "A label that is too long",
+            Label::new(palette.foreground),
+        );
         assert_agree(&mut gpu, &scene);
     }
 }
@@ -109,7 +123,8 @@ fn the_painters_agree_on_panes_chrome_and_backdrops() {
 fn scrolling_uploads_only_the_new_row() {
     let Some(mut gpu) = offscreen() else { return };
     let mut random = fastrand::Rng::with_seed(7);
-    let (mut snapshot, mut scene) = (random_screen(&mut random), Scene::new(&FontOptions::default()));
+    let (mut snapshot, mut scene) =
+        (random_screen(&mut random), Scene::new(&FontOptions::default()));
     show(&mut scene, &snapshot, 440, 200);
     assert_agree(&mut gpu, &scene);
     let before = gpu.quads.instances.used;
@@ -126,7 +141,8 @@ fn scrolling_uploads_only_the_new_row() {
 #[test]
 fn a_full_instance_buffer_starts_again() {
     let Some(mut gpu) = offscreen() else { return };
-    let (mut random, mut scene) = (fastrand::Rng::with_seed(8), Scene::new(&FontOptions::default()));
+    let (mut random, mut scene) =
+        (fastrand::Rng::with_seed(8), Scene::new(&FontOptions::default()));
     let mut snapshot = random_screen(&mut random);
     let mut restarts = 0;
     while restarts < 2 {
@@ -147,9 +163,16 @@ fn a_full_atlas_grows_and_then_drops_what_is_no_longer_shown() {
     let mut scene = Scene::new(&FontOptions { size: 400.0, ..FontOptions::default() });
     let letters: Vec<_> = ('A'..='Z').chain('À'..='Ý').chain('А'..='Я').collect();
     let mut uploaded = 0;
-    for (bold, pair) in [false, true].into_iter().flat_map(|bold| letters.chunks(2).map(move |pair| (bold, pair))) {
+    for (bold, pair) in
+        [false, true].into_iter().flat_map(|bold| letters.chunks(2).map(move |pair| (bold, pair)))
+    {
         scene.begin(480, 300, Backdrop::solid(Rgb::hex(0)));
-        scene.label(0, -100, &String::from_iter(pair), Label { bold, ..Label::new(Rgb::hex(0xffffff)) });
+        scene.label(
+            0,
+            -100,
+            &String::from_iter(pair),
+            Label { bold, ..Label::new(Rgb::hex(0xffffff)) },
+        );
         let atlas = gpu.quads.atlas.texture.clone();
         gpu.submit(&scene).unwrap();
         if atlas != gpu.quads.atlas.texture {

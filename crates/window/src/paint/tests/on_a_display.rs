@@ -59,7 +59,8 @@ fn assert_shows(frame_buffer: &Path, scene: &Scene) {
         // An XWD file ends with its pixels.
         let file = std::fs::read(frame_buffer).unwrap();
         let pixels = file[file.len() - 4 * expected.len()..].as_chunks().0;
-        let shown: Vec<_> = pixels.iter().map(|&pixel| u32::from_ne_bytes(pixel) | 0xff00_0000).collect();
+        let shown: Vec<_> =
+            pixels.iter().map(|&pixel| u32::from_ne_bytes(pixel) | 0xff00_0000).collect();
         if difference(&shown, &expected) <= TOLERANCE {
             return;
         }
@@ -77,11 +78,14 @@ fn a_window_shows_each_frame_and_outlives_its_gpu() {
     let window = Arc::new(event_loop.create_window(attributes).unwrap());
 
     let mut random = fastrand::Rng::with_seed(9);
-    let (mut snapshot, mut scene) = (random_screen(&mut random), Scene::new(&FontOptions::default()));
+    let (mut snapshot, mut scene) =
+        (random_screen(&mut random), Scene::new(&FontOptions::default()));
     let mut next_frame = |painter: &mut Painter| {
         snapshot.rows[random.usize(..10)] = random_row(&mut random);
         show(&mut scene, &snapshot, WIDTH, HEIGHT);
         assert!(painter.present(&scene).unwrap());
+        // A round trip sends the requests on, as the event loop would.
+        assert_eq!(window.inner_size().width, WIDTH);
         assert_shows(&frame_buffer, &scene);
         show(&mut scene, &snapshot, WIDTH, HEIGHT);
         assert!(!painter.present(&scene).unwrap(), "an unchanged frame was drawn");
@@ -91,7 +95,7 @@ fn a_window_shows_each_frame_and_outlives_its_gpu() {
         _ => panic!("{} draws", painter.description()),
     };
 
-    let mut painter = Painter::new(window, Choice::Gpu).unwrap();
+    let mut painter = Painter::new(window.clone(), Choice::Gpu).unwrap();
     for _ in 0..2 {
         next_frame(&mut painter);
         next_frame(&mut painter);

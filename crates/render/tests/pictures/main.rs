@@ -1,0 +1,8 @@
+//! What the crate draws, checked by its pixels.
+
+mod captures;
+mod cells;
+mod fonts;
+mod gifs;
+mod scenes;
+mod support;
