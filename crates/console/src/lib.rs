@@ -1,1 +1,32 @@
-//! What runs inside another terminal: attach, record and the stepping player.
+//! What runs inside another terminal, which this crate calls the *outer* one.
+//!
+//! - [`attach`] shows one of the host's sessions there.
+//! - [`step`] plays a recording there, back and forth.
+//! - [`record`] runs a program and writes its recording, with or without an outer terminal.
+//!
+//! The first two take the whole screen through a `Stage`, which draws snapshots and puts the outer
+//! terminal back as it was. [`tty`] is the only code that depends on the platform.
+
+pub mod attach;
+mod keys;
+mod mirror;
+mod paint;
+mod stage;
+pub mod step;
+pub mod tty;
+
+use std::time::Duration;
+
+/// Parses a positive number of seconds, such as `2` or `0.5`.
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    const A_YEAR: f64 = 365.0 * 86_400.0;
+    (text.trim().parse().ok())
+        .filter(|&seconds| seconds > 0.0 && seconds <= A_YEAR)
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| format!("{text:?} is not a time; give seconds, like 2 or 0.5"))
+}
+
+/// `text` with a space for each control character, so that a terminal only shows it.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,71 @@
+//! `oriel attach`: a viewer that draws one of the host's sessions in the outer terminal.
+
+mod controls;
+mod link;
+mod view;
+
+use std::ffi::OsString;
+use std::io;
+
+pub use controls::Prefix;
+use oriel_protocol::viewer::SessionInfo;
+use oriel_protocol::{Home, SessionId};
+
+use self::link::Link;
+use self::view::View;
+use crate::stage::Stage;
+
+/// Which session to show.
+pub enum Target {
+    /// The one with this id or name.
+    Named(String),
+    /// The newest that still runs, or else a new shell.
+    Newest,
+    /// A new one that runs this command, or the shell if it is empty.
+    New(Vec<OsString>),
+}
+
+/// How to attach.
+pub struct Options {
+    /// The key that comes before each of our own.
+    pub prefix: Prefix,
+    /// Whether the wheel scrolls through history. That takes the mouse from the outer terminal.
+    pub wheel: bool,
+}
+
+/// How attaching ended.
+pub enum Parting {
+    /// The person left, and the session runs on.
+    Detached(SessionId),
+    /// The session ended, with this exit code if it is known.
+    Exited(SessionId, Option<i32>),
+    /// The host was told to stop.
+    HostStopped,
+}
+
+/// Why attaching failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// There is no usable terminal.
+    #[error("attach needs a terminal: {0}")]
+    Terminal(io::Error),
+    /// The host refused.
+    #[error(transparent)]
+    Refused(#[from] oriel_protocol::Error),
+    /// The host went away.
+    #[error("lost the connection to Oriel's host")]
+    Lost,
+}
+
+/// Every session, oldest first.
+pub fn list(home: &Home) -> Result<Vec<SessionInfo>, Error> {
+    Ok(Link::connect(home)?.0.sessions.into_values().collect())
+}
+
+/// Shows a session until the person detaches or it ends.
+pub fn run(home: &Home, target: Target, options: Options) -> Result<Parting, Error> {
+    Stage::check().map_err(Error::Terminal)?;
+    let (mut link, mut receiver) = Link::connect(home)?;
+    let session = link.choose(target, &mut receiver)?;
+    View::run(link, receiver, session, options)
+}

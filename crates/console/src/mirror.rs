@@ -1,0 +1,110 @@
+//! The outer terminal's modes, kept equal to those that a session's program has asked for.
+
+use std::fmt::Write;
+
+use oriel_screen::{CursorShape, Modes, MouseTracking, Snapshot};
+
+/// What we have set in the outer terminal. The default is how we found it, and how we leave it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Mirror {
+    pub modes: Modes,
+    /// DECSCUSR's parameter.
+    pub cursor_style: u8,
+}
+
+impl Mirror {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let cursor_style = snapshot.cursor.shape.map_or(0, |shape| {
+            let steady = match shape {
+                CursorShape::Block => 2,
+                CursorShape::Underline => 4,
+                CursorShape::Bar => 6,
+            };
+            steady - u8::from(snapshot.cursor.blink == Some(true))
+        });
+        Self { modes: snapshot.modes, cursor_style }
+    }
+
+    /// Becomes `new`, and writes what does the same to the terminal. Only changes are written, so a
+    /// terminal never sees a sequence that the program would not have sent it itself.
+    pub fn change(&mut self, new: Self, out: &mut String) {
+        let (old_flags, new_flags) = (flags(self.modes), flags(new.modes));
+        // Resetting any mouse mode ends tracking, so every reset goes first.
+        for on in [false, true] {
+            for (old, (mode, new)) in old_flags.iter().zip(new_flags) {
+                if old.1 != new && new == on {
+                    _ = write!(out, "\x1b[?{mode}{}", if on { 'h' } else { 'l' });
+                }
+            }
+        }
+        let (old, modes) = (self.modes, new.modes);
+        if old.application_keypad != modes.application_keypad {
+            out.push_str(if modes.application_keypad { "\x1b=" } else { "\x1b>" });
+        }
+        if old.kitty_keyboard != modes.kitty_keyboard {
+            if old.kitty_keyboard != 0 {
+                out.push_str("\x1b[<u");
+            }
+            if modes.kitty_keyboard != 0 {
+                _ = write!(out, "\x1b[>{}u", modes.kitty_keyboard);
+            }
+        }
+        if old.modify_other_keys != modes.modify_other_keys {
+            _ = write!(out, "\x1b[>4;{}m", modes.modify_other_keys);
+        }
+        if self.cursor_style != new.cursor_style {
+            _ = write!(out, "\x1b[{} q", new.cursor_style);
+        }
+        *self = new;
+    }
+}
+
+/// Private modes. Mouse reports are always asked for in the SGR encoding, which we decode.
+fn flags(modes: Modes) -> [(u16, bool); 8] {
+    [
+        (1, modes.application_cursor),
+        (5, modes.reverse_video),
+        (1000, matches!(modes.mouse, MouseTracking::Press | MouseTracking::Click)),
+        (1002, modes.mouse == MouseTracking::Drag),
+        (1003, modes.mouse == MouseTracking::Motion),
+        (1004, modes.focus_reports),
+        (1006, modes.mouse != MouseTracking::Off),
+        (2004, modes.bracketed_paste),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use oriel_screen::{MouseEncoding, Size};
+    use oriel_vt::{Options, Terminal};
+
+    use super::*;
+
+    #[test]
+    fn the_outer_terminal_follows_any_modes_and_ends_as_it_began() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let [mut inner, mut outer] = [(); 2].map(|()| Terminal::new(Size::MIN, Options::default()));
+        let (fresh, mut mirror) = (outer.modes(), Mirror::default());
+        for _ in 0..2000 {
+            inner.feed(&match random.u8(..6) {
+                0 => format!("\x1b[={}u", random.u8(..32)),
+                1 => format!("\x1b[>4;{}m", random.u8(..3)),
+                2 => format!("\x1b{}", random.choice(['=', '>']).unwrap()),
+                _ => {
+                    let mode = random.choice([1, 5, 1000, 1002, 1003, 1004, 2004]).unwrap();
+                    format!("\x1b[?{mode}{}", random.choice(['h', 'l']).unwrap())
+                }
+            });
+            let mut out = String::new();
+            mirror.change(Mirror::of(&inner.snapshot()), &mut out);
+            outer.feed(&out);
+            let tracking = inner.modes().mouse != MouseTracking::Off;
+            let mouse_encoding = if tracking { MouseEncoding::Sgr } else { MouseEncoding::Default };
+            assert_eq!(outer.modes(), Modes { mouse_encoding, ..inner.modes() });
+        }
+        let mut out = String::new();
+        mirror.change(Mirror::default(), &mut out);
+        outer.feed(&out);
+        assert_eq!(outer.modes(), fresh);
+    }
+}

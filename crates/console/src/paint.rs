@@ -1,0 +1,220 @@
+//! Draws snapshots in another terminal, sending only the rows that changed.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use oriel_screen::{Attrs, Color, ColorOverrides, Fit, Link, Row, Size, Snapshot, Style};
+use unicode_width::UnicodeWidthChar;
+
+use crate::printable;
+
+/// Our own words, drawn in inverse over the screen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Label {
+    /// At the right of the top row.
+    Corner(String),
+    /// Across the bottom row, which the screen does not use.
+    Bar(String),
+}
+
+/// What the outer terminal shows.
+#[derive(Default)]
+pub struct Painter {
+    size: Option<Size>,
+    rows: Vec<Option<Arc<Row>>>,
+    colors: Arc<ColorOverrides>,
+    /// The screen's row that is at the top, when not all of them fit.
+    pub first_row: u16,
+}
+
+impl Painter {
+    /// Makes the next painting draw everything.
+    pub fn forget(&mut self) {
+        self.size = None;
+    }
+
+    /// Writes what makes a terminal of `size` show `screen`, cut to fit with the cursor in view.
+    pub fn paint(
+        &mut self,
+        screen: &Snapshot,
+        size: Size,
+        label: Option<&Label>,
+        out: &mut String,
+    ) {
+        if self.size.replace(size) != Some(size) || self.colors != screen.colors {
+            self.rows = vec![None; size.rows.into()];
+            self.colors = screen.colors.clone();
+        }
+        let room = size.rows - u16::from(matches!(label, Some(Label::Bar(_))));
+        let cursor = screen.cursor;
+        self.first_row = (self.first_row.min(screen.size.rows.saturating_sub(room)))
+            .min(cursor.row)
+            .max((cursor.row + 1).saturating_sub(room));
+
+        out.push_str("\x1b[?25l");
+        let blank = Arc::default();
+        for (index, shown) in (0..).zip(&mut self.rows) {
+            let row = screen.rows.get(usize::from(self.first_row + index)).unwrap_or(&blank);
+            let row = match label {
+                Some(Label::Bar(text)) if index == room => &overlay(&blank, text, size.cols, true),
+                Some(Label::Corner(text)) if index == 0 => &overlay(row, text, size.cols, false),
+                _ => row,
+            };
+            if shown.as_ref() != Some(row) {
+                _ = write!(out, "\x1b[{}H", index + 1);
+                paint_row(row, size.cols.into(), &self.colors, out);
+                *shown = Some(row.clone());
+            }
+        }
+        if cursor.col < size.cols && room > 0 {
+            _ = write!(out, "\x1b[{};{}H", cursor.row - self.first_row + 1, cursor.col + 1);
+            out.push_str(if cursor.visible { "\x1b[?25h" } else { "" });
+        }
+    }
+}
+
+fn paint_row(row: &Row, cols: u32, colors: &ColorOverrides, out: &mut String) {
+    let (mut pen, mut link, mut end) = (None, None, 0);
+    let mut set_pen = |style: Style, out: &mut String| {
+        if pen.replace(style) != Some(style) {
+            recolored(style, colors).write_sgr(out);
+        }
+    };
+    for cell in row.cells().take_while(|cell| cell.col + cell.width <= cols) {
+        set_pen(cell.span.style, out);
+        let target = cell.span.link.as_deref();
+        if std::mem::replace(&mut link, target) != target {
+            write_link(target, out);
+        }
+        end = cell.col + cell.width;
+        if cell.span.fit == Fit::Narrow {
+            out.push_str(cell.text);
+        } else {
+            // Terminals disagree on these widths. Clear the cell, and say where the next one is.
+            _ = write!(out, "\x1b[{}X{}\x1b[{}G", cell.width, cell.text, end + 1);
+        }
+    }
+    if link.is_some() {
+        write_link(None, out);
+    }
+    if end < cols {
+        set_pen(Style::default(), out);
+        out.push_str("\x1b[K");
+    }
+}
+
+fn write_link(link: Option<&Link>, out: &mut String) {
+    _ = write!(out, "\x1b]8;;{}\x1b\\", printable(link.map_or("", |link| &link.uri)));
+}
+
+/// Applies the program's own palette here, so that the outer terminal's is never changed.
+fn recolored(style: Style, colors: &ColorOverrides) -> Style {
+    let resolve = |color, default| match color {
+        Color::Default => default,
+        Color::Indexed(index) => colors.indexed.get(&index).copied(),
+        Color::Rgb(_) => None,
+    };
+    Style {
+        fg: resolve(style.fg, colors.foreground).map_or(style.fg, Color::Rgb),
+        bg: resolve(style.bg, colors.background).map_or(style.bg, Color::Rgb),
+        ..style
+    }
+}
+
+/// `row` with `text` at its right end, or across all of it.
+fn overlay(row: &Row, text: &str, cols: u16, across: bool) -> Arc<Row> {
+    let inverse = Style { attrs: Attrs::INVERSE, ..Style::default() };
+    let mut label = Row::default();
+    for character in format!(" {} ", printable(text)).chars() {
+        let fit = match character.width() {
+            Some(1) => Fit::Narrow,
+            Some(2) => Fit::Wide,
+            _ => continue,
+        };
+        label.push(character.encode_utf8(&mut [0; 4]), fit, inverse, None);
+    }
+    let spare = u32::from(cols).saturating_sub(label.width());
+    if across {
+        label.push(&" ".repeat(spare as usize), Fit::Narrow, inverse, None);
+        return Arc::new(label);
+    }
+    let mut left = Row::default();
+    for cell in row.cells().take_while(|cell| cell.col + cell.width <= spare) {
+        left.push(cell.text, cell.span.fit, cell.span.style, cell.span.link.as_ref());
+    }
+    left.push(&" ".repeat((spare - left.width()) as usize), Fit::Narrow, Style::default(), None);
+    left.append(&label);
+    Arc::new(left)
+}
+
+#[cfg(test)]
+mod tests {
+    use oriel_vt::{Options, Terminal};
+
+    use super::*;
+    use crate::stage::ENTER;
+
+    fn painted(inner: &mut Terminal, size: Size, label: Option<&Label>) -> Snapshot {
+        let mut out = String::from(ENTER);
+        Painter::default().paint(&inner.snapshot(), size, label, &mut out);
+        let mut outer = Terminal::new(size, Options::default());
+        outer.feed(&out);
+        outer.snapshot()
+    }
+
+    #[test]
+    fn the_outer_terminal_always_has_the_hash_of_the_inner() {
+        let pieces = [
+            "word ",
+            "\r\n",
+            "漢字",
+            "e\u{301}",
+            "👩‍💻",
+            "\x1b[1;31m",
+            "\x1b[44;4:3m",
+            "\x1b[m",
+            "\x1b[K",
+            "\x1b[2;9H",
+            "\x1b[L",
+            "\x1b[?25l",
+            "\x1b[?25h",
+            "\x1b]8;;file:///a\x07",
+            "\x1b]8;;\x07",
+            "\x1b[?1049h",
+            "\x1b[?1049l",
+            "\x1b[2P",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        let size = Size { cols: 13, rows: 5 };
+        let [mut inner, mut outer] = [(); 2].map(|()| Terminal::new(size, Options::default()));
+        outer.feed(ENTER);
+        let mut painter = Painter::default();
+        for _ in 0..3000 {
+            inner.feed(random.choice(pieces).unwrap());
+            let mut out = String::new();
+            painter.paint(&inner.snapshot(), size, None, &mut out);
+            outer.feed(&out);
+            let (inner, outer) = (inner.snapshot(), outer.snapshot());
+            assert_eq!(outer.text(), inner.text(), "{out:?}");
+            assert_eq!(outer.hash(), inner.hash(), "{out:?}");
+        }
+    }
+
+    #[test]
+    fn a_larger_screen_is_cut_with_its_cursor_in_view() {
+        let mut inner = Terminal::new(Size { cols: 20, rows: 5 }, Options::default());
+        inner.feed("1\r\n2\r\n3 is long漢\r\n4");
+        let outer = painted(&mut inner, Size { cols: 10, rows: 2 }, None);
+        assert_eq!(outer.text(), "3 is long\n4\n");
+        assert_eq!((outer.cursor.row, outer.cursor.col), (1, 1));
+    }
+
+    #[test]
+    fn a_label_is_only_text() {
+        let size = Size { cols: 16, rows: 2 };
+        let mut inner = Terminal::new(size, Options::default());
+        inner.feed("0123456789abcdef");
+        let label = Label::Corner("\x1b[2J".into());
+        assert_eq!(painted(&mut inner, size, Some(&label)).text(), "0123456789  [2J\n\n");
+    }
+}

@@ -1,0 +1,97 @@
+//! Takes over the outer terminal, and gives it back as it was however we end.
+
+use std::io::{self, IsTerminal, Write};
+
+use oriel_screen::{Size, Snapshot};
+
+use crate::mirror::Mirror;
+use crate::paint::{Label, Painter};
+use crate::printable;
+use crate::tty::{self, RawMode};
+
+/// Saves the title, enters the alternate screen and stops wrapping.
+pub const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[?7l";
+const LEAVE: &str = "\x1b[m\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;0t";
+/// For a terminal that does not know its size, such as one on a serial line.
+const FALLBACK: Size = Size { cols: 80, rows: 24 };
+
+pub struct Stage {
+    painter: Painter,
+    mirror: Mirror,
+    title: String,
+    size: Size,
+    _raw: RawMode,
+}
+
+impl Stage {
+    /// Fails unless standard output is a terminal.
+    pub fn check() -> io::Result<()> {
+        let message = "standard output is not a terminal (over SSH, use `ssh -t`)";
+        if io::stdout().is_terminal() { Ok(()) } else { Err(io::Error::other(message)) }
+    }
+
+    /// The outer terminal's size now.
+    pub fn measure() -> Size {
+        tty::size().unwrap_or(FALLBACK)
+    }
+
+    pub fn enter() -> io::Result<Self> {
+        let stage = Self {
+            painter: Painter::default(),
+            mirror: Mirror::default(),
+            title: String::new(),
+            size: Self::measure(),
+            _raw: RawMode::enter()?,
+        };
+        stage.write(ENTER)?;
+        Ok(stage)
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Follows a resize, after which nothing of what the terminal shows can be trusted.
+    pub fn resized(&mut self) {
+        self.size = Self::measure();
+        self.painter.forget();
+    }
+
+    /// The screen's row that is shown at the top.
+    pub fn first_row(&self) -> u16 {
+        self.painter.first_row
+    }
+
+    /// Draws `screen` in one synchronized update, and sets the modes.
+    pub fn show(
+        &mut self,
+        screen: &Snapshot,
+        modes: Mirror,
+        label: Option<&Label>,
+    ) -> io::Result<()> {
+        let mut out = String::from("\x1b[?2026h");
+        self.mirror.change(modes, &mut out);
+        if self.title != screen.title {
+            self.title.clone_from(&screen.title);
+            out.push_str(&format!("\x1b]2;{}\x07", printable(&self.title)));
+        }
+        self.painter.paint(screen, self.size, label, &mut out);
+        out.push_str("\x1b[?2026l");
+        self.write(&out)
+    }
+
+    /// Writes a sequence that draws nothing.
+    pub fn write(&self, text: &str) -> io::Result<()> {
+        let mut out = io::stdout().lock();
+        out.write_all(text.as_bytes())?;
+        out.flush()
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        let mut out = String::new();
+        self.mirror.change(Mirror::default(), &mut out);
+        _ = self.write(&(out + LEAVE));
+    }
+}
