@@ -67,6 +67,8 @@ pub enum ToHost {
     View { panes: Vec<(SessionId, Size)>, cell_pixels: (u16, u16) },
     /// The theme in use. Programs can query it, and are told when it turns light or dark.
     Theme(oriel_screen::Palette),
+    /// Asks for [`ToViewer::Synced`] once everything before it has been handled and answered.
+    Sync,
     /// The viewer can take the next frames.
     Ready,
     /// Input from the person. Typing or pasting also scrolls to the bottom. Send `Input::Focus`
@@ -158,7 +160,7 @@ pub enum ToViewer {
     Session(SessionInfo),
     /// A session no longer exists.
     Gone(SessionId),
-    /// Every session has been told.
+    /// Every session has been told, or [`ToHost::Sync`] has been reached.
     Synced,
     /// The window has its first layout and the number `window`; `others` more wait for windows of
     /// their own.
