@@ -76,6 +76,11 @@ impl Instance {
         &self.oriel_home
     }
 
+    /// The directory of its sockets, journal, log and exports.
+    pub fn state(&self) -> PathBuf {
+        self.oriel_home.join("state")
+    }
+
     /// Its settings file.
     pub fn settings(&self) -> PathBuf {
         self.oriel_home.join("config.toml")
@@ -93,6 +98,17 @@ impl Instance {
         let path = self.home.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Writes an executable shell script below its `HOME`, and gives the path.
+    pub fn write_script(&self, name: &str, body: &str) -> PathBuf {
+        let path = self.write(name, "");
+        // Through a child: while this process has the file open for writing, a test that forks on
+        // another thread would keep it from being executed.
+        let mut writer = self.program("sh");
+        writer.args(["-c", r#"cat >"$0" && chmod +x "$0""#]).arg(&path);
+        run_with_input(&mut writer, format!("#!/bin/sh\n{body}\n").as_bytes()).success();
         path
     }
 
@@ -228,12 +244,12 @@ impl Instance {
 
     /// What its host has written to its log.
     pub fn host_log(&self) -> String {
-        fs::read_to_string(self.oriel_home.join("state").join("host.log")).unwrap_or_default()
+        fs::read_to_string(self.state().join("host.log")).unwrap_or_default()
     }
 
     /// On Linux, the host of this instance even if it no longer answers.
     fn stuck_host(&self) -> Option<u32> {
-        let lock = self.oriel_home.join("state").join("host.lock");
+        let lock = self.state().join("host.lock");
         let holds_lock = |process: &fs::DirEntry| {
             let mut files = fs::read_dir(process.path().join("fd")).into_iter().flatten().flatten();
             files.any(|file| fs::read_link(file.path()).is_ok_and(|path| path == lock))
@@ -252,7 +268,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        if !self.oriel_home.join("state").exists() {
+        if !self.state().exists() {
             return;
         }
         if std::thread::panicking() && !self.host_log().is_empty() {

@@ -1,13 +1,15 @@
 //! What the end-to-end tests share.
 //!
 //! An [`Instance`] is one Oriel with a home of its own, driven through the built binary. An
-//! [`McpClient`] speaks to its `oriel mcp`. [`wait_until`] stands in for every sleep, and [`require`]
-//! skips a test whose program is missing.
+//! [`McpClient`] speaks to its `oriel mcp`, and a `Viewer` plays the person. [`wait_until`] stands in
+//! for every sleep, and [`require`] skips a test whose program is missing.
 
 mod instance;
 mod mcp;
 mod process;
 mod skip;
+#[cfg(unix)]
+mod viewer;
 mod wait;
 
 pub use instance::{ALL_ACCESS, Instance, binary};
@@ -15,4 +17,6 @@ pub use mcp::{McpClient, ToolResult};
 pub use process::{Output, Running, is_alive, run, run_with_input, signal};
 pub use serde_json::{Value, json};
 pub use skip::{find_program, require, skip};
+#[cfg(unix)]
+pub use viewer::Viewer;
 pub use wait::{PATIENCE, wait_for, wait_until};
