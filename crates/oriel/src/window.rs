@@ -1,11 +1,52 @@
-//! The `window` command.
+//! `oriel` with no subcommand: the window.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Args {}
+pub struct Args {
+    /// Run CMD instead of a shell, and close when it ends. Everything after it is its arguments
+    #[arg(short = 'e', long = "command", value_name = "CMD", num_args = 1.., allow_hyphen_values = true)]
+    #[arg(conflicts_with = "profile")]
+    command: Vec<OsString>,
+    /// Start in this directory
+    #[arg(long, alias = "working-directory", value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// Start this profile of the settings file
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+}
 
+#[cfg(feature = "window")]
+pub fn run(Args { mut command, cwd, profile }: Args) -> Outcome {
+    let directory = |path: PathBuf| match std::path::absolute(&path) {
+        Ok(absolute) if absolute.is_dir() => Ok(absolute),
+        _ => Err(Failure::usage(format!("--cwd: {} is not a directory", path.display()))),
+    };
+    let cwd = cwd.map(directory).transpose()?;
+    if command.first().is_some_and(|first| first == "--") {
+        command.remove(0);
+    }
+    // Some launchers pass a whole command line as one word, which xterm gives to a shell.
+    if let [line] = command.as_slice()
+        && cfg!(unix)
+        && line.as_encoded_bytes().contains(&b' ')
+        && !cwd.clone().unwrap_or_default().join(line).is_file()
+    {
+        command.splice(..0, ["/bin/sh".into(), "-c".into()]);
+    }
+    let home = oriel_protocol::Home::from_env().map_err(|error| Failure::failed(error.message))?;
+    let code = oriel_window::run(home, oriel_window::Start { command, cwd, profile });
+    code.map(|code| u8::try_from(code).unwrap_or(1).into()).map_err(Failure::failed)
+}
+
+#[cfg(not(feature = "window"))]
 pub fn run(_: Args) -> Outcome {
-    Err(Failure::failed("window is not built yet"))
+    Err(Failure::failed(
+        "this build has no window. Use `oriel attach` inside this terminal, or install a build with \
+         the `window` feature.",
+    ))
 }

@@ -1,0 +1,172 @@
+//! The event loop: feeds winit's and the host's events to the [`Ui`], then settles what they left
+//! to do.
+
+mod effects;
+mod events;
+mod surface;
+
+use std::time::Instant;
+
+use oriel_protocol::Home;
+use oriel_protocol::viewer::{Launch, Sender, ToHost, ToViewer};
+use oriel_protocol::SessionId;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
+use winit::window::WindowId;
+
+use crate::link::{self, News};
+use crate::pace::Pace;
+use crate::ui::Ui;
+use surface::Surface;
+pub use surface::painter_choice;
+
+/// What other threads send.
+enum Wake {
+    Host(News),
+    Pasted(SessionId, String),
+    /// The clipboard's text, for the host's call of this number.
+    Clipboard(u64, String),
+    #[cfg(all(unix, not(target_os = "macos")))]
+    DesktopIsDark(bool),
+}
+
+struct App {
+    ui: Ui,
+    proxy: EventLoopProxy<Wake>,
+    host: Option<Sender>,
+    pace: Pace,
+    /// There once the event loop runs.
+    surface: Option<Surface>,
+    /// The launcher's token, which lets the window take the focus.
+    activation: Option<String>,
+    outcome: Option<Result<i32, String>>,
+}
+
+pub fn run(home: Home, launch: Launch) -> Result<i32, String> {
+    let activation = surface::take_activation_token();
+    let event_loop = EventLoop::with_user_event().build().map_err(|error| no_display(&error))?;
+    event_loop.listen_device_events(DeviceEvents::Never);
+    let proxy = event_loop.create_proxy();
+    link::listen(home.clone(), move |news| drop(proxy.send_event(Wake::Host(news))));
+    let now = Instant::now();
+    let mut app = App {
+        ui: Ui::new(home, launch, now),
+        proxy: event_loop.create_proxy(),
+        host: None,
+        pace: Pace::new(now),
+        surface: None,
+        activation,
+        outcome: None,
+    };
+    #[cfg(all(unix, not(target_os = "macos")))]
+    let _watch = {
+        let proxy = event_loop.create_proxy();
+        crate::desktop::portal::ThemeWatch::start(move |dark| drop(proxy.send_event(Wake::DesktopIsDark(dark))))
+    };
+    let ran = event_loop.run_app(&mut app);
+    app.outcome.take().unwrap_or_else(|| {
+        ran.map(|()| 0).map_err(|error| format!("the display went away ({error}). Sessions are kept."))
+    })
+}
+
+fn no_display(error: &winit::error::EventLoopError) -> String {
+    let set = |name| Some(format!("{name}={}", std::env::var(name).ok().filter(|it| !it.is_empty())?));
+    let why = match set("WAYLAND_DISPLAY").or_else(|| set("DISPLAY")) {
+        Some(display) => format!("cannot reach the display at {display}"),
+        None if cfg!(target_os = "linux") => "there is no display: neither WAYLAND_DISPLAY nor DISPLAY is set".into(),
+        None => error.to_string(),
+    };
+    format!("{why}. Run Oriel from a desktop, or use `oriel attach` inside this terminal.")
+}
+
+impl App {
+    fn send(&mut self, message: &ToHost) {
+        // Any other failure means that the host has gone, which the listening thread reports.
+        if let Some(Err(error)) = self.host.as_mut().map(|host| host.send(message))
+            && error.kind() == std::io::ErrorKind::InvalidInput
+        {
+            self.ui.tell(format!("Not sent: {error}"));
+        }
+    }
+
+    fn hear(&mut self, news: News) {
+        match news {
+            News::Connected(host) => {
+                (self.host, self.pace) = (Some(host), Pace::new(self.ui.now));
+                self.ui.connected();
+            }
+            News::Message(message) => {
+                if let (ToViewer::Frames(_), Some(surface)) = (&message, &self.surface) {
+                    self.pace.frame(self.ui.now, surface.frame_interval());
+                }
+                self.ui.receive(message);
+            }
+            News::Lost => {
+                self.host = None;
+                self.ui.disconnected();
+            }
+            News::Failed(why) => self.finish(Err(why)),
+        }
+    }
+
+    fn finish(&mut self, outcome: Result<i32, String>) {
+        self.outcome.get_or_insert(outcome);
+    }
+}
+
+impl ApplicationHandler<Wake> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.surface.is_none() {
+            match Surface::open(event_loop, &mut self.ui, self.activation.take()) {
+                Ok(surface) => self.surface = Some(surface),
+                Err(why) => self.finish(Err(why)),
+            }
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
+        self.ui.advance(Instant::now());
+        match wake {
+            Wake::Host(news) => self.hear(news),
+            Wake::Pasted(session, text) => self.ui.pasted(session, text),
+            Wake::Clipboard(call, text) => {
+                self.send(&ToHost::Answer(call, Ok(oriel_protocol::viewer::Answer::Text(text))));
+            }
+            #[cfg(all(unix, not(target_os = "macos")))]
+            Wake::DesktopIsDark(dark) => self.ui.set_desktop_dark(dark),
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.ui.advance(Instant::now());
+        self.handle(event);
+        self.carry_out_effects();
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.ui.advance(Instant::now());
+        if let Some(surface) = &mut self.surface {
+            surface.follow(&mut self.ui);
+        }
+        self.carry_out_effects();
+        if self.pace.take(self.ui.now) {
+            self.send(&ToHost::Ready);
+        }
+        if self.outcome.is_none()
+            && let Some(Err(why)) = self.surface.as_mut().map(|surface| surface.refresh(&mut self.ui))
+        {
+            self.finish(Err(why));
+        }
+        if self.outcome.is_some() {
+            event_loop.exit();
+        }
+        let again = self.ui.dirty.then_some(self.ui.now).filter(|_| self.surface.as_ref().is_some_and(|it| it.can_draw(&self.ui)));
+        let next = [self.ui.schedule(), self.pace.due(), again].into_iter().flatten().min();
+        event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.surface = None;
+    }
+}

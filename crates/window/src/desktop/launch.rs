@@ -1,0 +1,99 @@
+//! Starts other programs: an opener, a notifier, another window. No shell is involved, so text
+//! from a session is only ever one argument.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::text::targets::Destination;
+
+/// Opens a link or file with `opener`, or with the system's if that is empty.
+pub fn open(destination: &Destination, opener: &[String]) -> Result<(), String> {
+    let system = match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    };
+    let argument = match destination {
+        Destination::Url(url) => OsStr::new(url),
+        // The system's opener might run it.
+        Destination::Path(path) if opener.is_empty() && is_program(path) => {
+            path.parent().unwrap_or(path).as_os_str()
+        }
+        Destination::Path(path) => path.as_os_str(),
+    };
+    let program = opener.first().map_or(system, String::as_str);
+    start(Command::new(program).args(opener.iter().skip(1)).arg(argument))
+}
+
+fn is_program(path: &Path) -> bool {
+    const LAUNCHERS: &str = "app bat cmd com command desktop exe hta jar js lnk msi scr terminal vbs";
+    let extension = path.extension().unwrap_or_default();
+    #[cfg(unix)]
+    if let Ok(file) = path.metadata() {
+        use std::os::unix::fs::PermissionsExt;
+        if file.is_file() && file.permissions().mode() & 0o111 != 0 {
+            return true;
+        }
+    }
+    let mut launchers = LAUNCHERS.split(' ').filter(|&known| cfg!(windows) || known != "js");
+    launchers.any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Opens another window: with a shell in `cwd`, or else with a layout that waits for a window.
+pub fn window(cwd: Option<&Path>) -> Result<(), String> {
+    let program = std::env::current_exe().map_err(|error| error.to_string())?;
+    // After an upgrade, Linux names the replaced binary with this suffix.
+    let replaced = program.to_str().and_then(|path| path.strip_suffix(" (deleted)"));
+    let mut command = Command::new(replaced.map_or(program.as_path(), Path::new));
+    start(command.args(cwd.iter().flat_map(|cwd| [OsStr::new("--cwd"), cwd.as_os_str()])))
+}
+
+/// Shows a desktop notification.
+pub fn notify(title: &str, body: &str) -> Result<(), String> {
+    const APPLESCRIPT: &str = "on run words\n\
+        display notification (item 2 of words) with title (item 1 of words)\nend run";
+    const POWERSHELL: &str = "Add-Type -AssemblyName System.Windows.Forms, System.Drawing; \
+        $icon = New-Object Windows.Forms.NotifyIcon; \
+        $icon.Icon = [Drawing.SystemIcons]::Information; $icon.Visible = $true; \
+        $icon.ShowBalloonTip(5000, $env:ORIEL_TITLE, $env:ORIEL_BODY, 'None'); \
+        Start-Sleep 6; $icon.Dispose()";
+    match std::env::consts::OS {
+        "macos" => start(Command::new("osascript").args(["-e", APPLESCRIPT, "--", title, body])),
+        "windows" => start(
+            Command::new("powershell")
+                .args(["-NoProfile", "-WindowStyle", "Hidden", "-Command", POWERSHELL])
+                .envs([("ORIEL_TITLE", title), ("ORIEL_BODY", body)]),
+        ),
+        _ => {
+            // The body is read as markup, after notify-send has expanded its backslashes.
+            let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+            let body = body.replace('\\', r"\\");
+            start(Command::new("notify-send").args(["-a", "Oriel", "-i", "oriel", "--", title, &body]))
+        }
+    }
+}
+
+/// Starts a program that may outlive the window, and reaps it if it does not.
+fn start(command: &mut Command) -> Result<(), String> {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let program = command.get_program().display();
+    let mut child = child.map_err(|error| format!("Cannot run {program}: {error}"))?;
+    std::thread::spawn(move || child.wait());
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn programs_are_told_from_documents() {
+        assert!(is_program(&std::env::current_exe().unwrap()));
+        assert!(is_program(Path::new("run.Desktop")));
+        assert!(!is_program(Path::new(env!("CARGO_MANIFEST_DIR"))));
+        assert!(!is_program(Path::new("notes.txt")));
+    }
+}

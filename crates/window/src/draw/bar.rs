@@ -1,0 +1,140 @@
+//! The bar at the top: tabs on the left; on the right, what waits and what agents may do. No setting
+//! hides it.
+
+use oriel_config::appearance::Action;
+use oriel_protocol::Level;
+use oriel_protocol::layout::Tab;
+use oriel_protocol::viewer::Activity;
+use oriel_render::{Rect, Rgba};
+use oriel_screen::Rgb;
+
+use super::{Canvas, trim};
+use crate::ui::{Badge, Control, Session};
+
+/// The latest use of any of these sessions, with typing before reading.
+fn activity<'a>(sessions: impl Iterator<Item = &'a Session>) -> Option<Activity> {
+    sessions.filter_map(|session| Some(session.activity?.0)).max_by_key(|&it| it == Activity::Typed)
+}
+
+impl Canvas<'_> {
+    pub(super) fn bar(&mut self) {
+        let bar = Rect::new(0, 0, self.ui.size.0, self.ui.measures.bar_height());
+        self.scene.rect(bar, self.look.bar);
+        self.control(bar, Control::Bar);
+        let room = self.access(trim(bar.inset(self.px(4)), self.px(1), self.px(1)));
+        let room = self.elsewhere(room);
+        self.tabs(room);
+    }
+
+    /// A button at the right of `room`. Returns the room that is left.
+    fn chip(&mut self, room: Rect, text: &str, color: Rgb, fill: f32, action: Action) -> Rect {
+        let left = room.right() - self.width(text) - 2 * self.px(9);
+        let chip = Rect::between(left.max(room.x), room.y, room.right(), room.bottom());
+        let fill = fill + if self.control(chip, Control::Button(action)) { 0.1 } else { 0.0 };
+        self.scene.rounded(chip, self.px(6) as u32, Rgba::new(color, fill));
+        self.text_centred(chip, text, if fill > 0.5 { self.look.background } else { color });
+        trim(room, 0, chip.width as i32 + self.px(4))
+    }
+
+    /// Shows access. It lights up when an agent uses a session that has no pane to light.
+    fn access(&mut self, room: Rect) -> Rect {
+        let (ui, look) = (self.ui, self.look);
+        let (observe, act) = (ui.access.observe, ui.access.act.min(ui.access.observe));
+        let (color, words) = match (observe, act) {
+            (Level::Off, _) => (look.faint, "off"),
+            (Level::Shared, Level::Off) => (look.good, "read shared"),
+            (Level::Shared, _) => (look.good, "use shared"),
+            (Level::All, Level::Off) => (look.warning, "read all"),
+            (Level::All, Level::Shared) => (look.warning, "read all, use shared"),
+            (Level::All, Level::All) => (look.bad, "use all"),
+        };
+        let (dot, fill) = if observe == Level::Off { ('○', 0.0) } else { ('●', 0.13) };
+        let export = if ui.access.export && observe != Level::Off { " + export" } else { "" };
+        let forms = [format!("{dot} agents: {words}{export}"), format!("{dot} {words}")];
+        let text = forms.into_iter().find(|text| self.width(text) < room.width as i32 * 2 / 5);
+        let windowless = activity(ui.sessions.values().filter(|session| !session.info.in_window));
+        let (color, fill) = windowless.map_or((color, fill), |it| (look.activity(it).0, 0.85));
+        self.chip(room, &text.unwrap_or(dot.into()), color, fill, Action::AgentAccess)
+    }
+
+    /// Counts the sessions out of sight that need the person, or else those without a window.
+    fn elsewhere(&mut self, room: Rect) -> Rect {
+        let ui = self.ui;
+        let unseen = || ui.sessions.values().filter(|session| ui.geometry.pane(session.info.id).is_none());
+        let blocked = unseen().filter(|session| session.badge() == Badge::Blocked).count();
+        let hidden = unseen().filter(|it| !it.info.in_window && it.info.exit_code.is_none()).count();
+        let roomy = room.width as i32 > self.cols(48);
+        let words = |words| if roomy { words } else { "" };
+        if blocked > 0 {
+            let text = format!("◆ {blocked}{}", words(" waiting"));
+            self.chip(room, &text, self.look.warning, 0.16, Action::NextWaiting)
+        } else if hidden > 0 && roomy {
+            self.chip(room, &format!("{hidden} hidden"), self.look.faint, 0.0, Action::Sessions)
+        } else {
+            room
+        }
+    }
+
+    fn tabs(&mut self, mut room: Rect) {
+        let (layout, gap, side) = (&self.ui.layout, self.px(3), room.height as i32);
+        let (count, narrowest) = (layout.tabs.len(), self.cols(12));
+        let fitting = |room: Rect| ((room.width as i32 - side) / narrowest).max(1) as usize;
+        if count > fitting(room) {
+            room = self.chip(room, &format!("{count} tabs"), self.look.faint, 0.0, Action::Sessions);
+        }
+        let shown = count.min(fitting(room));
+        let first = layout.active.saturating_sub(shown / 2).min(count - shown);
+        let step = ((room.width as i32 - side) / shown.max(1) as i32).clamp(0, self.cols(26));
+        for (index, tab) in layout.tabs.iter().enumerate().skip(first).take(shown) {
+            self.tab(Rect::between(room.x, room.y, room.x + step - gap, room.bottom()), index, tab);
+            room = trim(room, step, 0);
+        }
+        let plus = Rect { width: room.height, ..room }.intersect(room);
+        if self.control(plus, Control::Button(Action::NewTab)) {
+            self.scene.rounded(plus, self.px(6) as u32, self.look.hover);
+        }
+        self.text_centred(plus, "+", self.look.faint);
+    }
+
+    fn tab(&mut self, area: Rect, index: usize, tab: &Tab) {
+        let (ui, look, radius) = (self.ui, self.look, self.px(6) as u32);
+        let sessions: Vec<_> = tab.root.sessions().iter().filter_map(|id| ui.sessions.get(id)).collect();
+        let badge = sessions.iter().map(|session| session.badge()).max().unwrap_or(Badge::Idle);
+        let active = index == ui.layout.active;
+        let hovered = self.control(area, Control::Tab(index)) || ui.mouse.hover == Some(Control::CloseTab(index));
+        if active {
+            self.scene.rounded(area, radius, look.raised);
+        } else if hovered {
+            self.scene.rounded(area, radius, look.hover);
+        }
+        if badge == Badge::Blocked {
+            self.scene.rounded(area, radius, Rgba::new(look.warning, 0.14));
+        }
+        if let Some(activity) = activity(sessions.iter().copied()) {
+            self.scene.outline(area, radius, self.px(1) as u32, look.activity(activity).0);
+        }
+        if let Some(progress) = sessions.iter().find_map(|session| session.info.progress) {
+            self.progress(trim(area, radius as i32, radius as i32), progress);
+        }
+
+        let mut room = trim(area, self.px(10), self.px(8));
+        if hovered {
+            let close = Rect::between(area.right() - area.height as i32, area.y, area.right(), area.bottom());
+            if self.control(close, Control::CloseTab(index)) {
+                self.scene.rounded(close.inset(self.px(4)), self.px(4) as u32, look.line);
+            }
+            self.text_centred(close, "×", look.faint);
+            room = trim(room, 0, close.width as i32 - self.px(8));
+        } else if sessions.iter().any(|session| session.info.shared) {
+            room = self.text_right(room, "⇄", look.good);
+        }
+        let room = self.badge(room, badge);
+        let focused = ui.sessions.get(&tab.focus).map(|session| session.title.as_str());
+        let color = match badge {
+            Badge::Blocked => look.warning,
+            _ if active && ui.focused => look.text,
+            _ => look.faint,
+        };
+        self.text(room, tab.title.as_deref().or(focused).unwrap_or_default(), color);
+    }
+}

@@ -1,0 +1,292 @@
+//! Turns a tab's tree of panes into rectangles of device pixels.
+
+use oriel_protocol::SessionId;
+use oriel_protocol::layout::{Axis, Node, Tab};
+use oriel_render::Rect;
+use oriel_screen::Size;
+
+use crate::text::selection::Spot;
+
+/// The lengths that everything is laid out from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measures {
+    /// A cell's width and height.
+    pub cell: (u32, u32),
+    /// Device pixels per logical pixel.
+    pub scale: f32,
+    /// Around each pane's text.
+    pub padding: u32,
+}
+
+impl Measures {
+    /// A logical length in device pixels.
+    pub fn px(self, logical: u32) -> u32 {
+        (logical as f32 * self.scale).round().max(1.0) as u32
+    }
+
+    pub fn bar_height(self) -> u32 {
+        self.cell.1 + self.px(16)
+    }
+
+    /// The window in which a lone pane has this size.
+    pub fn window_for(self, size: Size) -> (u32, u32) {
+        let width = u32::from(size.cols) * self.cell.0 + 2 * self.padding;
+        (width, u32::from(size.rows) * self.cell.1 + 2 * self.padding + self.bar_height())
+    }
+}
+
+/// Where one pane is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PaneArea {
+    pub session: SessionId,
+    /// All of it.
+    pub frame: Rect,
+    /// The strip with its title and status, in a tab that is split.
+    pub header: Option<Rect>,
+    /// The text and its padding.
+    pub body: Rect,
+    /// The cells.
+    pub grid: Rect,
+    pub size: Size,
+}
+
+impl PaneArea {
+    fn cell_size(&self) -> (u32, u32) {
+        (self.grid.width / u32::from(self.size.cols), self.grid.height / u32::from(self.size.rows))
+    }
+
+    pub fn cell(&self, row: u16, col: u16) -> Rect {
+        let (width, height) = self.cell_size();
+        let (x, y) = (u32::from(col) * width, u32::from(row) * height);
+        Rect::new(self.grid.x + x as i32, self.grid.y + y as i32, width, height)
+    }
+
+    /// The nearest point on the grid, from its top left.
+    pub fn pixel(&self, (x, y): (i32, i32)) -> (u32, u32) {
+        let within = |offset: i32, length: u32| offset.clamp(0, length as i32 - 1) as u32;
+        (within(x - self.grid.x, self.grid.width), within(y - self.grid.y, self.grid.height))
+    }
+
+    /// The nearest cell.
+    pub fn spot(&self, point: (i32, i32)) -> Spot {
+        let ((x, y), (width, height)) = (self.pixel(point), self.cell_size());
+        let right_half = 2 * (x % width) > width;
+        Spot { row: (y / height) as u16, col: (x / width) as u16, right_half }
+    }
+}
+
+/// The line between the halves of a split.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Divider {
+    /// The way to the split through the tree.
+    pub path: Vec<u8>,
+    pub axis: Axis,
+    pub line: Rect,
+    /// Both halves.
+    pub area: Rect,
+}
+
+impl Divider {
+    /// The ratio that puts the line at this point.
+    pub fn ratio_at(&self, (x, y): (i32, i32)) -> f32 {
+        match self.axis {
+            Axis::Horizontal => (x - self.area.x) as f32 / (self.area.width - self.line.width) as f32,
+            Axis::Vertical => (y - self.area.y) as f32 / (self.area.height - self.line.height) as f32,
+        }
+    }
+}
+
+/// A step on the screen: one of x and y is 1 or -1.
+pub type Direction = (i32, i32);
+
+/// The panes and dividers of one tab.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Geometry {
+    pub panes: Vec<PaneArea>,
+    /// Outer splits come before those inside them.
+    pub dividers: Vec<Divider>,
+}
+
+impl Geometry {
+    pub fn new(tab: &Tab, (width, height): (u32, u32), measures: Measures) -> Self {
+        let bar = measures.bar_height();
+        let area = Rect::new(0, bar as i32, width, height.saturating_sub(bar));
+        let headers = matches!(tab.root, Node::Split { .. });
+        let zoomed = Node::Pane(tab.focus);
+        let mut geometry = Self::default();
+        geometry.place(if tab.zoomed { &zoomed } else { &tab.root }, &[], area, headers, measures);
+        geometry
+    }
+
+    fn place(&mut self, node: &Node, path: &[u8], area: Rect, headers: bool, measures: Measures) {
+        match node {
+            Node::Pane(session) => self.panes.push(pane(*session, area, headers, measures)),
+            &Node::Split { axis, ratio, ref children } => {
+                let length = if axis == Axis::Horizontal { area.width } else { area.height };
+                let thickness = measures.px(1);
+                let share = (length.saturating_sub(thickness) as f32 * ratio).round() as u32;
+                let (first, rest) = cut(area, axis, share);
+                let (line, second) = cut(rest, axis, thickness);
+                self.dividers.push(Divider { path: path.into(), axis, line, area });
+                for (index, half) in [(0, first), (1, second)] {
+                    let path = [path, &[index]].concat();
+                    self.place(&children[usize::from(index)], &path, half, headers, measures);
+                }
+            }
+        }
+    }
+
+    pub fn pane(&self, session: SessionId) -> Option<PaneArea> {
+        self.panes.iter().copied().find(|pane| pane.session == session)
+    }
+
+    pub fn pane_at(&self, (x, y): (i32, i32)) -> Option<PaneArea> {
+        self.panes.iter().copied().find(|pane| pane.frame.contains(x, y))
+    }
+
+    /// The divider within `reach` pixels of a point.
+    pub fn divider_at(&self, (x, y): (i32, i32), reach: u32) -> Option<&Divider> {
+        let reach = reach as i32;
+        self.dividers.iter().rfind(|Divider { line, area, .. }| {
+            area.contains(x, y)
+                && (line.x - reach..line.right() + reach).contains(&x)
+                && (line.y - reach..line.bottom() + reach).contains(&y)
+        })
+    }
+
+    /// The nearest pane in a direction; of several, the one that shares the longest edge.
+    pub fn neighbour(&self, session: SessionId, (dx, dy): Direction) -> Option<SessionId> {
+        let from = self.pane(session)?.frame;
+        let candidates = self.panes.iter().filter_map(|&PaneArea { session, frame: to, .. }| {
+            let gap = match (dx, dy) {
+                (1, _) => to.x - from.right(),
+                (-1, _) => from.x - to.right(),
+                (_, 1) => to.y - from.bottom(),
+                _ => from.y - to.bottom(),
+            };
+            let shared = match dx {
+                0 => from.right().min(to.right()) - from.x.max(to.x),
+                _ => from.bottom().min(to.bottom()) - from.y.max(to.y),
+            };
+            // Halves that differ by a pixel count as equal, and the first wins.
+            (gap > 0 && shared > 0).then_some(((gap, -shared / 8), session))
+        });
+        candidates.min_by_key(|&(rank, _)| rank).map(|(_, session)| session)
+    }
+
+    /// The innermost divider along `axis` of a split that holds the pane.
+    pub fn divider_of(&self, session: SessionId, axis: Axis) -> Option<&Divider> {
+        let frame = self.pane(session)?.frame;
+        self.dividers.iter().rfind(|it| it.axis == axis && it.area.contains(frame.x, frame.y))
+    }
+}
+
+/// The first `length` pixels of `area` along `axis`, and the rest.
+pub fn cut(area: Rect, axis: Axis, length: u32) -> (Rect, Rect) {
+    match axis {
+        Axis::Horizontal => {
+            let width = length.min(area.width);
+            let rest = Rect { x: area.x + width as i32, width: area.width - width, ..area };
+            (Rect { width, ..area }, rest)
+        }
+        Axis::Vertical => {
+            let height = length.min(area.height);
+            let rest = Rect { y: area.y + height as i32, height: area.height - height, ..area };
+            (Rect { height, ..area }, rest)
+        }
+    }
+}
+
+fn pane(session: SessionId, frame: Rect, has_header: bool, measures: Measures) -> PaneArea {
+    let Measures { cell, padding, .. } = measures;
+    let header_height = if has_header { cell.1 + measures.px(6) } else { 0 };
+    let (header, body) = cut(frame, Axis::Vertical, header_height);
+    let count = |length: u32, cell: u32| u64::from(length.saturating_sub(2 * padding) / cell);
+    let size = Size::clamped(count(body.width, cell.0), count(body.height, cell.1));
+    let (x, y) = (body.x + padding as i32, body.y + padding as i32);
+    let grid = Rect::new(x, y, u32::from(size.cols) * cell.0, u32::from(size.rows) * cell.1);
+    PaneArea { session, frame, header: has_header.then_some(header), body, grid, size }
+}
+
+/// The ratio for each split that gives panes in one row or column equal room.
+pub fn equal_ratios(node: &Node, path: &[u8]) -> Vec<(Vec<u8>, f32)> {
+    fn across(node: &Node, along: Axis) -> f32 {
+        let Node::Split { axis, children, .. } = node else { return 1.0 };
+        let [first, second] = children.each_ref().map(|child| across(child, along));
+        if *axis == along { first + second } else { first.max(second) }
+    }
+    let Node::Split { axis, children, .. } = node else { return Vec::new() };
+    let mut ratios = vec![(path.to_vec(), across(&children[0], *axis) / across(node, *axis))];
+    for (index, child) in (0..).zip(children.iter()) {
+        ratios.extend(equal_ratios(child, &[path, &[index]].concat()));
+    }
+    ratios
+}
+
+#[cfg(test)]
+mod tests {
+    use oriel_protocol::layout::{Edit, Layout, Place};
+
+    use super::*;
+
+    const MEASURES: Measures = Measures { cell: (9, 20), scale: 1.0, padding: 8 };
+
+    /// Session 0, and then each next one split from an earlier one.
+    fn layout(splits: &[(u64, Axis)]) -> Layout {
+        let mut layout = Layout::default();
+        layout.apply(Edit::Show(SessionId(0), Place::Tab));
+        for (new, &(old, axis)) in (1..).zip(splits) {
+            layout.apply(Edit::Show(SessionId(new), Place::Split(SessionId(old), axis)));
+        }
+        layout
+    }
+
+    #[test]
+    fn a_window_made_for_a_size_gives_that_size_at_any_scale() {
+        let size = Size { cols: 97, rows: 31 };
+        for scale in [1.0, 1.25, 1.5, 2.0] {
+            let measures = Measures { scale, ..MEASURES };
+            let geometry = Geometry::new(&layout(&[]).tabs[0], measures.window_for(size), measures);
+            assert_eq!(geometry.panes[0].size, size);
+        }
+    }
+
+    #[test]
+    fn panes_and_dividers_tile_any_window() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..300 {
+            let split = |count| {
+                (random.u64(..=count), if random.bool() { Axis::Horizontal } else { Axis::Vertical })
+            };
+            let layout = layout(&(0..6).map(split).collect::<Vec<_>>());
+            let window = (random.u32(..900), random.u32(..700));
+            let Geometry { panes, dividers } = Geometry::new(&layout.tabs[0], window, MEASURES);
+            let parts = panes.iter().map(|pane| pane.frame).chain(dividers.iter().map(|it| it.line));
+            let covered: u32 = parts.map(|part| part.width * part.height).sum();
+            assert_eq!(covered, window.0 * window.1.saturating_sub(MEASURES.bar_height()));
+            for pane in panes {
+                let spot = pane.spot((random.i32(-50..999), random.i32(-50..999)));
+                assert!(spot.col < pane.size.cols && spot.row < pane.size.rows);
+            }
+        }
+    }
+
+    #[test]
+    fn neighbours_are_found_by_direction() {
+        let layout = layout(&[(0, Axis::Horizontal), (1, Axis::Vertical)]);
+        let geometry = Geometry::new(&layout.tabs[0], (900, 600), MEASURES);
+        let step = |from, direction| geometry.neighbour(SessionId(from), direction).map(|id| id.0);
+        assert_eq!([step(0, (1, 0)), step(2, (-1, 0)), step(2, (0, -1))], [1, 0, 1].map(Some));
+        assert_eq!([step(0, (0, 1)), step(1, (1, 0))], [None, None]);
+    }
+
+    #[test]
+    fn three_columns_become_equal() {
+        let mut layout = layout(&[(0, Axis::Horizontal), (1, Axis::Horizontal)]);
+        for (path, ratio) in equal_ratios(&layout.tabs[0].root, &[]) {
+            layout.apply(Edit::SetRatio(path, ratio));
+        }
+        let geometry = Geometry::new(&layout.tabs[0], (902, 600), MEASURES);
+        assert!(geometry.panes.iter().all(|pane| pane.frame.width == 300), "{geometry:?}");
+    }
+}

@@ -1,0 +1,116 @@
+//! Finding things in a pane's visible text: words, links, matches, and the cells that they cover.
+
+pub mod hints;
+pub mod selection;
+pub mod targets;
+
+use std::ops::Range;
+
+use oriel_screen::{Position, Row, Snapshot};
+use regex::Regex;
+
+/// Turns stretches of logical text into stretches of screen rows.
+pub struct RowMap {
+    starts: Vec<Position>,
+    cols: u32,
+}
+
+impl RowMap {
+    pub fn new(screen: &Snapshot) -> Self {
+        Self { starts: screen.row_positions().collect(), cols: screen.size.cols.into() }
+    }
+
+    /// The visible part of `range`, as a row and its columns, top first.
+    pub fn cells(&self, range: Range<Position>) -> impl Iterator<Item = (u16, Range<u32>)> {
+        let Range { start, end } = range;
+        let first = self.starts.partition_point(|&row| row <= start).saturating_sub(1);
+        let rows = self.starts.iter().enumerate().skip(first);
+        rows.take_while(move |&(_, &row)| row < end).filter_map(move |(index, row)| {
+            let from = if start.line < row.line { 0 } else { start.col.saturating_sub(row.col) };
+            let to = if end.line > row.line { self.cols } else { self.cols.min(end.col - row.col) };
+            (start.line <= row.line && from < to).then_some((index as u16, from..to))
+        })
+    }
+}
+
+/// The visible part of one logical line, in which byte offsets become positions.
+struct Line {
+    row: Row,
+    /// Each cell's byte offset and position, and then those of the end.
+    cells: Vec<(usize, Position)>,
+}
+
+impl Line {
+    fn new((start, row): (Position, Row)) -> Self {
+        let end = (row.text().len(), row.width());
+        let cells = row.cells().map(|cell| (cell.offset, cell.col)).chain([end]);
+        let cells = cells.map(|(offset, col)| (offset, Position { col: start.col + col, ..start }));
+        Self { cells: cells.collect(), row }
+    }
+
+    fn containing(screen: &Snapshot, at: Position) -> Option<Self> {
+        screen.logical_lines().into_iter().find(|(start, _)| start.line == at.line).map(Self::new)
+    }
+
+    /// The whole cells that hold these bytes.
+    fn range(&self, bytes: Range<usize>) -> Range<Position> {
+        let first = self.cells.partition_point(|&(offset, _)| offset <= bytes.start) - 1;
+        let end = self.cells.partition_point(|&(offset, _)| offset < bytes.end);
+        self.cells[first].1..self.cells[end].1
+    }
+}
+
+/// Every visible match, top first.
+pub fn matches(screen: &Snapshot, pattern: &Regex) -> Vec<Range<Position>> {
+    let mut found = Vec::new();
+    let lines = screen.logical_lines().into_iter();
+    for line in lines.filter(|(_, row)| pattern.is_match(row.trimmed())).map(Line::new) {
+        let in_line = pattern.find_iter(line.row.trimmed()).filter(|found| !found.is_empty());
+        found.extend(in_line.map(|found| line.range(found.range())));
+    }
+    found
+}
+
+/// A screen of these logical lines, the first of which is line 10.
+#[cfg(test)]
+pub fn screen(cols: u16, lines: &[&str]) -> Snapshot {
+    use oriel_screen::{Fit, Size, Style};
+    use unicode_width::UnicodeWidthChar;
+
+    let line = |text: &&str| {
+        let mut line = Row::default();
+        for character in text.chars() {
+            let fit = if character.width() == Some(2) { Fit::Wide } else { Fit::Narrow };
+            line.push(&character.to_string(), fit, Style::default(), None);
+        }
+        line.wrap(cols)
+    };
+    let rows: Vec<_> = lines.iter().flat_map(line).map(Into::into).collect();
+    let size = Size { cols, rows: rows.len() as u16 };
+    Snapshot { rows, top: Position::start_of(10), ..Snapshot::blank(size) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_match_follows_wide_characters_across_a_wrap() {
+        let screen = screen(6, &["none", "日本 needle"]);
+        let found = matches(&screen, &Regex::new("needle").unwrap());
+        assert_eq!(found.len(), 1);
+        let cells: Vec<_> = RowMap::new(&screen).cells(found[0].clone()).collect();
+        assert_eq!(cells, [(1, 5..6), (2, 0..5)]);
+    }
+
+    #[test]
+    fn only_the_visible_part_of_a_range_has_cells() {
+        let map = RowMap::new(&screen(6, &["one", "two"]));
+        let cells = |from, to| -> Vec<_> {
+            map.cells(Position::start_of(from)..Position { line: to, col: 2 }).collect()
+        };
+        assert_eq!(cells(0, 11), [(0, 0..6), (1, 0..2)]);
+        assert_eq!(cells(0, 5), []);
+        assert_eq!(cells(12, 20), []);
+    }
+}

@@ -1,0 +1,172 @@
+//! What the mouse has selected. It is kept as logical positions, so it stays on its text while
+//! that scrolls or is rewrapped, and may reach far into history.
+
+use std::ops::Range;
+
+use oriel_screen::{Position, Snapshot};
+
+use super::{Line, RowMap};
+
+/// What a selection grows by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Character,
+    Word,
+    Line,
+    /// A rectangle of cells.
+    Block,
+}
+
+/// Where the pointer is in a pane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spot {
+    pub row: u16,
+    pub col: u16,
+    /// The pointer is nearer to the cell's right edge than to its left.
+    pub right_half: bool,
+}
+
+/// One end of a selection: the unit under the pointer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct End {
+    range: Range<Position>,
+    /// The cell edge nearest to the pointer, counted on the screen.
+    edge: u32,
+}
+
+/// A selection, from where the button went down to where the pointer is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selection {
+    unit: Unit,
+    anchor: End,
+    head: End,
+}
+
+impl Selection {
+    pub fn start(screen: &Snapshot, spot: Spot, unit: Unit, separators: &str) -> Self {
+        let anchor = end_at(screen, spot, unit, separators);
+        Self { unit, head: anchor.clone(), anchor }
+    }
+
+    /// A selection that the mouse did not make.
+    pub fn of(range: Range<Position>) -> Self {
+        let end = |at| End { range: at..at, edge: 0 };
+        Self { unit: Unit::Character, anchor: end(range.start), head: end(range.end) }
+    }
+
+    pub fn extend(&mut self, screen: &Snapshot, spot: Spot, separators: &str) {
+        self.head = end_at(screen, spot, self.unit, separators);
+    }
+
+    /// The selected text; for a block, its whole rows.
+    pub fn range(&self) -> Range<Position> {
+        let (anchor, head) = (&self.anchor.range, &self.head.range);
+        anchor.start.min(head.start)..anchor.end.max(head.end)
+    }
+
+    /// The screen columns of a block.
+    pub fn block(&self) -> Option<Range<u32>> {
+        let (anchor, head) = (self.anchor.edge, self.head.edge);
+        (self.unit == Unit::Block).then(|| anchor.min(head)..anchor.max(head))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.range().is_empty() || self.block().is_some_and(|cols| cols.is_empty())
+    }
+
+    /// The visible cells that are selected.
+    pub fn cells(&self, rows: &RowMap) -> impl Iterator<Item = (u16, Range<u32>)> {
+        rows.cells(self.range()).map(|(row, cols)| (row, self.block().unwrap_or(cols)))
+    }
+}
+
+fn end_at(screen: &Snapshot, spot: Spot, unit: Unit, separators: &str) -> End {
+    let at = screen.position(spot.row, spot.col);
+    let row_start = screen.position(spot.row, 0);
+    let edge = u32::from(spot.col) + u32::from(spot.right_half);
+    let range = match unit {
+        Unit::Character => {
+            let col = row_start.col + nearest_cell_edge(screen, spot).unwrap_or(edge);
+            Position { col, ..at }..Position { col, ..at }
+        }
+        Unit::Word => word(screen, at, separators).unwrap_or(at..Position { col: at.col + 1, ..at }),
+        Unit::Line => Position::start_of(at.line)..Position { col: u32::MAX, ..at },
+        Unit::Block => row_start..Position { col: row_start.col + 1, ..at },
+    };
+    End { range, edge }
+}
+
+/// Never the middle of a wide character.
+fn nearest_cell_edge(screen: &Snapshot, spot: Spot) -> Option<u32> {
+    let col = u32::from(spot.col);
+    let row = screen.rows.get(usize::from(spot.row))?;
+    let cell = row.cells().find(|cell| col < cell.col + cell.width)?;
+    let after = if cell.width == 1 { spot.right_half } else { col > cell.col };
+    Some(cell.col + if after { cell.width } else { 0 })
+}
+
+fn word(screen: &Snapshot, at: Position, separators: &str) -> Option<Range<Position>> {
+    let line = Line::containing(screen, at)?;
+    let index = line.cells.partition_point(|&(_, position)| position <= at).checked_sub(1)?;
+    let (text, offset) = (line.row.text(), line.cells[index].0);
+    let ends_word = |character: char| character.is_whitespace() || separators.contains(character);
+    let length = text[offset..].find(ends_word).unwrap_or(text.len() - offset);
+    let start = text[..offset].trim_end_matches(|character| !ends_word(character)).len();
+    (length > 0).then(|| line.range(start..offset + length))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::screen;
+    use super::*;
+
+    fn spot(row: u16, col: u16) -> Spot {
+        Spot { row, col, right_half: false }
+    }
+
+    fn dragged(screen: &Snapshot, unit: Unit, from: Spot, to: Spot) -> Vec<(u16, Range<u32>)> {
+        let mut selection = Selection::start(screen, from, unit, "()");
+        selection.extend(screen, to, "()");
+        selection.cells(&RowMap::new(screen)).collect()
+    }
+
+    #[test]
+    fn a_click_selects_nothing_until_it_crosses_a_cells_middle() {
+        let screen = screen(10, &["abc"]);
+        assert!(Selection::start(&screen, spot(0, 1), Unit::Character, "").is_empty());
+        let right = Spot { right_half: true, ..spot(0, 1) };
+        assert_eq!(dragged(&screen, Unit::Character, spot(0, 1), right), [(0, 1..2)]);
+    }
+
+    #[test]
+    fn wide_characters_are_selected_whole() {
+        let screen = screen(10, &["a日本語"]);
+        assert_eq!(dragged(&screen, Unit::Character, spot(0, 4), spot(0, 1)), [(0, 1..5)]);
+    }
+
+    #[test]
+    fn words_cross_wraps_and_end_at_separators() {
+        let screen = screen(8, &["f(src/main.rs) x"]);
+        assert_eq!(dragged(&screen, Unit::Word, spot(1, 1), spot(1, 1)), [(0, 2..8), (1, 0..5)]);
+        assert_eq!(dragged(&screen, Unit::Word, spot(0, 1), spot(0, 1)), [(0, 1..2)]);
+    }
+
+    #[test]
+    fn dragging_back_keeps_the_first_word() {
+        let screen = screen(20, &["one two three"]);
+        assert_eq!(dragged(&screen, Unit::Word, spot(0, 5), spot(0, 1)), [(0, 0..7)]);
+    }
+
+    #[test]
+    fn a_line_is_the_logical_line() {
+        let screen = screen(4, &["a", "wrapped", "b"]);
+        assert_eq!(dragged(&screen, Unit::Line, spot(2, 1), spot(2, 1)), [(1, 0..4), (2, 0..4)]);
+    }
+
+    #[test]
+    fn a_block_has_the_same_columns_in_every_row() {
+        let screen = screen(4, &["a", "wrapped", "b"]);
+        let cells = dragged(&screen, Unit::Block, spot(2, 1), spot(0, 3));
+        assert_eq!(cells, [(0, 1..3), (1, 1..3), (2, 1..3)]);
+    }
+}

@@ -1,0 +1,190 @@
+//! Things on the screen that can be opened or copied: hyperlinks, URLs, paths and hashes.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use oriel_screen::{Position, Snapshot};
+use regex::Regex;
+
+use super::Line;
+
+static URL_OR_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    let url = r#"(?<url>(?:(?:https?|ftp|file|ssh|git)://|mailto:)[^\s<>"`{}\\^\u2500-\u259f]+)"#;
+    let word = r#"[^\s<>"'`{}()\[\]|,;:=*\u2500-\u259f]+"#;
+    Regex::new(&format!("{url}|{word}")).expect("a valid pattern")
+});
+
+/// Where a target leads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// A URL, which always starts with a scheme.
+    Url(String),
+    /// A file or directory that exists.
+    Path(PathBuf),
+}
+
+/// Something on the screen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub range: Range<Position>,
+    /// What copying it gives.
+    pub text: String,
+    /// What opening it opens.
+    pub destination: Option<Destination>,
+}
+
+/// Every visible target, top first. Relative paths start at `cwd`.
+pub fn all(screen: &Snapshot, cwd: Option<&Path>) -> Vec<Target> {
+    let lines = screen.logical_lines().into_iter().map(Line::new);
+    lines.flat_map(|line| in_line(&line, cwd, |_| true)).collect()
+}
+
+/// The target at a position that can be opened.
+pub fn at(screen: &Snapshot, cwd: Option<&Path>, position: Position) -> Option<Target> {
+    let line = Line::containing(screen, position)?;
+    let found = in_line(&line, cwd, |range| range.contains(&position));
+    found.into_iter().find(|target| target.destination.is_some())
+}
+
+/// Only what is `wanted` is looked up on the disk.
+fn in_line(
+    line: &Line,
+    cwd: Option<&Path>,
+    wanted: impl Fn(&Range<Position>) -> bool,
+) -> Vec<Target> {
+    let mut targets = hyperlinks(line);
+    targets.retain(|target| wanted(&target.range));
+    let links = targets.len();
+    for found in URL_OR_WORD.captures_iter(line.row.text()) {
+        let (whole, is_url) = (found.get(0).expect("the match"), found.name("url").is_some());
+        let text = without_punctuation(whole.as_str());
+        let range = line.range(whole.start()..whole.start() + text.len());
+        let overlaps = |link: &Target| link.range.start < range.end && range.start < link.range.end;
+        if text.is_empty() || !wanted(&range) || targets[..links].iter().any(overlaps) {
+            continue;
+        }
+        let destination = if is_url { url(text) } else { existing_path(text, cwd) };
+        if destination.is_some() || is_worth_copying(text) {
+            targets.push(Target { range, text: text.into(), destination });
+        }
+    }
+    targets.sort_by_key(|target| target.range.start);
+    targets
+}
+
+fn hyperlinks(line: &Line) -> Vec<Target> {
+    let mut targets: Vec<Target> = Vec::new();
+    let mut offset = 0;
+    for (text, span) in line.row.spans() {
+        let range = line.range(offset..offset + text.len());
+        offset += text.len();
+        let Some(link) = &span.link else { continue };
+        match targets.last_mut() {
+            Some(last) if last.range.end == range.start && last.text == link.uri => {
+                last.range.end = range.end;
+            }
+            _ => targets.push(Target { range, text: link.uri.clone(), destination: url(&link.uri) }),
+        }
+    }
+    targets
+}
+
+/// Drops what belongs to the sentence around a URL or path.
+fn without_punctuation(mut text: &str) -> &str {
+    loop {
+        let unpaired = |open, close| text.matches(open).count() < text.matches(close).count();
+        match text.chars().next_back() {
+            Some('.' | ',' | ';' | ':' | '!' | '?' | '\'') => {}
+            Some(')') if unpaired('(', ')') => {}
+            Some(']') if unpaired('[', ']') => {}
+            _ => return text,
+        }
+        text = &text[..text.len() - 1];
+    }
+}
+
+/// A `file:` URL counts as a path, so that it gets the same care when it is opened.
+fn url(text: &str) -> Option<Destination> {
+    let (scheme, rest) = text.split_once(':')?;
+    if scheme.eq_ignore_ascii_case("file") {
+        let path = rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..))?;
+        let path = path.split(['#', '?']).next()?;
+        let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
+        return existing_path(if cfg!(windows) { path.get(1..)? } else { &path }, None);
+    }
+    let valid = scheme.starts_with(|first: char| first.is_ascii_alphabetic())
+        && scheme.len() > 1
+        && scheme.chars().all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character));
+    valid.then(|| Destination::Url(text.into()))
+}
+
+fn existing_path(text: &str, cwd: Option<&Path>) -> Option<Destination> {
+    if !text.contains(['/', '.', std::path::MAIN_SEPARATOR]) || !text.contains(char::is_alphanumeric) {
+        return None;
+    }
+    let path = match text.strip_prefix("~/") {
+        Some(rest) => std::env::home_dir()?.join(rest),
+        None if Path::new(text).is_absolute() => text.into(),
+        None => cwd?.join(text),
+    };
+    path.exists().then_some(Destination::Path(path))
+}
+
+/// Hashes, UUIDs, addresses and paths on other machines.
+fn is_worth_copying(text: &str) -> bool {
+    let is_id = text.len() >= 7
+        && text.contains(|character: char| character.is_ascii_digit())
+        && text.chars().all(|character| character.is_ascii_hexdigit() || ".-".contains(character));
+    is_id || (text.contains('/') && text.contains(char::is_alphabetic))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use oriel_screen::{Fit, Link, Row, Style};
+
+    use super::super::screen;
+    use super::*;
+
+    fn texts(line: &str) -> Vec<String> {
+        all(&screen(12, &[line]), None).into_iter().map(|target| target.text).collect()
+    }
+
+    fn linked(uri: &str) -> Option<Destination> {
+        let mut row = Row::default();
+        let link = Arc::new(Link { id: String::new(), uri: uri.into() });
+        row.push("https://a.example", Fit::Narrow, Style::default(), Some(&link));
+        let screen = Snapshot { rows: vec![row.into()], ..screen(20, &[""]) };
+        at(&screen, None, screen.position(0, 3))?.destination
+    }
+
+    #[test]
+    fn urls_leave_their_sentence_behind() {
+        assert_eq!(texts("(see https://a.example/x_(y))."), ["https://a.example/x_(y)"]);
+        assert_eq!(texts("│<http://localhost:3000/?a=1&b>│"), ["http://localhost:3000/?a=1&b"]);
+        assert_eq!(texts("commit 4f2a9c1, and... plain words"), ["4f2a9c1"]);
+    }
+
+    #[test]
+    fn a_path_opens_only_if_it_exists() {
+        let cwd = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let screen = screen(80, &["--> src/lib.rs:3:9 src/gone.rs"]);
+        let destination = |col| at(&screen, Some(cwd), screen.position(0, col))?.destination;
+        assert_eq!(destination(6), Some(Destination::Path(cwd.join("src/lib.rs"))));
+        assert_eq!(destination(22), None);
+    }
+
+    #[test]
+    fn a_hyperlink_wins_over_its_text_and_cannot_be_an_option() {
+        assert_eq!(linked("https://b.example"), Some(Destination::Url("https://b.example".into())));
+        assert_eq!(linked("--run=x:y"), None);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_file_url_is_a_path() {
+        assert_eq!(linked("file://box/d%65v#1"), Some(Destination::Path("/dev".into())));
+    }
+}

@@ -1,0 +1,67 @@
+//! What the window keeps for a session that it has shown.
+
+use std::ops::Range;
+
+use oriel_protocol::viewer::Frame;
+use oriel_render::Rect;
+use oriel_screen::{Size, Snapshot};
+
+use crate::geometry::{Measures, PaneArea};
+use crate::text::selection::Selection;
+
+/// A pane's latest frame and its selection.
+pub struct Pane {
+    pub screen: Snapshot,
+    /// From the oldest line kept to the live screen's top line.
+    pub history: Range<u64>,
+    pub scrolled: bool,
+    pub selection: Option<Selection>,
+    /// No frame has come since it came into view.
+    pub stale: bool,
+}
+
+/// A pane's scrollbar.
+pub struct Scrollbar {
+    pub track: Rect,
+    pub thumb: Rect,
+    history: Range<u64>,
+}
+
+impl Pane {
+    pub fn new(size: Size) -> Self {
+        let screen = Snapshot::blank(size);
+        Self { screen, history: 0..0, scrolled: false, selection: None, stale: true }
+    }
+
+    pub fn update(&mut self, frame: Frame) {
+        let screen = frame.screen.apply(Some(&self.screen));
+        // The two screens number their lines apart.
+        if screen.modes.alternate_screen != self.screen.modes.alternate_screen {
+            self.selection = None;
+        }
+        (self.screen, self.history, self.scrolled) = (screen, frame.history, frame.scrolled);
+        self.stale = false;
+    }
+
+    /// `None` when there is no history.
+    pub fn scrollbar(&self, area: &PaneArea, measures: Measures) -> Option<Scrollbar> {
+        let lines = self.history.end.checked_sub(self.history.start).filter(|&lines| lines > 0)?;
+        let (body, width, rows) = (area.body, measures.px(10), u64::from(area.size.rows));
+        let track = Rect { x: body.right() - width as i32, width, ..body };
+        let share = (u64::from(track.height) * rows / (lines + rows)) as u32;
+        let height = share.max(measures.px(28)).min(track.height);
+        let above = self.screen.top.line.saturating_sub(self.history.start).min(lines);
+        let y = track.y + (u64::from(track.height - height) * above / lines) as i32;
+        Some(Scrollbar { track, thumb: Rect { y, height, ..track }, history: self.history.clone() })
+    }
+}
+
+impl Scrollbar {
+    /// The top line when the thumb's top is at `y`; `None` for the live screen.
+    pub fn line_at(&self, y: i32) -> Option<u64> {
+        let travel = u64::from(self.track.height - self.thumb.height);
+        let moved = (y - self.track.y).max(0) as u64;
+        let lines = self.history.end - self.history.start;
+        (moved < travel).then(|| self.history.start + lines * moved / travel)
+    }
+}

@@ -1,0 +1,117 @@
+//! How a session is named, and what its status means to the person.
+
+use std::path::Path;
+use std::time::Instant;
+
+use oriel_protocol::viewer::{Activity, SessionInfo};
+use oriel_protocol::{Status, WaitKind};
+
+/// A status at a glance, least urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Badge {
+    Idle,
+    Exited,
+    /// A program such as an editor waits for keys, which is no news.
+    Interactive,
+    Running,
+    /// An agent is at work.
+    Working,
+    Failed,
+    /// It rang or sent a notification, unseen.
+    Rang,
+    /// It finished, unseen.
+    Done,
+    /// It cannot go on without the person.
+    Blocked,
+}
+
+/// Any session of the host, shown here or not.
+pub struct Session {
+    pub info: SessionInfo,
+    pub title: String,
+    /// What happened while the person was not looking.
+    pub news: Option<Badge>,
+    /// An agent's latest use of it, and when that light goes out.
+    pub activity: Option<(Activity, Instant)>,
+    /// When a program in it last sent a desktop notification.
+    pub notified: Option<Instant>,
+}
+
+impl Session {
+    pub fn new(info: SessionInfo) -> Self {
+        let mut session = Self { info: info.clone(), title: String::new(), news: None, activity: None, notified: None };
+        session.update(info);
+        session
+    }
+
+    /// Returns whether anything changed that the window shows.
+    pub fn update(&mut self, mut info: SessionInfo) -> bool {
+        // The badge says what a spinner in the title says, without a frame for each of its steps.
+        let spinner = |glyph| matches!(glyph, '\u{2800}'..='\u{28ff}' | '◐'..='◓' | '✳' | ' ');
+        info.title = info.title.trim_start_matches(spinner).trim_end().to_owned();
+        self.title = match &info.name {
+            Some(name) => name.clone(),
+            None if !info.title.is_empty() => info.title.clone(),
+            None if info.status == Status::Idle && !info.reported && !info.cwd.is_empty() => {
+                directory(&info.cwd)
+            }
+            None if !info.foreground.is_empty() => info.foreground.clone(),
+            None => info.id.to_string(),
+        };
+        if info.status == Status::Running && self.info.status != Status::Running {
+            self.news = None;
+        }
+        std::mem::replace(&mut self.info, info) != self.info
+    }
+
+    pub fn badge(&self) -> Badge {
+        let info = &self.info;
+        let asks = info.reported || info.kind.is_some_and(|kind| kind != WaitKind::Input);
+        let badge = match info.status {
+            Status::AwaitingInput if asks => Badge::Blocked,
+            Status::AwaitingInput => Badge::Interactive,
+            Status::Running if info.reported => Badge::Working,
+            Status::Running => Badge::Running,
+            Status::Idle => Badge::Idle,
+            Status::Exited if info.exit_code == Some(0) => Badge::Exited,
+            Status::Exited => Badge::Failed,
+        };
+        badge.max(self.news.unwrap_or(badge))
+    }
+
+    /// The status in a word or two.
+    pub fn state(&self) -> String {
+        match (self.badge(), self.info.kind, self.info.exit_code) {
+            (_, _, Some(code)) => return format!("exited {code}"),
+            (Badge::Blocked, Some(WaitKind::Permission), _) => "needs permission",
+            (Badge::Blocked, Some(WaitKind::Question), _) => "has a question",
+            (Badge::Blocked, Some(WaitKind::Auth), _) => "needs a sign-in",
+            (Badge::Blocked, Some(WaitKind::Password), _) => "needs a password",
+            (Badge::Blocked, ..) => "needs you",
+            (Badge::Done, ..) => "done",
+            (Badge::Rang, ..) => "rang",
+            (Badge::Working, ..) => "working",
+            (Badge::Running, ..) => "running",
+            (Badge::Interactive, ..) => "awaits input",
+            (Badge::Idle, ..) => "idle",
+            (Badge::Exited | Badge::Failed, ..) => "exited",
+        }
+        .into()
+    }
+
+    /// Its directory, with `~` for the home directory.
+    pub fn place(&self) -> String {
+        let home = std::env::home_dir().unwrap_or_default();
+        match Path::new(&self.info.cwd).strip_prefix(&home) {
+            Ok(rest) if home.parent().is_some() => Path::new("~").join(rest).components().as_path().display().to_string(),
+            _ => self.info.cwd.clone(),
+        }
+    }
+}
+
+fn directory(cwd: &str) -> String {
+    match Path::new(cwd) {
+        path if std::env::home_dir().is_some_and(|home| home == path) => "~".into(),
+        path => path.file_name().map_or(cwd.into(), |name| name.to_string_lossy().into()),
+    }
+}

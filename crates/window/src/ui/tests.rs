@@ -1,0 +1,289 @@
+//! The window's logic without a window. A stand-in for the host applies layout edits and records
+//! the rest; `tests/window` runs the real pair.
+
+use oriel_config::appearance::{Action, Binding};
+use oriel_protocol::layout::{Axis, Place};
+use oriel_protocol::viewer::{Activity, Answer, Frame, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall};
+use oriel_protocol::{Owner, ScreenUpdate, Status, WaitKind};
+use oriel_render::Scene;
+use oriel_screen::{KeyAction, KeyEvent, Mods, MouseButton, MouseTracking, Snapshot};
+
+use super::*;
+
+struct Rig {
+    ui: Ui,
+    scene: Scene,
+    layout: Layout,
+    sessions: u64,
+    /// Everything that the stand-in did not handle.
+    effects: Vec<Effect>,
+    _home: tempfile::TempDir,
+}
+
+fn info(id: u64) -> SessionInfo {
+    SessionInfo {
+        id: SessionId(id),
+        name: None,
+        title: String::new(),
+        foreground: "sh".into(),
+        cwd: "/".into(),
+        owner: Owner::Person,
+        shared: false,
+        in_window: true,
+        status: Status::Idle,
+        reported: false,
+        kind: None,
+        progress: None,
+        exit_code: None,
+    }
+}
+
+impl Rig {
+    fn new() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let launch = Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size: Size::MIN };
+        let mut ui = Ui::new(Home::at(home.path()), launch, Instant::now());
+        let scene = Scene::new(&FontOptions { bundled_only: true, ..ui.fonts(1.0) });
+        ui.resize((900, 600), ui.measures_for((scene.metrics().width, scene.metrics().height), 1.0));
+        ui.set_focused(true);
+        ui.connected();
+        ui.receive(ToViewer::Synced);
+        let mut rig = Self { ui, scene, layout: Layout::default(), sessions: 0, effects: Vec::new(), _home: home };
+        rig.settle();
+        rig.effects.clear();
+        rig
+    }
+
+    fn edit(&mut self, edit: Edit) {
+        self.layout.apply(edit);
+        self.ui.receive(ToViewer::Layout(self.layout.clone()));
+    }
+
+    fn spawn(&mut self, place: Place) {
+        self.sessions += 1;
+        self.ui.receive(ToViewer::Session(info(self.sessions)));
+        self.edit(Edit::Show(SessionId(self.sessions), place));
+    }
+
+    fn settle(&mut self) {
+        while !self.ui.effects.is_empty() {
+            match self.ui.effects.remove(0) {
+                Effect::Send(ToHost::Open { .. }) => {
+                    self.spawn(Place::Tab);
+                    self.ui.receive(ToViewer::Opened { window: 1, others: 0 });
+                }
+                Effect::Send(ToHost::Spawn { place: Some(place), .. }) => self.spawn(place),
+                Effect::Send(ToHost::Edit(edit)) => self.edit(edit),
+                Effect::Send(ToHost::Sync) => self.ui.receive(ToViewer::Synced),
+                Effect::Send(ToHost::View { .. } | ToHost::Input(_, Input::Focus(_))) => {}
+                other => self.effects.push(other),
+            }
+        }
+        self.ui.mouse.controls = crate::draw::window(&self.ui, &mut self.scene, None).controls;
+    }
+
+    /// Presses the keys all at once, before the host has answered any.
+    fn keys(&mut self, chords: &str) {
+        chords.split_whitespace().for_each(|chord| self.ui.typed(Typed::Key(chord.parse().unwrap())));
+        self.settle();
+    }
+
+    fn action(&mut self, action: Action) {
+        self.ui.run(Command::Action(action));
+        self.settle();
+    }
+
+    fn chord(&self, action: Action) -> String {
+        self.ui.key_for(&Binding::Action(action))
+    }
+
+    fn show(&mut self, session: u64, change: impl FnOnce(&mut Snapshot)) {
+        let mut screen = crate::text::screen(40, &["see https://a.example now", "two"]);
+        change(&mut screen);
+        let screen = ScreenUpdate::between(None, &screen);
+        let frame = Frame { session: SessionId(session), screen, history: 0..10, scrolled: false };
+        self.ui.receive(ToViewer::Frames(vec![frame]));
+        self.settle();
+    }
+
+    fn click(&mut self, row: u16, col: u16) {
+        let cell = self.ui.geometry.panes[0].cell(row, col);
+        self.ui.pointer_moved(Some((cell.x + 1, cell.y + 1)));
+        self.ui.press(MouseButton::Left);
+        self.ui.release(MouseButton::Left);
+        self.settle();
+    }
+
+    /// The input sent since the last call, with each session's number.
+    fn inputs(&mut self) -> Vec<(u64, Input)> {
+        let input = |effect| match effect {
+            Effect::Send(ToHost::Input(session, input)) => Some((session.0, input)),
+            _ => None,
+        };
+        self.effects.drain(..).filter_map(input).collect()
+    }
+}
+
+fn key(chord: &str) -> Input {
+    Input::Key(chord.parse().unwrap())
+}
+
+#[test]
+fn keys_typed_after_a_new_tab_reach_the_new_tab() {
+    let mut rig = Rig::new();
+    rig.keys(&format!("a {} b {} c", rig.chord(Action::NewTab), rig.chord(Action::Tab1)));
+    assert_eq!(rig.inputs(), [(1, key("a")), (2, key("b")), (1, key("c"))]);
+}
+
+#[test]
+fn enter_does_not_overtake_a_paste() {
+    let mut rig = Rig::new();
+    rig.keys(&format!("{} enter", rig.chord(Action::Paste)));
+    assert_eq!(rig.inputs(), []);
+    rig.ui.pasted(SessionId(1), "ls".into());
+    rig.settle();
+    assert_eq!(rig.inputs(), [(1, Input::Paste("ls".into())), (1, key("enter"))]);
+}
+
+#[test]
+fn a_key_with_nothing_to_act_on_reaches_the_program() {
+    let mut rig = Rig::new();
+    rig.show(1, |screen| screen.modes.alternate_screen = true);
+    let chords = [Action::Tab2, Action::FocusLeft, Action::ScrollPageUp].map(|action| rig.chord(action));
+    rig.keys(&chords.join(" "));
+    assert_eq!(rig.inputs(), chords.map(|chord| (1, key(&chord))));
+}
+
+#[test]
+fn a_release_follows_its_press_or_goes_nowhere() {
+    let mut rig = Rig::new();
+    rig.show(1, |screen| screen.modes.kitty_keyboard = 3);
+    let release = |chord: &str| KeyEvent { action: KeyAction::Release, ..chord.parse().unwrap() };
+    let split = rig.chord(Action::SplitRight);
+    rig.keys(&format!("a {split}"));
+    [release(&split), release("a")].into_iter().for_each(|event| rig.ui.typed(Typed::Key(event)));
+    rig.settle();
+    assert_eq!(rig.inputs(), [(1, key("a")), (1, Input::Key(release("a")))]);
+}
+
+#[test]
+fn only_an_unbracketed_paste_of_lines_asks_first() {
+    for (bracketed, answer, sent) in [(true, "", true), (false, "", false), (false, "escape", false), (false, "enter", true)] {
+        let mut rig = Rig::new();
+        rig.show(1, |screen| screen.modes.bracketed_paste = bracketed);
+        rig.ui.pasted(SessionId(1), "a\nb".into());
+        rig.keys(answer);
+        assert_eq!(rig.inputs(), Vec::from_iter(sent.then(|| (1, Input::Paste("a\nb".into())))));
+    }
+}
+
+#[test]
+fn shift_takes_the_mouse_back_from_the_program() {
+    let mut rig = Rig::new();
+    rig.show(1, |screen| screen.modes.mouse = MouseTracking::Click);
+    rig.click(1, 2);
+    assert!(matches!(rig.inputs()[..], [(1, Input::Mouse(down)), (1, Input::Mouse(_))] if (down.row, down.col) == (1, 2)));
+    rig.ui.set_mods(Mods::SHIFT);
+    rig.click(0, 1);
+    rig.click(0, 1);
+    assert!(matches!(rig.effects[..], [Effect::Send(ToHost::Text { .. })]), "{:?}", rig.effects);
+}
+
+#[test]
+fn an_agents_input_reaches_no_binding_and_no_dialog() {
+    let mut rig = Rig::new();
+    rig.ui.pasted(SessionId(1), "secret\nlines".into());
+    for (chord, passes) in [(rig.chord(Action::Paste), false), ("enter".into(), true)] {
+        rig.ui.receive(ToViewer::Call(7, ViewerCall::GenerateInput(SessionId(1), key(&chord))));
+        rig.settle();
+        let effects = std::mem::take(&mut rig.effects);
+        let [Effect::Send(ToHost::Answer(7, Ok(Answer::Inputs(inputs))))] = &effects[..] else { panic!("{effects:?}") };
+        assert_eq!(*inputs, Vec::from_iter(passes.then(|| key(&chord))));
+    }
+    assert!(matches!(rig.ui.overlay, Some(Overlay::Confirm(_))));
+}
+
+#[test]
+fn the_palette_lists_every_action_and_session() {
+    let mut rig = Rig::new();
+    rig.ui.receive(ToViewer::Session(SessionInfo { in_window: false, name: Some("nightly".into()), ..info(9) }));
+    rig.action(Action::Palette);
+    assert!(matches!(&rig.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 1));
+    rig.keys("n i g h t l y enter");
+    assert_eq!(rig.ui.focus(), Some(SessionId(9)));
+}
+
+#[test]
+fn a_blocked_agent_comes_before_an_editor_that_waits() {
+    let mut rig = Rig::new();
+    let waiting = |id| SessionInfo { status: Status::AwaitingInput, kind: Some(WaitKind::Input), ..info(id) };
+    rig.ui.receive(ToViewer::Session(waiting(2)));
+    rig.ui.receive(ToViewer::Session(SessionInfo { reported: true, ..waiting(3) }));
+    rig.action(Action::NextWaiting);
+    assert_eq!(rig.ui.focus(), Some(SessionId(3)));
+}
+
+#[test]
+fn news_is_told_and_kept_only_for_what_is_out_of_sight() {
+    let mut rig = Rig::new();
+    rig.action(Action::NewTab);
+    for session in [1, 2].map(SessionId) {
+        let notice = Notice { session, kind: NoticeKind::Finished, title: session.to_string(), body: String::new() };
+        rig.ui.receive(ToViewer::Notice(notice));
+    }
+    rig.settle();
+    assert!(matches!(&rig.effects[..], [Effect::Notify { title, .. }] if title == "s1"));
+    assert_eq!(rig.ui.sessions[&SessionId(1)].badge(), Badge::Done);
+    rig.action(Action::Tab1);
+    assert_eq!(rig.ui.sessions[&SessionId(1)].badge(), Badge::Idle);
+}
+
+#[test]
+fn a_spinner_in_a_title_costs_no_frame() {
+    let mut rig = Rig::new();
+    let redraws = ["⠋ fix", "⠙ fix", "◐ fix", "✳ done"].map(|title| {
+        rig.ui.dirty = false;
+        rig.ui.receive(ToViewer::Session(SessionInfo { title: title.into(), ..info(1) }));
+        rig.ui.dirty
+    });
+    assert_eq!(redraws, [true, false, false, true]);
+}
+
+#[test]
+fn timers_run_out() {
+    let mut rig = Rig::new();
+    rig.show(1, |screen| (screen.cursor.visible, screen.cursor.blink) = (true, Some(true)));
+    rig.ui.receive(ToViewer::Activity(SessionId(1), Activity::Read));
+    rig.ui.tell("hello");
+    let ticks = std::iter::from_fn(|| rig.ui.schedule().map(|due| rig.ui.advance(due)));
+    assert!((30..40).contains(&ticks.take(100).count()));
+    assert!(rig.ui.toast.is_none() && rig.ui.sessions[&SessionId(1)].activity.is_none());
+}
+
+#[test]
+fn no_input_at_any_size_panics() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut rig = Rig::new();
+    rig.spawn(Place::Split(SessionId(1), Axis::Horizontal));
+    let buttons = [MouseButton::Left, MouseButton::Left, MouseButton::Right, MouseButton::Middle];
+    for _ in 0..4000 {
+        let (width, height) = rig.ui.size;
+        match random.u8(..12) {
+            0 => rig.ui.resize((random.u32(1..900) >> random.u8(..5), random.u32(1..600) >> random.u8(..5)), rig.ui.measures),
+            1 | 2 => match random.choice(Action::ALL).unwrap() {
+                Action::CloseWindow | Action::HidePane | Action::OpenSettings => {}
+                &action => rig.action(action),
+            },
+            3 | 4 => rig.ui.pointer_moved(Some((random.i32(-9..width as i32 + 9), random.i32(-9..height as i32 + 9)))),
+            5 => rig.ui.press(random.choice(buttons).unwrap()),
+            6 => rig.ui.release(random.choice(buttons).unwrap()),
+            7 => rig.ui.wheel((0.0, random.f32() * 6.0 - 3.0)),
+            8 => rig.ui.set_mods(Mods::from_bits_truncate(random.u8(..8))),
+            9 => rig.show(rig.ui.focus().unwrap().0, |_| {}),
+            10 => rig.ui.pasted(SessionId(1), "日本\nx".into()),
+            _ => rig.keys(random.choice(["a", "e", "(", "up", "escape", "backspace", "ctrl+r", "pagedown"]).unwrap()),
+        }
+        rig.settle();
+        rig.effects.clear();
+    }
+}
