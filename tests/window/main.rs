@@ -1,1 +1,12 @@
-//! End-to-end tests.
+//! The real window, on an X server or Wayland compositor of each test's own.
+#![cfg(target_os = "linux")]
+
+mod agents;
+mod desktop;
+mod keyboard;
+mod layout;
+mod lifetime;
+mod mouse;
+mod picture;
+mod settings;
+mod wayland;
