@@ -90,8 +90,12 @@ impl Divider {
     /// The ratio that puts the line at this point.
     pub fn ratio_at(&self, (x, y): (i32, i32)) -> f32 {
         match self.axis {
-            Axis::Horizontal => (x - self.area.x) as f32 / (self.area.width - self.line.width) as f32,
-            Axis::Vertical => (y - self.area.y) as f32 / (self.area.height - self.line.height) as f32,
+            Axis::Horizontal => {
+                (x - self.area.x) as f32 / (self.area.width - self.line.width) as f32
+            }
+            Axis::Vertical => {
+                (y - self.area.y) as f32 / (self.area.height - self.line.height) as f32
+            }
         }
     }
 }
@@ -157,20 +161,21 @@ impl Geometry {
     /// The nearest pane in a direction; of several, the one that shares the longest edge.
     pub fn neighbour(&self, session: SessionId, (dx, dy): Direction) -> Option<SessionId> {
         let from = self.pane(session)?.frame;
-        let candidates = self.panes.iter().filter_map(|&PaneArea { session, frame: to, .. }| {
-            let gap = match (dx, dy) {
-                (1, _) => to.x - from.right(),
-                (-1, _) => from.x - to.right(),
-                (_, 1) => to.y - from.bottom(),
-                _ => from.y - to.bottom(),
-            };
-            let shared = match dx {
-                0 => from.right().min(to.right()) - from.x.max(to.x),
-                _ => from.bottom().min(to.bottom()) - from.y.max(to.y),
-            };
-            // Halves that differ by a pixel count as equal, and the first wins.
-            (gap > 0 && shared > 0).then_some(((gap, -shared / 8), session))
-        });
+        let candidates =
+            self.panes.iter().filter_map(|&PaneArea { session, frame: to, .. }| {
+                let gap = match (dx, dy) {
+                    (1, _) => to.x - from.right(),
+                    (-1, _) => from.x - to.right(),
+                    (_, 1) => to.y - from.bottom(),
+                    _ => from.y - to.bottom(),
+                };
+                let shared = match dx {
+                    0 => from.right().min(to.right()) - from.x.max(to.x),
+                    _ => from.bottom().min(to.bottom()) - from.y.max(to.y),
+                };
+                // Halves that differ by a pixel count as equal, and the first wins.
+                (gap > 0 && shared > 0).then_some(((gap, -shared / 8), session))
+            });
         candidates.min_by_key(|&(rank, _)| rank).map(|(_, session)| session)
     }
 
@@ -256,12 +261,16 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..300 {
             let split = |count| {
-                (random.u64(..=count), if random.bool() { Axis::Horizontal } else { Axis::Vertical })
+                (
+                    random.u64(..=count),
+                    if random.bool() { Axis::Horizontal } else { Axis::Vertical },
+                )
             };
             let layout = layout(&(0..6).map(split).collect::<Vec<_>>());
             let window = (random.u32(..900), random.u32(..700));
             let Geometry { panes, dividers } = Geometry::new(&layout.tabs[0], window, MEASURES);
-            let parts = panes.iter().map(|pane| pane.frame).chain(dividers.iter().map(|it| it.line));
+            let parts =
+                panes.iter().map(|pane| pane.frame).chain(dividers.iter().map(|it| it.line));
             let covered: u32 = parts.map(|part| part.width * part.height).sum();
             assert_eq!(covered, window.0 * window.1.saturating_sub(MEASURES.bar_height()));
             for pane in panes {

@@ -38,7 +38,10 @@ pub struct Start {
 /// Shows the window until it closes. Returns the command's exit code, if there was a command, or a
 /// message that says what went wrong. Call it on the main thread, before any other has started.
 pub fn run(home: Home, Start { command, cwd, profile }: Start) -> Result<i32, String> {
-    app::run(home, Launch { command, profile, cwd: cwd.map(Into::into), beside: None, size: Size::MIN })
+    app::run(
+        home,
+        Launch { command, profile, cwd: cwd.map(Into::into), beside: None, size: Size::MIN },
+    )
 }
 
 /// The painter and adapter that a window would use with this setting.

@@ -28,7 +28,8 @@ pub fn listen(home: Home, report: impl Fn(News) + Send + 'static) {
 fn stay_connected(home: &Home, report: &impl Fn(News)) -> Result<(), String> {
     let mut short_lives = 0;
     while short_lives < 3 {
-        let (sender, mut receiver) = viewer::connect(home, Role::Window).map_err(|error| error.message)?;
+        let (sender, mut receiver) =
+            viewer::connect(home, Role::Window).map_err(|error| error.message)?;
         let began = Instant::now();
         report(News::Connected(sender));
         while let Ok(message) = receiver.receive() {

@@ -116,3 +116,22 @@ impl FromStr for Action {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_action_with_its_keys() {
+        let manual = include_str!("../../../../docs/terminal.md");
+        for action in Action::ALL.iter().filter(|action| !action.name().starts_with("tab_")) {
+            let keys = |macos| {
+                let quoted = action.default_keys(macos).map(|chord| format!("`{chord}`"));
+                quoted.collect::<Vec<_>>().join(", ")
+            };
+            let (name, title) = (action.name(), action.title());
+            let row = format!("| `{name}` | {title} | {} | {} |", keys(false), keys(true));
+            assert!(manual.contains(&row), "docs/terminal.md lacks {row}");
+        }
+    }
+}

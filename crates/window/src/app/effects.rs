@@ -21,7 +21,10 @@ impl App {
         let (ui, Some(surface)) = (&mut self.ui, &mut self.surface) else { return Ok(()) };
         match effect {
             Effect::Send(message) => {
-                if matches!(message, ToHost::Input(_, Input::Key(_) | Input::Text(_)) | ToHost::Edit(_)) {
+                if matches!(
+                    message,
+                    ToHost::Input(_, Input::Key(_) | Input::Text(_)) | ToHost::Edit(_)
+                ) {
                     self.pace.hurry(ui.now);
                 }
                 self.send(&message);
@@ -29,11 +32,15 @@ impl App {
             Effect::Copy(board, text) => surface.clipboard.store(board, text),
             Effect::Paste(board, session) => {
                 let proxy = self.proxy.clone();
-                surface.clipboard.load(board, move |text| drop(proxy.send_event(Wake::Pasted(session, text))));
+                surface
+                    .clipboard
+                    .load(board, move |text| drop(proxy.send_event(Wake::Pasted(session, text))));
             }
             Effect::AnswerClipboard(call, board) => {
                 let proxy = self.proxy.clone();
-                surface.clipboard.load(board, move |text| drop(proxy.send_event(Wake::Clipboard(call, text))));
+                surface
+                    .clipboard
+                    .load(board, move |text| drop(proxy.send_event(Wake::Clipboard(call, text))));
             }
             Effect::AnswerCapture(call, session) => {
                 let answer = surface.capture(ui, session);
@@ -51,9 +58,13 @@ impl App {
             }
             Effect::ToggleFullscreen => {
                 let window = &surface.window;
-                window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+                window.set_fullscreen(
+                    window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
+                );
             }
-            Effect::DragWindow => surface.window.drag_window().map_err(|error| error.to_string())?,
+            Effect::DragWindow => {
+                surface.window.drag_window().map_err(|error| error.to_string())?
+            }
             Effect::Exit(outcome) => self.finish(outcome),
         }
         Ok(())

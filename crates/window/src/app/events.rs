@@ -13,12 +13,17 @@ impl App {
         let (ui, Some(surface)) = (&mut self.ui, &mut self.surface) else { return };
         match event {
             // Synthetic events stand for keys that were pressed in another window.
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } if !(is_synthetic && event.state.is_pressed()) => {
+            WindowEvent::KeyboardInput { event, is_synthetic, .. }
+                if !(is_synthetic && event.state.is_pressed()) =>
+            {
                 let raw = RawKey::from(event);
                 let key = raw.translate(surface.typing_mods(ui));
                 if let Some(accent) = raw.dead() {
                     ui.set_preedit(accent.into());
-                } else if key.as_ref().is_some_and(|key| key.action == KeyAction::Press && !matches!(key.key, oriel_screen::Key::Modifier(_))) {
+                } else if key.as_ref().is_some_and(|key| {
+                    key.action == KeyAction::Press
+                        && !matches!(key.key, oriel_screen::Key::Modifier(_))
+                }) {
                     ui.set_preedit(String::new());
                 }
                 key.into_iter().for_each(|key| ui.typed(Typed::Key(key)));
@@ -41,7 +46,9 @@ impl App {
                 Some(button) => ui.release(button),
                 None => {}
             },
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(x, y), .. } => ui.wheel((x, y)),
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(x, y), .. } => {
+                ui.wheel((x, y))
+            }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
                 // With the default setting, text then follows the fingers.
                 let notch = 3.0 * ui.measures.cell.1 as f32;

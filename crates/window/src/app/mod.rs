@@ -8,8 +8,8 @@ mod surface;
 use std::time::Instant;
 
 use oriel_protocol::Home;
-use oriel_protocol::viewer::{Launch, Sender, ToHost, ToViewer};
 use oriel_protocol::SessionId;
+use oriel_protocol::viewer::{Launch, Sender, ToHost, ToViewer};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
@@ -62,19 +62,25 @@ pub fn run(home: Home, launch: Launch) -> Result<i32, String> {
     #[cfg(all(unix, not(target_os = "macos")))]
     let _watch = {
         let proxy = event_loop.create_proxy();
-        crate::desktop::portal::ThemeWatch::start(move |dark| drop(proxy.send_event(Wake::DesktopIsDark(dark))))
+        crate::desktop::portal::ThemeWatch::start(move |dark| {
+            drop(proxy.send_event(Wake::DesktopIsDark(dark)))
+        })
     };
     let ran = event_loop.run_app(&mut app);
     app.outcome.take().unwrap_or_else(|| {
-        ran.map(|()| 0).map_err(|error| format!("the display went away ({error}). Sessions are kept."))
+        ran.map(|()| 0)
+            .map_err(|error| format!("the display went away ({error}). Sessions are kept."))
     })
 }
 
 fn no_display(error: &winit::error::EventLoopError) -> String {
-    let set = |name| Some(format!("{name}={}", std::env::var(name).ok().filter(|it| !it.is_empty())?));
+    let set =
+        |name| Some(format!("{name}={}", std::env::var(name).ok().filter(|it| !it.is_empty())?));
     let why = match set("WAYLAND_DISPLAY").or_else(|| set("DISPLAY")) {
         Some(display) => format!("cannot reach the display at {display}"),
-        None if cfg!(target_os = "linux") => "there is no display: neither WAYLAND_DISPLAY nor DISPLAY is set".into(),
+        None if cfg!(target_os = "linux") => {
+            "there is no display: neither WAYLAND_DISPLAY nor DISPLAY is set".into()
+        }
         None => error.to_string(),
     };
     format!("{why}. Run Oriel from a desktop, or use `oriel attach` inside this terminal.")
@@ -154,14 +160,19 @@ impl ApplicationHandler<Wake> for App {
             self.send(&ToHost::Ready);
         }
         if self.outcome.is_none()
-            && let Some(Err(why)) = self.surface.as_mut().map(|surface| surface.refresh(&mut self.ui))
+            && let Some(Err(why)) =
+                self.surface.as_mut().map(|surface| surface.refresh(&mut self.ui))
         {
             self.finish(Err(why));
         }
         if self.outcome.is_some() {
             event_loop.exit();
         }
-        let again = self.ui.dirty.then_some(self.ui.now).filter(|_| self.surface.as_ref().is_some_and(|it| it.can_draw(&self.ui)));
+        let again = self
+            .ui
+            .dirty
+            .then_some(self.ui.now)
+            .filter(|_| self.surface.as_ref().is_some_and(|it| it.can_draw(&self.ui)));
         let next = [self.ui.schedule(), self.pace.due(), again].into_iter().flatten().min();
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

@@ -33,7 +33,9 @@ pub fn painter_choice(setting: appearance::Painter) -> Choice {
 
 /// Takes the launcher's token out of the environment, which sessions inherit.
 pub fn take_activation_token() -> Option<String> {
-    let token = ["XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"].iter().find_map(|name| std::env::var(name).ok());
+    let token = ["XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok());
     #[cfg(all(unix, not(target_os = "macos")))]
     winit::platform::startup_notify::reset_activation_token_env();
     token
@@ -77,15 +79,21 @@ enum Turn {
 }
 
 impl Surface {
-    pub fn open(event_loop: &ActiveEventLoop, ui: &mut Ui, activation: Option<String>) -> Result<Self, String> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        ui: &mut Ui,
+        activation: Option<String>,
+    ) -> Result<Self, String> {
         if let Some(theme) = event_loop.system_theme() {
             ui.set_desktop_dark(theme == Theme::Dark);
         }
-        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let monitor =
+            event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
         let scene = Scene::new(&ui.fonts(scale as f32));
         let (settings, measures) = (&ui.settings.window, measures(ui, &scene, scale as f32));
-        let logical = |size| PhysicalSize::<u32>::from(measures.window_for(size)).to_logical::<f64>(scale);
+        let logical =
+            |size| PhysicalSize::<u32>::from(measures.window_for(size)).to_logical::<f64>(scale);
         let attributes = Window::default_attributes()
             .with_title("Oriel")
             .with_inner_size(logical(settings.size))
@@ -93,12 +101,18 @@ impl Surface {
             .with_decorations(settings.decorations)
             .with_transparent(settings.opacity < 1.0);
         let attributes = for_platform(attributes, ui, activation);
-        let window = event_loop.create_window(attributes).map_err(|error| format!("cannot open a window: {error}"))?;
+        let window = event_loop
+            .create_window(attributes)
+            .map_err(|error| format!("cannot open a window: {error}"))?;
         let window = Arc::new(window);
         window.set_ime_allowed(true);
         window.set_ime_purpose(ImePurpose::Terminal);
-        let painter = Painter::new(window.clone(), painter_choice(settings.painter)).map_err(|error| error.to_string())?;
-        let wayland = matches!(window.display_handle().map(|it| it.as_raw()), Ok(RawDisplayHandle::Wayland(_)));
+        let painter = Painter::new(window.clone(), painter_choice(settings.painter))
+            .map_err(|error| error.to_string())?;
+        let wayland = matches!(
+            window.display_handle().map(|it| it.as_raw()),
+            Ok(RawDisplayHandle::Wayland(_))
+        );
         let mut surface = Self {
             painter,
             clipboard: Clipboard::new(window.clone()),
@@ -127,14 +141,20 @@ impl Surface {
 
     /// The window may be on another monitor.
     pub fn moved(&mut self) {
-        let rate = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        self.refresh_interval = Duration::from_secs(1000) / rate.filter(|&rate| rate >= 20_000).unwrap_or(60_000);
+        let rate =
+            self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        self.refresh_interval =
+            Duration::from_secs(1000) / rate.filter(|&rate| rate >= 20_000).unwrap_or(60_000);
     }
 
     /// The time between frames under a flood. Painting gets at most a fifth of it.
     pub fn frame_interval(&self) -> Duration {
         let slowest = Duration::from_millis(100);
-        if self.occluded || self.turn == Turn::Asked { slowest } else { (self.cost * 5).clamp(self.refresh_interval, slowest) }
+        if self.occluded || self.turn == Turn::Asked {
+            slowest
+        } else {
+            (self.cost * 5).clamp(self.refresh_interval, slowest)
+        }
     }
 
     /// The modifiers of a key event. An Option key that types accents is not Alt.
@@ -195,7 +215,8 @@ impl Surface {
         });
         if path.as_ref() != self.image.as_ref().map(|(loaded, _)| loaded) {
             self.image = path.map(|path| {
-                let image = Image::load(&path).map_err(|error| ui.tell(format!("No background image: {error}")));
+                let image = Image::load(&path)
+                    .map_err(|error| ui.tell(format!("No background image: {error}")));
                 (path, image.ok().map(Arc::new))
             });
         }
@@ -234,8 +255,13 @@ impl Surface {
         if presented && self.turn == Turn::Granted {
             self.turn = Turn::Unasked;
         }
-        if let Some(caret) = drawn.caret.filter(|&caret| self.told.caret.replace(caret) != Some(caret)) {
-            let (at, size) = (PhysicalPosition::new(caret.x, caret.y), PhysicalSize::new(caret.width, caret.height));
+        if let Some(caret) =
+            drawn.caret.filter(|&caret| self.told.caret.replace(caret) != Some(caret))
+        {
+            let (at, size) = (
+                PhysicalPosition::new(caret.x, caret.y),
+                PhysicalSize::new(caret.width, caret.height),
+            );
             self.window.set_ime_cursor_area(at, size);
         }
         ui.dirty = false;
@@ -247,7 +273,8 @@ impl Surface {
 
     pub fn capture(&mut self, ui: &mut Ui, session: SessionId) -> Result<Answer, String> {
         let hidden = self.occluded || self.window.is_minimized() == Some(true);
-        let area = ui.geometry.pane(session).filter(|_| !hidden).ok_or("the pane's window is hidden")?;
+        let area =
+            ui.geometry.pane(session).filter(|_| !hidden).ok_or("the pane's window is hidden")?;
         let image = self.image();
         draw::pane_alone(ui, &mut self.scene, image, &area);
         let capture = self.scene.capture(area.body, &ui.colors.palette, &CaptureOptions::default());
@@ -273,10 +300,15 @@ fn measures(ui: &Ui, scene: &Scene, scale: f32) -> Measures {
 }
 
 #[cfg(all(unix, not(target_os = "macos")))]
-fn for_platform(attributes: WindowAttributes, _: &Ui, activation: Option<String>) -> WindowAttributes {
+fn for_platform(
+    attributes: WindowAttributes,
+    _: &Ui,
+    activation: Option<String>,
+) -> WindowAttributes {
     use winit::platform::startup_notify::WindowAttributesExtStartupNotify;
     // The same call sets the app id on Wayland.
-    let named = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "oriel", "oriel");
+    let named =
+        winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "oriel", "oriel");
     match activation {
         Some(token) => named.with_activation_token(winit::window::ActivationToken::from_raw(token)),
         None => named,

@@ -74,7 +74,9 @@ mod freedesktop {
             match window.display_handle().map(|handle| handle.as_raw()) {
                 Ok(RawDisplayHandle::Wayland(handle)) => {
                     // SAFETY: the window keeps its display connected, and outlives the backend.
-                    Self::Wayland(unsafe { smithay_clipboard::Clipboard::new(handle.display.as_ptr()) })
+                    Self::Wayland(unsafe {
+                        smithay_clipboard::Clipboard::new(handle.display.as_ptr())
+                    })
                 }
                 _ => Self::X11(None),
             }

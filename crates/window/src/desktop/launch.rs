@@ -27,7 +27,8 @@ pub fn open(destination: &Destination, opener: &[String]) -> Result<(), String> 
 }
 
 fn is_program(path: &Path) -> bool {
-    const LAUNCHERS: &str = "app bat cmd com command desktop exe hta jar js lnk msi scr terminal vbs";
+    const LAUNCHERS: &str =
+        "app bat cmd com command desktop exe hta jar js lnk msi scr terminal vbs";
     let extension = path.extension().unwrap_or_default();
     #[cfg(unix)]
     if let Ok(file) = path.metadata() {
@@ -69,7 +70,10 @@ pub fn notify(title: &str, body: &str) -> Result<(), String> {
             // The body is read as markup, after notify-send has expanded its backslashes.
             let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             let body = body.replace('\\', r"\\");
-            start(Command::new("notify-send").args(["-a", "Oriel", "-i", "oriel", "--", title, &body]))
+            start(
+                Command::new("notify-send")
+                    .args(["-a", "Oriel", "-i", "oriel", "--", title, &body]),
+            )
         }
     }
 }

@@ -61,7 +61,10 @@ mod tests {
     #[test]
     fn replies_and_signals_are_understood() {
         assert_eq!(prefers_dark("(<<uint32 1>>,)"), Some(true));
-        assert_eq!(prefers_dark("('org.freedesktop.appearance', 'color-scheme', <uint32 0>)"), Some(false));
+        assert_eq!(
+            prefers_dark("('org.freedesktop.appearance', 'color-scheme', <uint32 0>)"),
+            Some(false)
+        );
         assert_eq!(prefers_dark(""), None);
     }
 }

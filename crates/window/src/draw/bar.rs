@@ -60,9 +60,11 @@ impl Canvas<'_> {
     /// Counts the sessions out of sight that need the person, or else those without a window.
     fn elsewhere(&mut self, room: Rect) -> Rect {
         let ui = self.ui;
-        let unseen = || ui.sessions.values().filter(|session| ui.geometry.pane(session.info.id).is_none());
+        let unseen =
+            || ui.sessions.values().filter(|session| ui.geometry.pane(session.info.id).is_none());
         let blocked = unseen().filter(|session| session.badge() == Badge::Blocked).count();
-        let hidden = unseen().filter(|it| !it.info.in_window && it.info.exit_code.is_none()).count();
+        let hidden =
+            unseen().filter(|it| !it.info.in_window && it.info.exit_code.is_none()).count();
         let roomy = room.width as i32 > self.cols(48);
         let words = |words| if roomy { words } else { "" };
         if blocked > 0 {
@@ -80,7 +82,8 @@ impl Canvas<'_> {
         let (count, narrowest) = (layout.tabs.len(), self.cols(12));
         let fitting = |room: Rect| ((room.width as i32 - side) / narrowest).max(1) as usize;
         if count > fitting(room) {
-            room = self.chip(room, &format!("{count} tabs"), self.look.faint, 0.0, Action::Sessions);
+            room =
+                self.chip(room, &format!("{count} tabs"), self.look.faint, 0.0, Action::Sessions);
         }
         let shown = count.min(fitting(room));
         let first = layout.active.saturating_sub(shown / 2).min(count - shown);
@@ -98,10 +101,12 @@ impl Canvas<'_> {
 
     fn tab(&mut self, area: Rect, index: usize, tab: &Tab) {
         let (ui, look, radius) = (self.ui, self.look, self.px(6) as u32);
-        let sessions: Vec<_> = tab.root.sessions().iter().filter_map(|id| ui.sessions.get(id)).collect();
+        let sessions: Vec<_> =
+            tab.root.sessions().iter().filter_map(|id| ui.sessions.get(id)).collect();
         let badge = sessions.iter().map(|session| session.badge()).max().unwrap_or(Badge::Idle);
         let active = index == ui.layout.active;
-        let hovered = self.control(area, Control::Tab(index)) || ui.mouse.hover == Some(Control::CloseTab(index));
+        let hovered = self.control(area, Control::Tab(index))
+            || ui.mouse.hover == Some(Control::CloseTab(index));
         if active {
             self.scene.rounded(area, radius, look.raised);
         } else if hovered {
@@ -119,7 +124,12 @@ impl Canvas<'_> {
 
         let mut room = trim(area, self.px(10), self.px(8));
         if hovered {
-            let close = Rect::between(area.right() - area.height as i32, area.y, area.right(), area.bottom());
+            let close = Rect::between(
+                area.right() - area.height as i32,
+                area.y,
+                area.right(),
+                area.bottom(),
+            );
             if self.control(close, Control::CloseTab(index)) {
                 self.scene.rounded(close.inset(self.px(4)), self.px(4) as u32, look.line);
             }

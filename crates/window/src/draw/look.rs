@@ -40,7 +40,11 @@ impl Look {
             faint: mix(background, text, if dark { 0.58 } else { 0.66 }),
             line: mix(background, text, 0.15),
             bar: Rgba::new(BLACK, if dark { 0.28 } else { 0.055 }),
-            raised: if dark { mix(background, text, 0.07) } else { mix(background, Rgb(255, 255, 255), 0.7) },
+            raised: if dark {
+                mix(background, text, 0.07)
+            } else {
+                mix(background, Rgb(255, 255, 255), 0.7)
+            },
             hover: Rgba::new(text, 0.07),
             shadow: Rgba::new(BLACK, if dark { 0.35 } else { 0.12 }),
             accent,

@@ -80,7 +80,8 @@ impl<'a> Canvas<'a> {
     /// Writes at the left of `room`, cut to fit, and returns the room that is left.
     fn write(&mut self, room: Rect, text: &str, label: Label) -> Rect {
         let y = room.y + (room.height as i32 - self.ui.measures.cell.1 as i32) / 2;
-        let width = self.scene.label(room.x, y, text, Label { max_width: Some(room.width), ..label });
+        let width =
+            self.scene.label(room.x, y, text, Label { max_width: Some(room.width), ..label });
         trim(room, width as i32, 0)
     }
 
@@ -91,7 +92,11 @@ impl<'a> Canvas<'a> {
     /// Writes at the right of `room`, and returns the room that is left, less a gap.
     fn text_right(&mut self, room: Rect, text: &str, color: Rgb) -> Rect {
         let width = self.width(text).min(room.width as i32);
-        self.text(Rect::between(room.right() - width, room.y, room.right(), room.bottom()), text, color);
+        self.text(
+            Rect::between(room.right() - width, room.y, room.right(), room.bottom()),
+            text,
+            color,
+        );
         trim(room, 0, if text.is_empty() { 0 } else { width + self.cols(1) })
     }
 
@@ -128,7 +133,8 @@ impl<'a> Canvas<'a> {
             Progress::Indeterminate => (oriel_render::mix(line, accent, 0.5), 100),
         };
         self.scene.rect(track, line);
-        self.scene.rect(Rect { width: track.width * u32::from(percent.min(100)) / 100, ..track }, color);
+        self.scene
+            .rect(Rect { width: track.width * u32::from(percent.min(100)) / 100, ..track }, color);
     }
 }
 

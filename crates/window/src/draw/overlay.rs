@@ -31,7 +31,12 @@ impl Canvas<'_> {
         let (area, radius) = (inside.inset(-self.px(6)), self.px(9) as u32);
         self.scene.shadow(area.offset(0, self.px(3)), radius, self.px(14) as u32, self.look.shadow);
         self.scene.rounded(area, radius, self.look.raised);
-        self.scene.outline(area, radius, self.px(1) as u32, mix(self.look.line, self.look.text, 0.06));
+        self.scene.outline(
+            area,
+            radius,
+            self.px(1) as u32,
+            mix(self.look.line, self.look.text, 0.06),
+        );
         self.control(area, Control::Inert);
     }
 
@@ -62,10 +67,16 @@ impl Canvas<'_> {
             self.text(trim(room, self.px(3), 0), placeholder, self.look.faint);
         }
         let rest = self.text(line, before, self.look.text);
-        let rest = self.write(rest, preedit, Label { underline: true, ..Label::new(self.look.text) });
+        let rest =
+            self.write(rest, preedit, Label { underline: true, ..Label::new(self.look.text) });
         self.text(rest, after, self.look.text);
         let height = self.ui.measures.cell.1;
-        let caret = Rect::new(rest.x, room.y + (room.height as i32 - height as i32) / 2, self.px(2) as u32, height);
+        let caret = Rect::new(
+            rest.x,
+            room.y + (room.height as i32 - height as i32) / 2,
+            self.px(2) as u32,
+            height,
+        );
         self.scene.rect(caret, self.look.accent);
         self.scene.clip(None);
         self.drawn.caret = Some(caret);
@@ -84,7 +95,11 @@ impl Canvas<'_> {
         let (top, rest) = cut(inside, Axis::Vertical, line);
         let mut room = trim(top, self.px(8), self.px(8));
         if menu.len() > lines as usize {
-            room = self.text_right(room, &format!("{}/{}", menu.selected() + 1, menu.len()), self.look.faint);
+            room = self.text_right(
+                room,
+                &format!("{}/{}", menu.selected() + 1, menu.len()),
+                self.look.faint,
+            );
         }
         self.field(room, &menu.filter, placeholder);
         let rule = Rect { y: rest.y + gap, height: self.px(1) as u32, ..trim(rest, -gap, -gap) };
@@ -102,7 +117,12 @@ impl Canvas<'_> {
         let within = |at: i32, length: u32, limit: u32| {
             (at + margin).min(limit as i32 - length as i32 - margin).max(margin)
         };
-        let inside = Rect::new(within(x, width, self.ui.size.0), within(y, height, self.ui.size.1), width, height);
+        let inside = Rect::new(
+            within(x, width, self.ui.size.0),
+            within(y, height, self.ui.size.1),
+            width,
+            height,
+        );
         self.panel(inside);
         self.menu_lines(Rect { height: line, ..inside }, menu);
     }
@@ -133,9 +153,11 @@ impl Canvas<'_> {
         let (look, row, gap) = (self.look, self.ui.measures.cell.1, self.px(10));
         let cols = (self.fitted(COLS) as i32 - 2 * gap) / self.cols(1);
         let message = wrap(&confirm.message, cols.max(1) as usize);
-        let quote_height = confirm.quote.len() as u32 * row + if confirm.quote.is_empty() { 0 } else { 2 * gap as u32 };
+        let quote_height = confirm.quote.len() as u32 * row
+            + if confirm.quote.is_empty() { 0 } else { 2 * gap as u32 };
         let buttons_height = self.ui.menu_line_height() + self.px(2) as u32;
-        let height = (1 + message.len() as u32) * row + quote_height + buttons_height + 4 * gap as u32;
+        let height =
+            (1 + message.len() as u32) * row + quote_height + buttons_height + 4 * gap as u32;
         let inside = self.sheet(COLS, height).inset(gap);
 
         let mut line = Rect { height: row, ..inside };
@@ -148,12 +170,19 @@ impl Canvas<'_> {
         let quote = Rect { height: quote_height.saturating_sub(gap as u32), ..line }.offset(0, gap);
         self.scene.rounded(quote, self.px(5) as u32, look.bar);
         for (index, text) in (0..).zip(&confirm.quote) {
-            self.text(trim(line, gap, gap).offset(0, gap + gap / 2 + index * row as i32), text, look.text);
+            self.text(
+                trim(line, gap, gap).offset(0, gap + gap / 2 + index * row as i32),
+                text,
+                look.text,
+            );
         }
 
         let mut room = cut(inside, Axis::Vertical, inside.height - buttons_height).1;
-        let accept = (Control::Accept, format!("{} ⏎", confirm.button), look.accent, look.background);
-        for (control, text, fill, ink) in [accept, (Control::Cancel, "Cancel".into(), look.line, look.text)] {
+        let accept =
+            (Control::Accept, format!("{} ⏎", confirm.button), look.accent, look.background);
+        for (control, text, fill, ink) in
+            [accept, (Control::Cancel, "Cancel".into(), look.line, look.text)]
+        {
             let button = trim(room, room.width as i32 - self.width(&text) - 3 * gap, 0);
             let lift = if self.control(button, control) { 0.15 } else { 0.0 };
             self.scene.rounded(button, self.px(6) as u32, mix(fill, look.text, lift));
@@ -165,16 +194,24 @@ impl Canvas<'_> {
     /// At the pane's top right, unless the current match is there.
     fn search_bar(&mut self, search: &Search) {
         let Some(area) = self.ui.geometry.pane(search.session) else { return };
-        let (room, height) = (area.body.inset(self.px(16)), self.ui.measures.cell.1 + self.px(2) as u32);
-        let mut inside = Rect { height, ..trim(room, (room.width as i32 - self.cols(38)).max(0), 0) };
+        let (room, height) =
+            (area.body.inset(self.px(16)), self.ui.measures.cell.1 + self.px(2) as u32);
+        let mut inside =
+            Rect { height, ..trim(room, (room.width as i32 - self.cols(38)).max(0), 0) };
         let rows = crate::text::RowMap::new(&self.ui.panes[&search.session].screen);
         let mut cells = search.current.iter().flat_map(|found| rows.cells(found.clone()));
         let covered = inside.inset(-self.px(6));
-        if cells.any(|(row, cols)| !area.cell(row, cols.end as u16 - 1).intersect(trim(covered, 0, -self.px(16))).is_empty()) {
+        if cells.any(|(row, cols)| {
+            !area
+                .cell(row, cols.end as u16 - 1)
+                .intersect(trim(covered, 0, -self.px(16)))
+                .is_empty()
+        }) {
             inside.y = room.bottom() - height as i32;
         }
         self.panel(inside);
-        let (note, color) = match (&search.pattern, search.field.text().is_empty(), search.is_regex) {
+        let (note, color) = match (&search.pattern, search.field.text().is_empty(), search.is_regex)
+        {
             (None, false, _) => ("incomplete", self.look.bad),
             _ if search.failed => ("no match", self.look.bad),
             (.., true) => ("regex", self.look.accent),
@@ -193,11 +230,13 @@ impl Canvas<'_> {
             let inside = self.message(&mut bottom, error, look.bad);
             self.control(inside.inset(-self.px(6)), Control::Banner);
         }
-        let link = ui.mouse.link.as_ref().and_then(|(_, target)| match target.destination.as_ref()? {
-            Destination::Url(url) => Some(url.clone()),
-            Destination::Path(path) => Some(path.display().to_string()),
-        });
-        let lost = (ui.phase == Phase::Reconnecting).then(|| "Oriel's host has ended. Starting a new one…".into());
+        let link =
+            ui.mouse.link.as_ref().and_then(|(_, target)| match target.destination.as_ref()? {
+                Destination::Url(url) => Some(url.clone()),
+                Destination::Path(path) => Some(path.display().to_string()),
+            });
+        let lost = (ui.phase == Phase::Reconnecting)
+            .then(|| "Oriel's host has ended. Starting a new one…".into());
         if let Some(text) = lost.or(link).or_else(|| Some(ui.toast.as_ref()?.0.clone())) {
             self.message(&mut bottom, &text, look.text);
             // It must not take the pointer from the link that it describes.
@@ -209,13 +248,19 @@ impl Canvas<'_> {
         let (row, margin) = (self.ui.measures.cell.1, self.px(6));
         let cols = (self.fitted(110) as i32 - 2 * margin) / self.cols(1);
         let lines = wrap(text, cols.max(1) as usize);
-        let width = lines.iter().map(|line| self.width(line)).max().unwrap_or(0).min(self.cols(1) * cols) + 2 * margin;
+        let width =
+            lines.iter().map(|line| self.width(line)).max().unwrap_or(0).min(self.cols(1) * cols)
+                + 2 * margin;
         let height = lines.len() as u32 * row;
         *bottom -= height as i32 + self.px(20);
         let inside = Rect::new((self.ui.size.0 as i32 - width) / 2, *bottom, width as u32, height);
         self.panel(inside);
         for (index, line) in (0..).zip(&lines) {
-            self.text(Rect { height: row, ..trim(inside, margin, 0) }.offset(0, index * row as i32), line, color);
+            self.text(
+                Rect { height: row, ..trim(inside, margin, 0) }.offset(0, index * row as i32),
+                line,
+                color,
+            );
         }
         inside
     }

@@ -21,7 +21,8 @@ impl Canvas<'_> {
         if let Some((activity, _)) = session.and_then(|session| session.activity) {
             let (color, words) = self.look.activity(activity);
             self.scene.outline(area.frame, 0, self.px(2) as u32, color);
-            let (width, height) = (self.width(words) + self.px(16), self.ui.measures.cell.1 + self.px(6) as u32);
+            let (width, height) =
+                (self.width(words) + self.px(16), self.ui.measures.cell.1 + self.px(6) as u32);
             let tag = Rect::new(area.frame.right() - width, area.frame.y, width as u32, height);
             self.scene.rect(tag, color);
             self.text_centred(tag, words, self.look.background);
@@ -58,7 +59,11 @@ impl Canvas<'_> {
     fn highlights(&self, area: &PaneArea, pane: &Pane) -> Vec<Highlight> {
         let (ui, look) = (self.ui, self.look);
         let rows = std::cell::LazyCell::new(|| RowMap::new(&pane.screen));
-        let filled = |background, foreground| Highlight { background: Some(background), foreground, ..Highlight::default() };
+        let filled = |background, foreground| Highlight {
+            background: Some(background),
+            foreground,
+            ..Highlight::default()
+        };
         let underlined = Highlight { underline: true, ..Highlight::default() };
         let mut all = Vec::new();
         if let Some(selection) = &pane.selection {
@@ -93,14 +98,19 @@ impl Canvas<'_> {
         let hovered = self.control(bar.track, Control::Scrollbar(area.session));
         if hovered || self.ui.panes[&area.session].scrolled {
             let thumb = trim(bar.thumb.inset(self.px(2)), if hovered { 0 } else { self.px(2) }, 0);
-            self.scene.rounded(thumb, thumb.width, Rgba::new(self.look.text, if hovered { 0.5 } else { 0.32 }));
+            self.scene.rounded(
+                thumb,
+                thumb.width,
+                Rgba::new(self.look.text, if hovered { 0.5 } else { 0.32 }),
+            );
         }
     }
 
     /// Hint labels, and what an input method is composing at the cursor.
     fn typing(&mut self, area: &PaneArea) {
         let (ui, look) = (self.ui, self.look);
-        let Some(pane) = ui.panes.get(&area.session).filter(|_| ui.focus() == Some(area.session)) else {
+        let Some(pane) = ui.panes.get(&area.session).filter(|_| ui.focus() == Some(area.session))
+        else {
             return;
         };
         let over = |canvas: &Self, cell: Rect, text: &str| {
@@ -113,7 +123,9 @@ impl Canvas<'_> {
             Some(Overlay::Hints { hints, .. }) => {
                 let rows = RowMap::new(&pane.screen);
                 for (label, target) in hints.remaining() {
-                    let Some((row, cols)) = rows.cells(target.range.clone()).next() else { continue };
+                    let Some((row, cols)) = rows.cells(target.range.clone()).next() else {
+                        continue;
+                    };
                     let tag = over(self, area.cell(row, cols.start as u16), label);
                     self.scene.rounded(trim(tag, -self.px(2), 0), self.px(3) as u32, look.warning);
                     self.write(tag, label, Label { bold: true, ..Label::new(look.background) });
@@ -147,7 +159,11 @@ impl Canvas<'_> {
         let notes = [
             (session.info.shared, "⇄ shared", look.good),
             (zoomed, "zoomed", look.accent),
-            (badge >= Badge::Working, &state, if badge == Badge::Blocked { look.warning } else { look.faint }),
+            (
+                badge >= Badge::Working,
+                &state,
+                if badge == Badge::Blocked { look.warning } else { look.faint },
+            ),
         ];
         for (_, note, color) in notes.into_iter().filter(|(applies, ..)| *applies) {
             if room.width as i32 > self.width(note) + self.cols(10) {

@@ -11,7 +11,9 @@ pub fn could_run_commands(text: &str) -> bool {
 pub fn dropped(path: &Path) -> String {
     let text = path.to_string_lossy();
     let plain = |character: char| {
-        character.is_alphanumeric() || "_-+.,:@".contains(character) || std::path::is_separator(character)
+        character.is_alphanumeric()
+            || "_-+.,:@".contains(character)
+            || std::path::is_separator(character)
     };
     if text.chars().all(plain) {
         format!("{text} ")

@@ -45,7 +45,8 @@ mod tests {
     fn clicks_count_up_only_when_quick_and_close() {
         let (mut clicks, start) = (Clicks::default(), Instant::now());
         let presses = [(0, 0), (100, 1), (200, 2), (300, 2), (400, 50), (2000, 50)];
-        let counts = presses.map(|(ms, x)| clicks.press(start + Duration::from_millis(ms), (x, 0), 4));
+        let counts =
+            presses.map(|(ms, x)| clicks.press(start + Duration::from_millis(ms), (x, 0), 4));
         assert_eq!(counts, [1, 2, 3, 1, 1, 1]);
     }
 

@@ -89,7 +89,9 @@ fn end_at(screen: &Snapshot, spot: Spot, unit: Unit, separators: &str) -> End {
             let col = row_start.col + nearest_cell_edge(screen, spot).unwrap_or(edge);
             Position { col, ..at }..Position { col, ..at }
         }
-        Unit::Word => word(screen, at, separators).unwrap_or(at..Position { col: at.col + 1, ..at }),
+        Unit::Word => {
+            word(screen, at, separators).unwrap_or(at..Position { col: at.col + 1, ..at })
+        }
         Unit::Line => Position::start_of(at.line)..Position { col: u32::MAX, ..at },
         Unit::Block => row_start..Position { col: row_start.col + 1, ..at },
     };

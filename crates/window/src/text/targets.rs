@@ -84,7 +84,9 @@ fn hyperlinks(line: &Line) -> Vec<Target> {
             Some(last) if last.range.end == range.start && last.text == link.uri => {
                 last.range.end = range.end;
             }
-            _ => targets.push(Target { range, text: link.uri.clone(), destination: url(&link.uri) }),
+            _ => {
+                targets.push(Target { range, text: link.uri.clone(), destination: url(&link.uri) })
+            }
         }
     }
     targets
@@ -108,19 +110,24 @@ fn without_punctuation(mut text: &str) -> &str {
 fn url(text: &str) -> Option<Destination> {
     let (scheme, rest) = text.split_once(':')?;
     if scheme.eq_ignore_ascii_case("file") {
-        let path = rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..))?;
+        let path =
+            rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..))?;
         let path = path.split(['#', '?']).next()?;
         let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
         return existing_path(if cfg!(windows) { path.get(1..)? } else { &path }, None);
     }
     let valid = scheme.starts_with(|first: char| first.is_ascii_alphabetic())
         && scheme.len() > 1
-        && scheme.chars().all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character));
+        && scheme
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character));
     valid.then(|| Destination::Url(text.into()))
 }
 
 fn existing_path(text: &str, cwd: Option<&Path>) -> Option<Destination> {
-    if !text.contains(['/', '.', std::path::MAIN_SEPARATOR]) || !text.contains(char::is_alphanumeric) {
+    if !text.contains(['/', '.', std::path::MAIN_SEPARATOR])
+        || !text.contains(char::is_alphanumeric)
+    {
         return None;
     }
     let path = match text.strip_prefix("~/") {

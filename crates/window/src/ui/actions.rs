@@ -48,8 +48,8 @@ impl Ui {
         use Action::*;
         let is_split = |tab: &Tab| matches!(tab.root, Node::Split { .. });
         match action {
-            NextTab | PreviousTab | MoveTabLeft | MoveTabRight | LastTab | Tab1 | Tab2 | Tab3 | Tab4
-            | Tab5 | Tab6 | Tab7 | Tab8 => self.layout.tabs.len() > 1,
+            NextTab | PreviousTab | MoveTabLeft | MoveTabRight | LastTab | Tab1 | Tab2 | Tab3
+            | Tab4 | Tab5 | Tab6 | Tab7 | Tab8 => self.layout.tabs.len() > 1,
             FocusLeft | FocusRight | FocusUp | FocusDown | NextPane | PreviousPane | ResizeLeft
             | ResizeRight | ResizeUp | ResizeDown | EqualizePanes | ZoomPane => {
                 self.layout.active_tab().is_some_and(is_split)
@@ -65,9 +65,11 @@ impl Ui {
     fn act(&mut self, action: Action, tab: &Tab) {
         use Action as A;
         let (session, active, tabs) = (tab.focus, self.layout.active, self.layout.tabs.len());
-        let page = self.geometry.pane(session).map_or(1, |area| i64::from(area.size.rows.max(2) - 1));
+        let page =
+            self.geometry.pane(session).map_or(1, |area| i64::from(area.size.rows.max(2) - 1));
         let name = action.name();
-        let stays = matches!(action, A::Paste | A::PasteSelection | A::Copy | A::CutAccess | A::Search);
+        let stays =
+            matches!(action, A::Paste | A::PasteSelection | A::Copy | A::CutAccess | A::Search);
         if !stays && !name.starts_with("scroll_") && !name.starts_with("font_") {
             self.close_overlay();
         }
@@ -126,7 +128,8 @@ impl Ui {
             A::PasteSelection => self.paste(Board::Primary, session),
             A::SelectAll => self.select_all(session),
             A::CopyLastOutput => {
-                let (selection, token) = (viewer::Selection::LastOutput, Purpose::LastOutput as u64);
+                let (selection, token) =
+                    (viewer::Selection::LastOutput, Purpose::LastOutput as u64);
                 self.ask(ToHost::Text { session, selection, token });
             }
             A::Search => self.start_search(session),
@@ -168,9 +171,12 @@ impl Ui {
         // The session starts at the size that it will have, so that its first prompt fits.
         let (new, mut layout) = (SessionId(u64::MAX), self.layout.clone());
         layout.apply(Edit::Show(new, place));
-        let area = layout.active_tab().and_then(|tab| Geometry::new(tab, self.size, self.measures).pane(new));
+        let area = layout
+            .active_tab()
+            .and_then(|tab| Geometry::new(tab, self.size, self.measures).pane(new));
         let Some(size) = area.map(|area| area.size) else { return };
-        if place != Place::Tab && (size.cols < SMALLEST_PANE.cols || size.rows < SMALLEST_PANE.rows) {
+        if place != Place::Tab && (size.cols < SMALLEST_PANE.cols || size.rows < SMALLEST_PANE.rows)
+        {
             return self.tell("This pane is too small to split");
         }
         let launch = Launch { command, profile, cwd: None, beside: self.focus(), size };
@@ -183,9 +189,12 @@ impl Ui {
 
     /// Asks before any pane is closed, so that Cancel leaves the tab whole.
     pub(super) fn close_tab(&mut self, index: usize) {
-        let Some(sessions) = self.layout.tabs.get(index).map(|tab| tab.root.sessions()) else { return };
+        let Some(sessions) = self.layout.tabs.get(index).map(|tab| tab.root.sessions()) else {
+            return;
+        };
         let mut infos = sessions.iter().filter_map(|id| self.sessions.get(id)).map(|it| &it.info);
-        let busy = infos.find(|info| info.reported || !matches!(info.status, Status::Idle | Status::Exited));
+        let busy = infos
+            .find(|info| info.reported || !matches!(info.status, Status::Idle | Status::Exited));
         match (busy.map(|info| info.foreground.clone()), self.settings.window.confirm_close) {
             (Some(job), true) if sessions.len() > 1 => self.confirm_close(sessions, &job),
             (_, confirm) => self.close_sessions(sessions, !confirm),
@@ -203,7 +212,8 @@ impl Ui {
         let axis = if dx == 0 { Axis::Vertical } else { Axis::Horizontal };
         let Some(divider) = self.geometry.divider_of(session, axis) else { return };
         let (width, height) = (self.measures.cell.0 as i32, self.measures.cell.1 as i32);
-        let ratio = divider.ratio_at((divider.line.x + 2 * dx * width, divider.line.y + dy * height));
+        let ratio =
+            divider.ratio_at((divider.line.x + 2 * dx * width, divider.line.y + dy * height));
         self.edit(Edit::SetRatio(divider.path.clone(), ratio));
     }
 
@@ -234,7 +244,8 @@ impl Ui {
                 pane.screen.position(rows.unwrap_or(0) as u16, 0).line
             }
         };
-        pane.selection = Some(Selection::of(Position::start_of(first)..Position { line: last, col: u32::MAX }));
+        pane.selection =
+            Some(Selection::of(Position::start_of(first)..Position { line: last, col: u32::MAX }));
         self.copy(session, Purpose::Primary);
     }
 
@@ -265,7 +276,8 @@ impl Ui {
         let path = self.home.settings().to_owned();
         let create = || std::fs::OpenOptions::new().append(true).create(true).open(&path).map(drop);
         if !path.exists()
-            && let Err(error) = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| create())
+            && let Err(error) =
+                path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| create())
         {
             return self.tell(format!("Cannot create {}: {error}", path.display()));
         }
@@ -303,8 +315,10 @@ impl Ui {
     /// Goes round the sessions that are blocked or have news; failing those, any that awaits input.
     fn next_waiting(&mut self, from: SessionId) {
         let after = self.sessions.range(from..).chain(self.sessions.range(..from));
-        let others = after.filter(|(id, _)| **id != from).map(|(&id, session)| (id, session.badge()));
-        let waiting = others.filter(|&(_, badge)| badge >= Badge::Rang || badge == Badge::Interactive);
+        let others =
+            after.filter(|(id, _)| **id != from).map(|(&id, session)| (id, session.badge()));
+        let waiting =
+            others.filter(|&(_, badge)| badge >= Badge::Rang || badge == Badge::Interactive);
         match waiting.min_by_key(|&(_, badge)| std::cmp::Reverse(badge)) {
             Some((session, _)) => self.run(Command::GoTo(session)),
             None => self.tell("No other session is waiting"),

@@ -12,10 +12,15 @@ const MAX_SIDE: u32 = 8192;
 
 impl Ui {
     pub(super) fn answer(&mut self, number: u64, call: ViewerCall) {
-        let on_screen = |session| self.geometry.pane(session).ok_or("the pane is not on screen".to_owned());
+        let on_screen =
+            |session| self.geometry.pane(session).ok_or("the pane is not on screen".to_owned());
         let effect = match call {
-            ViewerCall::ReadClipboard(primary) => Ok(Effect::AnswerClipboard(number, Board::new(primary))),
-            ViewerCall::Capture(session) => on_screen(session).map(|_| Effect::AnswerCapture(number, session)),
+            ViewerCall::ReadClipboard(primary) => {
+                Ok(Effect::AnswerClipboard(number, Board::new(primary)))
+            }
+            ViewerCall::Capture(session) => {
+                on_screen(session).map(|_| Effect::AnswerCapture(number, session))
+            }
             ViewerCall::GenerateInput(session, input) => on_screen(session).map(|area| {
                 let inputs = self.generate(&area, input).into_iter().collect();
                 Effect::Send(ToHost::Answer(number, Ok(Answer::Inputs(inputs))))
@@ -24,7 +29,8 @@ impl Ui {
                 .and_then(|area| self.window_for(&area, size))
                 .map(|pixels| Effect::AnswerResize(number, pixels)),
         };
-        self.effects.push(effect.unwrap_or_else(|why| Effect::Send(ToHost::Answer(number, Err(why)))));
+        self.effects
+            .push(effect.unwrap_or_else(|why| Effect::Send(ToHost::Answer(number, Err(why)))));
     }
 
     /// What the program would get if the person did this. What the window would keep for itself, such

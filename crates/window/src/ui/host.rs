@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use oriel_protocol::layout::Layout;
-use oriel_protocol::viewer::{Activity, Launch, Notice, NoticeKind, Restore, SessionInfo, ToHost, ToViewer};
+use oriel_protocol::viewer::{
+    Activity, Launch, Notice, NoticeKind, Restore, SessionInfo, ToHost, ToViewer,
+};
 use oriel_protocol::{Error, SessionId};
 
 use super::{Badge, Effect, Phase, Session, Ui};
@@ -27,7 +29,8 @@ impl Ui {
     pub fn connected(&mut self) {
         let Launch { command, profile, cwd, .. } = &self.launch;
         let plain = command.is_empty() && profile.is_none() && cwd.is_none();
-        let restore = self.number.map_or(if plain { Restore::Any } else { Restore::No }, Restore::Window);
+        let restore =
+            self.number.map_or(if plain { Restore::Any } else { Restore::No }, Restore::Window);
         self.send(ToHost::Theme(self.colors.palette));
         // The host begins with a `Synced` of its own.
         self.keyboard.wait(self.now);
@@ -76,7 +79,10 @@ impl Ui {
             ToViewer::Spawned(_) => {}
             ToViewer::Frames(frames) => {
                 for frame in frames {
-                    self.panes.get_mut(&frame.session).map(|pane| pane.update(frame)).unwrap_or_default();
+                    self.panes
+                        .get_mut(&frame.session)
+                        .map(|pane| pane.update(frame))
+                        .unwrap_or_default();
                 }
                 self.follow_text();
                 self.dirty = true;
@@ -102,9 +108,11 @@ impl Ui {
     }
 
     fn opened(&mut self, number: u64, others: usize) {
-self.number = Some(number);
+        self.number = Some(number);
         if std::mem::replace(&mut self.phase, Phase::Open) == Phase::Reconnecting {
-            return self.tell("Oriel's host ended unexpectedly. These are new shells in the same directories.");
+            return self.tell(
+                "Oriel's host ended unexpectedly. These are new shells in the same directories.",
+            );
         }
         // That window opens the next in its turn.
         if others > 0 {
@@ -115,7 +123,8 @@ self.number = Some(number);
     fn layout_changed(&mut self, layout: Layout) {
         let first = layout.active_tab().map(|tab| tab.focus);
         if self.command.is_none() && !self.launch.command.is_empty() {
-            self.command = first.map(|id| (id, self.sessions.get(&id).and_then(|it| it.info.exit_code)));
+            self.command =
+                first.map(|id| (id, self.sessions.get(&id).and_then(|it| it.info.exit_code)));
         }
         if first.is_none() && (self.phase == Phase::Open || !self.layout.tabs.is_empty()) {
             let code = self.command.and_then(|(_, code)| code);
@@ -150,7 +159,8 @@ self.number = Some(number);
             // A broken `shell` setting must not lock the person out of the place to fix it.
             _ if command.is_empty() && profile.is_none() && cwd.is_none() => {
                 self.settings_error = Some(error.message);
-                self.launch.command = vec![if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }.into()];
+                self.launch.command =
+                    vec![if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }.into()];
                 self.ask(ToHost::Open { launch: self.launch.clone(), restore: Restore::No });
             }
             _ => self.effects.push(Effect::Exit(Err(error.message))),
@@ -198,7 +208,8 @@ self.number = Some(number);
     }
 
     fn notice(&mut self, Notice { session: id, kind, title, body }: Notice) {
-        let Some(session) = self.sessions.get_mut(&id).filter(|_| self.has_keyboard != Some(id)) else {
+        let Some(session) = self.sessions.get_mut(&id).filter(|_| self.has_keyboard != Some(id))
+        else {
             return;
         };
         let settings = &self.settings.notifications;

@@ -98,7 +98,8 @@ impl Ui {
             return self.quiet_key(session, event);
         }
         match self.binding(session, &event).cloned() {
-            Some(Binding::Action(action)) if event.action == KeyAction::Repeat && !repeats(action) => {}
+            Some(Binding::Action(action))
+                if event.action == KeyAction::Repeat && !repeats(action) => {}
             Some(Binding::Action(action)) => self.run(Command::Action(action)),
             _ if self.overlay.is_some() => self.overlay_key(&event),
             Some(Binding::Profile(name)) => self.run(Command::Profile(name)),
@@ -118,7 +119,9 @@ impl Ui {
             _ if self.overlay.is_some() => None,
             _ => Some(*self.keyboard.down.entry(event.key).or_insert(focus)),
         };
-        let reports = |id: &SessionId| self.panes.get(id).is_some_and(|pane| pane.screen.modes.kitty_keyboard != 0);
+        let reports = |id: &SessionId| {
+            self.panes.get(id).is_some_and(|pane| pane.screen.modes.kitty_keyboard != 0)
+        };
         if let Some(session) = session.filter(reports) {
             self.send(ToHost::Input(session, Input::Key(event)));
         }
@@ -143,7 +146,8 @@ impl Ui {
     fn overlay_key(&mut self, event: &KeyEvent) {
         use oriel_screen::Keypad;
         self.dirty = true;
-        let escape = event.key == Key::Escape || (event.key, event.mods) == (Key::Char('c'), Mods::CTRL);
+        let escape =
+            event.key == Key::Escape || (event.key, event.mods) == (Key::Char('c'), Mods::CTRL);
         let enter = matches!(event.key, Key::Enter | Key::Keypad(Keypad::Enter));
         match &mut self.overlay {
             _ if escape => self.close_overlay(),
@@ -220,10 +224,14 @@ impl Ui {
     }
 
     fn insert(&mut self, session: SessionId, text: String) {
-        let bracketed = self.panes.get(&session).is_some_and(|pane| pane.screen.modes.bracketed_paste);
+        let bracketed =
+            self.panes.get(&session).is_some_and(|pane| pane.screen.modes.bracketed_paste);
         if self.overlay.is_some() {
             self.overlay_text(&text);
-        } else if !bracketed && self.settings.window.confirm_paste && paste::could_run_commands(&text) {
+        } else if !bracketed
+            && self.settings.window.confirm_paste
+            && paste::could_run_commands(&text)
+        {
             self.confirm_paste(session, text);
         } else if !text.is_empty() {
             self.type_into(session, Input::Paste(text));
@@ -234,5 +242,7 @@ impl Ui {
 /// Whether holding the key down should do it again and again.
 fn repeats(action: Action) -> bool {
     let name = action.name();
-    ["scroll_", "resize_", "font_", "next_", "previous_", "move_", "focus_"].iter().any(|kind| name.starts_with(kind))
+    ["scroll_", "resize_", "font_", "next_", "previous_", "move_", "focus_"]
+        .iter()
+        .any(|kind| name.starts_with(kind))
 }

@@ -57,7 +57,9 @@ impl Ui {
         let mut menu = Menu::new(self.items(kind));
         if kind == MenuKind::Access {
             let now = (self.access.observe, self.access.act.min(self.access.observe));
-            menu.select(ACCESS.iter().position(|&(observe, act, _)| (observe, act) == now).unwrap_or(0));
+            menu.select(
+                ACCESS.iter().position(|&(observe, act, _)| (observe, act) == now).unwrap_or(0),
+            );
         }
         self.overlay = Some(Overlay::Menu(kind, menu));
         self.fit_overlay();
@@ -81,11 +83,13 @@ impl Ui {
     pub(super) fn fit_overlay(&mut self) {
         let (lines, focus) = ((self.size.1 / self.menu_line_height()) as usize, self.focus());
         match &mut self.overlay {
-            Some(Overlay::Menu(MenuKind::Context(_), menu)) => menu.set_room(lines.saturating_sub(1)),
+            Some(Overlay::Menu(MenuKind::Context(_), menu)) => {
+                menu.set_room(lines.saturating_sub(1))
+            }
             Some(Overlay::Menu(_, menu)) => menu.set_room(lines.saturating_sub(5).min(14)),
-            Some(Overlay::Search(super::Search { session, .. }) | Overlay::Hints { session, .. })
-                if Some(*session) != focus =>
-            {
+            Some(
+                Overlay::Search(super::Search { session, .. }) | Overlay::Hints { session, .. },
+            ) if Some(*session) != focus => {
                 self.overlay = None;
             }
             _ => {}
@@ -94,18 +98,22 @@ impl Ui {
 
     fn items(&self, kind: MenuKind) -> Vec<Item<Command>> {
         use Action::*;
-        let actions = |actions: &'static [Action]| actions.iter().map(|&action| self.action_item(action));
+        let actions =
+            |actions: &'static [Action]| actions.iter().map(|&action| self.action_item(action));
         match kind {
             MenuKind::Palette => {
-                let others = self.session_items().filter(|item| Some(&item.value) != self.focus().map(Command::GoTo).as_ref());
+                let others = self
+                    .session_items()
+                    .filter(|item| Some(&item.value) != self.focus().map(Command::GoTo).as_ref());
                 others.chain(self.profile_items()).chain(actions(Action::ALL)).collect()
             }
             MenuKind::Sessions => self.session_items().collect(),
             MenuKind::Access => self.access_items().chain(actions(&[SharePane, Journal])).collect(),
             MenuKind::Journal => self.journal_items(),
-            MenuKind::Context(_) => {
-                actions(&[Copy, Paste, Search, SplitRight, SplitDown, SharePane, Palette, ClosePane]).collect()
-            }
+            MenuKind::Context(_) => actions(&[
+                Copy, Paste, Search, SplitRight, SplitDown, SharePane, Palette, ClosePane,
+            ])
+            .collect(),
         }
     }
 
@@ -115,12 +123,16 @@ impl Ui {
     }
 
     fn action_item(&self, action: Action) -> Item<Command> {
-        let shared = self.focus().and_then(|id| self.sessions.get(&id)).is_some_and(|it| it.info.shared);
+        let shared =
+            self.focus().and_then(|id| self.sessions.get(&id)).is_some_and(|it| it.info.shared);
         let title = match action {
             Action::SharePane if shared => "Stop sharing this pane with agents",
             _ => action.title(),
         };
-        Item { note: self.key_for(&Binding::Action(action)), ..Item::new(title, Command::Action(action)) }
+        Item {
+            note: self.key_for(&Binding::Action(action)),
+            ..Item::new(title, Command::Action(action))
+        }
     }
 
     fn profile_items(&self) -> impl Iterator<Item = Item<Command>> {
@@ -134,7 +146,8 @@ impl Ui {
     /// The most urgent first.
     fn session_items(&self) -> impl Iterator<Item = Item<Command>> {
         let mut sessions: Vec<_> = self.sessions.values().collect();
-        sessions.sort_by_key(|session| std::cmp::Reverse(session.badge().max(super::Badge::Failed)));
+        sessions
+            .sort_by_key(|session| std::cmp::Reverse(session.badge().max(super::Badge::Failed)));
         sessions.into_iter().map(|session| {
             let id = session.info.id;
             let shown = match self.layout.tab_of(id) {
@@ -156,7 +169,10 @@ impl Ui {
             let export = (observe == Level::Off).then_some(false);
             let change = AccessChange { observe: Some(observe), act: Some(act), export };
             let current = (access.observe, access.act.min(access.observe)) == (observe, act);
-            Item { note: if current { "✓ now" } else { "" }.into(), ..Item::new(title, Command::SetAccess(change)) }
+            Item {
+                note: if current { "✓ now" } else { "" }.into(),
+                ..Item::new(title, Command::SetAccess(change))
+            }
         });
         let change = AccessChange { export: Some(!access.export), ..AccessChange::default() };
         let title = if access.export { "Forbid replay exports" } else { "Allow replay exports" };
@@ -171,12 +187,18 @@ impl Ui {
             Item {
                 detail: entry.caller.clone(),
                 note: format!("{} · {time} UTC", entry.outcome),
-                ..Item::new(format!("{} {}{count}", entry.tool, entry.target), Command::Copy(entry.to_string()))
+                ..Item::new(
+                    format!("{} {}{count}", entry.tool, entry.target),
+                    Command::Copy(entry.to_string()),
+                )
             }
         };
         match journal::read(&self.home) {
             Ok(entries) => entries.iter().rev().map(item).collect(),
-            Err(error) => vec![Item::new(format!("Cannot read the journal: {error}"), Command::Copy(error.to_string()))],
+            Err(error) => vec![Item::new(
+                format!("Cannot read the journal: {error}"),
+                Command::Copy(error.to_string()),
+            )],
         }
     }
 
@@ -186,7 +208,9 @@ impl Ui {
     }
 
     pub(super) fn confirm_close(&mut self, mut sessions: Vec<SessionId>, job: &str) {
-        if let Some(Overlay::Confirm(Confirm { command: Command::Close(earlier), .. })) = &mut self.overlay {
+        if let Some(Overlay::Confirm(Confirm { command: Command::Close(earlier), .. })) =
+            &mut self.overlay
+        {
             sessions.append(earlier);
         }
         self.confirm(Confirm {

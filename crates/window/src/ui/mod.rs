@@ -3,6 +3,7 @@
 
 mod actions;
 mod calls;
+mod drag;
 mod host;
 mod keys;
 mod menus;
@@ -50,7 +51,10 @@ pub enum Effect {
     Paste(Board, SessionId),
     Open(Destination),
     NewWindow(Option<PathBuf>),
-    Notify { title: String, body: String },
+    Notify {
+        title: String,
+        body: String,
+    },
     RequestAttention,
     ToggleFullscreen,
     DragWindow,
@@ -218,7 +222,8 @@ impl Ui {
     /// The settings file has changed. With a mistake in it, the last good settings stay.
     fn reload_settings(&mut self) {
         let loaded = Settings::load(self.home.settings());
-        self.settings_error = loaded.map(|settings| self.settings = settings).err().map(|error| error.to_string());
+        self.settings_error =
+            loaded.map(|settings| self.settings = settings).err().map(|error| error.to_string());
         self.set_desktop_dark(self.desktop_is_dark);
     }
 
@@ -267,8 +272,10 @@ impl Ui {
     /// Follows a change of layout, size or focus, and tells the host what is on screen.
     fn lay_out(&mut self) {
         let tab = self.layout.active_tab().filter(|_| self.size != (0, 0));
-        self.geometry = tab.map(|tab| Geometry::new(tab, self.size, self.measures)).unwrap_or_default();
-        let panes: Vec<_> = self.geometry.panes.iter().map(|pane| (pane.session, pane.size)).collect();
+        self.geometry =
+            tab.map(|tab| Geometry::new(tab, self.size, self.measures)).unwrap_or_default();
+        let panes: Vec<_> =
+            self.geometry.panes.iter().map(|pane| (pane.session, pane.size)).collect();
         for &(session, size) in &panes {
             if self.view.0.iter().all(|&(shown, _)| shown != session) {
                 self.panes.entry(session).or_insert_with(|| Pane::new(size)).stale = true;
@@ -312,8 +319,9 @@ impl Ui {
 
     pub fn cursor_blinks(&self) -> bool {
         let cursor = self.has_keyboard.and_then(|id| Some(self.panes.get(&id)?.screen.cursor));
-        cursor.is_some_and(|cursor| cursor.visible && cursor.blink.unwrap_or(self.settings.cursor.blink))
-            && self.now < self.keyboard.last_key + BLINK_FOR
+        cursor.is_some_and(|cursor| {
+            cursor.visible && cursor.blink.unwrap_or(self.settings.cursor.blink)
+        }) && self.now < self.keyboard.last_key + BLINK_FOR
     }
 
     /// Moves the clock on, and does whatever has become due.
@@ -333,7 +341,8 @@ impl Ui {
 
     /// When [`Ui::advance`] next has something to do. An idle window has no such time.
     pub fn schedule(&mut self) -> Option<Instant> {
-        let blinks = self.cursor_blinks() || self.visible().any(|pane| has_blinking_text(&pane.screen));
+        let blinks =
+            self.cursor_blinks() || self.visible().any(|pane| has_blinking_text(&pane.screen));
         let phase = (self.now - self.keyboard.last_key).as_millis() as u64 / BLINK_MS;
         let timers = [
             blinks.then(|| self.keyboard.last_key + Duration::from_millis((phase + 1) * BLINK_MS)),

@@ -1,7 +1,7 @@
 //! What the mouse does: press controls, drag dividers, select, scroll, open links, or reach the
 //! program.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use oriel_config::appearance::Action;
 use oriel_protocol::SessionId;
@@ -16,7 +16,6 @@ use super::{Command, Effect, MenuKind, Overlay, Phase, Ui};
 use crate::desktop::clipboard::Board;
 use crate::geometry::{Divider, PaneArea};
 use crate::input::pointer::{Clicks, Wheel};
-use crate::text::selection::{Selection, Unit};
 use crate::text::targets::{self, Target};
 
 const LINK_KEY: Mods = if cfg!(target_os = "macos") { Mods::SUPER } else { Mods::CTRL };
@@ -39,7 +38,7 @@ pub enum Control {
 
 /// What a button that is down is doing.
 #[derive(Clone, Debug)]
-enum Drag {
+pub(super) enum Drag {
     Select(SessionId),
     Report(SessionId, MouseButton),
     Divider(Divider),
@@ -60,8 +59,8 @@ pub struct Mouse {
     /// When a selection that has left its pane next scrolls it.
     pub autoscroll: Option<Instant>,
     pub mods: Mods,
-    at: Option<(i32, i32)>,
-    drag: Option<Drag>,
+    pub(super) at: Option<(i32, i32)>,
+    pub(super) drag: Option<Drag>,
     clicks: Clicks,
     wheel: [Wheel; 2],
 }
@@ -89,7 +88,9 @@ impl Ui {
                 self.send(ToHost::Edit(Edit::SetRatio(divider.path.clone(), divider.ratio_at(at))));
             }
             (Some(Drag::Thumb(session, grip)), _) => self.drag_thumb(session, at.1 - grip),
-            (Some(Drag::Tab(from)), Some(Control::Tab(to) | Control::CloseTab(to))) if to != from => {
+            (Some(Drag::Tab(from)), Some(Control::Tab(to) | Control::CloseTab(to)))
+                if to != from =>
+            {
                 self.mouse.drag = Some(Drag::Tab(to));
                 self.edit(Edit::MoveTab(to));
             }
@@ -118,9 +119,13 @@ impl Ui {
         self.dirty |= std::mem::replace(&mut self.mouse.hover, hover) != hover;
         let wants_link = self.mouse.mods.contains(LINK_KEY) && !self.mouse.hidden;
         let link = self.text_under_pointer().filter(|_| wants_link).and_then(|area| {
-            let (screen, spot) = (&self.panes.get(&area.session)?.screen, area.spot(self.mouse.at?));
+            let (screen, spot) =
+                (&self.panes.get(&area.session)?.screen, area.spot(self.mouse.at?));
             let cwd = self.cwd(area.session);
-            Some((area.session, targets::at(screen, cwd.as_deref(), screen.position(spot.row, spot.col))?))
+            Some((
+                area.session,
+                targets::at(screen, cwd.as_deref(), screen.position(spot.row, spot.col))?,
+            ))
         });
         self.dirty |= link != self.mouse.link;
         self.mouse.link = link;
@@ -155,7 +160,8 @@ impl Ui {
             Some(_) => None,
             None => self.divider_under_pointer(),
         };
-        let selects = |area: PaneArea| self.tracking(area.session, self.mouse.mods) == MouseTracking::Off;
+        let selects =
+            |area: PaneArea| self.tracking(area.session, self.mouse.mods) == MouseTracking::Off;
         match divider.map(|divider| divider.axis) {
             Some(Axis::Horizontal) => CursorIcon::ColResize,
             Some(Axis::Vertical) => CursorIcon::RowResize,
@@ -187,7 +193,8 @@ impl Ui {
 
     fn press_control(&mut self, control: Control, button: MouseButton, clicks: u8, at: (i32, i32)) {
         match (control, button) {
-            (Control::Tab(index), MouseButton::Middle) | (Control::CloseTab(index), MouseButton::Left) => {
+            (Control::Tab(index), MouseButton::Middle)
+            | (Control::CloseTab(index), MouseButton::Left) => {
                 self.close_tab(index);
             }
             (_, button) if button != MouseButton::Left => {}
@@ -198,11 +205,17 @@ impl Ui {
                 self.edit(Edit::SelectTab(index));
             }
             (Control::Bar, _) if clicks == 2 => self.run(Command::Action(Action::NewTab)),
-            (Control::Bar, _) if !self.settings.window.decorations => self.effects.push(Effect::DragWindow),
+            (Control::Bar, _) if !self.settings.window.decorations => {
+                self.effects.push(Effect::DragWindow)
+            }
             (Control::Button(action), _) => self.run(Command::Action(action)),
             (Control::Scrollbar(session), _) => {
                 let Some(thumb) = self.scrollbar(session).map(|bar| bar.thumb) else { return };
-                let grip = if thumb.contains(at.0, at.1) { at.1 - thumb.y } else { thumb.height as i32 / 2 };
+                let grip = if thumb.contains(at.0, at.1) {
+                    at.1 - thumb.y
+                } else {
+                    thumb.height as i32 / 2
+                };
                 self.mouse.drag = Some(Drag::Thumb(session, grip));
                 self.drag_thumb(session, at.1 - grip);
             }
@@ -225,33 +238,15 @@ impl Ui {
             self.edit(Edit::Focus(session));
         }
         let link = self.mouse.link.as_ref().and_then(|(_, target)| target.destination.clone());
+        let on_header = !area.body.contains(at.0, at.1);
         match (button, link) {
-            (MouseButton::Left, _) if !area.body.contains(at.0, at.1) => {
-                if clicks == 2 {
-                    self.edit(Edit::ToggleZoom);
-                }
-            }
+            (MouseButton::Left, _) if on_header && clicks == 2 => self.edit(Edit::ToggleZoom),
+            (MouseButton::Left, _) if on_header => {}
             (MouseButton::Left, Some(destination)) => self.open(destination),
-            _ if area.body.contains(at.0, at.1) && self.forward(session, MouseAction::Press(button)) => {
+            _ if !on_header && self.forward(session, MouseAction::Press(button)) => {
                 self.mouse.drag = Some(Drag::Report(session, button));
             }
-            (MouseButton::Left, None) => {
-                let Some(pane) = self.panes.get_mut(&session) else { return };
-                let (spot, separators) = (area.spot(at), &self.settings.mouse.word_separators);
-                // Where Shift is needed to select at all, it cannot also mean "extend".
-                let extends = mods.contains(Mods::SHIFT) && pane.screen.modes.mouse == MouseTracking::Off;
-                let unit = match clicks {
-                    1 if mods.intersects(Mods::ALT | Mods::CTRL) => Unit::Block,
-                    1 => Unit::Character,
-                    2 => Unit::Word,
-                    _ => Unit::Line,
-                };
-                match pane.selection.as_mut().filter(|_| extends && clicks == 1) {
-                    Some(selection) => selection.extend(&pane.screen, spot, separators),
-                    None => pane.selection = Some(Selection::start(&pane.screen, spot, unit, separators)),
-                }
-                self.mouse.drag = Some(Drag::Select(session));
-            }
+            (MouseButton::Left, None) => self.start_selection(area, clicks, at),
             (MouseButton::Middle, _) => self.paste(Board::Primary, session),
             (MouseButton::Right, _) => self.show_menu(MenuKind::Context(at)),
             _ => {}
@@ -259,9 +254,15 @@ impl Ui {
     }
 
     pub fn release(&mut self, button: MouseButton) {
-        let began = if let Some(Drag::Report(_, began)) = self.mouse.drag { began } else { MouseButton::Left };
+        let began = if let Some(Drag::Report(_, began)) = self.mouse.drag {
+            began
+        } else {
+            MouseButton::Left
+        };
         match self.mouse.drag.take_if(|_| button == began) {
-            Some(Drag::Report(session, _)) => drop(self.forward(session, MouseAction::Release(button))),
+            Some(Drag::Report(session, _)) => {
+                self.forward(session, MouseAction::Release(button));
+            }
             Some(Drag::Select(session)) => self.copy(session, Purpose::Primary),
             _ => {}
         }
@@ -278,7 +279,9 @@ impl Ui {
             return;
         }
         let columns = across.turn(notches.0);
-        let Some(area) = self.mouse.at.and_then(|at| self.geometry.pane_at(at)).filter(|_| !self.is_modal()) else {
+        let Some(area) =
+            self.mouse.at.and_then(|at| self.geometry.pane_at(at)).filter(|_| !self.is_modal())
+        else {
             return;
         };
         // A program that tracks the mouse decides for itself how far a notch goes.
@@ -295,12 +298,19 @@ impl Ui {
 
     /// Shift keeps the mouse for the window, and so does looking at history.
     fn tracking(&self, session: SessionId, mods: Mods) -> MouseTracking {
-        let pane = self.panes.get(&session).filter(|pane| !pane.scrolled && !mods.contains(Mods::SHIFT));
+        let pane =
+            self.panes.get(&session).filter(|pane| !pane.scrolled && !mods.contains(Mods::SHIFT));
         pane.map_or(MouseTracking::Off, |pane| pane.screen.modes.mouse)
     }
 
     /// The event for the program, if it wants this one.
-    pub(super) fn report(&self, area: &PaneArea, action: MouseAction, at: (i32, i32), mods: Mods) -> Option<MouseEvent> {
+    pub(super) fn report(
+        &self,
+        area: &PaneArea,
+        action: MouseAction,
+        at: (i32, i32),
+        mods: Mods,
+    ) -> Option<MouseEvent> {
         use MouseButton::{WheelDown, WheelUp};
         let modes = self.panes.get(&area.session)?.screen.modes;
         let wanted = match (action, self.tracking(area.session, mods)) {
@@ -313,55 +323,24 @@ impl Ui {
             (MouseAction::Move(_), tracking) => tracking == MouseTracking::Motion,
         };
         let spot = area.spot(at);
-        wanted.then_some(MouseEvent { action, row: spot.row, col: spot.col, pixel: Some(area.pixel(at)), mods })
+        wanted.then_some(MouseEvent {
+            action,
+            row: spot.row,
+            col: spot.col,
+            pixel: Some(area.pixel(at)),
+            mods,
+        })
     }
 
     /// Returns whether the program took the event.
     fn forward(&mut self, session: SessionId, action: MouseAction) -> bool {
-        let event = || self.report(&self.geometry.pane(session)?, action, self.mouse.at?, self.mouse.mods);
+        let event =
+            || self.report(&self.geometry.pane(session)?, action, self.mouse.at?, self.mouse.mods);
         let Some(event) = event() else { return false };
         if let (MouseAction::Press(_), Some(pane)) = (action, self.panes.get_mut(&session)) {
             pane.selection = None;
         }
         self.send(ToHost::Input(session, Input::Mouse(event)));
         true
-    }
-
-    pub fn scrollbar(&self, session: SessionId) -> Option<super::pane::Scrollbar> {
-        self.panes.get(&session)?.scrollbar(&self.geometry.pane(session)?, self.measures)
-    }
-
-    fn drag_thumb(&mut self, session: SessionId, top: i32) {
-        if let Some(bar) = self.scrollbar(session) {
-            self.send(ToHost::Scroll(session, bar.line_at(top).map_or(Scroll::Bottom, Scroll::Line)));
-        }
-    }
-
-    /// The pane being selected in, and how many rows the pointer is above (negative) or below it.
-    fn selecting(&self) -> Option<(PaneArea, i32)> {
-        let Some(Drag::Select(session)) = self.mouse.drag else { return None };
-        let (area, (_, y)) = (self.geometry.pane(session)?, self.mouse.at?);
-        let beyond = y - y.clamp(area.grid.y, area.grid.bottom());
-        Some((area, beyond / self.measures.cell.1 as i32 + beyond.signum()))
-    }
-
-    fn extend_selection(&mut self) {
-        let (Some((area, beyond)), Some(at)) = (self.selecting(), self.mouse.at) else { return };
-        if let Some(super::Pane { screen, selection: Some(selection), .. }) = self.panes.get_mut(&area.session) {
-            selection.extend(screen, area.spot(at), &self.settings.mouse.word_separators);
-            self.dirty = true;
-        }
-        if beyond != 0 {
-            self.mouse.autoscroll.get_or_insert(self.now);
-        }
-    }
-
-    pub(super) fn autoscroll(&mut self) {
-        if self.mouse.autoscroll.take_if(|due| *due <= self.now).is_some()
-            && let Some((area, beyond)) = self.selecting().filter(|&(_, beyond)| beyond != 0)
-        {
-            self.send(ToHost::Scroll(area.session, Scroll::Rows(beyond.into())));
-            self.mouse.autoscroll = Some(self.now + Duration::from_millis(30));
-        }
     }
 }

@@ -123,7 +123,8 @@ impl Ui {
     /// A search leaves its match selected, ready to copy.
     pub(super) fn close_overlay(&mut self) {
         self.dirty = true;
-        if let Some(Overlay::Search(Search { session, current: Some(found), .. })) = self.overlay.take()
+        if let Some(Overlay::Search(Search { session, current: Some(found), .. })) =
+            self.overlay.take()
             && let Some(pane) = self.panes.get_mut(&session)
         {
             pane.selection = Some(Selection::of(found));

@@ -39,7 +39,13 @@ pub struct Session {
 
 impl Session {
     pub fn new(info: SessionInfo) -> Self {
-        let mut session = Self { info: info.clone(), title: String::new(), news: None, activity: None, notified: None };
+        let mut session = Self {
+            info: info.clone(),
+            title: String::new(),
+            news: None,
+            activity: None,
+            notified: None,
+        };
         session.update(info);
         session
     }
@@ -103,7 +109,9 @@ impl Session {
     pub fn place(&self) -> String {
         let home = std::env::home_dir().unwrap_or_default();
         match Path::new(&self.info.cwd).strip_prefix(&home) {
-            Ok(rest) if home.parent().is_some() => Path::new("~").join(rest).components().as_path().display().to_string(),
+            Ok(rest) if home.parent().is_some() => {
+                Path::new("~").join(rest).components().as_path().display().to_string()
+            }
             _ => self.info.cwd.clone(),
         }
     }

@@ -3,7 +3,9 @@
 
 use oriel_config::appearance::{Action, Binding};
 use oriel_protocol::layout::{Axis, Place};
-use oriel_protocol::viewer::{Activity, Answer, Frame, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall};
+use oriel_protocol::viewer::{
+    Activity, Answer, Frame, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
+};
 use oriel_protocol::{Owner, ScreenUpdate, Status, WaitKind};
 use oriel_render::Scene;
 use oriel_screen::{KeyAction, KeyEvent, Mods, MouseButton, MouseTracking, Snapshot};
@@ -41,14 +43,25 @@ fn info(id: u64) -> SessionInfo {
 impl Rig {
     fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let launch = Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size: Size::MIN };
+        let launch =
+            Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size: Size::MIN };
         let mut ui = Ui::new(Home::at(home.path()), launch, Instant::now());
         let scene = Scene::new(&FontOptions { bundled_only: true, ..ui.fonts(1.0) });
-        ui.resize((900, 600), ui.measures_for((scene.metrics().width, scene.metrics().height), 1.0));
+        ui.resize(
+            (900, 600),
+            ui.measures_for((scene.metrics().width, scene.metrics().height), 1.0),
+        );
         ui.set_focused(true);
         ui.connected();
         ui.receive(ToViewer::Synced);
-        let mut rig = Self { ui, scene, layout: Layout::default(), sessions: 0, effects: Vec::new(), _home: home };
+        let mut rig = Self {
+            ui,
+            scene,
+            layout: Layout::default(),
+            sessions: 0,
+            effects: Vec::new(),
+            _home: home,
+        };
         rig.settle();
         rig.effects.clear();
         rig
@@ -84,7 +97,9 @@ impl Rig {
 
     /// Presses the keys all at once, before the host has answered any.
     fn keys(&mut self, chords: &str) {
-        chords.split_whitespace().for_each(|chord| self.ui.typed(Typed::Key(chord.parse().unwrap())));
+        chords
+            .split_whitespace()
+            .for_each(|chord| self.ui.typed(Typed::Key(chord.parse().unwrap())));
         self.settle();
     }
 
@@ -149,7 +164,8 @@ fn enter_does_not_overtake_a_paste() {
 fn a_key_with_nothing_to_act_on_reaches_the_program() {
     let mut rig = Rig::new();
     rig.show(1, |screen| screen.modes.alternate_screen = true);
-    let chords = [Action::Tab2, Action::FocusLeft, Action::ScrollPageUp].map(|action| rig.chord(action));
+    let chords =
+        [Action::Tab2, Action::FocusLeft, Action::ScrollPageUp].map(|action| rig.chord(action));
     rig.keys(&chords.join(" "));
     assert_eq!(rig.inputs(), chords.map(|chord| (1, key(&chord))));
 }
@@ -168,7 +184,9 @@ fn a_release_follows_its_press_or_goes_nowhere() {
 
 #[test]
 fn only_an_unbracketed_paste_of_lines_asks_first() {
-    for (bracketed, answer, sent) in [(true, "", true), (false, "", false), (false, "escape", false), (false, "enter", true)] {
+    for (bracketed, answer, sent) in
+        [(true, "", true), (false, "", false), (false, "escape", false), (false, "enter", true)]
+    {
         let mut rig = Rig::new();
         rig.show(1, |screen| screen.modes.bracketed_paste = bracketed);
         rig.ui.pasted(SessionId(1), "a\nb".into());
@@ -182,7 +200,9 @@ fn shift_takes_the_mouse_back_from_the_program() {
     let mut rig = Rig::new();
     rig.show(1, |screen| screen.modes.mouse = MouseTracking::Click);
     rig.click(1, 2);
-    assert!(matches!(rig.inputs()[..], [(1, Input::Mouse(down)), (1, Input::Mouse(_))] if (down.row, down.col) == (1, 2)));
+    assert!(
+        matches!(rig.inputs()[..], [(1, Input::Mouse(down)), (1, Input::Mouse(_))] if (down.row, down.col) == (1, 2))
+    );
     rig.ui.set_mods(Mods::SHIFT);
     rig.click(0, 1);
     rig.click(0, 1);
@@ -197,7 +217,9 @@ fn an_agents_input_reaches_no_binding_and_no_dialog() {
         rig.ui.receive(ToViewer::Call(7, ViewerCall::GenerateInput(SessionId(1), key(&chord))));
         rig.settle();
         let effects = std::mem::take(&mut rig.effects);
-        let [Effect::Send(ToHost::Answer(7, Ok(Answer::Inputs(inputs))))] = &effects[..] else { panic!("{effects:?}") };
+        let [Effect::Send(ToHost::Answer(7, Ok(Answer::Inputs(inputs))))] = &effects[..] else {
+            panic!("{effects:?}")
+        };
         assert_eq!(*inputs, Vec::from_iter(passes.then(|| key(&chord))));
     }
     assert!(matches!(rig.ui.overlay, Some(Overlay::Confirm(_))));
@@ -206,9 +228,15 @@ fn an_agents_input_reaches_no_binding_and_no_dialog() {
 #[test]
 fn the_palette_lists_every_action_and_session() {
     let mut rig = Rig::new();
-    rig.ui.receive(ToViewer::Session(SessionInfo { in_window: false, name: Some("nightly".into()), ..info(9) }));
+    rig.ui.receive(ToViewer::Session(SessionInfo {
+        in_window: false,
+        name: Some("nightly".into()),
+        ..info(9)
+    }));
     rig.action(Action::Palette);
-    assert!(matches!(&rig.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 1));
+    assert!(
+        matches!(&rig.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 1)
+    );
     rig.keys("n i g h t l y enter");
     assert_eq!(rig.ui.focus(), Some(SessionId(9)));
 }
@@ -216,7 +244,8 @@ fn the_palette_lists_every_action_and_session() {
 #[test]
 fn a_blocked_agent_comes_before_an_editor_that_waits() {
     let mut rig = Rig::new();
-    let waiting = |id| SessionInfo { status: Status::AwaitingInput, kind: Some(WaitKind::Input), ..info(id) };
+    let waiting =
+        |id| SessionInfo { status: Status::AwaitingInput, kind: Some(WaitKind::Input), ..info(id) };
     rig.ui.receive(ToViewer::Session(waiting(2)));
     rig.ui.receive(ToViewer::Session(SessionInfo { reported: true, ..waiting(3) }));
     rig.action(Action::NextWaiting);
@@ -228,7 +257,12 @@ fn news_is_told_and_kept_only_for_what_is_out_of_sight() {
     let mut rig = Rig::new();
     rig.action(Action::NewTab);
     for session in [1, 2].map(SessionId) {
-        let notice = Notice { session, kind: NoticeKind::Finished, title: session.to_string(), body: String::new() };
+        let notice = Notice {
+            session,
+            kind: NoticeKind::Finished,
+            title: session.to_string(),
+            body: String::new(),
+        };
         rig.ui.receive(ToViewer::Notice(notice));
     }
     rig.settle();
@@ -269,19 +303,29 @@ fn no_input_at_any_size_panics() {
     for _ in 0..4000 {
         let (width, height) = rig.ui.size;
         match random.u8(..12) {
-            0 => rig.ui.resize((random.u32(1..900) >> random.u8(..5), random.u32(1..600) >> random.u8(..5)), rig.ui.measures),
+            0 => rig.ui.resize(
+                (random.u32(1..900) >> random.u8(..5), random.u32(1..600) >> random.u8(..5)),
+                rig.ui.measures,
+            ),
             1 | 2 => match random.choice(Action::ALL).unwrap() {
                 Action::CloseWindow | Action::HidePane | Action::OpenSettings => {}
                 &action => rig.action(action),
             },
-            3 | 4 => rig.ui.pointer_moved(Some((random.i32(-9..width as i32 + 9), random.i32(-9..height as i32 + 9)))),
+            3 | 4 => rig.ui.pointer_moved(Some((
+                random.i32(-9..width as i32 + 9),
+                random.i32(-9..height as i32 + 9),
+            ))),
             5 => rig.ui.press(random.choice(buttons).unwrap()),
             6 => rig.ui.release(random.choice(buttons).unwrap()),
             7 => rig.ui.wheel((0.0, random.f32() * 6.0 - 3.0)),
             8 => rig.ui.set_mods(Mods::from_bits_truncate(random.u8(..8))),
             9 => rig.show(rig.ui.focus().unwrap().0, |_| {}),
             10 => rig.ui.pasted(SessionId(1), "日本\nx".into()),
-            _ => rig.keys(random.choice(["a", "e", "(", "up", "escape", "backspace", "ctrl+r", "pagedown"]).unwrap()),
+            _ => rig.keys(
+                random
+                    .choice(["a", "e", "(", "up", "escape", "backspace", "ctrl+r", "pagedown"])
+                    .unwrap(),
+            ),
         }
         rig.settle();
         rig.effects.clear();

@@ -35,7 +35,8 @@ impl Field {
         let previous = self.caret - before.graphemes(true).next_back().map_or(0, str::len);
         let next = self.caret + after.graphemes(true).next().map_or(0, str::len);
         let word = before.trim_end().trim_end_matches(|letter: char| !letter.is_whitespace()).len();
-        let next_word = after.trim_start().trim_start_matches(|letter: char| !letter.is_whitespace());
+        let next_word =
+            after.trim_start().trim_start_matches(|letter: char| !letter.is_whitespace());
         let next_word = self.text.len() - next_word.len();
         let chord = event.mods.intersects(Mods::CTRL | Mods::ALT | Mods::SUPER);
         match (event.key, chord) {

@@ -1,0 +1,77 @@
+//! Dragging through a pane's history: making a selection, and moving the scrollbar.
+
+use std::time::Duration;
+
+use oriel_protocol::SessionId;
+use oriel_protocol::viewer::{Scroll, ToHost};
+use oriel_screen::{Mods, MouseTracking};
+
+use super::Ui;
+use super::mouse::Drag;
+use super::pane::{Pane, Scrollbar};
+use crate::geometry::PaneArea;
+use crate::text::selection::{Selection, Unit};
+
+impl Ui {
+    pub(super) fn start_selection(&mut self, area: PaneArea, clicks: u8, at: (i32, i32)) {
+        let (session, mods) = (area.session, self.mouse.mods);
+        let Some(pane) = self.panes.get_mut(&session) else { return };
+        let (spot, separators) = (area.spot(at), &self.settings.mouse.word_separators);
+        // Where Shift is needed to select at all, it cannot also mean "extend".
+        let extends = mods.contains(Mods::SHIFT) && pane.screen.modes.mouse == MouseTracking::Off;
+        let unit = match clicks {
+            1 if mods.intersects(Mods::ALT | Mods::CTRL) => Unit::Block,
+            1 => Unit::Character,
+            2 => Unit::Word,
+            _ => Unit::Line,
+        };
+        match pane.selection.as_mut().filter(|_| extends && clicks == 1) {
+            Some(selection) => selection.extend(&pane.screen, spot, separators),
+            None => pane.selection = Some(Selection::start(&pane.screen, spot, unit, separators)),
+        }
+        self.mouse.drag = Some(Drag::Select(session));
+    }
+
+    pub fn scrollbar(&self, session: SessionId) -> Option<Scrollbar> {
+        self.panes.get(&session)?.scrollbar(&self.geometry.pane(session)?, self.measures)
+    }
+
+    pub(super) fn drag_thumb(&mut self, session: SessionId, top: i32) {
+        if let Some(bar) = self.scrollbar(session) {
+            self.send(ToHost::Scroll(
+                session,
+                bar.line_at(top).map_or(Scroll::Bottom, Scroll::Line),
+            ));
+        }
+    }
+
+    /// The pane being selected in, and how many rows the pointer is above (negative) or below it.
+    fn selecting(&self) -> Option<(PaneArea, i32)> {
+        let Some(Drag::Select(session)) = self.mouse.drag else { return None };
+        let (area, (_, y)) = (self.geometry.pane(session)?, self.mouse.at?);
+        let beyond = y - y.clamp(area.grid.y, area.grid.bottom());
+        Some((area, beyond / self.measures.cell.1 as i32 + beyond.signum()))
+    }
+
+    pub(super) fn extend_selection(&mut self) {
+        let (Some((area, beyond)), Some(at)) = (self.selecting(), self.mouse.at) else { return };
+        if let Some(Pane { screen, selection: Some(selection), .. }) =
+            self.panes.get_mut(&area.session)
+        {
+            selection.extend(screen, area.spot(at), &self.settings.mouse.word_separators);
+            self.dirty = true;
+        }
+        if beyond != 0 {
+            self.mouse.autoscroll.get_or_insert(self.now);
+        }
+    }
+
+    pub(super) fn autoscroll(&mut self) {
+        if self.mouse.autoscroll.take_if(|due| *due <= self.now).is_some()
+            && let Some((area, beyond)) = self.selecting().filter(|&(_, beyond)| beyond != 0)
+        {
+            self.send(ToHost::Scroll(area.session, Scroll::Rows(beyond.into())));
+            self.mouse.autoscroll = Some(self.now + Duration::from_millis(30));
+        }
+    }
+}
