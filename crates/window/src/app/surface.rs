@@ -13,7 +13,7 @@ use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::event::Modifiers;
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
-use winit::window::{CursorIcon, ImePurpose, Theme, Window, WindowAttributes};
+use winit::window::{CursorIcon, Icon, ImePurpose, Theme, Window, WindowAttributes};
 
 use crate::desktop::clipboard::Clipboard;
 use crate::draw;
@@ -96,6 +96,7 @@ impl Surface {
             |size| PhysicalSize::<u32>::from(measures.window_for(size)).to_logical::<f64>(scale);
         let attributes = Window::default_attributes()
             .with_title("Oriel")
+            .with_window_icon(icon())
             .with_inner_size(logical(settings.size))
             .with_min_inner_size(logical(SMALLEST))
             .with_decorations(settings.decorations)
@@ -292,6 +293,12 @@ impl Surface {
         }
         Ok(())
     }
+}
+
+fn icon() -> Option<Icon> {
+    let image = Image::decode(include_bytes!("../../../../assets/icon/oriel-64.png")).ok()?;
+    let rgba = image.pixels().iter().flat_map(|argb| argb.rotate_left(8).to_be_bytes());
+    Icon::from_rgba(rgba.collect(), image.bounds().width, image.bounds().height).ok()
 }
 
 fn measures(ui: &Ui, scene: &Scene, scale: f32) -> Measures {
