@@ -1,1 +1,10 @@
-//! End-to-end tests.
+//! End-to-end tests of `oriel acp`, which launches `fixture_agent.py` as it would any agent.
+
+mod conversations;
+mod harness;
+mod process;
+mod providers;
+mod questions;
+mod script;
+mod text;
+mod turns;

@@ -1,0 +1,285 @@
+//! Requests to the agent: sending them, timing them, and acting on their responses.
+
+use std::time::Instant;
+
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::schema::{
+    AuthMethod, AuthenticateRequest, Implementation, InitializeRequest, InitializeResponse,
+    SessionId, SessionInfo,
+};
+use agent_client_protocol::{Error, ErrorCode, JsonRpcRequest, RawJsonRpcId, RawJsonRpcMessage};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Client, Ticket};
+use crate::event::{Agent, Answerer, Choice, EndReason, Event, Source};
+use crate::operation::{Code, Refusal};
+use crate::text::excerpt;
+
+/// A request, from when it is planned until its response has been dealt with.
+pub struct Call {
+    method: String,
+    params: Value,
+    pub purpose: Purpose,
+    pub ticket: Ticket,
+    /// When the agent last gave a sign of working on it.
+    heard: Instant,
+}
+
+/// What to do with a response.
+pub enum Purpose {
+    Initialize,
+    /// `retry` is the call that the agent refused for want of a login.
+    Authenticate {
+        method: String,
+        retry: Option<Box<Call>>,
+    },
+    Open,
+    List {
+        found: Vec<SessionInfo>,
+    },
+    Close(SessionId),
+    SetOption(SessionId),
+    SetMode(SessionId, String),
+    Prompt(SessionId),
+}
+
+impl Call {
+    pub fn new(request: impl JsonRpcRequest + Serialize, purpose: Purpose) -> Self {
+        let (method, params) = (request.method().to_owned(), json!(request));
+        Self { method, params, purpose, ticket: Ticket::Startup, heard: Instant::now() }
+    }
+
+    /// Prompts and logins take as long as they take.
+    fn is_timed(&self) -> bool {
+        !matches!(self.purpose, Purpose::Prompt(_) | Purpose::Authenticate { .. })
+    }
+}
+
+impl Client {
+    pub(super) fn initialize(&mut self) {
+        // Only what we serve: no files, no terminals, no login that runs a command.
+        let served = json!({
+            "elicitation": {"form": {}},
+            "session": {"configOptions": {"boolean": {}}, "notices": {}},
+            "_meta": {"terminal_output": true, "terminal_output_delta": true},
+        });
+        let request = InitializeRequest::new(ProtocolVersion::V1)
+            .client_capabilities(serde_json::from_value(served).expect("these fit the schema"))
+            .client_info(Implementation::new("oriel", env!("CARGO_PKG_VERSION")));
+        self.call(Ticket::Startup, Call::new(request, Purpose::Initialize));
+    }
+
+    pub(super) fn call(&mut self, ticket: Ticket, call: Call) {
+        self.last_call += 1;
+        let frame =
+            RawJsonRpcMessage::request(call.method.clone(), call.params.clone(), self.last_call);
+        self.send(&frame.expect("the parameters are an object"));
+        self.calls.insert(self.last_call, Call { ticket, heard: Instant::now(), ..call });
+    }
+
+    pub(super) fn send(&mut self, frame: &RawJsonRpcMessage) {
+        serde_json::to_writer(&mut self.outbox, frame).expect("writing to memory cannot fail");
+        self.outbox.push_back(b'\n');
+    }
+
+    /// When the oldest timed call runs out. No time runs out while the person is being asked.
+    pub fn deadline(&self) -> Option<Instant> {
+        let heard =
+            self.calls.values().filter(|call| call.is_timed()).map(|call| call.heard).min()?;
+        heard.checked_add(self.setup.timeout).filter(|_| self.questions.is_empty())
+    }
+
+    /// Gives up on the calls that have run out of time.
+    pub fn expire(&mut self) {
+        let timeout = self.setup.timeout;
+        let late = |_: &i64, call: &mut Call| call.is_timed() && call.heard.elapsed() >= timeout;
+        for (_, call) in self.calls.extract_if(.., late).collect::<Vec<_>>() {
+            let message = format!(
+                "the agent did not answer {} within {} s; --timeout gives it longer",
+                call.method,
+                timeout.as_secs_f64()
+            );
+            self.fail(call, Code::TimedOut.because(message));
+        }
+        self.settle();
+    }
+
+    /// Starts every call's time anew.
+    pub fn extend_deadlines(&mut self) {
+        self.calls.values_mut().for_each(|call| call.heard = Instant::now());
+    }
+
+    pub(super) fn respond(&mut self, id: RawJsonRpcId, response: Result<Value, Error>) {
+        let call = if let RawJsonRpcId::Number(n) = id { self.calls.remove(&n) } else { None };
+        let Some(call) = call else {
+            let id = excerpt(&id.to_string(), 40);
+            return self
+                .log(Source::Client, format!("skipped a response to no open request ({id})"));
+        };
+        match response {
+            Ok(Value::Null) => self.succeed(call, json!({})),
+            Ok(result) => self.succeed(call, result),
+            // We only ever send what the agent advertised or the protocol requires.
+            Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => {
+                let fault =
+                    format!("it does not know {}, which it advertised or must have", call.method);
+                self.violation(call.ticket, &fault);
+            }
+            Err(error) if error.code == ErrorCode::AUTH_REQUIRED => self.demand_login(call, &error),
+            Err(error) => {
+                let message = format!("{} failed: {}", call.method, describe(&error));
+                self.fail(call, Code::AgentError.because(message));
+            }
+        }
+    }
+
+    fn succeed(&mut self, call: Call, result: Value) {
+        let Call { method, purpose, ticket, .. } = call;
+        let mut next_page = None;
+        let understood = match purpose {
+            Purpose::Initialize => parse(result).and_then(|response| self.initialized(response)),
+            Purpose::Authenticate { method, retry } => {
+                self.journal.push(Event::Authenticated { method });
+                retry.into_iter().for_each(|call| self.retry(*call));
+                Ok(())
+            }
+            Purpose::Open => match self.opened(result) {
+                Ok(outcome) => return self.conclude(ticket, outcome),
+                Err(fault) => Err(fault),
+            },
+            Purpose::List { found } => {
+                parse(result).map(|page| next_page = self.listed(found, page))
+            }
+            Purpose::Close(session) => {
+                self.closed(session);
+                Ok(())
+            }
+            Purpose::SetOption(session) => parse(result).map(|set| self.option_set(&session, set)),
+            Purpose::SetMode(session, mode) => {
+                self.change_options(&session, |options| options.enter_mode(&mode));
+                Ok(())
+            }
+            Purpose::Prompt(session) => match parse(result) {
+                Ok(response) => return self.turn_ended(ticket, &session, Ok(response)),
+                Err(fault) => {
+                    let error = format!("the turn ended in a way that cannot be read: {fault}");
+                    return self.turn_ended(ticket, &session, Err(Code::AgentError.because(error)));
+                }
+            },
+        };
+        match (understood, next_page) {
+            (Ok(()), Some(call)) => self.call(ticket, call),
+            (Ok(()), None) => self.conclude(ticket, Ok(())),
+            (Err(fault), _) => {
+                self.violation(ticket, &format!("in its answer to {method}, {fault}"))
+            }
+        }
+    }
+
+    /// Ends a call without a result, and undoes what was waiting for one.
+    pub(super) fn fail(&mut self, call: Call, error: Refusal) {
+        match call.purpose {
+            Purpose::Open => self.open_failed(call.ticket, error),
+            Purpose::Prompt(session) => self.turn_ended(call.ticket, &session, Err(error)),
+            Purpose::Authenticate { retry: Some(retry), .. } => {
+                self.conclude(call.ticket, Err(error));
+                self.ask_login(*retry, "Logging in failed. Try again?".to_owned());
+            }
+            _ => self.conclude(call.ticket, Err(error)),
+        }
+    }
+
+    fn violation(&mut self, ticket: Ticket, fault: &str) {
+        let message = format!("protocol violation by the agent: {fault}");
+        self.end(EndReason::ProtocolViolation.because(&message));
+        self.conclude(ticket, Err(Code::Ended.because(message)));
+    }
+
+    fn initialized(&mut self, response: InitializeResponse) -> Result<(), String> {
+        if response.protocol_version != ProtocolVersion::V1 {
+            let version = json!(response.protocol_version);
+            return Err(format!("it chose ACP version {version}, and Oriel speaks version 1"));
+        }
+        // The other kind of login has us run a command of the agent's choosing.
+        let logins = response.auth_methods.iter().filter_map(|method| match method {
+            AuthMethod::Agent(way) => {
+                Some(Choice::new(&way.id, &way.name, way.description.as_deref()))
+            }
+            _ => None,
+        });
+        let (agent, capabilities) = (response.agent_info, response.agent_capabilities);
+        self.agent = Agent { agent, capabilities, logins: logins.collect() };
+        self.journal.push(Event::Initialized(Box::new(self.agent.clone())));
+        Ok(())
+    }
+
+    /// Plans a login. If the person was being asked how to log in, this is the answer.
+    pub(super) fn authenticate(&mut self, method: String) -> Result<Call, Refusal> {
+        let Some(choice) = Choice::named(&self.agent.logins, &method).cloned() else {
+            let offered = Choice::ids(&self.agent.logins);
+            let message = format!("the agent has no login `{method}`; it offers {offered}");
+            return Err(Code::NotOffered.because(message));
+        };
+        let method = choice.id.clone();
+        let asked = self.login_question();
+        let retry =
+            asked.and_then(|index| self.unpark(index, Answerer::Person, Some(choice), Value::Null));
+        let request = AuthenticateRequest::new(method.clone());
+        Ok(Call::new(request, Purpose::Authenticate { method, retry: retry.map(Box::new) }))
+    }
+
+    fn demand_login(&mut self, call: Call, error: &Error) {
+        let reason = describe(error);
+        if self.agent.logins.is_empty() || matches!(call.purpose, Purpose::Authenticate { .. }) {
+            let message = format!("{reason}. Log in with the agent's own program, then try again");
+            self.fail(call, Code::AuthRequired.because(message));
+        } else {
+            self.ask_login(call, format!("{reason}. How do you want to log in?"));
+        }
+    }
+
+    /// Sends again a call that the agent refused to begin, unless it was cancelled since.
+    fn retry(&mut self, mut call: Call) {
+        if matches!(&call.purpose, Purpose::Prompt(session) if self.is_cancelling(session)) {
+            return self.fail(call, Code::Cancelled.because("cancelled before the agent took it"));
+        }
+        let ticket = std::mem::replace(&mut call.ticket, Ticket::Startup);
+        self.call(ticket, call);
+    }
+
+    /// Whether the agent is working on a login, during which it may print what to do.
+    pub fn is_logging_in(&self) -> bool {
+        self.calls.values().any(|call| matches!(call.purpose, Purpose::Authenticate { .. }))
+    }
+
+    /// Stops waiting for logins, which an agent may never finish.
+    pub(super) fn abandon_logins(&mut self) {
+        let login = |_: &i64, call: &mut Call| matches!(call.purpose, Purpose::Authenticate { .. });
+        for (_, call) in self.calls.extract_if(.., login).collect::<Vec<_>>() {
+            let error = Code::Cancelled.because("the login was cancelled");
+            self.conclude(call.ticket, Err(error.clone()));
+            if let Purpose::Authenticate { retry: Some(retry), .. } = call.purpose {
+                self.fail(*retry, error);
+            }
+        }
+    }
+}
+
+pub(super) fn parse<T: DeserializeOwned>(value: Value) -> Result<T, String> {
+    serde_json::from_value(value).map_err(|error| excerpt(&error.to_string(), 200))
+}
+
+/// An agent's error in words. The message is often generic, and the cause is in the data.
+fn describe(error: &Error) -> String {
+    let message = error.message.trim_end_matches('.');
+    let Some(data) = error.data.as_ref().filter(|data| !data.is_null()) else {
+        return excerpt(message, 2000);
+    };
+    let words = [data, &data["details"], &data["message"]].into_iter().find_map(Value::as_str);
+    match words.map_or_else(|| data.to_string(), str::to_owned) {
+        detail if message.contains(&detail) => excerpt(message, 2000),
+        detail => excerpt(&format!("{message} ({detail})"), 2000),
+    }
+}

@@ -1,0 +1,287 @@
+//! Opening, listing, configuring and closing conversations, which ACP calls sessions.
+
+use std::collections::VecDeque;
+use std::fs::TryLockError;
+
+use agent_client_protocol::v1::schema::{
+    AvailableCommand, CloseSessionRequest, EnvVariable, ForkSessionRequest, ListSessionsRequest,
+    ListSessionsResponse, LoadSessionRequest, LoadSessionResponse, McpServer, McpServerStdio,
+    NewSessionRequest, ResumeSessionRequest, SessionConfigOptionValue, SessionId, SessionInfo,
+    SetSessionConfigOptionRequest, SetSessionConfigOptionResponse, SetSessionModeRequest,
+};
+use serde_json::Value;
+
+use super::calls::{Call, Purpose, parse};
+use super::claim::Claim;
+use super::turns::{Prompt, Turn};
+use super::{Client, Ticket};
+use crate::event::{Event, Opening, Source};
+use crate::operation::{Code, Refusal};
+use crate::options::{Options, Setter};
+
+/// Paging through a list stops once it holds this many conversations.
+const MAX_LISTED: usize = 1000;
+
+/// A conversation that this client has attached.
+pub struct Conversation {
+    pub id: SessionId,
+    pub options: Options,
+    /// The agent's own slash commands.
+    pub commands: Vec<AvailableCommand>,
+    pub(super) turn: Turn,
+    pub(super) queue: VecDeque<(Ticket, Prompt)>,
+    claim: Option<Claim>,
+}
+
+/// The conversation whose opening is under way. Its updates may come ahead of the response.
+pub struct Attaching {
+    pub how: Opening,
+    /// For a new conversation or a fork, its id is not known yet.
+    pub conversation: Conversation,
+}
+
+impl Attaching {
+    /// Whether the conversation was named by us, not by the agent's response.
+    fn is_named(&self) -> bool {
+        matches!(self.how, Opening::Load | Opening::Resume)
+    }
+
+    pub fn could_be(&self, session: &SessionId) -> bool {
+        !self.is_named() || self.conversation.id == *session
+    }
+}
+
+fn advertised(is: bool, what: &str) -> Result<(), Refusal> {
+    if is { Ok(()) } else { Err(Code::Unsupported.because(format!("this agent cannot {what}"))) }
+}
+
+impl Client {
+    pub(super) fn open(
+        &mut self,
+        how: Opening,
+        session: Option<SessionId>,
+    ) -> Result<Call, Refusal> {
+        let can = &self.agent.capabilities.session_capabilities;
+        match how {
+            Opening::New => Ok(()),
+            Opening::Load => {
+                advertised(self.agent.capabilities.load_session, "load a conversation")
+            }
+            Opening::Resume => advertised(can.resume.is_some(), "resume a conversation"),
+            Opening::Fork => advertised(can.fork.is_some(), "fork a conversation"),
+        }?;
+        let id = match session {
+            Some(session) => session,
+            None if how == Opening::Fork => self.conversations[self.attached(None)?].id.clone(),
+            None => SessionId::new(""),
+        };
+        let (cwd, servers, purpose) = (&self.setup.cwd, self.servers(), Purpose::Open);
+        let call = match how {
+            Opening::New => Call::new(NewSessionRequest::new(cwd).mcp_servers(servers), purpose),
+            Opening::Load => {
+                Call::new(LoadSessionRequest::new(id.clone(), cwd).mcp_servers(servers), purpose)
+            }
+            Opening::Resume => {
+                Call::new(ResumeSessionRequest::new(id.clone(), cwd).mcp_servers(servers), purpose)
+            }
+            Opening::Fork => {
+                Call::new(ForkSessionRequest::new(id.clone(), cwd).mcp_servers(servers), purpose)
+            }
+        };
+        let conversation = Conversation {
+            id,
+            options: Options::default(),
+            commands: Vec::new(),
+            turn: Turn::None,
+            queue: VecDeque::new(),
+            claim: None,
+        };
+        let mut attaching = Attaching { how, conversation };
+        if attaching.is_named() {
+            self.refuse_attached(&attaching.conversation.id)?;
+            attaching.conversation.claim = self.claim(&attaching.conversation.id)?;
+        }
+        self.attaching = Some(attaching);
+        Ok(call)
+    }
+
+    fn servers(&self) -> Vec<McpServer> {
+        let servers = self.setup.tools.iter().map(|tools| {
+            let env = tools.env.iter().map(|(name, value)| EnvVariable::new(name, value));
+            let server = McpServerStdio::new(&tools.name, &tools.program);
+            McpServer::Stdio(server.args(tools.args.clone()).env(env.collect()))
+        });
+        servers.collect()
+    }
+
+    fn refuse_attached(&self, session: &SessionId) -> Result<(), Refusal> {
+        if self.position(session).is_none() {
+            return Ok(());
+        }
+        let message = format!("conversation {session} is already attached here; switch to it");
+        Err(Code::AlreadyAttached.because(message))
+    }
+
+    fn claim(&mut self, session: &SessionId) -> Result<Option<Claim>, Refusal> {
+        match Claim::take(&self.setup, session) {
+            Ok(claim) => Ok(Some(claim)),
+            Err(TryLockError::WouldBlock) => Err(Code::AlreadyAttached.because(format!(
+                "conversation {session} is already attached by another `oriel acp`; close it there"
+            ))),
+            Err(TryLockError::Error(error)) => {
+                let place = self.setup.claims.display();
+                let message =
+                    format!("other clients can attach this conversation too: {place}: {error}");
+                self.log(Source::Client, message);
+                Ok(None)
+            }
+        }
+    }
+
+    /// Attaches the conversation. The outer error is a response that breaks the protocol.
+    pub(super) fn opened(&mut self, result: Value) -> Result<Result<(), Refusal>, String> {
+        let mut attaching = self.attaching.take().ok_or("no conversation was being opened")?;
+        if !attaching.is_named() {
+            let id = SessionId::new(result["sessionId"].as_str().ok_or("there is no sessionId")?);
+            if let Err(refusal) = self.refuse_attached(&id) {
+                return Ok(Err(refusal));
+            }
+            // Simple agents number conversations from 1 in every process, so a clash is no fault.
+            attaching.conversation.claim = self.claim(&id).unwrap_or(None);
+            attaching.conversation.id = id;
+        }
+        // All four responses offer options in the same fields.
+        let offered: LoadSessionResponse = parse(result)?;
+        let session = attaching.conversation.id.clone();
+        self.conversations.push(attaching.conversation);
+        self.journal.push(Event::Opened { session: session.clone(), how: attaching.how });
+        self.change_options(&session, |options| {
+            options.modes = offered.modes;
+            options.config = offered.config_options.unwrap_or(std::mem::take(&mut options.config));
+        });
+        Ok(Ok(()))
+    }
+
+    pub(super) fn open_failed(&mut self, ticket: Ticket, error: Refusal) {
+        let lost = self.attaching.take().filter(Attaching::is_named);
+        let Some(lost) = lost.filter(|_| error.code == Code::AgentError) else {
+            self.conclude(ticket, Err(error));
+            // They were meant for the conversation that did not open, not for the one before it.
+            return self.drop_waiting_prompts(|session| session.is_none());
+        };
+        self.journal
+            .push(Event::MemoryLost { session: lost.conversation.id, message: error.message });
+        match self.open(Opening::New, None) {
+            Ok(call) => self.call(ticket, call),
+            Err(refusal) => self.conclude(ticket, Err(refusal)),
+        }
+    }
+
+    pub(super) fn switch(&mut self, session: SessionId) -> Result<(), Refusal> {
+        let index = self.attached(Some(session.clone()))?;
+        self.conversations[index..].rotate_left(1);
+        self.journal.push(Event::Switched { session });
+        Ok(())
+    }
+
+    pub(super) fn close(&mut self, session: Option<SessionId>) -> Result<Call, Refusal> {
+        advertised(
+            self.agent.capabilities.session_capabilities.close.is_some(),
+            "close a conversation",
+        )?;
+        let session = self.conversations[self.attached(session)?].id.clone();
+        self.cancel_turn(&session);
+        Ok(Call::new(CloseSessionRequest::new(session.clone()), Purpose::Close(session)))
+    }
+
+    pub(super) fn closed(&mut self, session: SessionId) {
+        let its =
+            |_: &i64, call: &mut Call| matches!(&call.purpose, Purpose::Prompt(s) if *s == session);
+        for (_, call) in self.calls.extract_if(.., its).collect::<Vec<_>>() {
+            self.fail(call, Code::Cancelled.because("the conversation was closed"));
+        }
+        self.cancel_turn(&session);
+        let was_current = self.current().is_some_and(|current| current.id == session);
+        self.conversations.retain(|conversation| conversation.id != session);
+        self.journal.push(Event::Closed { session });
+        if let Some(session) = self.current().filter(|_| was_current).map(|c| c.id.clone()) {
+            self.journal.push(Event::Switched { session });
+        }
+    }
+
+    pub(super) fn list(
+        &self,
+        found: Vec<SessionInfo>,
+        cursor: Option<String>,
+    ) -> Result<Call, Refusal> {
+        advertised(
+            self.agent.capabilities.session_capabilities.list.is_some(),
+            "list conversations",
+        )?;
+        let request = ListSessionsRequest::new().cwd(self.setup.cwd.clone()).cursor(cursor);
+        Ok(Call::new(request, Purpose::List { found }))
+    }
+
+    /// Takes one page, and gives the request for the next.
+    pub(super) fn listed(
+        &mut self,
+        mut found: Vec<SessionInfo>,
+        page: ListSessionsResponse,
+    ) -> Option<Call> {
+        let advanced = !page.sessions.is_empty();
+        found.extend(page.sessions);
+        if page.next_cursor.is_some() && advanced && found.len() < MAX_LISTED {
+            return self.list(found, page.next_cursor).ok();
+        }
+        self.journal.push(Event::Listed { sessions: found, truncated: page.next_cursor.is_some() });
+        None
+    }
+
+    pub(super) fn set(
+        &self,
+        session: Option<SessionId>,
+        name: &str,
+        value: &Value,
+    ) -> Result<Call, Refusal> {
+        let conversation = &self.conversations[self.attached(session)?];
+        let (session, option) = (conversation.id.clone(), conversation.options.find(name)?);
+        let value =
+            option.value(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))?;
+        let value = match option.setter {
+            Setter::Select => SessionConfigOptionValue::ValueId { value: value.into() },
+            Setter::Boolean => SessionConfigOptionValue::Boolean { value: value == "true" },
+            Setter::Mode => {
+                let request = SetSessionModeRequest::new(session.clone(), value.clone());
+                return Ok(Call::new(request, Purpose::SetMode(session, value)));
+            }
+        };
+        let request = SetSessionConfigOptionRequest::new(session.clone(), option.id, value);
+        Ok(Call::new(request, Purpose::SetOption(session)))
+    }
+
+    pub(super) fn option_set(
+        &mut self,
+        session: &SessionId,
+        response: SetSessionConfigOptionResponse,
+    ) {
+        self.change_options(session, |options| options.config = response.config_options);
+    }
+
+    /// The attached conversation of this id, or the one being attached if it could be that.
+    pub(super) fn addressed(&mut self, session: &SessionId) -> Option<&mut Conversation> {
+        let early = self.attaching.as_mut().filter(|attaching| attaching.could_be(session));
+        let attached = self.conversations.iter_mut().find(|c| c.id == *session);
+        attached.or(early.map(|attaching| &mut attaching.conversation))
+    }
+
+    pub(super) fn change_options(
+        &mut self,
+        session: &SessionId,
+        change: impl FnOnce(&mut Options),
+    ) {
+        let Some(conversation) = self.addressed(session) else { return };
+        change(&mut conversation.options);
+        let options = conversation.options.all();
+        self.journal.push(Event::Options { session: session.clone(), options });
+    }
+}

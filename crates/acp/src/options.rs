@@ -1,0 +1,138 @@
+//! The options of a conversation, such as its model and mode. Agents offer them in two ways,
+//! config options and the older modes; here both take one shape.
+
+use agent_client_protocol::v1::schema::{
+    SessionConfigKind, SessionConfigOption, SessionConfigOptionCategory,
+    SessionConfigSelectOptions, SessionModeState,
+};
+use serde::Serialize;
+
+use crate::event::Choice;
+use crate::operation::{Code, Refusal};
+
+/// One thing that can be set.
+#[derive(Clone, Debug, Serialize)]
+pub struct AgentOption {
+    pub id: String,
+    pub name: String,
+    pub category: Option<SessionConfigOptionCategory>,
+    pub current: String,
+    pub choices: Vec<Choice>,
+    #[serde(skip)]
+    pub setter: Setter,
+}
+
+/// Which request sets an option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setter {
+    Select,
+    Boolean,
+    Mode,
+}
+
+/// What the agent last offered for one conversation.
+#[derive(Default)]
+pub struct Options {
+    pub config: Vec<SessionConfigOption>,
+    pub modes: Option<SessionModeState>,
+}
+
+impl Options {
+    /// Every option. Modes count only where no config option has taken their place.
+    pub fn all(&self) -> Vec<AgentOption> {
+        let mut all: Vec<_> = self.config.iter().filter_map(from_config).collect();
+        if let Some(modes) = &self.modes
+            && !all.iter().any(|option| option.is_called("mode"))
+        {
+            let offered = modes.available_modes.iter();
+            all.push(AgentOption {
+                id: "mode".to_owned(),
+                name: "Mode".to_owned(),
+                category: Some(SessionConfigOptionCategory::Mode),
+                current: modes.current_mode_id.to_string(),
+                choices: offered
+                    .map(|mode| Choice::new(&mode.id, &mode.name, mode.description.as_deref()))
+                    .collect(),
+                setter: Setter::Mode,
+            });
+        }
+        all
+    }
+
+    /// The option with this id, else the first in the category of this name.
+    pub fn find(&self, name: &str) -> Result<AgentOption, Refusal> {
+        let all = self.all();
+        let exact = all.iter().find(|option| option.id == name);
+        exact.or_else(|| all.iter().find(|option| option.is_called(name))).cloned().ok_or_else(
+            || {
+                let ids: Vec<_> = all.iter().map(|option| option.id.as_str()).collect();
+                let offered = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
+                Code::Unsupported
+                    .because(format!("the agent has no option `{name}`; it has {offered}"))
+            },
+        )
+    }
+
+    /// Notes that the agent is now in this mode.
+    pub fn enter_mode(&mut self, mode: &str) {
+        if let Some(modes) = &mut self.modes {
+            modes.current_mode_id = mode.to_owned().into();
+        }
+        for option in &mut self.config {
+            if option.category == Some(SessionConfigOptionCategory::Mode)
+                && let SessionConfigKind::Select(select) = &mut option.kind
+                && offered(&select.options).iter().any(|choice| choice.id == mode)
+            {
+                select.current_value = mode.to_owned().into();
+            }
+        }
+    }
+}
+
+impl AgentOption {
+    /// Whether `name` is its id or, for the model and the mode, its category.
+    pub fn is_called(&self, name: &str) -> bool {
+        let category = match self.category {
+            Some(SessionConfigOptionCategory::Mode) => "mode",
+            Some(SessionConfigOptionCategory::Model) => "model",
+            _ => &self.id,
+        };
+        name.eq_ignore_ascii_case(&self.id) || name.eq_ignore_ascii_case(category)
+    }
+
+    /// The id of the offered value that `word` names.
+    pub fn value(&self, word: &str) -> Result<String, Refusal> {
+        Choice::named(&self.choices, word).map(|choice| choice.id.clone()).ok_or_else(|| {
+            let offered = Choice::ids(&self.choices);
+            Code::NotOffered
+                .because(format!("`{}` cannot be `{word}`; choose from {offered}", self.id))
+        })
+    }
+}
+
+fn from_config(option: &SessionConfigOption) -> Option<AgentOption> {
+    let (current, choices, setter) = match &option.kind {
+        SessionConfigKind::Select(select) => {
+            (select.current_value.to_string(), offered(&select.options), Setter::Select)
+        }
+        SessionConfigKind::Boolean(flag) => {
+            let choices = vec![Choice::new(true, "on", None), Choice::new(false, "off", None)];
+            (flag.current_value.to_string(), choices, Setter::Boolean)
+        }
+        _ => return None,
+    };
+    let (id, name, category) =
+        (option.id.to_string(), option.name.clone(), option.category.clone());
+    Some(AgentOption { id, name, category, current, choices, setter })
+}
+
+fn offered(options: &SessionConfigSelectOptions) -> Vec<Choice> {
+    let values: Vec<_> = match options {
+        SessionConfigSelectOptions::Ungrouped(values) => values.iter().collect(),
+        SessionConfigSelectOptions::Grouped(groups) => {
+            groups.iter().flat_map(|g| &g.options).collect()
+        }
+        _ => Vec::new(),
+    };
+    values.iter().map(|v| Choice::new(&v.value, &v.name, v.description.as_deref())).collect()
+}

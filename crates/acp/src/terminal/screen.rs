@@ -1,0 +1,281 @@
+//! The only writer of escape sequences. Everything else hands it text, which it makes inert.
+//!
+//! The transcript is printed once and wrapped by the terminal, so it scrolls, reflows and is
+//! searched like any program's output. Below it is a small footer that is redrawn in place.
+
+use std::fmt::Write;
+use std::io::IsTerminal;
+
+use termstate_core::{Kind, Report, State, Terminator};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::{excerpt, inert};
+
+/// Saves the title, and asks for bracketed paste and for keys that cannot be confused.
+const ENTER: &str = "\x1b[22;2t\x1b[?2004h\x1b[>1u";
+const LEAVE: &str = "\x1b[<u\x1b[?2004l\x1b[23;2t";
+/// The most rows of a draft, or of an unfinished line above it, that the footer shows.
+const MAX_ROWS: usize = 6;
+/// More bytes than those rows can show.
+const VISIBLE_BYTES: usize = 8 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    Plain,
+    Bold,
+    Dim,
+    Thought,
+    Red,
+    Green,
+    Yellow,
+    Cyan,
+}
+
+/// What stands below the transcript.
+#[derive(Default)]
+pub struct Footer<'a> {
+    pub hint: Option<String>,
+    /// A label, and the draft before and after the cursor.
+    pub input: Option<(String, (&'a str, &'a str))>,
+}
+
+/// A footer as drawn.
+#[derive(Default, PartialEq)]
+struct Drawn {
+    rows: Vec<(Ink, String)>,
+    cursor: (usize, usize),
+}
+
+pub struct Screen {
+    columns: Option<fn() -> usize>,
+    is_terminal: bool,
+    has_color: bool,
+    out: String,
+    /// Transcript that has not been printed yet. Each piece ends at or before a line's end.
+    pending: Vec<(Ink, String)>,
+    /// How many line feeds the transcript ends with.
+    line_feeds: usize,
+    /// Whether the terminal's cursor follows an unfinished line.
+    is_mid_line: bool,
+    drawn: Drawn,
+    /// Grows with every write, so that a caller can tell whether its text is still the last.
+    pub writes: u64,
+}
+
+impl Screen {
+    pub fn new(columns: Option<fn() -> usize>) -> Self {
+        let is_terminal = std::io::stdout().is_terminal();
+        Self {
+            columns,
+            is_terminal,
+            has_color: is_terminal && std::env::var_os("NO_COLOR").is_none_or(|v| v.is_empty()),
+            out: if columns.is_some() { ENTER } else { "" }.to_owned(),
+            pending: Vec::new(),
+            line_feeds: 2,
+            is_mid_line: false,
+            drawn: Drawn::default(),
+            writes: 0,
+        }
+    }
+
+    /// Goes on where the transcript ends.
+    pub fn write(&mut self, ink: Ink, text: &str) {
+        for piece in inert(text).split_inclusive('\n') {
+            self.line_feeds = match piece {
+                "\n" => self.line_feeds + 1,
+                _ => usize::from(piece.ends_with('\n')),
+            };
+            self.pending.push((ink, piece.to_owned()));
+            self.writes += 1;
+        }
+    }
+
+    /// Writes whole lines, each after `indent`.
+    pub fn lines(&mut self, ink: Ink, indent: &str, text: &str) {
+        self.end_line();
+        for line in text.lines().chain(text.is_empty().then_some("")) {
+            self.write(ink, &format!("{indent}{line}\n"));
+        }
+    }
+
+    pub fn line(&mut self, ink: Ink, text: &str) {
+        self.lines(ink, "", text);
+    }
+
+    pub fn end_line(&mut self) {
+        if self.line_feeds == 0 {
+            self.write(Ink::Plain, "\n");
+        }
+    }
+
+    /// Leaves one blank line.
+    pub fn paragraph(&mut self) {
+        self.write(Ink::Plain, &"\n".repeat(2_usize.saturating_sub(self.line_feeds)));
+    }
+
+    pub fn set_title(&mut self, title: &str) {
+        if self.columns.is_some() {
+            let _ = write!(self.out, "\x1b]2;{}\x1b\\", excerpt(title, 100));
+        }
+    }
+
+    /// Tells the terminal our state with OSC 7501. It follows whatever has been drawn.
+    pub fn report(&mut self, state: State, kind: Option<Kind>, message: &str) {
+        let message = excerpt(message, 200);
+        let mut report = Report::builder(state).app("oriel-acp");
+        if let Some(kind) = kind {
+            report = report.kind(kind);
+        }
+        if !message.is_empty() {
+            report = report.msg(&message);
+        }
+        if let Some(report) = report.build().ok().filter(|_| self.is_terminal) {
+            let _ = write!(self.out, "{report}");
+        }
+    }
+
+    /// Takes back what was reported.
+    pub fn clear_report(&mut self) {
+        if self.is_terminal {
+            let _ = termstate_core::write_clear(&mut self.out, None, Terminator::St);
+        }
+    }
+
+    /// Prints the new part of the transcript, and `footer` below it.
+    pub fn draw(&mut self, footer: &Footer) {
+        let columns = self.columns.map(|columns| columns().max(20));
+        let has_input = columns.is_some() && footer.input.is_some();
+        // Under a draft an unfinished line cannot grow in place, so it joins the footer.
+        let whole =
+            self.pending.iter().rposition(|(_, text)| text.ends_with('\n')).map_or(0, |at| at + 1);
+        let unfinished: String =
+            self.pending[whole..].iter().map(|(_, text)| text.as_str()).collect();
+        let holds = has_input && unfinished.len() < VISIBLE_BYTES;
+        let ready: Vec<_> =
+            self.pending.drain(..if holds { whole } else { self.pending.len() }).collect();
+        let was_mid_line = ready.last().map_or(self.is_mid_line, |(_, text)| !text.ends_with('\n'));
+
+        let drawn = match columns {
+            Some(columns) if has_input || !was_mid_line => {
+                lay_out(if holds { &unfinished } else { "" }, footer, columns - 1)
+            }
+            _ => Drawn::default(),
+        };
+        if ready.is_empty() && drawn == self.drawn {
+            return;
+        }
+        self.erase_footer(columns.unwrap_or(1));
+        ready.iter().for_each(|(ink, text)| self.print(*ink, text));
+        self.is_mid_line = was_mid_line && drawn.rows.is_empty();
+        for (index, (ink, row)) in drawn.rows.iter().enumerate() {
+            if index > 0 || was_mid_line {
+                self.print(Ink::Plain, "\n");
+            }
+            self.print(*ink, row);
+        }
+        if let Some((_, last)) = drawn.rows.last()
+            && drawn.cursor != (drawn.rows.len() - 1, last.width())
+        {
+            self.move_up(drawn.rows.len() - 1 - drawn.cursor.0);
+            let _ = write!(self.out, "\x1b[{}G", drawn.cursor.1 + 1);
+        }
+        self.drawn = drawn;
+    }
+
+    /// Prints what is left, and puts the terminal's modes back.
+    pub fn leave(&mut self) {
+        self.end_line();
+        self.draw(&Footer::default());
+        if self.columns.take().is_some() {
+            self.out.push_str(LEAVE);
+        }
+    }
+
+    pub fn take_output(&mut self) -> String {
+        std::mem::take(&mut self.out)
+    }
+
+    fn erase_footer(&mut self, columns: usize) {
+        let Drawn { rows, cursor: (row, column) } = std::mem::take(&mut self.drawn);
+        if !rows.is_empty() {
+            // If the terminal has been narrowed since, it has wrapped these rows.
+            let above: usize =
+                rows[..row].iter().map(|(_, text)| text.width().div_ceil(columns).max(1)).sum();
+            self.move_up(above + column / columns);
+            self.out.push_str("\r\x1b[J");
+        }
+    }
+
+    fn move_up(&mut self, rows: usize) {
+        if rows > 0 {
+            let _ = write!(self.out, "\x1b[{rows}A");
+        }
+    }
+
+    fn print(&mut self, ink: Ink, text: &str) {
+        let line = text.trim_end_matches('\n');
+        let style = match ink {
+            Ink::Plain => "",
+            Ink::Bold => "1",
+            Ink::Dim => "2",
+            Ink::Thought => "2;3",
+            Ink::Red => "31",
+            Ink::Green => "32",
+            Ink::Yellow => "1;33",
+            Ink::Cyan => "36",
+        };
+        if self.has_color && !style.is_empty() && !line.is_empty() {
+            let _ = write!(self.out, "\x1b[{style}m{line}\x1b[m");
+        } else {
+            self.out.push_str(line);
+        }
+        if line.len() < text.len() {
+            self.out.push_str(if self.columns.is_some() { "\r\n" } else { "\n" });
+        }
+    }
+}
+
+/// The footer's rows. We break them ourselves, so that we know how many to erase.
+fn lay_out(unfinished: &str, footer: &Footer, width: usize) -> Drawn {
+    let mut rows = Vec::new();
+    if !unfinished.is_empty() {
+        let all = wrap(unfinished, width);
+        rows.extend(
+            all[all.len().saturating_sub(MAX_ROWS)..].iter().map(|row| (Ink::Plain, row.clone())),
+        );
+    }
+    if let Some(hint) = &footer.hint {
+        rows.push((Ink::Dim, wrap(&excerpt(hint, width), width).swap_remove(0)));
+    }
+    let Some((label, (before, after))) = &footer.input else {
+        let cursor = rows.last().map_or((0, 0), |(_, row)| (rows.len() - 1, row.width()));
+        return Drawn { rows, cursor };
+    };
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(VISIBLE_BYTES))..];
+    let before = inert(&format!("{label}{before}"));
+    let after = inert(&after[..after.floor_char_boundary(VISIBLE_BYTES)]);
+    let (up_to_cursor, all) = (wrap(&before, width), wrap(&(before.clone() + &after), width));
+    let row = (up_to_cursor.len() - 1).min(all.len() - 1);
+    let first = (row + 1).saturating_sub(MAX_ROWS);
+    let cursor = (rows.len() + row - first, up_to_cursor[row].width());
+    rows.extend(all.into_iter().skip(first).take(MAX_ROWS).map(|row| (Ink::Plain, row)));
+    Drawn { rows, cursor }
+}
+
+/// At least one row, none wider than `width`.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let (mut rows, mut row, mut used) = (Vec::new(), String::new(), 0);
+    for grapheme in text.replace('\t', "    ").graphemes(true) {
+        if grapheme == "\n" || used + grapheme.width() > width {
+            rows.push(std::mem::take(&mut row));
+            used = 0;
+        }
+        if grapheme != "\n" {
+            row.push_str(grapheme);
+            used += grapheme.width();
+        }
+    }
+    rows.push(row);
+    rows
+}
