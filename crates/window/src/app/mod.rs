@@ -25,6 +25,7 @@ pub use surface::painter_choice;
 enum Wake {
     Host(News),
     Pasted(SessionId, String),
+    Dropped(std::path::PathBuf),
     /// The clipboard's text, for the host's call of this number.
     Clipboard(u64, String),
     #[cfg(all(unix, not(target_os = "macos")))]
@@ -124,7 +125,9 @@ impl App {
 impl ApplicationHandler<Wake> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.surface.is_none() {
-            match Surface::open(event_loop, &mut self.ui, self.activation.take()) {
+            let proxy = self.proxy.clone();
+            let dropped = Box::new(move |path| drop(proxy.send_event(Wake::Dropped(path))));
+            match Surface::open(event_loop, &mut self.ui, self.activation.take(), dropped) {
                 Ok(surface) => self.surface = Some(surface),
                 Err(why) => self.finish(Err(why)),
             }
@@ -136,6 +139,7 @@ impl ApplicationHandler<Wake> for App {
         match wake {
             Wake::Host(news) => self.hear(news),
             Wake::Pasted(session, text) => self.ui.pasted(session, text),
+            Wake::Dropped(path) => self.ui.dropped(&path),
             Wake::Clipboard(call, text) => {
                 self.send(&ToHost::Answer(call, Ok(oriel_protocol::viewer::Answer::Text(text))));
             }

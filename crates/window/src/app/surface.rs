@@ -83,6 +83,7 @@ impl Surface {
         event_loop: &ActiveEventLoop,
         ui: &mut Ui,
         activation: Option<String>,
+        dropped: Box<dyn Fn(PathBuf) + Send>,
     ) -> Result<Self, String> {
         if let Some(theme) = event_loop.system_theme() {
             ui.set_desktop_dark(theme == Theme::Dark);
@@ -116,7 +117,7 @@ impl Surface {
         );
         let mut surface = Self {
             painter,
-            clipboard: Clipboard::new(window.clone()),
+            clipboard: Clipboard::new(window.clone(), dropped),
             size: window.inner_size(),
             window,
             occluded: false,

@@ -1,6 +1,7 @@
 //! The clipboard and the primary selection, on a thread of their own: reading waits for whichever
 //! program owns the text, and that program may hang.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
@@ -20,124 +21,94 @@ impl Board {
     }
 }
 
-enum Job {
-    Store(Board, String),
-    Load(Board, Box<dyn FnOnce(String) + Send>),
-}
+type Job = Box<dyn FnOnce(&mut Boards) + Send>;
 
 /// A handle to the thread.
 pub struct Clipboard(Sender<Job>);
 
 impl Clipboard {
-    pub fn new(window: Arc<Window>) -> Self {
-        let (jobs, queue) = channel();
+    /// On Wayland, dropped files come the same way as pastes; `dropped` gets those.
+    #[cfg_attr(not(all(unix, not(target_os = "macos"))), expect(unused_variables))]
+    pub fn new(window: Arc<Window>, dropped: Box<dyn Fn(PathBuf) + Send>) -> Self {
+        let (jobs, queue) = channel::<Job>();
         std::thread::spawn(move || {
-            let mut backend = Backend::connect(&window);
-            for job in queue {
-                match job {
-                    Job::Store(board, text) => backend.store(board, text),
-                    Job::Load(board, done) => done(backend.load(board).unwrap_or_default()),
-                }
-            }
+            let mut boards = Boards {
+                #[cfg(all(unix, not(target_os = "macos")))]
+                wayland: super::wayland::Exchange::connect(window, dropped),
+                ..Boards::default()
+            };
+            queue.into_iter().for_each(|job| job(&mut boards));
         });
         Self(jobs)
     }
 
     pub fn store(&self, board: Board, text: String) {
-        self.0.send(Job::Store(board, text)).ok();
+        self.0.send(Box::new(move |boards| _ = boards.store(board, text))).ok();
     }
 
     /// Calls `done` with the text, which is empty if there is none.
     pub fn load(&self, board: Board, done: impl FnOnce(String) + Send + 'static) {
-        self.0.send(Job::Load(board, Box::new(done))).ok();
+        self.0.send(Box::new(move |boards| done(boards.load(board).unwrap_or_default()))).ok();
     }
 }
 
-#[cfg(all(unix, not(target_os = "macos")))]
-use freedesktop::Backend;
-
-#[cfg(all(unix, not(target_os = "macos")))]
-mod freedesktop {
-    use arboard::{GetExtLinux, LinuxClipboardKind, SetExtLinux};
-    use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
-
-    use super::{Board, Window};
-
-    pub enum Backend {
-        Wayland(smithay_clipboard::Clipboard),
-        /// Connected on first use.
-        X11(Option<arboard::Clipboard>),
-    }
-
-    impl Backend {
-        pub fn connect(window: &Window) -> Self {
-            match window.display_handle().map(|handle| handle.as_raw()) {
-                Ok(RawDisplayHandle::Wayland(handle)) => {
-                    // SAFETY: the window keeps its display connected, and outlives the backend.
-                    Self::Wayland(unsafe {
-                        smithay_clipboard::Clipboard::new(handle.display.as_ptr())
-                    })
-                }
-                _ => Self::X11(None),
-            }
-        }
-
-        pub fn store(&mut self, board: Board, text: String) {
-            match (self, board) {
-                (Self::Wayland(wayland), Board::Clipboard) => wayland.store(text),
-                (Self::Wayland(wayland), Board::Primary) => wayland.store_primary(text),
-                (Self::X11(x11), _) => {
-                    connected(x11).map(|x11| x11.set().clipboard(kind(board)).text(text));
-                }
-            }
-        }
-
-        pub fn load(&mut self, board: Board) -> Option<String> {
-            match (self, board) {
-                (Self::Wayland(wayland), Board::Clipboard) => wayland.load().ok(),
-                (Self::Wayland(wayland), Board::Primary) => wayland.load_primary().ok(),
-                (Self::X11(x11), _) => connected(x11)?.get().clipboard(kind(board)).text().ok(),
-            }
-        }
-    }
-
-    fn connected(x11: &mut Option<arboard::Clipboard>) -> Option<&mut arboard::Clipboard> {
-        *x11 = x11.take().or_else(|| arboard::Clipboard::new().ok());
-        x11.as_mut()
-    }
-
-    fn kind(board: Board) -> LinuxClipboardKind {
-        match board {
-            Board::Clipboard => LinuxClipboardKind::Clipboard,
-            Board::Primary => LinuxClipboardKind::Primary,
-        }
-    }
-}
-
-/// macOS and Windows have no primary selection, so the window keeps its own.
-#[cfg(not(all(unix, not(target_os = "macos"))))]
-struct Backend {
+#[derive(Default)]
+struct Boards {
+    #[cfg(all(unix, not(target_os = "macos")))]
+    wayland: Option<super::wayland::Exchange>,
+    /// Connected on first use.
     system: Option<arboard::Clipboard>,
+    /// macOS and Windows have no primary selection, so there the window keeps its own.
+    #[cfg(not(all(unix, not(target_os = "macos"))))]
     primary: String,
 }
 
-#[cfg(not(all(unix, not(target_os = "macos"))))]
-impl Backend {
-    fn connect(_: &Window) -> Self {
-        Self { system: arboard::Clipboard::new().ok(), primary: String::new() }
+impl Boards {
+    fn system(&mut self) -> Option<&mut arboard::Clipboard> {
+        self.system = self.system.take().or_else(|| arboard::Clipboard::new().ok());
+        self.system.as_mut()
     }
+}
 
-    fn store(&mut self, board: Board, text: String) {
-        match (board, &mut self.system) {
-            (Board::Clipboard, Some(system)) => drop(system.set_text(text)),
-            (Board::Clipboard, None) => {}
-            (Board::Primary, _) => self.primary = text,
+#[cfg(all(unix, not(target_os = "macos")))]
+impl Boards {
+    fn store(&mut self, board: Board, text: String) -> Option<()> {
+        use arboard::SetExtLinux;
+        match &self.wayland {
+            Some(wayland) => wayland.store(board, text),
+            None => self.system()?.set().clipboard(Self::kind(board)).text(text).ok(),
         }
     }
 
     fn load(&mut self, board: Board) -> Option<String> {
+        use arboard::GetExtLinux;
+        match &self.wayland {
+            Some(wayland) => wayland.load(board),
+            None => self.system()?.get().clipboard(Self::kind(board)).text().ok(),
+        }
+    }
+
+    fn kind(board: Board) -> arboard::LinuxClipboardKind {
         match board {
-            Board::Clipboard => self.system.as_mut()?.get_text().ok(),
+            Board::Clipboard => arboard::LinuxClipboardKind::Clipboard,
+            Board::Primary => arboard::LinuxClipboardKind::Primary,
+        }
+    }
+}
+
+#[cfg(not(all(unix, not(target_os = "macos"))))]
+impl Boards {
+    fn store(&mut self, board: Board, text: String) -> Option<()> {
+        match board {
+            Board::Clipboard => self.system()?.set_text(text).ok()?,
+            Board::Primary => self.primary = text,
+        }
+        Some(())
+    }
+
+    fn load(&mut self, board: Board) -> Option<String> {
+        match board {
+            Board::Clipboard => self.system()?.get_text().ok(),
             Board::Primary => Some(self.primary.clone()),
         }
     }

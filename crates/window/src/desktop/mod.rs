@@ -4,3 +4,5 @@ pub mod clipboard;
 pub mod launch;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub mod portal;
+#[cfg(all(unix, not(target_os = "macos")))]
+mod wayland;

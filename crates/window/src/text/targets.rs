@@ -108,13 +108,9 @@ fn without_punctuation(mut text: &str) -> &str {
 
 /// A `file:` URL counts as a path, so that it gets the same care when it is opened.
 fn url(text: &str) -> Option<Destination> {
-    let (scheme, rest) = text.split_once(':')?;
+    let (scheme, _) = text.split_once(':')?;
     if scheme.eq_ignore_ascii_case("file") {
-        let path =
-            rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..))?;
-        let path = path.split(['#', '?']).next()?;
-        let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
-        return existing_path(if cfg!(windows) { path.get(1..)? } else { &path }, None);
+        return file_path(text).filter(|path| path.exists()).map(Destination::Path);
     }
     let valid = scheme.starts_with(|first: char| first.is_ascii_alphabetic())
         && scheme.len() > 1
@@ -122,6 +118,17 @@ fn url(text: &str) -> Option<Destination> {
             .chars()
             .all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character));
     valid.then(|| Destination::Url(text.into()))
+}
+
+/// The absolute path in a `file:` URL.
+pub fn file_path(url: &str) -> Option<PathBuf> {
+    let (_, rest) =
+        url.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let path = rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..))?;
+    let path =
+        percent_encoding::percent_decode_str(path.split(['#', '?']).next()?).decode_utf8().ok()?;
+    Some(PathBuf::from(if cfg!(windows) { path.get(1..)? } else { &path }))
+        .filter(|path| path.is_absolute())
 }
 
 fn existing_path(text: &str, cwd: Option<&Path>) -> Option<Destination> {

@@ -233,7 +233,7 @@ impl Ui {
     }
 
     fn press_pane(&mut self, area: PaneArea, button: MouseButton, clicks: u8, at: (i32, i32)) {
-        let (session, mods) = (area.session, self.mouse.mods);
+        let session = area.session;
         if self.focus() != Some(session) {
             self.edit(Edit::Focus(session));
         }

@@ -1,0 +1,282 @@
+//! The clipboard, the primary selection and dropped files on Wayland.
+//!
+//! winit offers none of them. They all come through one data device, and some compositors serve only
+//! one device for each client, so a clipboard library could not be used beside our own drop target.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, mpsc};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use wayland_backend::client::Backend;
+use wayland_client::globals::{GlobalListContents, registry_queue_init};
+use wayland_client::protocol::wl_data_device_manager::{DndAction, WlDataDeviceManager};
+use wayland_client::protocol::wl_data_offer::WlDataOffer;
+use wayland_client::protocol::{
+    wl_callback, wl_data_device, wl_data_offer, wl_data_source, wl_keyboard, wl_pointer,
+    wl_registry, wl_seat,
+};
+use wayland_client::{
+    Connection, Dispatch, Proxy, QueueHandle, WEnum, delegate_noop, event_created_child,
+};
+use wayland_protocols::wp::primary_selection::zv1::client::{
+    zwp_primary_selection_device_manager_v1::ZwpPrimarySelectionDeviceManagerV1 as PrimaryManager,
+    zwp_primary_selection_device_v1 as primary_device,
+    zwp_primary_selection_offer_v1::{
+        self as primary_offer, ZwpPrimarySelectionOfferV1 as PrimaryOffer,
+    },
+    zwp_primary_selection_source_v1 as primary_source,
+};
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+use winit::window::Window;
+
+use super::clipboard::Board;
+use crate::text::targets;
+
+/// Best first.
+const TEXT: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
+const FILES: &str = "text/uri-list";
+const LONGEST_SILENCE: Timespec = Timespec { tv_sec: 3, tv_nsec: 0 };
+
+/// The media types of an offer.
+type Kinds = Mutex<Vec<String>>;
+
+/// What the listening thread has heard.
+#[derive(Clone, Default)]
+struct Heard {
+    /// Of the latest input event. The compositor wants it as proof that the person asked to copy.
+    serial: u32,
+    clipboard: Option<WlDataOffer>,
+    primary: Option<PrimaryOffer>,
+}
+
+struct Listener {
+    heard: Heard,
+    dragged: Option<WlDataOffer>,
+    dropped: Box<dyn Fn(PathBuf) + Send>,
+    keyboard: Option<wl_keyboard::WlKeyboard>,
+    pointer: Option<wl_pointer::WlPointer>,
+    /// Keeps the display connected.
+    _window: Arc<Window>,
+}
+
+pub struct Exchange {
+    connection: Connection,
+    queue: QueueHandle<Listener>,
+    clipboard: (WlDataDeviceManager, wl_data_device::WlDataDevice),
+    primary: Option<(PrimaryManager, primary_device::ZwpPrimarySelectionDeviceV1)>,
+    _window: Arc<Window>,
+}
+
+impl Exchange {
+    /// `None` if the window is not on Wayland, or there is no seat.
+    pub fn connect(window: Arc<Window>, dropped: Box<dyn Fn(PathBuf) + Send>) -> Option<Self> {
+        let RawDisplayHandle::Wayland(handle) = window.display_handle().ok()?.as_raw() else {
+            return None;
+        };
+        // SAFETY: the display lives as long as the window, which both users of it hold on to.
+        let backend = unsafe { Backend::from_foreign_display(handle.display.as_ptr().cast()) };
+        let connection = Connection::from_backend(backend);
+        let (globals, mut events) = registry_queue_init(&connection).ok()?;
+        let queue = events.handle();
+        let seat: wl_seat::WlSeat = globals.bind(&queue, 3..=5, ()).ok()?;
+        let manager: WlDataDeviceManager = globals.bind(&queue, 3..=3, ()).ok()?;
+        let clipboard = (manager.clone(), manager.get_data_device(&seat, &queue, ()));
+        let manager: Option<PrimaryManager> = globals.bind(&queue, 1..=1, ()).ok();
+        let primary = manager.map(|it| (it.clone(), it.get_device(&seat, &queue, ())));
+        let mut listener = Listener {
+            heard: Heard::default(),
+            dragged: None,
+            dropped,
+            keyboard: None,
+            pointer: None,
+            _window: window.clone(),
+        };
+        std::thread::spawn(move || while events.blocking_dispatch(&mut listener).is_ok() {});
+        Some(Self { connection, queue, clipboard, primary, _window: window })
+    }
+
+    /// What holds once the compositor has handled every request so far.
+    fn heard(&self) -> Option<Heard> {
+        let (answer, heard) = mpsc::channel();
+        self.connection.display().sync(&self.queue, answer);
+        self.connection.flush().ok()?;
+        heard.recv().ok()
+    }
+
+    pub fn store(&self, board: Board, text: String) -> Option<()> {
+        let (serial, text) = (self.heard()?.serial, Arc::new(text));
+        if board == Board::Clipboard {
+            let (manager, device) = &self.clipboard;
+            let source = manager.create_data_source(&self.queue, text);
+            TEXT.into_iter().for_each(|kind| source.offer(kind.into()));
+            device.set_selection(Some(&source), serial);
+        } else {
+            let (manager, device) = self.primary.as_ref()?;
+            let source = manager.create_source(&self.queue, text);
+            TEXT.into_iter().for_each(|kind| source.offer(kind.into()));
+            device.set_selection(Some(&source), serial);
+        }
+        self.connection.flush().ok()
+    }
+
+    pub fn load(&self, board: Board) -> Option<String> {
+        let Heard { clipboard, primary, .. } = self.heard()?;
+        if board == Board::Clipboard {
+            let offer = clipboard?;
+            let kind = offered(&offer, &TEXT)?;
+            receive(&self.connection, |pipe| offer.receive(kind, pipe))
+        } else {
+            let offer = primary?;
+            let kind = offered(&offer, &TEXT)?;
+            receive(&self.connection, |pipe| offer.receive(kind, pipe))
+        }
+    }
+}
+
+fn offered(offer: &impl Proxy, wanted: &[&str]) -> Option<String> {
+    let kinds = offer.data::<Kinds>()?.lock().ok()?;
+    wanted.iter().find_map(|&wanted| kinds.iter().find(|kind| *kind == wanted)).cloned()
+}
+
+fn receive(connection: &Connection, ask: impl FnOnce(BorrowedFd<'_>)) -> Option<String> {
+    let (mut reader, writer) = std::io::pipe().ok()?;
+    ask(writer.as_fd());
+    connection.flush().ok()?;
+    drop(writer);
+    let (mut bytes, mut chunk) = (Vec::new(), vec![0; 1 << 16]);
+    while poll(&mut [PollFd::new(&reader, PollFlags::IN)], Some(&LONGEST_SILENCE)).ok()? > 0 {
+        match reader.read(&mut chunk).ok()? {
+            0 => return Some(String::from_utf8_lossy(&bytes).into_owned()),
+            count => bytes.extend(&chunk[..count]),
+        }
+    }
+    None
+}
+
+/// On a thread of its own, since the reader may be slow, or may be this window.
+fn serve(pipe: OwnedFd, text: Arc<String>) {
+    std::thread::spawn(move || {
+        rustix::io::ioctl_fionbio(&pipe, false)?;
+        File::from(pipe).write_all(text.as_bytes())
+    });
+}
+
+impl Listener {
+    fn take_drop(&mut self, connection: &Connection) {
+        let Some(offer) = self.dragged.take() else { return };
+        let list = offered(&offer, &[FILES])
+            .and_then(|kind| receive(connection, |pipe| offer.receive(kind, pipe)));
+        if let Some(list) = list {
+            list.lines().filter_map(targets::file_path).for_each(&self.dropped);
+            offer.finish();
+        }
+        offer.destroy();
+    }
+}
+
+/// One `Dispatch` for each line: the interface, its data, and what its events do.
+macro_rules! listen {
+    ($(
+        $interface:ty, $data:ty $(, $opcode:path => $child:ty)?:
+        |$listener:pat_param, $proxy:pat_param, $event:pat_param, $own:pat_param, $connection:pat_param, $queue:pat_param| $body:expr;
+    )*) => {$(
+        impl Dispatch<$interface, $data> for Listener {
+            fn event(
+                $listener: &mut Self,
+                $proxy: &$interface,
+                $event: <$interface as Proxy>::Event,
+                $own: &$data,
+                $connection: &Connection,
+                $queue: &QueueHandle<Self>,
+            ) {
+                $body
+            }
+
+            $(event_created_child!(Listener, $interface, [$opcode => ($child, Kinds::default())]);)?
+        }
+    )*};
+}
+
+delegate_noop!(Listener: WlDataDeviceManager);
+delegate_noop!(Listener: PrimaryManager);
+
+listen! {
+    wl_registry::WlRegistry, GlobalListContents: |_, _, _, _, _, _| {};
+
+    wl_callback::WlCallback, mpsc::Sender<Heard>: |listener, _, _, answer, _, _| {
+        answer.send(listener.heard.clone()).ok();
+    };
+
+    wl_seat::WlSeat, (): |listener, seat, event, _, _, queue| {
+        let wl_seat::Event::Capabilities { capabilities: WEnum::Value(has) } = event else { return };
+        listener.keyboard.take().inspect(|keyboard| keyboard.release());
+        listener.pointer.take().inspect(|pointer| pointer.release());
+        let (keyboard, pointer) = (wl_seat::Capability::Keyboard, wl_seat::Capability::Pointer);
+        listener.keyboard = has.contains(keyboard).then(|| seat.get_keyboard(queue, ()));
+        listener.pointer = has.contains(pointer).then(|| seat.get_pointer(queue, ()));
+    };
+
+    wl_keyboard::WlKeyboard, (): |listener, _, event, _, _, _| {
+        use wl_keyboard::Event::{Enter, Key};
+        if let Enter { serial, .. } | Key { serial, .. } = event {
+            listener.heard.serial = serial;
+        }
+    };
+
+    wl_pointer::WlPointer, (): |listener, _, event, _, _, _| {
+        if let wl_pointer::Event::Button { serial, .. } = event {
+            listener.heard.serial = serial;
+        }
+    };
+
+    wl_data_device::WlDataDevice, (), wl_data_device::EVT_DATA_OFFER_OPCODE => WlDataOffer:
+    |listener, _, event, _, connection, _| match event {
+        wl_data_device::Event::Selection { id } => {
+            std::mem::replace(&mut listener.heard.clipboard, id).inspect(|old| old.destroy());
+        }
+        wl_data_device::Event::Enter { serial, id: Some(offer), .. } => {
+            offer.accept(serial, offered(&offer, &[FILES]));
+            offer.set_actions(DndAction::Copy, DndAction::Copy);
+            listener.dragged = Some(offer);
+        }
+        wl_data_device::Event::Leave => {
+            listener.dragged.take().inspect(|offer| offer.destroy());
+        }
+        wl_data_device::Event::Drop => listener.take_drop(connection),
+        _ => {}
+    };
+
+    primary_device::ZwpPrimarySelectionDeviceV1, (), primary_device::EVT_DATA_OFFER_OPCODE => PrimaryOffer:
+    |listener, _, event, _, _, _| {
+        if let primary_device::Event::Selection { id } = event {
+            std::mem::replace(&mut listener.heard.primary, id).inspect(|old| old.destroy());
+        }
+    };
+
+    WlDataOffer, Kinds: |_, _, event, kinds, _, _| {
+        if let (wl_data_offer::Event::Offer { mime_type }, Ok(mut kinds)) = (event, kinds.lock()) {
+            kinds.push(mime_type);
+        }
+    };
+
+    PrimaryOffer, Kinds: |_, _, event, kinds, _, _| {
+        if let (primary_offer::Event::Offer { mime_type }, Ok(mut kinds)) = (event, kinds.lock()) {
+            kinds.push(mime_type);
+        }
+    };
+
+    wl_data_source::WlDataSource, Arc<String>: |_, source, event, text, _, _| match event {
+        wl_data_source::Event::Send { fd, .. } => serve(fd, text.clone()),
+        wl_data_source::Event::Cancelled => source.destroy(),
+        _ => {}
+    };
+
+    primary_source::ZwpPrimarySelectionSourceV1, Arc<String>: |_, source, event, text, _, _| match event {
+        primary_source::Event::Send { fd, .. } => serve(fd, text.clone()),
+        primary_source::Event::Cancelled => source.destroy(),
+        _ => {}
+    };
+}
