@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::Rect;
+use crate::cpu::rows;
 
 /// Names a sprite of a [`Scene`](crate::Scene), for as long as its epoch lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +45,21 @@ impl Sprite {
             Pixels::Mask(mask) => mask.len(),
             Pixels::Color(pixels) => 4 * pixels.len(),
         }
+    }
+
+    /// The part of a mask that has ink. `None` if there is none.
+    pub(crate) fn cropped(bounds: Rect, mask: &[u8]) -> Option<Sprite> {
+        let lines = (bounds.y..).zip(mask.chunks_exact(bounds.width.max(1) as usize));
+        let inked = lines.filter_map(|(y, line)| {
+            let (first, last) =
+                (line.iter().position(|&c| c > 0)?, line.iter().rposition(|&c| c > 0)?);
+            Some(Rect::new(bounds.x + first as i32, y, (last - first + 1) as u32, 1))
+        });
+        let rect = inked.reduce(Rect::union)?;
+        Some(Sprite {
+            rect,
+            pixels: Pixels::Mask(rows(mask, bounds, rect).flatten().copied().collect()),
+        })
     }
 
     /// Lays masks over one another. `None` if that leaves nothing to see.

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use tiny_skia::{FillRule, LineCap, Mask, Path, PathBuilder, Stroke, Transform};
 
-use crate::cpu::rows;
-use crate::{Pixels, Rect, Sprite};
+use crate::{Rect, Sprite};
 
 /// Paths are drawn this many times as large and averaged, for more shades along shallow edges.
 const OVERSAMPLE: usize = 4;
@@ -92,13 +91,7 @@ impl Stencil {
 
     /// Cuts off the empty margins. `None` if nothing was drawn.
     pub fn into_sprite(self) -> Option<Sprite> {
-        let inked = (0..).zip(&self.coverage).filter(|(_, coverage)| **coverage > 0);
-        let pixels =
-            inked.map(|(index, _)| Rect::new(index % self.width, index / self.width, 1, 1));
-        let rect = pixels.reduce(Rect::union)?;
-        let bounds = Rect::between(0, 0, self.width, self.height);
-        let mask = rows(&self.coverage, bounds, rect).flatten().copied().collect();
-        Some(Sprite { rect, pixels: Pixels::Mask(mask) })
+        Sprite::cropped(Rect::between(0, 0, self.width, self.height), &self.coverage)
     }
 }
 

@@ -8,6 +8,7 @@ use oriel_screen::Attrs;
 use swash::proxy::CharmapProxy;
 use swash::{CacheKey, FontRef, tag_from_bytes};
 
+use super::gridfit::Outlines;
 use crate::FontUse;
 
 /// Which of a family's four faces.
@@ -38,6 +39,8 @@ impl FontStyle {
 pub(crate) struct Face {
     pub source: FontUse,
     pub has_color: bool,
+    /// For a face that fontdue draws; swash draws the others.
+    pub(super) outlines: Option<&'static Outlines>,
     data: Box<dyn AsRef<[u8]> + Send + Sync>,
     offset: u32,
     key: CacheKey,
@@ -45,12 +48,23 @@ pub(crate) struct Face {
 }
 
 macro_rules! bundled {
-    ($name:literal, $file:literal) => {{
-        static DATA: &[u8] = include_bytes!(concat!("../../../../assets/fonts/", $file));
-        let source = FontUse { name: $name.into(), path: None };
-        Face::new(Box::new(DATA), 0, source).expect("bundled fonts are valid")
-    }};
+    ($file:literal) => {
+        include_bytes!(concat!("../../../../assets/fonts/", $file))
+    };
 }
+
+/// In the order of [`FontStyle::index`].
+static TEXT: [(&str, Outlines); 4] = [
+    ("JetBrains Mono", Outlines::new(bundled!("JetBrainsMono-Regular.ttf"))),
+    ("JetBrains Mono Bold", Outlines::new(bundled!("JetBrainsMono-Bold.ttf"))),
+    ("JetBrains Mono Italic", Outlines::new(bundled!("JetBrainsMono-Italic.ttf"))),
+    ("JetBrains Mono Bold Italic", Outlines::new(bundled!("JetBrainsMono-BoldItalic.ttf"))),
+];
+
+static SYMBOLS: [(&str, &[u8]); 2] = [
+    ("DejaVu Sans Mono", bundled!("DejaVuSansMono.ttf")),
+    ("Symbola", bundled!("Symbola_hint.ttf")),
+];
 
 /// Whether `name` is the family of [`Face::bundled_text`].
 pub(super) fn is_bundled_family(name: &str) -> bool {
@@ -59,19 +73,18 @@ pub(super) fn is_bundled_family(name: &str) -> bool {
 
 impl Face {
     pub fn bundled_text() -> [Arc<Self>; 4] {
-        [
-            bundled!("JetBrains Mono", "JetBrainsMono-Regular.ttf"),
-            bundled!("JetBrains Mono Bold", "JetBrainsMono-Bold.ttf"),
-            bundled!("JetBrains Mono Italic", "JetBrainsMono-Italic.ttf"),
-            bundled!("JetBrains Mono Bold Italic", "JetBrainsMono-BoldItalic.ttf"),
-        ]
+        TEXT.each_ref().map(|(name, outlines)| {
+            Arc::new(Self { outlines: Some(outlines), ..Self::bundled(name, outlines.data) })
+        })
     }
 
     pub fn bundled_symbols() -> [Arc<Self>; 2] {
-        [
-            bundled!("DejaVu Sans Mono", "DejaVuSansMono.ttf"),
-            bundled!("Symbola", "Symbola_hint.ttf"),
-        ]
+        SYMBOLS.map(|(name, data)| Arc::new(Self::bundled(name, data)))
+    }
+
+    fn bundled(name: &str, data: &'static [u8]) -> Self {
+        let source = FontUse { name: name.into(), path: None };
+        Self::new(Box::new(data), 0, source).expect("bundled fonts are valid")
     }
 
     /// Maps a font file, so that of a large one only the pages in use are ever read.
@@ -80,19 +93,15 @@ impl Face {
         // SAFETY: the map is only read. Installers replace font files rather than write into them,
         // which every program that draws text relies on.
         let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
-        Self::new(Box::new(map), index, FontUse { name, path: Some(path.into()) })
+        Self::new(Box::new(map), index, FontUse { name, path: Some(path.into()) }).map(Arc::new)
     }
 
-    fn new(
-        data: Box<dyn AsRef<[u8]> + Send + Sync>,
-        index: u32,
-        source: FontUse,
-    ) -> Option<Arc<Self>> {
+    fn new(data: Box<dyn AsRef<[u8]> + Send + Sync>, index: u32, source: FontUse) -> Option<Self> {
         let font = FontRef::from_index((*data).as_ref(), index as usize)?;
         let has_color =
             [b"CBDT", b"sbix", b"COLR"].iter().any(|tag| font.table(tag_from_bytes(tag)).is_some());
         let (offset, key, charmap) = (font.offset, font.key, CharmapProxy::from_font(&font));
-        Some(Arc::new(Self { source, has_color, data, offset, key, charmap }))
+        Some(Self { source, has_color, outlines: None, data, offset, key, charmap })
     }
 
     pub fn font(&self) -> FontRef<'_> {

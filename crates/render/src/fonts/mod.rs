@@ -1,6 +1,7 @@
 //! Which font draws a cell, and how large cells are.
 
 mod face;
+mod gridfit;
 mod raster;
 mod system;
 

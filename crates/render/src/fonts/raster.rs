@@ -6,6 +6,7 @@ use swash::text::{Codepoint, Script};
 use swash::zeno::Transform;
 use swash::{Setting, Style, Weight};
 
+use super::gridfit::Strokes;
 use super::{Cluster, Face, FontStyle, Metrics};
 use crate::{Image, Pixels, Rect, Sprite};
 
@@ -84,7 +85,7 @@ impl Rasterizer {
         cell: &Metrics,
     ) -> Option<Sprite> {
         let glyph = Shaped { id, source: 0, x: 0.0, y: 0.0, advance: 0.0 };
-        let sprite = self.outlines(face, &[glyph], style, cell.size, true)?;
+        let sprite = self.outlines(face, &[glyph], style, cell.size, Some(Strokes::OfSigns))?;
         Some(Sprite { rect: sprite.rect.offset(0, cell.baseline as i32), ..sprite })
     }
 
@@ -115,9 +116,7 @@ impl Rasterizer {
             let rect = image.bounds().offset(x as i32, y as i32);
             return Some(Sprite { rect, pixels: Pixels::Color(image.pixels) });
         }
-        // Hinting sharpens letters, but makes round symbols lopsided.
-        let hint = room == Room::AsDesigned || base.is_alphanumeric();
-        let mut sprite = self.outlines(face, &glyphs, style, size, hint)?;
+        let mut sprite = self.outlines(face, &glyphs, style, size, Strokes::of(base))?;
         let mut ink = sprite.rect.offset(0, cell.baseline as i32);
         if room == Room::Fitted {
             let advance: f32 = glyphs.iter().map(|glyph| glyph.advance).sum();
@@ -129,7 +128,7 @@ impl Rasterizer {
                 let size =
                     size * ratio(space.width + 1, ink.width).min(ratio(space.height, ink.height));
                 let glyphs = self.layout(face, cluster.text, style, size);
-                sprite = self.outlines(face, &glyphs, style, size, false)?;
+                sprite = self.outlines(face, &glyphs, style, size, None)?;
                 let Rect { width, height, .. } = sprite.rect;
                 let middle = (ink.y + ink.bottom() - height as i32) / 2;
                 let y = if base.is_alphanumeric() {
@@ -166,10 +165,19 @@ impl Rasterizer {
         glyphs: &[Shaped],
         style: FontStyle,
         size: f32,
-        hint: bool,
+        hint: Option<Strokes>,
     ) -> Option<Sprite> {
+        let placed = |glyph: &Shaped, sprite: Sprite| Sprite {
+            rect: sprite.rect.offset(glyph.x.round() as i32, -glyph.y.round() as i32),
+            ..sprite
+        };
+        if let Some(outlines) = face.outlines {
+            let parts =
+                glyphs.iter().filter_map(|g| Some(placed(g, outlines.draw(g.id, size, hint)?)));
+            return Sprite::merge(parts.collect());
+        }
         let emphasis = Emphasis::new(face, style);
-        let builder = self.scaler.builder(face.font()).size(size).hint(hint);
+        let builder = self.scaler.builder(face.font()).size(size).hint(hint.is_some());
         let mut scaler = builder.variations(emphasis.weight).build();
         let mut render = Render::new(&[Source::Outline]);
         render.embolden(if emphasis.embolden { size / 45.0 } else { 0.0 });
@@ -179,11 +187,8 @@ impl Rasterizer {
         let parts = glyphs.iter().filter_map(|glyph| {
             let image = render.render(&mut scaler, glyph.id)?;
             let at = image.placement;
-            let (x, y) = (at.left + glyph.x.round() as i32, -at.top - glyph.y.round() as i32);
-            Some(Sprite {
-                rect: Rect::new(x, y, at.width, at.height),
-                pixels: Pixels::Mask(image.data),
-            })
+            let rect = Rect::new(at.left, -at.top, at.width, at.height);
+            Some(placed(glyph, Sprite { rect, pixels: Pixels::Mask(image.data) }))
         });
         Sprite::merge(parts.collect())
     }

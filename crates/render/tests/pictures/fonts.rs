@@ -106,6 +106,23 @@ fn a_system_family_sets_the_grid_and_a_missing_one_is_reported() {
 }
 
 #[test]
+fn horizontal_strokes_fill_whole_rows_at_any_size() {
+    for size in [11.0, 13.0, 14.0, 15.0, 16.0, 18.75, 22.5, 30.0] {
+        let mut scene = Scene::new(&FontOptions { size, ..FontOptions::default() });
+        let cell = scene.metrics();
+        for text in ["-", "=", "H"] {
+            scene.begin(cell.width, cell.height, Backdrop::solid(Rgb::hex(0)));
+            scene.label(0, 0, text, Label::new(Rgb::hex(0xffffff)));
+            let pixels = painted(&scene);
+            let middle = pixels.chunks(cell.width as usize).map(|row| row[row.len() / 2] & 0xff);
+            let levels: Vec<_> = middle.collect();
+            let crisp = levels.iter().all(|level| !(64..192).contains(level));
+            assert!(crisp && levels.iter().any(|&level| level > 0), "{text} at {size}: {levels:?}");
+        }
+    }
+}
+
+#[test]
 fn any_text_draws() {
     let mut random = fastrand::Rng::with_seed(3);
     let marks = ['\u{200d}', '\u{fe0f}', '\u{301}', '\u{94d}', '\u{1f3fd}', '\u{20e3}'];
