@@ -116,7 +116,7 @@ impl Outlines {
         }
         knots.push((capital, capital.round()));
         // At tiny sizes there are fewer rows than strokes.
-        knots.dedup_by(|next, kept| next.0 <= kept.0 || next.1 <= kept.1);
+        knots.dedup_by(|next, kept| next.0 <= kept.0 || next.1 < kept.1);
         Stretch(knots)
     }
 }
