@@ -14,8 +14,8 @@ const MAX_REPLY_BYTES: usize = 256 << 10;
 /// Something that the program did, other than drawing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    /// BEL. Bells with no other event between them count as one.
-    Bell,
+    /// BEL, this many times with no other event in between.
+    Bell(u32),
     /// The title changed. It has no control characters.
     Title(String),
     /// The URL of OSC 7, as it was sent.
@@ -86,7 +86,8 @@ pub struct Outbox {
 impl Outbox {
     /// Queues an event. The oldest give way, because the newest tell the present state.
     pub fn event(&mut self, event: Event) {
-        if event == Event::Bell && self.events.back() == Some(&Event::Bell) {
+        if let (Event::Bell(more), Some(Event::Bell(count))) = (&event, self.events.back_mut()) {
+            *count = count.saturating_add(*more);
             return;
         }
         self.event_bytes += event.bytes();

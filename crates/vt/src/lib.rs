@@ -15,6 +15,7 @@ mod encode;
 mod event;
 mod parser;
 mod pen;
+mod scan;
 mod store;
 mod terminal;
 mod transcript;

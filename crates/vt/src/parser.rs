@@ -6,6 +6,8 @@
 use std::fmt::Write;
 use std::ops::ControlFlow;
 
+use crate::scan::scan_text;
+
 const MAX_PARAMS: usize = 32;
 const MAX_STRING: usize = 16 << 10;
 const MAX_CLIPBOARD_STRING: usize = 8 << 20;
@@ -97,28 +99,6 @@ pub struct Parser {
     string: String,
 }
 
-/// The length of the text before the first control, and whether that text is ASCII.
-#[inline]
-fn scan_text(bytes: &[u8]) -> (usize, bool) {
-    const ONES: u64 = u64::MAX / 255;
-    const HIGH: u64 = ONES * 0x80;
-    let (words, tail) = bytes.as_chunks::<8>();
-    let mut seen = 0;
-    for (index, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        // Adding one, modulo 128, puts DEL and the C0 controls below 0x21.
-        let shifted = ((word & !HIGH) + ONES) & !HIGH;
-        let controls = !((shifted + ONES * (0x80 - 0x21)) | word) & HIGH;
-        if controls != 0 {
-            seen |= word & (controls ^ (controls - 1));
-            return (index * 8 + controls.trailing_zeros() as usize / 8, seen & HIGH == 0);
-        }
-        seen |= word;
-    }
-    let len = tail.iter().position(u8::is_ascii_control).unwrap_or(tail.len());
-    (words.len() * 8 + len, seen & HIGH == 0 && tail[..len].is_ascii())
-}
-
 impl Parser {
     /// Reads `input` until it ends or the handler breaks off, and returns the bytes read.
     pub fn advance(&mut self, input: &str, handler: &mut impl Handler) -> usize {
@@ -126,21 +106,10 @@ impl Parser {
         let mut at = 0;
         while let Some(&byte) = bytes.get(at) {
             match self.state {
-                State::Ground if !byte.is_ascii_control() => {
-                    let (len, ascii) = scan_text(&bytes[at..]);
-                    handler.print(&input[at..at + len], ascii);
-                    at += len;
-                }
-                State::Ground if bytes[at..].starts_with(b"\x1b[") => {
-                    at += 2;
-                    self.begin_csi();
-                    if self.read_csi(bytes, &mut at, handler).is_break() {
+                State::Ground => {
+                    if self.read_ground(input, &mut at, handler).is_break() {
                         break;
                     }
-                }
-                State::Ground => {
-                    at += 1;
-                    self.control(byte, handler);
                 }
                 State::String(kind) if !byte.is_ascii_control() => {
                     let (len, _) = scan_text(&bytes[at..]);
@@ -169,7 +138,44 @@ impl Parser {
         at
     }
 
-    #[inline]
+    /// Reads text, controls and whole control sequences, which is nearly all output.
+    #[inline(always)]
+    fn read_ground(
+        &mut self,
+        input: &str,
+        at: &mut usize,
+        handler: &mut impl Handler,
+    ) -> ControlFlow<()> {
+        let bytes = input.as_bytes();
+        while self.state == State::Ground {
+            if bytes.get(*at) != Some(&ESC)
+                && let (len @ 1.., ascii) = scan_text(&bytes[*at..])
+            {
+                handler.print(&input[*at..*at + len], ascii);
+                *at += len;
+            }
+            match bytes[*at..] {
+                [ESC, b'[', ..] => {
+                    *at += 2;
+                    self.begin_csi();
+                    self.read_csi(bytes, at, handler)?;
+                }
+                [b'\r', b'\n', ..] => {
+                    *at += 2;
+                    handler.control(b'\r');
+                    handler.control(b'\n');
+                }
+                [byte, ..] => {
+                    *at += 1;
+                    self.control(byte, handler);
+                }
+                [] => break,
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(never)]
     fn control(&mut self, byte: u8, handler: &mut impl Handler) {
         match byte {
             ESC => self.state = State::Escape(0),

@@ -22,10 +22,15 @@ pub enum Class {
     Special,
 }
 
+/// The [`Class`] of a code point, as its index.
+#[inline]
+fn class_bits(code: usize) -> usize {
+    CLASSES.get(code / 4).map_or(3, |byte| byte >> (code % 4 * 2) & 3).into()
+}
+
 #[inline]
 pub fn class(c: char) -> Class {
-    let code = c as usize;
-    match CLASSES.get(code / 4).map_or(3, |byte| byte >> (code % 4 * 2) & 3) {
+    match class_bits(c as usize) {
         0 => Class::Narrow,
         1 => Class::Wide,
         2 => Class::Mark,
@@ -61,7 +66,50 @@ pub fn join(text: &str, before: usize, c: char, clustering: bool) -> Option<usiz
 
 /// The bytes and columns of a plain start of `text` that fits in `room` columns. It ends before a
 /// mark that does not directly follow its base, so that no cell grows past [`MAX_CLUSTER`].
+#[inline]
 pub fn measure(text: &str, room: usize) -> (usize, usize) {
+    match plain_width(text, room) {
+        Some(width) => (text.len(), width),
+        None => measure_by_char(text, room),
+    }
+}
+
+/// The width of `text` if [`measure`] would take all of it, and it is short.
+///
+/// Mixed scripts defeat branch prediction, so this visits only the characters that are not ASCII,
+/// and decodes them without a branch.
+fn plain_width(text: &str, room: usize) -> Option<usize> {
+    const LONGEST: usize = 256;
+    let len = text.len();
+    if len > LONGEST.min(3 * room) {
+        return None;
+    }
+    let mut bytes = [0; LONGEST + 8];
+    bytes[..len].copy_from_slice(text.as_bytes());
+    let (mut width, mut irregular, mut after_mark) = (len, false, 0);
+    for (block, words) in bytes[..len.next_multiple_of(64)].chunks_exact(64).enumerate() {
+        // One bit for each byte that starts a character of several bytes.
+        let mut leads = words.as_chunks().0.iter().rev().fold(0, |leads, word| {
+            let word = u64::from_le_bytes(*word);
+            let high = word & (word << 1) & 0x8080_8080_8080_8080;
+            (leads << 8) | (high.wrapping_mul(0x0002_0408_1020_4081) >> 56)
+        });
+        while leads != 0 {
+            let at = (block * 64 + leads.trailing_zeros() as usize) % LONGEST;
+            leads &= leads - 1;
+            let [a, b, c, d] = [0, 1, 2, 3].map(|index| usize::from(bytes[at + index]));
+            let size = 2 + usize::from(a >= 0xe0) + usize::from(a >= 0xf0);
+            let bits = (a & (0x7f >> size)) << 18 | (b & 0x3f) << 12 | (c & 0x3f) << 6 | d & 0x3f;
+            let class = class_bits(bits >> (24 - 6 * size));
+            width = width + [1, 2, 0, 0][class] - size;
+            irregular |= class + usize::from(at == after_mark) >= 3;
+            after_mark = std::hint::select_unpredictable(class == 2, at + size, after_mark);
+        }
+    }
+    (!irregular && width <= room).then_some(width)
+}
+
+fn measure_by_char(text: &str, room: usize) -> (usize, usize) {
     let (mut cols, mut after_base) = (0, false);
     for (offset, c) in text.char_indices() {
         let width = match class(c) {

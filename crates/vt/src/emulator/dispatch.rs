@@ -13,7 +13,7 @@ impl Handler for Emulator {
         self.print_run(text, ascii);
     }
 
-    #[inline]
+    #[inline(always)]
     fn control(&mut self, byte: u8) {
         self.printed = None;
         match byte {
@@ -24,7 +24,7 @@ impl Handler for Emulator {
                     self.carriage_return();
                 }
             }
-            0x07 => self.outbox.event(Event::Bell),
+            0x07 => self.outbox.event(Event::Bell(1)),
             0x08 => self.left(1),
             b'\t' => self.tab(1),
             0x0e => self.cursor.charsets.active = 1,
@@ -61,7 +61,7 @@ impl Handler for Emulator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn csi(&mut self, csi: &Csi, last: u8) -> ControlFlow<()> {
         match (csi.marker, csi.intermediate, last) {
             (0, 0, b'm') => sgr::apply(csi, &mut self.cursor.pen),

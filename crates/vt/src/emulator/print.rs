@@ -7,9 +7,22 @@ use crate::unicode::{self, Class};
 
 impl Emulator {
     /// Does what [`Emulator::print_char`] would do for each character of `text`.
-    #[inline]
-    pub(super) fn print_run(&mut self, mut text: &str, ascii: bool) {
-        let simple = self.cursor.charsets.is_transparent() && !self.modes.contains(Mode::INSERT);
+    #[inline(always)]
+    pub(super) fn print_run(&mut self, text: &str, ascii: bool) {
+        let simple = self.cursor.charsets.is_transparent() & !self.modes.contains(Mode::INSERT);
+        let fits = !self.cursor.pending_wrap & (self.cursor.col + text.len() <= self.margins.end);
+        match text.as_bytes().last() {
+            Some(&last) if ascii & simple & fits => {
+                self.write(text, text.len(), Kind::Plain);
+                self.printed = Some(Printed { c: last.into(), sticky: false });
+            }
+            _ => self.print_in_pieces(text, ascii),
+        }
+    }
+
+    #[inline(never)]
+    fn print_in_pieces(&mut self, mut text: &str, ascii: bool) {
+        let simple = self.cursor.charsets.is_transparent();
         while let Some(first) = text.chars().next() {
             let starts_cell = first.is_ascii()
                 || matches!(unicode::class(first), Class::Narrow | Class::Wide)
@@ -30,6 +43,7 @@ impl Emulator {
             }
             let run;
             (run, text) = text.split_at(len);
+            self.make_room(width);
             self.write(run, width, Kind::Plain);
             self.printed = run.chars().next_back().map(|c| Printed { c, sticky: false });
         }
@@ -86,15 +100,23 @@ impl Emulator {
                 self.cursor.col = edge - width;
             }
         }
-        if may_insert && self.modes.contains(Mode::INSERT) {
-            let cols = self.cursor.col..self.right_edge();
-            self.line().edit(cols.end).shift(cols, width, true, &Pen::DEFAULT);
+        if may_insert {
+            self.make_room(width);
         }
         self.write(text, width, kind);
     }
 
-    /// Writes a run that fits before the right edge, and moves past it.
+    /// In insert mode, moves the rest of the row `width` columns on.
     #[inline]
+    fn make_room(&mut self, width: usize) {
+        if self.modes.contains(Mode::INSERT) {
+            let cols = self.cursor.col..self.right_edge();
+            self.line().edit(cols.end).shift(cols, width, true, &Pen::DEFAULT);
+        }
+    }
+
+    /// Writes a run that fits before the right edge, and moves past it.
+    #[inline(always)]
     fn write(&mut self, text: &str, width: usize, kind: Kind) {
         let edge = self.right_edge();
         let cursor = &mut self.cursor;

@@ -30,6 +30,14 @@ pub struct Cells {
     clusters: Vec<Box<str>>,
 }
 
+/// How many of the first `cells` are ASCII characters with these `pen` bits.
+#[inline]
+fn ascii_len(cells: &[u32], pen: u32) -> usize {
+    let alike = |cells: &&[u32; 8]| cells.iter().fold(0, |all, cell| all | (cell ^ pen)) < 0x80;
+    let whole = 8 * cells.as_chunks().0.iter().take_while(alike).count();
+    whole + cells[whole..].iter().take_while(|&cell| cell ^ pen < 0x80).count()
+}
+
 impl Cells {
     pub fn clear(&mut self) {
         self.cells.clear();
@@ -70,7 +78,7 @@ impl Cells {
     /// Visits the runs up to [`Cells::width`].
     pub fn each_run(&self, mut visit: impl FnMut(&str, Kind, &Pen)) {
         let cells = &self.cells[..self.width()];
-        let mut text = String::with_capacity(cells.len());
+        let mut text = Vec::with_capacity(cells.len());
         let mut col = 0;
         while let Some(&first) = cells.get(col) {
             if first & GLYPH >= FIRST_CLUSTER {
@@ -81,13 +89,16 @@ impl Cells {
             }
             text.clear();
             let pen = first & !GLYPH;
-            for glyph in cells[col..].iter().map(|cell| cell ^ pen).take_while(|&g| g <= SPACER) {
-                if let Some(c) = char::from_u32(glyph) {
-                    text.push(c);
+            while let Some(glyph @ ..=SPACER) = cells.get(col).map(|cell| cell ^ pen) {
+                let ascii = ascii_len(&cells[col..], pen);
+                text.extend(cells[col..col + ascii].iter().map(|&cell| cell as u8));
+                if let Some(c) = char::from_u32(glyph).filter(|_| ascii == 0) {
+                    text.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
                 }
-                col += 1;
+                col += ascii.max(1);
             }
-            visit(&text, Kind::Plain, self.pen_of(first));
+            let text = str::from_utf8(&text).expect("characters were encoded");
+            visit(text, Kind::Plain, self.pen_of(first));
         }
     }
 
@@ -252,14 +263,16 @@ impl Cells {
     /// Changes the pen of each cell that starts in `cols`.
     pub fn restyle(&mut self, cols: Range<usize>, change: impl Fn(&mut Pen)) {
         self.cells.resize(self.cells.len().max(cols.end), BLANK);
-        for col in cols {
-            if !self.is_spacer(col) {
-                let mut pen = self.pen_of(self.cells[col]).clone();
-                change(&mut pen);
-                let pen = self.intern(&pen);
-                let end = col + 1 + usize::from(self.is_spacer(col + 1));
-                self.cells[col..end].iter_mut().for_each(|cell| *cell = *cell & GLYPH | pen);
-            }
+        let mut col = cols.start + usize::from(self.is_spacer(cols.start));
+        let end = cols.end + usize::from(self.is_spacer(cols.end));
+        while col < end {
+            let first = self.cells[col];
+            let len = self.cells[col..end].iter().take_while(|&cell| cell ^ first <= GLYPH).count();
+            let mut pen = self.pen_of(first).clone();
+            change(&mut pen);
+            let pen = self.intern(&pen);
+            self.cells[col..col + len].iter_mut().for_each(|cell| *cell = *cell & GLYPH | pen);
+            col += len;
         }
     }
 }

@@ -127,14 +127,16 @@ impl History {
     /// Takes a row that leaves the screen.
     #[inline]
     pub fn push(&mut self, line: &mut Line) {
-        let pages = self.sealed.len();
         self.append(line);
-        if self.sealed.len() != pages {
+        if self.newest.bytes() >= PAGE_BYTES && self.open_cols == 0 {
+            self.seal();
+        }
+        if self.newest.bytes() == 0 {
             self.trim();
         }
     }
 
-    /// Like [`History::push`], but drops no old line.
+    /// Takes a row that may soon be popped again: drops no old line, and seldom compresses.
     #[inline]
     pub fn append(&mut self, line: &mut Line) {
         self.shared = None;
@@ -160,11 +162,16 @@ impl History {
     fn finish_line(&mut self) {
         self.open_cols = 0;
         self.newest.finish_line();
-        if self.newest.bytes() >= PAGE_BYTES {
-            let page = self.newest.seal();
-            self.sealed_bytes += page.bytes();
-            Arc::make_mut(&mut self.sealed).push_back(Arc::new(page));
+        if self.newest.bytes() >= 4 * PAGE_BYTES {
+            self.seal();
         }
+    }
+
+    #[cold]
+    fn seal(&mut self) {
+        let page = self.newest.seal();
+        self.sealed_bytes += page.bytes();
+        Arc::make_mut(&mut self.sealed).push_back(Arc::new(page));
     }
 
     /// Drops the pages that are past the limits.

@@ -26,20 +26,14 @@ pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usiz
     let (mut row, mut start, mut col) = (Box::<Line>::default(), 0, 0);
     for (mut text, kind, pen) in runs {
         while !text.is_empty() {
-            let (mut len, mut end) = (0, col);
-            for (cell, width) in kind.cells(text) {
-                if end + width > cols {
-                    break;
-                }
-                (len, end) = (len + cell.len(), end + width);
-            }
+            let (len, width) = kind.fit(text, cols - col);
             if len == 0 {
                 row.set_wrap(col);
                 rows.push((start, std::mem::take(&mut row)));
                 (start, col) = (start + col, 0);
             } else {
-                row.write(col, &text[..len], end - col, kind, &pen);
-                (text, col) = (&text[len..], end);
+                row.write(col, &text[..len], width, kind, &pen);
+                (text, col) = (&text[len..], col + width);
             }
         }
     }

@@ -40,12 +40,23 @@ impl Kind {
         unicode::cells(plain).chain(cluster)
     }
 
+    /// The bytes and columns of as many of a run's cells as fit in `room` columns.
+    pub fn fit(self, text: &str, room: usize) -> (usize, usize) {
+        let bytes = text.as_bytes();
+        // One byte more shows that no mark follows the last cell.
+        if self == Self::Plain && bytes[..bytes.len().min(room.saturating_add(1))].is_ascii() {
+            return (text.len().min(room), text.len().min(room));
+        }
+        let ends = self.cells(text).scan((0, 0), |(len, cols), (cell, width)| {
+            (*len, *cols) = (*len + cell.len(), *cols + width);
+            Some((*len, *cols))
+        });
+        ends.take_while(|&(_, cols)| cols <= room).last().unwrap_or_default()
+    }
+
     /// The columns of a run of this kind.
     pub fn width(self, text: &str) -> usize {
-        if self == Self::Plain && text.is_ascii() {
-            return text.len();
-        }
-        self.cells(text).map(|(_, width)| width).sum()
+        self.fit(text, usize::MAX).1
     }
 
     /// Appends a run of this kind to `row`.
@@ -120,6 +131,7 @@ impl Packed {
         self.text.extend(std::iter::repeat_n(' ', count));
     }
 
+    #[inline]
     fn begin_run(&mut self, kind: Kind, pen: &Pen) {
         let out = &mut self.records;
         let tag_at = out.len();
@@ -128,6 +140,23 @@ impl Packed {
         put_number(out, self.text.len() - self.run_start);
         out.extend_from_slice(&pen.bits.to_le_bytes());
         out.truncate(out.len() - 8 + pen_bytes);
+        if !self.is_simple(kind, pen) {
+            self.put_optional_parts(tag_at, kind, pen);
+        }
+        (self.run_start, self.pen.bits) = (self.text.len(), pen.bits);
+    }
+
+    /// Whether neither the last run nor one of `kind` and `pen` has any optional part.
+    #[inline]
+    fn is_simple(&self, kind: Kind, pen: &Pen) -> bool {
+        (pen.underline_color | self.pen.underline_color == 0)
+            & (pen.link.is_none() & self.pen.link.is_none())
+            & (matches!(kind, Kind::Plain) & matches!(self.kind, Kind::Plain))
+    }
+
+    #[cold]
+    fn put_optional_parts(&mut self, tag_at: usize, kind: Kind, pen: &Pen) {
+        let out = &mut self.records;
         if pen.underline_color != 0 {
             out[tag_at] |= UNDERLINE_COLOR;
             out.extend_from_slice(&pen.underline_color.to_le_bytes());
@@ -147,7 +176,7 @@ impl Packed {
             out[tag_at] |= CLUSTER;
             out.push(width);
         }
-        (self.run_start, self.pen, self.kind) = (self.text.len(), pen.clone(), kind);
+        (self.pen, self.kind) = (pen.clone(), kind);
     }
 
     pub fn view(&self) -> PackedLine<'_> {
