@@ -140,7 +140,8 @@ fn speed(streams: &[(String, Size, String)]) {
 
 fn history(color: &str) {
     let filled = |lines: usize| {
-        let mut terminal = Terminal::new(SIZE, Options { history_lines: lines, ..Options::default() });
+        let mut terminal =
+            Terminal::new(SIZE, Options { history_lines: lines, ..Options::default() });
         color.split_inclusive('\n').cycle().take(lines + 39).for_each(|line| terminal.feed(line));
         terminal
     };
@@ -154,7 +155,10 @@ fn history(color: &str) {
     for (name, new) in [("alacritty", alacritty as fn(Size) -> Engine), ("avt", avt)] {
         let (before, mut engine) = (IN_USE.load(Relaxed), new(SIZE));
         color.split_inclusive('\n').take(PEER_HISTORY + 39).for_each(&mut engine);
-        println!("{name}: {} bytes a line", IN_USE.load(Relaxed).wrapping_sub(before) / PEER_HISTORY);
+        println!(
+            "{name}: {} bytes a line",
+            IN_USE.load(Relaxed).wrapping_sub(before) / PEER_HISTORY
+        );
     }
 
     let (mut empty, mut full) = (filled(0), filled(1_000_000));

@@ -18,7 +18,8 @@ pub fn generate(name: &str, bytes: usize) -> String {
     let words: Vec<_> = if name == "unicode" { SCRIPTS } else { WORDS }.split(' ').collect();
     let sentence = |rng: &mut Rng, out: &mut String| {
         for index in 0..rng.usize(2..=16) {
-            let (space, word) = (if index == 0 { "" } else { " " }, words[rng.usize(..words.len())]);
+            let (space, word) =
+                (if index == 0 { "" } else { " " }, words[rng.usize(..words.len())]);
             let _ = match name == "color" && rng.u8(..10) < 3 {
                 true => write!(out, "{space}\x1b[{}m{word}\x1b[0m", STYLES[rng.usize(..4)]),
                 false => write!(out, "{space}{word}"),

@@ -11,7 +11,7 @@ use oriel_screen::{Link, Progress, Rgb};
 use super::mode::{ANSI, PRIVATE};
 use super::{Cursor, Emulator, Mode, Printed, Screen, TAB_WIDTH, restore};
 use crate::pen::{Pen, Protection};
-use crate::store::{Kind, Line, lay_out};
+use crate::store::{Kind, LineRef, lay_out};
 use crate::unicode;
 
 /// How much text a dump holds.
@@ -70,7 +70,7 @@ impl Writer {
     }
 
     /// Draws a row and, unless it is the `last`, goes to the start of the next.
-    fn line(&mut self, line: &Line, cols: usize, last: bool) {
+    fn line(&mut self, line: LineRef<'_>, cols: usize, last: bool) {
         let (mut col, mut after_cluster) = (0, false);
         line.each_run(|text, kind, pen| {
             let before = self.out.len();
@@ -107,8 +107,8 @@ impl Writer {
     }
 
     fn lines(&mut self, screen: &Screen, cols: usize) {
-        for (row, line) in screen.lines.iter().enumerate() {
-            self.line(line, cols, row + 1 == screen.lines.len());
+        for row in 0..screen.grid.rows() {
+            self.line(screen.grid.get(row), cols, row + 1 == screen.grid.rows());
         }
     }
 
@@ -181,7 +181,7 @@ impl Emulator {
                     if let Some(width) = unfinished.filter(|_| row.wrap_at() == 0) {
                         row.set_wrap(width - start);
                     }
-                    writer.line(&row, self.cols, false);
+                    writer.line(row.as_ref().into(), self.cols, false);
                 }
             });
         }
@@ -190,7 +190,7 @@ impl Emulator {
         }
         writer.screen_state(primary);
 
-        let draw = on_alternate || everything && alternate.used_rows() > 0;
+        let draw = on_alternate || everything && alternate.grid.used_rows() > 0;
         if draw || alternate.saved != Cursor::default() || !alternate.keyboard.is_empty() {
             // Other terminals know 1049 best. It saves the cursor, so the saved one is restored first.
             let (enter, leave) = match on_alternate && primary.saved.charsets == Default::default()

@@ -19,20 +19,12 @@ impl Emulator {
         if self.margins.len() != self.cols {
             return self.move_within_margins(rows, count);
         }
-        if !keep {
+        if keep {
+            (0..count).for_each(|row| self.history.push(self.screen.grid.at(row).pack()));
+        } else {
             self.break_above(rows.start);
         }
-        let lines = &mut self.screen.lines;
-        for _ in 0..count {
-            let whole = rows.len() == lines.len();
-            let line = if whole { lines.pop_front() } else { lines.remove(rows.start) };
-            let mut line = line.expect("the region is on the screen");
-            if keep {
-                self.history.push(&mut line);
-            }
-            line.reset(self.cols, &eraser);
-            if whole { lines.push_back(line) } else { lines.insert(rows.end - 1, line) }
-        }
+        self.screen.grid.scroll_up(rows, count, &eraser);
     }
 
     pub(super) fn move_rows_down(&mut self, rows: Range<usize>, count: usize) {
@@ -41,13 +33,8 @@ impl Emulator {
             return self.move_within_margins(rows.rev(), count);
         }
         self.break_above(rows.start);
-        let lines = &mut self.screen.lines;
-        for _ in 0..count {
-            let mut line = lines.remove(rows.end - 1).expect("the region is on the screen");
-            line.reset(self.cols, &eraser);
-            lines.insert(rows.start, line);
-        }
-        lines[rows.end - 1].set_wrap(0);
+        self.screen.grid.scroll_down(rows.clone(), count, &eraser);
+        self.screen.grid.at(rows.end - 1).set_wrap(0);
     }
 
     /// Gives each of `rows` the cells between the margins from `count` rows further on.
@@ -55,11 +42,12 @@ impl Emulator {
     fn move_within_margins(&mut self, rows: impl Iterator<Item = usize> + Clone, count: usize) {
         let (cols, eraser) = (self.margins.clone(), self.cursor.pen.eraser());
         let mut sources = rows.clone().skip(count);
-        let lines = self.screen.lines.make_contiguous();
         for row in rows {
-            match sources.next().and_then(|source| lines.get_disjoint_mut([row, source]).ok()) {
-                Some([to, from]) => to.edit(cols.end).copy(cols.start, from.cells(), cols.clone()),
-                None => lines[row].edit(cols.end).fill(cols.clone(), ' ', &eraser),
+            let source = sources.next().map(|row| self.screen.grid.at(row).cells().copied());
+            let mut cells = self.screen.grid.at(row).edit(cols.end);
+            match source {
+                Some(source) => cells.copy(cols.start, source, cols.clone()),
+                None => cells.fill(cols.clone(), ' ', &eraser),
             }
         }
     }
@@ -67,7 +55,7 @@ impl Emulator {
     /// Ends the logical line that runs into `row`, which is about to hold something else.
     fn break_above(&mut self, row: usize) {
         match row.checked_sub(1) {
-            Some(above) => self.screen.lines[above].set_wrap(0),
+            Some(above) => self.screen.grid.at(above).set_wrap(0),
             None if self.on_alternate() => {}
             None => self.history.break_line(),
         }
@@ -101,20 +89,20 @@ impl Emulator {
     /// Moves the region's columns from `col` to the right margin.
     pub(super) fn shift_columns(&mut self, col: usize, count: usize, rightwards: bool) {
         let (end, eraser) = (self.margins.end, self.cursor.pen.eraser());
-        for line in self.screen.lines.range_mut(self.region.clone()) {
-            line.edit(end).shift(col..end, count, rightwards, &eraser);
+        for row in self.region.clone() {
+            self.screen.grid.at(row).edit(end).shift(col..end, count, rightwards, &eraser);
         }
     }
 
     /// Blanks cells of a row, except protected ones.
     #[inline]
     fn erase(&mut self, row: usize, cols: Range<usize>, selective: bool) {
-        let (line, eraser) = (&mut self.screen.lines[row], self.cursor.pen.eraser());
+        let (grid, eraser) = (&mut self.screen.grid, self.cursor.pen.eraser());
         let kept = |pen: &Pen| pen.has(Protection::Iso) || selective && pen.has(Protection::Dec);
-        if (selective || self.guarded) && line.cells().any_pen(cols.clone(), kept) {
-            line.edit(cols.end).erase_unless(cols, &eraser, kept);
+        if (selective || self.guarded) && grid.at(row).cells().any_pen(cols.clone(), kept) {
+            grid.at(row).edit(cols.end).erase_unless(cols, &eraser, kept);
         } else {
-            line.erase(cols, self.cols, &eraser);
+            grid.at(row).erase(cols, &eraser);
         }
     }
 
@@ -122,7 +110,7 @@ impl Emulator {
     pub(super) fn erase_rows(&mut self, rows: Range<usize>, selective: bool) {
         for row in rows {
             self.erase(row, 0..self.cols, selective);
-            self.screen.lines[row].clear_marks();
+            self.screen.grid.at(row).clear_marks();
         }
     }
 
@@ -162,8 +150,8 @@ impl Emulator {
     /// still be read and its line numbers are not used again.
     pub(super) fn erase_screen(&mut self, selective: bool) {
         if !self.on_alternate() && !selective {
-            for line in self.screen.lines.range_mut(..self.screen.used_rows()) {
-                self.history.push(line);
+            for row in 0..self.screen.grid.used_rows() {
+                self.history.push(self.screen.grid.at(row).pack());
             }
             self.history.break_line();
             self.history.limit_recall(self.history.end().line);

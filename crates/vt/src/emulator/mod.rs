@@ -31,7 +31,7 @@ pub use self::mode::Mode;
 use self::notify::Draft;
 use crate::event::Outbox;
 use crate::pen::Pen;
-use crate::store::{History, Line};
+use crate::store::{Grid, History, LineMut};
 use crate::{Event, Options, Transcript};
 
 const TAB_WIDTH: usize = 8;
@@ -52,24 +52,16 @@ struct Cursor {
 /// What the primary and the alternate screen each have for themselves.
 #[derive(Debug)]
 struct Screen {
-    /// Boxed, so that scrolling moves only pointers.
-    lines: VecDeque<Box<Line>>,
+    grid: Grid,
     saved: Cursor,
     /// The kitty keyboard protocol's stack of flags.
     keyboard: Vec<u8>,
 }
 
 impl Screen {
-    fn new(rows: usize) -> Self {
-        let lines = std::iter::repeat_with(Box::default).take(rows).collect();
-        Self { lines, saved: Cursor::default(), keyboard: Vec::new() }
-    }
-
-    /// The rows down to the last that holds text or continues a line.
-    fn used_rows(&self) -> usize {
-        let last = self.lines.iter().rposition(|line| !line.is_blank());
-        let used = last.map_or(0, |row| row + 1 + usize::from(self.lines[row].wrap_at() != 0));
-        used.min(self.lines.len())
+    fn new(cols: usize, rows: usize) -> Self {
+        let grid = Grid::new(VecDeque::new(), cols, rows);
+        Self { grid, saved: Cursor::default(), keyboard: Vec::new() }
     }
 }
 
@@ -128,8 +120,8 @@ impl Emulator {
             frame_began: false,
             cols,
             rows,
-            screen: Screen::new(rows),
-            hidden: Screen::new(rows),
+            screen: Screen::new(cols, rows),
+            hidden: Screen::new(cols, rows),
             history,
             cursor: Cursor::default(),
             printed: None,
@@ -172,8 +164,8 @@ impl Emulator {
 
     /// The line under the cursor.
     #[inline]
-    fn line(&mut self) -> &mut Line {
-        &mut self.screen.lines[self.cursor.row]
+    fn line(&mut self) -> LineMut<'_> {
+        self.screen.grid.at(self.cursor.row)
     }
 
     /// The primary screen and its cursor, which under the alternate screen is the saved one.
@@ -186,7 +178,7 @@ impl Emulator {
 
     pub fn cursor_position(&self) -> Position {
         let (screen, cursor) = self.primary();
-        let above = screen.lines.range(..cursor.row);
+        let above = (0..cursor.row).map(|row| screen.grid.get(row));
         let start = above.fold(self.history.end(), |at, line| match line.wrap_at() {
             0 => Position::start_of(at.line + 1),
             width => Position { col: at.col + width as u32, ..at },
@@ -197,7 +189,7 @@ impl Emulator {
     pub fn snapshot(&mut self) -> Snapshot {
         Snapshot {
             size: self.size(),
-            rows: self.screen.lines.iter_mut().map(|line| line.row()).collect(),
+            rows: self.screen.grid.snapshot(self.rows),
             top: if self.on_alternate() { Position::default() } else { self.history.end() },
             cursor: oriel_screen::Cursor {
                 row: self.cursor.row as u16,
@@ -215,10 +207,9 @@ impl Emulator {
 
     pub fn transcript(&mut self) -> Transcript {
         let (screen, cursor) = self.primary();
-        let used = screen.used_rows().max(cursor.row + 1);
+        let used = screen.grid.used_rows().max(cursor.row + 1);
         let screen = if self.on_alternate() { &mut self.hidden } else { &mut self.screen };
-        let rows = screen.lines.range_mut(..used).map(|line| line.row()).collect();
-        Transcript::new(self.history.archive(), rows)
+        Transcript::new(self.history.archive(), screen.grid.snapshot(used))
     }
 
     pub fn clear_history(&mut self) {

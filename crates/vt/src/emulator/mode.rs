@@ -230,7 +230,7 @@ impl Emulator {
 
     fn leave_alternate(&mut self) {
         if self.on_alternate() {
-            self.screen.lines.iter_mut().for_each(|line| line.reset(self.cols, &Pen::DEFAULT));
+            self.screen.grid.scroll_up(0..self.rows, self.rows, &Pen::DEFAULT);
             self.switch_screen(false);
         }
     }

@@ -92,7 +92,7 @@ impl Emulator {
         let (col, edge) = (self.cursor.col, self.right_edge());
         if col + width > edge {
             if self.modes.contains(Mode::AUTOWRAP) {
-                if self.line().width() > col {
+                if self.line().may_reach(col) {
                     self.line().edit(edge).fill(col..edge, ' ', &Pen::DEFAULT);
                 }
                 self.wrap(col);
@@ -120,7 +120,7 @@ impl Emulator {
     fn write(&mut self, text: &str, width: usize, kind: Kind) {
         let edge = self.right_edge();
         let cursor = &mut self.cursor;
-        self.screen.lines[cursor.row].write(cursor.col, text, width, kind, &cursor.pen);
+        self.screen.grid.at(cursor.row).write(cursor.col, text, width, kind, &cursor.pen);
         cursor.pending_wrap = cursor.col + width >= edge;
         cursor.col += width - usize::from(cursor.pending_wrap);
     }

@@ -26,7 +26,7 @@ impl Emulator {
 
     fn fill(&mut self, (rows, cols): (Range<usize>, Range<usize>), c: char, pen: &Pen) {
         for row in rows.filter(|_| !cols.is_empty()) {
-            self.screen.lines[row].edit(cols.end).fill(cols.clone(), c, pen);
+            self.screen.grid.at(row).edit(cols.end).fill(cols.clone(), c, pen);
         }
     }
 
@@ -47,7 +47,7 @@ impl Emulator {
     pub(super) fn erase_rectangle_selectively(&mut self, csi: &Csi) {
         let ((rows, cols), eraser) = (self.rectangle(csi, 0), self.cursor.pen.eraser());
         for row in rows.filter(|_| !cols.is_empty()) {
-            let cells = self.screen.lines[row].edit(cols.end);
+            let mut cells = self.screen.grid.at(row).edit(cols.end);
             cells.erase_unless(cols.clone(), &eraser, |pen| pen.has(Protection::Dec));
         }
     }
@@ -57,7 +57,7 @@ impl Emulator {
         self.reset_margins();
         self.cursor.origin = false;
         self.go_to(0, 0);
-        self.screen.lines.iter_mut().for_each(|line| line.set_wrap(0));
+        (0..self.rows).for_each(|row| self.screen.grid.at(row).set_wrap(0));
         self.fill((0..self.rows, 0..self.cols), 'E', &Pen::DEFAULT);
     }
 
@@ -66,10 +66,10 @@ impl Emulator {
         let ((rows, cols), (all_rows, all_cols)) = (self.rectangle(csi, 0), self.addressable());
         let (row, col) = (all_rows.start + csi.or(5, 1) - 1, all_cols.start + csi.or(6, 1) - 1);
         let width = cols.len().min(all_cols.end.saturating_sub(col));
-        let lines = &mut self.screen.lines;
-        let sources: Vec<_> = rows.map(|row| lines[row].cells().clone()).collect();
+        let grid = &mut self.screen.grid;
+        let sources: Vec<_> = rows.map(|row| grid.at(row).cells().copied()).collect();
         for (row, source) in (row..all_rows.end).zip(sources).filter(|_| width > 0) {
-            lines[row].edit(col + width).copy(col, &source, cols.start..cols.start + width);
+            grid.at(row).edit(col + width).copy(col, source, cols.start..cols.start + width);
         }
     }
 
@@ -101,7 +101,7 @@ impl Emulator {
                 if self.exact_extent || row == rows.start { &cols } else { &all_cols }.start;
             let end = if self.exact_extent || row + 1 == rows.end { &cols } else { &all_cols }.end;
             if start < end {
-                self.screen.lines[row].edit(end).restyle(start..end, change);
+                self.screen.grid.at(row).edit(end).restyle(start..end, change);
             }
         }
     }
@@ -111,7 +111,7 @@ impl Emulator {
         let (rows, cols) = self.rectangle(csi, 2);
         let mut sum = 0u16;
         for row in rows {
-            let cells = self.screen.lines[row].cells();
+            let cells = self.screen.grid.at(row).cells();
             for (_, text, _) in cols.clone().map(|col| cells.get(col)) {
                 sum = text.chars().fold(sum, |sum, c| sum.wrapping_add(c as u16));
             }

@@ -7,7 +7,7 @@ use oriel_screen::{Position, Size};
 use super::{Cursor, Emulator, Screen, TAB_WIDTH};
 use crate::Event;
 use crate::pen::Pen;
-use crate::store::{History, lay_out};
+use crate::store::{Grid, History, lay_out};
 
 /// Moves the rows in use into the history, then takes lines back from its end until the new screen
 /// is full. Older lines come back only if the old screen was full too.
@@ -18,16 +18,16 @@ fn reflow(
     cols: usize,
     rows: usize,
 ) {
-    let used = screen.used_rows().max(cursor.row + 1);
+    let used = screen.grid.used_rows().max(cursor.row + 1);
     let recallable = history.recallable();
     history.limit_recall(recallable);
-    let floor = if used == screen.lines.len() { recallable } else { history.end().line };
+    let floor = if used == screen.grid.rows() { recallable } else { history.end().line };
     let mut at = Position::default();
-    for (row, line) in screen.lines.range_mut(..used).enumerate() {
+    for row in 0..used {
         if row == cursor.row {
             at = history.end();
         }
-        history.append(line);
+        history.append(screen.grid.at(row).pack());
     }
     history.break_line();
 
@@ -45,8 +45,8 @@ fn reflow(
             }
         }
     }
-    for mut line in lines.drain(..lines.len().saturating_sub(rows)) {
-        history.append(&mut line);
+    for line in lines.drain(..lines.len().saturating_sub(rows)) {
+        history.append(&line);
     }
     history.trim();
 
@@ -57,21 +57,18 @@ fn reflow(
     if cursor.pending_wrap && cursor.col + 1 < cols {
         (cursor.col, cursor.pending_wrap) = (cursor.col + 1, false);
     }
-    lines.resize_with(rows, Box::default);
-    lines.shrink_to_fit();
-    screen.lines = lines;
+    screen.grid = Grid::new(lines, cols, rows);
 }
 
 /// Cuts the screen to size, from the top as far as the cursor's row needs it.
 fn crop(screen: &mut Screen, cursor: &mut Cursor, old_cols: usize, cols: usize, rows: usize) {
-    let above = (cursor.row + 1).saturating_sub(rows);
-    screen.lines.drain(..above);
-    screen.lines.resize_with(rows, Box::default);
-    screen.lines[rows - 1].set_wrap(0);
-    cursor.row -= above;
-    for line in screen.lines.iter_mut().filter(|_| cols != old_cols) {
-        line.erase(cols.min(old_cols)..old_cols, old_cols, &Pen::DEFAULT);
+    for row in (0..screen.grid.rows()).filter(|_| cols != old_cols) {
+        screen.grid.at(row).erase(cols.min(old_cols)..old_cols, &Pen::DEFAULT);
     }
+    let above = (cursor.row + 1).saturating_sub(rows);
+    cursor.row -= above;
+    screen.grid = Grid::new(screen.grid.take_lines().split_off(above), cols, rows);
+    screen.grid.at(rows - 1).set_wrap(0);
 }
 
 impl Emulator {

@@ -126,7 +126,7 @@ impl History {
 
     /// Takes a row that leaves the screen.
     #[inline]
-    pub fn push(&mut self, line: &mut Line) {
+    pub fn push(&mut self, line: &Line) {
         self.append(line);
         if self.newest.bytes() >= PAGE_BYTES && self.open_cols == 0 {
             self.seal();
@@ -138,7 +138,7 @@ impl History {
 
     /// Takes a row that may soon be popped again: drops no old line, and seldom compresses.
     #[inline]
-    pub fn append(&mut self, line: &mut Line) {
+    pub fn append(&mut self, line: &Line) {
         self.shared = None;
         self.newest.push(line, self.open_cols);
         self.open_cols += line.wrap_at() as u32;

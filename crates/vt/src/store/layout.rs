@@ -32,7 +32,7 @@ pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usiz
                 rows.push((start, std::mem::take(&mut row)));
                 (start, col) = (start + col, 0);
             } else {
-                row.write(col, &text[..len], width, kind, &pen);
+                row.append(col, &text[..len], width, kind, &pen);
                 (text, col) = (&text[len..], col + width);
             }
         }

@@ -1,17 +1,19 @@
-//! Where text is kept: the lines of a screen, and the history behind it.
+//! Where text is kept: the rows of a screen, and the history behind it.
 //!
-//! A [`Line`] is one row of a screen. It starts out `packed`, as UTF-8 with runs of pens, and
-//! becomes `cells` when something changes it other than at its end. A row that scrolls off is
-//! appended, packed, to a `page` of the [`History`], which joins wrapped rows into logical lines.
-//! [`lay_out`] cuts such a line into rows again.
+//! A screen is a [`Grid`]. Each of its rows starts out `packed`, as UTF-8 with runs of pens in its
+//! [`Line`], and moves into the grid's `cells` when something changes it other than at its end. A
+//! row that scrolls off is appended, packed, to a `page` of the [`History`], which joins wrapped
+//! rows into logical lines. [`lay_out`] cuts such a line into rows again.
 
 mod cells;
+mod grid;
 mod history;
 mod layout;
 mod line;
 mod packed;
 mod page;
 
+pub use grid::{Grid, LineMut, LineRef};
 pub use history::{Archive, History};
 pub use layout::lay_out;
 pub use line::Line;

@@ -36,15 +36,15 @@ impl Page {
         self.text.len() + self.records.len()
     }
 
-    /// Appends a row, which starts at column `start` of its logical line.
+    /// Appends a packed row, which starts at column `start` of its logical line.
     #[inline]
-    pub fn push(&mut self, line: &mut Line, start: u32) {
+    pub fn push(&mut self, line: &Line, start: u32) {
         for &mark in line.marks() {
             packed::put_mark(&mut self.records, Mark { col: start + mark.col, ..mark });
             self.has_marks = true;
         }
         let wrapped = line.wrap_at() != 0;
-        let row = line.pack();
+        let row = &line.packed;
         self.text.push_str(&row.text);
         if !row.records.is_empty() {
             self.records.extend_from_slice(&row.records);

@@ -1,0 +1,247 @@
+//! The rows of one screen: Alacritty's grid of cells, and a [`Line`] beside each of its rows.
+
+use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
+
+use alacritty_terminal::{grid, index};
+use oriel_screen::Row;
+
+use super::cells::{Cell, Cells, CellsMut};
+use super::{Kind, Line};
+use crate::pen::Pen;
+
+#[derive(Debug)]
+pub struct Grid {
+    /// It has no history of its own: that would cost a full row of cells for each line.
+    cells: grid::Grid<Cell>,
+    /// Boxed, so that scrolling moves only pointers.
+    lines: VecDeque<Box<Line>>,
+}
+
+fn region(rows: &Range<usize>) -> Range<index::Line> {
+    rows.start.into()..rows.end.into()
+}
+
+impl Grid {
+    /// A grid that starts with `lines`, which are packed and fit.
+    pub fn new(mut lines: VecDeque<Box<Line>>, cols: usize, rows: usize) -> Self {
+        lines.resize_with(rows, Box::default);
+        lines.shrink_to_fit();
+        Self { cells: grid::Grid::new(rows, cols, 0), lines }
+    }
+
+    /// Takes out the lines, packed. The grid must then be replaced.
+    pub fn take_lines(&mut self) -> VecDeque<Box<Line>> {
+        for row in 0..self.rows() {
+            self.at(row).pack();
+            self.lines[row].unpacked = false;
+        }
+        std::mem::take(&mut self.lines)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn get(&self, row: usize) -> LineRef<'_> {
+        LineRef { line: &self.lines[row], cells: &self.cells[index::Line::from(row)][..] }
+    }
+
+    #[inline(always)]
+    pub fn at(&mut self, row: usize) -> LineMut<'_> {
+        LineMut { line: &mut self.lines[row], grid: &mut self.cells, row }
+    }
+
+    /// The first `rows` rows, as snapshots show them.
+    pub fn snapshot(&mut self, rows: usize) -> Vec<Arc<Row>> {
+        (0..rows).map(|row| self.at(row).row()).collect()
+    }
+
+    /// The rows down to the last that holds text or continues a line.
+    pub fn used_rows(&self) -> usize {
+        let last = (0..self.rows()).rfind(|&row| !self.get(row).is_blank());
+        let used = last.map_or(0, |row| row + 1 + usize::from(self.lines[row].wrap_at() != 0));
+        used.min(self.rows())
+    }
+
+    /// Moves `rows` up by `count`, which is at most their number. New rows are blanks in `pen`.
+    #[inline(always)]
+    pub fn scroll_up(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
+        self.cells.scroll_up::<Cell>(&region(&rows), count);
+        if rows.len() == self.rows() {
+            self.lines.rotate_left(count);
+        } else {
+            self.lines.make_contiguous()[rows.clone()].rotate_left(count);
+        }
+        self.renew(rows.end - count..rows.end, pen);
+    }
+
+    pub fn scroll_down(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
+        self.cells.scroll_down::<Cell>(&region(&rows), count);
+        self.lines.make_contiguous()[rows.clone()].rotate_right(count);
+        self.renew(rows.start..rows.start + count, pen);
+    }
+
+    /// Makes new lines of `rows`, whose cells the grid has just blanked.
+    #[inline(always)]
+    fn renew(&mut self, rows: Range<usize>, pen: &Pen) {
+        for row in rows {
+            let mut line = self.at(row);
+            line.clear();
+            line.clear_marks();
+            if !pen.is_default() {
+                let cols = line.cols();
+                line.edit(cols).fill(0..cols, ' ', pen);
+            }
+        }
+    }
+}
+
+/// A row, to read.
+#[derive(Clone, Copy)]
+pub struct LineRef<'a> {
+    line: &'a Line,
+    cells: &'a [Cell],
+}
+
+/// A line that is in no grid.
+impl<'a> From<&'a Line> for LineRef<'a> {
+    fn from(line: &'a Line) -> Self {
+        Self { line, cells: &[] }
+    }
+}
+
+impl Deref for LineRef<'_> {
+    type Target = Line;
+
+    fn deref(&self) -> &Line {
+        self.line
+    }
+}
+
+impl LineRef<'_> {
+    pub fn each_run(self, visit: impl FnMut(&str, Kind, &Pen)) {
+        if self.unpacked {
+            Cells { cells: self.cells, tables: &self.tables }.each_run(visit);
+        } else {
+            self.packed.view().each_run(visit);
+        }
+    }
+
+    /// Whether the line is as good as a new one.
+    fn is_blank(self) -> bool {
+        let mut blank = self.wrap_at() == 0 && self.marks().is_empty();
+        self.each_run(|text, _, pen| blank &= pen.is_default() && text.bytes().all(|b| b == b' '));
+        blank
+    }
+}
+
+/// A row, to change. It looks its cells up only when it needs them.
+pub struct LineMut<'a> {
+    line: &'a mut Line,
+    grid: &'a mut grid::Grid<Cell>,
+    row: usize,
+}
+
+impl Deref for LineMut<'_> {
+    type Target = Line;
+
+    fn deref(&self) -> &Line {
+        self.line
+    }
+}
+
+impl DerefMut for LineMut<'_> {
+    fn deref_mut(&mut self) -> &mut Line {
+        self.line
+    }
+}
+
+impl<'a> LineMut<'a> {
+    fn cols(&self) -> usize {
+        grid::Dimensions::columns(self.grid)
+    }
+
+    #[inline]
+    fn unpack(self) -> CellsMut<'a> {
+        let Line { unpacked, tables, packed, .. } = self.line;
+        let mut cells = CellsMut { cells: &mut self.grid[index::Line::from(self.row)][..], tables };
+        if !std::mem::replace(unpacked, true) {
+            cells.tables.clear();
+            let mut col = 0;
+            packed.view().each_run(|text, kind, pen| {
+                let width = kind.width(text);
+                cells.write(col, text, width, kind, pen);
+                col += width;
+            });
+        }
+        cells
+    }
+
+    /// The cells, to read.
+    pub fn cells(self) -> Cells<'a> {
+        let CellsMut { cells, tables } = self.unpack();
+        Cells { cells, tables }
+    }
+
+    /// The cells, to change those before column `end`.
+    #[inline]
+    pub fn edit(self, end: usize) -> CellsMut<'a> {
+        self.line.touch(end);
+        self.unpack()
+    }
+
+    /// Whether the line may have text at or after `col`.
+    #[inline]
+    pub fn may_reach(&self, col: usize) -> bool {
+        self.unpacked || col < self.packed_width
+    }
+
+    /// Writes a run that is `width` columns wide.
+    #[inline(always)]
+    pub fn write(self, col: usize, text: &str, width: usize, kind: Kind, pen: &Pen) {
+        if self.may_reach(col) {
+            self.edit(col + width).write(col, text, width, kind, pen);
+        } else {
+            self.line.append(col, text, width, kind, pen);
+        }
+    }
+
+    /// Blanks `cols`. An erase that reaches the right edge also ends the logical line.
+    #[inline]
+    pub fn erase(mut self, cols: Range<usize>, pen: &Pen) {
+        if cols.end == self.cols() {
+            self.set_wrap(0);
+        }
+        if pen.is_default() && cols.len() == self.cols() {
+            self.grid[index::Line::from(self.row)].reset::<Cell>(&Cell::BLANK);
+            self.clear();
+        } else if !pen.is_default() || self.may_reach(cols.start) {
+            self.edit(cols.end).fill(cols, ' ', pen);
+        }
+    }
+
+    /// The line, with its packed form up to date and padded to where it wraps.
+    #[inline(always)]
+    pub fn pack(self) -> &'a mut Line {
+        if self.unpacked {
+            let Line { tables, packed, packed_width, .. } = self.line;
+            packed.clear();
+            let cells = Cells { cells: &self.grid[index::Line::from(self.row)][..], tables };
+            *packed_width = cells.each_run(|text, kind, pen| packed.push(text, kind, pen));
+        }
+        self.line.pad_to(self.line.wrap_at());
+        self.line
+    }
+
+    fn row(self) -> Arc<Row> {
+        if let Some(row) = &self.line.row {
+            return row.clone();
+        }
+        let line = self.pack();
+        let mut row = line.packed.view().row(line.wrap_at() != 0);
+        row.marks.extend(line.marks());
+        line.row.insert(Arc::new(row)).clone()
+    }
+}
