@@ -12,6 +12,8 @@ use crate::{Event, Transcript, encode};
 pub struct Options {
     /// How many logical lines the history keeps.
     pub history_lines: usize,
+    /// Whether the history is compressed. A reader that drops lines as they come saves the time.
+    pub compress_history: bool,
     /// Lets programs read checksums of the screen and resize it, as conformance tests must.
     pub test_reports: bool,
     /// Lets programs ask for the clipboard (OSC 52).
@@ -26,6 +28,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             history_lines: 100_000,
+            compress_history: true,
             test_reports: false,
             clipboard_read: false,
             palette: Palette::default(),

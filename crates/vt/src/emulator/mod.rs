@@ -113,7 +113,7 @@ impl Emulator {
         let size = Size::clamped(size.cols.into(), size.rows.into());
         let (cols, rows) = (size.cols.into(), size.rows.into());
         let mut history = History::default();
-        history.set_limit(options.history_lines);
+        history.configure(&options);
         Self {
             options,
             outbox: Outbox::default(),
@@ -149,7 +149,7 @@ impl Emulator {
 
     pub fn set_options(&mut self, options: Options) {
         let old = std::mem::replace(&mut self.options, options);
-        self.history.set_limit(self.options.history_lines);
+        self.history.configure(&self.options);
         if old.palette != self.options.palette && self.modes.contains(Mode::THEME_REPORTS) {
             self.report_theme();
         }

@@ -9,6 +9,7 @@ use oriel_screen::Position;
 
 use super::page::{Page, Sealed};
 use super::{Line, PackedLine};
+use crate::Options;
 
 const PAGE_BYTES: usize = 32 << 10;
 /// A logical line is split once it has this many columns, or fills a page this far.
@@ -52,14 +53,14 @@ impl<'a> Leaf<'a> {
     /// The text of the finished lines, each ended by a newline.
     pub fn text(self) -> Cow<'a, str> {
         match self {
-            Self::Sealed(page) => page.text().into(),
+            Self::Sealed(page) => page.text(),
             Self::Newest(page) => page.text[..page.text.rfind('\n').map_or(0, |at| at + 1)].into(),
         }
     }
 
     pub fn open(self) -> Cow<'a, Page> {
         match self {
-            Self::Sealed(page) => Cow::Owned(page.open()),
+            Self::Sealed(page) => page.open(),
             Self::Newest(page) => Cow::Borrowed(page),
         }
     }
@@ -107,11 +108,12 @@ pub struct History {
     /// The oldest line that a resize might pull back.
     recall_floor: u64,
     limit: usize,
+    compress: bool,
 }
 
 impl History {
-    pub fn set_limit(&mut self, lines: usize) {
-        self.limit = lines;
+    pub fn configure(&mut self, options: &Options) {
+        (self.limit, self.compress) = (options.history_lines, options.compress_history);
         self.trim();
     }
 
@@ -169,7 +171,7 @@ impl History {
 
     #[cold]
     fn seal(&mut self) {
-        let page = self.newest.seal();
+        let page = self.newest.seal(self.compress);
         self.sealed_bytes += page.bytes();
         Arc::make_mut(&mut self.sealed).push_back(Arc::new(page));
     }
@@ -190,7 +192,8 @@ impl History {
 
     /// Forgets every line, and numbers the next one `next`.
     pub fn restart(&mut self, next: u64) {
-        *self = Self { newest: Page::starting_at(next), limit: self.limit, ..Self::default() };
+        let Self { limit, compress, .. } = *self;
+        *self = Self { newest: Page::starting_at(next), limit, compress, ..Self::default() };
     }
 
     /// The oldest line that a resize may pull back onto the screen.
@@ -235,7 +238,7 @@ impl History {
             && let Some(page) = Arc::make_mut(&mut self.sealed).pop_back()
         {
             self.sealed_bytes -= page.bytes();
-            self.newest = page.open();
+            self.newest = page.open().into_owned();
         }
         let number = self.end().line - 1;
         let result = read(self.newest.line(number));

@@ -2,6 +2,7 @@
 //!
 //! Text and records are kept apart, so that a search decompresses and reads only text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use oriel_screen::Mark;
@@ -83,31 +84,37 @@ impl Page {
         self.ends.truncate(index);
     }
 
-    /// Compresses the lines, all finished, and leaves the page ready for those that follow.
-    pub fn seal(&mut self) -> Sealed {
+    /// Takes out the lines, all finished, and leaves the page ready for those that follow.
+    pub fn seal(&mut self, compress: bool) -> Sealed {
+        let range = self.range();
         // Copying, unlike shrinking, leaves no holes between pages in the heap.
-        let compress = |bytes| Box::from(lz4_flex::block::compress_prepend_size(bytes).as_slice());
-        let sealed = Sealed {
-            range: self.range(),
-            has_marks: std::mem::take(&mut self.has_marks),
-            text: compress(self.text.as_bytes()),
-            records: compress(&self.records),
+        let packed = |bytes| Box::from(lz4_flex::block::compress_prepend_size(bytes).as_slice());
+        let body = match compress {
+            true => {
+                Body::Lz4 { text: packed(self.text.as_bytes()), records: packed(&self.records) }
+            }
+            false => Body::Plain(Box::new(self.clone())),
         };
         self.truncate(self.first);
         self.text.shrink_to(1 << 17);
         self.records.shrink_to(1 << 17);
-        self.first = sealed.range.end;
-        sealed
+        self.first = range.end;
+        Sealed { range, has_marks: std::mem::take(&mut self.has_marks), body }
     }
 }
 
-/// A compressed page.
+/// A page that no longer changes.
 #[derive(Debug)]
 pub struct Sealed {
     pub range: Range<u64>,
     pub has_marks: bool,
-    text: Box<[u8]>,
-    records: Box<[u8]>,
+    body: Body,
+}
+
+#[derive(Debug)]
+enum Body {
+    Lz4 { text: Box<[u8]>, records: Box<[u8]> },
+    Plain(Box<Page>),
 }
 
 fn decompress(bytes: &[u8]) -> Vec<u8> {
@@ -115,24 +122,36 @@ fn decompress(bytes: &[u8]) -> Vec<u8> {
 }
 
 impl Sealed {
+    /// What it counts against the history's limit on compressed bytes.
     pub fn bytes(&self) -> usize {
-        self.text.len() + self.records.len()
+        match &self.body {
+            Body::Lz4 { text, records } => text.len() + records.len(),
+            Body::Plain(page) => page.bytes() / 4,
+        }
     }
 
     /// The lines' text, each ended by a newline.
-    pub fn text(&self) -> String {
-        // SAFETY: only `Page::seal` sets `self.text`, from a `String`, and LZ4 is lossless.
-        unsafe { String::from_utf8_unchecked(decompress(&self.text)) }
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.body {
+            // SAFETY: only `Page::seal` sets `text`, from a `String`, and LZ4 is lossless.
+            Body::Lz4 { text, .. } => {
+                unsafe { String::from_utf8_unchecked(decompress(text)) }.into()
+            }
+            Body::Plain(page) => page.text.as_str().into(),
+        }
     }
 
-    pub fn open(&self) -> Page {
-        let (text, records) = (self.text(), decompress(&self.records));
+    pub fn open(&self) -> Cow<'_, Page> {
+        let (text, records) = match &self.body {
+            Body::Lz4 { records, .. } => (self.text().into_owned(), decompress(records)),
+            Body::Plain(page) => return Cow::Borrowed(page),
+        };
         let mut end = 0;
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| {
             end += packed::line_len(&records[end..]);
             (newline as u32 + 1, end as u32)
         });
         let ends = ends.collect();
-        Page { first: self.range.start, text, records, ends, has_marks: self.has_marks }
+        Cow::Owned(Page { first: self.range.start, text, records, ends, has_marks: self.has_marks })
     }
 }

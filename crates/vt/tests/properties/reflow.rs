@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use oriel_screen::{Position, Size};
+use oriel_vt::{Options, Terminal};
 use regex::Regex;
 
 use crate::generate::{self, pick};
@@ -38,7 +39,8 @@ fn every_reader_of_the_transcript_agrees_with_what_was_printed() {
     for_seeds(6, |rng| {
         let size = Size { cols: rng.u16(5..60), rows: 6 };
         let printed: Vec<String> = (0..3000).map(|_| words(rng)).collect();
-        let mut terminal = terminal(size);
+        let options = Options { compress_history: rng.u8(..3) > 0, ..Options::default() };
+        let mut terminal = Terminal::new(size, options);
         terminal.feed(&printed.join("\r\n"));
         let transcript = terminal.transcript();
         let range = rng.u64(..1500)..rng.u64(2900..3100);
