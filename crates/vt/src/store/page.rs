@@ -133,8 +133,8 @@ impl Sealed {
     /// The lines' text, each ended by a newline.
     pub fn text(&self) -> Cow<'_, str> {
         match &self.body {
-            // SAFETY: only `Page::seal` sets `text`, from a `String`, and LZ4 is lossless.
             Body::Lz4 { text, .. } => {
+                // SAFETY: only `Page::seal` sets `text`, from a `String`, and LZ4 is lossless.
                 unsafe { String::from_utf8_unchecked(decompress(text)) }.into()
             }
             Body::Plain(page) => page.text.as_str().into(),
