@@ -61,7 +61,22 @@ struct Drawing {
 
 impl Drawing {
     fn new(quads: &[Quad]) -> Self {
-        let extent = quads.iter().fold(Rect::default(), |extent, quad| extent.union(quad.rect));
+        let [left, top, right, bottom] = quads.iter().fold(
+            [i32::MAX, i32::MAX, i32::MIN, i32::MIN],
+            |edges, Quad { rect, .. }| {
+                [
+                    edges[0].min(rect.x),
+                    edges[1].min(rect.y),
+                    edges[2].max(rect.right()),
+                    edges[3].max(rect.bottom()),
+                ]
+            },
+        );
+        let extent = if quads.is_empty() {
+            Rect::default()
+        } else {
+            Rect::between(left, top, right, bottom)
+        };
         Self { quads: quads.into(), extent }
     }
 }
