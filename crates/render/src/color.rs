@@ -45,6 +45,12 @@ pub(crate) fn mix_levels(from: Rgb, to: Rgb, amount: u8) -> Rgb {
     Rgb(red, green, blue)
 }
 
+/// Whether two colours differ enough in brightness for a shape in one to show on the other.
+pub(crate) fn stands_out(one: Rgb, other: Rgb) -> bool {
+    let luma = |Rgb(red, green, blue)| 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue);
+    luma(one).abs_diff(luma(other)) >= 400
+}
+
 /// A fraction from 0 to 1 as a byte.
 pub(crate) fn level(fraction: f32) -> u8 {
     (fraction * 255.0).round() as u8

@@ -36,6 +36,11 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<(), RenderError> {
     }
 }
 
+fn check_file_size(width: u32, height: u32) -> Result<(), RenderError> {
+    let advice = format!("the picture is {width}x{height}; use one of 1 to {MAX_PIXELS} pixels");
+    check_size(width, height).map_err(|_| RenderError::Image(advice))
+}
+
 impl Image {
     /// Reads a PNG or JPEG file.
     pub fn load(path: &Path) -> Result<Self, RenderError> {
@@ -58,7 +63,7 @@ impl Image {
         decoder.set_transformations(png::Transformations::normalize_to_color8());
         let mut reader = decoder.read_info().map_err(damaged)?;
         let (width, height) = reader.info().size();
-        check_size(width, height)?;
+        check_file_size(width, height)?;
         let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
         let channels = reader.next_frame(&mut samples).map_err(damaged)?.color_type.samples();
         Ok(Self::from_samples(width, height, &samples, channels))
@@ -70,7 +75,7 @@ impl Image {
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
         decoder.decode_headers().map_err(damaged)?;
         let (width, height) = decoder.dimensions().unwrap_or_default();
-        check_size(width as u32, height as u32)?;
+        check_file_size(width as u32, height as u32)?;
         let samples = decoder.decode().map_err(damaged)?;
         let channels = samples.len() / (width * height);
         Ok(Self::from_samples(width as u32, height as u32, &samples, channels))

@@ -181,7 +181,8 @@ impl Fonts {
             let in_grid =
                 Arc::ptr_eq(face, primary) && cluster.cols == 1 && !is_icon(cluster.base());
             let room = if in_grid { Room::AsDesigned } else { Room::Fitted };
-            let sprite = self.rasterizer.cluster(face, cluster, room, &self.metrics)?;
+            let sprite =
+                self.rasterizer.guarded(|it| it.cluster(face, cluster, room, &self.metrics))?;
             Some((sprite, face.clone()))
         };
         let chosen = || std::iter::once(primary).chain(&self.chosen_fallback);
@@ -204,7 +205,8 @@ impl Fonts {
     /// font does not join them.
     pub fn ligature(&mut self, signs: &str, style: FontStyle) -> Option<Vec<(u32, u16)>> {
         let face = &self.text[style.index()];
-        let glyphs = self.rasterizer.shape(face, signs, style, self.metrics.size);
+        let glyphs =
+            self.rasterizer.guarded(|it| Some(it.shape(face, signs, style, self.metrics.size)))?;
         let glyphs: Vec<_> = glyphs.iter().map(|glyph| (glyph.source, glyph.id)).collect();
         let plain = (0..).zip(signs.chars().map(|sign| face.glyph(sign)));
         (!plain.eq(glyphs.iter().copied())).then_some(glyphs)
@@ -212,6 +214,6 @@ impl Fonts {
 
     /// Draws one glyph of [`Fonts::ligature`].
     pub fn draw_glyph(&mut self, id: u16, style: FontStyle) -> Option<Sprite> {
-        self.rasterizer.glyph(&self.text[style.index()], id, style, &self.metrics)
+        self.rasterizer.guarded(|it| it.glyph(&self.text[style.index()], id, style, &self.metrics))
     }
 }

@@ -1,5 +1,7 @@
 //! Shapes a cell's text in one face, draws it and places it in the cell.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use swash::scale::{Render, ScaleContext, Source, StrikeWith};
 use swash::shape::ShapeContext;
 use swash::text::{Codepoint, Script};
@@ -59,6 +61,15 @@ pub(super) struct Rasterizer {
 }
 
 impl Rasterizer {
+    /// swash panics on some odd clusters and damaged fonts. Any program can print such text, so
+    /// that must cost no more than the glyph.
+    pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
+            *self = Self::default();
+            None
+        })
+    }
+
     pub fn shape(&mut self, face: &Face, text: &str, style: FontStyle, size: f32) -> Vec<Shaped> {
         let mut scripts = text.chars().map(Codepoint::script);
         let script = scripts.find(|script| !matches!(script, Script::Common | Script::Inherited));

@@ -56,21 +56,15 @@ impl System {
         self.allowed.then(|| self.catalog.get_or_insert_with(Catalog::load))
     }
 
-    /// The nearest face of a family to each [`FontStyle`]. `monospace` is the machine's default.
+    /// The nearest face of a family to each [`FontStyle`]. The name may also be that of one weight,
+    /// as in `Iosevka Light`, or `monospace` for the machine's default.
     pub fn family(&mut self, name: &str) -> Option<[Arc<Face>; 4]> {
         let catalog = self.catalog()?;
-        let wanted = match name.trim().to_lowercase() {
-            name if name == "monospace" => {
-                catalog.database.family_name(&Family::Monospace).to_lowercase()
-            }
-            name => name,
-        };
-        let names = catalog.database.faces().flat_map(|face| &face.families);
-        let name = names.map(|(name, _)| name).find(|name| name.to_lowercase() == wanted)?.clone();
+        let (name, weight) = catalog.resolve(name)?;
         let [regular, bold, italic, both] = FontStyle::ALL.map(|style| {
             let id = catalog.database.query(&Query {
                 families: &[Family::Name(&name)],
-                weight: if style.bold { Weight::BOLD } else { Weight::NORMAL },
+                weight: if style.bold { Weight::BOLD } else { weight },
                 style: if style.italic { Style::Italic } else { Style::Normal },
                 ..Query::default()
             })?;
@@ -129,6 +123,21 @@ impl Catalog {
         let emoji = EMOJI.into_iter().filter_map(named).collect();
         let fallback = faces.iter().map(|face| face.id).collect();
         Self { database, fallback, emoji, opened: HashMap::default() }
+    }
+
+    /// The family and regular weight that a person's name for a font stands for.
+    fn resolve(&self, name: &str) -> Option<(String, Weight)> {
+        let letters = |name: &str| name.to_lowercase().replace([' ', '-'], "");
+        let mut wanted = letters(name);
+        if wanted == "monospace" {
+            wanted = letters(self.database.family_name(&Family::Monospace));
+        }
+        let mut families = self.database.faces().flat_map(|face| &face.families);
+        if let Some((family, _)) = families.find(|(family, _)| letters(family) == wanted) {
+            return Some((family.clone(), Weight::NORMAL));
+        }
+        let face = self.database.faces().find(|face| letters(&face.post_script_name) == wanted)?;
+        Some((family_of(face).into(), face.weight))
     }
 
     fn open(&mut self, id: ID) -> Option<Arc<Face>> {

@@ -7,6 +7,7 @@ use oriel_screen::{Attrs, CursorShape, Fit, Rgb, Row, Style, Underline};
 use super::chrome::frame;
 use super::inks::{Inks, Look};
 use super::{CursorLook, Drawing, Highlight, Quad};
+use crate::color::stands_out;
 use crate::drawn::Figure;
 use crate::fonts::{Cluster, FontStyle, is_icon};
 use crate::glyphs::Glyphs;
@@ -155,7 +156,11 @@ impl RowBuilder {
         look: &mut Look,
         inks: &Inks,
     ) {
-        let color = cursor.color.unwrap_or(look.foreground);
+        let behind = look.background.unwrap_or(inks.defaults().1);
+        // The cursor must show on any background that a program paints.
+        let extreme = Rgb::hex(if behind.is_dark() { 0xffffff } else { 0 });
+        let mut wishes = cursor.color.into_iter().chain([look.foreground]);
+        let color = wishes.find(|&color| stands_out(color, behind)).unwrap_or(extreme);
         let thick = 2 * stroke;
         let mut draw = |rect: Rect| self.above.push(Quad::solid(rect, inks.dimmed(color)));
         match cursor.shape {
@@ -164,15 +169,7 @@ impl RowBuilder {
             CursorShape::Underline => {
                 draw(Rect { y: cell.bottom() - thick as i32, height: thick, ..cell })
             }
-            CursorShape::Block => {
-                let behind = look.background.replace(color).unwrap_or(inks.defaults().1);
-                // The character must stay legible on a cursor of any colour.
-                look.foreground =
-                    if behind.is_dark() == color.is_dark() { look.foreground } else { behind };
-                if look.foreground == color {
-                    look.foreground = behind;
-                }
-            }
+            CursorShape::Block => (look.foreground, look.background) = (behind, Some(color)),
         }
     }
 }

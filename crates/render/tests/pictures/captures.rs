@@ -121,6 +121,14 @@ fn a_comparison_finds_the_cell_that_differs() {
 }
 
 #[test]
+fn a_jpeg_file_is_read() {
+    let image = Image::decode(include_bytes!("blue.jpg")).unwrap();
+    assert_eq!(image.bounds(), Rect::new(0, 0, 16, 8));
+    let mut channels = image.pixels()[0].to_be_bytes().into_iter().zip([0xff, 0x30, 0x80, 0xc0]);
+    assert!(channels.all(|(read, written)| read.abs_diff(written) <= 2));
+}
+
+#[test]
 fn a_damaged_picture_is_an_error() {
     let golden = png(&plain("ab"), &BUNDLED);
     for len in [0, 3, 20, golden.len() / 2] {

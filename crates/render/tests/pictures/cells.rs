@@ -161,6 +161,18 @@ fn a_block_cursor_shows_its_character_in_reverse() {
 }
 
 #[test]
+fn the_cursor_shows_on_text_of_its_own_colour() {
+    for level in [0, 100, 255] {
+        let grey = Rgb(level, level, level);
+        let mut snapshot =
+            styled("  ", Style { fg: Color::Rgb(grey), bg: Color::Rgb(grey), ..Style::default() });
+        snapshot.cursor.visible = true;
+        let row = &cells(&snapshot, 1)[0];
+        assert!((row[0] & 0xff).abs_diff(row[9] & 0xff) > 127);
+    }
+}
+
+#[test]
 fn signs_join_unless_the_cursor_is_among_them() {
     let last_cell =
         |rows: Vec<Vec<u32>>| rows.iter().map(|row| row[9..].to_vec()).collect::<Vec<_>>();

@@ -96,6 +96,7 @@ fn a_system_family_sets_the_grid_and_a_missing_one_is_reported() {
     assert_eq!(lacking.metrics(), bundled);
 
     if installed("DejaVu Sans Mono") {
+        assert_eq!(with_family("DejaVu Sans Mono Bold").missing_families(), [""; 0]);
         let mut scene = with_family(" dejavu sans MONO ");
         assert_eq!((scene.metrics().width, scene.metrics().height), (9, 17));
         scene.begin(9, 17, Backdrop::solid(Rgb::hex(0)));
@@ -120,6 +121,12 @@ fn horizontal_strokes_fill_whole_rows_at_any_size() {
             assert!(crisp && levels.iter().any(|&level| level > 0), "{text} at {size}: {levels:?}");
         }
     }
+}
+
+#[test]
+fn the_flag_of_no_country_draws() {
+    let image = picture(&plain("\u{1f1fc}\u{1f1f2}"), &CaptureOptions::default());
+    assert!(image.pixels().iter().any(|&pixel| pixel != paper()));
 }
 
 #[test]
