@@ -93,10 +93,10 @@ impl Emulator {
         let (count, (row, col)) = (csi.or(0, 1), self.address());
         match last {
             b'@' => self.shift_chars(count, true),
-            b'A' | b'k' => self.up(count),
+            b'A' => self.up(count),
             b'B' => self.down(count),
             b'C' => self.right(count),
-            b'D' | b'j' => self.left(count),
+            b'D' => self.left(count),
             b'E' => {
                 self.down(count);
                 self.carriage_return();
@@ -142,7 +142,7 @@ impl Emulator {
     fn intermediate_csi(&mut self, csi: &Csi, last: u8) {
         let count = csi.or(0, 1);
         match (csi.intermediate, last) {
-            (b' ', b'@' | b'A') if self.region.contains(&self.cursor.row) => {
+            (b' ', b'@' | b'A') if self.cursor_within_margins() => {
                 self.shift_columns(self.margins.start, count, last == b'A');
             }
             (b' ', b'q') => self.set_cursor_style(csi.get(0)),

@@ -106,6 +106,7 @@ impl Emulator {
     pub(super) fn index_sideways(&mut self, forwards: bool) {
         let margin = if forwards { self.margins.end - 1 } else { self.margins.start };
         match (self.cursor.col == margin, forwards) {
+            (true, _) if !self.cursor_within_margins() => {}
             (true, _) => self.shift_columns(self.margins.start, 1, !forwards),
             (false, true) => self.right(1),
             (false, false) => self.set_col(self.cursor.col.saturating_sub(1)),
@@ -122,11 +123,11 @@ impl Emulator {
         self.cursor.col = stops.nth(count - 1).unwrap_or(last);
     }
 
+    /// CBT. Even here a pending wrap stays pending.
     pub(super) fn tab_back(&mut self, count: usize) {
         let first = self.addressable().1.start;
         let mut stops = (first..self.cursor.col).rev().filter(|&col| self.tabs[col]);
-        let col = stops.nth(count - 1).unwrap_or(first);
-        self.set_col(col);
+        self.cursor.col = stops.nth(count - 1).unwrap_or(first);
     }
 
     /// DECSTBM, with rows counted from 1.

@@ -1,1 +1,0 @@
-//! Checks the emulator and the status judge against outside corpora.
