@@ -28,6 +28,16 @@ fn a_command_gets_its_arguments_and_directory_and_passes_on_its_exit_code() {
 }
 
 #[test]
+fn the_title_is_the_given_one_or_else_the_programs() {
+    let Some(desktop) = Desktop::new("") else { return };
+    for (flags, title) in [(&["-T", "Given"][..], "Given\n"), (&[], "Own\n")] {
+        let script = ["-e", "sh", "-c", "printf '\\033]2;Own\\007'; read x"];
+        let window = desktop.launch(desktop.command().args(flags).args(script));
+        wait_until(title, || desktop.xdotool(&format!("getwindowname {}", window.id)) == title);
+    }
+}
+
+#[test]
 fn a_shell_that_cannot_start_does_not_lock_the_person_out() {
     let Some(desktop) = Desktop::new("shell = 'no-such-shell'") else { return };
     let _window = desktop.launch(&mut desktop.command());

@@ -18,10 +18,13 @@ pub struct Args {
     /// Start this profile of the settings file
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// Name the window's first tab
+    #[arg(short = 'T', long)]
+    title: Option<String>,
 }
 
 #[cfg(feature = "window")]
-pub fn run(Args { mut command, cwd, profile }: Args) -> Outcome {
+pub fn run(Args { mut command, cwd, profile, title }: Args) -> Outcome {
     let directory = |path: PathBuf| match std::path::absolute(&path) {
         Ok(absolute) if absolute.is_dir() => Ok(absolute),
         _ => Err(Failure::usage(format!("--cwd: {} is not a directory", path.display()))),
@@ -39,7 +42,7 @@ pub fn run(Args { mut command, cwd, profile }: Args) -> Outcome {
         command.splice(..0, ["/bin/sh".into(), "-c".into()]);
     }
     let home = oriel_protocol::Home::from_env().map_err(|error| Failure::failed(error.message))?;
-    let code = oriel_window::run(home, oriel_window::Start { command, cwd, profile });
+    let code = oriel_window::run(home, oriel_window::Start { command, cwd, profile, title });
     code.map(|code| u8::try_from(code).unwrap_or(1).into()).map_err(Failure::failed)
 }
 

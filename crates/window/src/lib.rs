@@ -20,9 +20,7 @@ mod widget;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use oriel_protocol::Home;
-use oriel_protocol::viewer::Launch;
-use oriel_screen::Size;
+pub use app::run;
 
 /// What the window starts with. With none of these, it brings back a kept layout or runs a shell.
 #[derive(Clone, Debug, Default)]
@@ -33,15 +31,17 @@ pub struct Start {
     pub cwd: Option<PathBuf>,
     /// A profile's name.
     pub profile: Option<String>,
+    /// The first tab's name.
+    pub title: Option<String>,
 }
 
-/// Shows the window until it closes. Returns the command's exit code, if there was a command, or a
-/// message that says what went wrong. Call it on the main thread, before any other has started.
-pub fn run(home: Home, Start { command, cwd, profile }: Start) -> Result<i32, String> {
-    app::run(
-        home,
-        Launch { command, profile, cwd: cwd.map(Into::into), beside: None, size: Size::MIN },
-    )
+impl Start {
+    fn is_plain(&self) -> bool {
+        self.command.is_empty()
+            && self.cwd.is_none()
+            && self.profile.is_none()
+            && self.title.is_none()
+    }
 }
 
 /// The painter and adapter that a window would use with this setting.

@@ -9,12 +9,13 @@ use std::time::Instant;
 
 use oriel_protocol::Home;
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::{Launch, Sender, ToHost, ToViewer};
+use oriel_protocol::viewer::{Sender, ToHost, ToViewer};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
+use crate::Start;
 use crate::link::{self, News};
 use crate::pace::Pace;
 use crate::ui::Ui;
@@ -44,7 +45,9 @@ struct App {
     outcome: Option<Result<i32, String>>,
 }
 
-pub fn run(home: Home, launch: Launch) -> Result<i32, String> {
+/// Shows the window until it closes. Returns the command's exit code, if there was a command, or a
+/// message that says what went wrong. Call it on the main thread, before any other has started.
+pub fn run(home: Home, start: Start) -> Result<i32, String> {
     let activation = surface::take_activation_token();
     let event_loop = EventLoop::with_user_event().build().map_err(|error| no_display(&error))?;
     event_loop.listen_device_events(DeviceEvents::Never);
@@ -52,7 +55,7 @@ pub fn run(home: Home, launch: Launch) -> Result<i32, String> {
     link::listen(home.clone(), move |news| drop(proxy.send_event(Wake::Host(news))));
     let now = Instant::now();
     let mut app = App {
-        ui: Ui::new(home, launch, now),
+        ui: Ui::new(home, start, now),
         proxy: event_loop.create_proxy(),
         host: None,
         pace: Pace::new(now),

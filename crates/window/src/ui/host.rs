@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use oriel_protocol::layout::Layout;
+use oriel_protocol::layout::{Edit, Layout};
 use oriel_protocol::viewer::{
     Activity, Launch, Notice, NoticeKind, Restore, SessionInfo, ToHost, ToViewer,
 };
 use oriel_protocol::{Error, SessionId};
 
 use super::{Badge, Effect, Phase, Session, Ui};
+use crate::Start;
 use crate::desktop::clipboard::Board;
 
 /// How long a pane stays lit after an agent used it.
@@ -27,14 +28,23 @@ pub enum Purpose {
 impl Ui {
     /// A connection has opened: the first, or one to a new host.
     pub fn connected(&mut self) {
-        let Launch { command, profile, cwd, .. } = &self.launch;
-        let plain = command.is_empty() && profile.is_none() && cwd.is_none();
-        let restore =
-            self.number.map_or(if plain { Restore::Any } else { Restore::No }, Restore::Window);
+        let first = if self.start.is_plain() { Restore::Any } else { Restore::No };
         self.send(ToHost::Theme(self.colors.palette));
         // The host begins with a `Synced` of its own.
         self.keyboard.wait(self.now);
-        self.ask(ToHost::Open { launch: self.launch.clone(), restore });
+        self.open_layout(self.number.map_or(first, Restore::Window));
+    }
+
+    fn open_layout(&mut self, restore: Restore) {
+        let Start { command, cwd, profile, .. } = self.start.clone();
+        let launch = Launch {
+            command,
+            profile,
+            cwd: cwd.map(Into::into),
+            beside: None,
+            size: self.settings.window.size,
+        };
+        self.ask(ToHost::Open { launch, restore });
     }
 
     /// The host has died. The panes keep their last picture until a new one is there.
@@ -114,6 +124,9 @@ impl Ui {
                 "Oriel's host ended unexpectedly. These are new shells in the same directories.",
             );
         }
+        if let Some(title) = self.start.title.clone() {
+            self.edit(Edit::RenameTab(Some(title)));
+        }
         // That window opens the next in its turn.
         if others > 0 {
             self.effects.push(Effect::NewWindow(None));
@@ -122,7 +135,7 @@ impl Ui {
 
     fn layout_changed(&mut self, layout: Layout) {
         let first = layout.active_tab().map(|tab| tab.focus);
-        if self.command.is_none() && !self.launch.command.is_empty() {
+        if self.command.is_none() && !self.start.command.is_empty() {
             self.command =
                 first.map(|id| (id, self.sessions.get(&id).and_then(|it| it.info.exit_code)));
         }
@@ -153,15 +166,13 @@ impl Ui {
     }
 
     fn failed(&mut self, error: Error) {
-        let Launch { command, profile, cwd, .. } = &self.launch;
         match self.phase {
             Phase::Open | Phase::Closing => self.tell(error.message),
             // A broken `shell` setting must not lock the person out of the place to fix it.
-            _ if command.is_empty() && profile.is_none() && cwd.is_none() => {
+            _ if self.start.is_plain() => {
                 self.settings_error = Some(error.message);
-                self.launch.command =
-                    vec![if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }.into()];
-                self.ask(ToHost::Open { launch: self.launch.clone(), restore: Restore::No });
+                self.start.command = vec![if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }.into()];
+                self.open_layout(Restore::No);
             }
             _ => self.effects.push(Effect::Exit(Err(error.message))),
         }

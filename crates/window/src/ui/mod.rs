@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 use oriel_config::Settings;
 use oriel_config::appearance::Colors;
 use oriel_protocol::layout::{Edit, Layout};
-use oriel_protocol::viewer::{Launch, ToHost};
+use oriel_protocol::viewer::ToHost;
 use oriel_protocol::{Access, Home, SessionId};
 use oriel_render::{BLINK_MS, FontOptions, has_blinking_text};
 use oriel_screen::{Input, Size};
@@ -33,6 +33,7 @@ pub use pane::Pane;
 pub use search::Search;
 pub use status::{Badge, Session};
 
+use crate::Start;
 use crate::desktop::clipboard::Board;
 use crate::geometry::{Geometry, Measures};
 use crate::text::hints::Hints;
@@ -117,7 +118,7 @@ pub struct Ui {
     pub mouse: Mouse,
 
     home: Home,
-    launch: Launch,
+    start: Start,
     /// The host's number for this window.
     number: Option<u64>,
     /// The session that `-e` started, and its exit code.
@@ -135,8 +136,8 @@ pub struct Ui {
 }
 
 impl Ui {
-    /// Reads the settings. `launch` gets its size from them.
-    pub fn new(home: Home, launch: Launch, now: Instant) -> Self {
+    /// Reads the settings.
+    pub fn new(home: Home, start: Start, now: Instant) -> Self {
         let loaded = Settings::load(home.settings());
         let settings_error = loaded.as_ref().err().map(ToString::to_string);
         let settings = loaded.unwrap_or_default();
@@ -160,7 +161,7 @@ impl Ui {
             preedit: String::new(),
             mouse: Mouse::default(),
             home,
-            launch: Launch { size: settings.window.size, ..launch },
+            start,
             number: None,
             command: None,
             desktop_is_dark: true,

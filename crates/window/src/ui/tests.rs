@@ -43,9 +43,8 @@ fn info(id: u64) -> SessionInfo {
 impl Rig {
     fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let launch =
-            Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size: Size::MIN };
-        let mut ui = Ui::new(Home::at(home.path()), launch, Instant::now());
+
+        let mut ui = Ui::new(Home::at(home.path()), Start::default(), Instant::now());
         let scene = Scene::new(&FontOptions { bundled_only: true, ..ui.fonts(1.0) });
         ui.resize(
             (900, 600),
