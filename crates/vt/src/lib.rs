@@ -18,6 +18,8 @@ mod pen;
 mod scan;
 mod store;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod unicode;
 

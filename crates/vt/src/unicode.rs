@@ -138,3 +138,37 @@ pub fn cells(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
         Some((cell, width))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use unicode_segmentation::UnicodeSegmentation;
+
+    use super::*;
+
+    #[test]
+    fn plain_characters_keep_the_promises_of_their_class() {
+        let clusters = |chars: &[char]| String::from_iter(chars).graphemes(true).count();
+        for c in ('\0'..'\u{3400}').chain(('\u{3400}'..=char::MAX).step_by(7)) {
+            let expected = match class(c) {
+                Class::Narrow => (1, 3),
+                Class::Wide => (2, 3),
+                Class::Mark => (0, 2),
+                Class::Special => continue,
+            };
+            assert_eq!((width(c), clusters(&['a', c, 'a'])), expected, "{c:?}");
+        }
+    }
+
+    #[test]
+    fn measuring_at_once_equals_measuring_by_character() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let pool: Vec<_> =
+                "a é→日😀𠀀\u{301}\u{200d}\u{9b}\u{e0067}".chars().take(rng.usize(1..12)).collect();
+            let text: String =
+                (0..rng.usize(..120)).map(|_| pool[rng.usize(..pool.len())]).collect();
+            let room = rng.usize(1..200);
+            assert_eq!(measure(&text, room), measure_by_char(&text, room), "{text:?} in {room}");
+        }
+    }
+}

@@ -61,6 +61,14 @@ impl Emulator {
         }
     }
 
+    /// At the left edge, makes the cursor's row the start of a logical line. Shells reach a fresh
+    /// row after unfinished output by wrapping, and their prompts must not rewrap with it.
+    pub(super) fn start_afresh(&mut self) {
+        if self.cursor.col == 0 {
+            self.break_above(self.cursor.row);
+        }
+    }
+
     pub(super) fn cursor_within_margins(&self) -> bool {
         self.region.contains(&self.cursor.row) && self.margins.contains(&self.cursor.col)
     }
@@ -137,7 +145,10 @@ impl Emulator {
     /// ED and DECSED.
     pub(super) fn erase_in_display(&mut self, part: usize, selective: bool) {
         match part {
-            0 => self.erase_rows(self.cursor.row + 1..self.rows, selective),
+            0 => {
+                self.start_afresh();
+                self.erase_rows(self.cursor.row + 1..self.rows, selective);
+            }
             1 => self.erase_rows(0..self.cursor.row, selective),
             2 => return self.erase_screen(selective),
             3 => return self.clear_history(),

@@ -96,6 +96,9 @@ impl Emulator {
             "D" => MarkKind::End,
             _ => return,
         };
+        if kind == MarkKind::Prompt {
+            self.start_afresh();
+        }
         let col = self.cursor.col as u32 + u32::from(self.cursor.pending_wrap);
         self.line().replace_mark(Mark { col, kind });
         self.outbox.event(Event::Mark { kind, at: self.cursor_position(), params: params.into() });

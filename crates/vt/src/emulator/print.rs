@@ -49,7 +49,14 @@ impl Emulator {
         }
     }
 
-    pub(super) fn print_char(&mut self, c: char) {
+    /// The path that the others must equal.
+    #[cfg(test)]
+    pub fn print_simply(&mut self, c: char) {
+        (0..self.rows).for_each(|row| _ = self.screen.grid.at(row).cells());
+        self.print_char(c);
+    }
+
+    fn print_char(&mut self, c: char) {
         if c.is_control() {
             return;
         }

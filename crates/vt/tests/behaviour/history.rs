@@ -1,0 +1,116 @@
+//! History, line numbers, marks and resizing.
+
+use oriel_screen::{MarkKind, Position, Size};
+use oriel_vt::{Event, Options, Terminal};
+
+use crate::{fed, screen, transcript};
+
+fn resized(terminal: &mut Terminal, cols: u16, rows: u16) -> (String, u16, u16) {
+    terminal.resize(Size { cols, rows });
+    let cursor = terminal.snapshot().cursor;
+    (screen(terminal), cursor.row, cursor.col)
+}
+
+#[test]
+fn narrowing_and_widening_again_gives_the_same_screen() {
+    let mut terminal = fed(8, 3, "old\r\nabcdefgh\r\n日本語\r\n$ ");
+    assert_eq!(resized(&mut terminal, 3, 3), ("本|語|$".into(), 2, 2));
+    assert_eq!(resized(&mut terminal, 8, 3), ("abcdefgh|日本語|$".into(), 2, 2));
+    assert_eq!(resized(&mut terminal, 8, 5), ("old|abcdefgh|日本語|$|".into(), 3, 2));
+}
+
+#[test]
+fn a_prompt_after_unfinished_output_stays_on_its_own_line() {
+    for fresh in ["\x1b[J", "\x1b]133;A\x07"] {
+        let mut terminal = fed(6, 3, &format!("out%     \r{fresh}$ "));
+        assert_eq!(resized(&mut terminal, 20, 3), ("out%|$|".into(), 1, 2));
+    }
+}
+
+#[test]
+fn text_below_the_cursor_survives_shrinking() {
+    let mut terminal = fed(4, 4, "a\r\nb\r\nc\r\nd\x1b[H");
+    assert_eq!(resized(&mut terminal, 4, 2), ("c|d".into(), 0, 0));
+    assert_eq!(transcript(&mut terminal), "a|b|c|d");
+}
+
+#[test]
+fn the_primary_screen_is_rewrapped_under_the_alternate_one() {
+    let mut terminal = fed(8, 3, "abcdef\r\n$ \x1b[?1049h\x1b[H12345678");
+    assert_eq!(resized(&mut terminal, 4, 3).0, "1234||");
+    terminal.feed("\x1b[?1049lx");
+    assert_eq!(screen(&mut terminal), "abcd|ef|$ x");
+}
+
+#[test]
+fn clearing_the_screen_keeps_its_text_and_a_resize_does_not_bring_it_back() {
+    let mut terminal = fed(8, 2, "a\r\nb\x1b[H\x1b[2Jc\r\nd");
+    assert_eq!(transcript(&mut terminal), "a|b|c|d");
+    assert_eq!(resized(&mut terminal, 8, 4).0, "c|d||");
+}
+
+#[test]
+fn line_numbers_go_on_after_the_history_is_cleared() {
+    for clear in ["\x1b[H\x1b[2J\x1b[3J", "\x1bc"] {
+        let mut terminal = fed(8, 2, &format!("a\r\nb\r\nc{clear}d"));
+        assert_eq!((transcript(&mut terminal), terminal.transcript().range()), ("d".into(), 3..4));
+        assert!(terminal.take_events().contains(&Event::HistoryCleared));
+    }
+}
+
+#[test]
+fn a_region_at_the_top_scrolls_into_the_history() {
+    assert_eq!(transcript(&mut fed(8, 3, "\x1b[3Hbar\x1b[1;2ra\r\nb\r\nc")), "a|b|c|bar");
+    assert_eq!(transcript(&mut fed(8, 1, "a\x1b[?1049hb\r\nc\r\n")), "a");
+}
+
+#[test]
+fn the_history_keeps_its_limit_and_a_transcript_does_not_change() {
+    let options = Options { history_lines: 5000, ..Options::default() };
+    let mut terminal = Terminal::new(Size { cols: 20, rows: 2 }, options);
+    let count =
+        |range: std::ops::Range<u32>| range.map(|n| format!("line {n}\r\n")).collect::<String>();
+    terminal.feed(&count(0..20_000));
+    let early = terminal.transcript();
+    terminal.feed(&count(20_000..40_000));
+    assert_eq!((early.range(), terminal.transcript().range()), (14_999..20_001, 34_999..40_001));
+    assert!(early.lines(0..20_000).all(|(n, row)| row.text() == format!("line {n}")));
+}
+
+#[test]
+fn marks_keep_their_places_in_the_history() {
+    let command = format!(
+        "\x1b]133;A\x07$ \x1b]133;B\x07ls\r\n\x1b]133;C\x07\r\x1b[K{}",
+        "out\r\n".repeat(9000)
+    );
+    let mut terminal = fed(3, 2, &command.repeat(2));
+    let at = |line, col| Position { line, col };
+    let input = Event::Mark { kind: MarkKind::Input, at: at(9001, 2), params: String::new() };
+    assert_eq!(terminal.take_events()[4], input);
+    let transcript = terminal.transcript();
+    assert_eq!(transcript.find_mark(MarkKind::Input, at(0, 2), false), Some(at(9001, 2)));
+    assert_eq!(transcript.find_mark(MarkKind::Output, at(9002, 0), true), Some(at(1, 0)));
+    assert_eq!(transcript.find_mark(MarkKind::End, at(u64::MAX, 0), true), None);
+}
+
+#[test]
+fn a_dump_holds_only_what_a_resize_could_pull_back() {
+    let lines: String = (0..500).map(|n| format!("<{n}>\r\n")).collect();
+    let mut terminal = fed(10, 2, &lines);
+    let dump = terminal.dump();
+    assert!(dump.contains("<399>") && !dump.contains("<398>"));
+    assert!(resized(&mut terminal, 10, 1000).0.starts_with("<399>|"));
+}
+
+#[test]
+fn a_dump_of_what_is_shown_holds_nothing_else() {
+    let terminal =
+        fed(10, 1, "secret\r\nsecret\x1b]2;secret\x07\x1b[22t\x1b]2;vim\x07\x1b[?1049h\rshown");
+    assert_eq!(terminal.dump().matches("secret").count(), 3);
+    assert!(terminal.dump_shown().contains("shown") && !terminal.dump_shown().contains("secret"));
+}
+
+#[test]
+fn a_program_cannot_renumber_lines_once_there_are_any() {
+    assert_eq!(fed(10, 1, "a\r\n\x1b]7799;line;50\x07").transcript().range(), 0..2);
+}
