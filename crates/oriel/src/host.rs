@@ -6,7 +6,7 @@ use oriel_protocol::Home;
 use oriel_protocol::control::{self, HostStatus};
 use serde_json::json;
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output;
 
 /// Inspect or stop the background process that owns the sessions
@@ -34,7 +34,9 @@ enum Action {
 pub fn run(args: Args) -> Outcome {
     let home = Home::from_env()?;
     let (code, json, text) = match args.action {
-        Action::Run => return Err(crate::failure::Failure::failed("the host is not built yet")),
+        Action::Run => {
+            return oriel_host::run(home).map(|()| ExitCode::SUCCESS).map_err(Failure::failed);
+        }
         Action::Status => match control::status(&home)? {
             Some(status) => {
                 let mut json = json!(status);

@@ -295,6 +295,8 @@ pub enum ViewerCall {
 pub enum Answer {
     /// A PNG and its size in pixels.
     Image { png: Vec<u8>, width: u32, height: u32 },
+    /// A PNG, its size in pixels, and its render details as JSON.
+    Picture { png: Vec<u8>, width: u32, height: u32, details: String },
     /// What the handlers would have sent as [`ToHost::Input`].
     Inputs(Vec<Input>),
     /// Text.

@@ -1,0 +1,152 @@
+//! Writing the journal. `oriel_protocol::journal` has its format.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::time::{Duration, Instant, SystemTime};
+
+use oriel_protocol::Home;
+use oriel_protocol::journal::{self, Entry};
+
+use crate::one_line;
+
+/// The size at which the file becomes the older one.
+const MAX_FILE: u64 = 2 << 20;
+/// A read that follows the same read within this is counted in its entry.
+const FOLD: Duration = Duration::from_secs(300);
+/// The room that a line leaves for its count.
+const COUNT_WIDTH: usize = 10;
+
+/// An entry that repeats can be folded into.
+struct Fold {
+    count_at: u64,
+    count: u64,
+    used: Instant,
+}
+
+pub(crate) struct Journal {
+    home: Home,
+    /// The last entry's number, once the files have been read.
+    seq: Option<u64>,
+    folds: HashMap<[String; 3], Fold>,
+}
+
+impl Journal {
+    pub fn new(home: Home) -> Self {
+        Self { home, seq: None, folds: HashMap::new() }
+    }
+
+    /// Adds an entry.
+    pub fn add(&mut self, caller: &str, tool: &str, target: &str, outcome: &str) {
+        report(self.append([caller, tool, target, outcome]).map(drop));
+    }
+
+    /// Adds an entry for a read, or counts it in a recent one. `client` names the caller without
+    /// its process id, since each `ctl` call is a new process.
+    pub fn add_read(&mut self, client: &str, caller: &str, tool: &str, target: &str) {
+        let key = [client, tool, target].map(str::to_owned);
+        report(
+            match self
+                .folds
+                .get_mut(&key)
+                .filter(|fold| fold.count_at > 0 && fold.used.elapsed() < FOLD)
+            {
+                Some(fold) => {
+                    (fold.count, fold.used) = (fold.count + 1, Instant::now());
+                    let count = format!("{:<COUNT_WIDTH$}", fold.count);
+                    open(&self.home).and_then(|mut file| {
+                        if file.metadata()?.len() <= fold.count_at {
+                            // The person has cleared the journal: the next read gets a new entry.
+                            fold.count_at = 0;
+                            return Ok(());
+                        }
+                        file.seek(SeekFrom::Start(fold.count_at))?;
+                        file.write_all(count.as_bytes())
+                    })
+                }
+                None => self.append([caller, tool, target, "ok"]).map(|count_at| {
+                    self.folds.retain(|_, fold| fold.used.elapsed() < FOLD);
+                    self.folds.insert(key, Fold { count_at, count: 1, used: Instant::now() });
+                }),
+            },
+        );
+    }
+
+    /// Appends a line, whole or not at all, and gives the offset of its count.
+    fn append(&mut self, fields: [&str; 4]) -> io::Result<u64> {
+        let [caller, tool, target, outcome] = fields.map(|text| one_line(text, 120));
+        let seq = 1 + match self.seq {
+            Some(seq) => seq,
+            None => journal::read(&self.home)?.last().map_or(0, |entry| entry.seq),
+        };
+        let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        let entry =
+            serde_json::to_string(&Entry { seq, time, caller, tool, target, outcome, count: 1 })?;
+        let head = entry.trim_end_matches("1}");
+        let mut file = open(&self.home)?;
+        let mut end = file.seek(SeekFrom::End(0))?;
+        if end >= MAX_FILE {
+            let [older, current] = journal::files(&self.home);
+            fs::rename(current, older)?;
+            (file, end) = (open(&self.home)?, 0);
+        }
+        if end == 0 {
+            self.folds.clear();
+        }
+        if let Err(error) = file.write_all(format!("{head}{:<COUNT_WIDTH$}}}\n", 1).as_bytes()) {
+            file.set_len(end)?;
+            return Err(error);
+        }
+        self.seq = Some(seq);
+        Ok(end + head.len() as u64)
+    }
+}
+
+fn open(home: &Home) -> io::Result<File> {
+    journal::open(&journal::files(home)[1])
+}
+
+fn report(written: io::Result<()>) {
+    if let Err(error) = written {
+        // Not `eprintln!`, which panics when the log is on the same full disk.
+        let _ = writeln!(io::stderr(), "cannot write the journal: {error}");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fresh() -> (tempfile::TempDir, Home) {
+        let root = tempfile::tempdir().unwrap();
+        let home = Home::at(root.path());
+        home.prepare().unwrap();
+        (root, home)
+    }
+
+    #[test]
+    fn repeated_reads_fold_and_text_stays_on_its_line() {
+        let (_root, home) = fresh();
+        let mut journal = Journal::new(home.clone());
+        for _ in 0..12 {
+            journal.add_read("ctl", "ctl[1]", "read_screen", "s1");
+            journal.add("a\n\x1b[2J\"}", "send_input", "s1", "ok");
+        }
+        let entries = journal::read(&home).unwrap();
+        assert_eq!((entries.len(), entries[0].count), (13, 12));
+        assert_eq!(entries[12].caller, "a  [2J\"}");
+    }
+
+    #[test]
+    fn it_stays_bounded_and_a_new_host_goes_on_counting() {
+        let (_root, home) = fresh();
+        let (mut journal, long) = (Journal::new(home.clone()), "x".repeat(500));
+        for _ in 0..9000 {
+            journal.add(&long, &long, &long, &long);
+        }
+        Journal::new(home.clone()).add("ctl", "close_session", "s1", "ok");
+        let numbers: Vec<_> = journal::read(&home).unwrap().iter().map(|entry| entry.seq).collect();
+        assert!(numbers[0] > 1);
+        assert_eq!(numbers, Vec::from_iter(numbers[0]..=9001));
+    }
+}

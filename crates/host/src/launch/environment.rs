@@ -1,0 +1,101 @@
+//! A session's environment: its client's, less what describes the client rather than the user.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+
+/// Variables that would tell a program that it runs under an agent or in another terminal. A name
+/// that ends in `_` stands for every name that starts with it.
+const MARKERS: &[&str] = &[
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_MESSAGING_",
+    "CLAUDE_CODE_SESSION_",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_PID",
+    "CLAUDE_PROJECT_DIR",
+    "CODEX_CI",
+    "CODEX_MANAGED_",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "ALACRITTY_",
+    "COLUMNS",
+    "DESKTOP_STARTUP_ID",
+    "GHOSTTY_",
+    "ITERM_",
+    "KITTY_",
+    "LINES",
+    "ORIEL_SHELL_",
+    "STY",
+    "TERM_SESSION_ID",
+    "TMUX",
+    "TMUX_PANE",
+    "VTE_VERSION",
+    "WEZTERM_",
+    "WINDOWID",
+    "WT_SESSION",
+    "XDG_ACTIVATION_TOKEN",
+    "ZELLIJ",
+    "ZELLIJ_PANE_ID",
+    "ZELLIJ_SESSION_NAME",
+];
+
+/// What a session needs to reach the desktop, and what some MCP clients hold back from servers.
+const DESKTOP: &[&str] = &[
+    "SSH_AUTH_SOCK",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "XDG_",
+];
+
+/// The variables of a session that is about to start.
+#[derive(Clone, Debug, Default)]
+pub struct Environment(BTreeMap<OsString, OsString>);
+
+impl Environment {
+    /// A client's environment, as a program in an Oriel terminal should see it.
+    pub fn of_client(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
+        let kept = variables.into_iter().filter(|(name, _)| !listed(MARKERS, name));
+        let mut environment = Self(kept.collect());
+        environment.set("TERM", "xterm-256color");
+        environment.set("COLORTERM", "truecolor");
+        environment.set("TERM_PROGRAM", "oriel");
+        environment.set("TERM_PROGRAM_VERSION", env!("CARGO_PKG_VERSION"));
+        environment
+    }
+
+    /// Sets a variable.
+    pub fn set(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) {
+        self.0.insert(name.into(), value.into());
+    }
+
+    /// A variable's value.
+    pub fn get(&self, name: &str) -> Option<&OsStr> {
+        self.0.get(OsStr::new(name)).map(OsString::as_os_str)
+    }
+
+    /// Takes the desktop variables that are missing here from a window's environment.
+    pub(crate) fn borrow_desktop(&mut self, window: &Self) {
+        for (name, value) in window.0.iter().filter(|(name, _)| listed(DESKTOP, name)) {
+            self.0.entry(name.clone()).or_insert_with(|| value.clone());
+        }
+    }
+
+    /// The variables.
+    pub fn into_pairs(self) -> Vec<(OsString, OsString)> {
+        self.0.into_iter().collect()
+    }
+}
+
+fn listed(list: &[&str], name: &OsStr) -> bool {
+    let Some(name) = name.to_str() else { return false };
+    list.iter().any(|entry| name == *entry || entry.ends_with('_') && name.starts_with(entry))
+}

@@ -1,0 +1,40 @@
+//! Turning "run this" into a process to start: its environment and its shell integration.
+
+mod environment;
+mod integration;
+mod spawn;
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+pub use environment::Environment;
+pub use integration::{Shell, integrate};
+pub(crate) use spawn::Spawn;
+
+const SHELLS: [&str; 14] = [
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "dash",
+    "ash",
+    "ksh",
+    "mksh",
+    "csh",
+    "tcsh",
+    "nu",
+    "pwsh",
+    "powershell",
+    "cmd",
+];
+
+/// Whether `name` is that of a shell.
+pub(crate) fn is_shell(name: &str) -> bool {
+    SHELLS.contains(&name.trim_start_matches('-').trim_end_matches(".exe"))
+}
+
+/// A program's name, without its directory or `.exe`.
+pub(crate) fn program_name(program: &OsStr) -> String {
+    let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
+    name.trim_end_matches(".exe").to_owned()
+}

@@ -1,0 +1,207 @@
+//! Pictures, exports, and screens from the past.
+
+use std::io::Write;
+use std::time::{Duration, SystemTime};
+
+use oriel_protocol::tools::{CaptureMode, CaptureScreen, Captured, ExportReplay, Exported, Needs};
+use oriel_protocol::viewer::{Answer, ViewerCall};
+use oriel_protocol::{Error, ErrorCode};
+use oriel_render::{Capture, CaptureOptions, RenderError};
+use oriel_replay::{Header, Tape};
+use oriel_screen::Snapshot;
+
+use super::context::invalid;
+use super::{Context, Outcome};
+use crate::files::Shelf;
+use crate::host::Hosted;
+use crate::{blocking, gate};
+
+/// The largest inline image: what models take without scaling it themselves.
+const INLINE_SIDE: u32 = 1568;
+const INLINE_BYTES: usize = 700_000;
+const WINDOW_PATIENCE: Duration = Duration::from_secs(5);
+
+/// A session's recording, as far as the gate lets it be read.
+struct Past {
+    tape: Tape,
+    now: Duration,
+    /// Nothing before this may be read.
+    reachable_from: Duration,
+}
+
+impl Past {
+    async fn of(context: &Context<'_>, hosted: &Hosted) -> Result<Self, Error> {
+        let current = context.host.settings.current();
+        gate::allow(&current, Needs::Export)?;
+        let reached = hosted.exposure.reached_from(current.access.observe);
+        let reachable_from = reached.ok_or_else(|| gate::not_found(&hosted.id.to_string()))?;
+        let state = hosted.session.lock().await;
+        let tape = state.tape();
+        Ok(Self { now: *tape.retained().end(), tape, reachable_from })
+    }
+
+    /// The time that `seconds` names: since the start, or back from now.
+    fn time(&self, seconds: f64) -> Duration {
+        let span = Duration::try_from_secs_f64(seconds.abs()).unwrap_or(Duration::MAX);
+        if seconds < 0.0 { self.now.saturating_sub(span) } else { span }
+    }
+
+    fn out_of_range(&self) -> Error {
+        let from = self.reachable_from.max(*self.tape.retained().start());
+        invalid(format!(
+            "that time is not in the recording, which reaches from {:.3} to {:.3} s. Give a time in between.",
+            from.as_secs_f64() + 0.0005,
+            self.now.as_secs_f64()
+        ))
+    }
+}
+
+/// The screen as it was at `seconds`.
+pub(super) async fn screen_at(
+    context: &Context<'_>,
+    hosted: &Hosted,
+    seconds: f64,
+) -> Result<Snapshot, Error> {
+    let past = Past::of(context, hosted).await?;
+    let time = past.time(seconds);
+    blocking(move || {
+        let reachable = (past.reachable_from..=past.now).contains(&time);
+        reachable.then(|| past.tape.snapshot_at(time)).flatten().ok_or_else(|| past.out_of_range())
+    })
+    .await
+}
+
+pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScreen) -> Outcome {
+    let hosted = context.session(&arguments.session)?;
+    let options = CaptureOptions {
+        scale: arguments.scale.unwrap_or(1),
+        max_width: arguments.max_width,
+        presentation_time_ms: arguments.presentation_time_ms.unwrap_or(0),
+        ..Default::default()
+    };
+    let capture = match arguments.mode.unwrap_or_default() {
+        CaptureMode::Live
+            if arguments.at.is_some()
+                || arguments.scale.is_some()
+                || arguments.presentation_time_ms.is_some() =>
+        {
+            return Err(invalid(
+                "live mode takes the pane as it is now, so `at` and `scale` need mode render",
+            ));
+        }
+        CaptureMode::Live => live(context, &hosted, options.max_width).await?,
+        CaptureMode::Render => {
+            let (mut snapshot, palette) = {
+                let mut state = hosted.session.lock().await;
+                (state.snapshot(), state.terminal.options().palette)
+            };
+            if let Some(at) = arguments.at {
+                snapshot = screen_at(context, &hosted, at).await?.into();
+            }
+            blocking(move || oriel_render::capture(&snapshot, &palette, &options))
+                .await
+                .map_err(refusal)?
+        }
+    };
+    let (home, id, inline) =
+        (context.host.home.clone(), hosted.id, arguments.inline.unwrap_or_default());
+    let details = arguments.render_details.unwrap_or_default();
+    let (result, image) = blocking(move || {
+        let (path, ()) = Shelf::Captures.add(&home, id, |file| file.write_all(&capture.png))?;
+        let image = inline.then(|| capture.shrunk(INLINE_SIDE, INLINE_BYTES)).transpose()?;
+        let render_details =
+            details.then(|| serde_json::to_value(&capture.details).unwrap_or_default());
+        Ok((Captured { path, width: capture.width, height: capture.height, render_details }, image))
+    })
+    .await
+    .map_err(refusal)?;
+    let mut reply = context.reply(result, |result| {
+        let details =
+            result.render_details.map(|details| format!("\n{details:#}")).unwrap_or_default();
+        format!(
+            "[saved a {}x{} PNG]\n{}{details}",
+            result.width,
+            result.height,
+            result.path.display()
+        )
+    })?;
+    reply.image = image.map(|image| image.png);
+    Ok(reply)
+}
+
+async fn live(
+    context: &Context<'_>,
+    hosted: &Hosted,
+    max_width: Option<u32>,
+) -> Result<Capture, Error> {
+    match context.host.desk.call(hosted.id, ViewerCall::Capture(hosted.id), WINDOW_PATIENCE).await {
+        Ok(Answer::Picture { png, width, height, details }) => {
+            let details = serde_json::from_str(&details)
+                .map_err(|error| ErrorCode::CaptureUnavailable.with(error))?;
+            let longest =
+                u64::from(width.max(height)) * u64::from(max_width.unwrap_or(width).min(width));
+            let max_side = (longest / u64::from(width.max(1))) as u32;
+            let capture = Capture { png, width, height, details };
+            blocking(move || capture.shrunk(max_side, usize::MAX)).await.map_err(refusal)
+        }
+        other => {
+            let reason = other.err().unwrap_or_else(|| "the window gave no picture".into());
+            Err(ErrorCode::CaptureUnavailable
+                .with(format!("{reason}. Use mode render, which needs no window.")))
+        }
+    }
+}
+
+fn refusal(error: RenderError) -> Error {
+    match error {
+        RenderError::Scale(_) | RenderError::Width => invalid(error),
+        RenderError::TooLarge { .. } => ErrorCode::LimitExceeded.with(error),
+        _ => ErrorCode::CaptureUnavailable.with(format!("cannot save the picture: {error}")),
+    }
+}
+
+pub(super) async fn export_replay(context: &Context<'_>, arguments: ExportReplay) -> Outcome {
+    let hosted = context.session(&arguments.session)?;
+    let past = Past::of(context, &hosted).await?;
+    let asked = arguments.from.map_or(Duration::ZERO, |seconds| past.time(seconds));
+    let to = arguments.to.map_or(past.now, |seconds| past.time(seconds)).min(past.now);
+    let from = asked.max(past.reachable_from);
+    if asked > to && asked <= past.now {
+        return Err(invalid("`from` is later than `to`"));
+    }
+    if from.max(*past.tape.retained().start()) > to {
+        return Err(past.out_of_range());
+    }
+    let began =
+        SystemTime::UNIX_EPOCH.elapsed().ok().and_then(|now| now.checked_sub(past.now - from));
+    let header = Header {
+        palette: Some(hosted.session.lock().await.terminal.options().palette),
+        title: hosted.name.clone(),
+        timestamp: began.map(|time| time.as_secs()),
+        ..Default::default()
+    };
+    let (home, id) = (context.host.home.clone(), hosted.id);
+    let write =
+        move || Shelf::Exports.add(&home, id, |file| past.tape.export(from, to, &header, file));
+    let (path, exported) = blocking(write).await.map_err(|error| {
+        ErrorCode::LimitExceeded
+            .with(format!("cannot write the export: {error}. Free some disk space."))
+    })?;
+    let result = Exported {
+        path,
+        duration: exported.duration.as_secs_f64(),
+        complete: exported.complete && from == asked,
+    };
+    context.reply(result, |result| {
+        let start = if result.complete {
+            ""
+        } else {
+            "; it starts later than asked, with the screen as it was then"
+        };
+        format!(
+            "[saved {:.1} s{start}; `oriel replay FILE` shows it]\n{}",
+            result.duration,
+            result.path.display()
+        )
+    })
+}

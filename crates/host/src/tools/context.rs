@@ -1,0 +1,201 @@
+//! One call: who makes it, what the gate has let it reach, and the arguments that tools share.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use oriel_protocol::tools::{DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, Needs, Tool};
+use oriel_protocol::viewer::Activity;
+use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply};
+use regex::{Regex, RegexBuilder};
+use serde::Serialize;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use crate::host::{Host, Hosted};
+use crate::server::Client;
+use crate::{gate, lock, one_line};
+
+/// A result's size unless the caller says: about 8,000 tokens of terminal text.
+const DEFAULT_BYTES: usize = 24_000;
+const BYTES: std::ops::RangeInclusive<usize> = 100..=64 << 20;
+const MAX_PATTERN: usize = 4096;
+/// The memory that a compiled pattern may take, which also bounds its time for each byte.
+const MAX_COMPILED_PATTERN: usize = 1 << 20;
+const MAX_WAIT_MS: u64 = 365 * 24 * 3600 * 1000;
+
+pub(super) struct Context<'a> {
+    pub host: &'a Arc<Host>,
+    pub client: &'a Client,
+    call: &'a Call,
+    needs: Needs,
+    /// What the gate has allowed so far, by the names that the caller used.
+    held: Mutex<Vec<(Arc<Hosted>, String)>>,
+    journaled: AtomicBool,
+    lineage: OnceLock<Vec<u32>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(host: &'a Arc<Host>, client: &'a Client, call: &'a Call) -> Self {
+        let needs = Tool::named(&call.tool).map_or(Needs::Observe, |tool| tool.needs);
+        let (held, journaled, lineage) = Default::default();
+        Self { host, client, call, needs, held, journaled, lineage }
+    }
+
+    /// Asks the gate about this call and every session that it has reached.
+    pub fn allow(&self) -> Result<(), Error> {
+        let current = self.host.settings.current();
+        gate::allow(&current, self.needs)?;
+        lock(&self.held)
+            .iter()
+            .try_for_each(|(hosted, name)| gate::allow_on(&current, self.needs, hosted, name))
+    }
+
+    /// Ends when the gate no longer allows the call.
+    pub async fn revoked(&self) -> Error {
+        let mut changes = self.host.changes.subscribe();
+        loop {
+            let _ = changes.changed().await;
+            if let Err(error) = self.allow() {
+                return error;
+            }
+        }
+    }
+
+    /// The session that the caller names, if the gate allows this call on it.
+    pub fn session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
+        let hosted = self.host.find(name).ok_or_else(|| gate::not_found(name))?;
+        self.hold(&hosted, name)?;
+        let acts = self.needs == Needs::Act;
+        self.host.desk.activity(hosted.id, if acts { Activity::Typed } else { Activity::Read });
+        if self.needs == Needs::Observe && !self.host.desk.is_visible(hosted.id) {
+            let Call { caller, tool, .. } = self.call;
+            lock(&self.host.journal).add_read(caller, &self.caller(), tool, &hosted.id.to_string());
+        }
+        Ok(hosted)
+    }
+
+    /// The same, for a call that must not reach the session in which the caller runs.
+    pub fn other_session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
+        let hosted = self.session(name)?;
+        if self.is_caller(&hosted) {
+            return Err(ErrorCode::OwnSession.with(format!(
+                "{} is the terminal that you run in. Spawn another session for this.",
+                hosted.id
+            )));
+        }
+        Ok(hosted)
+    }
+
+    /// Makes the call depend on access to a session.
+    pub fn hold(&self, hosted: &Arc<Hosted>, name: &str) -> Result<(), Error> {
+        gate::allow_on(&self.host.settings.current(), self.needs, hosted, name)?;
+        lock(&self.held).push((hosted.clone(), name.to_owned()));
+        Ok(())
+    }
+
+    /// Whether the caller runs in this session. An MCP server may have been started by a daemon that
+    /// serves several terminals, so for one only its own terminal counts, not its ancestors'.
+    pub fn is_caller(&self, hosted: &Hosted) -> bool {
+        let lineage = self
+            .lineage
+            .get_or_init(|| self.client.pid.map(oriel_pty::lineage).unwrap_or_default());
+        let firm = if self.call.front == Front::Mcp { 2 } else { usize::MAX };
+        lineage.iter().take(firm).any(|pid| *pid == hosted.session.pty().pid())
+    }
+
+    /// Journals an acting call or an export, once. A call that waits after it has acted does this
+    /// as soon as it has acted.
+    pub fn journal(&self, outcome: &str) {
+        let off = self.host.settings.current().access.observe == Level::Off
+            && lock(&self.held).is_empty();
+        if self.needs == Needs::Observe || off || self.journaled.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let held = lock(&self.held).first().map(|(hosted, _)| hosted.id.to_string());
+        let target = held.unwrap_or_else(|| {
+            let arguments: Value = serde_json::from_str(&self.call.arguments).unwrap_or_default();
+            // Of a command only the program: its arguments may hold secrets.
+            let program =
+                arguments["command"][0].as_str().and_then(|word| word.split_whitespace().next());
+            let named = arguments["session"].as_str().or(arguments["profile"].as_str());
+            named.or(program).unwrap_or_default().to_owned()
+        });
+        lock(&self.host.journal).add(&self.caller(), &self.call.tool, &target, outcome);
+    }
+
+    fn caller(&self) -> String {
+        let name = one_line(&self.call.caller, 60);
+        self.client.pid.map_or(name.clone(), |pid| format!("{name}[{pid}]"))
+    }
+
+    /// When a wait of `timeout_ms` ends.
+    pub fn deadline(&self, timeout_ms: Option<u64>) -> Result<Instant, Error> {
+        let timeout = timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS);
+        if self.call.front == Front::Mcp && timeout > MAX_MCP_TIMEOUT_MS {
+            return Err(ErrorCode::InvalidRequest.with(format!(
+                "timeout_ms is at most {MAX_MCP_TIMEOUT_MS}. Wait that long, then call again."
+            )));
+        }
+        Ok(Instant::now() + millis(timeout))
+    }
+
+    /// The result in the caller's format.
+    pub fn reply<T: Serialize>(
+        &self,
+        result: T,
+        text: impl FnOnce(T) -> String,
+    ) -> Result<Reply, Error> {
+        let body = match self.call.format {
+            Format::Text => text(result),
+            Format::Json => serde_json::to_string(&result)
+                .map_err(|error| ErrorCode::Unsupported.with(error))?,
+        };
+        Ok(Reply { body, image: None })
+    }
+}
+
+pub(super) fn millis(count: u64) -> Duration {
+    Duration::from_millis(count.min(MAX_WAIT_MS))
+}
+
+pub(super) fn invalid(message: impl std::fmt::Display) -> Error {
+    ErrorCode::InvalidRequest.with(message)
+}
+
+/// The bytes that a result may take.
+pub(super) fn budget(max_bytes: Option<usize>) -> Result<usize, Error> {
+    let budget = max_bytes.unwrap_or(DEFAULT_BYTES);
+    BYTES
+        .contains(&budget)
+        .then_some(budget)
+        .ok_or_else(|| invalid(format!("max_bytes is from {} to {}", BYTES.start(), BYTES.end())))
+}
+
+/// Compiles the regular expression in the argument `name`.
+pub(crate) fn pattern(name: &str, source: Option<&str>) -> Result<Option<Regex>, Error> {
+    let Some(source) = source else { return Ok(None) };
+    let too_large = || {
+        ErrorCode::LimitExceeded.with(format!("{name} is too large a pattern. Use a simpler one."))
+    };
+    if source.len() > MAX_PATTERN {
+        return Err(too_large());
+    }
+    match RegexBuilder::new(source).size_limit(MAX_COMPILED_PATTERN).build() {
+        Ok(regex) => Ok(Some(regex)),
+        Err(regex::Error::CompiledTooBig(_)) => Err(too_large()),
+        Err(error) => Err(invalid(format!(
+            "{name} is not a regular expression; escape what you mean literally.\n{error}"
+        ))),
+    }
+}
+
+/// Refuses a revision that the session has not reached.
+pub(super) fn check_revision(since: Option<u64>, current: u64) -> Result<(), Error> {
+    match since.filter(|since| *since > current) {
+        Some(since) => {
+            Err(invalid(format!("this session is at revision {current}, not yet {since}")))
+        }
+        None => Ok(()),
+    }
+}

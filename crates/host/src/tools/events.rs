@@ -1,0 +1,66 @@
+//! `wait_for_events`.
+
+use oriel_protocol::tools::{Event, EventKind, WaitForEvents};
+
+use super::context::budget;
+use super::{Context, Outcome, text};
+
+/// What an event's number, time and field names add to a result.
+const EVENT_COST: usize = 40;
+
+pub(super) async fn wait_for_events(context: &Context<'_>, arguments: WaitForEvents) -> Outcome {
+    let host = context.host;
+    let session =
+        arguments.session.map(|name| context.session(&name)).transpose()?.map(|hosted| hosted.id);
+    let (deadline, budget) =
+        (context.deadline(arguments.timeout_ms)?, budget(arguments.max_bytes)?);
+    let (mut cursor, mut newest) = (arguments.cursor, host.events.subscribe());
+    let events = loop {
+        newest.mark_unchanged();
+        let mut used = 0;
+        let events =
+            host.events.read(cursor, session, host.settings.current().access.observe, |event| {
+                used += describe(event).len() + EVENT_COST;
+                used <= budget
+            });
+        cursor = Some(events.cursor);
+        if events.gap
+            || !events.events.is_empty()
+            || tokio::time::timeout_at(deadline, newest.changed()).await.is_err()
+        {
+            break events;
+        }
+    };
+    context.reply(events, |events| {
+        let mut heading = format!("cursor {}", events.cursor);
+        heading.extend(
+            events.gap.then_some("; GAP: earlier events were lost, so check list_sessions"),
+        );
+        heading.extend(events.more.then_some("; more are waiting, so call again with it"));
+        heading.extend(events.events.is_empty().then_some("; no events"));
+        text::result(
+            &heading,
+            None,
+            &events.events.iter().map(describe).collect::<Vec<_>>().join("\n"),
+        )
+    })
+}
+
+fn describe(event: &Event) -> String {
+    let what = match &event.what {
+        EventKind::SessionOpened => "session_opened".into(),
+        EventKind::SessionExited(ended) => format!("session_exited{}", text::ended(*ended)),
+        EventKind::StatusChanged { status, input_kind, reason, .. } => {
+            let kind = input_kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
+            format!("status_changed to {status}{kind}: {reason}")
+        }
+        EventKind::CommandFinished { command_id, exit_code, seconds } => {
+            let code = crate::session::code_text(*exit_code);
+            format!("command_finished: command {command_id}, exit code {code}, {seconds} s")
+        }
+        EventKind::Stalled { seconds } => format!("stalled: no output for {seconds} s"),
+        EventKind::Notification { title, body } => format!("notification {title:?} {body:?}"),
+        EventKind::Bell => "bell".into(),
+    };
+    format!("{} at {:.1} s: {what}", event.session, event.time)
+}

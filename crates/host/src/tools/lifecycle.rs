@@ -1,0 +1,216 @@
+//! Spawning, resizing and closing sessions.
+
+use std::time::Duration;
+
+use oriel_protocol::tools::{CloseSession, ResizeSession, Resized, SpawnSession, Spawned};
+use oriel_protocol::viewer::{Activity, ViewerCall};
+use oriel_protocol::{Error, ErrorCode, Owner, SessionId, Status};
+use oriel_pty::Blocked;
+use oriel_screen::Size;
+use tokio::time::Instant;
+
+use super::context::invalid;
+use super::{Context, Outcome, text};
+use crate::gate;
+use crate::host::{Host, Hosted};
+use crate::launch::Spawn;
+use crate::session::{self, State, Watch};
+use crate::status::Phase;
+
+const DEFAULT_SIZE: Size = Size { cols: 120, rows: 40 };
+const MAX_NAME: usize = 64;
+/// How long a shell may take to show its first prompt, and another program to come to rest.
+const SHELL_START: Duration = Duration::from_secs(10);
+const PROGRAM_START: Duration = Duration::from_secs(1);
+/// The silence after which a program has started, or has redrawn itself.
+const SETTLED: Duration = Duration::from_millis(100);
+const LONGEST_RESIZE: Duration = Duration::from_secs(2);
+
+pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession) -> Outcome {
+    let SpawnSession { command, profile, cwd, env, cols, rows, name } = arguments;
+    let host = context.host;
+    let size = Size::checked(
+        cols.unwrap_or(DEFAULT_SIZE.cols.into()),
+        rows.unwrap_or(DEFAULT_SIZE.rows.into()),
+    )
+    .map_err(invalid)?;
+    if command.as_ref().is_some_and(|argv| argv.is_empty() || profile.is_some()) {
+        return Err(invalid(
+            "give a `command` that names a program, or a `profile`, or neither for the user's shell",
+        ));
+    }
+    let env: Vec<_> = env.into_iter().flatten().collect();
+    if env
+        .iter()
+        .any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0'))
+    {
+        return Err(invalid(
+            "a name in `env` is empty or holds `=`, or a name or value holds a NUL",
+        ));
+    }
+    name.iter().try_for_each(|name| check_name(host, name))?;
+    let current = host.settings.current();
+    if let Some(name) = &profile
+        && current.settings.profiles.get(name).is_some_and(|profile| profile.is_ssh())
+    {
+        gate::allow_ssh(&current, name)?;
+    }
+    check_count(host, current.settings.max_agent_sessions)?;
+    let command = command.into_iter().flatten().map(Into::into).collect();
+    let spawn = Spawn {
+        owner: Owner::Agent,
+        command,
+        profile,
+        cwd: cwd.map(Into::into),
+        inherited_cwd: None,
+        env,
+        size,
+        name,
+    };
+    let hosted = host.spawn(context.client, spawn)?;
+    context.hold(&hosted, &hosted.id.to_string())?;
+    context.journal("ok");
+    host.desk.offer(hosted.id);
+    host.desk.activity(hosted.id, Activity::Typed);
+
+    started(&hosted).await;
+    context.reply(
+        Spawned { session: hosted.id, status: hosted.session.summary().status },
+        |spawned| {
+            let next = match spawned.status.status {
+                Status::Exited => "read_screen shows its output",
+                _ if hosted.shell.as_ref().is_some_and(|shell| shell.key.is_some()) => {
+                    "run_command runs commands in it"
+                }
+                _ => "use read_screen, send_input and wait_for",
+            };
+            text::result(
+                &format!("spawned {}, {}; {next}", spawned.session, text::status(&spawned.status)),
+                spawned.status.kind,
+                "",
+            )
+        },
+    )
+}
+
+fn check_name(host: &Host, name: &str) -> Result<(), Error> {
+    if name.trim().is_empty()
+        || name.len() > MAX_NAME
+        || name.contains(char::is_control)
+        || name.parse::<SessionId>().is_ok()
+    {
+        return Err(invalid(format!(
+            "a name is 1 to {MAX_NAME} bytes of plain text, and must not look like an id"
+        )));
+    }
+    match host.find(name).filter(|hosted| hosted.session.summary().ended().is_none()) {
+        Some(taken) => Err(invalid(format!(
+            "{} is named {name:?} already. Use it, close it, or pick another name.",
+            taken.id
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn check_count(host: &Host, limit: usize) -> Result<(), Error> {
+    let held = host.sessions().into_iter().filter(|hosted| hosted.exposure.owner == Owner::Agent);
+    let held: Vec<_> = held
+        .map(|hosted| (hosted.id, hosted.session.summary().status.status))
+        .filter(|(_, status)| *status != Status::Exited)
+        .collect();
+    if held.len() < limit {
+        return Ok(());
+    }
+    let idle = held.iter().filter(|(_, status)| *status != Status::Running).take(5);
+    let idle: Vec<_> = idle.map(|(id, _)| id.to_string()).collect();
+    let advice = if idle.is_empty() {
+        "None is idle".into()
+    } else {
+        format!("The oldest idle ones are {}", idle.join(", "))
+    };
+    Err(ErrorCode::LimitExceeded.with(format!(
+        "agents hold {} sessions, and max_agent_sessions is {limit}. Close one first. {advice}.",
+        held.len()
+    )))
+}
+
+/// Waits until the session can take input.
+async fn started(hosted: &Hosted) {
+    let mut watch = Watch::new(&hosted.session);
+    let is_shell = hosted.shell.is_some() || hosted.ssh_profile.is_some();
+    let deadline = Instant::now() + if is_shell { SHELL_START } else { PROGRAM_START };
+    loop {
+        let read = |state: &mut State| {
+            let status = state.status().status;
+            let at_rest = status != Status::Running && state.judge.phase() != Phase::Prompting
+                || status == Status::Exited;
+            // One that polls the terminal has set it up; one that sleeps may never read it.
+            let quiet = if state.judge.probe().facts.blocked == Blocked::Polling {
+                SETTLED / 4
+            } else {
+                SETTLED
+            };
+            if at_rest {
+                Duration::ZERO
+            } else {
+                (state.last_output() + quiet).saturating_sub(state.now()).max(if is_shell {
+                    SHELL_START
+                } else {
+                    Duration::ZERO
+                })
+            }
+        };
+        let left = watch.look(read).await.seen;
+        if left.is_zero() || Instant::now() >= deadline {
+            return;
+        }
+        watch.changed(deadline.min(Instant::now() + left)).await;
+    }
+}
+
+pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSession) -> Outcome {
+    let hosted = context.other_session(&arguments.session)?;
+    let size = Size::checked(arguments.cols, arguments.rows).map_err(invalid)?;
+    let (desk, session) = (&context.host.desk, &hosted.session);
+    if session.summary().ended().is_some() {
+        return Err(session::exited());
+    }
+    let (mut watch, deadline) = (Watch::new(session), Instant::now() + LONGEST_RESIZE);
+    if desk.is_visible(hosted.id) {
+        desk.call(hosted.id, ViewerCall::Resize(hosted.id, size), LONGEST_RESIZE).await.map_err(
+            |reason| {
+                ErrorCode::ResizeUnavailable
+                    .with(format!("{reason}. Spawn a session with the size that you need."))
+            },
+        )?;
+        context.journal("ok");
+        watch.until(deadline, |state| (state.terminal.size() == size).then_some(())).await;
+    } else {
+        session.lock().await.resize(size);
+        context.journal("ok");
+    }
+    watch.silence(SETTLED, deadline.max(Instant::now() + SETTLED)).await;
+    let got = session.pty().size();
+    let result = Resized {
+        cols: got.cols,
+        rows: got.rows,
+        exact: (got.cols, got.rows) == (size.cols, size.rows),
+    };
+    context.reply(result, |resized| {
+        let note = if resized.exact { "" } else { ", which is as near as the window came" };
+        format!("[{} is now {}x{}{note}]", hosted.id, resized.cols, resized.rows)
+    })
+}
+
+pub(super) async fn close_session(context: &Context<'_>, arguments: CloseSession) -> Outcome {
+    let hosted = context.other_session(&arguments.session)?;
+    if hosted.exposure.owner == Owner::Person && !arguments.force.unwrap_or_default() {
+        return Err(ErrorCode::SessionBusy.with(format!(
+            "{} is the person's. If they want it closed, call again with force.",
+            hosted.id
+        )));
+    }
+    context.journal("ok");
+    let ended = context.host.close(hosted.clone()).await;
+    context.reply(ended, |ended| format!("[closed {}; it exited{}]", hosted.id, text::ended(ended)))
+}

@@ -1,0 +1,198 @@
+//! Tools that look and return at once.
+
+use std::fmt::Write;
+
+use oriel_protocol::tools::{
+    ChangedRow, GetSessionStatus, ListSessions, Metadata, ReadMetadata, ReadScreen, Screen,
+    ScreenMark, SessionEntry, SessionList,
+};
+use oriel_protocol::{Owner, SessionId, StatusReport};
+
+use super::context::{budget, check_revision, invalid};
+use super::{Context, Outcome, capture, text};
+use crate::{gate, one_line};
+
+pub(super) fn list_sessions(context: &Context, arguments: ListSessions) -> Outcome {
+    let host = context.host;
+    let (current, mut room) = (host.settings.current(), budget(arguments.max_bytes)?);
+    let cursor = host.events.cursor();
+    let mut seen = host.sessions();
+    seen.retain(|hosted| gate::sees(&current, hosted));
+    let entries = seen.iter().rev().map(|hosted| {
+        let summary = hosted.session.summary();
+        SessionEntry {
+            session: hosted.id,
+            name: hosted.name.clone(),
+            title: one_line(&summary.title, 200),
+            cwd: summary.cwd.display().to_string(),
+            cols: summary.size.cols,
+            rows: summary.size.rows,
+            owner: hosted.exposure.owner,
+            visible: host.desk.is_visible(hosted.id),
+            is_caller: context.is_caller(hosted),
+            status: summary.status,
+        }
+    });
+    let fits = |entry: &SessionEntry| {
+        room.checked_sub(describe(entry).len() + 1).map(|left| room = left).is_some()
+    };
+    let mut sessions: Vec<_> = entries.take_while(fits).collect();
+    sessions.reverse();
+    context.reply(SessionList { omitted: seen.len() - sessions.len(), sessions, cursor }, |list| {
+        let mut lines: Vec<_> = list.sessions.iter().map(describe).collect();
+        if list.omitted > 0 {
+            lines.push(format!("[{} older sessions cut: raise max_bytes]", list.omitted));
+        } else if lines.is_empty() {
+            lines.push("No sessions. spawn_session starts one.".into());
+        }
+        format!("{}\n[event cursor {}]", lines.join("\n"), list.cursor)
+    })
+}
+
+fn describe(entry: &SessionEntry) -> String {
+    let mut line = entry.session.to_string();
+    line.extend(entry.name.as_ref().map(|name| format!(" {name:?}")));
+    let (status, cwd) = (text::status(&entry.status), one_line(&entry.cwd, 300));
+    let _ = write!(line, ": {status}, {}x{}, {cwd}", entry.cols, entry.rows);
+    line.extend((!entry.title.is_empty()).then(|| format!(", title {:?}", entry.title)));
+    let flags = [
+        (entry.owner == Owner::Person, ", the person's"),
+        (entry.visible, ", on screen"),
+        (entry.is_caller, ", YOUR OWN terminal"),
+    ];
+    line.extend(flags.into_iter().filter(|(set, _)| *set).map(|(_, words)| words));
+    line
+}
+
+pub(super) async fn get_session_status(
+    context: &Context<'_>,
+    arguments: GetSessionStatus,
+) -> Outcome {
+    let hosted = context.session(&arguments.session)?;
+    let mut state = hosted.session.lock().await;
+    state.probe();
+    context.reply(state.status(), |report| {
+        let heading = format!(
+            "{} {}; {}: {}",
+            hosted.id,
+            text::status(&report),
+            report.confidence,
+            report.reason
+        );
+        text::result(&heading, report.kind, "")
+    })
+}
+
+pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) -> Outcome {
+    let ReadScreen { session, since, attributes, at, max_bytes } = arguments;
+    let (hosted, budget) = (context.session(&session)?, budget(max_bytes)?);
+    let attributes = attributes.unwrap_or_default();
+    if let Some(at) = at {
+        if since.is_some() {
+            return Err(invalid("give `since` or `at`, not both"));
+        }
+        let screen = Screen::of(&capture::screen_at(context, &hosted, at).await?, 0, attributes);
+        return context.reply(fit(screen, budget), |screen| {
+            show(hosted.id, &screen, &format!("at {at} s"), None)
+        });
+    }
+    let mut state = hosted.session.lock().await;
+    let (revision, snapshot, status) = (state.revision(), state.snapshot(), state.status());
+    check_revision(since, revision)?;
+    let changed = since.map(|since| state.rows_changed_after(since));
+    drop(state);
+    let mut screen = Screen::of(&snapshot, revision, attributes);
+    if let Some(rows) = changed {
+        let text = |row: u16| snapshot.rows[usize::from(row)].trimmed().to_owned();
+        screen
+            .attributes
+            .iter_mut()
+            .for_each(|runs| runs.retain(|run| rows.binary_search(&run.row).is_ok()));
+        screen.changed =
+            Some(rows.into_iter().map(|row| ChangedRow { row, text: text(row) }).collect());
+        screen.lines = None;
+    }
+    context.reply(fit(screen, budget), |screen| {
+        show(hosted.id, &screen, &format!("revision {revision}"), Some(&status))
+    })
+}
+
+/// Drops the last rows, and the last styles before them, that are over the budget.
+fn fit(mut screen: Screen, budget: usize) -> Screen {
+    let mut used: usize = 200;
+    let mut fits = |length: usize| {
+        used += length + 1;
+        used <= budget || length == 0
+    };
+    screen
+        .lines
+        .iter_mut()
+        .for_each(|lines| lines.truncate(lines.iter().take_while(|line| fits(line.len())).count()));
+    screen.changed.iter_mut().for_each(|rows| rows.retain(|row| fits(row.text.len() + 5)));
+    screen.attributes.iter_mut().for_each(|runs| runs.retain(|run| fits(run.to_string().len())));
+    let cut_rows =
+        screen.lines.as_ref().is_some_and(|lines| lines.len() < usize::from(screen.rows));
+    screen.truncated =
+        cut_rows || used > budget && (screen.changed.is_some() || screen.attributes.is_some());
+    screen
+}
+
+fn show(id: SessionId, screen: &Screen, when: &str, status: Option<&StatusReport>) -> String {
+    let cursor = screen.cursor;
+    let mut heading = format!(
+        "{id} {}x{}, {when}, cursor row {} col {}",
+        screen.cols, screen.rows, cursor.row, cursor.col
+    );
+    heading.extend((!cursor.visible).then_some(" (hidden)"));
+    heading.extend(status.map(|status| format!(", {}", text::status(status))));
+    let mut body = screen.lines.as_deref().unwrap_or_default().join("\n").trim_end().to_owned();
+    match screen.changed.as_deref() {
+        Some([]) => body += "(no row has changed)",
+        Some(rows) => {
+            body += &rows
+                .iter()
+                .map(|row| format!("{}| {}", row.row, row.text))
+                .collect::<Vec<_>>()
+                .join("\n")
+        }
+        None if body.is_empty() => body += "(the screen is blank)",
+        None => {}
+    }
+    body.extend(
+        screen.suggestion.as_ref().map(|text| {
+            format!("\n[{text:?} after the cursor is a dim suggestion, not typed text]")
+        }),
+    );
+    if let Some(runs) = &screen.attributes {
+        body += "\n[styles, as row:columns]";
+        body.extend(runs.iter().map(|run| format!("\n{run}")));
+    }
+    body.extend(
+        screen.truncated.then_some("\n[the rest is cut: call read_screen with a larger max_bytes]"),
+    );
+    text::result(&heading, status.and_then(|status| status.kind), &body)
+}
+
+pub(super) async fn read_metadata(context: &Context<'_>, arguments: ReadMetadata) -> Outcome {
+    let hosted = context.session(&arguments.session)?;
+    let mut state = hosted.session.lock().await;
+    state.follow_directory();
+    let (revision, snapshot, summary) =
+        (state.revision(), state.snapshot(), hosted.session.summary());
+    drop(state);
+    let marks = (0..).zip(&snapshot.rows).flat_map(|(row, cells)| {
+        cells.marks.iter().map(move |mark| ScreenMark { row, col: mark.col, kind: mark.kind })
+    });
+    let metadata = Metadata {
+        title: summary.title,
+        name: hosted.name.clone(),
+        cwd: summary.cwd.display().to_string(),
+        links: snapshot.styled_runs().into_iter().filter(|run| run.link.is_some()).collect(),
+        marks: marks.collect(),
+        progress: summary.progress,
+        modes: snapshot.modes,
+        focused: context.host.desk.is_focused(hosted.id),
+        revision,
+    };
+    context.reply(metadata, |metadata| serde_json::to_string_pretty(&metadata).unwrap_or_default())
+}

@@ -1,0 +1,263 @@
+//! Every viewer, and what the rest of the host asks of them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use oriel_protocol::handshake::Role;
+use oriel_protocol::tools::EventKind;
+use oriel_protocol::viewer::{Activity, Answer, Notice, ToViewer, ViewerCall};
+use oriel_protocol::{Access, Home, SessionId};
+use oriel_screen::Size;
+use tokio::sync::{Notify, oneshot};
+
+use super::viewer::{Look, Viewer};
+use super::windows::Windows;
+use crate::launch::Environment;
+use crate::lock;
+use crate::server::Client;
+use crate::session::News;
+
+/// The least time between two lights for the same activity.
+const ACTIVITY_GAP: Duration = Duration::from_millis(200);
+/// The time that viewers get to hear that the host stops.
+const FAREWELL: Duration = Duration::from_millis(50);
+
+#[derive(Default)]
+pub(super) struct DeskState {
+    /// The one that the person used last comes last.
+    pub viewers: Vec<Arc<Viewer>>,
+    pub windows: Windows,
+    /// Numbers viewers and calls.
+    counter: u64,
+    /// The viewer that typed last in each session.
+    typists: HashMap<SessionId, u64>,
+    lit: HashMap<(SessionId, Activity), Instant>,
+    /// The environment of the latest window, which may have closed.
+    desktop: Environment,
+    /// Sessions that have asked for the clipboard, or the primary selection if true.
+    pub clipboard_requests: HashMap<SessionId, bool>,
+}
+
+pub(crate) struct Desk {
+    state: Mutex<DeskState>,
+    /// Told when the stored layouts may be out of date.
+    pub(super) unsaved: Notify,
+}
+
+impl Desk {
+    pub fn new(home: &Home) -> Self {
+        let state = DeskState { windows: super::store::load(home), ..Default::default() };
+        Self { state: Mutex::new(state), unsaved: Notify::new() }
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, DeskState> {
+        lock(&self.state)
+    }
+
+    pub(super) fn join(&self, role: Role, client: Client) -> Arc<Viewer> {
+        let mut state = self.state();
+        state.counter += 1;
+        if role == Role::Window {
+            state.desktop = client.environment.clone();
+        }
+        let viewer = Arc::new(Viewer::new(state.counter, role, client));
+        state.viewers.push(viewer.clone());
+        viewer
+    }
+
+    pub(super) fn leave(&self, viewer: &Viewer) {
+        self.state().viewers.retain(|other| other.id != viewer.id);
+        self.arrange(|windows| windows.release(viewer.id));
+    }
+
+    /// The person has turned to this viewer, and typed in `typed_in` if given. Says whether that
+    /// session has a new typist.
+    pub(super) fn used(&self, viewer: &Viewer, typed_in: Option<SessionId>) -> bool {
+        let mut state = self.state();
+        state.viewers.sort_by_key(|other| other.id == viewer.id);
+        typed_in.is_some_and(|session| state.typists.insert(session, viewer.id) != Some(viewer.id))
+    }
+
+    /// Changes the layouts, and tells whoever is concerned.
+    pub(super) fn arrange<T>(&self, change: impl FnOnce(&mut Windows) -> T) -> T {
+        let state = &mut *self.state();
+        let before = state.windows.clone();
+        let value = change(&mut state.windows);
+        let moved = state
+            .windows
+            .open_sessions()
+            .symmetric_difference(&before.open_sessions())
+            .copied()
+            .collect::<Vec<_>>();
+        for viewer in &state.viewers {
+            moved.iter().for_each(|session| viewer.session_changed(*session));
+            let layout = state.windows.of(viewer.id).map(|window| &window.layout);
+            if let Some(layout) =
+                layout.filter(|_| layout != before.of(viewer.id).map(|window| &window.layout))
+            {
+                viewer.send(ToViewer::Layout(layout.clone()));
+            }
+        }
+        self.unsaved.notify_one();
+        value
+    }
+
+    /// The size and look that a session should take: those of the viewer that typed in it last, or
+    /// else of the first to come among those that show it.
+    pub(super) fn fit_of(&self, session: SessionId) -> Option<(Size, Look)> {
+        let state = self.state();
+        let typist = state.typists.get(&session);
+        let showing = state.viewers.iter().filter(|viewer| viewer.shows(session));
+        let viewer = showing.min_by_key(|viewer| (Some(&viewer.id) != typist, viewer.id))?.state();
+        Some((viewer.panes.get(&session)?.size, viewer.look))
+    }
+
+    /// The window that holds a session, or else the one that the person used last.
+    fn window_for(&self, session: SessionId) -> Option<Arc<Viewer>> {
+        let state = self.state();
+        let holder = state.windows.holding(session).and_then(|window| window.viewer);
+        let windows = state.viewers.iter().filter(|viewer| viewer.role == Role::Window);
+        windows.max_by_key(|viewer| Some(viewer.id) == holder).cloned()
+    }
+
+    fn broadcast(&self, message: &ToViewer) {
+        self.state().viewers.iter().for_each(|viewer| viewer.send(message.clone()));
+    }
+
+    pub fn viewer_count(&self) -> usize {
+        self.state().viewers.len()
+    }
+
+    /// Whether some viewer has the session on screen.
+    pub fn is_visible(&self, session: SessionId) -> bool {
+        self.state().viewers.iter().any(|viewer| viewer.shows(session))
+    }
+
+    pub fn is_focused(&self, session: SessionId) -> bool {
+        self.state().viewers.iter().any(|viewer| viewer.state().focus == Some(session))
+    }
+
+    /// Completes a new session's environment from the latest window, and gives that window's look.
+    pub fn latest_window(&self, environment: &mut Environment) -> Look {
+        let state = self.state();
+        environment.borrow_desktop(&state.desktop);
+        let window = state.viewers.iter().rfind(|viewer| viewer.role == Role::Window);
+        window.map(|viewer| viewer.state().look).unwrap_or_default()
+    }
+
+    /// Gives an agent's session a background tab in the window that the person used last.
+    pub fn offer(&self, session: SessionId) {
+        let viewers: Vec<_> = self.state().viewers.iter().rev().map(|viewer| viewer.id).collect();
+        if !viewers.is_empty() {
+            self.arrange(|windows| windows.offer(&viewers, session));
+        }
+    }
+
+    /// Takes a session that has ended out of its window.
+    pub fn remove_pane(&self, session: SessionId) {
+        let mut state = self.state();
+        state.typists.remove(&session);
+        state.lit.retain(|(lit, _), _| *lit != session);
+        state.viewers.iter().for_each(|viewer| _ = viewer.state().tops.remove(&session));
+        let held = state.windows.holding(session).is_some();
+        drop(state);
+        if held {
+            self.arrange(|windows| windows.remove(session));
+        }
+    }
+
+    pub fn session_changed(&self, session: SessionId) {
+        self.state().viewers.iter().for_each(|viewer| viewer.session_changed(session));
+    }
+
+    pub fn access_changed(&self, access: Access) {
+        self.broadcast(&ToViewer::Access(access));
+    }
+
+    pub fn settings_changed(&self, access: Access) {
+        self.access_changed(access);
+        self.broadcast(&ToViewer::SettingsChanged);
+    }
+
+    /// Lights the indicator for an agent's use of a session.
+    pub fn activity(&self, session: SessionId, activity: Activity) {
+        let mut state = self.state();
+        if state.viewers.is_empty()
+            || state.lit.get(&(session, activity)).is_some_and(|lit| lit.elapsed() < ACTIVITY_GAP)
+        {
+            return;
+        }
+        state.lit.insert((session, activity), Instant::now());
+        drop(state);
+        self.broadcast(&ToViewer::Activity(session, activity));
+    }
+
+    /// Passes on what a session's thread has to tell.
+    pub fn hear(&self, session: SessionId, news: &News) {
+        let showing = || self.state().viewers.iter().rfind(|viewer| viewer.shows(session)).cloned();
+        let (viewer, message) = match news {
+            News::Summary => return self.session_changed(session),
+            News::Event(EventKind::Bell) => {
+                (showing().or_else(|| self.window_for(session)), ToViewer::Bell(session))
+            }
+            News::Event(EventKind::CommandFinished { .. }) => return self.unsaved.notify_one(),
+            News::Event(_) => return,
+            News::Notice(kind, title, body) => {
+                let notice =
+                    Notice { session, kind: *kind, title: title.clone(), body: body.clone() };
+                (self.window_for(session), ToViewer::Notice(notice))
+            }
+            // Only what the person has on screen may touch their clipboard.
+            News::SetClipboard(primary, text) => {
+                (showing(), ToViewer::SetClipboard { primary: *primary, text: text.clone() })
+            }
+            News::ReadClipboard(primary) => {
+                if let Some(viewer) = showing() {
+                    self.state().clipboard_requests.insert(session, *primary);
+                    viewer.wake.notify_one();
+                }
+                return;
+            }
+        };
+        viewer.into_iter().for_each(|viewer| viewer.send(message.clone()));
+    }
+
+    /// Asks the window that has a session on screen.
+    pub async fn call(
+        &self,
+        session: SessionId,
+        call: ViewerCall,
+        patience: Duration,
+    ) -> Result<Answer, String> {
+        let (viewer, number) = {
+            let mut state = self.state();
+            state.counter += 1;
+            let window = state
+                .viewers
+                .iter()
+                .find(|viewer| viewer.role == Role::Window && viewer.shows(session));
+            (
+                window.cloned().ok_or_else(|| format!("{session} is not on screen in a window"))?,
+                state.counter,
+            )
+        };
+        let (answer, answered) = oneshot::channel();
+        viewer.state().calls.retain(|_, waiting| !waiting.is_closed());
+        viewer.state().calls.insert(number, answer);
+        viewer.send(ToViewer::Call(number, call));
+        drop(viewer);
+        match tokio::time::timeout(patience, answered).await {
+            Ok(Ok(answer)) => answer,
+            _ => Err("the window does not answer".into()),
+        }
+    }
+
+    /// Tells viewers that the host is about to stop, so that they do not start another.
+    pub async fn stopping(&self) {
+        self.broadcast(&ToViewer::Stopping);
+        if self.viewer_count() > 0 {
+            tokio::time::sleep(FAREWELL).await;
+        }
+    }
+}
