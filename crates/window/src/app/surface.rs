@@ -281,7 +281,13 @@ impl Surface {
         draw::pane_alone(ui, &mut self.scene, image, &area);
         let capture = self.scene.capture(area.body, &ui.colors.palette, &CaptureOptions::default());
         let capture = capture.map_err(|error| error.to_string())?;
-        Ok(Answer::Image { png: capture.png, width: capture.width, height: capture.height })
+        let details = serde_json::to_string(&capture.details).map_err(|error| error.to_string())?;
+        Ok(Answer::Picture {
+            png: capture.png,
+            width: capture.width,
+            height: capture.height,
+            details,
+        })
     }
 
     pub fn resize(&mut self, (width, height): (u32, u32)) -> Result<(), String> {
