@@ -1,1 +1,0 @@
-//! Measures Oriel beside the peers that are installed.

@@ -1,0 +1,153 @@
+//! The parts that open a window: 120x40 cells of JetBrains Mono at 15 pixels, under Xvfb.
+
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
+
+use oriel_test_support::{Instance, Running, wait_until};
+use serde_json::json;
+
+use super::Bench;
+use super::display::{Display, key};
+use super::inside::{self, COLORS, Flooder};
+use super::multiplexers::Tmux;
+use super::process::{cpu_during, on_discarding_pty, quietly};
+use super::table::{compare, milliseconds, percentile};
+use crate::workload::NAMES;
+
+/// `oriel` has the painter that it picks by itself; `oriel-wgpu` is made to use wgpu.
+const TERMINALS: [&str; 5] = ["oriel", "oriel-wgpu", "alacritty", "kitty", "xterm"];
+/// Long enough for a new window to reach its size and finish its first frames.
+const SETTLE: Duration = Duration::from_millis(500);
+
+/// A home for terminal `name`. Shader and font caches are shared, so that they are warm.
+fn home(name: &str, settings: &str) -> Instance {
+    let painter = if name == "oriel-wgpu" { "gpu" } else { "auto" };
+    let window =
+        format!("[window]\nsize = '120x40'\npainter = '{painter}'\n[font]\nsize = 11.25\n");
+    Instance::with_settings(&format!("{settings}\n{window}"))
+}
+
+fn open(bench: &Bench, display: &Display, home: &Instance, name: &str, argv: &[String]) -> Running {
+    let options = match name {
+        "alacritty" => {
+            "-o|window.dimensions.columns=120|-o|window.dimensions.lines=40\
+             |-o|font.normal.family=JetBrains Mono|-o|font.size=11.25|-e"
+        }
+        "kitty" => {
+            "-o|remember_window_size=no|-o|initial_window_width=120c|-o|initial_window_height=40c\
+             |-o|font_family=JetBrains Mono|-o|font_size=11.25"
+        }
+        "xterm" => "-geometry|120x40|-fa|JetBrains Mono:pixelsize=15|-e",
+        _ => "-e",
+    };
+    let mut command = if name.starts_with("oriel") { home.command() } else { home.program(name) };
+    command.args(options.split('|')).args(argv).env("DISPLAY", &display.name);
+    command.env("XDG_CACHE_HOME", bench.scratch.home()).env("WINIT_X11_SCALE_FACTOR", "1");
+    Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()))
+}
+
+/// The window's process and, for Oriel, the host's.
+fn pids(home: &Instance, window: &Running) -> Vec<u32> {
+    [window.id()].into_iter().chain(home.host_pid()).collect()
+}
+
+pub fn flood(bench: &Bench) {
+    let Some(display) = Display::start() else { return };
+    let files = NAMES.map(|name| bench.stream(name));
+    compare(bench, "Flood in a window", &bench.contenders(&TERMINALS), |name| {
+        let home = home(name, "");
+        let (window, mut flooder) =
+            Flooder::start(&home, |argv| open(bench, &display, &home, name, argv));
+        sleep(SETTLE);
+        let (pids, mut speeds, mut costs) = (pids(&home, &window), Vec::new(), Vec::new());
+        for (stream, file) in NAMES.iter().zip(&files) {
+            let cpu =
+                cpu_during(&pids, || speeds.push((format!("{stream}, MB/s"), flooder.flood(file))));
+            let megabytes = file.metadata().unwrap().len() as f64 / 1e6;
+            costs.push((format!("{stream}, CPU ms a MB"), cpu / megabytes));
+        }
+        [speeds, costs].concat()
+    });
+}
+
+pub fn key(bench: &Bench) {
+    let Some(display) = Display::start() else { return };
+    let mut rng = fastrand::Rng::with_seed(1);
+    compare(bench, "Key press to changed pixel, ms", &bench.contenders(&TERMINALS), |name| {
+        let home = home(name, "");
+        display.wait_for([0; 3]);
+        let _window = open(bench, &display, &home, name, &inside::argv(&["blink"]));
+        display.wait_for(COLORS[0]);
+        display.focus();
+        sleep(SETTLE);
+        let press = |count: usize| {
+            // An uneven pause keeps the presses out of step with any frame clock.
+            sleep(Duration::from_micros(rng.u64(40_000..60_000)));
+            milliseconds(|| {
+                display.press(&[key::A]);
+                display.wait_for(COLORS[count % 2]);
+            })
+        };
+        let times: Vec<_> = (1..=30).map(press).collect();
+        vec![
+            ("Median".into(), percentile(&times, 0.5)),
+            ("90th percentile".into(), percentile(&times, 0.9)),
+        ]
+    });
+}
+
+pub fn start(bench: &Bench) {
+    let Some(display) = Display::start() else { return };
+    let argv = [
+        "sh",
+        "-c",
+        r"printf '\033[48;2;255;0;0m\033[K\n\033[K\n\033[K\n\033[K\033[m\n$ '; exec cat",
+    ];
+    compare(bench, "Start, ms", &bench.contenders(&TERMINALS), |name| {
+        let (home, mut window) = (home(name, ""), None);
+        display.wait_for([0; 3]);
+        let time = milliseconds(|| {
+            window = Some(open(bench, &display, &home, name, &argv.map(String::from)));
+            display.wait_for(COLORS[0]);
+        });
+        vec![("To the first prompt, with no host running".into(), time)]
+    });
+}
+
+/// Oriel's figure is its host and window; tmux's is its server and an attached client, without the
+/// terminal that a person would also need.
+pub fn spinners(bench: &Bench) {
+    const TABS: usize = 20;
+    let Some(display) = Display::start() else { return };
+    let (spinner, blink) = (inside::argv(&["spinner"]), inside::argv(&["blink"]));
+    let measure = |pids: &[u32]| {
+        sleep(SETTLE);
+        vec![("CPU, ms a second".into(), cpu_during(pids, || sleep(Duration::from_secs(3))) / 3.0)]
+    };
+    compare(bench, "20 spinners in hidden tabs", &bench.contenders(&["oriel", "tmux"]), |name| {
+        if name == "tmux" {
+            let tmux = Tmux::new();
+            tmux.spawn(&blink);
+            (0..TABS).for_each(|_| quietly(tmux.command(&["new-window", "-d"]).args(&spinner)));
+            let client = on_discarding_pty(&mut tmux.command(&["attach"]));
+            return measure(&[tmux.pid(), client.id()]);
+        }
+        let home = home(name, &format!("shell = {}\n[access]\nobserve = 'all'", json!(spinner)));
+        display.wait_for([0; 3]);
+        let window = open(bench, &display, &home, name, &blink);
+        display.wait_for(COLORS[0]);
+        display.focus();
+        sleep(SETTLE);
+        for count in 2..=TABS + 1 {
+            display.press(&[key::CTRL, key::SHIFT, key::T]);
+            wait_until("a new tab", || {
+                !home.call("list_sessions", json!({}))["sessions"][count - 1].is_null()
+            });
+        }
+        sleep(SETTLE);
+        display.press(&[key::ALT, key::ONE]);
+        display.wait_for(COLORS[0]);
+        measure(&pids(&home, &window))
+    });
+}
