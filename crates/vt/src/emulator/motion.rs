@@ -92,6 +92,14 @@ impl Emulator {
         }
     }
 
+    /// OSC 133;L: to the start of the next row, unless the cursor is at the start of this one.
+    pub(super) fn fresh_line(&mut self) {
+        if self.cursor.col != self.left_edge() || self.cursor.pending_wrap {
+            self.index();
+            self.carriage_return();
+        }
+    }
+
     /// RI: up a row, scrolling at the top margin.
     pub(super) fn reverse_index(&mut self) {
         self.cursor.pending_wrap = false;

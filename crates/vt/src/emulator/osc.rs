@@ -94,6 +94,7 @@ impl Emulator {
             "B" => MarkKind::Input,
             "C" => MarkKind::Output,
             "D" => MarkKind::End,
+            "L" => return self.fresh_line(),
             _ => return,
         };
         if kind == MarkKind::Prompt {
