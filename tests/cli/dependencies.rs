@@ -25,7 +25,10 @@ const RULES: &[(&str, &str)] = &[
 ];
 
 fn cargo(arguments: &str) -> oriel_test_support::Output {
-    run(Command::new(env!("CARGO")).args(arguments.split(' ')).arg("--offline").current_dir(root()))
+    let mut cargo = Command::new(env!("CARGO"));
+    // Features are resolved as for `cargo install`, whatever this build was told.
+    cargo.env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION");
+    run(cargo.args(arguments.split(' ')).arg("--offline").current_dir(root()))
 }
 
 #[test]

@@ -9,8 +9,7 @@ use crate::probe::{Host, all_lines, events};
 fn servers_and_viewers_killed_at_any_moment_lose_no_output_and_no_event() {
     let oriel = Instance::open();
     let host = Host::of(&oriel);
-    let script =
-        r"stty -echo; echo ready; while read n; do seq -f $n.%g 200; printf '\033]9;%s\a' $n; done";
+    let script = r"stty -echo; echo ready; while read n; do seq -f $n.%g 200; printf '\033]9;round %s\a' $n; done";
     let session = oriel.spawn(&["sh", "-c", script]);
     oriel.wait_for_text(&session, "ready");
     let mut random = fastrand::Rng::with_seed(1);
@@ -41,7 +40,7 @@ fn servers_and_viewers_killed_at_any_moment_lose_no_output_and_no_event() {
         .iter()
         .map(|event| event["body"].clone())
         .collect();
-    assert_eq!(bodies, (0..20).map(|round| round.to_string()).collect::<Vec<_>>());
+    assert_eq!(bodies, (0..20).map(|round| format!("round {round}")).collect::<Vec<_>>());
     let expected = (0..20).flat_map(|round| (1..=200).map(move |line| format!("{round}.{line}")));
     assert!(all_lines(&oriel, &session).into_iter().filter(|line| line.contains('.')).eq(expected));
     host.assert_well(&oriel);

@@ -128,8 +128,11 @@ pub fn signal(pid: u32, name: &str) {
 /// Whether a process exists and has not ended. Unix only.
 pub fn is_alive(pid: u32) -> bool {
     if cfg!(target_os = "linux") {
-        return std::fs::read_to_string(format!("/proc/{pid}/stat"))
-            .is_ok_and(|stat| !stat.contains(") Z "));
+        // Until its last thread has gone, a zombie still holds its descriptors.
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status"));
+        return status.is_ok_and(|status| {
+            !(status.contains("State:\tZ") && status.contains("Threads:\t1\n"))
+        });
     }
     let state = run(Command::new("ps").args(["-o", "state=", "-p", &pid.to_string()]));
     state.code == 0 && !state.stdout.starts_with('Z')

@@ -39,6 +39,16 @@ pub fn display() -> Finding {
     }
 }
 
+#[cfg(feature = "window")]
+pub fn gpu(settings: &Settings) -> Finding {
+    let painter = oriel_window::describe_painter(settings.window.painter);
+    match painter.split(' ').next() {
+        Some("wgpu" | "CPU") => Fine(painter),
+        _ => Finding::Problem(painter),
+    }
+}
+
+#[cfg(not(feature = "window"))]
 pub fn gpu(_: &Settings) -> Finding {
     Fine("not needed by this build".into())
 }
