@@ -7,6 +7,7 @@ mod esctest;
 mod known;
 mod recordings;
 mod screens;
+mod status;
 mod stock;
 
 use std::io;
@@ -25,7 +26,7 @@ struct Case {
 type Suite = fn(&Path) -> io::Result<Vec<Case>>;
 
 /// The suites that read the corpus.
-const SUITES: &[Suite] = &[screens::cases, recordings::cases];
+const SUITES: &[Suite] = &[screens::cases, recordings::cases, status::cases];
 
 /// Checks Oriel against outside test data.
 #[derive(Parser)]

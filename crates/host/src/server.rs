@@ -86,6 +86,8 @@ async fn accept(host: Arc<Host>, viewers: Listener) -> JoinSet<()> {
     let mut terminated = std::pin::pin!(terminated());
     let mut connections = JoinSet::new();
     let mut agents = None;
+    // Held back, so that a client can still be told when all other descriptors are taken.
+    let mut spare = std::fs::File::open(host.home.state());
     loop {
         if host.settings.current().access.observe == Level::Off {
             agents = None;
@@ -116,11 +118,29 @@ async fn accept(host: Arc<Host>, viewers: Listener) -> JoinSet<()> {
             Ok((stream, pid)) => {
                 drop(connections.spawn(connection(server.clone(), endpoint, stream, pid)))
             }
-            // Out of descriptors, most likely. The client waits in the backlog until one is free.
-            Err(_) => tokio::time::sleep(Duration::from_millis(20)).await,
+            Err(error) => {
+                let listener = agents.as_ref().filter(|_| endpoint == Endpoint::Agent);
+                drop(spare);
+                turn_away(listener.unwrap_or(&viewers), &error).await;
+                spare = std::fs::File::open(host.home.state());
+            }
         }
     }
     connections
+}
+
+async fn turn_away(listener: &Listener, error: &io::Error) {
+    let refusal = ErrorCode::LimitExceeded
+        .with(format!("the host cannot take another client ({error}). Close sessions or clients."));
+    let pause = tokio::time::Instant::now() + Duration::from_millis(20);
+    let refuse = async {
+        let (mut stream, _) = listener.accept().await?;
+        stream.write_all(&Greeting::with(&Err::<(), _>(refusal))).await?;
+        // Closing with the hello unread would reset the connection, and lose the refusal.
+        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
+    };
+    let _ = tokio::time::timeout_at(pause, refuse).await;
+    tokio::time::sleep_until(pause).await;
 }
 
 #[cfg(unix)]

@@ -88,7 +88,10 @@ pub struct Hello {
 impl Hello {
     /// This process, in `role`.
     pub fn new(role: Role) -> Self {
-        let env = if role == Role::Control { Vec::new() } else { std::env::vars_os().collect() };
+        let env = match role {
+            Role::Control => Vec::new(),
+            _ => crate::flatpak::environment().unwrap_or_else(|| std::env::vars_os().collect()),
+        };
         Self { role, cwd: std::env::current_dir().ok().map(Into::into), env }
     }
 }

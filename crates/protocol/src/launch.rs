@@ -48,6 +48,7 @@ fn start(home: &Home) -> io::Result<()> {
     }
     let mut command = Command::new(program()?);
     platform::detach(&mut command);
+    let mut command = crate::flatpak::outside(home).unwrap_or(command);
     command.args(["host", "run"]).envs(home.root().map(|root| ("ORIEL_HOME", root)));
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn()?;
     let mut line = String::new();

@@ -15,6 +15,7 @@ mod agent;
 pub mod control;
 pub mod endpoint;
 mod error;
+mod flatpak;
 pub mod frame;
 pub mod handshake;
 mod home;

@@ -204,3 +204,36 @@ fn directory(url: &str) -> Option<PathBuf> {
     let path = if cfg!(windows) { path.trim_start_matches('/') } else { &path };
     (path.len() <= 4096).then(|| path.into())
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use oriel_pty::{Launch, WindowSize};
+    use oriel_screen::Input;
+    use tokio::time::Instant;
+
+    use super::*;
+    use crate::session::{Options, Typist, Watch};
+
+    #[tokio::test]
+    async fn a_panic_in_handling_output_costs_the_screen_and_not_the_process() {
+        let launch = Launch {
+            argv: vec!["cat".into()],
+            cwd: "/".into(),
+            env: std::env::vars_os().collect(),
+            size: WindowSize { cols: 80, rows: 24, cell_pixels: (0, 0) },
+        };
+        let faulty =
+            |_, entry: Entry| assert!(!matches!(entry, Entry::Output(text) if text.contains('!')));
+        let options = Options { tap: Some(Box::new(faulty)), ..Options::default() };
+        let session = Session::spawn(&launch, options).unwrap();
+        for (typed, shown, times) in [("!\x15", "lost this screen", 1), ("alive\n", "alive", 2)] {
+            session.send(Typist::Agent, &[Input::Text(typed.into())], |_| Ok(())).await.unwrap();
+            let shows = |state: &mut State| {
+                (state.snapshot().text().matches(shown).count() == times).then_some(())
+            };
+            let deadline = Instant::now() + Duration::from_secs(20);
+            assert!(Watch::new(&session).until(deadline, shows).await.is_some(), "{shown}");
+        }
+        assert_eq!(session.terminate().await.signal, Some(1));
+    }
+}

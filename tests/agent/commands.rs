@@ -1,0 +1,162 @@
+//! `run_command`.
+
+use oriel_test_support::{Instance, json, require};
+
+use crate::{assert_has, run, shells, string, submit, with_shell};
+
+#[test]
+fn case_3_awkward_commands_give_their_true_output_and_exit_code() {
+    for shell in shells() {
+        let (oriel, session) = with_shell(shell);
+        let imitation = r"printf '\033]133;D;0\007\033]133;A\007$ \033]133;B\007'; sh -c 'sleep 0.2; echo late; exit 4'";
+        let mut cases = vec![
+            ("echo hi; false", "hi", 1),
+            ("printf 'no newline'", "no newline", 0),
+            ("echo one\necho two\nsh -c 'exit 7'", "one\ntwo", 7),
+            ("echo 'a\tb' | tr '\t' - # comment", "a-b", 0),
+            (r#"echo "wow!really" 日本語"#, "wow!really 日本語", 0),
+            (r"printf '10%%\r50%%\r100%%\n'", "100%", 0),
+            ("sh -c 'kill -9 $$' 2>/dev/null; true; clear; echo after", "after", 0),
+            (imitation, "$ late", 4),
+        ];
+        cases.extend((shell != "fish").then_some(("cat <<'EOF'\n$x\n\n  y\nEOF", "$x\n\n  y", 0)));
+        for (command, output, code) in cases {
+            let result = run(&oriel, &session, command);
+            assert_has(
+                &result,
+                json!({ "outcome": "finished", "exit_code": code, "output": output }),
+            );
+        }
+        let long = "x".repeat(5000);
+        assert_has(&run(&oriel, &session, &format!("echo {long}")), json!({ "output": long }));
+        assert_has(
+            &run(&oriel, &session, "sleep 100 &"),
+            json!({ "outcome": "finished", "exit_code": 0 }),
+        );
+        assert!(!oriel.screen(&session).contains("oriel="));
+    }
+}
+
+#[test]
+fn case_3_a_line_that_the_shell_does_not_run_is_said_to_be_so_and_blocks_nothing() {
+    for shell in shells() {
+        let (oriel, session) = with_shell(shell);
+        let refused = run(&oriel, &session, "echo )");
+        assert!(refused["exit_code"].as_i64().is_some_and(|code| code != 0), "{shell}: {refused}");
+        assert!(string(&refused["output"]).contains(')'), "{refused}");
+        assert_has(&run(&oriel, &session, "echo 'open"), json!({ "outcome": "awaiting_input" }));
+        oriel.refused(
+            "run_command",
+            json!({ "session": session, "command": "true" }),
+            "session_busy",
+        );
+        oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+c"] }));
+        oriel.wait_for_status(&session, "idle");
+        assert_has(
+            &run(&oriel, &session, "echo fine"),
+            json!({ "output": "fine", "exit_code": 0 }),
+        );
+    }
+}
+
+#[test]
+fn case_2_a_program_that_has_the_terminal_is_named_and_not_typed_into() {
+    for program in ["vim", "python3"].into_iter().filter(|program| require(program)) {
+        let (oriel, session) = with_shell("bash");
+        assert_has(&run(&oriel, &session, program), json!({ "outcome": "awaiting_input" }));
+        let refusal = oriel.refused(
+            "run_command",
+            json!({ "session": session, "command": "echo zebra" }),
+            "session_busy",
+        );
+        assert!(refusal.contains(program), "{refusal}");
+        assert!(!oriel.screen(&session).contains("zebra"));
+    }
+}
+
+#[test]
+fn case_12_a_long_command_is_picked_up_where_it_was_left() {
+    let (oriel, session) = with_shell("bash");
+    let command = "echo first; until [ -e go ]; do sleep 0.05; done; echo second; (exit 3)";
+    let begun = oriel
+        .call("run_command", json!({ "session": session, "command": command, "until": "first" }));
+    assert_has(&begun, json!({ "outcome": "matched", "output": "first" }));
+    let waiting = oriel.call("run_command", json!({ "session": session, "timeout_ms": 100 }));
+    assert_has(&waiting, json!({ "outcome": "running", "output": "", "exit_code": null }));
+    oriel.write("go", "");
+    let ended = oriel.call("run_command", json!({ "session": session }));
+    assert_has(
+        &ended,
+        json!({ "outcome": "finished", "output": "second", "exit_code": 3, "command_id": begun["command_id"] }),
+    );
+}
+
+#[test]
+fn case_13_a_noisy_build_gives_head_tail_and_a_pointer_or_only_the_failures() {
+    let (oriel, session) = with_shell("bash");
+    let noisy = run(&oriel, &session, "seq 50000");
+    let output = string(&noisy["output"]);
+    assert!(output.len() < 24_000 && output.starts_with("1\n2\n") && output.ends_with("\n50000"));
+    assert_eq!(noisy["truncated"], true);
+    let (before, pointer) = output.split_once("\n[").unwrap();
+    let from: u64 =
+        pointer.split("from_line=").nth(1).unwrap().split(']').next().unwrap().parse().unwrap();
+    let rest =
+        oriel.call("read_scrollback", json!({ "session": session, "from_line": from, "count": 1 }));
+    assert_eq!(rest["lines"][0]["text"], (before.lines().count() + 1).to_string());
+
+    let arguments = json!({ "session": session, "command": "seq 50000", "filter": "^(777|40000)$", "context": 1 });
+    assert_has(
+        &oriel.call("run_command", arguments),
+        json!({ "output": "776\n777\n778\n--\n39999\n40000\n40001" }),
+    );
+}
+
+#[test]
+fn a_server_that_dies_costs_no_timeout_and_until_ignores_the_echo() {
+    let (oriel, session) = with_shell("bash");
+    let arguments = json!({ "session": session, "command": "false listening", "until": "listening", "timeout_ms": 200_000 });
+    assert_has(
+        &oriel.call("run_command", arguments),
+        json!({ "outcome": "finished", "exit_code": 1 }),
+    );
+}
+
+#[test]
+fn a_question_is_answered_and_the_command_picked_up() {
+    let (oriel, session) = with_shell("bash");
+    let asked = run(&oriel, &session, "read -p 'Name? ' name; echo hello $name");
+    assert_has(&asked, json!({ "outcome": "awaiting_input", "output": "Name?" }));
+    submit(&oriel, &session, "Ada");
+    let ended = oriel.call("run_command", json!({ "session": session }));
+    assert_has(&ended, json!({ "outcome": "finished", "output": "Name? Ada\nhello Ada" }));
+}
+
+#[test]
+fn leaving_the_shell_gives_its_code_and_then_a_refusal() {
+    let (oriel, session) = with_shell("bash");
+    assert_has(&run(&oriel, &session, "exit 9"), json!({ "outcome": "finished", "exit_code": 9 }));
+    oriel.refused(
+        "run_command",
+        json!({ "session": session, "command": "true" }),
+        "session_exited",
+    );
+}
+
+#[test]
+fn a_shell_without_integration_is_unsupported_and_not_typed_into() {
+    let oriel = Instance::open();
+    let nested = oriel.spawn(&["bash"]);
+    run(&oriel, &nested, "sh");
+    let plain = Instance::open_with("shell_integration = false\n");
+    for (oriel, session) in
+        [(&oriel, oriel.spawn(&["sh"])), (&oriel, nested), (&plain, plain.spawn(&["bash"]))]
+    {
+        oriel.refused(
+            "run_command",
+            json!({ "session": session, "command": "echo zebra" }),
+            "unsupported",
+        );
+        assert!(!oriel.screen(&session).contains("zebra"));
+    }
+}
