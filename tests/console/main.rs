@@ -1,1 +1,7 @@
-//! End-to-end tests.
+//! `oriel attach`, `oriel record` and `oriel replay --step`, run in a terminal of the test's own.
+#![cfg(unix)]
+
+mod attach;
+mod outer;
+mod record;
+mod step;

@@ -11,6 +11,7 @@ pub mod attach;
 mod keys;
 mod mirror;
 mod paint;
+pub mod record;
 mod stage;
 pub mod step;
 pub mod tty;

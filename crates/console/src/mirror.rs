@@ -59,6 +59,14 @@ impl Mirror {
     }
 }
 
+/// What undoes the modes that a program left in a terminal to which it wrote directly.
+pub fn undo(left: &Snapshot) -> String {
+    let mut out = String::new();
+    Mirror::of(left).change(Mirror::default(), &mut out);
+    out.push_str(if left.modes.alternate_screen { "\x1b[?1049l" } else { "" });
+    out + "\x1b[m\x1b[?25h"
+}
+
 /// Private modes. Mouse reports are always asked for in the SGR encoding, which we decode.
 fn flags(modes: Modes) -> [(u16, bool); 8] {
     [

@@ -1,6 +1,7 @@
 //! `oriel replay`: plays a recording once, and hands its screens to whichever outputs were asked for.
 
-mod draft;
+pub mod draft;
+mod feed;
 mod film;
 mod golden;
 mod input;
@@ -13,13 +14,15 @@ mod timeline;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::thread;
 use std::time::Duration;
 
 use oriel_console::step::Reel;
 use oriel_protocol::tools::Screen;
-use oriel_replay::{Player, Reader};
+use oriel_replay::{Entry, Header, Player};
 use oriel_screen::{Size, Snapshot};
 
+use self::feed::Feed;
 use self::film::Film;
 use self::golden::Golden;
 use self::input::Input;
@@ -114,11 +117,47 @@ pub fn run(args: Args) -> Outcome {
     let survey = (args.gif.is_some() || args.at.as_ref().is_some_and(Moment::is_from_end))
         .then(|| input.survey())
         .transpose()?;
-    let mut reader = input.open()?;
-    let mut studio = Studio::new(reader.header(), args.scale, args.bundled_fonts);
-    let stop = Stop::new(args.at.as_ref(), survey.map(|survey| survey.end));
-    let film = Film::new(&args, reader.header(), survey, &studio)?;
-    let (screen, revision) = play(&args, &input, &mut reader, stop, film, &mut studio, &mut out)?;
+    let reader = input.open()?;
+    let (size, header) = (reader.size(), reader.header().clone());
+    let mut studio = Studio::new(&header, args.scale, args.bundled_fonts);
+    let mut stop = Stop::new(args.at.as_ref(), survey.map(|survey| survey.end));
+    let mut film = Film::new(&args, &header, survey, &studio)?;
+    let mut feed = Feed::start(reader, args.at.is_none() && film.is_none() && !args.timeline);
+    let mut player = Player::new(size);
+    let mut progress = input.progress(args.scrollback || args.timeline);
+    let mut revision = 0;
+
+    thread::scope(|scope| {
+        let mut listing = match (args.scrollback, args.timeline) {
+            (true, _) => Listing::Scrollback(Scrollback::start(scope, &mut player, &mut out)),
+            (_, true) => {
+                Listing::Timeline(Timeline::new(&header, args.json, &mut player, &mut out))
+            }
+            _ => Listing::None,
+        };
+        while let Some(item) = feed.next().map_err(|error| input.fault(error))? {
+            let (time, entry) = (item.time, item.entry());
+            if stop.is_before(time) {
+                break;
+            }
+            if let Some(film) = film.as_mut().filter(|_| entry.draws()) {
+                film.before_drawing(time, &mut player, &mut studio)?;
+            }
+            listing.play(time, entry, &mut player).map_err(Failure::writing)?;
+            revision += item.drawn;
+            if stop.is_at(time, entry) {
+                break;
+            }
+            progress.show(item.bytes_read);
+        }
+        drop(progress);
+        input.warn_if_cut(feed.ending.cut_at);
+        let end = stop.time()?;
+        film.map_or(Ok(()), |film| film.finish(end, &mut player, &mut studio))?;
+        player.advance(end);
+        listing.finish(&mut player).map_err(Failure::writing)
+    })?;
+    let screen = player.snapshot();
 
     let quiet = args.png.is_some() || args.gif.is_some() || args.frames.is_some() || args.verify;
     let wanted = golden.as_ref().map_or(!quiet, Golden::is_text) || args.json || args.attributes;
@@ -139,7 +178,7 @@ pub fn run(args: Args) -> Outcome {
         warn_if_blank(&screen);
     }
     if args.verify {
-        verify(&reader, &screen)?;
+        verify(feed.ending.stored_hash.as_deref(), &header, &screen)?;
     }
     if let Some(golden) = golden {
         golden.check(picture.as_ref().filter(|_| !golden.is_text()).unwrap_or(&printed))?;
@@ -147,58 +186,30 @@ pub fn run(args: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Plays up to `stop`, and gives that screen with the number of entries that drew it.
-fn play(
-    args: &Args,
-    input: &Input,
-    reader: &mut Reader,
-    mut stop: Stop,
-    mut film: Option<Film>,
-    studio: &mut Studio,
-    out: &mut (impl Write + Send),
-) -> Result<(Snapshot, u64), Failure> {
-    let mut scrollback = args.scrollback.then(Scrollback::default);
-    let mut timeline = args.timeline.then(|| Timeline::new(reader.header(), args.json));
-    let size = reader.size();
-    let mut player = if args.scrollback { Scrollback::player(size) } else { Player::new(size) };
-    let (mut revision, mut progress) = (0, input.progress(args.scrollback || args.timeline));
+/// What is printed while the recording plays.
+enum Listing<'a> {
+    None,
+    Scrollback(Scrollback<'a>),
+    Timeline(Timeline<'a>),
+}
 
-    while let Some((time, entry)) = input.next(reader)? {
-        if stop.is_before(time) {
-            break;
+impl Listing<'_> {
+    fn play(&mut self, time: Duration, entry: Entry, player: &mut Player) -> io::Result<()> {
+        match self {
+            Self::None => player.apply(time, entry),
+            Self::Scrollback(scrollback) => scrollback.play(time, entry, player)?,
+            Self::Timeline(timeline) => timeline.play(time, entry, player)?,
         }
-        if let Some(film) = film.as_mut().filter(|_| entry.draws()) {
-            film.before_drawing(time, &mut player, studio)?;
+        Ok(())
+    }
+
+    fn finish(self, player: &mut Player) -> io::Result<()> {
+        match self {
+            Self::None => Ok(()),
+            Self::Scrollback(scrollback) => scrollback.finish(player),
+            Self::Timeline(timeline) => timeline.finish(),
         }
-        match (&mut scrollback, &mut timeline) {
-            (Some(scrollback), _) => scrollback.play(time, entry, &mut player, out),
-            (_, Some(timeline)) => timeline.play(time, entry, &mut player, out),
-            _ => {
-                player.apply(time, entry);
-                Ok(())
-            }
-        }
-        .map_err(Failure::writing)?;
-        revision += u64::from(entry.draws());
-        if stop.is_at(time, entry) {
-            break;
-        }
-        progress.show(reader.bytes_read());
     }
-    drop(progress);
-    input.warn_if_cut(reader);
-    let end = stop.time()?;
-    if let Some(film) = film {
-        film.finish(end, &mut player, studio)?;
-    }
-    player.advance(end);
-    if let Some(scrollback) = scrollback {
-        scrollback.finish(&mut player, out).map_err(Failure::writing)?;
-    }
-    if let Some(timeline) = timeline {
-        timeline.finish(out).map_err(Failure::writing)?;
-    }
-    Ok((player.snapshot(), revision))
 }
 
 fn step(args: &Args, mut input: Input) -> Outcome {
@@ -214,7 +225,7 @@ fn step(args: &Args, mut input: Input) -> Outcome {
         progress.show(reader.bytes_read());
     }
     drop(progress);
-    input.warn_if_cut(&reader);
+    input.warn_if_cut(reader.cut_at());
     let start = args.at.as_ref().map(|_| stop.time()).transpose()?;
     reel.play(start).map_err(no_terminal)?;
     Ok(ExitCode::SUCCESS)
@@ -247,9 +258,9 @@ fn warn_if_blank(screen: &Snapshot) {
     }
 }
 
-fn verify(reader: &Reader, screen: &Snapshot) -> Result<(), Failure> {
+fn verify(stored: Option<&str>, header: &Header, screen: &Snapshot) -> Result<(), Failure> {
     let hash = screen.hash();
-    match reader.stored_hash() {
+    match stored {
         Some(stored) if stored == hash => {
             output::note(format!("verified: the final screen has the stored hash {hash}"));
             Ok(())
@@ -258,7 +269,7 @@ fn verify(reader: &Reader, screen: &Snapshot) -> Result<(), Failure> {
             "the final screen has the hash {hash}, but the recording says {:.40}",
             oriel_console::printable(stored)
         ))),
-        None if reader.header().foreign => {
+        None if header.foreign => {
             Err(Failure::failed("the recording has no hash to verify; only Oriel's own store one"))
         }
         None => Err(Failure::failed("the recording has no hash to verify, so its end is missing")),

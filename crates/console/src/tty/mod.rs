@@ -4,7 +4,6 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
-use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::thread;
 
@@ -50,7 +49,7 @@ pub fn listen_for_signals(report: impl Fn(Event) + Send + 'static) -> io::Result
 }
 
 /// Hands on what `input` gives, until it ends.
-fn forward(mut input: File, mut sink: impl FnMut(&[u8])) {
+pub(crate) fn forward(mut input: impl Read, mut sink: impl FnMut(&[u8])) {
     let mut buffer = [0; 4096];
     loop {
         match input.read(&mut buffer) {

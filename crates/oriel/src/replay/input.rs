@@ -77,8 +77,8 @@ impl<'a> Input<'a> {
         Progress::new(self.length(), wanted)
     }
 
-    pub fn warn_if_cut(&self, reader: &Reader) {
-        if let Some(line) = reader.cut_at() {
+    pub fn warn_if_cut(&self, cut_at: Option<u64>) {
+        if let Some(line) = cut_at {
             let name = self.name();
             output::note(format!("oriel: {name} is cut off in line {line}; played up to the cut"));
         }
@@ -109,7 +109,7 @@ impl<'a> Input<'a> {
         self.path.map_or("standard input".into(), |path| path.display().to_string())
     }
 
-    fn fault(&self, error: ReadError) -> Failure {
+    pub fn fault(&self, error: ReadError) -> Failure {
         let name = self.name();
         Failure::usage(match error {
             ReadError::Io(error) => format!("cannot read {name}: {error}"),

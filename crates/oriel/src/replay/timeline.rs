@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use oriel_console::printable;
+use oriel_host::status::Narrator;
 use oriel_replay::{Entry, Header, Player, marker};
+use oriel_vt::Options;
 use serde_json::json;
 
 /// A time for people, rounded up so that giving it to `--at` includes what happened then.
@@ -18,65 +20,60 @@ impl fmt::Display for Seconds {
     }
 }
 
-pub struct Timeline {
+pub struct Timeline<'a> {
+    out: &'a mut dyn Write,
     json: bool,
     count: u64,
+    /// For another program's recording: works out the markers that a session would have written.
+    narrator: Option<Box<Narrator>>,
 }
 
-impl Timeline {
-    pub fn new(_header: &Header, json: bool) -> Self {
-        Self { json, count: 0 }
+impl<'a> Timeline<'a> {
+    pub fn new(header: &Header, json: bool, player: &mut Player, out: &'a mut dyn Write) -> Self {
+        if header.foreign {
+            // A command's text is read from the history.
+            player.terminal().set_options(Options::default());
+        }
+        Self { out, json, count: 0, narrator: header.foreign.then(Box::default) }
     }
 
-    pub fn play(
-        &mut self,
-        time: Duration,
-        entry: Entry,
-        player: &mut Player,
-        out: &mut impl Write,
-    ) -> io::Result<()> {
+    pub fn play(&mut self, time: Duration, entry: Entry, player: &mut Player) -> io::Result<()> {
         player.apply(time, entry);
         match entry {
-            Entry::Marker(label) => self.list_marker(time, label, out),
-            Entry::Exit(code) => self.list(time, "ended", &code.to_string(), out),
-            _ => Ok(()),
+            Entry::Marker(label) => self.list_marker(time, label),
+            Entry::Exit(code) => self.list(time, "ended", &code.to_string()),
+            _ => {
+                let told = self.narrator.as_mut().map(|n| n.follow(time, player.terminal()));
+                told.iter().flatten().try_for_each(|label| self.list_marker(time, label))
+            }
         }
     }
 
-    pub fn finish(self, out: &mut impl Write) -> io::Result<()> {
+    pub fn finish(self) -> io::Result<()> {
         match (self.json, self.count) {
-            (true, 0) => writeln!(out, "{{\"events\":[]}}"),
-            (true, _) => writeln!(out, "\n]}}"),
+            (true, 0) => writeln!(self.out, "{{\"events\":[]}}"),
+            (true, _) => writeln!(self.out, "\n]}}"),
             (false, 0) => writeln!(io::stderr(), "The recording has no commands or markers."),
             (false, _) => Ok(()),
         }
     }
 
-    fn list_marker(&mut self, time: Duration, label: &str, out: &mut impl Write) -> io::Result<()> {
+    fn list_marker(&mut self, time: Duration, label: &str) -> io::Result<()> {
         let ours = [marker::COMMAND, marker::EXIT, marker::STATUS]
             .into_iter()
             .find_map(|prefix| Some((prefix.trim_end_matches(": "), label.strip_prefix(prefix)?)));
         let (kind, text) = ours.unwrap_or(("marker", label));
-        self.list(time, kind, text, out)
+        self.list(time, kind, text)
     }
 
-    fn list(
-        &mut self,
-        time: Duration,
-        kind: &str,
-        text: &str,
-        out: &mut impl Write,
-    ) -> io::Result<()> {
+    fn list(&mut self, time: Duration, kind: &str, text: &str) -> io::Result<()> {
         self.count += 1;
         if self.json {
             let lead = if self.count == 1 { "{\"events\":[" } else { "," };
-            write!(
-                out,
-                "{lead}\n{}",
-                json!({"time": time.as_secs_f64(), "kind": kind, "text": text})
-            )
+            let event = json!({"time": time.as_secs_f64(), "kind": kind, "text": text});
+            write!(self.out, "{lead}\n{event}")
         } else {
-            writeln!(out, "{:>9}  {kind}: {}", Seconds(time), printable(text))
+            writeln!(self.out, "{:>9}  {kind}: {}", Seconds(time), printable(text))
         }
     }
 }

@@ -1,0 +1,121 @@
+//! Parses the recording on a thread of its own, a little ahead of the emulator.
+
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{mem, thread, vec};
+
+use oriel_replay::{Entry, ReadError, Reader};
+
+const BATCH_BYTES: usize = 128 << 10;
+const BATCH_ITEMS: usize = 4096;
+
+/// An entry, or several of output that were joined.
+pub struct Item {
+    pub time: Duration,
+    /// The entry without its text.
+    shape: Entry<'static>,
+    text: String,
+    /// How many of the file's entries in it can change the screen.
+    pub drawn: u64,
+    /// How far the file had been read.
+    pub bytes_read: u64,
+}
+
+impl Item {
+    pub fn entry(&self) -> Entry<'_> {
+        with_text(self.shape, &self.text).0
+    }
+}
+
+/// What is known once the whole file has been read.
+#[derive(Default)]
+pub struct Ending {
+    pub stored_hash: Option<String>,
+    pub cut_at: Option<u64>,
+}
+
+enum Message {
+    Items(Vec<Item>),
+    End(Result<Ending, ReadError>),
+}
+
+pub struct Feed {
+    messages: Receiver<Message>,
+    batch: vec::IntoIter<Item>,
+    pub ending: Ending,
+}
+
+impl Feed {
+    /// With `join`, neighbouring output comes as one item. That is quicker, and gives the same
+    /// final screen, but not those before it.
+    pub fn start(mut reader: Reader<'static>, join: bool) -> Self {
+        let (sender, messages) = mpsc::sync_channel(2);
+        thread::spawn(move || {
+            let mut batch = Vec::new();
+            let end = loop {
+                match fill(&mut reader, &mut batch, join) {
+                    Ok(true) if sender.send(Message::Items(mem::take(&mut batch))).is_ok() => {}
+                    end => break end,
+                }
+            };
+            let (stored_hash, cut_at) = (reader.stored_hash().map(String::from), reader.cut_at());
+            _ = sender.send(Message::Items(batch));
+            _ = sender.send(Message::End(end.map(|_| Ending { stored_hash, cut_at })));
+        });
+        Self { messages, batch: Vec::new().into_iter(), ending: Ending::default() }
+    }
+
+    /// The next item. A fault in the file comes after everything before it.
+    pub fn next(&mut self) -> Result<Option<Item>, ReadError> {
+        loop {
+            if let Some(item) = self.batch.next() {
+                return Ok(Some(item));
+            }
+            match self.messages.recv().map_err(std::io::Error::other)? {
+                Message::Items(items) => self.batch = items.into_iter(),
+                Message::End(ending) => {
+                    self.ending = ending?;
+                    return Ok(None);
+                }
+            }
+        }
+    }
+}
+
+/// Fills `batch`, and says whether there may be more.
+fn fill(reader: &mut Reader, batch: &mut Vec<Item>, join: bool) -> Result<bool, ReadError> {
+    let mut bytes = 0;
+    while bytes < BATCH_BYTES && batch.len() < BATCH_ITEMS {
+        let bytes_read = reader.bytes_read();
+        let Some((time, entry)) = reader.next_entry()? else { return Ok(false) };
+        let (shape, text) = with_text(entry, "");
+        bytes += text.len();
+        match batch.last_mut() {
+            Some(last)
+                if join && matches!((last.shape, shape), (Entry::Output(_), Entry::Output(_))) =>
+            {
+                last.text.push_str(text);
+                last.drawn += 1;
+            }
+            _ => batch.push(Item {
+                time,
+                shape,
+                text: text.into(),
+                drawn: entry.draws().into(),
+                bytes_read,
+            }),
+        }
+    }
+    Ok(true)
+}
+
+/// `entry` with other text, and the text that it had.
+fn with_text<'old, 'new>(entry: Entry<'old>, text: &'new str) -> (Entry<'new>, &'old str) {
+    match entry {
+        Entry::Output(old) => (Entry::Output(text), old),
+        Entry::Marker(old) => (Entry::Marker(text), old),
+        Entry::Note(old) => (Entry::Note(text), old),
+        Entry::Resize(size) => (Entry::Resize(size), ""),
+        Entry::Exit(code) => (Entry::Exit(code), ""),
+    }
+}

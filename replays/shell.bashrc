@@ -1,0 +1,3 @@
+PS1='$ '
+HOSTNAME=localhost
+unset HISTFILE

@@ -1,0 +1,109 @@
+//! The outer terminal: a PTY and an emulator, with `oriel` running in it.
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use oriel_pty::{Launch, Pty, Read, WindowSize};
+use oriel_replay::Decoder;
+use oriel_screen::{Input, Size, Snapshot};
+use oriel_test_support::{Instance, PATIENCE, binary};
+use oriel_vt::{Options, Terminal};
+
+/// Runs `oriel`, having noted its process id, and then says how it left the terminal's line modes.
+const WRAPPER: &str = r#"before=$(stty -g); echo before
+sh -c 'echo $$ >oriel.pid; exec "$0" "$@"' "$0" "$@"
+echo "code=$?"; [ "$before" = "$(stty -g)" ] && echo restored || echo broken; read line"#;
+
+pub struct Outer {
+    pty: Pty,
+    decoder: Decoder,
+    terminal: Terminal,
+}
+
+fn window(cols: u16, rows: u16) -> WindowSize {
+    WindowSize { cols, rows, cell_pixels: (0, 0) }
+}
+
+impl Outer {
+    /// An 80x24 terminal that runs `oriel` with these arguments.
+    pub fn run(oriel: &Instance, arguments: &[&str]) -> Self {
+        let command = oriel.command();
+        let env = command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
+        let mut argv: Vec<OsString> =
+            vec!["sh".into(), "-c".into(), WRAPPER.into(), binary().into()];
+        argv.extend(arguments.iter().map(Into::into));
+        let launch =
+            Launch { argv, cwd: oriel.home().into(), env: env.collect(), size: window(80, 24) };
+        Self {
+            pty: Pty::spawn(&launch).unwrap(),
+            decoder: Decoder::default(),
+            terminal: Terminal::new(Size { cols: 80, rows: 24 }, Options::default()),
+        }
+    }
+
+    /// Reads the program's output until the screen passes `test`.
+    #[track_caller]
+    pub fn until(&mut self, what: &str, mut test: impl FnMut(&Snapshot) -> bool) -> Snapshot {
+        let (deadline, mut buffer) = (Instant::now() + PATIENCE, [0; 4096]);
+        loop {
+            let screen = self.terminal.snapshot();
+            if test(&screen) {
+                return screen;
+            }
+            assert!(Instant::now() < deadline, "gave up waiting for {what} on:\n{}", screen.text());
+            if let Read::Data(length) = self.pty.read(&mut buffer, Some(Duration::from_millis(50)))
+            {
+                self.terminal.feed(self.decoder.decode(&buffer[..length]));
+                _ = self.pty.write(&self.terminal.take_replies());
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn sees(&mut self, text: &str) -> Snapshot {
+        self.until(text, |screen| screen.text().contains(text))
+    }
+
+    /// Sends input as this terminal's modes encode it.
+    pub fn send(&mut self, input: Input) {
+        self.pty.write(&self.terminal.encode(&input)).unwrap();
+    }
+
+    /// Presses keys, whose names are set apart by spaces.
+    pub fn press(&mut self, keys: &str) {
+        keys.split(' ').for_each(|key| self.send(Input::Key(key.parse().unwrap())));
+    }
+
+    /// Types a line.
+    pub fn enter(&mut self, line: &str) {
+        self.send(Input::Text(format!("{line}\r")));
+    }
+
+    pub fn resize(&mut self, cols: u16, rows: u16) {
+        self.terminal.resize(Size { cols, rows });
+        self.pty.resize(window(cols, rows));
+    }
+
+    /// Waits for `oriel` to exit with `code`, and checks that the terminal is as it was before.
+    #[track_caller]
+    pub fn ends_cleanly(&mut self, code: i32) -> String {
+        let done =
+            |screen: &Snapshot| screen.lines().any(|line| ["restored", "broken"].contains(&line));
+        let screen = self.until("the end", done);
+        let text = screen.text();
+        assert!(
+            text.starts_with("before\n") && text.contains(&format!("code={code}\nrestored\n")),
+            "{text}"
+        );
+        let fresh = Terminal::new(screen.size, Options::default()).snapshot();
+        assert_eq!((screen.modes, &screen.title), (fresh.modes, &fresh.title));
+        assert_eq!((screen.cursor.visible, screen.cursor.shape), (true, None));
+        text
+    }
+}
+
+/// Sends a signal to the `oriel` that [`Outer::run`] started.
+pub fn signal_oriel(oriel: &Instance, name: &str) {
+    let pid = std::fs::read_to_string(oriel.home().join("oriel.pid")).unwrap();
+    oriel_test_support::signal(pid.trim().parse().unwrap(), name);
+}
