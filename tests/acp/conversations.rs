@@ -185,9 +185,13 @@ fn model(current: &str) -> Value {
 }
 
 fn with_options() -> Script {
+    opens_with_options(Script::capable(), "s1")
+}
+
+fn opens_with_options(script: Script, session: &str) -> Script {
     let modes = json!({"currentModeId": "code", "availableModes": [{"id": "code", "name": "Code"}, {"id": "plan", "name": "Plan"}]});
-    let opened = json!({"sessionId": "s1", "modes": modes, "configOptions": [model("small")]});
-    Script::capable().expect("session/new", json!({})).reply(opened)
+    let opened = json!({"sessionId": session, "modes": modes, "configOptions": [model("small")]});
+    script.expect("session/new", json!({})).reply(opened)
 }
 
 #[test]
@@ -208,6 +212,21 @@ fn model_and_mode_are_set_through_what_the_agent_offers() {
     assert_eq!(acp.call(json!({"op": "set", "option": "fast", "value": true})), "done");
     acp.finish();
     assert_eq!(acp.seen("options", "/options/1/current").last().unwrap(), "plan");
+}
+
+#[test]
+fn the_command_lines_mode_holds_in_every_conversation() {
+    let rig = rig!();
+    let plan = |script: Script, id| {
+        script
+            .expect("session/set_mode", json!({"sessionId": id, "modeId": "plan"}))
+            .reply(json!({}))
+    };
+    let script = plan(opens_with_options(plan(with_options(), "s1"), "s2"), "s2");
+    let mut acp = rig.json(&script.prompted("go").stops("end_turn"), &["--mode", "plan"]);
+    acp.send(json!({"op": "new"}));
+    acp.prompt("go");
+    acp.finish();
 }
 
 #[test]

@@ -6,5 +6,6 @@ mod process;
 mod providers;
 mod questions;
 mod script;
+mod session;
 mod text;
 mod turns;

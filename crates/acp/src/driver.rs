@@ -168,6 +168,8 @@ async fn converse(
         for bytes in [&last_frames[..], &[]] {
             frames.push(bytes).into_iter().for_each(|line| client.receive(line));
         }
+        // If that completed the work, the front may find that there is no more.
+        front.show(client, &mut output.unwritten);
     }
     let ending = client.ending().cloned().unwrap_or_else(|| died(status, client));
     Ending { exit_code: status.and_then(|s| s.code()), stderr: complaints.tail.into(), ..ending }

@@ -38,7 +38,7 @@ pub struct Setup {
     pub conversation: Start,
     /// A way to log in, used before the conversation is opened.
     pub login: Option<String>,
-    /// Options to set once it is open, by name and value. One that fails ends the run.
+    /// Options to set in each conversation, by name and value. One that fails ends the run.
     pub options: Vec<(String, String)>,
     /// The first prompt.
     pub prompt: Option<String>,

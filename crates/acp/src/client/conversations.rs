@@ -16,7 +16,7 @@ use super::claim::Claim;
 use super::turns::{Prompt, Turn};
 use super::{Client, Ticket};
 use crate::event::{Event, Opening, Source};
-use crate::operation::{Code, Refusal};
+use crate::operation::{Code, Operation, Refusal};
 use crate::options::{Options, Setter};
 
 /// Paging through a list stops once it holds this many conversations.
@@ -159,6 +159,10 @@ impl Client {
             options.modes = offered.modes;
             options.config = offered.config_options.unwrap_or(std::mem::take(&mut options.config));
         });
+        // Agents open every conversation in their default mode, which may allow more.
+        for (option, value) in self.setup.options.iter().rev() {
+            self.waiting.push_front((Ticket::Startup, Operation::set(option, value)));
+        }
         Ok(Ok(()))
     }
 

@@ -56,7 +56,7 @@ pub struct Client {
 /// Stands for an operation until it gets its one `done` or `failed`.
 #[derive(Debug)]
 enum Ticket {
-    /// A step of the start, which the run cannot do without.
+    /// A step that the command line asks for, which the run cannot do without.
     Startup,
     Front(Value),
 }
@@ -79,8 +79,8 @@ impl Client {
             Start::Load(id) => Operation::Load { session: id.clone().into() },
             Start::Resume(id) => Operation::Resume { session: id.clone().into() },
         };
-        let options = setup.options.iter().map(|(option, value)| Operation::set(option, value));
-        let steps = login.into_iter().chain([open]).chain(options).map(|op| (Ticket::Startup, op));
+
+        let steps = login.into_iter().chain([open]).map(|op| (Ticket::Startup, op));
         let prompt = setup.prompt.as_deref().map(Operation::prompt);
         let mut client = Self {
             waiting: steps.chain(prompt.map(|op| (Ticket::Front(Value::Null), op))).collect(),
@@ -122,6 +122,23 @@ impl Client {
     /// Refuses what a front could not turn into an operation.
     pub fn refuse(&mut self, id: Value, error: Refusal) {
         self.journal.push(Event::Failed { id, error });
+    }
+
+    /// Passes through `working`, so that whoever sent a line sees that it arrived, however quickly
+    /// it is dealt with. An operation or [`Self::record`] must follow.
+    pub fn acknowledge(&mut self) {
+        if !self.is_busy() {
+            self.publish(Status::Working);
+        }
+    }
+
+    /// Takes the outcome of a command that a front carried out by itself.
+    pub fn record(&mut self, outcome: Result<(), Refusal>) {
+        self.at_rest = Status::Idle;
+        if outcome.is_err() {
+            self.conclude(Ticket::Front(Value::Null), outcome);
+        }
+        self.settle();
     }
 
     /// No more operations will come: work already asked for is finished, then the run ends.
@@ -282,7 +299,10 @@ impl Client {
                 break;
             }
         }
-        let status = self.judge_status();
+        self.publish(self.judge_status());
+    }
+
+    fn publish(&mut self, status: Status) {
         if self.ending.is_none() && self.status.replace(status) != Some(status) {
             self.journal.push(Event::Status(status));
         }

@@ -146,10 +146,13 @@ impl Terminal {
             let text = line.strip_prefix('/').filter(|rest| commands::recognize(rest).is_some());
             Ok((!line.trim().is_empty()).then(|| Operation::prompt(text.unwrap_or(line))))
         };
+        if !line.trim().is_empty() {
+            client.acknowledge();
+        }
         match operation {
             Ok(Some(operation)) => client.operate(Value::Null, operation),
-            Ok(None) => {}
-            Err(refusal) => client.refuse(Value::Null, refusal),
+            Ok(None) if line.trim().is_empty() => {}
+            other => client.record(other.map(drop)),
         }
     }
 
