@@ -15,6 +15,9 @@ use crate::{Image, Pixels, Rect, Sprite};
 /// How far italic text leans when the family has no italic face.
 const SLANT: f32 = 0.2;
 
+/// How many characters of a cell are drawn: more than any script or emoji needs.
+const MAX_CLUSTER: usize = 16;
+
 /// Where a glyph may put its ink.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Room {
@@ -73,6 +76,8 @@ impl Rasterizer {
     pub fn shape(&mut self, face: &Face, text: &str, style: FontStyle, size: f32) -> Vec<Shaped> {
         let mut scripts = text.chars().map(Codepoint::script);
         let script = scripts.find(|script| !matches!(script, Script::Common | Script::Inherited));
+        // swash's rules for Myanmar loop for ever on some clusters.
+        let script = script.filter(|&script| script != Script::Myanmar);
         let builder = self.shaper.builder(face.font()).script(script.unwrap_or(Script::Latin));
         let mut shaper = builder.size(size).variations(Emphasis::new(face, style).weight).build();
         shaper.add_str(text);
@@ -163,7 +168,8 @@ impl Rasterizer {
             return vec![Shaped { id, source: 0, x: 0.0, y: 0.0, advance }];
         }
         // The choice of face has already honoured these selectors, and they would break up keycaps.
-        let text = text.replace(['\u{fe0e}', '\u{fe0f}'], "");
+        let kept = text.chars().filter(|c| !matches!(c, '\u{fe0e}' | '\u{fe0f}'));
+        let text: String = kept.take(MAX_CLUSTER).collect();
         let mut glyphs = self.shape(face, &text, style, size);
         glyphs.retain(|glyph| glyph.id != 0);
         glyphs

@@ -1,7 +1,7 @@
 //! Which font draws what.
 
 use oriel_render::{Backdrop, CaptureOptions, FontOptions, Label, RenderDetails, Scene, capture};
-use oriel_screen::{Attrs, Palette, Rgb};
+use oriel_screen::{Attrs, Fit, Palette, Rgb, Row, Style};
 
 use crate::support::*;
 
@@ -124,9 +124,14 @@ fn horizontal_strokes_fill_whole_rows_at_any_size() {
 }
 
 #[test]
-fn the_flag_of_no_country_draws() {
-    let image = picture(&plain("\u{1f1fc}\u{1f1f2}"), &CaptureOptions::default());
-    assert!(image.pixels().iter().any(|&pixel| pixel != paper()));
+fn clusters_that_the_shaper_cannot_take_still_draw() {
+    let (flag_of_nowhere, myanmar) = ("\u{1f1fc}\u{1f1f2}", "\u{1077}\u{1039}\u{1021}\u{1049}");
+    for text in [flag_of_nowhere, myanmar, &format!("a{}", "\u{301}".repeat(500))] {
+        let mut row = Row::default();
+        row.push(text, Fit::WideCluster, Style::default(), None);
+        let image = picture(&screen_of(vec![row]), &CaptureOptions::default());
+        assert!(image.pixels().iter().any(|&pixel| pixel != paper()));
+    }
 }
 
 #[test]
