@@ -93,7 +93,7 @@ fn an_agents_session_appears_without_taking_the_focus_and_calls_when_it_blocks()
     let notification = wait_for("a notification", || {
         Some(std::fs::read_to_string(&notified).unwrap()).filter(|it| !it.is_empty())
     });
-    assert!(notification.contains("[--][") && notification.contains("fixer"), "{notification}");
+    assert!(notification.contains("permission][-&lt;b&gt;fixer in ~]"), "{notification}");
 
     desktop.keys("ctrl+shift+j Return");
     desktop.oriel.wait_for_status(&agent, "idle");

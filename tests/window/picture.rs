@@ -100,7 +100,7 @@ fn the_cursor_blinks_when_a_program_asks() {
 #[test]
 fn a_scaled_display_gets_the_same_cells_in_more_pixels() {
     let Some(desktop) = Desktop::new("[window]\nsize = '40x10'") else { return };
-    for (scale, width) in [("1.5", 552), ("2", 752)] {
+    for (scale, width) in [("1.5", 584), ("2", 752)] {
         let mut command = desktop.command();
         let window =
             desktop.launch(command.env("WINIT_X11_SCALE_FACTOR", scale).args(["-e", "cat"]));

@@ -22,7 +22,7 @@ fn it_draws_types_copies_pastes_and_resizes_on_wayland() {
         weston.env("XDG_RUNTIME_DIR", &runtime).stdout(Stdio::null()).stderr(Stdio::null()),
     );
     wait_until("the compositor", || runtime.join("display").exists());
-    let compositor = desktop.xdotool("search --sync --onlyvisible --name Weston");
+    let compositor = desktop.xdotool("search --sync --onlyvisible --class weston");
     desktop.xdotool(&format!("windowfocus --sync {}", compositor.trim()));
 
     let mut command = desktop.command();

@@ -46,6 +46,7 @@ impl App {
                 Some(button) => ui.release(button),
                 None => {}
             },
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_released) => {}
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(x, y), .. } => {
                 ui.wheel((x, y))
             }

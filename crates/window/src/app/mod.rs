@@ -11,8 +11,8 @@ use oriel_protocol::Home;
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{Sender, ToHost, ToViewer};
 use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::Start;
@@ -42,6 +42,8 @@ struct App {
     surface: Option<Surface>,
     /// The launcher's token, which lets the window take the focus.
     activation: Option<String>,
+    /// The next wheel event is only the release of a wheel button.
+    wheel_released: bool,
     outcome: Option<Result<i32, String>>,
 }
 
@@ -50,7 +52,7 @@ struct App {
 pub fn run(home: Home, start: Start) -> Result<i32, String> {
     let activation = surface::take_activation_token();
     let event_loop = EventLoop::with_user_event().build().map_err(|error| no_display(&error))?;
-    event_loop.listen_device_events(DeviceEvents::Never);
+
     let proxy = event_loop.create_proxy();
     link::listen(home.clone(), move |news| drop(proxy.send_event(Wake::Host(news))));
     let now = Instant::now();
@@ -61,6 +63,7 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
         pace: Pace::new(now),
         surface: None,
         activation,
+        wheel_released: false,
         outcome: None,
     };
     #[cfg(all(unix, not(target_os = "macos")))]
@@ -155,6 +158,14 @@ impl ApplicationHandler<Wake> for App {
         self.ui.advance(Instant::now());
         self.handle(event);
         self.carry_out_effects();
+    }
+
+    /// Where X11 sends the wheel as buttons 4 to 7, as under VNC, winit reports a notch for the press
+    /// and another for the release. Only the raw event, which comes first, tells them apart.
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::Button { button: 4..=7, state } = event {
+            self.wheel_released = cfg!(target_os = "linux") && !state.is_pressed();
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

@@ -109,8 +109,8 @@ impl Canvas<'_> {
             || ui.mouse.hover == Some(Control::CloseTab(index));
         if active {
             self.scene.rounded(area, radius, look.raised);
-        } else if hovered {
-            self.scene.rounded(area, radius, look.hover);
+        } else {
+            self.scene.rounded(area, radius, look.hover.faded(if hovered { 1.0 } else { 0.35 }));
         }
         if badge == Badge::Blocked {
             self.scene.rounded(area, radius, Rgba::new(look.warning, 0.14));
@@ -138,7 +138,8 @@ impl Canvas<'_> {
         } else if sessions.iter().any(|session| session.info.shared) {
             room = self.text_right(room, "⇄", look.good);
         }
-        let room = self.badge(room, badge);
+        let number = if index < 9 { (index + 1).to_string() } else { "·".into() };
+        let room = self.badge(room, badge, &number);
         let focused = ui.sessions.get(&tab.focus).map(|session| session.title.as_str());
         let color = match badge {
             Badge::Blocked => look.warning,

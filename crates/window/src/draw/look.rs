@@ -41,7 +41,7 @@ impl Look {
             line: mix(background, text, 0.15),
             bar: Rgba::new(BLACK, if dark { 0.28 } else { 0.055 }),
             raised: if dark {
-                mix(background, text, 0.07)
+                mix(background, text, 0.09)
             } else {
                 mix(background, Rgb(255, 255, 255), 0.7)
             },

@@ -10,7 +10,7 @@ mod pane;
 
 use std::sync::Arc;
 
-use oriel_render::{Backdrop, Image, Label, Rect, Scene};
+use oriel_render::{Backdrop, Image, Label, Rect, Scene, mix};
 use oriel_screen::{Progress, Rgb};
 
 use crate::geometry::PaneArea;
@@ -105,10 +105,11 @@ impl<'a> Canvas<'a> {
     }
 
     /// Draws a status at the left of `room`. Each differs in shape as well as in colour.
-    fn badge(&mut self, room: Rect, badge: Badge) -> Rect {
+    /// `quiet` holds the place when there is none, so that titles do not jump.
+    fn badge(&mut self, room: Rect, badge: Badge, quiet: &str) -> Rect {
         let Look { faint, accent, warning, good, bad, .. } = self.look;
         let (glyph, color) = match badge {
-            Badge::Idle | Badge::Interactive => return room,
+            Badge::Idle | Badge::Interactive => (quiet, mix(faint, self.look.background, 0.3)),
             Badge::Exited => ("■", faint),
             Badge::Running => ("▸", faint),
             Badge::Working => ("◐", accent),
@@ -130,7 +131,7 @@ impl<'a> Canvas<'a> {
             Progress::Paused(percent) => (warning, percent),
             Progress::Error(0) => (bad, 100),
             Progress::Error(percent) => (bad, percent),
-            Progress::Indeterminate => (oriel_render::mix(line, accent, 0.5), 100),
+            Progress::Indeterminate => (mix(line, accent, 0.5), 100),
         };
         self.scene.rect(track, line);
         self.scene

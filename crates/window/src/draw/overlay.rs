@@ -140,7 +140,7 @@ impl Canvas<'_> {
             if let Command::GoTo(id) = item.value
                 && let Some(session) = self.ui.sessions.get(&id)
             {
-                room = self.badge(room, session.badge());
+                room = self.badge(room, session.badge(), "·");
             }
             let room = self.text(room, &item.title, self.look.text);
             self.text(trim(room, self.cols(2), 0), &item.detail, self.look.faint);

@@ -170,7 +170,7 @@ impl Canvas<'_> {
                 room = self.text_right(room, note, color);
             }
         }
-        let room = self.badge(room, badge);
+        let room = self.badge(room, badge, "·");
         self.text(room, &session.title, if is_focus { look.text } else { look.faint });
     }
 }

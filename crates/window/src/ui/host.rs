@@ -239,6 +239,11 @@ impl Ui {
                 (Some(Badge::Rang), wanted)
             }
         };
+        let body = if body.is_empty() {
+            format!("{} in {}", session.title, session.place())
+        } else {
+            body
+        };
         // A session in another window is that window's to mark.
         let is_ours = !session.info.in_window || self.layout.tab_of(id).is_some();
         if let Some(news) = news.filter(|_| is_ours) {

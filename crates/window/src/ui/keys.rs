@@ -48,6 +48,14 @@ impl Keyboard {
         self.until = now + LONGEST_WAIT;
     }
 
+    /// Whether the next key that is held will add text.
+    pub fn holds_a_letter(&self) -> bool {
+        let next = self.held.iter().find(
+            |typed| !matches!(typed, Typed::Key(event) if event.action == KeyAction::Release),
+        );
+        matches!(next, Some(Typed::Key(event)) if event.text.is_some() && event.mods.is_empty())
+    }
+
     pub fn deadline(&self) -> Option<Instant> {
         (self.waits > 0).then_some(self.until)
     }

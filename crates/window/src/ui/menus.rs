@@ -101,12 +101,11 @@ impl Ui {
         let actions =
             |actions: &'static [Action]| actions.iter().map(|&action| self.action_item(action));
         match kind {
-            MenuKind::Palette => {
-                let others = self
-                    .session_items()
-                    .filter(|item| Some(&item.value) != self.focus().map(Command::GoTo).as_ref());
-                others.chain(self.profile_items()).chain(actions(Action::ALL)).collect()
-            }
+            MenuKind::Palette => self
+                .session_items()
+                .chain(self.profile_items())
+                .chain(actions(Action::ALL))
+                .collect(),
             MenuKind::Sessions => self.session_items().collect(),
             MenuKind::Access => self.access_items().chain(actions(&[SharePane, Journal])).collect(),
             MenuKind::Journal => self.journal_items(),

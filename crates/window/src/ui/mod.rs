@@ -182,7 +182,7 @@ impl Ui {
         FontOptions {
             family: font.family.clone(),
             fallback: font.fallback.clone(),
-            size: ((font.size + self.zoom) * pixels_per_point * scale).round(),
+            size: ((font.size + self.zoom) * pixels_per_point).round() * scale,
             line_height: font.line_height,
             ligatures: font.ligatures,
             bundled_only: false,

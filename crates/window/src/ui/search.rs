@@ -11,6 +11,9 @@ use super::{Overlay, Ui};
 use crate::text::selection::Selection;
 use crate::widget::field::Field;
 
+const OLDER: bool = true;
+const NEWER: bool = false;
+
 /// The search bar's state.
 pub struct Search {
     pub session: SessionId,
@@ -24,16 +27,6 @@ pub struct Search {
     pub failed: bool,
     /// The end of the view when the search began. Each new text is sought upwards from here.
     origin: Position,
-    /// Only one request is out at a time, so typing never queues scans of a long history.
-    asked: bool,
-    next: Option<Step>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
-    Restart,
-    Older,
-    Newer,
 }
 
 impl Search {
@@ -51,7 +44,7 @@ impl Search {
 impl Ui {
     pub(super) fn start_search(&mut self, session: SessionId) {
         if matches!(self.overlay, Some(Overlay::Search(_))) {
-            return self.find(Step::Older);
+            return self.find(OLDER);
         }
         let Some(screen) = self.panes.get(&session).map(|pane| &pane.screen) else { return };
         self.overlay = Some(Overlay::Search(Search {
@@ -62,22 +55,20 @@ impl Ui {
             current: None,
             failed: false,
             origin: screen.position(screen.size.rows - 1, screen.size.cols),
-            asked: false,
-            next: None,
         }));
     }
 
     pub(super) fn search_key(&mut self, event: &KeyEvent, enter: bool) {
         let Some(Overlay::Search(search)) = &mut self.overlay else { return };
         match (event.key, event.mods) {
-            (_, Mods::SHIFT) if enter => self.find(Step::Newer),
-            _ if enter => self.find(Step::Older),
-            (Key::Up, _) => self.find(Step::Older),
-            (Key::Down, _) => self.find(Step::Newer),
+            (_, Mods::SHIFT) if enter => self.find(NEWER),
+            _ if enter => self.find(OLDER),
+            (Key::Up, _) => self.find(OLDER),
+            (Key::Down, _) => self.find(NEWER),
             (Key::Char('r'), Mods::CTRL) => {
                 search.is_regex = !search.is_regex;
                 search.compile();
-                self.find(Step::Restart);
+                self.find(OLDER);
             }
             _ => self.edit_search(|field| field.key(event)),
         }
@@ -87,37 +78,33 @@ impl Ui {
         let Some(Overlay::Search(search)) = &mut self.overlay else { return };
         let before = search.field.text().to_owned();
         change(&mut search.field);
-        if search.field.text() != before {
-            search.compile();
-            self.find(Step::Restart);
+        if search.field.text() == before {
+            return;
+        }
+        search.compile();
+        // Fast typing must not queue a scan of a long history for each letter.
+        if !self.keyboard.holds_a_letter() {
+            self.find(OLDER);
         }
     }
 
-    fn find(&mut self, step: Step) {
-        let Some(Overlay::Search(search)) = &mut self.overlay else { return };
+    /// Later keys wait for the answer, since each goes on from the match before.
+    fn find(&mut self, backwards: bool) {
+        let Some(Overlay::Search(search)) = &self.overlay else { return };
         let Some(pattern) = search.pattern.as_ref().map(Regex::to_string) else { return };
-        if step == Step::Restart && search.asked {
-            search.next = Some(step);
-            return;
-        }
-        if std::mem::replace(&mut search.asked, true) {
-            search.next.get_or_insert(step);
-            return;
-        }
         let from = search.current.as_ref().map_or(search.origin, |found| found.start);
-        let (session, backwards) = (search.session, step != Step::Newer);
-        self.send(ToHost::Find { session, pattern, from, backwards });
+        self.send(ToHost::Find { session: search.session, pattern, from, backwards });
+        self.keyboard.wait(self.now);
     }
 
     pub(super) fn found(&mut self, session: SessionId, found: Option<Range<Position>>) {
-        let Some(Overlay::Search(search)) = &mut self.overlay else { return };
-        let next = search.next.take();
-        search.asked = false;
-        if search.session == session && next != Some(Step::Restart) && search.pattern.is_some() {
+        if let Some(Overlay::Search(search)) = &mut self.overlay
+            && search.session == session
+        {
             (search.failed, search.current) = (found.is_none(), found);
             self.dirty = true;
         }
-        next.into_iter().for_each(|step| self.find(step));
+        self.done_waiting();
     }
 
     /// A search leaves its match selected, ready to copy.

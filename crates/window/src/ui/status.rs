@@ -59,7 +59,7 @@ impl Session {
             Some(name) => name.clone(),
             None if !info.title.is_empty() => info.title.clone(),
             None if info.status == Status::Idle && !info.reported && !info.cwd.is_empty() => {
-                directory(&info.cwd)
+                format!("{} · {}", directory(&info.cwd), info.foreground)
             }
             None if !info.foreground.is_empty() => info.foreground.clone(),
             None => info.id.to_string(),

@@ -86,6 +86,9 @@ impl Rig {
                 }
                 Effect::Send(ToHost::Spawn { place: Some(place), .. }) => self.spawn(place),
                 Effect::Send(ToHost::Edit(edit)) => self.edit(edit),
+                Effect::Send(ToHost::Find { session, .. }) => {
+                    self.ui.receive(ToViewer::Found(session, None))
+                }
                 Effect::Send(ToHost::Sync) => self.ui.receive(ToViewer::Synced),
                 Effect::Send(ToHost::View { .. } | ToHost::Input(_, Input::Focus(_))) => {}
                 other => self.effects.push(other),
@@ -234,7 +237,7 @@ fn the_palette_lists_every_action_and_session() {
     }));
     rig.action(Action::Palette);
     assert!(
-        matches!(&rig.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 1)
+        matches!(&rig.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 2)
     );
     rig.keys("n i g h t l y enter");
     assert_eq!(rig.ui.focus(), Some(SessionId(9)));
