@@ -8,7 +8,11 @@ __oriel_rc=${ORIEL_SHELL_RC-~/.bashrc}
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC
 
 case $__oriel_flags in
-*bare*) ;;
+*bare*)
+    PROMPT_COMMAND=$ORIEL_SHELL_HOOK
+    export -n PROMPT_COMMAND
+    unset ORIEL_SHELL_HOOK
+    ;;
 *login*)
     [[ -r /etc/profile ]] && . /etc/profile
     for __oriel_rc in ~/.bash_profile ~/.bash_login ~/.profile; do

@@ -6,7 +6,7 @@ if string match -q '*agent*' -- $ORIEL_SHELL_FLAGS
     # An agent's commands stay out of the person's history, and a refused line out of its way.
     set -g fish_history ''
     function __oriel_discard --on-event fish_posterror
-        commandline ''
+        commandline -f cancel-commandline
     end
 end
 set -e ORIEL_SHELL_KEY

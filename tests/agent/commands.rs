@@ -63,7 +63,8 @@ fn case_3_a_line_that_the_shell_does_not_run_is_said_to_be_so_and_blocks_nothing
 fn case_2_a_program_that_has_the_terminal_is_named_and_not_typed_into() {
     for program in ["vim", "python3"].into_iter().filter(|program| require(program)) {
         let (oriel, session) = with_shell("bash");
-        assert_has(&run(&oriel, &session, program), json!({ "outcome": "awaiting_input" }));
+        let started = run(&oriel, &session, program);
+        assert!(started["outcome"] == "awaiting_input" && started["output"] != "", "{started}");
         let refusal = oriel.refused(
             "run_command",
             json!({ "session": session, "command": "echo zebra" }),

@@ -94,6 +94,19 @@ fn the_usual_options_keep_their_meaning() {
 }
 
 #[test]
+fn bash_without_start_up_files_keeps_the_prompt_from_its_environment() {
+    let oriel = Instance::open();
+    let arguments =
+        json!({ "command": ["bash", "--norc"], "env": { "PS1": "mine> " }, "name": "bare" });
+    oriel.call("spawn_session", arguments);
+    assert_has(
+        &run(&oriel, "bare", "env | grep -c 'PROMPT_COMMAND\\|ORIEL_SHELL'"),
+        json!({ "output": "0", "exit_code": 1 }),
+    );
+    assert!(oriel.screen("bare").starts_with("mine> env"));
+}
+
+#[test]
 fn nothing_of_the_integration_reaches_commands_or_the_persons_history() {
     for shell in shells() {
         let (oriel, session) = with_shell(shell);

@@ -97,25 +97,33 @@ impl AgentClient {
     }
 
     async fn connect(&self) -> Result<Connection, Error> {
-        let open = async || Endpoint::Agent.connect(&self.home).await.map_err(unreachable);
-        let mut stream = open().await?;
-        if stream.is_none() {
-            // Either no host runs or access is off. A host rereads its settings before it admits a
-            // client, so after this the endpoint is open if it should be.
-            let home = self.home.clone();
-            let ensure = move || launch::connect(&home, Role::Control).map(drop);
-            tokio::task::spawn_blocking(ensure).await.map_err(|e| unreachable(e.into()))??;
-            stream = open().await?;
+        if let Some(connection) = self.greet().await? {
+            return Ok(connection);
         }
-        let mut connection = BufReader::new(stream.ok_or_else(Error::observe_disabled)?);
+        // Either no host runs or access is off. A host rereads its settings before it admits a
+        // client, so after this the endpoint is open if it should be.
+        let home = self.home.clone();
+        let ensure = move || launch::connect(&home, Role::Control).map(drop);
+        tokio::task::spawn_blocking(ensure).await.map_err(|error| unreachable(error.into()))??;
+        self.greet().await?.ok_or_else(Error::observe_disabled)
+    }
+
+    /// Connects to the agent endpoint; `None` if it is closed, or its host is just exiting.
+    async fn greet(&self) -> Result<Option<Connection>, Error> {
+        let Some(stream) = Endpoint::Agent.connect(&self.home).await.map_err(unreachable)? else {
+            return Ok(None);
+        };
+        let mut connection = BufReader::new(stream);
         // A host of another version may hang up before it has read the hello, yet it has greeted.
         let _ = connection.write_all(&Greeting::with(&Hello::new(Role::Agent))).await;
         let mut greeting = [0; Greeting::LEN];
-        connection.read_exact(&mut greeting).await.map_err(unreachable)?;
+        if connection.read_exact(&mut greeting).await.is_err() {
+            return Ok(None);
+        }
         Greeting::parse(greeting).map_err(unreachable)?.check()?;
         let verdict: Result<(), Error> =
             frame::read_async(&mut connection, frame::MAX_TO_CLIENT).await.map_err(unreachable)?;
-        verdict.map(|()| connection)
+        verdict.map(|()| Some(connection))
     }
 }
 

@@ -29,7 +29,7 @@ impl Endpoint {
 
     /// Connects without a handshake; `None` if nothing listens.
     pub async fn connect(self, home: &Home) -> io::Result<Option<Stream>> {
-        checked(Stream::connect(self.address(home)?).await)
+        checked(home, Stream::connect(self.address(home)?).await)
     }
 
     /// Opens the endpoint until the listener is dropped. Only the elected host may call it.
@@ -53,12 +53,12 @@ impl Listener {
     }
 }
 
-fn checked<S: StreamCommon>(connected: io::Result<S>) -> io::Result<Option<S>> {
+fn checked<S: StreamCommon>(home: &Home, connected: io::Result<S>) -> io::Result<Option<S>> {
     use io::ErrorKind::{ConnectionRefused, NotFound};
     match connected {
         Ok(stream) => stream.peer_creds().and_then(platform::peer).map(|_| Some(stream)),
         Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
-        Err(error) => Err(error),
+        Err(error) => Err(io::Error::new(error.kind(), format!("{:?}: {error}", home.state()))),
     }
 }
 
@@ -88,7 +88,8 @@ pub(crate) struct Connection {
 impl Connection {
     /// Connects to a running host; `None` if there is none, or it is just exiting.
     pub fn open(home: &Home, role: Role) -> Result<Option<Self>, Error> {
-        let connect = || checked(local_socket::Stream::connect(Endpoint::Viewer.address(home)?));
+        let connect =
+            || checked(home, local_socket::Stream::connect(Endpoint::Viewer.address(home)?));
         let Some(stream) = connect().map_err(unreachable)? else { return Ok(None) };
         let writer = Shared(Arc::new(stream));
         let mut reader = BufReader::with_capacity(64 << 10, writer.clone());

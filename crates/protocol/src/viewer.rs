@@ -278,7 +278,7 @@ pub enum NoticeKind {
 /// What the host can ask of a window.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ViewerCall {
-    /// The pane as it is shown: [`Answer::Image`].
+    /// The pane as it is shown: [`Answer::Picture`].
     Capture(SessionId),
     /// Runs an agent's input through the window's handlers for this pane: [`Answer::Inputs`]. It
     /// must not reach a key binding, an overlay or the clipboard, which are the person's.
@@ -293,8 +293,6 @@ pub enum ViewerCall {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Answer {
-    /// A PNG and its size in pixels.
-    Image { png: Vec<u8>, width: u32, height: u32 },
     /// A PNG, its size in pixels, and its render details as JSON.
     Picture { png: Vec<u8>, width: u32, height: u32, details: String },
     /// What the handlers would have sent as [`ToHost::Input`].

@@ -77,9 +77,24 @@ pub fn integrate(
     match name.as_str() {
         "bash" => {
             bare = if options.login { options.no_profile } else { options.no_rc };
-            argv.truncate(1);
-            argv.extend(["--rcfile".into(), install(scripts, "oriel.bash", BASH)?.into()]);
-            options.rc_file.into_iter().for_each(|file| environment.set("ORIEL_SHELL_RC", file));
+            let script = install(scripts, "oriel.bash", BASH)?;
+            if bare {
+                // Naming any file would make bash read the system's too, so load at the first prompt.
+                let own = environment.get("PROMPT_COMMAND").unwrap_or_default().to_owned();
+                environment.set("ORIEL_SHELL_HOOK", own);
+                environment.set("ORIEL_SHELL_RC", script);
+                environment.set(
+                    "PROMPT_COMMAND",
+                    r#". "$ORIEL_SHELL_RC"; eval "${PROMPT_COMMAND[0]}"; __oriel_prompt"#,
+                );
+            } else {
+                argv.truncate(1);
+                argv.extend(["--rcfile".into(), script.into()]);
+                options
+                    .rc_file
+                    .into_iter()
+                    .for_each(|file| environment.set("ORIEL_SHELL_RC", file));
+            }
         }
         "zsh" => {
             install(scripts, ".zshenv", ZSH)?;

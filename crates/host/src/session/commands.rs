@@ -184,6 +184,13 @@ impl Commands {
         Step::Finished(command.clone())
     }
 
+    /// The running command has wiped the lines before `first_line`, so they are not missed.
+    pub(super) fn cleared(&mut self, first_line: u64) {
+        if let Some(command) = self.list.back_mut().filter(|command| command.end.is_none()) {
+            command.delivered = command.delivered.max(Position::start_of(first_line));
+        }
+    }
+
     /// The shell itself has ended, as `exit 3` makes it.
     pub(super) fn shell_exited(&mut self, code: Option<i32>, terminal: &mut Terminal) {
         self.prompt = None;

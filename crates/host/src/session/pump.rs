@@ -98,7 +98,9 @@ impl State {
             Event::ClipboardLoad { primary } => self.tell(now, News::ReadClipboard(primary)),
             Event::ResizeRequest(size) => self.resized(now, size),
             // A program's `clear` keeps the recording: what it wiped is often what one wants to see.
-            Event::HistoryCleared => {}
+            Event::HistoryCleared => {
+                self.commands.cleared(self.terminal.transcript().range().start)
+            }
         }
     }
 

@@ -72,14 +72,18 @@ pub(super) async fn screen_at(
 }
 
 pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScreen) -> Outcome {
-    let hosted = context.session(&arguments.session)?;
+    let mode = arguments.mode.unwrap_or_default();
+    let hosted = match mode {
+        CaptureMode::Live => context.reach(&arguments.session)?,
+        CaptureMode::Render => context.session(&arguments.session)?,
+    };
     let options = CaptureOptions {
         scale: arguments.scale.unwrap_or(1),
         max_width: arguments.max_width,
         presentation_time_ms: arguments.presentation_time_ms.unwrap_or(0),
         ..Default::default()
     };
-    let capture = match arguments.mode.unwrap_or_default() {
+    let capture = match mode {
         CaptureMode::Live
             if arguments.at.is_some()
                 || arguments.scale.is_some()

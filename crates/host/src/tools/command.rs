@@ -23,6 +23,8 @@ use crate::status::Phase;
 const PROMPT_PATIENCE: Duration = Duration::from_secs(10);
 /// How long after its prompt a shell may take to turn bracketed paste on.
 const PASTE_PATIENCE: Duration = Duration::from_millis(300);
+/// How long a shell may take to clear its command line.
+const REDRAW_PATIENCE: Duration = Duration::from_secs(1);
 /// Programs behind which there is a shell that our integration does not reach.
 const REMOTE: [&str; 5] = ["ssh", "mosh", "mosh-client", "telnet", "et"];
 
@@ -67,11 +69,11 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
         outcome
     };
     let (session, lines) = (hosted.id, unread.end.line.saturating_sub(unread.start.line));
-    let filtered = filter.is_some();
+    let (filtered, running) = (filter.is_some(), command.end.is_none());
     let filter = filter.map(|filter| (filter, arguments.context.unwrap_or(0)));
     let work = if filtered { u64::MAX } else { lines };
     let (output, truncated) =
-        sized(work, move || output(session, &text, unread, filter, budget)).await;
+        sized(work, move || output(session, &text, unread, running, filter, budget)).await;
     let kind = status.kind.filter(|_| command.end.is_none());
     let result = CommandRun {
         outcome,
@@ -122,6 +124,12 @@ async fn submit(context: &Context<'_>, hosted: &Arc<Hosted>, line: String) -> Re
         (!starting && !drawing || state.status().status == Status::Exited).then_some(())
     };
     watch.until(Instant::now() + PROMPT_PATIENCE, prompting).await;
+    // Fish shows a line that it has refused once more, before our integration drops it.
+    let dropped = |state: &mut State| {
+        let refused = state.commands.latest().is_some_and(|command| command.rejected);
+        (!refused || state.commands.prompt().is_some() && !state.has_draft()).then_some(())
+    };
+    watch.until(Instant::now() + REDRAW_PATIENCE, dropped).await;
     let needs_paste = line.contains(['\n', '\t']);
     let pastes = |state: &mut State| {
         (state.terminal.modes().bracketed_paste || state.commands.prompt().is_none()).then_some(())
@@ -213,10 +221,12 @@ async fn follow(
     }
 }
 
+/// The output in `range`, and the screen of a full-screen program that is still `running`.
 fn output(
     session: SessionId,
     text: &Text,
     range: Range<Position>,
+    running: bool,
     filter: Option<(Regex, u64)>,
     budget: usize,
 ) -> (String, bool) {
@@ -244,6 +254,9 @@ fn output(
         let piece = Position::start_of(piece.start).max(range.start)
             ..Position::start_of(piece.end).min(range.end);
         text.each_between(piece, |line, text| excerpt.push(Some(line), text));
+    }
+    if text.snapshot.modes.alternate_screen && running {
+        text.each_new(&Since::default(), |_, row| excerpt.push(None, row));
     }
     let (output, truncated) = excerpt.finish(session);
     (output, truncated || lost > 0)

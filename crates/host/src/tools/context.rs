@@ -64,14 +64,21 @@ impl<'a> Context<'a> {
 
     /// The session that the caller names, if the gate allows this call on it.
     pub fn session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
-        let hosted = self.host.find(name).ok_or_else(|| gate::not_found(name))?;
-        self.hold(&hosted, name)?;
-        let acts = self.needs == Needs::Act;
-        self.host.desk.activity(hosted.id, if acts { Activity::Typed } else { Activity::Read });
+        let hosted = self.reach(name)?;
+
         if self.needs == Needs::Observe && !self.host.desk.is_visible(hosted.id) {
             let Call { caller, tool, .. } = self.call;
             lock(&self.host.journal).add_read(caller, &self.caller(), tool, &hosted.id.to_string());
         }
+        Ok(hosted)
+    }
+
+    /// The same, for a read that only a window can serve, and that is therefore never journaled.
+    pub fn reach(&self, name: &str) -> Result<Arc<Hosted>, Error> {
+        let hosted = self.host.find(name).ok_or_else(|| gate::not_found(name))?;
+        self.hold(&hosted, name)?;
+        let acts = self.needs == Needs::Act;
+        self.host.desk.activity(hosted.id, if acts { Activity::Typed } else { Activity::Read });
         Ok(hosted)
     }
 

@@ -84,10 +84,16 @@ pub(super) async fn news(
     let lines = text.transcript.range().end.saturating_sub(since.first_line());
     sized(lines, move || {
         let mut excerpt = Excerpt::new(budget);
-        text.each_new(&since, |line, text| excerpt.push(line, text));
+        text.each_new(&since, |line, text| excerpt.push(line, without_rules(text)));
         excerpt.finish(session)
     })
     .await
+}
+
+/// `text`, or a short stand-in if it is only a rule across the screen, which costs many tokens.
+fn without_rules(text: &str) -> &str {
+    let is_rule = text.chars().all(|c| matches!(c, '─' | '━' | '═' | '╌' | '┄'));
+    if is_rule { &text[..text.floor_char_boundary(9)] } else { text }
 }
 
 /// Does work on a few lines at once, and on many off the async thread.

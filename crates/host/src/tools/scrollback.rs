@@ -36,6 +36,7 @@ pub(super) async fn read_scrollback(context: &Context<'_>, arguments: ReadScroll
     let within = output_of(&state.commands, arguments.command_id)?;
     let text = state.text();
     drop(state);
+    let within_start = within.start.line;
     let ReadScrollback { from_line, count, .. } = arguments;
     // A command's output has an end of its own, so only the budget limits it.
     let count = count.or(arguments.command_id.is_none().then_some(DEFAULT_COUNT));
@@ -57,7 +58,11 @@ pub(super) async fn read_scrollback(context: &Context<'_>, arguments: ReadScroll
                 heading += &format!("; cut, read on with from_line={}", result.next_line)
             }
             Some(first) => {
-                heading += &format!("; there is more before line {}: give a from_line", first.line)
+                heading += &format!(
+                    "; cut before line {}, read the rest with from_line={}",
+                    first.line,
+                    within_start.max(result.first_line)
+                )
             }
             None => {}
         }

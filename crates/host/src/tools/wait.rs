@@ -16,7 +16,7 @@ use crate::host::Hosted;
 use crate::session::{Since, State, Watch};
 
 /// How much new output a wait returns unless the caller asks for more.
-const LAST_LINES_BYTES: usize = 4000;
+const LAST_LINES_BYTES: usize = 2400;
 const MAX_SESSIONS: usize = 1000;
 
 /// What ends a wait, besides the end of the foreground command or of the session.
