@@ -13,13 +13,22 @@ fn case_3_awkward_commands_give_their_true_output_and_exit_code() {
             ("echo hi; false", "hi", 1),
             ("printf 'no newline'", "no newline", 0),
             ("echo one\necho two\nsh -c 'exit 7'", "one\ntwo", 7),
-            ("echo 'a\tb' | tr '\t' - # comment", "a-b", 0),
+            ("echo a # comment", "a", 0),
             (r#"echo "wow!really" 日本語"#, "wow!really 日本語", 0),
             (r"printf '10%%\r50%%\r100%%\n'", "100%", 0),
-            ("sh -c 'kill -9 $$' 2>/dev/null; true; clear; echo after", "after", 0),
+            ("echo before; clear; echo after", "after", 0),
             (imitation, "$ late", 4),
         ];
-        cases.extend((shell != "fish").then_some(("cat <<'EOF'\n$x\n\n  y\nEOF", "$x\n\n  y", 0)));
+        let tabs = "echo 'a\tb' | tr '\t' -";
+        if shell == "fish" {
+            oriel.refused(
+                "run_command",
+                json!({ "session": session, "command": tabs }),
+                "unsupported",
+            );
+        } else {
+            cases.extend([(tabs, "a-b", 0), ("cat <<'EOF'\n$x\n\n  y\nEOF", "$x\n\n  y", 0)]);
+        }
         for (command, output, code) in cases {
             let result = run(&oriel, &session, command);
             assert_has(

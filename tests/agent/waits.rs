@@ -77,6 +77,25 @@ fn a_command_that_ends_first_is_finished_unless_that_was_told_or_it_went_to_the_
 }
 
 #[test]
+fn what_follows_a_prompt_is_output_unless_it_was_typed_there() {
+    let (oriel, session) = with_shell("bash");
+    run(
+        &oriel,
+        &session,
+        "PS1='> '; (until [ -e go ]; do sleep 0.05; done; echo late) & read -rn1",
+    );
+    let arguments = json!({ "session": session, "text": "q", "until": "> $" });
+    assert_has(&oriel.call("send_input", arguments), json!({ "matched": true }));
+    run(&oriel, &session, "read -rn1");
+    oriel.call("send_input", json!({ "session": session, "text": "q" }));
+    let revision = oriel.call("read_screen", json!({ "session": session }))["revision"].clone();
+    oriel.write("go", "");
+    let late =
+        oriel.call("wait_for", json!({ "session": session, "pattern": "late", "since": revision }));
+    assert_has(&late, json!({ "outcome": "matched" }));
+}
+
+#[test]
 fn a_heuristic_status_ends_a_wait_only_if_it_has_no_pattern() {
     let oriel = Instance::open();
     let session = oriel.spawn(&["cat"]);

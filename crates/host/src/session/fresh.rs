@@ -84,10 +84,14 @@ impl Text {
         self.snapshot.modes.alternate_screen
     }
 
-    /// The text of a line up to `end`.
+    /// The text of a line up to `end`, blanks included.
     fn start_of_line(&self, end: Position) -> String {
         let lines = self.transcript.lines(end.line..end.line + u64::from(end.col > 0));
-        lines.map(|(_, line)| line.text()[..line.offset_of(end.col)].to_owned()).collect()
+        let start = |(_, line): (u64, oriel_screen::Row)| {
+            let blanks = end.col.saturating_sub(line.width()) as usize;
+            line.text()[..line.offset_of(end.col)].to_owned() + &" ".repeat(blanks)
+        };
+        lines.map(start).collect()
     }
 
     /// Visits the text between two positions of the primary screen, line by line.

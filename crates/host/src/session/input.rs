@@ -38,6 +38,8 @@ pub(crate) struct Typing {
     person_typed: Option<Duration>,
     /// Input has come since the shell or the agent last took a line, so there may be a draft.
     touched: bool,
+    /// Some of it came at the shell's prompt, so what follows the prompt is its echo.
+    at_prompt: bool,
     /// The latest input left a line unfinished.
     mid_line: bool,
     /// The bytes of that line, which count toward the terminal's limit.
@@ -52,12 +54,12 @@ pub(crate) struct Typing {
 impl Typing {
     /// The shell or the agent has taken a line. What was typed ahead is still a draft.
     pub fn line_taken(&mut self) {
-        self.touched = self.mid_line;
+        (self.touched, self.at_prompt) = (self.mid_line, false);
     }
 
     pub(super) fn echo(&self, commands: &Commands) -> Echo {
         let draft =
-            commands.prompt().filter(|_| self.touched).map(|at| at..Position::start_of(u64::MAX));
+            commands.prompt().filter(|_| self.at_prompt).map(|at| at..Position::start_of(u64::MAX));
         Echo { marked: commands.echoes().chain(draft).collect(), typed: self.typed.clone().into() }
     }
 
@@ -227,6 +229,7 @@ impl State {
         let typing = &mut self.typing;
         (typing.last, typing.touched, typing.mid_line) = (Some(typist), true, !ended_line);
         typing.line_bytes = line_bytes;
+        typing.at_prompt |= self.commands.prompt().is_some();
         self.schedule.stimulate(now);
         self.reschedule();
         Ok(())

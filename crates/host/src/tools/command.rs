@@ -130,7 +130,8 @@ async fn submit(context: &Context<'_>, hosted: &Arc<Hosted>, line: String) -> Re
         (!refused || state.commands.prompt().is_some() && !state.has_draft()).then_some(())
     };
     watch.until(Instant::now() + REDRAW_PATIENCE, dropped).await;
-    let needs_paste = line.contains(['\n', '\t']);
+    let has_tab = line.contains('\t');
+    let needs_paste = has_tab || line.contains('\n');
     let pastes = |state: &mut State| {
         (state.terminal.modes().bracketed_paste || state.commands.prompt().is_none()).then_some(())
     };
@@ -142,6 +143,11 @@ async fn submit(context: &Context<'_>, hosted: &Arc<Hosted>, line: String) -> Re
         (line.lines().count() as u64, hosted.shell.is_some(), hosted.ssh_profile.is_some());
     let admit = move |state: &mut State| {
         check_prompt(state, is_shell, ssh)?;
+        if has_tab && state.status().foreground.as_deref() == Some("fish") {
+            return Err(ErrorCode::Unsupported.with(
+                r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
+            ));
+        }
         if needs_paste && !state.terminal.modes().bracketed_paste {
             return Err(ErrorCode::Unsupported.with(
                 "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
