@@ -50,7 +50,8 @@ fn start(home: &Home) -> io::Result<()> {
     platform::detach(&mut command);
     let mut command = crate::flatpak::outside(home).unwrap_or(command);
     command.args(["host", "run"]).envs(home.root().map(|root| ("ORIEL_HOME", root)));
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn()?;
+    let mut child =
+        platform::start(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log))?;
     let mut line = String::new();
     if let Some(stdout) = child.stdout.take() {
         BufReader::new(stdout.take(4096)).read_line(&mut line)?;

@@ -65,6 +65,13 @@ impl Environment {
     pub fn of_client(variables: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
         let kept = variables.into_iter().filter(|(name, _)| !listed(MARKERS, name));
         let mut environment = Self(kept.collect());
+        // The terminal speaks UTF-8, and with no locale at all programs would assume ASCII.
+        if cfg!(unix)
+            && ["LANG", "LC_ALL", "LC_CTYPE"].iter().all(|name| environment.get(name).is_none())
+        {
+            environment
+                .set("LC_CTYPE", if cfg!(target_os = "macos") { "UTF-8" } else { "C.UTF-8" });
+        }
         environment.set("TERM", "xterm-256color");
         environment.set("COLORTERM", "truecolor");
         environment.set("TERM_PROGRAM", "oriel");

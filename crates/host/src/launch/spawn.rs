@@ -65,7 +65,9 @@ impl Host {
             .map(PathBuf::from)
             .or_else(std::env::home_dir)
             .unwrap_or_default();
-        let base = client.cwd.clone().unwrap_or_else(|| home.clone());
+        // An application that is opened from the Dock starts in `/`.
+        let from_dock = |cwd: &PathBuf| cfg!(target_os = "macos") && cwd.parent().is_none();
+        let base = client.cwd.clone().filter(|cwd| !from_dock(cwd)).unwrap_or_else(|| home.clone());
         let cwd = match spawn.cwd.or(profile.and_then(|profile| profile.cwd.clone())) {
             Some(cwd) => {
                 cwd.strip_prefix("~").map_or_else(|_| base.join(&cwd), |rest| home.join(rest))

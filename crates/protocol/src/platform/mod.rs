@@ -4,4 +4,6 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-pub(crate) use system::{address, detach, end_process, listen, peer, private_dir, private_file};
+pub(crate) use system::{
+    address, detach, end_process, listen, peer, private_dir, private_file, start,
+};

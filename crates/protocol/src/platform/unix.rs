@@ -3,7 +3,7 @@
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::{fs, io};
 
 use interprocess::local_socket::{GenericFilePath, ListenerOptions, Name, PeerCreds, ToFsName};
@@ -79,6 +79,10 @@ pub(crate) fn detach(command: &mut Command) {
     };
     // SAFETY: the closure neither allocates nor takes a lock.
     unsafe { command.pre_exec(orphan) };
+}
+
+pub(crate) fn start(command: &mut Command) -> io::Result<Child> {
+    command.spawn()
 }
 
 pub(crate) fn end_process(pid: u32) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::os::windows::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::{fs, io};
 
 use interprocess::local_socket::{GenericNamespaced, ListenerOptions, Name, PeerCreds, ToNsName};
@@ -11,8 +11,9 @@ use interprocess::os::windows::security_descriptor::SecurityDescriptor;
 
 use crate::Home;
 
-const DETACHED_PROCESS: u32 = 0x8;
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+/// `DETACHED_PROCESS` and `CREATE_NEW_PROCESS_GROUP`.
+const DETACHED: u32 = 0x8 | 0x200;
+const CREATE_BREAKAWAY_FROM_JOB: u32 = 0x0100_0000;
 
 /// A directory in the user's profile inherits an access list for that user only.
 pub(crate) fn private_dir(path: &Path) -> io::Result<()> {
@@ -50,7 +51,12 @@ pub(crate) fn peer(credentials: PeerCreds) -> io::Result<Option<u32>> {
 }
 
 pub(crate) fn detach(command: &mut Command) {
-    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+    command.creation_flags(DETACHED | CREATE_BREAKAWAY_FROM_JOB).current_dir(std::env::temp_dir());
+}
+
+/// A job that ends with our client would take the host along, but not every job may be left.
+pub(crate) fn start(command: &mut Command) -> io::Result<Child> {
+    command.spawn().or_else(|_| command.creation_flags(DETACHED).spawn())
 }
 
 pub(crate) fn end_process(pid: u32) -> io::Result<()> {
