@@ -1,6 +1,6 @@
 //! The generated manual pages and completions.
 
-use oriel_test_support::{Instance, require, run};
+use oriel_test_support::Instance;
 
 #[test]
 fn every_command_and_tool_has_a_described_page() {
@@ -26,6 +26,8 @@ fn every_command_and_tool_has_a_described_page() {
 #[cfg(unix)]
 #[test]
 fn completions_offer_the_tools_and_their_flags() {
+    use oriel_test_support::{require, run};
+
     if !require("fish") || !require("zsh") {
         return;
     }

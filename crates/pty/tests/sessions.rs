@@ -109,6 +109,23 @@ fn what_cannot_start_is_an_error() {
 }
 
 #[test]
+fn a_program_is_found_as_a_shell_would_find_it() {
+    let directory = tempfile::tempdir().unwrap();
+    let cwd = directory.path().to_owned();
+    let prepare =
+        "mkdir -p a/tool b c; echo 'echo \"ran $1\"' | tee b/tool >c/tool; chmod +x c/tool";
+    finish(&Pty::spawn(&Launch { cwd: cwd.clone(), ..launch(&["sh", "-c", prepare]) }).unwrap());
+    let with_path = |program, path: &str| {
+        let env = vec![("PATH".into(), "/overridden".into()), ("PATH".into(), path.into())];
+        Pty::spawn(&Launch { cwd: cwd.clone(), env, ..launch(&[program, "it"]) })
+    };
+    // Past a directory and a file that may not be executed, to a script with no `#!` line.
+    assert_eq!(finish(&with_path("tool", "a:b:c").unwrap()).0, "ran it\r\n");
+    assert_eq!(finish(&with_path("c/tool", "").unwrap()).0, "ran it\r\n");
+    assert!(matches!(with_path("tool", "a:b"), Err(SpawnError::Program { .. })));
+}
+
+#[test]
 fn the_child_gets_only_the_given_environment_and_a_utf8_terminal() {
     let launch = Launch { env: vec![("A".into(), "b c".into())], ..launch(&["/usr/bin/env"]) };
     assert_eq!(finish(&Pty::spawn(&launch).unwrap()).0, "A=b c\r\n");

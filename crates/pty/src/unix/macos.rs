@@ -5,10 +5,15 @@ use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::ptr::{null, null_mut};
+use std::process::Command;
+use std::ptr::{null, null_mut, with_exposed_provenance};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+
+use rustix::io::Errno;
+use rustix::process::Pid;
 
 use super::Ready;
 use super::jobs::{self, Process};
@@ -103,6 +108,24 @@ impl Waiter {
         };
         usize::try_from(count).map_err(|_| io::Error::last_os_error())
     }
+}
+
+/// Calls `execute` in a new process. It returns only to say why it could not execute a program.
+///
+/// # Safety
+///
+/// `execute` runs after a fork, so it must do nothing but make system calls.
+pub unsafe fn in_child(execute: &dyn Fn() -> Errno) -> io::Result<Pid> {
+    // The standard library forks and brings back the error; it never gets as far as its own exec.
+    let address = (&raw const execute).expose_provenance();
+    let mut command = Command::new("/");
+    // SAFETY: `execute` outlives `command`, and the caller vouches for what it does.
+    unsafe {
+        command.pre_exec(move || {
+            Err((*with_exposed_provenance::<&dyn Fn() -> Errno>(address))().into())
+        });
+    }
+    Pid::from_raw(command.spawn()?.id() as i32).ok_or(Errno::SRCH.into())
 }
 
 /// macOS has no single call for this.

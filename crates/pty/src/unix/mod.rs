@@ -1,6 +1,6 @@
 //! The Unix [`Pty`]: a non-blocking master descriptor, and a child that leads a session of its own.
 //!
-//! `os` is what differs between Linux and macOS: how to wait, and how to look at a process.
+//! `os` is what differs between Linux and macOS: how to start a child, wait, and look at a process.
 
 mod jobs;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
@@ -9,12 +9,12 @@ mod os;
 mod spawn;
 mod tty;
 
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::Child;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, WaitOptions, waitpid};
 
 use crate::input::Queue;
 use crate::{Blocked, Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock};
@@ -28,7 +28,6 @@ const LAST_OUTPUT_LIMIT: usize = 1 << 20;
 /// A child on a pseudoterminal. Dropping it while the child runs terminates the session.
 pub struct Pty {
     pid: u32,
-    child: Mutex<Child>,
     /// Released with the last output, so that an exited session holds no descriptor.
     open: Mutex<Option<Arc<Open>>>,
     input: Mutex<Queue>,
@@ -65,11 +64,10 @@ impl Pty {
         spawn::prepare_process();
         let tty = Tty::open(launch.size).map_err(SpawnError::Exhausted)?;
         let mut waiter = os::Waiter::new().map_err(SpawnError::Exhausted)?;
-        let child = spawn::start(program, launch, &tty)?;
-        waiter.watch(child.id());
+        let pid = spawn::start(program, launch, &tty)?.as_raw_pid() as u32;
+        waiter.watch(pid);
         Ok(Self {
-            pid: child.id(),
-            child: Mutex::new(child),
+            pid,
             open: Mutex::new(Some(Arc::new(Open { tty, waiter }))),
             input: Mutex::default(),
             last_size: Mutex::new(launch.size),
@@ -121,9 +119,11 @@ impl Pty {
 
     /// Collects the child's status if it has ended.
     fn reap(&self) -> bool {
-        let exit = match lock(&self.child).try_wait() {
+        let exit = match waitpid(Pid::from_raw(self.pid as i32), WaitOptions::NOHANG) {
             Ok(None) => return false,
-            Ok(Some(status)) => Exit { code: status.code(), signal: status.signal() },
+            Ok(Some((_, status))) => {
+                Exit { code: status.exit_status(), signal: status.terminating_signal() }
+            }
             Err(_) => Exit::default(),
         };
         lock(&self.input).close();
@@ -238,9 +238,10 @@ impl Drop for Pty {
         // Closed first: on macOS a process cannot finish exiting while its output is unread.
         *lock(&self.open) = None;
         self.terminate();
-        let mut child = lock(&self.child);
-        if child.kill().is_ok() {
-            _ = child.wait();
+        let pid = Pid::from_raw(self.pid as i32);
+        if let Ok(None) = waitpid(pid, WaitOptions::NOHANG) {
+            // It is stuck in the kernel, or not ours to signal, as under `sudo`. Reap it when it goes.
+            _ = std::thread::Builder::new().spawn(move || waitpid(pid, WaitOptions::empty()));
         }
     }
 }

@@ -1,18 +1,20 @@
 //! Starting a child that inherits its terminal and environment, and nothing else.
 //!
 //! `portable-pty`'s own spawn is not used: it closes the pipe that reports a failed exec, resets only
-//! some signals, and replaces a missing directory with the home directory.
+//! some signals, and replaces a missing directory with the home directory. Like the standard
+//! library's, it also forks, which takes longer with every session and stalls all of them meanwhile.
 
-use std::ffi::{CStr, OsStr, OsString};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, OsStr, OsString};
 use std::io;
 use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command};
 use std::sync::OnceLock;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::io::Errno;
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
 use super::os;
 use super::tty::Tty;
@@ -41,20 +43,9 @@ pub fn prepare_process() {
     });
 }
 
-pub fn start(program: &OsString, launch: &Launch, tty: &Tty) -> Result<Child, SpawnError> {
-    let spawn = || {
-        let terminal = tty.open_for_child()?;
-        let mut command = Command::new(program);
-        command
-            .args(&launch.argv[1..])
-            .current_dir(&launch.cwd)
-            .env_clear()
-            .envs(launch.env.iter().cloned());
-        command.stdin(terminal.try_clone()?).stdout(terminal.try_clone()?).stderr(terminal);
-        // SAFETY: `detach` makes only system calls that are safe after a fork, and neither allocates nor locks.
-        unsafe { command.pre_exec(detach) }.spawn()
-    };
-    spawn().map_err(|source| match source.raw_os_error() {
+/// Starts the program, and gives its process id once it has been executed.
+pub fn start(program: &OsString, launch: &Launch, tty: &Tty) -> Result<Pid, SpawnError> {
+    try_start(program, launch, tty).map_err(|source| match source.raw_os_error() {
         Some(libc::ENOENT) => SpawnError::NotFound(program.clone()),
         Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN | libc::ENOMEM) => {
             SpawnError::Exhausted(source)
@@ -63,8 +54,65 @@ pub fn start(program: &OsString, launch: &Launch, tty: &Tty) -> Result<Child, Sp
     })
 }
 
-/// Runs in the child, between fork and exec.
-fn detach() -> io::Result<()> {
+fn try_start(program: &OsStr, launch: &Launch, tty: &Tty) -> io::Result<Pid> {
+    // The child may not allocate, so everything is made ready here.
+    let file = c_string(locate(program, launch)?)?;
+    let arguments = launch.argv.iter().map(c_string).collect::<io::Result<Vec<_>>>()?;
+    // Of two values for one name, the later counts.
+    let env: BTreeMap<_, _> = launch.env.iter().map(|(name, value)| (&**name, &**value)).collect();
+    let env = env.iter().map(|(name, value)| c_string([*name, *value].join(OsStr::new("="))));
+    let env = env.collect::<io::Result<Vec<_>>>()?;
+    let (argv, envp) = (pointers(&arguments), pointers(&env));
+    let as_script = [&[c"sh".as_ptr(), file.as_ptr()], &argv[1..]].concat();
+    let (cwd, terminal) = (c_string(&launch.cwd)?, tty.open_for_child()?);
+    let execute = || {
+        if let Err(error) = detach(&terminal, &cwd) {
+            return error;
+        }
+        // SAFETY: the strings and the arrays end as C wants them to, and outlive the calls.
+        unsafe {
+            libc::execve(file.as_ptr(), argv.as_ptr(), envp.as_ptr());
+            // As in a shell, a file without a `#!` line is a shell script.
+            if io::Error::last_os_error().raw_os_error() == Some(libc::ENOEXEC) {
+                libc::execve(c"/bin/sh".as_ptr(), as_script.as_ptr(), envp.as_ptr());
+            }
+        }
+        Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::INVAL)
+    };
+    // SAFETY: `execute` only makes system calls. It neither allocates, locks, panics nor writes our memory.
+    unsafe { os::in_child(&execute) }
+}
+
+fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
+    Ok(CString::new(text.as_ref().as_bytes())?)
+}
+
+fn pointers(strings: &[CString]) -> Vec<*const libc::c_char> {
+    strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+}
+
+/// The file that a program's name means, by the launch's own `PATH` and directory.
+fn locate(program: &OsStr, launch: &Launch) -> Result<PathBuf, Errno> {
+    if program.as_bytes().contains(&b'/') {
+        return Ok(program.into());
+    }
+    let path = launch.env.iter().rfind(|(name, _)| name == "PATH");
+    let path = path.map_or(OsStr::new("/usr/local/bin:/usr/bin:/bin"), |(_, value)| value);
+    let mut error = Errno::NOENT;
+    for file in std::env::split_paths(path).map(|directory| directory.join(program)) {
+        let from_here = launch.cwd.join(&file);
+        if from_here.is_file() {
+            match rustix::fs::access(&from_here, rustix::fs::Access::EXEC_OK) {
+                Ok(()) => return Ok(file),
+                Err(refused) => error = refused,
+            }
+        }
+    }
+    Err(error)
+}
+
+/// Runs in the child, before it executes the program.
+fn detach(terminal: &OwnedFd, cwd: &CStr) -> Result<(), Errno> {
     let mut none = MaybeUninit::<libc::sigset_t>::uninit();
     // SAFETY: the set is initialized before it is read. Numbers that are no signal are refused harmlessly.
     unsafe {
@@ -75,8 +123,13 @@ fn detach() -> io::Result<()> {
         libc::sigprocmask(libc::SIG_SETMASK, none.as_ptr(), std::ptr::null_mut());
     }
     rustix::process::setsid()?;
-    rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
-    // Marked rather than closed, because one of them tells the parent if exec fails.
+    rustix::process::ioctl_tiocsctty(terminal)?;
+    rustix::process::chdir(cwd)?;
+    // Rust keeps 0 to 2 open in this process, so the terminal is none of them.
+    rustix::stdio::dup2_stdin(terminal)?;
+    rustix::stdio::dup2_stdout(terminal)?;
+    rustix::stdio::dup2_stderr(terminal)?;
+    // Marked rather than closed, because one of them may have to tell the parent if exec fails.
     if !os::close_all_on_exec() {
         let end = getrlimit(Resource::Nofile)
             .current

@@ -1,6 +1,7 @@
 //! Linux: waiting with `poll`, and looking at processes through `/proc`.
 
 mod blocked;
+mod child;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -14,6 +15,7 @@ use rustix::process::{Pid, PidfdFlags, pidfd_open};
 use super::Ready;
 use super::jobs::{self, Process};
 pub use blocked::blocked;
+pub use child::{close_all_on_exec, in_child};
 
 pub const LINE_LIMIT: usize = 4095;
 pub const MAX_FILES: u64 = 65_536;
@@ -82,12 +84,6 @@ impl Waiter {
             exit: self.child.is_none() || !child.is_empty(),
         }
     }
-}
-
-/// Marks every descriptor above the standard three as close-on-exec, if the kernel can do so at once.
-pub fn close_all_on_exec() -> bool {
-    // SAFETY: takes only integers, and closes nothing yet.
-    unsafe { libc::syscall(libc::SYS_close_range, 3u32, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) == 0 }
 }
 
 /// The start of a `/proc` file, in one read.
