@@ -25,6 +25,9 @@ use tty::Tty;
 /// More than any kernel buffers for a terminal. Output past this, after the child's end, is a background job's.
 const LAST_OUTPUT_LIMIT: usize = 1 << 20;
 
+/// During a flood, how often a read also looks for the child's exit and for room for input.
+const READS_PER_WAIT: usize = 8;
+
 /// A child on a pseudoterminal. Dropping it while the child runs terminates the session.
 pub struct Pty {
     pid: u32,
@@ -35,6 +38,7 @@ pub struct Pty {
     woken: AtomicBool,
     ended: OnceLock<Ended>,
     read_since_end: AtomicUsize,
+    reads_without_wait: AtomicUsize,
 }
 
 struct Open {
@@ -74,10 +78,11 @@ impl Pty {
             woken: AtomicBool::new(false),
             ended: OnceLock::new(),
             read_since_end: AtomicUsize::new(0),
+            reads_without_wait: AtomicUsize::new(0),
         })
     }
 
-    /// Waits for output and takes all that is there and fits, meanwhile passing on queued input.
+    /// Waits for output and takes one piece of it, meanwhile passing on queued input.
     /// Only one thread may call this, with a buffer that is not empty.
     pub fn read(&self, buffer: &mut [u8], timeout: Option<Duration>) -> Read {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
@@ -89,6 +94,14 @@ impl Pty {
             else {
                 return Read::Idle;
             };
+            // In a flood the next output is there already, so most waits can be left out.
+            let unwaited = self.reads_without_wait.swap(0, Ordering::Relaxed);
+            if unwaited > 0
+                && let count @ 1.. = open.tty.read(buffer)
+            {
+                self.reads_without_wait.store(unwaited - 1, Ordering::Relaxed);
+                return Read::Data(count);
+            }
             let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
             let ready = open.waiter.wait(&open.tty.master, self.unwritten() > 0, left);
             if ready.room {
@@ -102,7 +115,10 @@ impl Pty {
                     return Read::Idle;
                 }
                 0 => {}
-                count => return Read::Data(count),
+                count => {
+                    self.reads_without_wait.store(READS_PER_WAIT - 1, Ordering::Relaxed);
+                    return Read::Data(count);
+                }
             }
         }
     }

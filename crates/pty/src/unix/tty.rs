@@ -49,17 +49,10 @@ impl Tty {
         open_slave(&self.path, OFlags::empty())
     }
 
-    /// Reads for as long as output is waiting and fits.
+    /// One read; 0 if nothing is waiting. Filling the buffer with several would be slower: the kernel
+    /// holds only a few KiB, and refills them on another core while the caller deals with these.
     pub fn read(&self, buffer: &mut [u8]) -> usize {
-        let mut filled = 0;
-        while filled < buffer.len() {
-            match rustix::io::read(&self.master, &mut buffer[filled..]) {
-                Err(Errno::INTR) => {}
-                Ok(0) | Err(_) => break,
-                Ok(count) => filled += count,
-            }
-        }
-        filled
+        rustix::io::retry_on_intr(|| rustix::io::read(&self.master, &mut *buffer)).unwrap_or(0)
     }
 
     /// Writes as much of the queue as the terminal has room for.
