@@ -40,6 +40,11 @@ impl Link {
         }
     }
 
+    /// A session's exit code, once it has ended.
+    pub fn exit_code(&self, session: SessionId) -> Option<i32> {
+        self.sessions.get(&session)?.exit_code
+    }
+
     /// The sessions that still run and can be shown here, oldest first.
     pub fn live(&self) -> Vec<SessionId> {
         let live = self.sessions.values().filter(|info| info.status != Status::Exited);

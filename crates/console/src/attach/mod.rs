@@ -66,6 +66,11 @@ pub fn list(home: &Home) -> Result<Vec<SessionInfo>, Error> {
 pub fn run(home: &Home, target: Target, options: Options) -> Result<Parting, Error> {
     Stage::check().map_err(Error::Terminal)?;
     let (mut link, mut receiver) = Link::connect(home)?;
+    let named = matches!(target, Target::Named(_));
     let session = link.choose(target, &mut receiver)?;
+    // Only a session that was asked for by name is shown after its end.
+    if !named && let Some(code) = link.exit_code(session) {
+        return Ok(Parting::Exited(session, Some(code)));
+    }
     View::run(link, receiver, session, options)
 }

@@ -210,7 +210,7 @@ impl View {
     }
 
     fn told(&mut self, message: ToViewer) -> Result<(), Error> {
-        let was_running = self.exit_code().is_none();
+        let was_running = self.link.exit_code(self.session).is_none();
         self.link.note(&message);
         let session = self.session;
         match message {
@@ -248,10 +248,6 @@ impl View {
         Ok(())
     }
 
-    fn exit_code(&self) -> Option<i32> {
-        self.link.sessions.get(&self.session)?.exit_code
-    }
-
     fn frame(&mut self, frame: Frame) {
         let screen = frame.screen.apply(self.screen.as_ref());
         self.scrolled = frame.scrolled.then(|| frame.history.end.saturating_sub(screen.top.line));
@@ -260,7 +256,7 @@ impl View {
 
     fn label(&self) -> Option<String> {
         let prefix = self.controls.prefix;
-        Some(match (self.controls.mode, self.scrolled, self.exit_code()) {
+        Some(match (self.controls.mode, self.scrolled, self.link.exit_code(self.session)) {
             (Mode::Command, ..) => "d detach · [ history · n p other sessions · c new shell".into(),
             (Mode::History, up, _) => {
                 format!("{} lines up · ↑↓ PgUp PgDn · q leaves", up.unwrap_or(0))

@@ -2,6 +2,7 @@
 //!
 //! Our additions are comment lines, which version 3 tells readers to skip.
 
+mod event;
 mod header;
 mod reader;
 mod source;

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::source::Source;
-use super::{HASH, Header, NOTE, ReadError, header};
+use super::{HASH, Header, NOTE, ReadError, event, header};
 use crate::{Decoder, Entry};
 
 /// The longest recording, in microseconds: ten years.
@@ -167,21 +167,29 @@ impl<'a> Reader<'a> {
         if first == b'#' {
             return self.read_comment();
         }
-        let (seconds, code, data): (f64, &str, String) =
-            match serde_json::from_slice(&self.source.piece) {
-                Ok(event) => event,
-                Err(error) => return self.cut_or_damaged(&error, "[SECONDS, \"CODE\", \"DATA\"]"),
-            };
+        let line = &self.source.piece;
+        let parsed = event::parse(line, &mut self.text).map(Ok).unwrap_or_else(|| {
+            let (seconds, code);
+            (seconds, code, self.text) = serde_json::from_slice(line)?;
+            Ok((seconds, code))
+        });
+        let (seconds, code) = match parsed {
+            Ok(event) => event,
+            Err(error) => return self.cut_or_damaged(&error, "[SECONDS, \"CODE\", \"DATA\"]"),
+        };
         let base = if matches!(self.format, Format::V3) { self.clock } else { 0 };
         self.clock = self.clock.max(base + self.micros(seconds, base)?);
         let kind = match code {
             "o" => Kind::Output,
             "m" => Kind::Marker,
-            "r" => Kind::Resize(parse_size(&data).map_err(|problem| self.source.damaged(problem))?),
-            "x" => Kind::Exit(data.parse().map_err(|_| self.source.damaged("not an exit code"))?),
+            "r" => Kind::Resize(
+                parse_size(&self.text).map_err(|problem| self.source.damaged(problem))?,
+            ),
+            "x" => {
+                Kind::Exit(self.text.parse().map_err(|_| self.source.damaged("not an exit code"))?)
+            }
             _ => return Ok(None),
         };
-        self.text = data;
         Ok(Some(kind))
     }
 
