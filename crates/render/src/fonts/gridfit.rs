@@ -15,21 +15,21 @@ const LARGE: f32 = 64.0;
 #[derive(Clone, Copy)]
 pub(super) enum Strokes {
     /// The bar of `e`, and the top of `x`.
-    OfSmallLetters,
+    SmallLetters,
     /// The bar of `H`.
-    OfCapitals,
+    Capitals,
     /// The bars of `-` and `=`, which arrows and other ligatures share.
-    OfSigns,
+    Signs,
 }
 
 impl Strokes {
     /// `None` for symbols, which are often round, and would only turn lopsided.
     pub fn of(character: char) -> Option<Self> {
         match character {
-            '+' | '-' | '=' | '←' | '→' | '–' | '—' | '−' => Some(Self::OfSigns),
-            _ if character.is_uppercase() || character.is_numeric() => Some(Self::OfCapitals),
-            _ if character.is_alphabetic() => Some(Self::OfSmallLetters),
-            _ => character.is_ascii().then_some(Self::OfCapitals),
+            '+' | '-' | '=' | '←' | '→' | '–' | '—' | '−' => Some(Self::Signs),
+            _ if character.is_uppercase() || character.is_numeric() => Some(Self::Capitals),
+            _ if character.is_alphabetic() => Some(Self::SmallLetters),
+            _ => character.is_ascii().then_some(Self::Capitals),
         }
     }
 }
@@ -96,14 +96,14 @@ impl Outlines {
         let (small, capital) = (span('x').1, span('H').1);
         let mut knots = vec![(0.0, 0.0)];
         match strokes {
-            Strokes::OfCapitals => knots.extend(stroke(capital * 0.515, capital.round() * 0.515)),
-            Strokes::OfSmallLetters => {
+            Strokes::Capitals => knots.extend(stroke(capital * 0.515, capital.round() * 0.515)),
+            Strokes::SmallLetters => {
                 // Rounding up keeps the counters of small letters open.
                 let fitted = (small + 0.8).floor();
                 knots.extend(stroke(small / 2.0, fitted / 2.0));
                 knots.push((small, fitted));
             }
-            Strokes::OfSigns => {
+            Strokes::Signs => {
                 let (axis, apart) = ((low + high) / 2.0, (span('=').1 - span('=').0 - thick) / 2.0);
                 let fitted = stroke(axis, axis)[0].1 + whole / 2.0;
                 let steps = [-1.0, 0.0, 1.0].into_iter();

@@ -101,7 +101,7 @@ impl Rasterizer {
         cell: &Metrics,
     ) -> Option<Sprite> {
         let glyph = Shaped { id, source: 0, x: 0.0, y: 0.0, advance: 0.0 };
-        let sprite = self.outlines(face, &[glyph], style, cell.size, Some(Strokes::OfSigns))?;
+        let sprite = self.outlines(face, &[glyph], style, cell.size, Some(Strokes::Signs))?;
         Some(Sprite { rect: sprite.rect.offset(0, cell.baseline as i32), ..sprite })
     }
 

@@ -58,6 +58,17 @@ impl Gpu {
         if imitation && choice == Choice::Auto {
             return Err(format!("{name} only imitates a GPU"));
         }
+        // Older Mesa versions send a software frame as if the X11 window had no alpha channel, and so
+        // show nothing on one that has. Such a window is the only kind that cannot be opaque.
+        let can_be_opaque = |surface: &wgpu::Surface<'_>| {
+            surface
+                .get_capabilities(&adapter)
+                .alpha_modes
+                .contains(&wgpu::CompositeAlphaMode::Opaque)
+        };
+        if imitation && !surface.as_ref().is_none_or(can_be_opaque) {
+            return Err(format!("{name} cannot draw a translucent window"));
+        }
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,

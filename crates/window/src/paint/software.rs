@@ -32,17 +32,8 @@ impl Software {
         self.surface.resize(whole.width, whole.height)?;
         let window = self.surface.window().clone();
         let mut buffer = self.surface.buffer_mut()?;
-        let missed = match buffer.age() {
-            1 => &[],
-            2 => self.previous.as_slice(),
-            _ => &[bounds],
-        };
-        let outside = |rect: &&Rect, others: &[Rect]| {
-            others.iter().all(|other| other.union(**rect) != *other)
-        };
-        let missed: Vec<_> = missed.iter().filter(|rect| outside(rect, damage)).copied().collect();
-        for area in damage.iter().filter(|rect| outside(rect, &missed)).chain(&missed) {
-            paint(scene, &mut buffer, bounds, *area);
+        for area in stale_areas(buffer.age(), bounds, damage, &self.previous) {
+            paint(scene, &mut buffer, bounds, area);
         }
         window.pre_present_notify();
         buffer
@@ -52,7 +43,34 @@ impl Software {
     }
 }
 
+/// What to paint in a buffer that holds the frame of `age` frames ago; at 0, it holds none.
+fn stale_areas(age: u8, bounds: Rect, damage: &[Rect], previous: &[Rect]) -> Vec<Rect> {
+    match age {
+        1 => damage.to_vec(),
+        2 => {
+            let covered = |rect: Rect| damage.iter().any(|new| new.union(rect) == *new);
+            previous.iter().filter(|rect| !covered(**rect)).chain(damage).copied().collect()
+        }
+        _ => vec![bounds],
+    }
+}
+
 fn region(rect: Rect) -> Option<softbuffer::Rect> {
     let (width, height) = (NonZeroU32::new(rect.width)?, NonZeroU32::new(rect.height)?);
     Some(softbuffer::Rect { x: rect.x as u32, y: rect.y as u32, width, height })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_older_buffer_also_gets_what_it_missed() {
+        let [bounds, first, second] =
+            [(0, 90), (0, 20), (40, 20)].map(|(y, height)| Rect::new(0, y, 100, height));
+        let stale = |age| stale_areas(age, bounds, &[second], &[first, second.inset(2)]);
+        assert_eq!(stale(1), [second]);
+        assert_eq!(stale(2), [first, second]);
+        assert_eq!([stale(0), stale(3)], [[bounds]; 2]);
+    }
 }

@@ -44,6 +44,7 @@ fn on_own_display() -> Option<PathBuf> {
         .env("DISPLAY", display.trim())
         .env(FRAME_BUFFER, folder.path().join("Xvfb_screen0"))
         .env_remove("WAYLAND_DISPLAY")
+        .stderr(Stdio::inherit())
         .output();
     _ = server.kill();
     server.wait().unwrap();
@@ -53,7 +54,9 @@ fn on_own_display() -> Option<PathBuf> {
 }
 
 #[track_caller]
-fn assert_shows(frame_buffer: &Path, scene: &Scene) {
+fn assert_shows(window: &Window, frame_buffer: &Path, scene: &Scene) {
+    // A round trip sends the requests on, as the event loop would.
+    assert_eq!(window.inner_size().width, WIDTH);
     let (expected, deadline) = (on_cpu(scene), Instant::now() + Duration::from_secs(20));
     loop {
         // An XWD file ends with its pixels.
@@ -69,14 +72,35 @@ fn assert_shows(frame_buffer: &Path, scene: &Scene) {
     }
 }
 
+fn open_window(transparent: bool) -> (EventLoop<()>, Arc<Window>) {
+    let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
+    let attributes = Window::default_attributes().with_inner_size(PhysicalSize::new(WIDTH, HEIGHT));
+    #[expect(deprecated, reason = "the tests need a window but none of its events")]
+    let window = event_loop.create_window(attributes.with_transparent(transparent)).unwrap();
+    (event_loop, Arc::new(window))
+}
+
+#[test]
+fn either_painter_shows_on_a_window_with_an_alpha_channel() {
+    let Some(frame_buffer) = on_own_display() else { return };
+    let (_event_loop, window) = open_window(true);
+    let (mut random, mut scene) =
+        (fastrand::Rng::with_seed(10), Scene::new(&FontOptions::default()));
+    for choice in [Choice::Gpu, Choice::Cpu] {
+        let mut painter = match Painter::new(window.clone(), choice) {
+            Ok(painter) => painter,
+            Err(error) => return oriel_test_support::skip(&format!("no OpenGL driver: {error}")),
+        };
+        show(&mut scene, &random_screen(&mut random), WIDTH, HEIGHT);
+        assert!(painter.present(&scene).unwrap());
+        assert_shows(&window, &frame_buffer, &scene);
+    }
+}
+
 #[test]
 fn a_window_shows_each_frame_and_outlives_its_gpu() {
     let Some(frame_buffer) = on_own_display() else { return };
-    let event_loop = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
-    let attributes = Window::default_attributes().with_inner_size(PhysicalSize::new(WIDTH, HEIGHT));
-    #[expect(deprecated, reason = "the test needs a window but none of its events")]
-    let window = Arc::new(event_loop.create_window(attributes).unwrap());
-
+    let (_event_loop, window) = open_window(false);
     let mut random = fastrand::Rng::with_seed(9);
     let (mut snapshot, mut scene) =
         (random_screen(&mut random), Scene::new(&FontOptions::default()));
@@ -84,9 +108,7 @@ fn a_window_shows_each_frame_and_outlives_its_gpu() {
         snapshot.rows[random.usize(..10)] = random_row(&mut random);
         show(&mut scene, &snapshot, WIDTH, HEIGHT);
         assert!(painter.present(&scene).unwrap());
-        // A round trip sends the requests on, as the event loop would.
-        assert_eq!(window.inner_size().width, WIDTH);
-        assert_shows(&frame_buffer, &scene);
+        assert_shows(&window, &frame_buffer, &scene);
         show(&mut scene, &snapshot, WIDTH, HEIGHT);
         assert!(!painter.present(&scene).unwrap(), "an unchanged frame was drawn");
     };
