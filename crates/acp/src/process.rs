@@ -114,9 +114,9 @@ mod system {
 
     use tokio::process::{Child, Command};
     use windows_sys::Win32::System::JobObjects::{
-        AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
-        JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
-        SetInformationJobObject, TerminateJobObject,
+        AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+        JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
     };
     use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
@@ -130,7 +130,9 @@ mod system {
             let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null())) };
             let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
             let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-            limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+            // A host that the agent's `oriel mcp` starts must be able to outlive the agent.
+            limits.BasicLimitInformation.LimitFlags =
+                JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
             let child = command.creation_flags(CREATE_NO_WINDOW).spawn()?;
             let process = child.raw_handle().ok_or(io::ErrorKind::NotFound)?;
             let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
