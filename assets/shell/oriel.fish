@@ -3,11 +3,9 @@
 
 set -g __oriel_key $ORIEL_SHELL_KEY
 if string match -q '*agent*' -- $ORIEL_SHELL_FLAGS
-    # An agent's commands stay out of the person's history, and a refused line out of its way.
+    # An agent's commands stay out of the person's history.
     set -g fish_history ''
-    function __oriel_discard --on-event fish_posterror
-        commandline -f cancel-commandline
-    end
+    set -g __oriel_agent
 end
 set -e ORIEL_SHELL_KEY
 set -e ORIEL_SHELL_FLAGS
@@ -27,6 +25,8 @@ end
 # A line with a syntax error is not run. 123 is the status that fish gives to such code elsewhere.
 function __oriel_rejected --on-event fish_posterror
     __oriel_mark 'D;123'
+    # It would stay at the prompt, in the way of the agent's next command.
+    set -q __oriel_agent; and commandline -f cancel-commandline
 end
 
 function __oriel_cancelled --on-event fish_cancel

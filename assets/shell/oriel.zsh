@@ -6,21 +6,23 @@ if (( ${+ORIEL_SHELL_RC} )); then ZDOTDIR=$ORIEL_SHELL_RC; else unset ZDOTDIR; f
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC
 
 __oriel_end() {
-    builtin printf '\e]133;D;%s;oriel=%s\a' $? $__oriel_key
+    builtin printf '\e]133;D;%s;oriel=%s\a' $? $__oriel_key >$TTY
 }
 
 __oriel_prompt() {
-    builtin printf '\e]133;A;oriel=%s\a' $__oriel_key
+    builtin printf '\e]133;A;oriel=%s\a' $__oriel_key >$TTY
+    local input=$'%{\e]133;B;oriel='$__oriel_key$'\a%}'
+    [[ ! -o prompt_percent || $PS1 == *"$input" ]] || PS1=${PS1//"$input"/}$input
 }
 
-# Called once the prompt is drawn. Marking here, not in PS1, suits themes that rebuild their prompt.
+# The prompt's end is marked twice over: themes replace PS1 late, and plugins replace this hook.
 __oriel_input() {
     [[ $CONTEXT == start ]] && builtin printf '\e]133;B;oriel=%s\a' $__oriel_key >$TTY
     return 0
 }
 
 __oriel_output() {
-    builtin printf '\e]133;C;oriel=%s\a' $__oriel_key
+    builtin printf '\e]133;C;oriel=%s\a' $__oriel_key >$TTY
 }
 
 # Keeps our hooks first and last among whatever the user's files and plugins have added.
@@ -31,11 +33,6 @@ __oriel_arrange() {
     # zsh prints this before any hook runs, so the command's output must end ahead of it.
     local end=$'%{\e]133;D;%?;oriel='$__oriel_key$'\a%}'
     [[ $PROMPT_EOL_MARK == $end* ]] || typeset -g PROMPT_EOL_MARK=$end${PROMPT_EOL_MARK-%B%S%#%s%b}
-    if [[ ${widgets[zle-line-init]-} != user:(azhw:zle-line-init|_zsh_highlight*) || -z ${__oriel_hooked-} ]]; then
-        typeset -g __oriel_hooked=1
-        autoload -Uz add-zle-hook-widget
-        add-zle-hook-widget line-init __oriel_input
-    fi
 }
 
 # Runs at the first prompt, after the user's files.
@@ -46,6 +43,9 @@ __oriel_start() {
         unset HISTFILE
     fi
     unset __oriel_flags
+    zmodload zsh/zle
+    autoload -Uz add-zle-hook-widget
+    add-zle-hook-widget line-init __oriel_input
     __oriel_arrange
     __oriel_prompt
 }

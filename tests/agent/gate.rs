@@ -1,7 +1,7 @@
 //! Access levels, revocation and the journal.
 
 use oriel_protocol::viewer::ToHost;
-use oriel_test_support::{Instance, Viewer, binary, json, wait_for, wait_until};
+use oriel_test_support::{Instance, Viewer, binary, json, require, skip, wait_for, wait_until};
 
 use crate::{assert_has, run, string, with_shell};
 
@@ -130,6 +130,18 @@ fn the_journal_has_every_attempt_and_folded_reads_but_no_input() {
     let file = oriel.state().join("journal.jsonl");
     assert!(!std::fs::read_to_string(&file).unwrap().contains("hunter2"));
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&file.metadata().unwrap()) & 0o777, 0o600);
+}
+
+#[test]
+fn the_person_can_reach_the_host_from_another_process_namespace() {
+    let (oriel, _) = with_shell("bash");
+    let inside = |program: &std::path::Path, arguments: &[&str]| {
+        oriel_test_support::run(oriel.program("unshare").arg("-cpf").arg(program).args(arguments))
+    };
+    if !require("unshare") || inside("true".as_ref(), &[]).code != 0 {
+        return skip("this user cannot make a process namespace");
+    }
+    assert!(inside(&binary(), &["access", "act=off"]).stdout.contains("act=off"));
 }
 
 #[test]

@@ -69,6 +69,27 @@ fn integration_survives_rereading_the_users_file_and_a_changed_prompt() {
 }
 
 #[test]
+fn a_cleared_screen_is_no_draft() {
+    for shell in shells() {
+        let (oriel, session) = with_shell(shell);
+        run(&oriel, &session, "echo before");
+        oriel.call(
+            "send_input",
+            json!({ "session": session, "keys": ["ctrl+l"], "timeout_ms": 20_000 }),
+        );
+        assert_has(&run(&oriel, &session, "echo after"), json!({ "output": "after" }));
+    }
+}
+
+#[test]
+fn a_shell_that_replaces_itself_is_idle_at_its_new_prompt() {
+    let (oriel, session) = with_shell("bash");
+    assert_has(&run(&oriel, &session, "exec bash"), json!({ "outcome": "awaiting_input" }));
+    assert_has(&oriel.wait_for_status(&session, "idle"), json!({ "confidence": "heuristic" }));
+    oriel.refused("run_command", json!({ "session": session, "command": "true" }), "unsupported");
+}
+
+#[test]
 fn the_usual_options_keep_their_meaning() {
     let oriel = Instance::open();
     for (file, word) in

@@ -3,8 +3,8 @@
 use std::io::{self, BufReader, Read, Write};
 use std::sync::Arc;
 
+use interprocess::local_socket::traits::Stream as _;
 use interprocess::local_socket::traits::tokio::{Listener as _, Stream as _};
-use interprocess::local_socket::traits::{Stream as _, StreamCommon};
 use interprocess::local_socket::{self, Name, tokio as unblocking};
 
 use crate::handshake::{Greeting, Hello, Role};
@@ -46,17 +46,17 @@ impl Listener {
     pub async fn accept(&self) -> io::Result<(Stream, Option<u32>)> {
         loop {
             let stream = self.0.accept().await?;
-            if let Ok(pid) = stream.peer_creds().and_then(platform::peer) {
+            if let Ok(pid) = platform::peer(&stream) {
                 return Ok((stream, pid));
             }
         }
     }
 }
 
-fn checked<S: StreamCommon>(home: &Home, connected: io::Result<S>) -> io::Result<Option<S>> {
+fn checked<S: platform::Socket>(home: &Home, connected: io::Result<S>) -> io::Result<Option<S>> {
     use io::ErrorKind::{ConnectionRefused, NotFound};
     match connected {
-        Ok(stream) => stream.peer_creds().and_then(platform::peer).map(|_| Some(stream)),
+        Ok(stream) => platform::peer(&stream).map(|_| Some(stream)),
         Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
         Err(error) => Err(io::Error::new(error.kind(), format!("{:?}: {error}", home.state()))),
     }

@@ -172,10 +172,15 @@ impl Commands {
     }
 
     fn finish(&mut self, at: Position, exit_code: Option<i32>) -> Step {
+        let earlier_code = self.list.iter().rev().nth(1).and_then(|earlier| earlier.exit_code);
         let command = self.list.back_mut().expect("one is open");
         (command.end, command.exit_code) = (Some(at), exit_code);
         if command.start.is_none() {
-            let start = Position::start_of(command.typed_at.line + command.echo_lines).min(at);
+            let mut start = Position::start_of(command.typed_at.line + command.echo_lines).min(at);
+            // A new code proves a complaint, even if a theme has shrunk the prompt above it.
+            if exit_code.is_some_and(|code| code != 0 && Some(code) != earlier_code) {
+                start = start.min(Position::start_of(at.line.saturating_sub(1)));
+            }
             (command.start, command.rejected) = (Some(start), true);
             // With no complaint either, the line was a comment, and the code is an earlier command's.
             command.exit_code = exit_code.filter(|code| start < at && *code != 0);

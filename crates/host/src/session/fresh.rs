@@ -129,6 +129,15 @@ impl Text {
         });
     }
 
+    /// Whether what is new reaches from the top of the alternate screen over most of it.
+    pub fn fills_screen(&self, since: &Since) -> bool {
+        let new: Vec<_> = self.new_rows(since).map(|(index, ..)| index).collect();
+        let first_text = self.snapshot.lines().position(|line| !line.is_empty());
+        self.is_alternate()
+            && new.first().copied() == first_text
+            && new.len() * 3 > self.snapshot.rows.len()
+    }
+
     /// The alternate screen's new rows: each one's index, text, and the offset from which it is new.
     fn new_rows<'a>(&'a self, since: &'a Since) -> impl Iterator<Item = (usize, &'a str, usize)> {
         let old: Vec<&str> = since.shown(true).into_iter().flat_map(Snapshot::lines).collect();

@@ -40,6 +40,8 @@ pub(crate) struct Typing {
     touched: bool,
     /// Some of it came at the shell's prompt, so what follows the prompt is its echo.
     at_prompt: bool,
+    /// That prompt's last row, to know it again after a redraw that has no mark.
+    shell_prompt: Option<String>,
     /// The latest input left a line unfinished.
     mid_line: bool,
     /// The bytes of that line, which count toward the terminal's limit.
@@ -54,7 +56,7 @@ pub(crate) struct Typing {
 impl Typing {
     /// The shell or the agent has taken a line. What was typed ahead is still a draft.
     pub fn line_taken(&mut self) {
-        (self.touched, self.at_prompt) = (self.mid_line, false);
+        (self.touched, self.at_prompt, self.shell_prompt) = (self.mid_line, false, None);
     }
 
     pub(super) fn echo(&self, commands: &Commands) -> Echo {
@@ -176,7 +178,12 @@ impl State {
             });
         text_ahead
             || match self.commands.prompt() {
-                Some(prompt) => self.terminal.cursor_position() != prompt,
+                Some(prompt) => {
+                    let cursor = self.terminal.cursor_position();
+                    let redrawn = cursor.col == prompt.col
+                        && Some(self.before_cursor()) == self.typing.shell_prompt;
+                    cursor != prompt && !redrawn
+                }
                 None => {
                     let before = self.before_cursor();
                     before.contains(char::is_alphanumeric)
@@ -209,6 +216,10 @@ impl State {
         let now = self.now();
         if opens {
             self.typing.since = self.moment();
+        }
+        if !self.typing.at_prompt && self.commands.prompt() == Some(self.terminal.cursor_position())
+        {
+            self.typing.shell_prompt = Some(self.before_cursor());
         }
         if self.judge.report().is_some() && self.typing.clean_prompt.is_none() {
             self.typing.clean_prompt = Some(self.before_cursor());

@@ -80,6 +80,8 @@ pub enum News {
     Notice(NoticeKind, String, String),
     /// The [`Summary`] has changed.
     Summary,
+    /// The session's process has changed its directory.
+    Moved,
     /// The program set the clipboard, or the primary selection if true.
     SetClipboard(bool, String),
     /// The program asks for one of them.

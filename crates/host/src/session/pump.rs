@@ -15,6 +15,7 @@ use oriel_vt::{Event, Terminal};
 use super::commands::{Step, code_text};
 use super::{News, Session, State};
 use crate::one_line;
+use crate::status::Note;
 
 /// Answers to queries are dropped while this much input waits: the program is not reading them.
 const MAX_UNREAD_REPLIES: usize = 2 << 20;
@@ -109,6 +110,12 @@ impl State {
         let step = self.commands.mark(now, kind, at, params, &mut self.terminal);
         step.label().into_iter().for_each(|label| self.marker(&label));
         match step {
+            // The shell replaces itself with another, and will never mark this command's end.
+            Step::Started(text)
+                if text.strip_prefix("exec ").is_some_and(crate::launch::starts_shell) =>
+            {
+                self.note(now, Note::Shell { key: self.judge.key() });
+            }
             Step::Nothing | Step::Started(_) => {}
             Step::Finished(command) => {
                 // Fish leaves a line that it has refused at the prompt.
@@ -146,8 +153,9 @@ impl State {
         let frame = self.frame_deadline(now);
         if self.next_probe(now).is_some_and(|due| due <= now) {
             self.probe();
+        } else if self.judge.verdict(now) != self.verdict {
+            self.assess(now);
         }
-        self.assess(now);
         let running = self.verdict.status == Status::Running;
         let silent_since = self.schedule.last_output().max(self.verdict_since);
         let mut stall =

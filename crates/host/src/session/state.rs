@@ -278,8 +278,8 @@ impl State {
         };
         if probe != *self.judge.probe() {
             self.note(now, Note::Probe(probe));
-            self.follow_directory();
         }
+        self.follow_directory();
         self.schedule.probed(now);
         self.assess(now);
     }
@@ -289,6 +289,7 @@ impl State {
         let Some(cwd) = self.pty.cwd() else { return };
         if self.kernel_cwd.replace(cwd.clone()).is_some_and(|old| old != cwd) {
             self.summarize(|summary| summary.cwd = cwd);
+            self.tell(self.now(), News::Moved);
         }
     }
 

@@ -93,7 +93,9 @@ impl Judge {
     /// Takes a note.
     pub fn note(&mut self, time: Duration, note: Note) {
         match note {
-            Note::Shell { key } => (self.shell, self.marks.key) = (true, key),
+            Note::Shell { key } => {
+                (self.shell, self.marks) = (true, Marks { key, ..Marks::default() });
+            }
             Note::Submitted => {
                 (self.stirred, self.submitted) = (time, Some(time));
                 self.forget_probe();
@@ -157,6 +159,11 @@ impl Judge {
     /// When silence alone will change the verdict, if it will.
     pub(crate) fn ripens(&self, now: Duration) -> Option<Duration> {
         (self.is_asking() && !self.is_quiet(now)).then(|| self.stirred + self.quiet_needed())
+    }
+
+    /// What our integration signs its marks with.
+    pub(crate) fn key(&self) -> Option<String> {
+        self.marks.key.clone()
     }
 
     pub(crate) fn phase(&self) -> Phase {
@@ -238,7 +245,10 @@ impl Judge {
     fn waiting(&self) -> Verdict {
         let facts = &self.probe.facts;
         if facts.canonical && !facts.echo {
-            Verdict::awaiting(WaitKind::Password, "the job reads a line with echo off")
+            Verdict::awaiting(
+                WaitKind::Password,
+                "the job reads a line with echo off, which is for the person to type",
+            )
         } else if self.marks.phase == Phase::Submitted {
             Verdict::awaiting(WaitKind::Input, "the shell waits for the rest of the command line")
         } else if self.marks.phase == Phase::Unmarked

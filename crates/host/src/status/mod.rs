@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Note {
-    /// The session's process is an interactive shell.
+    /// The session's process is an interactive shell that is starting.
     Shell {
         /// What our integration signs its marks with, if the shell has it.
         key: Option<String>,

@@ -119,6 +119,7 @@ async fn submit(context: &Context<'_>, hosted: &Arc<Hosted>, line: String) -> Re
     let prompting = |state: &mut State| {
         let starting = state.judge.phase() == Phase::Unmarked
             && integrated
+            && state.commands.latest().is_none()
             && state.status().status == Status::Running;
         let drawing = state.judge.is_integrated() && state.judge.phase() == Phase::Prompting;
         (!starting && !drawing || state.status().status == Status::Exited).then_some(())
@@ -214,11 +215,13 @@ async fn follow(
         }
         // An incomplete line has started nothing that could ever match.
         let firm = !has_pattern || start.is_none() || status.confidence == Confidence::Precise;
+        let another_shell =
+            (status.status, status.confidence) == (Status::Idle, Confidence::Heuristic);
         if look.matched.is_some() {
             return CommandOutcome::Matched;
         } else if end.is_some() {
             return CommandOutcome::Finished;
-        } else if status.status == Status::AwaitingInput && firm {
+        } else if (status.status == Status::AwaitingInput || another_shell) && firm {
             return CommandOutcome::AwaitingInput;
         } else if Instant::now() >= deadline {
             return CommandOutcome::Running;

@@ -49,7 +49,16 @@ pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) 
         let since = state.typing.turn.replace(now).unwrap_or_default();
         (since, state.text(), state.status(), state.revision())
     };
-    let (output, truncated) = news(hosted.id, text, since, budget).await;
+    // The alternate screen keeps nothing, so if its top row is this turn's, the start may have gone.
+    let overflowed = text.fills_screen(&since);
+    let (mut output, truncated) = news(hosted.id, text, since, budget).await;
+    if overflowed {
+        output.insert_str(
+            0,
+            "[earlier lines may have scrolled off: send_input keys=[\"pageup\"] shows them]\n",
+        );
+    }
+    let truncated = truncated || overflowed;
     context.reply(Turn { outcome, delivered, output, truncated, status, revision }, |turn| {
         let more = "prompt_agent without `prompt` waits on";
         let heading = match turn.outcome {

@@ -201,7 +201,7 @@ impl Desk {
             News::Event(EventKind::Bell) => {
                 (showing().or_else(|| self.window_for(session)), ToViewer::Bell(session))
             }
-            News::Event(EventKind::CommandFinished { .. }) => return self.unsaved.notify_one(),
+            News::Moved => return self.unsaved.notify_one(),
             News::Event(_) => return,
             News::Notice(kind, title, body) => {
                 let notice =

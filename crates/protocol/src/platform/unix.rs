@@ -1,12 +1,15 @@
 //! Unix sockets in a directory that only this user can enter.
 
+#[cfg(target_os = "linux")]
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::{fs, io};
 
-use interprocess::local_socket::{GenericFilePath, ListenerOptions, Name, PeerCreds, ToFsName};
+use interprocess::local_socket::traits::StreamCommon;
+use interprocess::local_socket::{self, GenericFilePath, ListenerOptions, Name, ToFsName};
 use rustix::process::{self, Pid, Signal};
 
 use crate::Home;
@@ -50,11 +53,61 @@ pub(crate) fn listen(name: Name<'static>) -> io::Result<ListenerOptions<'static>
 }
 
 /// Checks that the peer is this user, and gives its process id where the system tells it.
-pub(crate) fn peer(credentials: PeerCreds) -> io::Result<Option<u32>> {
-    if credentials.euid() != Some(process::geteuid().as_raw()) {
+pub(crate) fn peer(stream: &impl Socket) -> io::Result<Option<u32>> {
+    let (user, pid) = credentials(stream)?;
+    if user != Some(process::geteuid().as_raw()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the peer is another user"));
     }
-    Ok(credentials.pid().and_then(|pid| pid.try_into().ok()))
+    Ok(pid.and_then(|pid| pid.try_into().ok()).filter(|pid| *pid != 0))
+}
+
+/// A blocking or an async connection.
+pub(crate) trait Socket: StreamCommon {
+    #[cfg(target_os = "linux")]
+    fn descriptor(&self) -> BorrowedFd<'_>;
+}
+
+impl Socket for local_socket::Stream {
+    #[cfg(target_os = "linux")]
+    fn descriptor(&self) -> BorrowedFd<'_> {
+        let Self::UdSocket(socket) = self;
+        socket.as_fd()
+    }
+}
+
+impl Socket for local_socket::tokio::Stream {
+    #[cfg(target_os = "linux")]
+    fn descriptor(&self) -> BorrowedFd<'_> {
+        let Self::UdSocket(socket) = self;
+        socket.as_fd()
+    }
+}
+
+/// By hand, because `interprocess` fails on a peer in another PID namespace, whose id reads as 0.
+#[cfg(target_os = "linux")]
+fn credentials(stream: &impl Socket) -> io::Result<(Option<u32>, Option<i32>)> {
+    let mut found = libc::ucred { pid: 0, uid: u32::MAX, gid: u32::MAX };
+    let (socket, mut length) = (stream.descriptor().as_raw_fd(), size_of_val(&found) as u32);
+    // SAFETY: `found` is a `ucred` of `length` bytes, which is what this option writes.
+    let failed = unsafe {
+        libc::getsockopt(
+            socket,
+            libc::SOL_SOCKET,
+            libc::SO_PEERCRED,
+            (&raw mut found).cast(),
+            &mut length,
+        )
+    };
+    if failed != 0 {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok((Some(found.uid), Some(found.pid)))
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn credentials(stream: &impl Socket) -> io::Result<(Option<u32>, Option<i32>)> {
+    stream.peer_creds().map(|found| (found.euid(), found.pid()))
 }
 
 /// Makes the command an orphan in a session of its own, with a bare environment and none of our

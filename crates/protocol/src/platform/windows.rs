@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::{fs, io};
 
-use interprocess::local_socket::{GenericNamespaced, ListenerOptions, Name, PeerCreds, ToNsName};
+pub(crate) use interprocess::local_socket::traits::StreamCommon as Socket;
+use interprocess::local_socket::{GenericNamespaced, ListenerOptions, Name, ToNsName};
 use interprocess::os::windows::local_socket::ListenerOptionsExt;
 use interprocess::os::windows::security_descriptor::SecurityDescriptor;
 
@@ -46,8 +47,8 @@ pub(crate) fn listen(name: Name<'static>) -> io::Result<ListenerOptions<'static>
 }
 
 /// The pipe's access list has checked the user already.
-pub(crate) fn peer(credentials: PeerCreds) -> io::Result<Option<u32>> {
-    Ok(credentials.pid())
+pub(crate) fn peer(stream: &impl Socket) -> io::Result<Option<u32>> {
+    stream.peer_creds().map(|found| found.pid())
 }
 
 pub(crate) fn detach(command: &mut Command) {
