@@ -33,6 +33,10 @@ __oriel_arrange() {
     # zsh prints this before any hook runs, so the command's output must end ahead of it.
     local end=$'%{\e]133;D;%?;oriel='$__oriel_key$'\a%}'
     [[ $PROMPT_EOL_MARK == $end* ]] || typeset -g PROMPT_EOL_MARK=$end${PROMPT_EOL_MARK-%B%S%#%s%b}
+    # Hook again only if the widget was plainly redefined: a plugin's wrapper may still call ours.
+    if [[ ${widgets[zle-line-init]-} == user:zle-line-init ]]; then
+        add-zle-hook-widget line-init __oriel_input
+    fi
 }
 
 # Runs at the first prompt, after the user's files.

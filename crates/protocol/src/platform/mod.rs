@@ -5,5 +5,5 @@
 mod system;
 
 pub(crate) use system::{
-    address, detach, end_process, listen, peer, private_dir, private_file, start,
+    Socket, address, detach, end_process, listen, peer, private_dir, private_file, start,
 };
