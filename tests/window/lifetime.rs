@@ -68,6 +68,17 @@ fn a_killed_window_comes_back_with_its_layout_and_screens() {
 }
 
 #[test]
+fn one_oriel_brings_back_every_window() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let windows = [(); 3].map(|()| desktop.launch(desktop.command().args(["--cwd", "."])));
+    let before: Vec<_> = desktop.visible(3).iter().map(id).collect();
+    drop(windows);
+    desktop.visible(0);
+    let _window = Running::start(&mut desktop.command());
+    assert_eq!(desktop.visible(3).iter().map(id).collect::<Vec<_>>(), before);
+}
+
+#[test]
 fn closing_the_window_ends_idle_shells_and_keeps_jobs_and_agents_sessions() {
     let Some(desktop) = Desktop::new("").filter(|_| require("openbox")) else { return };
     let _manager =

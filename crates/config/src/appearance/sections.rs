@@ -169,7 +169,9 @@ impl Default for Notifications {
 fn hundredths<'de, D: Deserializer<'de>, const MIN: u32, const MAX: u32>(
     from: D,
 ) -> Result<f32, D::Error> {
-    let (value, min, max) = (f32::deserialize(from)?, MIN as f32 / 100.0, MAX as f32 / 100.0);
+    let (min, max) = (MIN as f32 / 100.0, MAX as f32 / 100.0);
+    let advice = || D::Error::custom(format!("use a number from {min} to {max}, without quotes"));
+    let value = f32::deserialize(from).map_err(|_| advice())?;
     if (min..=max).contains(&value) {
         Ok(value)
     } else {
@@ -193,7 +195,7 @@ mod tests {
 
     #[test]
     fn a_number_out_of_range_names_its_line_and_the_range() {
-        for value in ["80", "-1", "nan"] {
+        for value in ["80", "-1", "nan", "'0.5'"] {
             let error = parse::<Window>(&format!("padding = 2\nopacity = {value}")).unwrap_err();
             assert!(error.contains("line 2") && error.contains("from 0 to 1"), "{error}");
         }

@@ -76,7 +76,7 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
     let ran = event_loop.run_app(&mut app);
     app.outcome.take().unwrap_or_else(|| {
         ran.map(|()| 0)
-            .map_err(|error| format!("the display went away ({error}). Sessions are kept."))
+            .map_err(|_| "the display went away. Sessions are kept for the next `oriel`.".into())
     })
 }
 
@@ -196,6 +196,10 @@ impl ApplicationHandler<Wake> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // On macOS, Quit ends the loop without asking the window to close.
+        if cfg!(target_os = "macos") && self.outcome.is_none() {
+            self.send(&ToHost::CloseWindow);
+        }
         self.surface = None;
     }
 }

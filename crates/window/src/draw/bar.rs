@@ -11,6 +11,9 @@ use oriel_screen::Rgb;
 use super::{Canvas, trim};
 use crate::ui::{Badge, Control, Session};
 
+/// The fill of a chip that is lit.
+const LIT: f32 = 0.85;
+
 /// The latest use of any of these sessions, with typing before reading.
 fn activity<'a>(sessions: impl Iterator<Item = &'a Session>) -> Option<Activity> {
     sessions.filter_map(|session| Some(session.activity?.0)).max_by_key(|&it| it == Activity::Typed)
@@ -53,7 +56,7 @@ impl Canvas<'_> {
         let forms = [format!("{dot} agents: {words}{export}"), format!("{dot} {words}")];
         let text = forms.into_iter().find(|text| self.width(text) < room.width as i32 * 2 / 5);
         let windowless = activity(ui.sessions.values().filter(|session| !session.info.in_window));
-        let (color, fill) = windowless.map_or((color, fill), |it| (look.activity(it).0, 0.85));
+        let (color, fill) = windowless.map_or((color, fill), |it| (look.activity(it).0, LIT));
         self.chip(room, &text.unwrap_or(dot.into()), color, fill, Action::AgentAccess)
     }
 
@@ -81,12 +84,20 @@ impl Canvas<'_> {
         let (layout, gap, side) = (&self.ui.layout, self.px(3), room.height as i32);
         let (count, narrowest) = (layout.tabs.len(), self.cols(12));
         let fitting = |room: Rect| ((room.width as i32 - side) / narrowest).max(1) as usize;
-        if count > fitting(room) {
-            room =
-                self.chip(room, &format!("{count} tabs"), self.look.faint, 0.0, Action::Sessions);
-        }
-        let shown = count.min(fitting(room));
+        let more = format!("{count} tabs");
+        let overflows = count > fitting(room);
+        let chip_width = if overflows { self.width(&more) + self.px(22) } else { 0 };
+        let shown = count.min(fitting(trim(room, 0, chip_width)));
         let first = layout.active.saturating_sub(shown / 2).min(count - shown);
+        if overflows {
+            // It lights up for the tabs that it stands for.
+            let others = layout.tabs[..first].iter().chain(&layout.tabs[first + shown..]);
+            let sessions = others.flat_map(|tab| tab.root.sessions());
+            let lit = activity(sessions.filter_map(|id| self.ui.sessions.get(&id)));
+            let (color, fill) =
+                lit.map_or((self.look.faint, 0.0), |it| (self.look.activity(it).0, LIT));
+            room = self.chip(room, &more, color, fill, Action::Sessions);
+        }
         let step = ((room.width as i32 - side) / shown.max(1) as i32).clamp(0, self.cols(26));
         for (index, tab) in layout.tabs.iter().enumerate().skip(first).take(shown) {
             self.tab(Rect::between(room.x, room.y, room.x + step - gap, room.bottom()), index, tab);
@@ -110,7 +121,7 @@ impl Canvas<'_> {
         if active {
             self.scene.rounded(area, radius, look.raised);
         } else {
-            self.scene.rounded(area, radius, look.hover.faded(if hovered { 1.0 } else { 0.35 }));
+            self.scene.rounded(area, radius, look.hover.faded(if hovered { 1.0 } else { 0.5 }));
         }
         if badge == Badge::Blocked {
             self.scene.rounded(area, radius, Rgba::new(look.warning, 0.14));

@@ -97,7 +97,7 @@ fn without_punctuation(mut text: &str) -> &str {
     loop {
         let unpaired = |open, close| text.matches(open).count() < text.matches(close).count();
         match text.chars().next_back() {
-            Some('.' | ',' | ';' | ':' | '!' | '?' | '\'') => {}
+            Some('.' | ',' | ';' | ':' | '!' | '?' | '#' | '$' | '\'') => {}
             Some(')') if unpaired('(', ')') => {}
             Some(']') if unpaired('[', ']') => {}
             _ => return text,

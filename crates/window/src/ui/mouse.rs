@@ -8,7 +8,9 @@ use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Axis, Edit};
 use oriel_protocol::viewer::{Scroll, ToHost};
 use oriel_render::Rect;
-use oriel_screen::{Input, Mods, MouseAction, MouseButton, MouseEvent, MouseTracking};
+use oriel_screen::{
+    Input, Mods, MouseAction, MouseButton, MouseEncoding, MouseEvent, MouseTracking,
+};
 use winit::window::CursorIcon;
 
 use super::host::Purpose;
@@ -61,6 +63,8 @@ pub struct Mouse {
     pub mods: Mods,
     pub(super) at: Option<(i32, i32)>,
     pub(super) drag: Option<Drag>,
+    /// The cell of the last event that a program got.
+    reported: Option<(SessionId, u16, u16)>,
     clicks: Clicks,
     wheel: [Wheel; 2],
 }
@@ -337,8 +341,17 @@ impl Ui {
         let event =
             || self.report(&self.geometry.pane(session)?, action, self.mouse.at?, self.mouse.mods);
         let Some(event) = event() else { return false };
-        if let (MouseAction::Press(_), Some(pane)) = (action, self.panes.get_mut(&session)) {
-            pane.selection = None;
+        let Some(pane) = self.panes.get_mut(&session) else { return false };
+        let cell = Some((session, event.row, event.col));
+        let same_cell = std::mem::replace(&mut self.mouse.reported, cell) == cell;
+        match action {
+            MouseAction::Move(_)
+                if same_cell && pane.screen.modes.mouse_encoding != MouseEncoding::SgrPixels =>
+            {
+                return true;
+            }
+            MouseAction::Press(_) => self.dirty |= pane.selection.take().is_some(),
+            _ => {}
         }
         self.send(ToHost::Input(session, Input::Mouse(event)));
         true

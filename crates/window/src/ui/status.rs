@@ -54,7 +54,9 @@ impl Session {
     pub fn update(&mut self, mut info: SessionInfo) -> bool {
         // The badge says what a spinner in the title says, without a frame for each of its steps.
         let spinner = |glyph| matches!(glyph, '\u{2800}'..='\u{28ff}' | '◐'..='◓' | '✳' | ' ');
-        info.title = info.title.trim_start_matches(spinner).trim_end().to_owned();
+        let blinker = ["[ ! ]", "[ . ]"].iter().find_map(|mark| info.title.strip_prefix(mark));
+        info.title =
+            blinker.unwrap_or(&info.title).trim_start_matches(spinner).trim_end().to_owned();
         self.title = match &info.name {
             Some(name) => name.clone(),
             None if !info.title.is_empty() => info.title.clone(),

@@ -212,6 +212,16 @@ fn shift_takes_the_mouse_back_from_the_program() {
 }
 
 #[test]
+fn motion_is_reported_once_for_each_cell() {
+    let mut rig = Rig::new();
+    rig.show(1, |screen| screen.modes.mouse = MouseTracking::Motion);
+    let cell = rig.ui.geometry.panes[0].cell(1, 1);
+    (cell.x..=cell.right()).for_each(|x| rig.ui.pointer_moved(Some((x, cell.y))));
+    rig.settle();
+    assert_eq!(rig.inputs().len(), 2);
+}
+
+#[test]
 fn an_agents_input_reaches_no_binding_and_no_dialog() {
     let mut rig = Rig::new();
     rig.ui.pasted(SessionId(1), "secret\nlines".into());
@@ -277,12 +287,12 @@ fn news_is_told_and_kept_only_for_what_is_out_of_sight() {
 #[test]
 fn a_spinner_in_a_title_costs_no_frame() {
     let mut rig = Rig::new();
-    let redraws = ["⠋ fix", "⠙ fix", "◐ fix", "✳ done"].map(|title| {
+    let redraws = ["⠋ fix", "⠙ fix", "◐ fix", "[ ! ] fix", "✳ done"].map(|title| {
         rig.ui.dirty = false;
         rig.ui.receive(ToViewer::Session(SessionInfo { title: title.into(), ..info(1) }));
         rig.ui.dirty
     });
-    assert_eq!(redraws, [true, false, false, true]);
+    assert_eq!(redraws, [true, false, false, false, true]);
 }
 
 #[test]
