@@ -166,17 +166,9 @@ impl Desktop {
         self.xdotool(&format!("key --delay 0 {keys}"));
     }
 
-    /// A line feed presses Return.
     #[track_caller]
     pub fn type_text(&self, text: &str) {
-        run(self.program("xdotool").args([
-            "type",
-            "--delay",
-            "0",
-            "--",
-            &text.replace('\n', "\r"),
-        ]))
-        .success();
+        run(self.program("xdotool").args(["type", "--delay", "0", "--", text])).success();
     }
 
     pub fn click(&self, (x, y): (u32, u32), button: u8, times: u8) {

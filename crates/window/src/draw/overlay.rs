@@ -222,12 +222,12 @@ impl Canvas<'_> {
         self.field(room, &search.field, "Find");
     }
 
-    /// Stacked up from the bottom: a mistake in the settings, and one passing message.
+    /// A mistake in the settings, and one passing message.
     pub(super) fn messages(&mut self) {
         let (ui, look) = (self.ui, self.look);
-        let mut bottom = ui.size.1 as i32;
+        let mut stacked = 0;
         if let Some(error) = &ui.settings_error {
-            let inside = self.message(&mut bottom, error, look.bad);
+            let inside = self.message(&mut stacked, error, look.bad);
             self.control(inside.inset(-self.px(6)), Control::Banner);
         }
         let link =
@@ -238,13 +238,14 @@ impl Canvas<'_> {
         let lost = (ui.phase == Phase::Reconnecting)
             .then(|| "Oriel's host has ended. Starting a new one…".into());
         if let Some(text) = lost.or(link).or_else(|| Some(ui.toast.as_ref()?.0.clone())) {
-            self.message(&mut bottom, &text, look.text);
+            self.message(&mut stacked, &text, look.text);
             // It must not take the pointer from the link that it describes.
             self.drawn.controls.pop();
         }
     }
 
-    fn message(&mut self, bottom: &mut i32, text: &str, color: oriel_screen::Rgb) -> Rect {
+    /// At the bottom, or at the top if the cursor is down there. `stacked` is the room taken so far.
+    fn message(&mut self, stacked: &mut i32, text: &str, color: oriel_screen::Rgb) -> Rect {
         let (row, margin) = (self.ui.measures.cell.1, self.px(6));
         let cols = (self.fitted(110) as i32 - 2 * margin) / self.cols(1);
         let lines = wrap(text, cols.max(1) as usize);
@@ -252,8 +253,15 @@ impl Canvas<'_> {
             lines.iter().map(|line| self.width(line)).max().unwrap_or(0).min(self.cols(1) * cols)
                 + 2 * margin;
         let height = lines.len() as u32 * row;
-        *bottom -= height as i32 + self.px(20);
-        let inside = Rect::new((self.ui.size.0 as i32 - width) / 2, *bottom, width as u32, height);
+        *stacked += height as i32 + self.px(20);
+        let bottom = self.ui.size.1 as i32;
+        let y = match self.drawn.caret {
+            Some(caret) if caret.y > bottom * 3 / 4 => {
+                self.ui.measures.bar_height() as i32 + *stacked - height as i32
+            }
+            _ => bottom - *stacked,
+        };
+        let inside = Rect::new((self.ui.size.0 as i32 - width) / 2, y, width as u32, height);
         self.panel(inside);
         for (index, line) in (0..).zip(&lines) {
             self.text(

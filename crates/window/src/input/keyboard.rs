@@ -57,6 +57,8 @@ impl RawKey {
         let typed = self.text.clone().filter(|text| !text.chars().any(char::is_control));
         let key = match (self.keypad(), &self.logical, &self.unshifted) {
             (Some(keypad), ..) => Key::Keypad(keypad),
+            // Tools that type text, such as xdotool and wtype, end a line with the Linefeed key.
+            _ if self.text.as_deref() == Some("\n") => Key::Enter,
             (_, Logical::Named(name), _) => named(*name, self.location == KeyLocation::Right)?,
             (_, Logical::Character(_), Logical::Character(text))
             | (_, Logical::Character(text), _) => {
@@ -71,7 +73,7 @@ impl RawKey {
             return None;
         }
         let text = typed.or_else(|| match &self.logical {
-            Logical::Character(text) => Some(text.to_string()),
+            Logical::Character(text) if key != Key::Enter => Some(text.to_string()),
             _ => None,
         });
         // winit reports a modifier's own effect only after its key event.

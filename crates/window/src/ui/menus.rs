@@ -3,7 +3,7 @@
 use oriel_config::appearance::{Action, Binding};
 use oriel_protocol::{AccessChange, Level, SessionId, journal};
 
-use super::{Overlay, Ui};
+use super::{Badge, Overlay, Ui};
 use crate::text::targets::Destination;
 use crate::widget::menu::{Item, Menu};
 
@@ -24,7 +24,7 @@ pub enum Command {
 /// Which menu it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MenuKind {
-    /// Sessions, profiles and actions.
+    /// Sessions with news, profiles, actions, and then the other sessions.
     Palette,
     Sessions,
     Access,
@@ -101,11 +101,12 @@ impl Ui {
         let actions =
             |actions: &'static [Action]| actions.iter().map(|&action| self.action_item(action));
         match kind {
-            MenuKind::Palette => self
-                .session_items()
-                .chain(self.profile_items())
-                .chain(actions(Action::ALL))
-                .collect(),
+            MenuKind::Palette => {
+                let urgent = self.sessions.values().filter(|it| it.badge() > Badge::Failed).count();
+                let mut items: Vec<_> = self.session_items().collect();
+                items.splice(urgent..urgent, self.profile_items().chain(actions(Action::ALL)));
+                items
+            }
             MenuKind::Sessions => self.session_items().collect(),
             MenuKind::Access => self.access_items().chain(actions(&[SharePane, Journal])).collect(),
             MenuKind::Journal => self.journal_items(),
@@ -145,8 +146,7 @@ impl Ui {
     /// The most urgent first.
     fn session_items(&self) -> impl Iterator<Item = Item<Command>> {
         let mut sessions: Vec<_> = self.sessions.values().collect();
-        sessions
-            .sort_by_key(|session| std::cmp::Reverse(session.badge().max(super::Badge::Failed)));
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.badge().max(Badge::Failed)));
         sessions.into_iter().map(|session| {
             let id = session.info.id;
             let shown = match self.layout.tab_of(id) {
