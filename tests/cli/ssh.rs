@@ -4,7 +4,9 @@ use std::net::TcpListener;
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
-use oriel_test_support::{ALL_ACCESS, Instance, Running, Viewer, find_program, json, require, run};
+use oriel_test_support::{
+    ALL_ACCESS, Instance, Running, Viewer, find_program, json, require, run, skip,
+};
 
 struct Remote {
     oriel: Instance,
@@ -37,7 +39,8 @@ impl Remote {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
         let mut sshd = oriel.program(find_program("sshd").unwrap());
-        sshd.args(["-i", "-e", "-f"]).arg(config).stderr(Stdio::null());
+        sshd.args(["-i", "-e", "-f"]).arg(config);
+        sshd.stderr(std::fs::File::create(oriel.home().join("sshd.log")).unwrap());
         std::thread::spawn(move || {
             let mut servers = Vec::new();
             for connection in listener.incoming().flatten().map(OwnedFd::from) {
@@ -50,7 +53,7 @@ impl Remote {
         let host_key = std::fs::read_to_string(oriel.home().join("host_key.pub")).unwrap();
         oriel.write("known_hosts", format!("[127.0.0.1]:{port} {host_key}"));
         // `ssh` finds its settings through the password database, not HOME, so it must be told to read none.
-        oriel.write_script(
+        let ssh = oriel.write_script(
             "bin/ssh",
             &format!("exec {} -F none \"$@\"", find_program("ssh").unwrap().display()),
         );
@@ -58,6 +61,14 @@ impl Remote {
             "ssh = '127.0.0.1'\nport = {port}\nidentity_file = '{home}/user_key'\n\
              ssh_options = ['UserKnownHostsFile={home}/known_hosts', 'IdentitiesOnly=yes', 'BatchMode=yes']\n"
         );
+        let login = format!(
+            "-tt -p {port} -i user_key -o UserKnownHostsFile=known_hosts -o BatchMode=yes 127.0.0.1 true"
+        );
+        if run(oriel.program(ssh).args(login.split(' '))).code != 0 {
+            let log = std::fs::read_to_string(oriel.home().join("sshd.log")).unwrap();
+            skip(&format!("plain ssh cannot get a terminal as this user: {log}"));
+            return None;
+        }
         Some(Self { oriel, profile })
     }
 
