@@ -9,6 +9,8 @@ mod claim;
 mod conversations;
 mod incoming;
 mod questions;
+#[cfg(test)]
+mod tests;
 mod turns;
 
 use std::collections::{BTreeMap, VecDeque};
