@@ -46,6 +46,32 @@ fn output_that_equals_the_input_matches_once_it_is_more_than_the_echo() {
 }
 
 #[test]
+fn echo_is_known_however_the_line_was_put_together() {
+    let oriel = Instance::open();
+    let session = oriel.spawn(&["sh", "-c", "cat >/dev/null"]);
+    let lines = [
+        [
+            json!({ "text": "first", "submit": true }),
+            json!({ "keys": ["ctrl+u"] }),
+            json!({ "text": "say READY" }),
+        ],
+        [json!({ "keys": ["enter"] }), json!({ "text": "say REA" }), json!({ "text": "DY now" })],
+        [
+            json!({ "keys": ["enter"] }),
+            json!({ "text": "or " }),
+            json!({ "keys": ["R", "E", "A", "D", "Y"] }),
+        ],
+    ];
+    for mut arguments in lines.into_iter().flatten() {
+        (arguments["session"], arguments["timeout_ms"]) = (session.clone().into(), 150.into());
+        oriel.call("send_input", arguments);
+    }
+    oriel.wait_for_text(&session, "or READY");
+    let wait = json!({ "session": session, "pattern": "READY", "since": 0, "timeout_ms": 0 });
+    assert_has(&oriel.call("wait_for", wait), json!({ "outcome": "timeout" }));
+}
+
+#[test]
 fn a_pattern_sees_wrapped_lines_and_those_that_scrolled_away() {
     let oriel = Instance::open();
     let session = oriel.spawn(&["sh", "-c", "printf 'begin%0300dend\\n' 0; seq 20000; cat"]);

@@ -3,6 +3,7 @@
 //! The session's thread (`pump`) reads the PTY and updates the [`State`]. Others take the state's
 //! lock to read the screen or to type (`input`), and use a [`Watch`] to wait for what comes next.
 
+mod assess;
 mod commands;
 mod echo;
 mod fresh;
@@ -11,6 +12,7 @@ mod pump;
 mod revisions;
 mod schedule;
 mod state;
+mod typing;
 mod watch;
 
 use std::path::PathBuf;

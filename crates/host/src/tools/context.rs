@@ -147,6 +147,14 @@ impl<'a> Context<'a> {
         Ok(Instant::now() + millis(timeout))
     }
 
+    /// The bytes that one item of a list adds to the result.
+    pub fn cost<T: Serialize>(&self, item: &T, text: impl FnOnce(&T) -> String) -> usize {
+        1 + match self.call.format {
+            Format::Text => text(item).len(),
+            Format::Json => serde_json::to_vec(item).map_or(0, |json| json.len()),
+        }
+    }
+
     /// The result in the caller's format.
     pub fn reply<T: Serialize>(
         &self,

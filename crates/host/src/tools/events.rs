@@ -5,9 +5,6 @@ use oriel_protocol::tools::{Event, EventKind, WaitForEvents};
 use super::context::budget;
 use super::{Context, Outcome, text};
 
-/// What an event's number, time and field names add to a result.
-const EVENT_COST: usize = 40;
-
 pub(super) async fn wait_for_events(context: &Context<'_>, arguments: WaitForEvents) -> Outcome {
     let host = context.host;
     let session =
@@ -20,7 +17,7 @@ pub(super) async fn wait_for_events(context: &Context<'_>, arguments: WaitForEve
         let mut used = 0;
         let events =
             host.events.read(cursor, session, host.settings.current().access.observe, |event| {
-                used += describe(event).len() + EVENT_COST;
+                used += context.cost(event, describe);
                 used <= budget
             });
         cursor = Some(events.cursor);

@@ -5,6 +5,7 @@
 
 mod capture;
 mod command;
+mod command_line;
 mod context;
 mod events;
 mod excerpt;

@@ -34,7 +34,7 @@ pub(super) fn list_sessions(context: &Context, arguments: ListSessions) -> Outco
         }
     });
     let fits = |entry: &SessionEntry| {
-        room.checked_sub(describe(entry).len() + 1).map(|left| room = left).is_some()
+        room.checked_sub(context.cost(entry, describe)).map(|left| room = left).is_some()
     };
     let mut sessions: Vec<_> = entries.take_while(fits).collect();
     sessions.reverse();
@@ -92,7 +92,7 @@ pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) ->
             return Err(invalid("give `since` or `at`, not both"));
         }
         let screen = Screen::of(&capture::screen_at(context, &hosted, at).await?, 0, attributes);
-        return context.reply(fit(screen, budget), |screen| {
+        return context.reply(fit(context, screen, budget), |screen| {
             show(hosted.id, &screen, &format!("at {at} s"), None)
         });
     }
@@ -112,13 +112,13 @@ pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) ->
             Some(rows.into_iter().map(|row| ChangedRow { row, text: text(row) }).collect());
         screen.lines = None;
     }
-    context.reply(fit(screen, budget), |screen| {
+    context.reply(fit(context, screen, budget), |screen| {
         show(hosted.id, &screen, &format!("revision {revision}"), Some(&status))
     })
 }
 
 /// Drops the last rows, and the last styles before them, that are over the budget.
-fn fit(mut screen: Screen, budget: usize) -> Screen {
+fn fit(context: &Context, mut screen: Screen, budget: usize) -> Screen {
     let mut used: usize = 200;
     let mut fits = |length: usize| {
         used += length + 1;
@@ -128,13 +128,20 @@ fn fit(mut screen: Screen, budget: usize) -> Screen {
         .lines
         .iter_mut()
         .for_each(|lines| lines.truncate(lines.iter().take_while(|line| fits(line.len())).count()));
-    screen.changed.iter_mut().for_each(|rows| rows.retain(|row| fits(row.text.len() + 5)));
-    screen.attributes.iter_mut().for_each(|runs| runs.retain(|run| fits(run.to_string().len())));
+    screen.changed.iter_mut().for_each(|rows| rows.retain(|row| fits(context.cost(row, numbered))));
+    screen
+        .attributes
+        .iter_mut()
+        .for_each(|runs| runs.retain(|run| fits(context.cost(run, ToString::to_string))));
     let cut_rows =
         screen.lines.as_ref().is_some_and(|lines| lines.len() < usize::from(screen.rows));
     screen.truncated =
         cut_rows || used > budget && (screen.changed.is_some() || screen.attributes.is_some());
     screen
+}
+
+fn numbered(row: &ChangedRow) -> String {
+    format!("{}| {}", row.row, row.text)
 }
 
 fn show(id: SessionId, screen: &Screen, when: &str, status: Option<&StatusReport>) -> String {
@@ -148,13 +155,7 @@ fn show(id: SessionId, screen: &Screen, when: &str, status: Option<&StatusReport
     let mut body = screen.lines.as_deref().unwrap_or_default().join("\n").trim_end().to_owned();
     match screen.changed.as_deref() {
         Some([]) => body += "(no row has changed)",
-        Some(rows) => {
-            body += &rows
-                .iter()
-                .map(|row| format!("{}| {}", row.row, row.text))
-                .collect::<Vec<_>>()
-                .join("\n")
-        }
+        Some(rows) => body += &rows.iter().map(numbered).collect::<Vec<_>>().join("\n"),
         None if body.is_empty() => body += "(the screen is blank)",
         None => {}
     }

@@ -238,7 +238,7 @@ impl Desk {
                 .iter()
                 .find(|viewer| viewer.role == Role::Window && viewer.shows(session));
             (
-                window.cloned().ok_or_else(|| format!("{session} is not on screen in a window"))?,
+                window.cloned().ok_or_else(|| format!("no window has {session} on screen"))?,
                 state.counter,
             )
         };
