@@ -59,21 +59,24 @@ pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) 
         );
     }
     let truncated = truncated || overflowed;
-    context.reply(Turn { outcome, delivered, output, truncated, status, revision }, |turn| {
-        let more = "prompt_agent without `prompt` waits on";
-        let heading = match turn.outcome {
-            TurnOutcome::Failed if !turn.delivered => {
-                "failed: there is no sign that the agent took the prompt; read_screen before you send it again".into()
-            }
-            TurnOutcome::Failed => format!("failed: {}", turn.status.reason),
-            TurnOutcome::Done => format!("done: {}", turn.status.reason),
-            TurnOutcome::Running => format!("running: the prompt was delivered; {more}"),
-            TurnOutcome::Blocked => {
-                format!("blocked: {}, {}; answer with send_input, then {more}", text::status(&turn.status), turn.status.reason)
-            }
-        };
-        text::result(&heading, turn.status.kind, &turn.output)
-    })
+    let turn = Turn { outcome, delivered, output, truncated, status, revision };
+    context.reply(turn, |turn| text::result(&describe(&turn), turn.status.kind, &turn.output))
+}
+
+/// What became of the turn, and what to do next.
+fn describe(turn: &Turn) -> String {
+    let (more, reason) = ("prompt_agent without `prompt` waits on", &turn.status.reason);
+    match turn.outcome {
+        TurnOutcome::Failed if !turn.delivered => {
+            "failed: no sign that the agent took the prompt; read_screen before you resend".into()
+        }
+        TurnOutcome::Failed | TurnOutcome::Done => format!("{}: {reason}", turn.outcome),
+        TurnOutcome::Running => format!("running: the prompt was delivered; {more}"),
+        TurnOutcome::Blocked => {
+            let status = text::status(&turn.status);
+            format!("blocked: {status}, {reason}; answer with send_input, then {more}")
+        }
+    }
 }
 
 fn is_known(state: &State) -> bool {

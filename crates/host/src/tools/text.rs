@@ -3,7 +3,8 @@
 use oriel_protocol::tools::Ended;
 use oriel_protocol::{Status, StatusReport, WaitKind};
 
-const LEAVE_PASSWORD: &str = "Leave the password to the person. They can type it in Oriel's window, which notifies them, or with `oriel attach`. Then wait_for.";
+const LEAVE_PASSWORD: &str = "Leave the password to the person. They can type it in Oriel's \
+    window, which notifies them, or with `oriel attach`. Then wait_for.";
 
 /// A status in a few words, such as `awaiting_input (permission) in claude`.
 pub(super) fn status(report: &StatusReport) -> String {
