@@ -1,42 +1,84 @@
-//! Builds the table behind `unicode::class`: two bits for each character of the first four planes.
-//!
-//! The Unicode crates keep their properties private, so each character is classed by how it
-//! behaves beside others.
+//! Builds the tables of `src/unicode`. The Unicode crates keep their properties private, and are
+//! too slow to ask for each character, so this finds them by how a character behaves beside others.
+
+#[path = "src/unicode/property.rs"]
+mod property;
 
 use std::path::PathBuf;
 
+use property::{Class, Role, WITH_ROLES};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthChar;
-
-const NARROW: u8 = 0;
-const WIDE: u8 = 1;
-const MARK: u8 = 2;
-const SPECIAL: u8 = 3;
 
 fn joined(chars: &[char]) -> bool {
     String::from_iter(chars).graphemes(true).nth(1).is_none()
 }
 
-fn class(c: char) -> u8 {
-    match (c, c.width()) {
-        // These change a cluster's width, reach forward, or have a width of our own choosing.
-        ('\u{200d}' | '\u{fe0e}' | '\u{fe0f}' | '\u{ad}' | '\u{ff9e}' | '\u{ff9f}', _) => SPECIAL,
-        ('\u{3400}'..='\u{9fff}' | '\u{20000}'.., Some(2)) => WIDE,
-        // A virama joins the consonants on both sides.
-        (_, Some(0)) if joined(&['a', c]) && !joined(&['क', c, 'क']) => MARK,
-        // Whatever joins a letter on either side also joins itself, as do flags and Hangul jamo.
-        (_, Some(1)) if !joined(&[c, c]) => NARROW,
-        (_, Some(2)) if !joined(&[c, c]) => WIDE,
-        _ => SPECIAL,
+fn role(c: char) -> Role {
+    let (joiner, consonant, linker) = ('\u{200d}', 'क', '\u{94d}');
+    let [l, v, t] = ['\u{1100}', '\u{1161}', '\u{11a8}'];
+    match c {
+        '\u{3400}'..='\u{9fff}' | '\u{e000}'..='\u{f8ff}' => Role::Other,
+        '\u{200d}' => Role::Joiner,
+        '\u{1f1e6}'..='\u{1f1ff}' => Role::RegionalIndicator,
+        _ if joined(&['a', c]) => match c {
+            _ if joined(&[consonant, c, consonant]) => Role::Linker,
+            _ if joined(&[consonant, linker, c, consonant]) => Role::Extend,
+            _ if joined(&['👨', c, joiner, '👨']) => Role::NonJoiner,
+            _ => Role::SpacingMark,
+        },
+        _ if joined(&[l, c]) || joined(&[c, c]) => match c {
+            _ if joined(&[c, 'a']) => Role::Prepend,
+            _ if joined(&[c, l]) => Role::L,
+            _ if joined(&[t, c]) => Role::T,
+            _ if joined(&[v, c]) => Role::V,
+            _ if joined(&[c, v]) => Role::Lv,
+            _ if joined(&[c, t]) => Role::Lvt,
+            _ => Role::Other,
+        },
+        _ if joined(&[c, consonant]) => Role::BaseLinker,
+        _ if !joined(&[c, joiner]) => Role::Control,
+        _ if joined(&['👨', joiner, c]) => Role::Pictograph,
+        _ if joined(&[consonant, linker, c]) => Role::Consonant,
+        _ => Role::Other,
+    }
+}
+
+fn width(c: char) -> u8 {
+    match c {
+        // Programs count with `wcwidth`, which gives these a column.
+        '\u{ad}' | '\u{ff9e}' | '\u{ff9f}' => 1,
+        _ => c.width().unwrap_or(0).min(2) as u8,
+    }
+}
+
+fn class(c: char, role: Role) -> Class {
+    use Role::{Consonant, Control, Extend, Lv, Lvt, NonJoiner, Other, Pictograph};
+    match (role, width(c)) {
+        // These can change a cluster's width.
+        _ if matches!(c, '\u{fe0e}' | '\u{fe0f}') => Class::Special,
+        (Extend | NonJoiner, 0) => Class::Mark,
+        (Other | Control | Consonant | Pictograph | Lv | Lvt, 1) => Class::Narrow,
+        (Other | Control | Consonant | Pictograph | Lv | Lvt, 2) => Class::Wide,
+        _ => Class::Special,
     }
 }
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let mut table = vec![0; 0x40000 / 4];
+    println!("cargo::rerun-if-changed=src/unicode/property.rs");
+    // A surrogate never occurs; it takes the place of a control.
+    let at = |code: usize| char::from_u32(code as u32).unwrap_or('\0');
+    let roles: Vec<_> =
+        WITH_ROLES.into_iter().flatten().map(|code| (at(code), role(at(code)))).collect();
+    // Two bits for each character of the first four planes.
+    let mut classes = vec![0; 0x40000 / 4];
     for code in 0..0x40000 {
-        table[code as usize / 4] |= char::from_u32(code).map_or(SPECIAL, class) << (code % 4 * 2);
+        let role = if WITH_ROLES[0].contains(&code) { roles[code].1 } else { Role::Other };
+        classes[code / 4] |= (class(at(code), role) as u8) << (code % 4 * 2);
     }
+    let roles: Vec<_> = roles.into_iter().map(|(c, role)| width(c) << 5 | role as u8).collect();
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    std::fs::write(folder.join("classes"), table)
+    std::fs::write(folder.join("classes"), classes)?;
+    std::fs::write(folder.join("roles"), roles)
 }

@@ -12,7 +12,7 @@ use super::mode::{ANSI, PRIVATE};
 use super::{Cursor, Emulator, Mode, Printed, Screen, TAB_WIDTH, restore};
 use crate::pen::{Pen, Protection};
 use crate::store::{Kind, LineRef, lay_out};
-use crate::unicode;
+use crate::unicode::Cluster;
 
 /// How much text a dump holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,16 +37,6 @@ macro_rules! private {
     ($writer:expr, $($format:tt)+) => {
         put!($writer, "\x1b]{};{}\x1b\\", restore::OSC, format_args!($($format)+))
     };
-}
-
-/// Whether printing `text` makes one cell of `width`, without being wider on the way.
-fn prints_as_one_cell(text: &str, width: usize) -> bool {
-    let mut chars = text.char_indices();
-    let first = chars.next().map(|(_, c)| unicode::width(c)).filter(|&first| first > 0);
-    let step = |before: usize, (at, c): (usize, char)| {
-        unicode::join(&text[..at + c.len_utf8()], before, c, true).filter(|&now| now >= before)
-    };
-    first.and_then(|first| chars.try_fold(first, step)) == Some(width)
 }
 
 impl Writer {
@@ -82,7 +72,8 @@ impl Writer {
             }
             let width = kind.width(text);
             (col, after_cluster) = (col + width, kind != Kind::Plain);
-            if kind == Kind::Plain || prints_as_one_cell(text, width) {
+            let whole = |cell: Cluster| (cell.len, cell.width) == (text.len(), width);
+            if kind == Kind::Plain || Cluster::starting(text).is_some_and(whole) {
                 return self.out.push_str(text);
             }
             private!(self, "cell;{width};{text}");
@@ -158,6 +149,9 @@ impl Emulator {
         self.draft.dump(&mut writer.out);
         writer.cursor(&self.cursor, (self.region.start, self.margins.start));
         self.cursor.charsets.dump(&mut writer.out);
+        if self.guarded || writer.out.contains("\x1bV") {
+            private!(writer, "guarded;{}", u8::from(self.guarded));
+        }
         if self.in_frame() {
             writer.out.push_str("\x1b[?2026h");
         }

@@ -7,13 +7,13 @@ use crate::pen::{Pen, Protection};
 
 impl Emulator {
     /// Scrolls the region. Rows that leave the top of the primary screen go into the history.
-    #[inline]
+    #[inline(always)]
     pub(super) fn scroll_up(&mut self, count: usize) {
         let keep = self.region.start == 0 && !self.on_alternate();
         self.move_rows_up(self.region.clone(), count, keep);
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_rows_up(&mut self, rows: Range<usize>, count: usize, keep: bool) {
         let (count, eraser) = (count.min(rows.len()), self.cursor.pen.eraser());
         if self.margins.len() != self.cols {
@@ -106,7 +106,9 @@ impl Emulator {
     #[inline]
     fn erase(&mut self, row: usize, cols: Range<usize>, selective: bool) {
         let (grid, eraser) = (&mut self.screen.grid, self.cursor.pen.eraser());
-        let kept = |pen: &Pen| pen.has(Protection::Iso) || selective && pen.has(Protection::Dec);
+        let kept = |pen: &Pen| {
+            self.guarded && pen.has(Protection::Iso) || selective && pen.has(Protection::Dec)
+        };
         if (selective || self.guarded) && grid.at(row).cells().any_pen(cols.clone(), kept) {
             grid.at(row).edit(cols.end).erase_unless(cols, &eraser, kept);
         } else {

@@ -97,7 +97,7 @@ pub struct Emulator {
     modify_other_keys: u8,
     cursor_shape: Option<CursorShape>,
     cursor_blink: Option<bool>,
-    /// Some cell may have ISO protection, which makes erasing slower.
+    /// SPA has come since the last reset, so erasing respects its protection.
     guarded: bool,
     /// DECSACE: attribute changes apply to a rectangle, not to a stream of cells.
     exact_extent: bool,
@@ -223,7 +223,7 @@ impl Emulator {
         self.reset_margins();
         let Cursor { row, col, pending_wrap, .. } = self.cursor;
         self.cursor = Cursor { row, col, pending_wrap, ..Cursor::default() };
-        self.screen.saved = Cursor::default();
+        (self.screen.saved, self.guarded) = (Cursor::default(), false);
         (self.cursor_shape, self.cursor_blink, self.modify_other_keys) = (None, None, 0);
     }
 

@@ -3,7 +3,7 @@
 use super::{Emulator, Mode, Printed};
 use crate::pen::Pen;
 use crate::store::Kind;
-use crate::unicode::{self, Class};
+use crate::unicode::{self, Class, Cluster};
 
 impl Emulator {
     /// Does what [`Emulator::print_char`] would do for each character of `text`.
@@ -22,31 +22,88 @@ impl Emulator {
 
     #[inline(never)]
     fn print_in_pieces(&mut self, mut text: &str, ascii: bool) {
-        let simple = self.cursor.charsets.is_transparent();
         while let Some(first) = text.chars().next() {
-            let starts_cell = first.is_ascii()
-                || matches!(unicode::class(first), Class::Narrow | Class::Wide)
-                    && !self.printed.is_some_and(|printed| printed.sticky);
-            let (mut len, mut width) = (0, 0);
-            if simple && starts_cell {
-                self.wrap_if_pending();
-                let room = self.right_edge() - self.cursor.col;
-                (len, width) = match ascii {
-                    true => (text.len().min(room), text.len().min(room)),
-                    false => unicode::measure(text, room),
-                };
-            }
+            let len = if self.starts_cell(first) { self.print_piece(text, ascii) } else { 0 };
             if len == 0 {
                 self.print_char(first);
-                text = &text[first.len_utf8()..];
+            }
+            text = &text[len.max(first.len_utf8())..];
+        }
+    }
+
+    /// Whether `c` is sure to start a cell of its own.
+    #[inline]
+    fn starts_cell(&self, c: char) -> bool {
+        match (self.printed, unicode::class(c)) {
+            _ if c.is_ascii() && self.cursor.charsets.is_transparent() => true,
+            (None, _) => unicode::width(c) > 0,
+            (Some(printed), class) => {
+                !printed.sticky && matches!(class, Class::Narrow | Class::Wide)
+            }
+        }
+    }
+
+    /// Prints as much of `text` as goes into the cursor's row at once, and returns its length.
+    #[inline]
+    fn print_piece(&mut self, text: &str, ascii: bool) -> usize {
+        let mut charsets = self.cursor.charsets;
+        let transparent = charsets.is_transparent();
+        if !(transparent || ascii && charsets.single.is_none()) {
+            return 0;
+        }
+        self.wrap_if_pending();
+        let room = self.right_edge() - self.cursor.col;
+        let (len, width) = match ascii {
+            true => (text.len().min(room), text.len().min(room)),
+            false => {
+                // Of a long text, take as much as would fit if it were Chinese.
+                let short = text.len() <= unicode::MAX_MEASURED.min(3 * room);
+                let most = if short { text.len() } else { unicode::MAX_MEASURED.min(room * 3 / 2) };
+                let len = text.floor_char_boundary(most);
+                match unicode::plain_width(&text[..len], room) {
+                    Some(width @ 1..) => (len, width),
+                    _ => return self.print_clusters(text, room),
+                }
+            }
+        };
+        let mut translated = String::new();
+        if !transparent {
+            translated.reserve(3 * len);
+            translated.extend(text[..len].bytes().map(|byte| charsets.translate(byte.into())));
+        }
+        let run = if transparent { &text[..len] } else { &translated };
+        self.make_room(width);
+        self.write(run, width, Kind::Plain);
+        self.printed = run.chars().next_back().map(|c| Printed { c, sticky: false });
+        len
+    }
+
+    /// Prints the whole clusters that fit in `room` columns, and returns their length.
+    fn print_clusters(&mut self, text: &str, mut room: usize) -> usize {
+        if self.modes & (Mode::GRAPHEMES | Mode::INSERT) != Mode::GRAPHEMES {
+            return 0;
+        }
+        // Plain cells are gathered from `start` on, and written together.
+        let (mut start, mut end, mut width, mut sticky) = (0, 0, 0, false);
+        while let Some(cell) = Cluster::starting(&text[end..]).filter(|cell| cell.width <= room) {
+            (room, sticky) = (room - cell.width, !cell.plain);
+            if cell.plain {
+                (end, width) = (end + cell.len, width + cell.width);
                 continue;
             }
-            let run;
-            (run, text) = text.split_at(len);
-            self.make_room(width);
-            self.write(run, width, Kind::Plain);
-            self.printed = run.chars().next_back().map(|c| Printed { c, sticky: false });
+            if width > 0 {
+                self.write(&text[start..end], width, Kind::Plain);
+            }
+            self.write(&text[end..end + cell.len], cell.width, Kind::Cluster(cell.width as u8));
+            (start, end, width) = (end + cell.len, end + cell.len, 0);
         }
+        if width > 0 {
+            self.write(&text[start..end], width, Kind::Plain);
+        }
+        if let Some(c) = text[..end].chars().next_back() {
+            self.printed = Some(Printed { c, sticky });
+        }
+        end
     }
 
     /// The path that the others must equal.
@@ -79,8 +136,9 @@ impl Emulator {
         let Some(col) = end.checked_sub(1) else { return false };
         let (cols, mut text, pen) = self.line().cells().get(col);
         let pen = pen.clone();
+        let joined = Cluster::of_cell(&text, cols.len()).with(c, clustering);
+        let Some(Cluster { width, .. }) = joined else { return false };
         text.push(c);
-        let Some(width) = unicode::join(&text, cols.len(), c, clustering) else { return false };
         let kind = Kind::Cluster(width as u8);
         if width == cols.len() {
             self.line().write(cols.start, &text, width, kind, &pen);

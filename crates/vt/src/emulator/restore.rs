@@ -57,6 +57,8 @@ impl Emulator {
                 let modes = modes.iter().flat_map(|&number| Mode::private(number.try_into().ok()?));
                 self.saved_modes = modes.collect();
             }
+            // Whether erasing respects SPA.
+            ("guarded", &[on]) => self.guarded = on == 1,
             // DECCOLM is set, without its side effects.
             ("wide", []) => self.modes.insert(Mode::WIDE),
             _ => {}

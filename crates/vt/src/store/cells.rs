@@ -153,8 +153,7 @@ impl<'a> Cells<'a> {
     /// Visits the runs up to [`Cells::width`], and returns that.
     pub fn each_run(self, mut visit: impl FnMut(&str, Kind, &Pen)) -> usize {
         let cells = &self.cells[..self.width()];
-        let mut text = Vec::with_capacity(cells.len());
-        let mut col = 0;
+        let (mut text, mut col) = ([0; 256], 0);
         while let Some(&first) = cells.get(col) {
             if first.glyph() >= FIRST_CLUSTER {
                 let width = 1 + u8::from(is_spacer(cells, col + 1));
@@ -162,17 +161,24 @@ impl<'a> Cells<'a> {
                 col += usize::from(width);
                 continue;
             }
-            text.clear();
-            while let Some(glyph @ ..=SPACER) = cells.get(col).map(|cell| cell.0 ^ first.pen()) {
-                let ascii = if glyph < 0x80 { ascii_len(&cells[col..], first.pen()) } else { 0 };
-                text.extend(cells[col..col + ascii].iter().map(|cell| cell.0 as u8));
-                if let Some(c) = char::from_u32(glyph).filter(|_| ascii == 0) {
-                    text.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+            // A run that does not fit in `text` is visited in parts.
+            let mut len = 0;
+            while len + char::MAX_LEN_UTF8 <= text.len()
+                && let Some(glyph @ ..=SPACER) = cells.get(col).map(|cell| cell.0 ^ first.pen())
+            {
+                if glyph < 0x80 {
+                    let ascii = ascii_len(&cells[col..], first.pen()).min(text.len() - len);
+                    let pairs = text[len..len + ascii].iter_mut().zip(&cells[col..]);
+                    pairs.for_each(|(byte, cell)| *byte = cell.0 as u8);
+                    (len, col) = (len + ascii, col + ascii);
+                } else {
+                    len +=
+                        char::from_u32(glyph).map_or(0, |c| c.encode_utf8(&mut text[len..]).len());
+                    col += 1;
                 }
-                col += ascii.max(1);
             }
-            // SAFETY: `text` holds only ASCII bytes and whole encoded characters.
-            let text = unsafe { str::from_utf8_unchecked(&text) };
+            // SAFETY: up to `len`, `text` holds only ASCII bytes and whole encoded characters.
+            let text = unsafe { str::from_utf8_unchecked(&text[..len]) };
             visit(text, Kind::Plain, self.tables.pen(first));
         }
         cells.len()
@@ -263,14 +269,26 @@ impl CellsMut<'_> {
             }
             return;
         }
-        for (text, width) in kind.cells(text) {
-            let mut chars = text.chars();
-            let glyph = match (chars.next(), chars.next(), kind) {
-                (Some(c), None, Kind::Plain) => c.into(),
-                _ => self.add_cluster(text),
-            };
-            self.cells[col + width - 1] = Cell(pen | SPACER);
-            self.cells[col] = Cell(pen | glyph);
+        if let Kind::Cluster(_) = kind {
+            cells.fill(Cell(pen | SPACER));
+            self.cells[col] = Cell(pen | self.add_cluster(text));
+            return;
+        }
+        let (mut at, mut has_marks) = (0, false);
+        for c in text.chars() {
+            match unicode::class(c) {
+                Class::Narrow => (cells[at], at) = (Cell(pen | u32::from(c)), at + 1),
+                Class::Wide => {
+                    (cells[at], cells[at + 1]) = (Cell(pen | u32::from(c)), Cell(pen | SPACER));
+                    at += 2;
+                }
+                _ => has_marks = true,
+            }
+        }
+        for (cell, width) in unicode::cells(if has_marks { text } else { "" }) {
+            if cell.chars().nth(1).is_some() {
+                self.cells[col] = Cell(pen | self.add_cluster(cell));
+            }
             col += width;
         }
     }

@@ -17,6 +17,8 @@ pub struct Grid {
     cells: grid::Grid<Cell>,
     /// Boxed, so that scrolling moves only pointers.
     lines: VecDeque<Box<Line>>,
+    /// How many lines are unpacked. While none is, every cell is blank and need not be scrolled.
+    unpacked: usize,
 }
 
 fn region(rows: &Range<usize>) -> Range<index::Line> {
@@ -28,7 +30,7 @@ impl Grid {
     pub fn new(mut lines: VecDeque<Box<Line>>, cols: usize, rows: usize) -> Self {
         lines.resize_with(rows, Box::default);
         lines.shrink_to_fit();
-        Self { cells: grid::Grid::new(rows, cols, 0), lines }
+        Self { cells: grid::Grid::new(rows, cols, 0), lines, unpacked: 0 }
     }
 
     /// Takes out the lines, packed. The grid must then be replaced.
@@ -50,7 +52,12 @@ impl Grid {
 
     #[inline(always)]
     pub fn at(&mut self, row: usize) -> LineMut<'_> {
-        LineMut { line: &mut self.lines[row], grid: &mut self.cells, row }
+        LineMut {
+            line: &mut self.lines[row],
+            grid: &mut self.cells,
+            unpacked_lines: &mut self.unpacked,
+            row,
+        }
     }
 
     /// The first `rows` rows, as snapshots show them.
@@ -68,11 +75,16 @@ impl Grid {
     /// Moves `rows` up by `count`, which is at most their number. New rows are blanks in `pen`.
     #[inline(always)]
     pub fn scroll_up(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
-        self.cells.scroll_up::<Cell>(&region(&rows), count);
-        if rows.len() == self.rows() {
-            self.lines.rotate_left(count);
-        } else {
-            self.lines.make_contiguous()[rows.clone()].rotate_left(count);
+        if self.unpacked > 0 {
+            self.cells.scroll_up::<Cell>(&region(&rows), count);
+        }
+        match (rows.len() == self.rows(), count) {
+            (true, 1) => {
+                if let Some(top) = self.lines.pop_front() {
+                    self.lines.push_back(top);
+                }
+            }
+            _ => self.lines.make_contiguous()[rows.clone()].rotate_left(count),
         }
         self.renew(rows.end - count..rows.end, pen);
     }
@@ -141,6 +153,7 @@ impl LineRef<'_> {
 pub struct LineMut<'a> {
     line: &'a mut Line,
     grid: &'a mut grid::Grid<Cell>,
+    unpacked_lines: &'a mut usize,
     row: usize,
 }
 
@@ -163,11 +176,19 @@ impl<'a> LineMut<'a> {
         grid::Dimensions::columns(self.grid)
     }
 
+    /// Removes the text and the wrap, once the cells are blank.
+    #[inline]
+    fn clear(&mut self) {
+        *self.unpacked_lines -= usize::from(self.unpacked);
+        self.line.clear();
+    }
+
     #[inline]
     fn unpack(self) -> CellsMut<'a> {
         let Line { unpacked, tables, packed, .. } = self.line;
         let mut cells = CellsMut { cells: &mut self.grid[index::Line::from(self.row)][..], tables };
         if !std::mem::replace(unpacked, true) {
+            *self.unpacked_lines += 1;
             cells.tables.clear();
             let mut col = 0;
             packed.view().each_run(|text, kind, pen| {
@@ -239,8 +260,26 @@ impl<'a> LineMut<'a> {
         if let Some(row) = &self.line.row {
             return row.clone();
         }
-        let line = self.pack();
-        let mut row = line.packed.view().row(line.wrap_at() != 0);
+        let line = self.line;
+        let mut row = if line.unpacked {
+            let cells =
+                Cells { cells: &self.grid[index::Line::from(self.row)][..], tables: &line.tables };
+            let mut row = Row::with_capacity(cells.width());
+            let width = cells.each_run(|text, kind, pen| kind.push(text, pen, &mut row));
+            Kind::Plain.push(
+                &" ".repeat(line.wrap_at().saturating_sub(width)),
+                &Pen::DEFAULT,
+                &mut row,
+            );
+            row
+        } else {
+            line.pad_to(line.wrap_at());
+            line.packed.view().row(true)
+        };
+        row.wrapped = line.wrap_at() != 0;
+        if !row.wrapped {
+            row.trim_end();
+        }
         row.marks.extend(line.marks());
         line.row.insert(Arc::new(row)).clone()
     }

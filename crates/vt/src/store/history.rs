@@ -127,7 +127,7 @@ impl History {
     }
 
     /// Takes a row that leaves the screen.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, line: &Line) {
         self.append(line);
         if self.newest.bytes() >= PAGE_BYTES && self.open_cols == 0 {
@@ -139,7 +139,7 @@ impl History {
     }
 
     /// Takes a row that may soon be popped again: drops no old line, and seldom compresses.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, line: &Line) {
         self.shared = None;
         self.newest.push(line, self.open_cols);
@@ -160,7 +160,7 @@ impl History {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish_line(&mut self) {
         self.open_cols = 0;
         self.newest.finish_line();

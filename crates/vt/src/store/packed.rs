@@ -154,7 +154,7 @@ impl Packed {
             & (matches!(kind, Kind::Plain) & matches!(self.kind, Kind::Plain))
     }
 
-    #[cold]
+    #[inline(never)]
     fn put_optional_parts(&mut self, tag_at: usize, kind: Kind, pen: &Pen) {
         let out = &mut self.records;
         if pen.underline_color != 0 {

@@ -38,7 +38,7 @@ impl Page {
     }
 
     /// Appends a packed row, which starts at column `start` of its logical line.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, line: &Line, start: u32) {
         for &mark in line.marks() {
             packed::put_mark(&mut self.records, Mark { col: start + mark.col, ..mark });

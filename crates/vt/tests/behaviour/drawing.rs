@@ -24,6 +24,7 @@ fn sequences_draw_what_xterm_draws() {
         ("ED spares only SPA", "\x1b[H\x1b[1\"qX\x1b[0\"q\x1bVY\x1bW\x1b[H\x1b[J", " Y||"),
         ("line drawing", "\x1b[H\x1b(0lqk\x1b(Bq", "┌─┐qe|fghij|klmno"),
         ("OSC 133;L starts one fresh line", "\x1b]133;L\x07\x1b]133;L\x07X", "fghij|klmno|X"),
+        ("DECSTR ends SPA's protection", "\x1b[H\x1bVY\x1b[!p\x1b[H\x1b[J", "||"),
         ("REP", "\x1b[HX\x1b[2b", "XXXde|fghij|klmno"),
         ("insert mode", "\x1b[H\x1b[4hXY", "XYabc|fghij|klmno"),
         ("1049 restores the screen", "\x1b[H\x1b[?1049h\nhi\x1b[?1049lX", "Xbcde|fghij|klmno"),

@@ -1,26 +1,15 @@
-//! How characters fill cells: their widths, and which of them join into one cluster.
+//! How characters fill cells. This file has the quick ways for plain text; `cluster` has the rest.
 
-use unicode_segmentation::GraphemeCursor;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+mod cluster;
+mod property;
 
-/// The most bytes in one cell. The longest emoji has 35.
-pub const MAX_CLUSTER: usize = 64;
+pub use cluster::{Cluster, MAX_CLUSTER, width};
+pub use property::Class;
+
+/// The most bytes that [`plain_width`] takes.
+pub const MAX_MEASURED: usize = 256;
 
 static CLASSES: &[u8; 0x10000] = include_bytes!(concat!(env!("OUT_DIR"), "/classes"));
-
-/// What a character does in the common case. Text without a `Special` character is *plain*: it can
-/// be measured and cut into cells without any context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    /// Starts a cell of one column.
-    Narrow,
-    /// Starts a cell of two columns.
-    Wide,
-    /// Joins the cell before it and leaves its width alone.
-    Mark,
-    /// Depends on its neighbours, or they on it.
-    Special,
-}
 
 /// The [`Class`] of a code point, as its index.
 #[inline]
@@ -38,53 +27,17 @@ pub fn class(c: char) -> Class {
     }
 }
 
-/// The columns that `c` takes by itself.
-pub fn width(c: char) -> usize {
-    match c {
-        // Programs count with `wcwidth`, which gives these a column.
-        '\u{ad}' | '\u{ff9e}' | '\u{ff9f}' => 1,
-        _ => c.width().unwrap_or(0).min(2),
-    }
-}
-
-/// The width of a cell once `c` has joined it, or `None` if `c` does not join. `text` is the cell's
-/// text with `c` appended. Without `clustering`, only characters of no width join.
-pub fn join(text: &str, before: usize, c: char, clustering: bool) -> Option<usize> {
-    let continues = || {
-        let mut cursor = GraphemeCursor::new(text.len() - c.len_utf8(), text.len(), true);
-        cursor.is_boundary(text, 0) == Ok(false)
-    };
-    match c {
-        _ if text.len() > MAX_CLUSTER => None,
-        '\u{fe0e}' | '\u{fe0f}' if clustering && text.chars().count() == 2 => {
-            Some(text.width().clamp(1, 2))
-        }
-        _ if width(c) == 0 => Some(before),
-        _ => (clustering && !c.is_ascii() && continues()).then_some(2),
-    }
-}
-
-/// The bytes and columns of a plain start of `text` that fits in `room` columns. It ends before a
-/// mark that does not directly follow its base, so that no cell grows past [`MAX_CLUSTER`].
-#[inline]
-pub fn measure(text: &str, room: usize) -> (usize, usize) {
-    match plain_width(text, room) {
-        Some(width) => (text.len(), width),
-        None => measure_by_char(text, room),
-    }
-}
-
-/// The width of `text` if [`measure`] would take all of it, and it is short.
+/// The width of `text` if it is short, plain, fits in `room` columns, and has no mark that does not
+/// directly follow its base.
 ///
 /// Mixed scripts defeat branch prediction, so this visits only the characters that are not ASCII,
 /// and decodes them without a branch.
-fn plain_width(text: &str, room: usize) -> Option<usize> {
-    const LONGEST: usize = 256;
+pub fn plain_width(text: &str, room: usize) -> Option<usize> {
     let len = text.len();
-    if len > LONGEST.min(3 * room) {
+    if len > MAX_MEASURED {
         return None;
     }
-    let mut bytes = [0; LONGEST + 8];
+    let mut bytes = [0; MAX_MEASURED + 8];
     bytes[..len].copy_from_slice(text.as_bytes());
     let (mut width, mut irregular, mut after_mark) = (len, false, 0);
     for (block, words) in bytes[..len.next_multiple_of(64)].chunks_exact(64).enumerate() {
@@ -95,7 +48,7 @@ fn plain_width(text: &str, room: usize) -> Option<usize> {
             (leads << 8) | (high.wrapping_mul(0x0002_0408_1020_4081) >> 56)
         });
         while leads != 0 {
-            let at = (block * 64 + leads.trailing_zeros() as usize) % LONGEST;
+            let at = (block * 64 + leads.trailing_zeros() as usize) % MAX_MEASURED;
             leads &= leads - 1;
             let [a, b, c, d] = [0, 1, 2, 3].map(|index| usize::from(bytes[at + index]));
             let size = 2 + usize::from(a >= 0xe0) + usize::from(a >= 0xf0);
@@ -107,24 +60,6 @@ fn plain_width(text: &str, room: usize) -> Option<usize> {
         }
     }
     (!irregular && width <= room).then_some(width)
-}
-
-fn measure_by_char(text: &str, room: usize) -> (usize, usize) {
-    let (mut cols, mut after_base) = (0, false);
-    for (offset, c) in text.char_indices() {
-        let width = match class(c) {
-            Class::Narrow => 1,
-            Class::Wide => 2,
-            Class::Mark if after_base => 0,
-            _ => return (offset, cols),
-        };
-        if cols + width > room {
-            return (offset, cols);
-        }
-        cols += width;
-        after_base = width > 0;
-    }
-    (text.len(), cols)
 }
 
 /// The cells of plain text, each with its width.
@@ -162,13 +97,19 @@ mod tests {
     #[test]
     fn measuring_at_once_equals_measuring_by_character() {
         let mut rng = fastrand::Rng::with_seed(1);
+        let mut measured = 0;
         for _ in 0..5000 {
             let pool: Vec<_> =
                 "a é→日😀𠀀\u{301}\u{200d}\u{9b}\u{e0067}".chars().take(rng.usize(1..12)).collect();
             let text: String =
                 (0..rng.usize(..120)).map(|_| pool[rng.usize(..pool.len())]).collect();
             let room = rng.usize(1..200);
-            assert_eq!(measure(&text, room), measure_by_char(&text, room), "{text:?} in {room}");
+            if let Some(width) = plain_width(&text, room) {
+                assert_eq!(width, text.chars().map(super::width).sum::<usize>(), "{text:?}");
+                assert!(width <= room && text.chars().all(|c| class(c) != Class::Special));
+                measured += 1;
+            }
         }
+        assert!(measured > 1000);
     }
 }

@@ -1,0 +1,44 @@
+//! The properties that the build script puts in tables. It shares this file.
+
+/// What a character does in the common case. Text without a `Special` character is *plain*: it can
+/// be measured and cut into cells without any context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Starts a cell of one column.
+    Narrow,
+    /// Starts a cell of two columns.
+    Wide,
+    /// Joins the cell before it and leaves its width alone.
+    Mark,
+    /// Depends on its neighbours, or they on it.
+    Special,
+}
+
+/// A character's part in the rules for grapheme clusters, in Unicode Standard Annex 29.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Other,
+    Control,
+    Prepend,
+    /// An extending character that may stand inside an Indic conjunct.
+    Extend,
+    /// One that may not.
+    NonJoiner,
+    Joiner,
+    /// An extending character that joins the next consonant.
+    Linker,
+    /// Another character that does.
+    BaseLinker,
+    SpacingMark,
+    Consonant,
+    Pictograph,
+    RegionalIndicator,
+    L,
+    V,
+    T,
+    Lv,
+    Lvt,
+}
+
+/// The code points that the table of roles covers, in its order. The rest are `Other`.
+pub const WITH_ROLES: [std::ops::Range<usize>; 2] = [0..0x20000, 0xe0000..0xe1000];
