@@ -1,11 +1,14 @@
-//! The stepping player.
+//! `oriel replay` in a terminal: the stepping player, and the progress line.
 
-use oriel_test_support::Instance;
+use std::io::Write;
+
+use oriel_test_support::{Instance, run};
 
 use crate::outer::{Outer, signal_oriel};
 
 const FILE: &str = r#"{"version": 2, "width": 40, "height": 30}
-[1.0, "o", "\u001b[?1003h\u001b[>1uone"]
+[0.5, "o", "\u001b[?1003h\u001b[>1u"]
+[1.0, "o", "\u001b[5Hfifth row\u001b[Hone"]
 [1.1, "o", "\u001b]2;a title\u0007"]
 [1.2, "o", " two"]
 [1.3, "m", "halfway"]
@@ -34,6 +37,8 @@ fn it_steps_by_frame_and_by_marker_in_both_directions_and_plays() {
         ("up", "one two", "1.300/"),
         ("home", "one", "1.000/"),
         ("down", "one two", "halfway"),
+        ("j", "fifth row", "40x30 is cut"),
+        ("k", "one two", "halfway"),
         ("+", "one two", "×2"),
         ("space", "one two three four", "paused 900.000/"),
     ] {
@@ -54,4 +59,18 @@ fn it_starts_at_a_marker_and_restores_the_terminal_when_it_is_killed() {
     shows(&mut outer, "one two", "paused 1.300/");
     signal_oriel(&oriel, "TERM");
     outer.ends_cleanly(0);
+}
+
+#[test]
+fn long_work_shows_its_progress_and_then_takes_it_away() {
+    let oriel = Instance::new();
+    run(oriel.program("mkfifo").arg("pipe")).success();
+    let mut outer = Outer::run(&oriel, &["replay", "pipe", "--size", "9x1"]);
+    let mut pipe = std::fs::File::create(oriel.home().join("pipe")).unwrap();
+    outer.until("progress", |screen| {
+        pipe.write_all("\rword".repeat(10_000).as_bytes()).unwrap();
+        screen.text().contains("replaying: ")
+    });
+    drop(pipe);
+    assert!(outer.ends_cleanly(0).starts_with("before\nword\n"));
 }

@@ -25,6 +25,8 @@ pub struct Painter {
     colors: Arc<ColorOverrides>,
     /// The screen's row that is at the top, when not all of them fit.
     pub first_row: u16,
+    /// Whether the person chose that row. Until then it follows the cursor.
+    pub panned: bool,
 }
 
 impl Painter {
@@ -47,9 +49,11 @@ impl Painter {
         }
         let room = size.rows - u16::from(matches!(label, Some(Label::Bar(_))));
         let cursor = screen.cursor;
-        self.first_row = (self.first_row.min(screen.size.rows.saturating_sub(room)))
-            .min(cursor.row)
-            .max((cursor.row + 1).saturating_sub(room));
+        if !self.panned {
+            self.first_row =
+                self.first_row.min(cursor.row).max((cursor.row + 1).saturating_sub(room));
+        }
+        self.first_row = self.first_row.min(screen.size.rows.saturating_sub(room));
 
         out.push_str("\x1b[?25l");
         let blank = Arc::default();
@@ -66,7 +70,7 @@ impl Painter {
                 *shown = Some(row.clone());
             }
         }
-        if cursor.col < size.cols && room > 0 {
+        if cursor.col < size.cols && (self.first_row..self.first_row + room).contains(&cursor.row) {
             _ = write!(out, "\x1b[{};{}H", cursor.row - self.first_row + 1, cursor.col + 1);
             out.push_str(if cursor.visible { "\x1b[?25h" } else { "" });
         }

@@ -62,6 +62,12 @@ impl Stage {
         self.painter.first_row
     }
 
+    /// Moves down or up a screen that is taller than the terminal.
+    pub fn pan(&mut self, rows: i16) {
+        self.painter.first_row = self.painter.first_row.saturating_add_signed(rows);
+        self.painter.panned = true;
+    }
+
     /// Draws `screen` in one synchronized update, and sets the modes.
     pub fn show(
         &mut self,

@@ -21,7 +21,10 @@ const MAX_MARKERS: usize = 100_000;
 const IDLE_LIMIT: Duration = Duration::from_secs(2);
 const FRAME: Duration = Duration::from_millis(16);
 const JUMP: Duration = Duration::from_secs(5);
-const KEYS: &str = "Space play  ←→ frame  ↑↓ marker  PgUp/PgDn 5 s  +/- speed  q quit";
+const PAN_ROWS: i16 = 4;
+/// How many entries that change nothing a step passes over, so that a key never seems to hang.
+const MAX_SKIPPED: usize = 200;
+const KEYS: &str = "q quit  Space play  ← → frame  ↑ ↓ marker  PgUp PgDn 5 s  + - speed";
 
 /// A recording, as it is loaded for stepping.
 pub struct Reel {
@@ -65,7 +68,14 @@ impl Reel {
         loop {
             let began = Instant::now();
             if let Some(screen) = deck.tape.snapshot_at(deck.time) {
-                stage.show(&screen, Mirror::default(), Some(&Label::Bar(deck.describe())))?;
+                let (size, room) = (screen.size, stage.size());
+                let fit = match (size.rows >= room.rows, size.cols > room.cols) {
+                    (true, _) => format!("{size} is cut: j k pan │ "),
+                    (_, true) => format!("{size} is cut │ "),
+                    _ => String::new(),
+                };
+                let bar = Label::Bar(format!("{} │ {fit}{KEYS}", deck.describe()));
+                stage.show(&screen, Mirror::default(), Some(&bar))?;
             }
             let event =
                 events.recv_timeout(if deck.playing { deck.pause() } else { Duration::MAX });
@@ -78,6 +88,8 @@ impl Reel {
                         match meaning {
                             Meaning::Key(Key::Char('q') | Key::Escape, _)
                             | Meaning::Key(Key::Char('c'), Mods::CTRL) => return Ok(()),
+                            Meaning::Key(Key::Char('j'), _) => stage.pan(PAN_ROWS),
+                            Meaning::Key(Key::Char('k'), _) => stage.pan(-PAN_ROWS),
                             Meaning::Key(key, _) => deck.press(key),
                             _ => {}
                         }
@@ -103,10 +115,13 @@ impl Deck {
         *self.tape.retained().end()
     }
 
+    /// Programs set modes and ask questions before they draw anything.
     fn first_frame(&self) -> Duration {
         let start = *self.tape.retained().start();
-        let next = self.tape.next_drawn(start).unwrap_or(start);
-        self.tape.previous_drawn(next).unwrap_or(next)
+        let has_text =
+            |time| self.tape.snapshot_at(time).is_some_and(|s| s.lines().any(|l| !l.is_empty()));
+        let times = std::iter::successors(Some(start), |&time| self.tape.next_drawn(time));
+        times.take(MAX_SKIPPED).find(|&time| has_text(time)).unwrap_or(start)
     }
 
     fn go(&mut self, time: Duration) {
@@ -139,12 +154,10 @@ impl Deck {
             Key::Char('-') => return self.speed = (self.speed / 2.0).max(0.125),
             Key::PageUp => return self.go(now.saturating_sub(JUMP)),
             Key::PageDown => return self.go(now + JUMP),
-            Key::Right | Key::Char('.' | 'l') => self.next_frame(),
-            Key::Left | Key::Char(',' | 'h') => self.previous_frame(),
-            Key::Down | Key::Char(']' | 'j') => {
-                markers.find(|&time| time > now).or(Some(self.end()))
-            }
-            Key::Up | Key::Char('[' | 'k') => markers.rfind(|&time| time < now),
+            Key::Right | Key::Char('.') => self.changed(Tape::next_drawn).or(Some(self.end())),
+            Key::Left | Key::Char(',') => self.changed(Tape::previous_drawn),
+            Key::Down | Key::Char(']') => markers.find(|&time| time > now).or(Some(self.end())),
+            Key::Up | Key::Char('[') => markers.rfind(|&time| time < now),
             Key::Home | Key::Char('g') => None,
             Key::End | Key::Char('G') => Some(self.end()),
             _ => return,
@@ -153,20 +166,11 @@ impl Deck {
         self.go(target.unwrap_or_else(|| self.first_frame()));
     }
 
-    fn next_frame(&self) -> Option<Duration> {
-        self.changed(Tape::next_drawn).or(Some(self.end()))
-    }
-
-    fn previous_frame(&self) -> Option<Duration> {
-        self.changed(Tape::previous_drawn)
-    }
-
-    /// The nearest time in one direction at which the screen looks different. The search is
-    /// bounded, so that a key never seems to hang.
+    /// The nearest time in one direction at which the screen looks different.
     fn changed(&self, step: fn(&Tape, Duration) -> Option<Duration>) -> Option<Duration> {
         let look = |time| self.tape.snapshot_at(time).map(|screen| screen.hash());
         let (here, mut time) = (look(self.time), self.time);
-        for _ in 0..200 {
+        for _ in 0..MAX_SKIPPED {
             time = step(&self.tape, time)?;
             if look(time) != here {
                 break;
@@ -189,6 +193,6 @@ impl Deck {
         if let Some((_, label)) = self.markers.iter().rfind(|(time, _)| *time <= self.time) {
             text += &format!(" │ {label}");
         }
-        format!("{text} │ {KEYS}")
+        text
     }
 }

@@ -122,7 +122,8 @@ pub fn run(args: Args) -> Outcome {
     let mut studio = Studio::new(&header, args.scale, args.bundled_fonts);
     let mut stop = Stop::new(args.at.as_ref(), survey.map(|survey| survey.end));
     let mut film = Film::new(&args, &header, survey, &studio)?;
-    let mut feed = Feed::start(reader, args.at.is_none() && film.is_none() && !args.timeline);
+    let every_screen = film.is_some() || args.timeline;
+    let mut feed = Feed::start(reader, if every_screen { Duration::ZERO } else { stop.unseen() });
     let mut player = Player::new(size);
     let mut progress = input.progress(args.scrollback || args.timeline);
     let mut revision = 0;

@@ -27,7 +27,8 @@ impl FromStr for Script {
     /// An error starts with `line N: `.
     fn from_str(text: &str) -> Result<Self, String> {
         let mut steps: Vec<(usize, Step)> = Vec::new();
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        for (line, number) in text.split(['\n', '\r']).zip(1..) {
             let line = line.trim_start();
             if line.is_empty() || line.starts_with('#') {
                 continue;
@@ -52,7 +53,7 @@ impl FromStr for Step {
 
     fn from_str(line: &str) -> Result<Self, String> {
         // Only text keeps its blanks: all of them after the one that ends the step's name.
-        let (name, exact) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+        let (name, exact) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (name, argument) = (name.to_lowercase(), exact.trim());
         Ok(match name.as_str() {
             "text" if !exact.is_empty() => Self::Type(vec![Input::Text(exact.into())]),
@@ -98,6 +99,7 @@ mod tests {
         assert!(steps(CLEAN)[1].starts_with("Type([Text(\" a b \"), Key("));
         for saved in [
             CLEAN.replace('\n', "\r\n"),
+            CLEAN.replace('\n', "\r"),
             CLEAN.replace('\n', "\n\n  # a comment\n\t"),
             CLEAN.replace("wait ", "Wait   ").replace("keys ctrl+c", "KEYS\tCtrl+C"),
             format!("\u{feff}{}", CLEAN.trim_end()),

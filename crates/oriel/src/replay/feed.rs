@@ -46,14 +46,14 @@ pub struct Feed {
 }
 
 impl Feed {
-    /// With `join`, neighbouring output comes as one item. That is quicker, and gives the same
-    /// final screen, but not those before it.
-    pub fn start(mut reader: Reader<'static>, join: bool) -> Self {
+    /// Neighbouring output from before `join_until` comes as one item. That is quicker, but skips
+    /// the screens in between.
+    pub fn start(mut reader: Reader<'static>, join_until: Duration) -> Self {
         let (sender, messages) = mpsc::sync_channel(2);
         thread::spawn(move || {
             let mut batch = Vec::new();
             let end = loop {
-                match fill(&mut reader, &mut batch, join) {
+                match fill(&mut reader, &mut batch, join_until) {
                     Ok(true) if sender.send(Message::Items(mem::take(&mut batch))).is_ok() => {}
                     end => break end,
                 }
@@ -83,7 +83,11 @@ impl Feed {
 }
 
 /// Fills `batch`, and says whether there may be more.
-fn fill(reader: &mut Reader, batch: &mut Vec<Item>, join: bool) -> Result<bool, ReadError> {
+fn fill(
+    reader: &mut Reader,
+    batch: &mut Vec<Item>,
+    join_until: Duration,
+) -> Result<bool, ReadError> {
     let mut bytes = 0;
     while bytes < BATCH_BYTES && batch.len() < BATCH_ITEMS {
         let bytes_read = reader.bytes_read();
@@ -92,7 +96,8 @@ fn fill(reader: &mut Reader, batch: &mut Vec<Item>, join: bool) -> Result<bool, 
         bytes += text.len();
         match batch.last_mut() {
             Some(last)
-                if join && matches!((last.shape, shape), (Entry::Output(_), Entry::Output(_))) =>
+                if time < join_until
+                    && matches!((last.shape, shape), (Entry::Output(_), Entry::Output(_))) =>
             {
                 last.text.push_str(text);
                 last.drawn += 1;

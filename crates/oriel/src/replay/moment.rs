@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use oriel_replay::Entry;
+use oriel_replay::{Entry, FRAME_DEADLINE};
 
 use crate::failure::Failure;
 
@@ -53,6 +53,14 @@ impl Stop {
                 Self::Time(end.unwrap_or_default().saturating_sub(back))
             }
             Some(Moment::Marker(label)) => Self::Marker(label.clone(), Vec::new()),
+        }
+    }
+
+    /// The time before which nothing can be what the stop shows, even through an open frame.
+    pub fn unseen(&self) -> Duration {
+        match self {
+            Self::Time(time) => time.saturating_sub(FRAME_DEADLINE),
+            Self::Marker(..) => Duration::ZERO,
         }
     }
 
