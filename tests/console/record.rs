@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use oriel_test_support::{Instance, Output, require, run_with_input};
+use oriel_test_support::{Instance, Output, binary, require, run_with_input};
 
 use crate::outer::{Outer, signal_oriel};
 
@@ -97,21 +97,40 @@ fn a_script_drives_vim_and_stop_keeps_its_screen() {
 
 #[test]
 fn a_failed_step_prints_the_screen_names_its_line_and_keeps_the_recording() {
-    let oriel = Instance::new();
-    let options = ["--script", "-", "--timeout", "1.5"];
-    for (script, program, message) in [
-        (
-            "\nwait never",
-            "echo shown; sleep 60",
-            "line 2: timed out after 1.5 s waiting for `never`",
-        ),
-        ("wait never", "echo shown; exit 3", "line 1: the program exited with code 3"),
-        ("wait shown", "echo shown; sleep 60", "still runs 1.5 s after the last step"),
-    ] {
-        let output = record(&oriel, &options, script, program);
+    let check = |script, program, message| {
+        let oriel = Instance::new();
+        let output = record(&oriel, &["--script", "-", "--timeout", "4"], script, program);
         output.assert_fails(1, message);
         assert_eq!((&*output.stdout, &*screen(&oriel, &[])), ("shown\n", "shown"));
-    }
+    };
+    std::thread::scope(|scope| {
+        for (script, program, message) in [
+            (
+                "\nwait never",
+                "echo shown; sleep 60",
+                "line 2: timed out after 4 s waiting for `never`",
+            ),
+            ("wait never", "echo shown; exit 3", "line 1: the program exited with code 3"),
+            ("wait shown", "echo shown; sleep 60", "still runs 4 s after the last step"),
+        ] {
+            scope.spawn(move || check(script, program, message));
+        }
+    });
+}
+
+#[test]
+fn under_nohup_it_outlasts_a_hang_up() {
+    let oriel = Instance::new();
+    let mut nohup = oriel.program("nohup");
+    nohup.arg(binary()).args([
+        "record",
+        "-o",
+        "a.cast",
+        "sh",
+        "-c",
+        "kill -HUP $PPID; read line; exit 9",
+    ]);
+    assert_eq!(run_with_input(&mut nohup, b"").code, 9);
 }
 
 #[test]

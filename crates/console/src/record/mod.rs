@@ -174,6 +174,8 @@ impl Recording {
         let session = session::Options {
             terminal,
             shell,
+            // Nothing reads the ring here, but a smaller one would dump the screen more often.
+            recorder_bytes: 1 << 20,
             answer_queries: !attended,
             tap: Some(Box::new(tap)),
             ..session::Options::default()

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use crate::tty::{self, Event};
 
 /// How long piped input waits for the program to ask for it, and perhaps to turn echo off first.
-const FIRST_READ: Duration = Duration::from_secs(1);
+const FIRST_READ: Duration = Duration::from_secs(3);
 const RETRY: Duration = Duration::from_millis(50);
 /// The most input that is queued for a program that is not reading.
 const MAX_QUEUED: usize = 64 << 10;

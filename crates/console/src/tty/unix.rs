@@ -57,11 +57,23 @@ pub fn cell_pixels() -> Option<(u16, u16)> {
 }
 
 pub fn watch(report: impl Fn(Event) + Send + 'static) -> io::Result<()> {
-    let mut signals = Signals::new([SIGWINCH, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let hang_up = Some(SIGHUP).filter(|&signal| !is_ignored(signal));
+    let mut signals =
+        Signals::new([SIGWINCH, SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hang_up))?;
     std::thread::spawn(move || {
         for signal in signals.forever() {
             report(if signal == SIGWINCH { Event::Resized } else { Event::Ended(Some(signal)) });
         }
     });
     Ok(())
+}
+
+/// Whether we were started with `signal` ignored, as `nohup` does it.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills in the old.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
 }
