@@ -74,7 +74,7 @@ impl Desktop {
         self.oriel.write(&format!("bin/{name}.log"), "")
     }
 
-    /// Opens a window, and gives it the keyboard once it has drawn.
+    /// Opens a window, and waits until it has the keyboard.
     pub fn launch(&self, command: &mut Command) -> Window {
         let process = Running::start(command);
         let pid = process.id().to_string();
@@ -82,7 +82,9 @@ impl Desktop {
         let id = wait_for("the window", || {
             run(self.program("xdotool").args(search)).stdout.lines().next().map(str::to_owned)
         });
-        self.xdotool(&format!("windowfocus --sync {id}"));
+        wait_until("it to take the keyboard", || {
+            run(self.program("xdotool").args(["getwindowfocus", "-f"])).stdout.trim() == id
+        });
         Window { process, id }
     }
 

@@ -11,6 +11,12 @@ use crate::ui::Typed;
 impl App {
     pub(super) fn handle(&mut self, event: WindowEvent) {
         let (ui, Some(surface)) = (&mut self.ui, &mut self.surface) else { return };
+        #[cfg(all(unix, not(target_os = "macos")))]
+        if !ui.focused
+            && matches!(event, WindowEvent::Occluded(false) | WindowEvent::MouseInput { .. })
+        {
+            crate::desktop::x11::focus_if_unmanaged(&surface.window);
+        }
         match event {
             // Synthetic events stand for keys that were pressed in another window.
             WindowEvent::KeyboardInput { event, is_synthetic, .. }

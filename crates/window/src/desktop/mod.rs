@@ -6,3 +6,5 @@ pub mod launch;
 pub mod portal;
 #[cfg(all(unix, not(target_os = "macos")))]
 mod wayland;
+#[cfg(all(unix, not(target_os = "macos")))]
+pub mod x11;
