@@ -10,8 +10,9 @@ use crate::desktop::Desktop;
 
 #[test]
 fn it_draws_types_copies_pastes_and_resizes_on_wayland() {
-    let Some(desktop) = Desktop::new("[window]\nsize = '60x15'").filter(|_| require("weston"))
-    else {
+    // Weston 10's software renderer sometimes crashes while it draws winit's decorations.
+    let settings = "[window]\nsize = '60x15'\ndecorations = false";
+    let Some(desktop) = Desktop::new(settings).filter(|_| require("weston")) else {
         return;
     };
     let runtime = desktop.oriel.write("run/file", "").with_file_name("");
