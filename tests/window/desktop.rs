@@ -105,8 +105,7 @@ impl Desktop {
         (window, session)
     }
 
-    /// Waits until the window shows what the session's screen holds: two captures in a row are alike
-    /// only after the frame that was on its way.
+    /// Waits until the window has a picture of the session, and that picture has stopped changing.
     pub fn catch_up(&self, session: &str) {
         let mut last = Vec::new();
         wait_until("the window to catch up", || {

@@ -6,6 +6,7 @@ use crate::desktop::{DARK, Desktop, Window, cell};
 
 const RED: u32 = 0xff0000;
 const BLUE: u32 = 0x0000ff;
+const ACCENT: u32 = 0x6eaaf5;
 
 #[test]
 fn both_painters_draw_the_window() {
@@ -91,10 +92,20 @@ fn an_idle_window_draws_nothing_even_while_a_hidden_tab_is_busy() {
 #[test]
 fn the_cursor_blinks_when_a_program_asks() {
     let Some(desktop) = Desktop::new("") else { return };
-    let _window = desktop.script("printf 'ready\\033[1 q'; read");
+    let (window, _) = desktop.script("stty -echo; printf 'ready\\033[1 q'; read");
     for color in [DARK, 0xdadee7, DARK] {
+        desktop.keys("a");
         desktop.wait_for_pixel(cell(0, 5), color);
     }
+    assert!(!sleeps_undisturbed(&desktop, &window));
+}
+
+#[test]
+fn progress_shows_on_the_tab() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let _window = desktop.script("printf 'ready\\033]9;4;1;50\\a'; read");
+    desktop.wait_for_pixel((100, 31), ACCENT);
+    assert_ne!(desktop.picture().pixel((140, 31)), ACCENT);
 }
 
 #[test]
