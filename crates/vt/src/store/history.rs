@@ -129,43 +129,41 @@ impl History {
     /// Takes a row that leaves the screen.
     #[inline(always)]
     pub fn push(&mut self, line: &Line) {
-        self.append(line);
-        if self.newest.bytes() >= PAGE_BYTES && self.open_cols == 0 {
-            self.seal();
-        }
-        if self.newest.bytes() == 0 {
+        if self.take(line, PAGE_BYTES) {
             self.trim();
         }
     }
 
     /// Takes a row that may soon be popped again: drops no old line, and seldom compresses.
-    #[inline(always)]
     pub fn append(&mut self, line: &Line) {
+        self.take(line, 4 * PAGE_BYTES);
+    }
+
+    /// Says whether the row filled the newest page to `page_bytes`, which is then sealed.
+    #[inline(always)]
+    fn take(&mut self, line: &Line, page_bytes: usize) -> bool {
         self.shared = None;
         self.newest.push(line, self.open_cols);
-        self.open_cols += line.wrap_at() as u32;
-        if line.wrap_at() == 0
-            || self.open_cols >= MAX_LINE_COLS
-            || self.newest.bytes() >= MAX_PAGE_BYTES
-        {
-            self.finish_line();
+        if line.wrap_at() != 0 {
+            self.open_cols += line.wrap_at() as u32;
+            if self.open_cols < MAX_LINE_COLS && self.newest.bytes() < MAX_PAGE_BYTES {
+                return false;
+            }
         }
+        self.open_cols = 0;
+        self.newest.finish_line();
+        let full = self.newest.bytes() >= page_bytes;
+        if full {
+            self.seal();
+        }
+        full
     }
 
     /// Ends the unfinished line, if there is one, because its continuation has left the top row.
     pub fn break_line(&mut self) {
         if self.open_cols > 0 {
-            self.shared = None;
-            self.finish_line();
-        }
-    }
-
-    #[inline(always)]
-    fn finish_line(&mut self) {
-        self.open_cols = 0;
-        self.newest.finish_line();
-        if self.newest.bytes() >= 4 * PAGE_BYTES {
-            self.seal();
+            (self.shared, self.open_cols) = (None, 0);
+            self.newest.finish_line();
         }
     }
 

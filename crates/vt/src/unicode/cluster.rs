@@ -112,13 +112,16 @@ impl Cluster {
     }
 
     /// The cluster once `c` has joined it, if it does. A character of no width always does, and
-    /// without `clustering` no other. ASCII never does, so that it needs no test.
-    #[inline]
+    /// without `clustering` no other. ASCII and controls never do.
+    #[inline(always)]
     pub fn with(self, c: char, clustering: bool) -> Option<Self> {
+        if c < '\u{a0}' {
+            return None;
+        }
         let ((role, own_width), len) = (look_up(c), self.len + c.len_utf8());
         let (continues, tail) = self.tail.step(role);
         let width = match c {
-            _ if len > MAX_CLUSTER || c.is_ascii() || c.is_control() => return None,
+            _ if len > MAX_CLUSTER => return None,
             '\u{fe0e}' | '\u{fe0f}' if clustering && self.len == self.first.len_utf8() => {
                 selected_width(self.first, c)
             }
@@ -131,7 +134,7 @@ impl Cluster {
 
     /// The cluster that `text` starts with, for as long as it does not get narrower. There is none
     /// if the first character has no width.
-    #[inline]
+    #[inline(always)]
     pub fn starting(text: &str) -> Option<Self> {
         let mut chars = text.chars();
         let mut cluster = Some(Self::new(chars.next()?)).filter(|first| first.width > 0)?;

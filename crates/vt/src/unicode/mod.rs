@@ -39,7 +39,7 @@ pub fn plain_width(text: &str, room: usize) -> Option<usize> {
     }
     let mut bytes = [0; MAX_MEASURED + 8];
     bytes[..len].copy_from_slice(text.as_bytes());
-    let (mut width, mut irregular, mut after_mark) = (len, false, 0);
+    let (mut width, mut after_mark) = (len, 0);
     for (block, words) in bytes[..len.next_multiple_of(64)].chunks_exact(64).enumerate() {
         // One bit for each byte that starts a character of several bytes.
         let mut leads = words.as_chunks().0.iter().rev().fold(0, |leads, word| {
@@ -55,11 +55,13 @@ pub fn plain_width(text: &str, room: usize) -> Option<usize> {
             let bits = (a & (0x7f >> size)) << 18 | (b & 0x3f) << 12 | (c & 0x3f) << 6 | d & 0x3f;
             let class = class_bits(bits >> (24 - 6 * size));
             width = width + [1, 2, 0, 0][class] - size;
-            irregular |= class + usize::from(at == after_mark) >= 3;
+            if class + usize::from(at == after_mark) >= 3 {
+                return None;
+            }
             after_mark = std::hint::select_unpredictable(class == 2, at + size, after_mark);
         }
     }
-    (!irregular && width <= room).then_some(width)
+    (width <= room).then_some(width)
 }
 
 /// The cells of plain text, each with its width.

@@ -34,8 +34,14 @@ fn record(bench: &Bench, stream: &str, count: usize, interval: f64) -> PathBuf {
 }
 
 pub fn text(bench: &Bench) {
+    let mut contenders = bench.contenders(&["oriel", "asciinema"]);
+    let help = bench.scratch.program("asciinema").args(["convert", "--help"]).output();
+    if help.is_ok_and(|help| !help.status.success()) {
+        println!("(this asciinema cannot convert; that needs version 3)");
+        contenders.retain(|&name| name != "asciinema");
+    }
     let casts = NAMES.map(|name| record(bench, name, usize::from(bench.megabytes) << 8, 0.001));
-    compare(bench, "A recording to text, ms", &bench.contenders(&["oriel", "asciinema"]), |name| {
+    compare(bench, "A recording to text, ms", &contenders, |name| {
         let convert = |(stream, cast): (&&str, &PathBuf)| {
             let mut command =
                 if name == "oriel" { bench.scratch.command() } else { bench.scratch.program(name) };

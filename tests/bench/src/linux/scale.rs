@@ -86,7 +86,6 @@ fn screen(bench: &Bench, cols: usize, rows: usize) -> Figures {
             json!({ "attributes": true, "max_bytes": 8 << 20 }),
         ),
         (", a moment ago", "read_screen", json!({ "at": -0.0001 })),
-        (", 2,000 pixels wide at most", "capture_screen", json!({ "max_width": 2000 })),
         ("", "export_replay", json!({})),
     ];
     let mut figures = time_calls(&mut oriel, &session, 3, &calls);
