@@ -163,10 +163,10 @@ impl Transcript {
     /// The start of the row that is `rows` below (or above) the one that holds `from`, at a width
     /// of `cols`. It stops at the first and the last row.
     pub fn scroll(&self, from: Position, rows: i64, cols: u16) -> Position {
-        let (from, backwards, mut left) = (self.clamp(from), rows < 0, rows.unsigned_abs());
-        // A jump to the top need not wrap everything on the way: no line has this many rows.
-        if backwards && left >> 22 > from.line - self.range().start {
-            return Position::start_of(self.range().start);
+        let (mut from, backwards, mut left) = (self.clamp(from), rows < 0, rows.unsigned_abs());
+        // A jump to either end need not wrap everything on the way: no line has this many rows.
+        if left >> 22 > self.end - self.range().start {
+            from = self.clamp(Position::start_of(if backwards { 0 } else { u64::MAX }));
         }
         let range = if backwards { 0..from.line + 1 } else { from.line..self.end };
         let mut reached = from;

@@ -78,6 +78,8 @@ fn every_reader_of_the_transcript_agrees_with_what_was_printed() {
         assert_eq!(transcript.scroll(top, up, size.cols), screen.top);
         let below = transcript.view(transcript.scroll(top, 2, size.cols), size);
         assert_eq!(transcript.view(top, size)[2..], below[..4]);
+        let last = transcript.scroll(top, 100_000, size.cols);
+        assert_eq!((last.line, last), (2999, transcript.scroll(top, i64::MAX, size.cols)));
         for far in [i64::MIN, -100_000] {
             assert_eq!(transcript.scroll(top, far, size.cols), Position::default());
         }
