@@ -31,6 +31,10 @@ if [[ $__oriel_flags == *agent* ]]; then
 fi
 unset __oriel_flags __oriel_rc
 
+# The redirections keep the hooks out of what `set -x` shows.
+__oriel_first='{ __oriel_end; } 2>/dev/null'
+__oriel_last='{ __oriel_prompt; } 2>/dev/null'
+
 # Runs before the user's hooks, so that what they print is not taken for the command's output.
 __oriel_end() {
     local status=$?
@@ -46,22 +50,24 @@ __oriel_prompt() {
     local output='\e]133;C;oriel='$key'\a'
     if [[ ${PROMPT_COMMAND[*]} != *__oriel_end* ]]; then
         builtin printf '\e]133;D;%s;oriel=%s\a' "$status" "$__oriel_key"
-        PROMPT_COMMAND[0]=__oriel_end$'\n'${PROMPT_COMMAND[0]}
+        PROMPT_COMMAND[0]=$__oriel_first$'\n'${PROMPT_COMMAND[0]}
     fi
     PS1=${PS1//"$start"/}
     PS1=$start${PS1//"$input"/}$input
     PS0=${PS0-}
     PS0=${PS0//"$output"/}$output
+    # At the first prompt we run after bash-preexec, which would then miss the first command.
+    builtin declare -F __bp_interactive_mode >/dev/null && __bp_interactive_mode
     return "$status"
 }
 
 # PS0 came with bash 4.4. From 5.1 each element of PROMPT_COMMAND is run, so a hook in an element of
 # its own survives an assignment to the variable.
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
-    PROMPT_COMMAND[0]=__oriel_end$'\n'${PROMPT_COMMAND[0]-}
+    PROMPT_COMMAND[0]=$__oriel_first$'\n'${PROMPT_COMMAND[0]-}
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-        PROMPT_COMMAND+=(__oriel_prompt)
+        PROMPT_COMMAND+=("$__oriel_last")
     else
-        PROMPT_COMMAND[0]+=$'\n'__oriel_prompt
+        PROMPT_COMMAND[0]+=$'\n'$__oriel_last
     fi
 fi

@@ -69,6 +69,17 @@ fn case_3_a_line_that_the_shell_does_not_run_is_said_to_be_so_and_blocks_nothing
 }
 
 #[test]
+fn output_is_found_wherever_it_is_drawn_and_holds_nothing_of_ours() {
+    let (oriel, session) = with_shell("bash");
+    assert_has(&run(&oriel, &session, "set -x; true"), json!({ "output": "+ true" }));
+    run(&oriel, &session, "set +x");
+    for setup in [r"printf '\033[H'", r"printf '\033[?1049h'", "true"] {
+        let result = run(&oriel, &session, &format!("{setup}; echo $((6 * 7 + {}))", setup.len()));
+        assert!(string(&result["output"]).contains(&(42 + setup.len()).to_string()), "{result}");
+    }
+}
+
+#[test]
 fn case_2_a_program_that_has_the_terminal_is_named_and_not_typed_into() {
     for program in ["vim", "python3"].into_iter().filter(|program| require(program)) {
         let (oriel, session) = with_shell("bash");

@@ -13,6 +13,7 @@ fn jobs_that_ask_are_awaiting_input() {
         ("python3", "python3 -c 'import getpass; getpass.getpass()'", "password"),
         ("less", "seq 1000 | less", "input"),
         ("htop", "htop", "input"),
+        ("tmux", "tmux -S tmux.sock new \\; set destroy-unattached", "input"),
     ];
     for shell in shells() {
         let oriel = Instance::open();

@@ -218,7 +218,8 @@ impl Judge {
             Blocked::Polling => prompting,
             // The kernel keeps quiet about other users' programs, sudo among them.
             Blocked::Unknown => prompting && !facts.echo && !facts.foreground.is_empty(),
-            Blocked::Elsewhere => false,
+            // The client of tmux lends the terminal to its server, which is no job of ours.
+            Blocked::Elsewhere => *alternate && facts.foreground == "tmux",
         }
     }
 

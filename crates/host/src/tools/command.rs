@@ -32,7 +32,7 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
     };
     let outcome = follow(&hosted, id, until, deadline).await;
 
-    let (command, unread, text, revision, status) = {
+    let (command, unread, repaint, text, revision, status) = {
         let mut state = hosted.session.lock().await;
         let (revision, text, status) = (state.revision(), state.text(), state.status());
         let cursor = state.terminal.cursor_position();
@@ -48,7 +48,11 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
             state.commands.reported = state.commands.reported.max(id);
         }
         let unread = start..command.end.unwrap_or(Position::start_of(text.transcript.range().end));
-        (command, unread, text, revision, status)
+        // What was drawn on the alternate screen, or above the command line, is not between the marks.
+        let drew_above = command.end.is_some_and(|end| Some(end) < command.start);
+        let repaint =
+            (text.snapshot.modes.alternate_screen || drew_above).then(|| state.since(None));
+        (command, unread, repaint, text, revision, status)
     };
     let outcome = if command.end.is_some() && outcome != CommandOutcome::Matched {
         CommandOutcome::Finished
@@ -56,11 +60,11 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
         outcome
     };
     let (session, lines) = (hosted.id, unread.end.line.saturating_sub(unread.start.line));
-    let (filtered, running) = (filter.is_some(), command.end.is_none());
+    let filtered = filter.is_some();
     let filter = filter.map(|filter| (filter, arguments.context.unwrap_or(0)));
     let work = if filtered { u64::MAX } else { lines };
     let (output, truncated) =
-        sized(work, move || output(session, &text, unread, running, filter, budget)).await;
+        sized(work, move || output(session, &text, unread, repaint, filter, budget)).await;
     let kind = status.kind.filter(|_| command.end.is_none());
     let result = CommandRun {
         outcome,
@@ -133,12 +137,12 @@ async fn follow(
     }
 }
 
-/// The output in `range`, and the screen of a full-screen program that is still `running`.
+/// The output in `range`, and what has changed on screen since `repaint`.
 fn output(
     session: SessionId,
     text: &Text,
     range: Range<Position>,
-    running: bool,
+    repaint: Option<Since>,
     filter: Option<(Regex, u64)>,
     budget: usize,
 ) -> (String, bool) {
@@ -167,8 +171,8 @@ fn output(
             ..Position::start_of(piece.end).min(range.end);
         text.each_between(piece, |line, text| excerpt.push(Some(line), text));
     }
-    if text.snapshot.modes.alternate_screen && running {
-        text.each_new(&Since::default(), |_, row| excerpt.push(None, row));
+    if let Some(since) = repaint {
+        text.each_new(&since, |line, row| excerpt.push(line, row));
     }
     let (output, truncated) = excerpt.finish(session);
     (output, truncated || lost > 0)
