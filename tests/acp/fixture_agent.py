@@ -5,10 +5,11 @@ The script is a list of steps, each an object with one of these keys:
     expect  the next frame from the client must contain this; `as` names it for a later reply
     reply   answer the last expected request, or the one named by `to`, with this result
     fail    the same with this error
-    send    write this frame, `times` times
+    send    write this frame, `times` times, while playing the steps in `meanwhile`
     raw     write this text as it is
     stderr  write this line to standard error
     spawn   start a child that ignores SIGTERM, and write both process ids to this file
+    create  make this file
     await   wait until this file exists
     hang    never read or end again
     exit    end with this code
@@ -24,6 +25,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import Any, NoReturn
@@ -80,7 +82,12 @@ def play(steps: list[dict[str, Any]]) -> None:
         elif "fail" in step:
             send({"id": requests[step.get("to", "last")], "error": step["fail"]})
         elif "send" in step:
-            send(step["send"], step.get("times", 1))
+            sender = threading.Thread(target=send, args=(step["send"], step.get("times", 1)))
+            sender.start()
+            play(step.get("meanwhile", []))
+            sender.join()
+        elif "create" in step:
+            Path(step["create"]).touch()
         elif "raw" in step:
             write(step["raw"])
         elif "stderr" in step:
@@ -96,9 +103,9 @@ def play(steps: list[dict[str, Any]]) -> None:
             sys.exit(step["exit"])
         else:
             give_up(f"unknown step {step}")
-    if extra := sys.stdin.buffer.readline():
-        give_up(f"the script is over, but got {extra[:500]!r}")
 
 
 if __name__ == "__main__":
     play(json.loads(Path(sys.argv[1]).read_bytes()))
+    if extra := sys.stdin.buffer.readline():
+        give_up(f"the script is over, but got {extra[:500]!r}")

@@ -3,16 +3,22 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 
 use oriel_test_support::{
-    ALL_ACCESS, Instance, Output, PATIENCE, Running, require, run_with_input,
+    ALL_ACCESS, Instance, Output, PATIENCE, Running, require, run, run_with_input,
 };
 use serde_json::{Value, json};
 
 use crate::script::Script;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+/// The interpreter itself. What is in `PATH` may be a version manager's slow wrapper.
+static INTERPRETER: LazyLock<String> = LazyLock::new(|| {
+    run(Command::new(PYTHON).args(["-c", "import sys; print(sys.executable, end='')"])).success()
+});
 
 /// Gives a [`Rig`], or skips the test for want of Python.
 macro_rules! rig {
@@ -42,7 +48,7 @@ impl Rig {
         serde_json::to_writer(file, &script.0).unwrap();
         let fixture =
             PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/acp/fixture_agent.py");
-        [PYTHON.into(), fixture, path].map(|path| path.display().to_string()).into()
+        [INTERPRETER.as_str().into(), fixture, path].map(|path| path.display().to_string()).into()
     }
 
     /// Makes the agent with this script the provider `fixture`.

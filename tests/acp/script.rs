@@ -86,6 +86,12 @@ impl Script {
         self
     }
 
+    /// Goes through `other` while the last step is still sending.
+    pub fn meanwhile(mut self, other: Self) -> Self {
+        self.0.last_mut().unwrap()["meanwhile"] = other.0.into();
+        self
+    }
+
     pub fn asks(self, id: &str, method: &str, params: Value) -> Self {
         self.step(json!({"send": {"id": id, "method": method, "params": params}}))
     }

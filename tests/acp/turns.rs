@@ -99,18 +99,20 @@ fn a_reader_resumes_from_a_cursor_or_is_told_of_the_gap() {
 }
 
 #[test]
-fn a_reader_that_stalls_loses_nothing() {
+fn a_reader_that_stalls_loses_nothing_and_can_still_cancel() {
     let rig = rig!();
-    let script = Script::ready().prompted("go").says(&"x".repeat(10_000)).times(300);
-    let mut acp = rig.json(&script.cancelled().stops("cancelled"), &[]);
+    let arrived = rig.oriel.home().join("arrived");
+    let listen = Script::default().cancelled().step(json!({"create": arrived}));
+    let script =
+        Script::ready().prompted("go").says(&"x".repeat(10_000)).times(300).meanwhile(listen);
+    let mut acp = rig.json(&script.stops("cancelled"), &[]);
     acp.prompt("go");
     acp.next("update");
-    // Nobody reads our output now, and the pipes hold far less than the agent is sending.
-    acp.send(json!({"op": "cancel", "id": "stop"}));
+    // Nobody reads the output now, and the pipes hold far less than the agent is sending.
+    acp.send(json!({"op": "cancel"}));
+    oriel_test_support::wait_until("the cancel to reach the agent", || arrived.exists());
     acp.finish();
     assert_eq!(acp.seen("update", "/seq").len(), 300);
-    let cancel = acp.events.iter().position(|event| event["id"] == "stop").unwrap();
-    assert!(cancel < 150, "the cancel waited behind {cancel} events");
 }
 
 #[test]
