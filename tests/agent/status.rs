@@ -98,12 +98,16 @@ fn case_10_and_11_status_follows_reports_and_neither_silence_nor_prose() {
 fn an_exit_is_told_after_the_last_output_with_its_code_or_signal() {
     let oriel = Instance::open();
     for (end, code, signal) in [("exit 42", Some(42), None), ("kill -9 $$", None, Some(9))] {
-        let session = oriel.spawn(&["sh", "-c", &format!("seq 100000; {end}")]);
+        let session = oriel.spawn(&["sh", "-c", &format!("seq 50000; {end}")]);
         let result = oriel.call("wait_for", json!({ "session": session }));
         assert_has(
             &result,
             json!({ "outcome": "exited", "confidence": "precise", "exit_code": code, "signal": signal }),
         );
-        assert!(string(&result["output"]).ends_with("\n100000"));
+        let output = string(&result["output"]);
+        assert!(output.ends_with("\n50000"));
+        let cut: usize =
+            output.split('[').nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+        assert_eq!(output.lines().count() - 1 + cut, 50_000);
     }
 }

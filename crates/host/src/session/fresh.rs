@@ -114,14 +114,20 @@ impl Text {
         );
     }
 
-    /// Visits the lines that are new or have changed. Those of the alternate screen have no number.
-    pub fn each_new(&self, since: &Since, mut visit: impl FnMut(Option<u64>, &str)) {
+    /// Visits those of `lines` that are new or have changed; or, on the alternate screen, its new
+    /// rows, which have no number.
+    pub fn each_new(
+        &self,
+        since: &Since,
+        lines: Range<u64>,
+        mut visit: impl FnMut(Option<u64>, &str),
+    ) {
         if self.is_alternate() {
             return self.new_rows(since).for_each(|(_, text, _)| visit(None, text));
         }
         let old = Old::new(since, self);
         let blank_before = since.cursor.line;
-        self.transcript.each_text(since.first_line()..u64::MAX, |line, text| {
+        self.transcript.each_text(since.first_line().max(lines.start)..lines.end, |line, text| {
             if old.new_from(line, text).is_some() && (line > blank_before || !text.is_empty()) {
                 visit(Some(line), text);
             }

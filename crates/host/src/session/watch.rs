@@ -8,8 +8,10 @@ use tokio::time::Instant;
 
 use super::{Session, Since, State};
 
-/// During a flood a wait looks this often, and leaves the processor to the flood.
+/// During a flood a wait pauses this long for each wait on the session, up to a limit.
+/// That leaves the processor to the flood.
 const PACE: Duration = Duration::from_millis(2);
+const SLOWEST_PACE: Duration = Duration::from_millis(16);
 /// How many looks in quick succession make a flood.
 const BURST: u32 = 32;
 
@@ -22,7 +24,7 @@ pub struct Watch {
     pattern: Option<(Regex, Since)>,
     /// Lines before this one have been searched.
     searched: u64,
-    looked: Instant,
+    /// How many times in a row a change came almost at once.
     burst: u32,
 }
 
@@ -43,7 +45,7 @@ impl Watch {
             watcher: None,
             pattern: None,
             searched: 0,
-            looked: Instant::now(),
+
             burst: 0,
         }
     }
@@ -61,8 +63,7 @@ impl Watch {
             self.watcher = Some(state.watchers.clone());
             state.reschedule();
         }
-        self.burst = if self.looked.elapsed() < PACE * 3 { self.burst + 1 } else { 0 };
-        self.looked = Instant::now();
+
         let seen = read(&mut state);
         let Some((pattern, since)) = self.pattern.clone() else {
             return Look { seen, matched: None };
@@ -77,9 +78,13 @@ impl Watch {
     /// Waits until the session may have changed since the last look, or until `wake`.
     pub async fn changed(&mut self, wake: Instant) {
         if self.burst > BURST {
-            tokio::time::sleep_until(wake.min(self.looked + PACE)).await;
+            let waits = self.watcher.as_ref().map_or(1, |watcher| Arc::strong_count(watcher) - 1);
+            let pause = (PACE * waits as u32).min(SLOWEST_PACE);
+            tokio::time::sleep_until(wake.min(Instant::now() + pause)).await;
         }
+        let began = Instant::now();
         let _ = tokio::time::timeout_at(wake, self.changes.changed()).await;
+        self.burst = if began.elapsed() < PACE { self.burst.saturating_add(1) } else { 0 };
     }
 
     /// Waits until `test` gives a value, or `deadline`.

@@ -172,7 +172,7 @@ fn output(
         text.each_between(piece, |line, text| excerpt.push(Some(line), text));
     }
     if let Some(since) = repaint {
-        text.each_new(&since, |line, row| excerpt.push(line, row));
+        text.each_new(&since, 0..u64::MAX, |line, row| excerpt.push(line, row));
     }
     let (output, truncated) = excerpt.finish(session);
     (output, truncated || lost > 0)

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use oriel_protocol::SessionId;
+use oriel_screen::Size;
 
 use crate::session::{Since, Text};
 
@@ -81,10 +82,22 @@ pub(super) async fn news(
     since: Since,
     budget: usize,
 ) -> (String, bool) {
-    let lines = text.transcript.range().end.saturating_sub(since.first_line());
-    sized(lines, move || {
+    let kept = text.transcript.range();
+    let Range { start, end } = kept.start.max(since.first_line())..kept.end;
+    sized(end.saturating_sub(start), move || {
         let mut excerpt = Excerpt::new(budget);
-        text.each_new(&since, |line, text| excerpt.push(line, without_rules(text)));
+        let add = |excerpt: &mut Excerpt, lines| {
+            text.each_new(&since, lines, |line, text| excerpt.push(line, without_rules(text)));
+        };
+        // Each line takes a byte at least, so the middle of a long output need not be read at all.
+        let margin = (budget + usize::from(Size::MAX.rows)) as u64;
+        if end > start + 2 * margin && !text.snapshot.modes.alternate_screen {
+            add(&mut excerpt, start..start + margin);
+            excerpt.dropped.0 += (end - start - 2 * margin) as usize;
+            add(&mut excerpt, end - margin..end);
+        } else {
+            add(&mut excerpt, start..end);
+        }
         excerpt.finish(session)
     })
     .await

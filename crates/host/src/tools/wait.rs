@@ -159,7 +159,9 @@ pub(super) async fn wait_for(context: &Context<'_>, arguments: WaitFor) -> Outco
         let hosted = context.session(name)?;
         let mut state = hosted.session.lock().await;
         check_revision(arguments.since, state.revision())?;
-        state.probe();
+        if !conditions.statuses.is_empty() {
+            state.probe();
+        }
         let since = state.since(arguments.since);
         drop(state);
         waits.push(Wait::new(hosted, since, &conditions));
