@@ -57,7 +57,7 @@ __oriel_prompt() {
     PS0=${PS0-}
     PS0=${PS0//"$output"/}$output
     # At the first prompt we run after bash-preexec, which would then miss the first command.
-    builtin declare -F __bp_interactive_mode >/dev/null && __bp_interactive_mode
+    builtin declare -F __bp_interactive_mode >/dev/null && __bp_interactive_mode force
     return "$status"
 }
 
