@@ -2,6 +2,7 @@
 //! too slow to ask for each character, so this finds them by how a character behaves beside others.
 
 #[path = "src/unicode/property.rs"]
+#[expect(dead_code, reason = "only the crate reads roles back")]
 mod property;
 
 use std::path::PathBuf;

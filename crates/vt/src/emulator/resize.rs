@@ -2,15 +2,37 @@
 
 use std::collections::VecDeque;
 
-use oriel_screen::{Position, Size};
+use oriel_screen::{MarkKind, Position, Size};
 
 use super::{Cursor, Emulator, Screen, TAB_WIDTH};
 use crate::Event;
 use crate::pen::Pen;
 use crate::store::{Grid, History, lay_out};
 
+/// The row at which the prompt starts, if the marks show the cursor in a shell's command line.
+fn prompt_row(grid: &Grid, cursor: &Cursor) -> Option<usize> {
+    let continues = |row: usize| row > 0 && grid.get(row - 1).wrap_at() != 0;
+    let start_of = |row| (0..=row).rfind(|&row| !continues(row));
+    // An earlier resize may have left the cursor below the text.
+    let last = (0..=cursor.row).rfind(|&row| !grid.get(row).is_blank())?;
+    let newest_first = (0..=last).rev().flat_map(|row| {
+        let kinds: Vec<_> = grid.get(row).marks().iter().map(|mark| mark.kind).collect();
+        kinds.into_iter().rev().map(move |kind| (kind, row))
+    });
+    match newest_first.take(2).collect::<Vec<_>>()[..] {
+        [(MarkKind::Input, input), ..] if Some(input) < start_of(last) => None,
+        [(MarkKind::Input, _), (MarkKind::Prompt, row)] | [(MarkKind::Input, row), ..] => {
+            start_of(row)
+        }
+        _ => None,
+    }
+}
+
 /// Moves the rows in use into the history, then takes lines back from its end until the new screen
 /// is full. Older lines come back only if the old screen was full too.
+///
+/// A shell redraws its prompt by going up as many rows as the cursor was below its start. So the
+/// cursor keeps that distance, or the shell would overwrite output or leave half a prompt behind.
 fn reflow(
     screen: &mut Screen,
     cursor: &mut Cursor,
@@ -22,8 +44,12 @@ fn reflow(
     let recallable = history.recallable();
     history.limit_recall(recallable);
     let floor = if used == screen.grid.rows() { recallable } else { history.end().line };
-    let mut at = Position::default();
+    let prompt = prompt_row(&screen.grid, cursor);
+    let (mut at, mut prompt_line) = (Position::default(), None);
     for row in 0..used {
+        if Some(row) == prompt {
+            prompt_line = Some(history.end().line);
+        }
         if row == cursor.row {
             at = history.end();
         }
@@ -42,6 +68,14 @@ fn reflow(
             lines.push_front(line);
             if has_cursor && start <= offset {
                 found.get_or_insert((lines.len(), offset - start));
+            }
+        }
+        if let Some(prompt) = prompt.filter(|_| prompt_line == Some(history.end().line)) {
+            let (distance, height) = (cursor.row - prompt, lines.len());
+            if found.is_some_and(|(up, _)| height - up != distance) {
+                lines.resize_with(height.max(distance + 1), Box::default);
+                found = Some((lines.len() - distance, 0));
+                cursor.pending_wrap = false;
             }
         }
     }

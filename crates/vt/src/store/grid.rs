@@ -142,7 +142,7 @@ impl LineRef<'_> {
     }
 
     /// Whether the line is as good as a new one.
-    fn is_blank(self) -> bool {
+    pub fn is_blank(self) -> bool {
         let mut blank = self.wrap_at() == 0 && self.marks().is_empty();
         self.each_run(|text, _, pen| blank &= pen.is_default() && text.bytes().all(|b| b == b' '));
         blank

@@ -2,44 +2,24 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::property::{Role, WITH_ROLES};
+use super::property::{ROLES, Role, WITH_ROLES};
 use super::{Class, class};
 
 /// The most bytes in one cell. The longest emoji has 35.
 pub const MAX_CLUSTER: usize = 64;
 
-static ROLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/roles"));
+static TABLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/roles"));
 
 /// The role of `c`, and the columns that it takes by itself.
 #[inline]
 fn look_up(c: char) -> (Role, usize) {
-    use Role::*;
-    const BY_NUMBER: [Role; 17] = [
-        Other,
-        Control,
-        Prepend,
-        Extend,
-        NonJoiner,
-        Joiner,
-        Linker,
-        BaseLinker,
-        SpacingMark,
-        Consonant,
-        Pictograph,
-        RegionalIndicator,
-        L,
-        V,
-        T,
-        Lv,
-        Lvt,
-    ];
     let ([low, high], code) = (WITH_ROLES, c as usize);
     let entry = match code {
-        _ if low.contains(&code) => ROLES[code],
-        _ if high.contains(&code) => ROLES[low.len() + code - high.start],
-        _ => return (Other, 1 + usize::from(class(c) == Class::Wide)),
+        _ if low.contains(&code) => TABLE[code],
+        _ if high.contains(&code) => TABLE[low.len() + code - high.start],
+        _ => return (Role::Other, 1 + usize::from(class(c) == Class::Wide)),
     };
-    (BY_NUMBER[usize::from(entry & 31)], usize::from(entry >> 5))
+    (ROLES[usize::from(entry & 31)], usize::from(entry >> 5))
 }
 
 /// The columns that `c` takes by itself.
@@ -163,14 +143,14 @@ mod tests {
 
     #[test]
     fn the_rules_agree_with_unicode_segmentation() {
-        let mut by_role = vec![Vec::new(); 17];
+        let mut by_role = vec![Vec::new(); ROLES.len()];
         for c in ('\u{a0}'..'\u{20100}').chain('\u{e0000}'..'\u{e0200}') {
             by_role[look_up(c).0 as usize].push(c);
         }
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..30_000 {
             // Few roles in each text make the long patterns likely.
-            let roles = [(); 3].map(|()| &by_role[rng.usize(..17)]);
+            let roles = [(); 3].map(|()| &by_role[rng.usize(..ROLES.len())]);
             let pick = |_| roles[rng.usize(..3)];
             let lists: Vec<_> = (0..6).map(pick).collect();
             let text: String = lists.iter().map(|list| list[rng.usize(..list.len())]).collect();

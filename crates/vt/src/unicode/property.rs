@@ -14,9 +14,18 @@ pub enum Class {
     Special,
 }
 
-/// A character's part in the rules for grapheme clusters, in Unicode Standard Annex 29.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+macro_rules! roles {
+    ($($(#[$doc:meta])* $name:ident,)+) => {
+        /// A character's part in the rules for grapheme clusters, in Unicode Standard Annex 29.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Role { $($(#[$doc])* $name,)+ }
+
+        /// The roles by their numbers.
+        pub const ROLES: &[Role] = &[$(Role::$name,)+];
+    };
+}
+
+roles! {
     Other,
     Control,
     Prepend,

@@ -28,6 +28,26 @@ fn a_prompt_after_unfinished_output_stays_on_its_own_line() {
 }
 
 #[test]
+fn a_shell_that_redraws_its_prompt_after_a_resize_finds_its_start() {
+    let prompt = "\x1b]133;A\x07$ \x1b]133;B\x07echo 1234567890";
+    // Where a shell cannot keep up, several resizes come before one redraw.
+    for widths in [&[4][..], &[30], &[30, 4], &[4, 30], &[30, 40, 10]] {
+        let mut terminal = fed(10, 6, &format!("{}{prompt}", "out\r\n".repeat(6)));
+        widths.iter().for_each(|&cols| terminal.resize(Size { cols, rows: 6 }));
+        terminal.feed(&format!("\r\x1b[A\x1b[J{prompt}"));
+        let expected = format!("{}$ echo 1234567890", "out|".repeat(6));
+        assert_eq!(transcript(&mut terminal), expected, "{widths:?}");
+    }
+}
+
+#[test]
+fn once_the_command_runs_the_cursor_follows_its_text() {
+    let mut terminal =
+        fed(10, 6, "\x1b]133;A\x07$ \x1b]133;B\x07echo 1234567890\r\n\x1b]133;C\x07");
+    assert_eq!(resized(&mut terminal, 30, 3), ("$ echo 1234567890||".into(), 1, 0));
+}
+
+#[test]
 fn text_below_the_cursor_survives_shrinking() {
     let mut terminal = fed(4, 4, "a\r\nb\r\nc\r\nd\x1b[H");
     assert_eq!(resized(&mut terminal, 4, 2), ("c|d".into(), 0, 0));
