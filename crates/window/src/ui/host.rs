@@ -16,6 +16,8 @@ use crate::desktop::clipboard::Board;
 const LIGHT: Duration = Duration::from_secs(2);
 /// The least time between two notifications that one program sends.
 const QUIET: Duration = Duration::from_secs(2);
+/// Changes to the titles and progress of hidden tabs are gathered for this long into one frame.
+const UNHURRIED: Duration = Duration::from_millis(500);
 
 /// What is done with text that the host was asked for. It travels as the request's token.
 #[derive(Clone, Copy)]
@@ -156,12 +158,17 @@ impl Ui {
         if let Some((_, code)) = self.command.as_mut().filter(|(id, _)| *id == info.id) {
             *code = info.exit_code;
         }
-        let changed = match self.sessions.get_mut(&info.id) {
-            Some(session) => session.update(info),
-            None => self.sessions.insert(info.id, Session::new(info)).is_none(),
+        let Some(session) = self.sessions.get_mut(&info.id) else {
+            self.sessions.insert(info.id, Session::new(info));
+            return self.refresh_menu();
         };
-        if changed {
-            self.refresh_menu();
+        let can_wait = self.geometry.pane(info.id).is_none()
+            && info.status == session.info.status
+            && info.shared == session.info.shared;
+        match session.update(info) {
+            true if can_wait => _ = self.unhurried.get_or_insert(self.now + UNHURRIED),
+            true => self.refresh_menu(),
+            false => {}
         }
     }
 

@@ -132,6 +132,8 @@ pub struct Ui {
     has_keyboard: Option<SessionId>,
     /// Until then, drawing waits for panes that have just come into view.
     patience: Instant,
+    /// When to draw changes that could wait.
+    unhurried: Option<Instant>,
     next_timer: Option<Instant>,
 }
 
@@ -170,6 +172,7 @@ impl Ui {
             view: Default::default(),
             has_keyboard: None,
             patience: now,
+            unhurried: None,
             next_timer: None,
             settings,
         }
@@ -336,6 +339,9 @@ impl Ui {
         for session in self.sessions.values_mut() {
             session.activity.take_if(|(_, until)| *until <= now);
         }
+        if self.unhurried.take_if(|due| *due <= now).is_some() {
+            self.refresh_menu();
+        }
         self.autoscroll();
         self.stop_waiting_if_overdue();
     }
@@ -349,6 +355,7 @@ impl Ui {
             blinks.then(|| self.keyboard.last_key + Duration::from_millis((phase + 1) * BLINK_MS)),
             self.awaits_frames().then_some(self.patience),
             self.toast.as_ref().map(|&(_, until)| until),
+            self.unhurried,
             self.mouse.autoscroll,
             self.keyboard.deadline(),
         ];

@@ -296,6 +296,18 @@ fn a_spinner_in_a_title_costs_no_frame() {
 }
 
 #[test]
+fn a_hidden_tabs_titles_wait_for_a_frame_but_its_status_does_not() {
+    let mut rig = Rig::new();
+    rig.action(Action::NewTab);
+    rig.show(2, |_| {});
+    rig.ui.dirty = false;
+    rig.ui.receive(ToViewer::Session(SessionInfo { title: "step 1".into(), ..info(1) }));
+    assert!(!rig.ui.dirty && rig.ui.schedule().is_some());
+    rig.ui.receive(ToViewer::Session(SessionInfo { status: Status::Running, ..info(1) }));
+    assert!(rig.ui.dirty);
+}
+
+#[test]
 fn timers_run_out() {
     let mut rig = Rig::new();
     rig.show(1, |screen| (screen.cursor.visible, screen.cursor.blink) = (true, Some(true)));
