@@ -70,7 +70,7 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, E
 
 /// Replaces a file so that no reader, crash or full disk ever shows half of it. A symbolic link is
 /// followed and permissions are kept; what is created is for this user only.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub(crate) fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut path = std::path::absolute(path)?;
     // By hand, because the link's target need not exist yet.
     for _ in 0..40 {
