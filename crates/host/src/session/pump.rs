@@ -15,7 +15,7 @@ use oriel_vt::{Event, Terminal};
 use super::commands::{Step, code_text};
 use super::{News, Session, State};
 use crate::one_line;
-use crate::status::Note;
+use crate::status::{Note, is_spinner};
 
 /// Answers to queries are dropped while this much input waits: the program is not reading them.
 const MAX_UNREAD_REPLIES: usize = 2 << 20;
@@ -78,7 +78,7 @@ impl State {
             Event::Bell(count) => {
                 (0..count).for_each(|_| self.tell(now, News::Event(EventKind::Bell)))
             }
-            Event::Title(title) => self.summarize(|summary| summary.title = title),
+            Event::Title(title) => self.retitle(title),
             Event::Directory(url) => {
                 if let Some(cwd) = directory(&url) {
                     self.summarize(|summary| summary.cwd = cwd);
@@ -102,6 +102,16 @@ impl State {
             Event::HistoryCleared => {
                 self.commands.cleared(self.terminal.transcript().range().start)
             }
+        }
+    }
+
+    /// A turn of a title's spinner is no news: twenty agents would wake the window all the time.
+    fn retitle(&mut self, title: String) {
+        let old = self.summary.borrow().title.strip_prefix(is_spinner).map(str::to_owned);
+        if old.is_some() && old.as_deref() == title.strip_prefix(is_spinner) {
+            self.summary.send_modify(|summary| summary.title = title);
+        } else {
+            self.summarize(|summary| summary.title = title);
         }
     }
 

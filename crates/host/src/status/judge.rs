@@ -271,6 +271,11 @@ fn title_verdict(title: &str) -> Option<Verdict> {
     if title.contains("] Action Required") {
         return Some(Verdict::awaiting(WaitKind::Permission, "the title asks for attention"));
     }
-    let spins = title.starts_with(|c| matches!(c, '◐'..='◓' | '\u{2801}'..='\u{28ff}'));
+    let spins = title.starts_with(is_spinner);
     spins.then_some(Verdict::heuristic(Status::Running, "the title shows a spinner"))
+}
+
+/// Whether a character is a frame of the spinners that agents put in their titles.
+pub(crate) fn is_spinner(character: char) -> bool {
+    matches!(character, '◐'..='◓' | '\u{2801}'..='\u{28ff}')
 }

@@ -8,6 +8,7 @@ mod marks;
 mod narrator;
 mod reports;
 
+pub(crate) use judge::is_spinner;
 pub use judge::{Judge, QUIET};
 pub(crate) use marks::Phase;
 pub use narrator::Narrator;

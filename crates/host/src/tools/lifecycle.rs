@@ -137,28 +137,21 @@ fn check_count(host: &Host, limit: usize) -> Result<(), Error> {
 /// Waits until the session can take input.
 async fn started(hosted: &Hosted) {
     let mut watch = Watch::new(&hosted.session);
-    let is_shell = hosted.shell.is_some() || hosted.ssh_profile.is_some();
-    let deadline = Instant::now() + if is_shell { SHELL_START } else { PROGRAM_START };
+    let (is_shell, is_remote) = (hosted.shell.is_some(), hosted.ssh_profile.is_some());
+    let deadline = Instant::now() + if is_shell || is_remote { SHELL_START } else { PROGRAM_START };
     loop {
         let read = |state: &mut State| {
-            let status = state.status().status;
-            let at_rest = status != Status::Running && state.judge.phase() != Phase::Prompting
-                || status == Status::Exited;
-            // One that polls the terminal has set it up; one that sleeps may never read it.
-            let quiet = if state.judge.probe().facts.blocked == Blocked::Polling {
-                SETTLED / 4
-            } else {
-                SETTLED
+            let quiet = match state.status().status {
+                Status::Exited => Duration::ZERO,
+                _ if state.judge.phase() == Phase::Prompting => SHELL_START,
+                Status::Idle | Status::AwaitingInput => Duration::ZERO,
+                _ if is_shell || is_remote && state.last_output().is_zero() => SHELL_START,
+                _ if is_remote => PROGRAM_START,
+                // One that polls the terminal has set it up; one that sleeps may never read it.
+                _ if state.judge.probe().facts.blocked == Blocked::Polling => SETTLED / 4,
+                _ => SETTLED,
             };
-            if at_rest {
-                Duration::ZERO
-            } else {
-                (state.last_output() + quiet).saturating_sub(state.now()).max(if is_shell {
-                    SHELL_START
-                } else {
-                    Duration::ZERO
-                })
-            }
+            (state.last_output() + quiet).saturating_sub(state.now())
         };
         let left = watch.look(read).await.seen;
         if left.is_zero() || Instant::now() >= deadline {
