@@ -1,6 +1,6 @@
 //! The emulator's speed and memory beside stock `alacritty_terminal` and `avt`.
 //!
-//! `cargo bench -p oriel-vt -- [speed] [history] [hostile] [PATH…]` runs the parts named, or all.
+//! `cargo bench -p oriel-vt -- [speed] [unusual] [history] [hostile] [PATH…]` runs the parts named, or all.
 //! A path is a file of raw output or a folder of them, to use in place of the generated streams. A
 //! file called `NAME.COLSxROWS.raw` is played at that size, any other at 120x40.
 
@@ -138,6 +138,27 @@ fn speed(streams: &[(String, Size, String)]) {
     }
 }
 
+/// Output that takes other paths: clusters, line drawing, scrolling regions and tiny lines.
+fn unusual() -> Vec<(String, Size, String)> {
+    let cases = [
+        ("hindi", "", "नमस्ते |दुनिया |यह |परीक्षण |है |कम्प्यूटर |भाषा |\r\n"),
+        ("thai", "", "สวัสดี |ชาวโลก |นี่คือ |การทดสอบ |ที่น่าสนใจ |\r\n"),
+        ("emoji", "", "⚠\u{fe0f} |✅ |👨\u{200d}👩\u{200d}👧 |🇩🇪 |👍🏽 |done |warning |\r\n"),
+        ("line drawing", "\x1b(0", "qqqqqqqqqqqqqqqqqqqq|lqqqqwqqqqk|x         x|\r"),
+        ("region", "\x1b[2;39r", "one |two |three |\r\n"),
+        ("yes", "", "y\r\n"),
+    ];
+    let stream = |(name, start, pieces): (&str, &str, &str)| {
+        let (mut rng, mut text) = (fastrand::Rng::with_seed(1), start.to_owned());
+        let pieces: Vec<_> = pieces.split('|').collect();
+        while text.len() < 4 << 20 {
+            text.push_str(pieces[rng.usize(..pieces.len())]);
+        }
+        (name.into(), SIZE, text)
+    };
+    cases.map(stream).into()
+}
+
 fn history(color: &str) {
     let filled = |lines: usize| {
         let mut terminal =
@@ -215,7 +236,7 @@ fn hostile() {
 }
 
 fn main() {
-    let parts = ["speed", "history", "hostile"];
+    let parts = ["speed", "unusual", "history", "hostile"];
     let arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
     let (named, paths): (Vec<_>, Vec<_>) = arguments.partition(|word| parts.contains(&&**word));
     let wanted = |part: &str| named.is_empty() || named.iter().any(|name| name == part);
@@ -226,6 +247,9 @@ fn main() {
     };
     if wanted("speed") {
         speed(&streams);
+    }
+    if wanted("unusual") {
+        speed(&unusual());
     }
     if wanted("history") {
         let color = streams.into_iter().find(|(name, ..)| name == "color");
