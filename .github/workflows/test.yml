@@ -21,7 +21,10 @@ defaults:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    container: rust:1.95-bookworm
+    container:
+      image: rust:1.95-bookworm
+      # Some tests make namespaces and mount a small file system, and orphans must be reaped.
+      options: --privileged --init
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
