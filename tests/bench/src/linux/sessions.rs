@@ -132,15 +132,18 @@ pub fn idle(bench: &Bench) {
 pub fn tools(bench: &Bench) {
     let fill = format!("head -n 38 {}", bench.stream("color").display());
     compare(bench, "On a full screen, ms", &bench.contenders(&["oriel", "tmux"]), |name| {
-        let (read, run) = if name == "oriel" {
+        let (read, shell, run) = if name == "oriel" {
             let mut oriel = Oriel::new("");
             let session = oriel.spawn(&[]);
             // Models get results as text.
             let mut mcp = oriel.instance.mcp();
             mcp.call("run_command", json!({ "session": session, "command": fill }));
+            let ctl =
+                ["ctl", "read-screen", "--session", session.as_str().unwrap()].map(String::from);
             let run = json!({ "session": session, "command": "true" });
             (
                 median_time(100, || mcp.call("read_screen", json!({ "session": session }))),
+                median_time(50, || process::quietly(oriel.instance.command().args(&ctl))),
                 median_time(50, || mcp.call("run_command", run.clone())),
             )
         } else {
@@ -154,11 +157,10 @@ pub fn tools(bench: &Bench) {
                 tmux.run(&["capture-pane", "-p"]);
             };
             run(&fill);
-            (
-                median_time(100, || tmux.run(&["capture-pane", "-p"])),
-                median_time(50, || run("true")),
-            )
+            let read = median_time(100, || tmux.run(&["capture-pane", "-p"]));
+            (read, read, median_time(50, || run("true")))
         };
-        vec![("Read the screen".into(), read), ("Run `true`".into(), run)]
+        let labels = ["Read the screen", "The same from a shell", "Run `true`"];
+        labels.map(String::from).into_iter().zip([read, shell, run]).collect()
     });
 }
