@@ -64,9 +64,12 @@ pub fn on_discarding_pty(command: &mut Command) -> Running {
     // SAFETY: the closure makes only those calls.
     let child = Running::start(unsafe { command.pre_exec(take_terminal) });
     std::thread::spawn(move || {
-        let mut buffer = vec![0; 64 << 10];
+        let (mut buffer, mut last) = (vec![0; 64 << 10], 0);
         while let Ok(len @ 1..) = master.read(&mut buffer) {
-            if buffer[..len].ends_with(b"\x1b[6n") {
+            // The query may be cut between two reads.
+            let tail = &buffer[len.saturating_sub(4)..len];
+            last = tail.iter().fold(last, |last: u32, &byte| last << 8 | u32::from(byte));
+            if last.to_be_bytes() == *b"\x1b[6n" {
                 let _ = master.write_all(b"\x1b[1;1R");
             }
         }
