@@ -210,7 +210,11 @@ impl Desktop {
 
     /// The whole screen at one instant.
     pub fn picture(&self) -> Picture {
-        Picture(self.program("xwd").args(["-root", "-silent"]).output().unwrap().stdout)
+        // xwd lists every window first, and fails if one closes meanwhile.
+        oriel_test_support::wait_for("a dump of the screen", || {
+            let dump = self.program("xwd").args(["-root", "-silent"]).output().unwrap();
+            dump.status.success().then_some(Picture(dump.stdout))
+        })
     }
 
     #[track_caller]
