@@ -11,7 +11,7 @@ use super::quads::Quads;
 use super::{Choice, Outcome, Unusable};
 
 pub(super) struct Hardware {
-    surface: wgpu::Surface<'static>,
+    pub surface: wgpu::Surface<'static>,
     /// What the surface is set to, unless `stale`.
     config: wgpu::SurfaceConfiguration,
     stale: bool,

@@ -122,8 +122,9 @@ pub fn idle(bench: &Bench) {
         let mut host = Host::new(name);
         let before = process::memory(host.pid());
         (0..SESSIONS).for_each(|_| host.spawn(&[]));
-        sleep(Duration::from_secs(2));
-        let cpu = cpu_during(&[host.pid()], || sleep(Duration::from_secs(3))) / 3.0;
+        // Timers that were set while the shells started may wake a server for ten seconds more.
+        sleep(Duration::from_secs(12));
+        let cpu = cpu_during(&[host.pid()], || sleep(Duration::from_secs(5))) / 5.0;
         let each = (process::memory(host.pid()) - before) / 1e3 / SESSIONS as f64;
         vec![("CPU, ms a second".into(), cpu), ("kB a session".into(), each)]
     });

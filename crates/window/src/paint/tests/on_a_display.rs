@@ -98,7 +98,7 @@ fn either_painter_shows_on_a_window_with_an_alpha_channel() {
 }
 
 #[test]
-fn a_window_shows_each_frame_and_outlives_its_gpu() {
+fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
     let Some(frame_buffer) = on_own_display() else { return };
     let (_event_loop, window) = open_window(false);
     let mut random = fastrand::Rng::with_seed(9);
@@ -118,6 +118,12 @@ fn a_window_shows_each_frame_and_outlives_its_gpu() {
     };
 
     let mut painter = Painter::new(window.clone(), Choice::Gpu).unwrap();
+    next_frame(&mut painter);
+    // No driver loses a surface on request, but one whose frame is held gives no other either.
+    let Some(Backend::Hardware(hardware)) = &painter.backend else { panic!("the CPU draws") };
+    let held = hardware.surface.get_current_texture();
+    next_frame(&mut painter);
+    drop(held);
     for _ in 0..2 {
         next_frame(&mut painter);
         next_frame(&mut painter);
