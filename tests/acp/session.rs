@@ -180,8 +180,11 @@ fn a_draft_survives_streaming_text_and_never_becomes_an_answer() {
     session.press(&["y"]);
     session.shows("> y");
     std::fs::write(go_on, "").unwrap();
-    let screen = session.shows("Send or clear this prompt");
-    assert!(screen.contains("\nOne line\n") && screen.trim_end().ends_with("\n> y"), "{screen}");
+    let screen = oriel_test_support::wait_for("the draft to return below the question", || {
+        let screen = session.shows("Send or clear this prompt");
+        screen.trim_end().ends_with("\n> y").then_some(screen)
+    });
+    assert!(screen.contains("\nOne line\n"), "{screen}");
     assert_eq!(screen.matches("> y").count(), 1, "{screen}");
 
     session.press(&["shift+enter"]);
