@@ -10,18 +10,19 @@ use crate::root;
 /// Each crate in `crates/`, and the others that it may use.
 const RULES: &[(&str, &str)] = &[
     ("screen", ""),
+    ("files", ""),
     ("vt", "screen"),
     ("pty", ""),
     ("replay", "vt screen"),
     ("render", "screen"),
-    ("config", "screen"),
-    ("protocol", "screen"),
-    ("host", "screen vt pty replay render config protocol"),
+    ("config", "screen files"),
+    ("protocol", "screen config"),
+    ("host", "screen files vt pty replay render config protocol"),
     ("mcp", "protocol"),
-    ("acp", "config"),
-    ("console", "screen vt pty replay render config protocol host mcp acp"),
+    ("acp", "screen config"),
+    ("console", "screen files vt pty replay render config protocol host mcp acp"),
     ("window", "protocol render config screen"),
-    ("oriel", "screen vt pty replay render config protocol host mcp acp console window"),
+    ("oriel", "screen files vt pty replay render config protocol host mcp acp console window"),
 ];
 
 fn cargo(arguments: &str) -> oriel_test_support::Output {

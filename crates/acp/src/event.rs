@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::form::Field;
 use crate::operation::Refusal;
 use crate::options::AgentOption;
-use crate::text::inert;
+use oriel_screen::text::show_controls;
 
 /// One thing that happened.
 #[derive(Debug, Serialize)]
@@ -249,13 +249,13 @@ impl EndReason {
 
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&inert(&self.message))?;
+        f.write_str(&show_controls(&self.message))?;
         let ours = matches!(self.reason, EndReason::Incomplete | EndReason::Interrupted);
         if !ours && !self.stderr.is_empty() {
             write!(
                 f,
                 "\nThe agent's standard error ends:\n  {}",
-                inert(&self.stderr.join("\n  "))
+                show_controls(&self.stderr.join("\n  "))
             )?;
         }
         Ok(())

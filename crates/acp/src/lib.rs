@@ -20,7 +20,6 @@ mod options;
 mod process;
 mod providers;
 mod terminal;
-mod text;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -12,7 +12,7 @@ use crate::file::{self, Error};
 
 /// Which sessions a kind of access reaches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", try_from = "String")]
+#[serde(rename_all = "snake_case")]
 pub enum Level {
     /// None.
     #[default]
@@ -51,31 +51,45 @@ impl FromStr for Level {
     }
 }
 
-impl TryFrom<String> for Level {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-/// `[access]`
+/// What agents may do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct Access {
     /// Listing, reading, waiting and capturing.
     pub observe: Level,
     /// Typing, spawning, resizing and closing. It reaches only what `observe` reaches.
     pub act: Level,
     /// Exporting replays and reading the past.
-    #[serde(deserialize_with = "switch")]
     pub export: bool,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.entries().map(|(key, value)| format!("{key}={value}")).join(" "))
+    }
+}
+
+/// `[access]` as a person writes it: with keys left out, and with words in any case.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table of observe, act and export")]
+struct Section {
+    #[serde(deserialize_with = "level")]
+    observe: Level,
+    #[serde(deserialize_with = "level")]
+    act: Level,
+    #[serde(deserialize_with = "switch")]
+    export: bool,
+}
+
+/// Reads the `[access]` section of a settings file.
+pub(crate) fn section<'de, D: Deserializer<'de>>(from: D) -> Result<Access, D::Error> {
+    let Section { observe, act, export } = Section::deserialize(from)?;
+    Ok(Access { observe, act, export })
 }
 
 /// The file, with everything but `[access]` ignored.
 #[derive(Deserialize)]
 struct OnlyAccess {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "section")]
     access: Access,
 }
 
@@ -143,6 +157,10 @@ impl Access {
             ("export", if self.export { "on" } else { "off" }),
         ]
     }
+}
+
+fn level<'de, D: Deserializer<'de>>(from: D) -> Result<Level, D::Error> {
+    String::deserialize(from)?.parse().map_err(de::Error::custom)
 }
 
 fn switch<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {

@@ -33,6 +33,7 @@ pub struct Settings {
     #[serde(deserialize_with = "count::<_, 100_000>")]
     pub max_agent_sessions: usize,
     /// `[access]`
+    #[serde(deserialize_with = "crate::access::section")]
     pub access: Access,
     /// `[vt]`
     pub vt: Vt,

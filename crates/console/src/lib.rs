@@ -26,8 +26,3 @@ pub fn parse_seconds(text: &str) -> Result<Duration, String> {
         .map(Duration::from_secs_f64)
         .ok_or_else(|| format!("{text:?} is not a time; give seconds, like 2 or 0.5"))
 }
-
-/// `text` with a space for each control character, so that a terminal only shows it.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}

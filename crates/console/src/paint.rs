@@ -6,7 +6,7 @@ use std::sync::Arc;
 use oriel_screen::{Attrs, Color, ColorOverrides, Fit, Link, Row, Size, Snapshot, Style};
 use unicode_width::UnicodeWidthChar;
 
-use crate::printable;
+use oriel_screen::text::printable;
 
 /// Our own words, drawn in inverse over the screen.
 #[derive(Clone, Debug, PartialEq, Eq)]

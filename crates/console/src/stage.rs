@@ -6,8 +6,8 @@ use oriel_screen::{Size, Snapshot};
 
 use crate::mirror::Mirror;
 use crate::paint::{Label, Painter};
-use crate::printable;
 use crate::tty::{self, RawMode};
+use oriel_screen::text::printable;
 
 /// Saves the title, enters the alternate screen and stops wrapping.
 pub const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[?7l";

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use notify::{RecursiveMode, Watcher};
 use oriel_config::Settings;
-use oriel_protocol::{Access, AccessChange, Level};
+use oriel_protocol::{Access, AccessChange};
 use tokio::sync::Notify;
 
 use crate::lock;
@@ -52,7 +52,7 @@ impl LiveSettings {
             return false;
         }
         *known = stamp;
-        current.access = from_file(oriel_config::Access::load(&self.path));
+        current.access = Access::load(&self.path);
         match Settings::load(&self.path) {
             Ok(settings) => (current.settings, current.mistake) = (Arc::new(settings), None),
             Err(error) => current.mistake = Some(error.to_string().into()),
@@ -69,7 +69,7 @@ impl LiveSettings {
     pub fn store_access(&self, change: AccessChange) -> Result<(), oriel_config::Error> {
         let before = self.current().access;
         let wanted = change.applied_to(before);
-        let stored = to_file(wanted).store(&self.path);
+        let stored = wanted.store(&self.path);
         if stored.is_ok() {
             self.distrust();
         } else {
@@ -114,27 +114,5 @@ impl LiveSettings {
             watcher.watch(directory, RecursiveMode::NonRecursive)?;
         }
         Ok(watcher)
-    }
-}
-
-const LEVELS: [(Level, oriel_config::Level); 3] = [
-    (Level::Off, oriel_config::Level::Off),
-    (Level::Shared, oriel_config::Level::Shared),
-    (Level::All, oriel_config::Level::All),
-];
-
-fn from_file(access: oriel_config::Access) -> Access {
-    let level =
-        |level| LEVELS.iter().find(|pair| pair.1 == level).map_or(Level::Off, |pair| pair.0);
-    Access { observe: level(access.observe), act: level(access.act), export: access.export }
-}
-
-fn to_file(access: Access) -> oriel_config::Access {
-    let level =
-        |level| LEVELS.iter().find(|pair| pair.0 == level).map(|pair| pair.1).unwrap_or_default();
-    oriel_config::Access {
-        observe: level(access.observe),
-        act: level(access.act),
-        export: access.export,
     }
 }

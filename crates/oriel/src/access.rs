@@ -35,10 +35,10 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let home = Home::from_env()?;
     let access = if args.settings.is_empty() {
-        if let Err(error) = oriel_config::Access::try_load(home.settings()) {
+        if let Err(error) = Access::try_load(home.settings()) {
             output::note(format!("Access is off because its settings cannot be read: {error}"));
         }
-        stored(&home)
+        Access::load(home.settings())
     } else {
         let change = args
             .settings
@@ -56,26 +56,12 @@ pub fn run(args: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The access in the settings, which a host rereads before it admits anyone.
-pub fn stored(home: &Home) -> Access {
-    let oriel_config::Access { observe, act, export } = oriel_config::Access::load(home.settings());
-    Access { observe: level(observe), act: level(act), export }
-}
-
-fn level(level: oriel_config::Level) -> Level {
-    match level {
-        oriel_config::Level::Off => Level::Off,
-        oriel_config::Level::Shared => Level::Shared,
-        oriel_config::Level::All => Level::All,
-    }
-}
-
 fn assign(change: AccessChange, word: &str) -> Result<AccessChange, String> {
     Ok(match word.to_lowercase().split_once('=') {
-        Some(("observe", value)) => AccessChange { observe: Some(level(value.parse()?)), ..change },
-        Some(("act", value)) => AccessChange { act: Some(level(value.parse()?)), ..change },
+        Some(("observe", value)) => AccessChange { observe: Some(value.parse()?), ..change },
+        Some(("act", value)) => AccessChange { act: Some(value.parse()?), ..change },
         Some(("export", value)) => {
-            AccessChange { export: Some(oriel_config::Access::parse_export(value)?), ..change }
+            AccessChange { export: Some(Access::parse_export(value)?), ..change }
         }
         None if word.eq_ignore_ascii_case("off") => AccessChange::OFF,
         _ => {

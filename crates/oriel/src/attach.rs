@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use oriel_console::attach::{self, Error, Options, Parting, Prefix, Target};
-use oriel_console::printable;
 use oriel_protocol::Home;
+use oriel_screen::text::printable;
 
 use crate::failure::{Failure, Outcome};
 use crate::output;

@@ -12,6 +12,7 @@ mod journal;
 mod manual;
 mod mcp;
 mod output;
+mod output_file;
 mod record;
 mod replay;
 mod setup;

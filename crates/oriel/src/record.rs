@@ -12,7 +12,7 @@ use oriel_screen::Size;
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
-use crate::replay::draft::{Draft, cannot_write};
+use crate::output_file::{OutputFile, cannot_write};
 
 /// Record a command, with or without a terminal, and pass on its exit code
 ///
@@ -62,10 +62,10 @@ pub fn run(args: Args) -> Outcome {
         output::note(format!("Recording to {}. Exit the shell to stop.", path.display()));
     }
     // An earlier recording is replaced only once the command has started.
-    let (draft, file) = Draft::create(&path)?;
+    let (output_file, file) = OutputFile::create(&path)?;
     let recording = Recording::start(Options { command, size, title, script, timeout }, file);
     let recording = recording.map_err(fail)?;
-    let kept = draft.keep();
+    let kept = output_file.commit();
     let code = recording.finish().map_err(fail)?;
     kept?;
     if attended {

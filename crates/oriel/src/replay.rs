@@ -1,6 +1,5 @@
 //! `oriel replay`: plays a recording once, and hands its screens to whichever outputs were asked for.
 
-pub mod draft;
 mod feed;
 mod film;
 mod golden;
@@ -31,7 +30,7 @@ use self::picture::Studio;
 use self::scrollback::Scrollback;
 use self::timeline::Timeline;
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::{output, output_file};
 
 /// Print, draw, check or step through a recording; no host or display is needed
 ///
@@ -172,7 +171,7 @@ pub fn run(args: Args) -> Outcome {
         .then(|| studio.capture(&screen))
         .transpose()?;
     if let (Some(path), Some(png)) = (&args.png, &picture) {
-        draft::write(path, png)?;
+        output_file::write(path, png)?;
     }
     studio.report_fonts();
     if (picture.is_some() || golden.is_some()) && !args.scrollback && !args.timeline {
@@ -268,7 +267,7 @@ fn verify(stored: Option<&str>, header: &Header, screen: &Snapshot) -> Result<()
         }
         Some(stored) => Err(Failure::failed(format!(
             "the final screen has the hash {hash}, but the recording says {:.40}",
-            oriel_console::printable(stored)
+            oriel_screen::text::printable(stored)
         ))),
         None if header.foreign => {
             Err(Failure::failed("the recording has no hash to verify; only Oriel's own store one"))

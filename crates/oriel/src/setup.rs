@@ -8,7 +8,7 @@ use oriel_protocol::{AccessChange, Home, Level, control};
 
 use crate::clients::{Client, find_program};
 use crate::failure::{Failure, Outcome};
-use crate::{access, output};
+use crate::output;
 
 const QUESTION: &str = "\
 With shared access, agents can start sessions, which run commands as you outside the agent's own
@@ -48,7 +48,7 @@ pub fn run(Args { client, print }: Args) -> Outcome {
         .map_err(|error| Failure::failed(format!("`{shown}` failed: {error}")))?;
     output::line(format!("Registered Oriel with {title}."))?;
 
-    let mut access = access::stored(&home);
+    let mut access = oriel_config::Access::load(home.settings());
     if access.observe.min(access.act) == Level::Off && agrees() {
         let at_least_shared = |level: Level| Some(level.max(Level::Shared));
         let change = AccessChange {

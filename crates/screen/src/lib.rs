@@ -5,8 +5,11 @@
 //! holds a logical line of any length, which [`Row::wrap`] cuts to a width. A [`Position`] names a
 //! cell of a logical line, so it stays true through scrolling and resizing. [`Input`] goes the
 //! other way: what a person or an agent does, before it is encoded for the program.
+//!
+//! [`text`] makes what a program wrote safe to show, and [`file_url`] reads the places it names.
 
 mod color;
+pub mod file_url;
 mod geometry;
 mod input;
 mod keys;
@@ -15,6 +18,7 @@ mod row;
 mod serialize;
 mod snapshot;
 mod style;
+pub mod text;
 
 pub use color::{Color, ColorOverrides, Palette, Rgb};
 pub use geometry::{Position, Size};

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::{Client, Ticket};
 use crate::event::{Agent, Answerer, Choice, EndReason, Event, Source};
 use crate::operation::{Code, Refusal};
-use crate::text::excerpt;
+use oriel_screen::text::excerpt;
 
 /// A request, from when it is planned until its response has been dealt with.
 pub struct Call {

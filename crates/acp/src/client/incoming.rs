@@ -14,7 +14,7 @@ use super::calls::parse;
 use crate::event::{Event, Opening, Source};
 use crate::lines::Line;
 use crate::operation::MAX_LINE;
-use crate::text::excerpt;
+use oriel_screen::text::excerpt;
 
 impl Client {
     /// Takes one line of the agent's standard output.

@@ -12,8 +12,8 @@ use super::calls::{Call, Purpose, parse};
 use super::{Client, MAX_WAITING};
 use crate::event::{Answerer, Asks, Choice, Event, Question, Source};
 use crate::operation::{Answer, Code, Refusal};
-use crate::text::excerpt;
 use crate::{Permissions, form};
+use oriel_screen::text::excerpt;
 
 /// An open question.
 pub struct Parked {

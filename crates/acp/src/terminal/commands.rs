@@ -5,7 +5,7 @@ use crate::client::Client;
 use crate::event::{Choice, Event, Source};
 use crate::operation::{Code, Operation, Refusal};
 use crate::options::AgentOption;
-use crate::text::excerpt;
+use oriel_screen::text::excerpt;
 
 /// Each command's name, its arguments and what it does.
 const COMMANDS: &[(&str, &str, &str)] = &[

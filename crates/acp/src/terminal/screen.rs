@@ -10,7 +10,7 @@ use termstate_core::{Kind, Report, State, Terminator};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::{excerpt, inert};
+use oriel_screen::text::{excerpt, show_controls};
 
 /// Saves the title, and asks for bracketed paste and for keys that cannot be confused.
 const ENTER: &str = "\x1b[22;2t\x1b[?2004h\x1b[>1u";
@@ -81,7 +81,7 @@ impl Screen {
 
     /// Goes on where the transcript ends.
     pub fn write(&mut self, ink: Ink, text: &str) {
-        for piece in inert(text).split_inclusive('\n') {
+        for piece in show_controls(text).split_inclusive('\n') {
             self.line_feeds = match piece {
                 "\n" => self.line_feeds + 1,
                 _ => usize::from(piece.ends_with('\n')),
@@ -253,8 +253,8 @@ fn lay_out(unfinished: &str, footer: &Footer, width: usize) -> Drawn {
         return Drawn { rows, cursor };
     };
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(VISIBLE_BYTES))..];
-    let before = inert(&format!("{label}{before}"));
-    let after = inert(&after[..after.floor_char_boundary(VISIBLE_BYTES)]);
+    let before = show_controls(&format!("{label}{before}"));
+    let after = show_controls(&after[..after.floor_char_boundary(VISIBLE_BYTES)]);
     let (up_to_cursor, all) = (wrap(&before, width), wrap(&(before.clone() + &after), width));
     let row = (up_to_cursor.len() - 1).min(all.len() - 1);
     let first = (row + 1).saturating_sub(MAX_ROWS);

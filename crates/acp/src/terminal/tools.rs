@@ -13,7 +13,7 @@ use similar::{ChangeTag, TextDiff};
 use super::output::Output;
 use super::screen::{Ink, Screen};
 use super::transcript::words;
-use crate::text::excerpt;
+use oriel_screen::text::excerpt;
 
 /// How many calls are remembered for later updates.
 const MAX_CALLS: usize = 128;

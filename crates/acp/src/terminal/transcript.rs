@@ -13,7 +13,7 @@ use super::tools::Tools;
 use crate::event::{Answerer, Choice, Event, Opening, Source};
 use crate::operation::Code;
 use crate::options::AgentOption;
-use crate::text::excerpt;
+use oriel_screen::text::excerpt;
 
 /// How many different log lines are printed unasked.
 const MAX_NOTED: usize = 10;

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::clients::{Client, find_program};
 use crate::failure::Outcome;
-use crate::{access, host, output};
+use crate::{host, output};
 
 /// Check the settings, host, display, GPU, fonts, shell integration, access and agents
 ///
@@ -143,7 +143,7 @@ fn shell(settings: &Settings) -> Finding {
 }
 
 fn access(home: &Home) -> Finding {
-    let access = access::stored(home);
+    let access = oriel_config::Access::load(home.settings());
     match oriel_config::Access::try_load(home.settings()) {
         Err(error) => Problem(format!("off, because its settings cannot be read: {error}")),
         Ok(_) if access.observe == Level::Off => Note(format!(

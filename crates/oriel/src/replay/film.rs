@@ -10,11 +10,11 @@ use oriel_replay::{Header, Player};
 use oriel_screen::Snapshot;
 
 use super::Args;
-use super::draft::{self, Draft};
 use super::input::Survey;
 use super::picture::Studio;
 use super::timeline::Seconds;
 use crate::failure::Failure;
+use crate::output_file::{self, OutputFile};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(5);
 /// How long a GIF rests on its last screen before it starts again.
@@ -38,13 +38,13 @@ impl Film {
         studio: &Studio,
     ) -> Result<Option<Self>, Failure> {
         let animation = args.gif.as_deref().zip(survey).map(|(path, survey)| {
-            let (draft, file) = Draft::create(path)?;
+            let (output_file, file) = OutputFile::create(path)?;
             let gif =
                 Gif::new(BufWriter::new(file), survey.canvas, &studio.palette, &studio.options);
             let idle_limit = args.idle_limit.or(header.idle_limit).unwrap_or(IDLE_LIMIT);
             Ok::<_, Failure>(Animation {
                 gif: gif.map_err(Failure::usage)?,
-                draft,
+                output_file,
                 idle_limit,
                 last: None,
             })
@@ -122,7 +122,7 @@ impl Film {
 
 struct Animation {
     gif: Gif<BufWriter<File>>,
-    draft: Draft,
+    output_file: OutputFile,
     idle_limit: Duration,
     /// The latest frame's time in the recording, and in the GIF.
     last: Option<(Duration, Duration)>,
@@ -135,13 +135,13 @@ impl Animation {
         };
         let shown = self.last.map_or(Duration::ZERO, after);
         self.last = Some((time, shown));
-        self.gif.frame(shown, screen).map_err(|error| self.draft.fault(error))
+        self.gif.frame(shown, screen).map_err(|error| self.output_file.failure(error))
     }
 
     fn finish(self, studio: &mut Studio) -> Result<(), Failure> {
         let end = self.last.unwrap_or_default().1 + LAST_FRAME;
-        studio.note_fonts(&self.gif.finish(end).map_err(|error| self.draft.fault(error))?);
-        self.draft.keep()
+        studio.note_fonts(&self.gif.finish(end).map_err(|error| self.output_file.failure(error))?);
+        self.output_file.commit()
     }
 }
 
@@ -164,7 +164,7 @@ impl Stills {
                 if stale { fs::remove_file(entry.path()) } else { Ok(()) }
             })
         };
-        clear().map_err(|error| draft::cannot_write(directory, error))?;
+        clear().map_err(|error| output_file::cannot_write(directory, error))?;
         Ok(Self { directory: directory.into(), count: 0, last: None })
     }
 
@@ -195,7 +195,7 @@ impl Stills {
         if self.last.as_ref().is_none_or(|(_, last)| *last != png) {
             self.count += 1;
             let path = self.directory.join(format!("{:06}-{}s.png", self.count, Seconds(time)));
-            fs::write(&path, &png).map_err(|error| draft::cannot_write(&path, error))?;
+            fs::write(&path, &png).map_err(|error| output_file::cannot_write(&path, error))?;
         }
         self.last = Some((screen, png));
         Ok(())

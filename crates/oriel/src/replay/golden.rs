@@ -5,11 +5,11 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use oriel_console::printable;
+use oriel_screen::text::printable;
 
-use super::draft;
 use crate::failure::Failure;
 use crate::output;
+use crate::output_file;
 
 /// How many lines of each side a diff shows.
 const MAX_SHOWN: usize = 40;
@@ -33,7 +33,7 @@ impl<'a> Golden<'a> {
     pub fn check(&self, actual: &[u8]) -> Result<(), Failure> {
         let name = self.path.display();
         if self.update {
-            draft::write(self.path, actual)?;
+            output_file::write(self.path, actual)?;
             output::note(format!("wrote {name}"));
             return Ok(());
         }
@@ -74,8 +74,8 @@ impl<'a> Golden<'a> {
         else {
             return Ok(());
         };
-        draft::write(&diff_path, &difference.png)?;
-        draft::write(&actual_path, actual)?;
+        output_file::write(&diff_path, &difference.png)?;
+        output_file::write(&actual_path, actual)?;
         let (diff_path, actual_path) = (diff_path.display(), actual_path.display());
         Err(Failure::failed(format!(
             "different from {name}: {difference}. See {diff_path} and {actual_path}. {HINT}"

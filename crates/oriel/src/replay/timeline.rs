@@ -4,9 +4,9 @@ use std::fmt;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use oriel_console::printable;
 use oriel_host::status::Narrator;
 use oriel_replay::{Entry, Header, Player, marker};
+use oriel_screen::text::printable;
 use oriel_vt::Options;
 use serde_json::json;
 

@@ -2,9 +2,10 @@
 
 use base64::Engine;
 use oriel_screen::Progress;
+use oriel_screen::text::strip_controls;
 
 use super::Emulator;
-use super::osc::{decode_base64, printable, split};
+use super::osc::{decode_base64, split};
 use crate::Event;
 
 const MAX_TEXT: usize = 2048;
@@ -30,7 +31,7 @@ impl Draft {
 
 impl Emulator {
     pub(super) fn notify(&mut self, title: &str, body: &str) {
-        let (title, body) = (printable(title, MAX_TEXT), printable(body, MAX_TEXT));
+        let (title, body) = (strip_controls(title, MAX_TEXT), strip_controls(body, MAX_TEXT));
         if !title.is_empty() || !body.is_empty() {
             self.outbox.event(Event::Notification { title, body });
         }
@@ -72,7 +73,7 @@ impl Emulator {
         let (metadata, payload) = split(args);
         let value = |key| metadata.split(':').find_map(|pair| pair.strip_prefix(key));
         let (id, part) =
-            (printable(value("i=").unwrap_or("0"), 64), value("p=").unwrap_or("title"));
+            (strip_controls(value("i=").unwrap_or("0"), 64), value("p=").unwrap_or("title"));
         if part == "?" {
             // The answer must repeat the id, so only a number gets one.
             if let Ok(id) = id.parse::<u64>() {
@@ -86,7 +87,8 @@ impl Emulator {
         let decoded =
             (value("e=") == Some("1")).then(|| decode_base64(payload).unwrap_or_default());
         let payload = decoded.as_deref().unwrap_or(payload);
-        let append = |text: &mut String| *text = printable(&format!("{text}{payload}"), MAX_TEXT);
+        let append =
+            |text: &mut String| *text = strip_controls(&format!("{text}{payload}"), MAX_TEXT);
         match part {
             "title" => append(&mut self.draft.title),
             "body" => append(&mut self.draft.body),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base64::Engine;
+use oriel_screen::text::strip_controls;
 use oriel_screen::{Link, Mark, MarkKind};
 
 use super::{Emulator, restore};
@@ -11,13 +12,6 @@ use crate::Event;
 const MAX_TITLE: usize = 1024;
 const MAX_URI: usize = 4096;
 const MAX_LINK_ID: usize = 256;
-
-/// The first `limit` characters of `text` that cannot disturb whatever displays them.
-pub fn printable(text: &str, limit: usize) -> String {
-    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let spaced = text.chars().map(|c| if matches!(c, '\n' | '\t') { ' ' } else { c });
-    spaced.filter(|&c| !c.is_control() && !reorders(c)).take(limit).collect()
-}
 
 /// Decodes base64 text, with or without its padding.
 pub fn decode_base64(text: &str) -> Option<String> {
@@ -59,7 +53,7 @@ impl Emulator {
     }
 
     pub(super) fn set_title(&mut self, title: &str) {
-        let title = printable(title, MAX_TITLE);
+        let title = strip_controls(title, MAX_TITLE);
         if title != self.title {
             self.title.clone_from(&title);
             self.outbox.event(Event::Title(title));
