@@ -55,7 +55,7 @@ pub enum Event {
     },
     /// The program has resized the screen, which only `test_reports` allows.
     ResizeRequest(Size),
-    /// The history is gone.
+    /// The program has cleared the history.
     HistoryCleared,
     /// RIS has reset the whole terminal.
     Reset,

@@ -1,10 +1,12 @@
 //! The terminal emulator. It has no I/O, clock, thread or global: its state is a function of the
 //! text that it was fed and of the resizes in between.
 //!
-//! [`Terminal`] is the whole interface. Text goes in through [`Terminal::feed`]. Out come
+//! [`Terminal`] is the main interface. Text goes in through [`Terminal::feed`]. Out come
 //! snapshots of the screen, a [`Transcript`] of the history, [`Event`]s, and replies for the
 //! program. [`Terminal::encode`] turns input into bytes, and [`Terminal::dump`] turns the state
 //! into output that rebuilds it.
+//!
+//! A [`Printout`] reads the same text without a screen, and gives the lines that it wrote.
 //!
 //! Inside, `parser` cuts text into runs and sequences, `emulator` acts on them, and `store` holds
 //! the lines. A line stays UTF-8 for as long as it is only appended to, which is also its form in
@@ -15,6 +17,7 @@ mod encode;
 mod event;
 mod parser;
 mod pen;
+mod printout;
 mod scan;
 mod store;
 mod terminal;
@@ -25,5 +28,6 @@ mod unicode;
 
 pub use encode::clipboard_reply;
 pub use event::Event;
+pub use printout::{FullScreen, Printout};
 pub use terminal::{OpenFrame, Options, Terminal};
 pub use transcript::Transcript;

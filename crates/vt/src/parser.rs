@@ -27,8 +27,9 @@ pub trait Handler {
     fn escape(&mut self, intermediate: u8, last: u8);
     /// A control sequence. `Break` makes [`Parser::advance`] return after it.
     fn csi(&mut self, csi: &Csi, last: u8) -> ControlFlow<()>;
-    /// An operating system command and its terminator, which a reply repeats.
-    fn osc(&mut self, body: &str, terminator: &'static str);
+    /// An operating system command and its terminator, which a reply repeats. `Break` makes
+    /// [`Parser::advance`] return after it.
+    fn osc(&mut self, body: &str, terminator: &'static str) -> ControlFlow<()>;
     /// A device control string: everything between its introducer and its terminator.
     fn dcs(&mut self, body: &str);
 }
@@ -92,7 +93,7 @@ enum State {
     StringEscape(StringKind),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Parser {
     state: State,
     csi: Csi,
@@ -118,7 +119,15 @@ impl Parser {
                 }
                 State::StringEscape(kind) if byte == b'\\' => {
                     at += 1;
-                    self.end_string(kind, "\x1b\\", handler);
+                    if self.end_string(kind, "\x1b\\", handler).is_break() {
+                        break;
+                    }
+                }
+                State::String(StringKind::Osc) if byte == BEL => {
+                    at += 1;
+                    if self.end_string(StringKind::Osc, "\x07", handler).is_break() {
+                        break;
+                    }
                 }
                 State::StringEscape(_) => {
                     self.drop_string();
@@ -193,9 +202,6 @@ impl Parser {
                 handler.control(byte);
             }
             (State::String(kind), ESC) => self.state = State::StringEscape(kind),
-            (State::String(StringKind::Osc), BEL) => {
-                self.end_string(StringKind::Osc, "\x07", handler);
-            }
             (State::String(_), _) | (_, DEL..) => {}
             (_, ..0x20) => self.control(byte, handler),
             (State::Escape(0), b'[') => self.begin_csi(),
@@ -280,15 +286,22 @@ impl Parser {
         }
     }
 
-    fn end_string(&mut self, kind: StringKind, end: &'static str, handler: &mut impl Handler) {
+    fn end_string(
+        &mut self,
+        kind: StringKind,
+        end: &'static str,
+        handler: &mut impl Handler,
+    ) -> ControlFlow<()> {
         self.state = State::Ground;
+        let mut flow = ControlFlow::Continue(());
         match kind {
             _ if self.string.len() > self.string_limit() => {}
-            StringKind::Osc => handler.osc(&self.string, end),
+            StringKind::Osc => flow = handler.osc(&self.string, end),
             StringKind::Dcs => handler.dcs(&self.string),
             StringKind::Ignored => {}
         }
         self.drop_string();
+        flow
     }
 
     fn drop_string(&mut self) {

@@ -46,6 +46,12 @@ pub struct OpenFrame {
     pub unpublished_bytes: usize,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stop {
+    AtEnd,
+    AtMark,
+}
+
 /// A terminal: feed it a program's output, and read its screen.
 ///
 /// ```
@@ -100,6 +106,15 @@ impl Terminal {
 
     /// Acts on a program's output. Where it was cut into pieces makes no difference.
     pub fn feed(&mut self, output: &str) {
+        self.advance(output, Stop::AtEnd);
+    }
+
+    /// Like [`Terminal::feed`], but stops just after the first shell mark. Gives the bytes taken.
+    pub fn feed_to_mark(&mut self, output: &str) -> usize {
+        self.advance(output, Stop::AtMark)
+    }
+
+    fn advance(&mut self, output: &str, stop: Stop) -> usize {
         let mut last_frame_end = None;
         let mut at = 0;
         while at < output.len() {
@@ -108,15 +123,25 @@ impl Terminal {
             self.frame.unpublished_bytes = self.frame.unpublished_bytes.saturating_add(read);
             if std::mem::take(&mut self.emulator.frame_began) {
                 self.frame = OpenFrame { number: self.frame.number + 1, unpublished_bytes: 0 };
-                // Nobody can look at a frame that ends within this call, so it needs no copy.
+                // Nobody can look at a frame that ends within this text, so it needs no copy.
                 let find = || memchr::memmem::rfind(output.as_bytes(), b"\x1b[?2026l");
                 self.held = (*last_frame_end.get_or_insert_with(find) < Some(at))
                     .then(|| Box::new((self.emulator.snapshot(), self.emulator.transcript())));
+            }
+            if std::mem::take(&mut self.emulator.marked) && stop == Stop::AtMark {
+                break;
             }
         }
         if !self.emulator.in_frame() {
             self.held = None;
         }
+        at
+    }
+
+    /// Output that turns off whatever a program may have left on and a shell does not expect: the
+    /// alternate screen, reports, margins, character sets, styles. It is empty if nothing is on.
+    pub fn repair(&self) -> String {
+        self.emulator.repair()
     }
 
     /// The answers to the program's queries, in order. Past 256 KiB, further ones are dropped.
@@ -175,7 +200,7 @@ impl Terminal {
     /// Forgets the history, and gives up on an open frame. Line numbers go on counting.
     pub fn clear_history(&mut self) {
         self.publish();
-        self.emulator.clear_history();
+        self.emulator.forget_history();
     }
 
     /// Output that rebuilds this terminal in a fresh one of the same size.
@@ -183,7 +208,12 @@ impl Terminal {
     /// Of the history it holds only what a resize could pull back. Inside an open frame it holds
     /// the frame as far as it is drawn, and leaves it open.
     pub fn dump(&self) -> String {
-        self.dump_of(Scope::Everything)
+        self.dump_of(Scope::State)
+    }
+
+    /// Like [`Terminal::dump`], with the whole history.
+    pub fn dump_with_history(&self) -> String {
+        self.dump_of(Scope::WithHistory)
     }
 
     /// Like [`Terminal::dump`], without any text that is not in view: no history, no screen other

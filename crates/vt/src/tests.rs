@@ -40,8 +40,9 @@ impl Handler for Tokens {
         ControlFlow::Continue(())
     }
 
-    fn osc(&mut self, body: &str, terminator: &'static str) {
+    fn osc(&mut self, body: &str, terminator: &'static str) -> ControlFlow<()> {
         self.0.push(format!("OSC {body} {}", terminator == "\x07"));
+        ControlFlow::Continue(())
     }
 
     fn dcs(&mut self, _: &str) {
@@ -133,8 +134,8 @@ impl Handler for Simple {
         self.0.csi(csi, last)
     }
 
-    fn osc(&mut self, body: &str, terminator: &'static str) {
-        self.0.osc(body, terminator);
+    fn osc(&mut self, body: &str, terminator: &'static str) -> ControlFlow<()> {
+        self.0.osc(body, terminator)
     }
 
     fn dcs(&mut self, body: &str) {

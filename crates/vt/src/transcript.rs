@@ -80,6 +80,13 @@ impl Transcript {
         self.archive.range.start..self.end
     }
 
+    /// The same, reaching back to line `first` even where a program has cleared the history.
+    pub fn with_cleared_from(mut self, first: u64) -> Self {
+        let archive = &mut self.archive;
+        archive.range.start = first.clamp(archive.oldest, archive.range.start);
+        self
+    }
+
     /// The lines of `range` that are on the screen, wholly or in part.
     fn on_screen(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Row)> {
         let first = self.archive.range.end;

@@ -73,9 +73,10 @@ impl Handler for Emulator {
         if self.frame_began { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    fn osc(&mut self, body: &str, terminator: &'static str) {
+    fn osc(&mut self, body: &str, terminator: &'static str) -> ControlFlow<()> {
         self.printed = None;
         self.command(body, terminator);
+        if self.marked { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn dcs(&mut self, body: &str) {

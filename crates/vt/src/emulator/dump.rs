@@ -17,7 +17,10 @@ use crate::unicode::Cluster;
 /// How much text a dump holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
-    Everything,
+    /// The state and the whole history.
+    WithHistory,
+    /// The state, and as much history as a resize could pull back.
+    State,
     /// Only what is in view.
     Shown,
 }
@@ -140,7 +143,7 @@ impl Emulator {
         let mut writer = Writer::default();
         self.dump_screens(&mut writer, scope);
         self.dump_settings(&mut writer);
-        for title in self.titles.iter().filter(|_| scope == Scope::Everything) {
+        for title in self.titles.iter().filter(|_| scope != Scope::Shown) {
             put!(writer, "\x1b]2;{title}\x1b\\\x1b[22t");
         }
         if !self.title.is_empty() || !self.titles.is_empty() {
@@ -162,15 +165,19 @@ impl Emulator {
     }
 
     fn dump_screens(&self, writer: &mut Writer, scope: Scope) {
-        let (everything, on_alternate) = (scope == Scope::Everything, self.on_alternate());
+        let (everything, on_alternate) = (scope != Scope::Shown, self.on_alternate());
         let primary = self.primary().0;
         let alternate = if on_alternate { &self.screen } else { &self.hidden };
-        let first = if everything { self.history.recallable() } else { self.history.end().line };
+        let first = match scope {
+            Scope::WithHistory => self.history.oldest_shown().min(self.history.recallable()),
+            Scope::State => self.history.recallable(),
+            Scope::Shown => self.history.end().line,
+        };
         if first != 0 {
             private!(writer, "line;{first}");
         }
         if everything {
-            self.history.each_recallable(|line, unfinished| {
+            self.history.each_from(first, |line, unfinished| {
                 for (start, mut row) in lay_out(line, self.cols, unfinished.unwrap_or(0)) {
                     if let Some(width) = unfinished.filter(|_| row.wrap_at() == 0) {
                         row.set_wrap(width - start);
@@ -181,6 +188,9 @@ impl Emulator {
         }
         if everything || !on_alternate {
             writer.lines(primary, self.cols);
+        }
+        if scope == Scope::WithHistory {
+            private!(writer, "recall;{}", self.history.recallable());
         }
         writer.screen_state(primary);
 

@@ -14,6 +14,7 @@ mod notify;
 mod osc;
 mod print;
 mod rect;
+mod repair;
 mod report;
 mod resize;
 mod restore;
@@ -79,6 +80,8 @@ pub struct Emulator {
     pub outbox: Outbox,
     /// A synchronized update has begun since this was last cleared.
     pub frame_began: bool,
+    /// A shell mark has come since this was last cleared.
+    pub marked: bool,
     cols: usize,
     rows: usize,
     /// The screen that is shown, and the other one.
@@ -118,6 +121,7 @@ impl Emulator {
             options,
             outbox: Outbox::default(),
             frame_began: false,
+            marked: false,
             cols,
             rows,
             screen: Screen::new(cols, rows),
@@ -176,13 +180,19 @@ impl Emulator {
         }
     }
 
-    pub fn cursor_position(&self) -> Position {
-        let (screen, cursor) = self.primary();
-        let above = (0..cursor.row).map(|row| screen.grid.get(row));
-        let start = above.fold(self.history.end(), |at, line| match line.wrap_at() {
+    /// The position of the first cell in a row of the primary screen.
+    fn row_position(&self, row: usize) -> Position {
+        let (screen, _) = self.primary();
+        let above = (0..row).map(|row| screen.grid.get(row));
+        above.fold(self.history.end(), |at, line| match line.wrap_at() {
             0 => Position::start_of(at.line + 1),
             width => Position { col: at.col + width as u32, ..at },
-        });
+        })
+    }
+
+    pub fn cursor_position(&self) -> Position {
+        let (_, cursor) = self.primary();
+        let start = self.row_position(cursor.row);
         Position { col: start.col + cursor.col as u32 + u32::from(cursor.pending_wrap), ..start }
     }
 
@@ -212,8 +222,14 @@ impl Emulator {
         Transcript::new(self.history.archive(), screen.grid.snapshot(used))
     }
 
-    pub fn clear_history(&mut self) {
+    /// Removes the history for good.
+    pub fn forget_history(&mut self) {
         self.history.restart(self.history.end().line);
+    }
+
+    /// ED 3. The lines leave the transcript, but stay for [`Transcript::with_cleared_from`].
+    fn clear_history(&mut self) {
+        self.history.clear();
         self.outbox.event(Event::HistoryCleared);
     }
 

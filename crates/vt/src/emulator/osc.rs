@@ -97,5 +97,6 @@ impl Emulator {
         let col = self.cursor.col as u32 + u32::from(self.cursor.pending_wrap);
         self.line().replace_mark(Mark { col, kind });
         self.outbox.event(Event::Mark { kind, at: self.cursor_position(), params: params.into() });
+        self.marked = true;
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Emulator, Mode, Printed};
 use crate::pen::Pen;
-use crate::store::Kind;
+use crate::store::{Kind, MAX_LINE_COLS};
 use crate::unicode::{self, Class, Cluster};
 
 impl Emulator {
@@ -200,11 +200,22 @@ impl Emulator {
     /// Goes on in the next row, after `width` columns of this one.
     fn wrap(&mut self, width: usize) {
         let stuck = self.cursor.row + 1 == self.rows && self.region.end != self.rows;
-        if self.margins.len() == self.cols && !stuck {
+        if self.margins.len() == self.cols && !stuck && !self.line_is_full(width) {
             self.line().set_wrap(width);
         }
         self.cursor.col = self.margins.start;
         self.index();
+    }
+
+    /// Whether the cursor's logical line has reached its limit, with `width` columns in this row.
+    #[inline]
+    fn line_is_full(&self, width: usize) -> bool {
+        let limit = MAX_LINE_COLS as usize;
+        let at_most = self.history.end().col as usize + self.cursor.row * self.cols + width;
+        if at_most < limit || self.on_alternate() {
+            return false;
+        }
+        self.row_position(self.cursor.row).col as usize + width >= limit
     }
 
     /// REP, for at most a screenful.

@@ -27,6 +27,12 @@ impl Emulator {
             {
                 self.history.restart(line);
             }
+            // A resize pulls back no line before this one.
+            ("recall", &[line])
+                if (self.history.recallable()..=self.history.end().line).contains(&line) =>
+            {
+                self.history.limit_recall(line);
+            }
             // The cursor's row wraps after this many columns.
             ("wrap", &[at]) if at <= cols => {
                 let width = self.line().cells().width();

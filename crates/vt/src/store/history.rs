@@ -12,8 +12,11 @@ use super::{Line, PackedLine};
 use crate::Options;
 
 const PAGE_BYTES: usize = 32 << 10;
-/// A logical line is split once it has this many columns, or fills a page this far.
-const MAX_LINE_COLS: u32 = 1 << 16;
+/// A logical line is split at the end of the row in which it reaches this many columns. That
+/// happens as it is printed, so that the lines below it keep their numbers when it scrolls away.
+pub const MAX_LINE_COLS: u32 = 1 << 16;
+/// The history itself splits a line that edits have made this long, or that fills a page this far.
+const MAX_KEPT_COLS: u32 = 2 * MAX_LINE_COLS;
 const MAX_PAGE_BYTES: usize = 1 << 20;
 /// The compressed bytes allowed for each line of the limit.
 const BYTES_PER_LINE: usize = 512;
@@ -29,6 +32,8 @@ pub struct Archive {
     newest: Arc<Page>,
     /// The numbers of the finished lines that readers may see.
     pub range: Range<u64>,
+    /// The oldest line within the limit, even if a program has cleared it.
+    pub oldest: u64,
 }
 
 /// One page of an [`Archive`].
@@ -107,6 +112,8 @@ pub struct History {
     open_cols: u32,
     /// The oldest line that a resize might pull back.
     recall_floor: u64,
+    /// A program has cleared the lines before this one.
+    cleared: u64,
     limit: usize,
     compress: bool,
 }
@@ -146,7 +153,7 @@ impl History {
         self.newest.push(line, self.open_cols);
         if line.wrap_at() != 0 {
             self.open_cols += line.wrap_at() as u32;
-            if self.open_cols < MAX_LINE_COLS && self.newest.bytes() < MAX_PAGE_BYTES {
+            if self.open_cols < MAX_KEPT_COLS && self.newest.bytes() < MAX_PAGE_BYTES {
                 return false;
             }
         }
@@ -188,6 +195,23 @@ impl History {
         }
     }
 
+    /// Hides every line from readers and resizes.
+    pub fn clear(&mut self) {
+        self.break_line();
+        self.cleared = self.end().line;
+        self.recall_floor = self.cleared;
+    }
+
+    /// The oldest line that is within the limit.
+    fn oldest_kept(&self) -> u64 {
+        self.oldest().max(self.end().line.saturating_sub(self.limit as u64))
+    }
+
+    /// The oldest line that readers see.
+    pub fn oldest_shown(&self) -> u64 {
+        self.oldest_kept().max(self.cleared)
+    }
+
     /// Forgets every line, and numbers the next one `next`.
     pub fn restart(&mut self, next: u64) {
         let Self { limit, compress, .. } = *self;
@@ -216,11 +240,10 @@ impl History {
         self.recall_floor = number;
     }
 
-    /// Visits the lines from [`History::recallable`] on, then the unfinished line, if any, with
-    /// its width.
-    pub fn each_recallable(&self, mut visit: impl FnMut(PackedLine<'_>, Option<usize>)) {
+    /// Visits the lines from `first` on, then the unfinished line, if any, with its width.
+    pub fn each_from(&self, first: u64, mut visit: impl FnMut(PackedLine<'_>, Option<usize>)) {
         let end = self.end().line;
-        for (leaf, part) in leaves(&self.sealed, &self.newest, self.recallable()..end) {
+        for (leaf, part) in leaves(&self.sealed, &self.newest, first..end) {
             let page = leaf.open();
             part.for_each(|number| visit(page.line(number), None));
         }
@@ -245,9 +268,9 @@ impl History {
     }
 
     pub fn archive(&mut self) -> Archive {
-        let end = self.end().line;
         Archive {
-            range: self.oldest().max(end.saturating_sub(self.limit as u64))..end,
+            range: self.oldest_shown()..self.end().line,
+            oldest: self.oldest_kept(),
             sealed: self.sealed.clone(),
             newest: self.shared.get_or_insert_with(|| Arc::new(self.newest.clone())).clone(),
         }

@@ -14,7 +14,7 @@ mod packed;
 mod page;
 
 pub use grid::{Grid, LineMut, LineRef};
-pub use history::{Archive, History};
+pub use history::{Archive, History, MAX_LINE_COLS};
 pub use layout::lay_out;
 pub use line::Line;
 pub use packed::{Kind, PackedLine};

@@ -75,6 +75,9 @@ fn line_numbers_go_on_after_the_history_is_cleared() {
         let mut terminal = fed(8, 2, &format!("a\r\nb\r\nc{clear}d"));
         assert_eq!((transcript(&mut terminal), terminal.transcript().range()), ("d".into(), 3..4));
         assert!(terminal.take_events().contains(&Event::HistoryCleared));
+        assert_eq!(terminal.transcript().with_cleared_from(1).range(), 1..4);
+        terminal.clear_history();
+        assert_eq!(terminal.transcript().with_cleared_from(1).range(), 3..4);
     }
 }
 
@@ -133,4 +136,31 @@ fn a_dump_of_what_is_shown_holds_nothing_else() {
 #[test]
 fn a_program_cannot_renumber_lines_once_there_are_any() {
     assert_eq!(fed(10, 1, "a\r\n\x1b]7799;line;50\x07").transcript().range(), 0..2);
+}
+
+#[test]
+fn lines_below_an_overlong_one_keep_their_numbers_as_it_scrolls_away() {
+    let mut terminal = fed(120, 40, &format!("{}\r\nnext", "x".repeat(66_000)));
+    let at = terminal.cursor_position();
+    terminal.feed(&"\r\n".repeat(60));
+    let (_, line) = terminal.transcript().lines(at.line..at.line + 1).next().unwrap();
+    assert_eq!(line.text(), "next");
+}
+
+#[test]
+fn a_dump_with_the_history_rebuilds_every_line_and_recalls_no_more() {
+    let lines: String = (0..500).map(|n| format!("<{n}>\r\n")).collect();
+    let mut terminal = fed(10, 2, &format!("gone\r\n\r\n\x1b[3J{lines}\x1b[2Ja\r\nb"));
+    let mut copy = fed(10, 2, &terminal.dump_with_history());
+    assert_eq!(transcript(&mut copy), transcript(&mut terminal));
+    assert_eq!(copy.transcript().range(), terminal.transcript().range());
+    assert_eq!(resized(&mut copy, 10, 9), resized(&mut terminal, 10, 9));
+}
+
+#[test]
+fn feeding_can_stop_at_each_mark() {
+    let mut terminal = fed(10, 2, "a\x1b]13");
+    assert_eq!(terminal.feed_to_mark("3;C\x07b\x1b]133;D\x1b\\c"), 4);
+    assert_eq!(terminal.feed_to_mark("b\x1b]133;D\x1b\\c"), 10);
+    assert_eq!(screen(&mut terminal), "ab|");
 }

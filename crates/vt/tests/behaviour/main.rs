@@ -5,6 +5,8 @@ mod frames;
 mod history;
 mod input;
 mod limits;
+mod printout;
+mod repair;
 mod reports;
 
 use oriel_screen::Size;

@@ -3,6 +3,7 @@
 mod dump;
 mod generate;
 mod oracle;
+mod printout;
 mod reflow;
 mod stream;
 

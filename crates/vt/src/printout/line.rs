@@ -1,0 +1,182 @@
+//! One line of a printout. It is plain text until something edits it other than at its end.
+
+use std::ops::Range;
+
+use crate::unicode;
+
+pub const TAB_WIDTH: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Cell {
+    Char(char),
+    /// A character with marks.
+    Cluster(Box<str>),
+    /// A further column of the wide character or the tab before it.
+    Covered,
+}
+
+const BLANK: Cell = Cell::Char(' ');
+
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    cells: Vec<Cell>,
+    /// The text that follows `cells`.
+    tail: String,
+    /// The cursor only passed through it, so while it is empty it is no line of the output.
+    pub skipped: bool,
+    /// It has been given to the reader and has not changed since.
+    pub given: bool,
+}
+
+impl Line {
+    pub fn skipped() -> Self {
+        Self { skipped: true, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty() && self.tail.is_empty()
+    }
+
+    pub fn is_blank_at(&mut self, col: usize) -> bool {
+        col < self.width() && self.cells[col] == BLANK
+    }
+
+    pub fn append(&mut self, text: &str) {
+        self.tail.push_str(text);
+        self.given = false;
+    }
+
+    /// The columns that it takes.
+    pub fn width(&mut self) -> usize {
+        let tail = std::mem::take(&mut self.tail);
+        let given = self.given;
+        for c in tail.chars() {
+            self.put(self.cells.len(), c);
+        }
+        self.given = given;
+        self.cells.len()
+    }
+
+    /// Writes `text` from column `col` on. Gives the column after it, unless that is the line's end.
+    pub fn write(&mut self, mut col: usize, text: &str) -> Option<usize> {
+        let width = self.width();
+        for (offset, c) in text.char_indices() {
+            if col >= width {
+                self.cells.resize(col, BLANK);
+                self.append(&text[offset..]);
+                return None;
+            }
+            col = self.put(col, c);
+        }
+        Some(col).filter(|col| *col != self.cells.len())
+    }
+
+    fn put(&mut self, col: usize, c: char) -> usize {
+        let width = if c == '\t' { TAB_WIDTH - col % TAB_WIDTH } else { unicode::width(c) };
+        if width == 0 {
+            return self.add_mark(col, c);
+        }
+        self.blank(col..col + width);
+        if self.cells.len() < col + width {
+            self.cells.resize(col + width, BLANK);
+        }
+        self.cells[col] = Cell::Char(c);
+        self.cells[col + 1..col + width].fill(Cell::Covered);
+        col + width
+    }
+
+    /// Adds a character of no width to the cell before `col`, and gives the column after it.
+    fn add_mark(&mut self, col: usize, mark: char) -> usize {
+        self.given = false;
+        let before = self.cells.iter_mut().take(col).rfind(|cell| **cell != Cell::Covered);
+        let mut text = String::new();
+        if let Some(cell) = before {
+            cell.write_to(&mut text);
+            if text.len() < unicode::MAX_CLUSTER {
+                text.push(mark);
+                *cell = Cell::Cluster(text.into());
+            }
+        }
+        col
+    }
+
+    /// Blanks `cols`, and the rest of any wide character or tab that they cut.
+    fn blank(&mut self, cols: Range<usize>) {
+        self.given = false;
+        let is_covered = |col: usize| self.cells.get(col) == Some(&Cell::Covered);
+        let mut start = cols.start.min(self.cells.len());
+        let mut end = cols.end.min(self.cells.len());
+        while start > 0 && is_covered(start) {
+            start -= 1;
+        }
+        while is_covered(end) {
+            end += 1;
+        }
+        self.cells[start..end].fill(BLANK);
+    }
+
+    pub fn erase(&mut self, cols: Range<usize>) {
+        self.width();
+        self.blank(cols);
+    }
+
+    /// Cuts the line at `col`, and gives what followed.
+    pub fn split_off(&mut self, col: usize) -> Self {
+        if col >= self.width() {
+            return Self::default();
+        }
+        self.blank(col..col);
+        Self { cells: self.cells.split_off(col), ..Self::default() }
+    }
+
+    /// Removes `count` cells at the start of `cols`, and blanks as many at their end.
+    pub fn delete(&mut self, cols: Range<usize>, count: usize) {
+        let end = cols.end.min(self.width());
+        let count = count.min(end.saturating_sub(cols.start));
+        if count > 0 {
+            self.blank(cols.start..cols.start + count);
+            self.cells[cols.start..end].rotate_left(count);
+        }
+    }
+
+    /// Inserts `count` blanks at the start of `cols`. What is pushed past their end is lost.
+    pub fn insert(&mut self, cols: Range<usize>, count: usize) {
+        let width = self.width();
+        if cols.start >= width {
+            return;
+        }
+        let count = count.min(cols.len());
+        let end = cols.end.min(width + count);
+        self.cells.resize(width.max(end), BLANK);
+        self.blank(end - count..end);
+        self.cells[cols.start..end].rotate_right(count);
+    }
+
+    /// Gives `visit` the line under the next `number`, unless it has been given already.
+    pub fn give(&mut self, number: &mut u64, visit: &mut impl FnMut(u64, &str)) {
+        if self.skipped && self.is_empty() {
+            return;
+        }
+        if !std::mem::replace(&mut self.given, true) {
+            if self.cells.is_empty() {
+                visit(*number, self.tail.trim_end_matches(' '));
+            } else {
+                let mut text = String::with_capacity(self.cells.len() + self.tail.len());
+                self.cells.iter().for_each(|cell| cell.write_to(&mut text));
+                text.push_str(&self.tail);
+                visit(*number, text.trim_end_matches(' '));
+            }
+        }
+        *number += 1;
+    }
+}
+
+impl Cell {
+    fn write_to(&self, out: &mut String) {
+        match self {
+            Self::Char(c) => out.push(*c),
+            Self::Cluster(text) => out.push_str(text),
+            Self::Covered => {}
+        }
+    }
+}
