@@ -11,6 +11,7 @@ use crate::root;
 const RULES: &[(&str, &str)] = &[
     ("screen", ""),
     ("files", ""),
+    ("input", "screen"),
     ("vt", "screen"),
     ("pty", ""),
     ("replay", "vt screen"),
@@ -19,10 +20,13 @@ const RULES: &[(&str, &str)] = &[
     ("protocol", "screen config"),
     ("host", "screen files vt pty replay render config protocol"),
     ("mcp", "protocol"),
-    ("acp", "screen config"),
-    ("console", "screen files vt pty replay render config protocol host mcp acp"),
-    ("window", "protocol render config screen"),
-    ("oriel", "screen files vt pty replay render config protocol host mcp acp console window"),
+    ("acp", "input screen config"),
+    ("console", "input screen files vt pty replay render config protocol host mcp acp"),
+    ("window", "input protocol render config screen"),
+    (
+        "oriel",
+        "input screen files vt pty replay render config protocol host mcp acp console window",
+    ),
 ];
 
 fn cargo(arguments: &str) -> oriel_test_support::Output {

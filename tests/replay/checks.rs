@@ -12,7 +12,7 @@ fn showing(text: &str) -> String {
 }
 
 #[test]
-fn a_text_golden_must_exist_and_a_difference_is_shown_by_line() {
+fn a_text_golden_must_exist_and_a_difference_is_a_unified_diff() {
     let (oriel, file) = (Instance::new(), showing("one\r\ntwo\r\nthree"));
     let expect = ["--expect", "new/golden.txt"];
     replay(&oriel, &file, &expect).assert_fails(1, "--update");
@@ -20,10 +20,20 @@ fn a_text_golden_must_exist_and_a_difference_is_shown_by_line() {
     assert_eq!(fs::read_to_string(oriel.home().join(expect[1])).unwrap(), "one\ntwo\nthree\n\n");
     assert_eq!(replay(&oriel, &file, &expect).success(), "");
     replay(&oriel, showing("one\r\n2\r\nthree"), &expect)
-        .assert_fails(1, ":\n-   2 | two\n+   2 | 2\nIf");
-    replay(&oriel, showing("one\r\ntwo"), &expect).assert_fails(1, ":\n-   3 | three\nIf");
-    replay(&oriel, showing("\r\none\r\ntwo\r\nthree"), &expect).assert_fails(1, ":\n+   1 | \nIf");
+        .assert_fails(1, ":\n@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\nIf");
+    replay(&oriel, showing("one\r\ntwo"), &expect)
+        .assert_fails(1, ":\n@@ -1,3 +1,2 @@\n one\n two\n-three\nIf");
+    replay(&oriel, showing("\r\none\r\ntwo\r\nthree"), &expect)
+        .assert_fails(1, ":\n@@ -1,3 +1,4 @@\n+\n one\n two\n three\nIf");
     replay(&oriel, showing(""), &expect).assert_fails(1, "the screen is blank");
+}
+
+#[test]
+fn a_long_diff_is_cut_and_shows_a_goldens_controls() {
+    let oriel = Instance::new();
+    oriel.write("golden", "\x1b[2Jold\n".repeat(200));
+    let output = replay(&oriel, showing("new"), &["--expect", "golden"]);
+    output.assert_fails(1, "\n-␛[2Jold\nand 82 more lines\nIf");
 }
 
 #[test]

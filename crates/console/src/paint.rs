@@ -3,10 +3,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use oriel_screen::text::printable;
 use oriel_screen::{Attrs, Color, ColorOverrides, Fit, Link, Row, Size, Snapshot, Style};
 use unicode_width::UnicodeWidthChar;
-
-use oriel_screen::text::printable;
 
 /// Our own words, drawn in inverse over the screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +30,7 @@ pub struct Painter {
 
 impl Painter {
     /// Makes the next painting draw everything.
-    pub fn forget(&mut self) {
+    pub fn invalidate(&mut self) {
         self.size = None;
     }
 
@@ -47,21 +46,23 @@ impl Painter {
             self.rows = vec![None; size.rows.into()];
             self.colors = screen.colors.clone();
         }
-        let room = size.rows - u16::from(matches!(label, Some(Label::Bar(_))));
+        let usable_rows = size.rows - u16::from(matches!(label, Some(Label::Bar(_))));
         let cursor = screen.cursor;
         if !self.panned {
             self.first_row =
-                self.first_row.min(cursor.row).max((cursor.row + 1).saturating_sub(room));
+                self.first_row.min(cursor.row).max((cursor.row + 1).saturating_sub(usable_rows));
         }
-        self.first_row = self.first_row.min(screen.size.rows.saturating_sub(room));
+        self.first_row = self.first_row.min(screen.size.rows.saturating_sub(usable_rows));
 
         out.push_str("\x1b[?25l");
         let blank = Arc::default();
         for (index, shown) in (0..).zip(&mut self.rows) {
             let row = screen.rows.get(usize::from(self.first_row + index)).unwrap_or(&blank);
             let row = match label {
-                Some(Label::Bar(text)) if index == room => &overlay(&blank, text, size.cols, true),
-                Some(Label::Corner(text)) if index == 0 => &overlay(row, text, size.cols, false),
+                Some(Label::Bar(text)) if index == usable_rows => &Arc::new(bar(text, size.cols)),
+                Some(Label::Corner(text)) if index == 0 => {
+                    &Arc::new(with_corner_label(row, text, size.cols))
+                }
                 _ => row,
             };
             if shown.as_ref() != Some(row) {
@@ -70,15 +71,21 @@ impl Painter {
                 *shown = Some(row.clone());
             }
         }
-        if cursor.col < size.cols && (self.first_row..self.first_row + room).contains(&cursor.row) {
+        if cursor.col < size.cols
+            && (self.first_row..self.first_row + usable_rows).contains(&cursor.row)
+        {
             _ = write!(out, "\x1b[{};{}H", cursor.row - self.first_row + 1, cursor.col + 1);
-            out.push_str(if cursor.visible { "\x1b[?25h" } else { "" });
+            if cursor.visible {
+                out.push_str("\x1b[?25h");
+            }
         }
     }
 }
 
 fn paint_row(row: &Row, cols: u32, colors: &ColorOverrides, out: &mut String) {
-    let (mut pen, mut link, mut end) = (None, None, 0);
+    let mut pen = None;
+    let mut link = None;
+    let mut end = 0;
     let mut set_pen = |style: Style, out: &mut String| {
         if pen.replace(style) != Some(style) {
             recolored(style, colors).write_sgr(out);
@@ -125,9 +132,12 @@ fn recolored(style: Style, colors: &ColorOverrides) -> Style {
     }
 }
 
-/// `row` with `text` at its right end, or across all of it.
-fn overlay(row: &Row, text: &str, cols: u16, across: bool) -> Arc<Row> {
-    let inverse = Style { attrs: Attrs::INVERSE, ..Style::default() };
+fn label_style() -> Style {
+    Style { attrs: Attrs::INVERSE, ..Style::default() }
+}
+
+/// `text` with a space on each side, in the labels' style.
+fn label_row(text: &str) -> Row {
     let mut label = Row::default();
     for character in format!(" {} ", printable(text)).chars() {
         let fit = match character.width() {
@@ -135,20 +145,30 @@ fn overlay(row: &Row, text: &str, cols: u16, across: bool) -> Arc<Row> {
             Some(2) => Fit::Wide,
             _ => continue,
         };
-        label.push(character.encode_utf8(&mut [0; 4]), fit, inverse, None);
+        label.push(character.encode_utf8(&mut [0; 4]), fit, label_style(), None);
     }
+    label
+}
+
+/// A row that holds only `text`, and is `cols` wide.
+fn bar(text: &str, cols: u16) -> Row {
+    let mut bar = label_row(text);
+    let spare = u32::from(cols).saturating_sub(bar.width());
+    bar.push(&" ".repeat(spare as usize), Fit::Narrow, label_style(), None);
+    bar
+}
+
+/// `row` with `text` over its right end.
+fn with_corner_label(row: &Row, text: &str, cols: u16) -> Row {
+    let label = label_row(text);
     let spare = u32::from(cols).saturating_sub(label.width());
-    if across {
-        label.push(&" ".repeat(spare as usize), Fit::Narrow, inverse, None);
-        return Arc::new(label);
-    }
     let mut left = Row::default();
     for cell in row.cells().take_while(|cell| cell.col + cell.width <= spare) {
         left.push(cell.text, cell.span.fit, cell.span.style, cell.span.link.as_ref());
     }
     left.push(&" ".repeat((spare - left.width()) as usize), Fit::Narrow, Style::default(), None);
     left.append(&label);
-    Arc::new(left)
+    left
 }
 
 #[cfg(test)]
@@ -156,7 +176,7 @@ mod tests {
     use oriel_vt::{Options, Terminal};
 
     use super::*;
-    use crate::stage::ENTER;
+    use crate::full_screen::ENTER;
 
     fn painted(inner: &mut Terminal, size: Size, label: Option<&Label>) -> Snapshot {
         let mut out = String::from(ENTER);

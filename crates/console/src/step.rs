@@ -5,40 +5,47 @@ use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use oriel_input::{Decoder, Meaning};
 use oriel_replay::{Entry, Player, Recorder, Tape};
 use oriel_screen::{Key, Mods, Size};
 
-use crate::keys::{Meaning, Tokenizer};
-use crate::mirror::Mirror;
+use crate::full_screen::FullScreen;
+use crate::outer_modes::OuterModes;
 use crate::paint::Label;
-use crate::stage::Stage;
 use crate::tty::{self, Event};
 
 /// The most compressed output that is held. Of a longer recording, the end is kept.
 const MAX_BYTES: usize = 256 << 20;
 const MAX_MARKERS: usize = 100_000;
+const MAX_LABEL_CHARS: usize = 200;
 /// Playing shortens longer pauses to this.
 const IDLE_LIMIT: Duration = Duration::from_secs(2);
-const FRAME: Duration = Duration::from_millis(16);
+const FRAME_INTERVAL: Duration = Duration::from_millis(16);
 const JUMP: Duration = Duration::from_secs(5);
 const PAN_ROWS: i16 = 4;
 /// How many entries that change nothing a step passes over, so that a key never seems to hang.
 const MAX_SKIPPED: usize = 200;
 const KEYS: &str = "q quit  Space play  ← → frame  ↑ ↓ marker  PgUp PgDn 5 s  + - speed";
 
-/// A recording, as it is loaded for stepping.
-pub struct Reel {
+struct Marker {
+    time: Duration,
+    label: String,
+}
+
+/// A recording that is being loaded, to be stepped through afterwards.
+pub struct Stepper {
     recorder: Recorder,
     player: Player,
-    markers: Vec<(Duration, String)>,
+    markers: Vec<Marker>,
     end: Duration,
 }
 
-impl Reel {
-    /// An empty reel, if there is a terminal to show it in.
+impl Stepper {
+    /// An empty stepper, if there is a terminal to show it in.
     pub fn new(size: Size) -> io::Result<Self> {
-        Stage::check()?;
-        let (recorder, player) = (Recorder::new(size, MAX_BYTES), Player::new(size));
+        FullScreen::require_terminal()?;
+        let recorder = Recorder::new(size, MAX_BYTES);
+        let player = Player::new(size);
         Ok(Self { recorder, player, markers: Vec::new(), end: Duration::ZERO })
     }
 
@@ -47,7 +54,8 @@ impl Reel {
         self.end = self.end.max(time);
         match entry {
             Entry::Marker(label) if self.markers.len() < MAX_MARKERS => {
-                self.markers.push((time, label.chars().take(200).collect()));
+                let label = label.chars().take(MAX_LABEL_CHARS).collect();
+                self.markers.push(Marker { time, label });
             }
             _ if entry.draws() => self.recorder.apply(time, entry, self.player.terminal()),
             _ => {}
@@ -58,39 +66,38 @@ impl Reel {
     pub fn play(mut self, start: Option<Duration>) -> io::Result<()> {
         self.player.terminal().publish();
         let tape = self.recorder.tape(self.end, self.player.terminal());
-        let mut deck =
-            Deck { tape, markers: self.markers, time: self.end, speed: 1.0, playing: false };
-        deck.go(start.unwrap_or_else(|| deck.first_frame()));
+        let mut playback =
+            Playback { tape, markers: self.markers, time: self.end, speed: 1.0, playing: false };
+        playback.seek(start.unwrap_or_else(|| playback.first_frame()));
 
         let (sender, events) = mpsc::channel();
         tty::listen(move |event| _ = sender.send(event))?;
-        let (mut stage, mut tokenizer) = (Stage::enter()?, Tokenizer::default());
+        let mut outer = FullScreen::enter()?;
+        let mut decoder = Decoder::default();
         loop {
             let began = Instant::now();
-            if let Some(screen) = deck.tape.snapshot_at(deck.time) {
-                let (size, room) = (screen.size, stage.size());
-                let fit = match (size.rows >= room.rows, size.cols > room.cols) {
-                    (true, _) => format!("{size} is cut: j k pan │ "),
-                    (_, true) => format!("{size} is cut │ "),
-                    _ => String::new(),
-                };
-                let bar = Label::Bar(format!("{} │ {fit}{KEYS}", deck.describe()));
-                stage.show(&screen, Mirror::default(), Some(&bar))?;
+            if let Some(screen) = playback.tape.snapshot_at(playback.time) {
+                let fit = describe_fit(screen.size, outer.size());
+                let bar = Label::Bar(format!("{} │ {fit}{KEYS}", playback.describe()));
+                outer.show(&screen, OuterModes::default(), Some(&bar))?;
             }
-            let event =
-                events.recv_timeout(if deck.playing { deck.pause() } else { Duration::MAX });
-            deck.pass(began.elapsed());
+            let event = events.recv_timeout(if playback.playing {
+                playback.sleep_time()
+            } else {
+                Duration::MAX
+            });
+            playback.advance(began.elapsed());
             match event {
                 Err(RecvTimeoutError::Timeout) => {}
-                Ok(Event::Resized) => stage.resized(),
+                Ok(Event::Resized) => outer.resized(),
                 Ok(Event::Input(bytes)) => {
-                    for (meaning, _) in tokenizer.feed(&bytes) {
-                        match meaning {
+                    for token in decoder.push_eagerly(&bytes) {
+                        match token.meaning {
                             Meaning::Key(Key::Char('q') | Key::Escape, _)
                             | Meaning::Key(Key::Char('c'), Mods::CTRL) => return Ok(()),
-                            Meaning::Key(Key::Char('j'), _) => stage.pan(PAN_ROWS),
-                            Meaning::Key(Key::Char('k'), _) => stage.pan(-PAN_ROWS),
-                            Meaning::Key(key, _) => deck.press(key),
+                            Meaning::Key(Key::Char('j'), _) => outer.pan(PAN_ROWS),
+                            Meaning::Key(Key::Char('k'), _) => outer.pan(-PAN_ROWS),
+                            Meaning::Key(key, _) => playback.press(key),
                             _ => {}
                         }
                     }
@@ -101,21 +108,33 @@ impl Reel {
     }
 }
 
+/// What the bar says when a screen of `size` does not fit above it in a terminal of size `outer`.
+fn describe_fit(size: Size, outer: Size) -> String {
+    if size.rows >= outer.rows {
+        format!("{size} is cut: j k pan │ ")
+    } else if size.cols > outer.cols {
+        format!("{size} is cut │ ")
+    } else {
+        String::new()
+    }
+}
+
 /// The place in the recording, and how it moves.
-struct Deck {
+struct Playback {
     tape: Tape,
-    markers: Vec<(Duration, String)>,
+    markers: Vec<Marker>,
     time: Duration,
     speed: f64,
     playing: bool,
 }
 
-impl Deck {
+impl Playback {
     fn end(&self) -> Duration {
         *self.tape.retained().end()
     }
 
-    /// Programs set modes and ask questions before they draw anything.
+    /// The time of the first screen with text on it. Programs set modes and ask questions
+    /// before they draw anything.
     fn first_frame(&self) -> Duration {
         let start = *self.tape.retained().start();
         let has_text =
@@ -124,55 +143,70 @@ impl Deck {
         times.take(MAX_SKIPPED).find(|&time| has_text(time)).unwrap_or(start)
     }
 
-    fn go(&mut self, time: Duration) {
+    fn seek(&mut self, time: Duration) {
         self.time = time.clamp(*self.tape.retained().start(), self.end());
         self.playing &= self.time < self.end();
     }
 
     /// How long playing may sleep: until the next frame, or the next tick of the clock.
-    fn pause(&self) -> Duration {
+    fn sleep_time(&self) -> Duration {
         let next = self.tape.next_drawn(self.time).unwrap_or(self.end());
-        (next - self.time).div_f64(self.speed).clamp(FRAME, Duration::from_millis(100))
+        (next - self.time).div_f64(self.speed).clamp(FRAME_INTERVAL, Duration::from_millis(100))
     }
 
-    fn pass(&mut self, elapsed: Duration) {
+    fn advance(&mut self, elapsed: Duration) {
         if self.playing {
             let next = self.tape.next_drawn(self.time).unwrap_or(self.end());
-            self.go(self.time.max(next.saturating_sub(IDLE_LIMIT)) + elapsed.mul_f64(self.speed));
+            self.seek(self.time.max(next.saturating_sub(IDLE_LIMIT)) + elapsed.mul_f64(self.speed));
         }
     }
 
     fn press(&mut self, key: Key) {
         let now = self.time;
-        let mut markers = self.markers.iter().map(|&(time, _)| time);
-        let target = match key {
+        match key {
             Key::Char(' ') => {
                 self.playing = !self.playing;
-                return self.go(if now == self.end() { self.first_frame() } else { now });
+                self.seek(if now == self.end() { self.first_frame() } else { now });
             }
-            Key::Char('+' | '=') => return self.speed = (self.speed * 2.0).min(64.0),
-            Key::Char('-') => return self.speed = (self.speed / 2.0).max(0.125),
-            Key::PageUp => return self.go(now.saturating_sub(JUMP)),
-            Key::PageDown => return self.go(now + JUMP),
-            Key::Right | Key::Char('.') => self.changed(Tape::next_drawn).or(Some(self.end())),
-            Key::Left | Key::Char(',') => self.changed(Tape::previous_drawn),
-            Key::Down | Key::Char(']') => markers.find(|&time| time > now).or(Some(self.end())),
-            Key::Up | Key::Char('[') => markers.rfind(|&time| time < now),
-            Key::Home | Key::Char('g') => None,
-            Key::End | Key::Char('G') => Some(self.end()),
-            _ => return,
-        };
+            Key::Char('+' | '=') => self.speed = (self.speed * 2.0).min(64.0),
+            Key::Char('-') => self.speed = (self.speed / 2.0).max(0.125),
+            Key::PageUp => self.seek(now.saturating_sub(JUMP)),
+            Key::PageDown => self.seek(now + JUMP),
+            Key::Right | Key::Char('.') => {
+                let next = self.nearest_change(Tape::next_drawn);
+                self.pause_at(next.unwrap_or(self.end()));
+            }
+            Key::Left | Key::Char(',') => {
+                let previous = self.nearest_change(Tape::previous_drawn);
+                self.pause_at(previous.unwrap_or_else(|| self.first_frame()));
+            }
+            Key::Down | Key::Char(']') => {
+                let next = self.markers.iter().find(|marker| marker.time > now);
+                self.pause_at(next.map_or(self.end(), |marker| marker.time));
+            }
+            Key::Up | Key::Char('[') => {
+                let previous = self.markers.iter().rfind(|marker| marker.time < now);
+                self.pause_at(previous.map_or_else(|| self.first_frame(), |marker| marker.time));
+            }
+            Key::Home | Key::Char('g') => self.pause_at(self.first_frame()),
+            Key::End | Key::Char('G') => self.pause_at(self.end()),
+            _ => {}
+        }
+    }
+
+    fn pause_at(&mut self, time: Duration) {
         self.playing = false;
-        self.go(target.unwrap_or_else(|| self.first_frame()));
+        self.seek(time);
     }
 
     /// The nearest time in one direction at which the screen looks different.
-    fn changed(&self, step: fn(&Tape, Duration) -> Option<Duration>) -> Option<Duration> {
-        let look = |time| self.tape.snapshot_at(time).map(|screen| screen.hash());
-        let (here, mut time) = (look(self.time), self.time);
+    fn nearest_change(&self, step: fn(&Tape, Duration) -> Option<Duration>) -> Option<Duration> {
+        let hash_at = |time| self.tape.snapshot_at(time).map(|screen| screen.hash());
+        let here = hash_at(self.time);
+        let mut time = self.time;
         for _ in 0..MAX_SKIPPED {
             time = step(&self.tape, time)?;
-            if look(time) != here {
+            if hash_at(time) != here {
                 break;
             }
         }
@@ -190,8 +224,8 @@ impl Deck {
         if !start.is_zero() {
             text += &format!(" (too long: only from {:.3} s)", start.as_secs_f64());
         }
-        if let Some((_, label)) = self.markers.iter().rfind(|(time, _)| *time <= self.time) {
-            text += &format!(" │ {label}");
+        if let Some(marker) = self.markers.iter().rfind(|marker| marker.time <= self.time) {
+            text += &format!(" │ {}", marker.label);
         }
         text
     }

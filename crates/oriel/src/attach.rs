@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use oriel_console::attach::{self, Error, Options, Parting, Prefix, Target};
+use oriel_console::attach::{self, Ending, Error, Options, Prefix, Target};
 use oriel_protocol::Home;
 use oriel_screen::text::printable;
 
@@ -49,10 +49,10 @@ pub fn run(args: Args) -> Outcome {
     };
     let options = Options { prefix: args.prefix, wheel: !args.no_wheel };
     output::note(match attach::run(&home, target, options).map_err(failure)? {
-        Parting::Detached(id) => format!("Detached from {id}. `oriel attach {id}` returns to it."),
-        Parting::Exited(id, Some(code)) => format!("{id} exited with code {code}."),
-        Parting::Exited(id, None) => format!("{id} was closed."),
-        Parting::HostStopped => "Oriel's host was stopped.".into(),
+        Ending::Detached(id) => format!("Detached from {id}. `oriel attach {id}` returns to it."),
+        Ending::Exited(id, Some(code)) => format!("{id} exited with code {code}."),
+        Ending::Exited(id, None) => format!("{id} was closed."),
+        Ending::HostStopped => "Oriel's host was stopped.".into(),
     });
     Ok(ExitCode::SUCCESS)
 }

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
-use oriel_console::step::Reel;
+use oriel_console::step::Stepper;
 use oriel_protocol::tools::Screen;
 use oriel_replay::{Entry, Header, Player};
 use oriel_screen::{Size, Snapshot};
@@ -217,17 +217,17 @@ fn step(args: &Args, mut input: Input) -> Outcome {
     let end = args.at.as_ref().filter(|at| at.is_from_end()).map(|_| input.survey()).transpose()?;
     let mut stop = Stop::new(args.at.as_ref(), end.map(|survey| survey.end));
     let mut reader = input.open()?;
-    let mut reel = Reel::new(reader.size()).map_err(no_terminal)?;
+    let mut stepper = Stepper::new(reader.size()).map_err(no_terminal)?;
     let mut progress = input.progress(false);
     while let Some((time, entry)) = input.next(&mut reader)? {
         stop.is_at(time, entry);
-        reel.push(time, entry);
+        stepper.push(time, entry);
         progress.show(reader.bytes_read());
     }
     drop(progress);
     input.warn_if_cut(reader.cut_at());
     let start = args.at.as_ref().map(|_| stop.time()).transpose()?;
-    reel.play(start).map_err(no_terminal)?;
+    stepper.play(start).map_err(no_terminal)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -14,6 +14,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use agent_client_protocol::v1::schema::StopReason;
+use oriel_input::{Edit, Motion};
 use serde_json::Value;
 use termstate_core::{Kind, State};
 
@@ -23,8 +24,8 @@ use crate::event::{Asks, EndReason, Ending, Event, Status};
 use crate::lines::{Line, Lines};
 use crate::operation::{Code, MAX_LINE, Operation, too_long};
 use editor::Editor;
-use keys::{Edit, Key, Keys, Motion};
-use screen::{Footer, Ink, Screen};
+use keys::{KeyReader, PromptKey};
+use screen::{Footer, Ink, InputLine, Screen};
 use transcript::Transcript;
 
 /// An Escape that nothing follows for this long is the key.
@@ -34,7 +35,7 @@ pub struct Terminal {
     transcript: Transcript,
     /// Present when there is no terminal to type at.
     script: Option<Script>,
-    keys: Keys,
+    keys: KeyReader,
     last_input: Instant,
     editor: Editor,
     /// The question that was open when the draft was begun. A draft begun before a question
@@ -66,7 +67,7 @@ impl Terminal {
         Self {
             transcript: Transcript::new(Screen::new(columns), verbose),
             script: columns.is_none().then(script),
-            keys: Keys::default(),
+            keys: KeyReader::default(),
             last_input: Instant::now(),
             editor: Editor::default(),
             draft_answers: None,
@@ -81,34 +82,37 @@ impl Terminal {
         self.transcript.dialogs.front().map(|dialog| dialog.question.number)
     }
 
-    fn press(&mut self, key: Key, client: &mut Client) {
+    fn press(&mut self, key: PromptKey, client: &mut Client) {
         let is_blank = self.editor.text().is_empty();
         if is_blank {
             self.draft_answers = self.open_question();
         }
         match key {
-            Key::Text(text) if self.editor.text().len() + text.len() <= MAX_LINE => {
-                self.editor.insert(&text)
+            PromptKey::Text(text) if self.editor.text().len() + text.len() <= MAX_LINE => {
+                self.editor.line.insert(&text)
             }
-            Key::Text(_) | Key::TooLong => client.refuse(Value::Null, too_long()),
-            Key::Edit(edit) => self.editor.edit(edit),
-            Key::Up => self.editor.up(),
-            Key::Down => self.editor.down(),
-            Key::Tab => self.editor.insert(&commands::complete(self.editor.halves().0, client)),
-            Key::Enter => {
+            PromptKey::Text(_) | PromptKey::TooLong => client.refuse(Value::Null, too_long()),
+            PromptKey::Edit(edit) => self.editor.line.apply(edit),
+            PromptKey::Up => self.editor.up(),
+            PromptKey::Down => self.editor.down(),
+            PromptKey::Tab => self
+                .editor
+                .line
+                .insert(&commands::complete(self.editor.line.before_cursor(), client)),
+            PromptKey::Enter => {
                 let line = self.editor.take();
                 if self.draft_answers.is_none() {
                     self.editor.remember(&line);
                 }
                 self.submit(&line, self.draft_answers.is_some(), client);
             }
-            Key::Escape if client.is_busy() => {
+            PromptKey::Escape if client.is_busy() => {
                 client.operate(Value::Null, Operation::Cancel { session: None })
             }
-            Key::Control('c') => self.interrupt(client),
-            Key::Control('d') if is_blank => client.operate(Value::Null, Operation::Quit {}),
-            Key::Control('d') => self.editor.edit(Edit::Delete(Motion::Right)),
-            Key::Escape | Key::Control(_) => {}
+            PromptKey::Control('c') => self.interrupt(client),
+            PromptKey::Control('d') if is_blank => client.operate(Value::Null, Operation::Quit {}),
+            PromptKey::Control('d') => self.editor.line.apply(Edit::Delete(Motion::Right)),
+            PromptKey::Escape | PromptKey::Control(_) => {}
         }
     }
 
@@ -230,7 +234,7 @@ impl Terminal {
     fn draw(&mut self) {
         let Transcript { screen, dialogs, tools, .. } = &mut self.transcript;
         let is_blank = self.editor.text().is_empty();
-        let input = |label: String| Some((label, self.editor.halves()));
+        let input = |label: String| Some(InputLine { label, editor: &self.editor.line });
         let footer = match dialogs.front() {
             Some(dialog) if is_blank || self.draft_answers.is_some() => Footer {
                 hint: dialog
@@ -312,7 +316,7 @@ impl Front for Terminal {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        self.keys.is_undecided().then(|| self.last_input + ESCAPE_WAIT)
+        self.keys.holds_escape().then(|| self.last_input + ESCAPE_WAIT)
     }
 
     fn conclude(&self, ending: &mut Ending) {

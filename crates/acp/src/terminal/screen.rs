@@ -6,11 +6,11 @@
 use std::fmt::Write;
 use std::io::IsTerminal;
 
+use oriel_input::LineEditor;
+use oriel_screen::text::{excerpt, show_controls};
 use termstate_core::{Kind, Report, State, Terminator};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
-
-use oriel_screen::text::{excerpt, show_controls};
 
 /// Saves the title, and asks for bracketed paste and for keys that cannot be confused.
 const ENTER: &str = "\x1b[22;2t\x1b[?2004h\x1b[>1u";
@@ -36,8 +36,13 @@ pub enum Ink {
 #[derive(Default)]
 pub struct Footer<'a> {
     pub hint: Option<String>,
-    /// A label, and the draft before and after the cursor.
-    pub input: Option<(String, (&'a str, &'a str))>,
+    pub input: Option<InputLine<'a>>,
+}
+
+/// Where the person types.
+pub struct InputLine<'a> {
+    pub label: String,
+    pub editor: &'a LineEditor,
 }
 
 /// A footer as drawn.
@@ -248,10 +253,12 @@ fn lay_out(unfinished: &str, footer: &Footer, width: usize) -> Drawn {
     if let Some(hint) = &footer.hint {
         rows.push((Ink::Dim, wrap(&excerpt(hint, width), width).swap_remove(0)));
     }
-    let Some((label, (before, after))) = &footer.input else {
+    let Some(InputLine { label, editor }) = &footer.input else {
         let cursor = rows.last().map_or((0, 0), |(_, row)| (rows.len() - 1, row.width()));
         return Drawn { rows, cursor };
     };
+    let before = editor.before_cursor();
+    let after = editor.after_cursor();
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(VISIBLE_BYTES))..];
     let before = show_controls(&format!("{label}{before}"));
     let after = show_controls(&after[..after.floor_char_boundary(VISIBLE_BYTES)]);

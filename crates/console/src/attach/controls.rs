@@ -3,10 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use oriel_input::Meaning;
 use oriel_protocol::viewer::Scroll;
 use oriel_screen::{Input, Key, KeyEvent, Mods, MouseAction, MouseButton, MouseTracking, Snapshot};
-
-use crate::keys::Meaning;
 
 const WHEEL_ROWS: i64 = 3;
 
@@ -53,7 +52,7 @@ pub enum Action {
     Send(Input),
     Scroll(Scroll),
     Detach,
-    /// Show the session that many places on.
+    /// Show the session this many places after the current one, in order of age.
     Switch(isize),
     NewShell,
 }
@@ -66,27 +65,33 @@ pub struct Controls {
 impl Controls {
     pub fn decide(&mut self, meaning: Meaning, screen: &Snapshot) -> Action {
         let page = i64::from(screen.size.rows - 1).max(1);
-        let rows = |count| Action::Scroll(Scroll::Rows(count));
-        let primary = !screen.modes.alternate_screen;
+        let scroll_by = |count| Action::Scroll(Scroll::Rows(count));
+        let has_history = !screen.modes.alternate_screen;
+        let is_prefix = meaning == Meaning::Key(Key::Char(self.prefix.0), Mods::CTRL);
         match (self.mode, meaning) {
             (_, Meaning::Focus(focused)) => Action::Send(Input::Focus(focused)),
             (_, Meaning::Mouse(event)) if screen.modes.mouse != MouseTracking::Off => {
                 Action::Send(Input::Mouse(event))
             }
             (_, Meaning::Mouse(event)) => match event.action {
-                MouseAction::Press(MouseButton::WheelUp) => rows(-WHEEL_ROWS),
-                MouseAction::Press(MouseButton::WheelDown) => rows(WHEEL_ROWS),
+                MouseAction::Press(MouseButton::WheelUp) => scroll_by(-WHEEL_ROWS),
+                MouseAction::Press(MouseButton::WheelDown) => scroll_by(WHEEL_ROWS),
                 _ => Action::Nothing,
             },
-            (mode, Meaning::Key(Key::Char(key), Mods::CTRL)) if key == self.prefix.0 => {
-                let twice = mode == Mode::Command;
-                self.mode = if twice { Mode::Live } else { Mode::Command };
-                if twice { Action::Forward } else { Action::Nothing }
+            // Pressing the prefix twice sends it to the program.
+            (Mode::Command, _) if is_prefix => {
+                self.mode = Mode::Live;
+                Action::Forward
             }
-            (Mode::Live, Meaning::Key(Key::PageUp, Mods::SHIFT)) if primary => rows(-page),
-            (Mode::Live, Meaning::Key(Key::PageDown, Mods::SHIFT)) if primary => rows(page),
+            _ if is_prefix => {
+                self.mode = Mode::Command;
+                Action::Nothing
+            }
+            (Mode::Live, Meaning::Key(Key::PageUp, Mods::SHIFT)) if has_history => scroll_by(-page),
+            (Mode::Live, Meaning::Key(Key::PageDown, Mods::SHIFT)) if has_history => {
+                scroll_by(page)
+            }
             (Mode::Live, _) => Action::Forward,
-            (_, Meaning::Other) => Action::Nothing,
             (Mode::Command, Meaning::Key(key, _)) => {
                 let history = matches!(key, Key::Char('[') | Key::PageUp);
                 self.mode = if history { Mode::History } else { Mode::Live };
@@ -95,15 +100,15 @@ impl Controls {
                     Key::Char('n') => Action::Switch(1),
                     Key::Char('p') => Action::Switch(-1),
                     Key::Char('c') => Action::NewShell,
-                    Key::PageUp => rows(-page),
+                    Key::PageUp => scroll_by(-page),
                     _ => Action::Nothing,
                 }
             }
             (Mode::History, Meaning::Key(key, mods)) => match (key, mods) {
-                (Key::Up | Key::Char('k'), _) => rows(-1),
-                (Key::Down | Key::Char('j'), _) => rows(1),
-                (Key::PageUp | Key::Char('b'), _) => rows(-page),
-                (Key::PageDown | Key::Char(' ' | 'f'), _) => rows(page),
+                (Key::Up | Key::Char('k'), _) => scroll_by(-1),
+                (Key::Down | Key::Char('j'), _) => scroll_by(1),
+                (Key::PageUp | Key::Char('b'), _) => scroll_by(-page),
+                (Key::PageDown | Key::Char(' ' | 'f'), _) => scroll_by(page),
                 (Key::Home | Key::Char('g'), _) => Action::Scroll(Scroll::Line(0)),
                 (Key::End | Key::Char('G'), _) => Action::Scroll(Scroll::Bottom),
                 (Key::Left | Key::Char('['), _) => Action::Scroll(Scroll::PreviousPrompt),
@@ -114,6 +119,7 @@ impl Controls {
                 }
                 _ => Action::Nothing,
             },
+            (Mode::Command | Mode::History, _) => Action::Nothing,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `oriel attach`: a viewer that draws one of the host's sessions in the outer terminal.
 
+mod connection;
 mod controls;
-mod link;
 mod view;
 
 use std::ffi::OsString;
@@ -11,9 +11,9 @@ pub use controls::Prefix;
 use oriel_protocol::viewer::SessionInfo;
 use oriel_protocol::{Home, SessionId};
 
-use self::link::Link;
+use self::connection::Connection;
 use self::view::View;
-use crate::stage::Stage;
+use crate::full_screen::FullScreen;
 
 /// Which session to show.
 pub enum Target {
@@ -34,12 +34,12 @@ pub struct Options {
 }
 
 /// How attaching ended.
-pub enum Parting {
+pub enum Ending {
     /// The person left, and the session runs on.
     Detached(SessionId),
     /// The session ended, with this exit code if it is known.
     Exited(SessionId, Option<i32>),
-    /// The host was told to stop.
+    /// The host was handle_host_message to stop.
     HostStopped,
 }
 
@@ -59,18 +59,19 @@ pub enum Error {
 
 /// Every session, oldest first.
 pub fn list(home: &Home) -> Result<Vec<SessionInfo>, Error> {
-    Ok(Link::connect(home)?.0.sessions.into_values().collect())
+    let (connection, _) = Connection::connect(home)?;
+    Ok(connection.sessions.into_values().collect())
 }
 
 /// Shows a session until the person detaches or it ends.
-pub fn run(home: &Home, target: Target, options: Options) -> Result<Parting, Error> {
-    Stage::check().map_err(Error::Terminal)?;
-    let (mut link, mut receiver) = Link::connect(home)?;
+pub fn run(home: &Home, target: Target, options: Options) -> Result<Ending, Error> {
+    FullScreen::require_terminal().map_err(Error::Terminal)?;
+    let (mut connection, mut receiver) = Connection::connect(home)?;
     let named = matches!(target, Target::Named(_));
-    let session = link.choose(target, &mut receiver)?;
+    let session = connection.choose(target, &mut receiver)?;
     // Only a session that was asked for by name is shown after its end.
-    if !named && let Some(code) = link.exit_code(session) {
-        return Ok(Parting::Exited(session, Some(code)));
+    if !named && let Some(code) = connection.exit_code(session) {
+        return Ok(Ending::Exited(session, Some(code)));
     }
-    View::run(link, receiver, session, options)
+    View::run(connection, receiver, session, options)
 }

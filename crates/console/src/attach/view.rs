@@ -5,30 +5,32 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use oriel_input::{Decoder, Meaning, Token};
 use oriel_protocol::viewer::{Activity, Frame, Receiver, Scroll, ToHost, ToViewer};
 use oriel_protocol::{SessionId, Status};
 use oriel_screen::{Input, MouseTracking, Snapshot};
 
+use super::connection::Connection;
 use super::controls::{Action, Controls, Mode};
-use super::link::Link;
-use super::{Error, Options, Parting};
-use crate::keys::{self, Meaning, Tokenizer};
-use crate::mirror::Mirror;
+use super::{Ending, Error, Options};
+use crate::full_screen::FullScreen;
+use crate::outer_modes::OuterModes;
 use crate::paint::Label;
-use crate::stage::Stage;
 use crate::tty::{self, Event};
 
 /// The least time between frames, so that a flood does not fill a slow line.
-const FRAME: Duration = Duration::from_millis(12);
-const NOTICE: Duration = Duration::from_secs(2);
+const FRAME_INTERVAL: Duration = Duration::from_millis(12);
+const NOTICE_TIME: Duration = Duration::from_secs(2);
+/// How long an unfinished sequence waits for its rest before it is passed on as it is.
+const SEQUENCE_WAIT: Duration = Duration::from_millis(50);
 
-enum News {
+enum Message {
     Terminal(Event),
-    /// `None` when the connection has ended.
-    Host(Option<ToViewer>),
+    Host(ToViewer),
+    Disconnected,
 }
 
-/// What the loop waits for, besides news.
+/// What the loop waits for, besides messages.
 #[derive(Default)]
 struct Timers {
     /// When to ask for the next frame.
@@ -40,68 +42,71 @@ struct Timers {
 }
 
 pub struct View {
-    link: Link,
-    stage: Stage,
+    connection: Connection,
+    outer: FullScreen,
     session: SessionId,
     /// `None` until the session's first frame.
     screen: Option<Snapshot>,
     /// How many lines above the live screen the view is, when it is scrolled.
     scrolled: Option<u64>,
-    tokenizer: Tokenizer,
+    decoder: Decoder,
     controls: Controls,
     wheel: bool,
     notice: String,
     timers: Timers,
     last_ready: Instant,
-    stale: bool,
-    parting: Option<Parting>,
+    needs_drawing: bool,
+    ending: Option<Ending>,
 }
 
 impl View {
     pub fn run(
-        link: Link,
+        connection: Connection,
         mut receiver: Receiver,
         session: SessionId,
         options: Options,
-    ) -> Result<Parting, Error> {
-        let (sender, news) = mpsc::channel();
+    ) -> Result<Ending, Error> {
+        let (sender, messages) = mpsc::channel();
         let keys = sender.clone();
-        tty::listen(move |event| _ = keys.send(News::Terminal(event))).map_err(Error::Terminal)?;
+        tty::listen(move |event| _ = keys.send(Message::Terminal(event)))
+            .map_err(Error::Terminal)?;
         thread::spawn(move || {
             while let Ok(message) = receiver.receive() {
-                _ = sender.send(News::Host(Some(message)));
+                _ = sender.send(Message::Host(message));
             }
-            _ = sender.send(News::Host(None));
+            _ = sender.send(Message::Disconnected);
         });
         let mut view = Self {
-            link,
-            stage: Stage::enter().map_err(Error::Terminal)?,
+            connection,
+            outer: FullScreen::enter().map_err(Error::Terminal)?,
             session,
             screen: None,
             scrolled: None,
-            tokenizer: Tokenizer::default(),
+            decoder: Decoder::default(),
             controls: Controls { prefix: options.prefix, mode: Mode::Live },
             wheel: options.wheel,
             notice: String::new(),
             timers: Timers::default(),
             last_ready: Instant::now(),
-            stale: false,
-            parting: None,
+            needs_drawing: false,
+            ending: None,
         };
         view.show(session)?;
         loop {
-            match news.recv_timeout(view.patience()) {
-                Ok(News::Terminal(Event::Input(bytes))) => view.typed(&bytes)?,
-                Ok(News::Terminal(Event::Resized)) => view.resized()?,
-                Ok(News::Terminal(Event::Ended(_))) => return Ok(Parting::Detached(view.session)),
-                Ok(News::Host(Some(message))) => view.told(message)?,
-                Ok(News::Host(None)) | Err(RecvTimeoutError::Disconnected) => {
+            match messages.recv_timeout(view.time_to_next_timer()) {
+                Ok(Message::Terminal(Event::Input(bytes))) => view.handle_input(&bytes)?,
+                Ok(Message::Terminal(Event::Resized)) => view.resized()?,
+                Ok(Message::Terminal(Event::Ended(_))) => {
+                    return Ok(Ending::Detached(view.session));
+                }
+                Ok(Message::Host(message)) => view.handle_host_message(message)?,
+                Ok(Message::Disconnected) | Err(RecvTimeoutError::Disconnected) => {
                     return Err(Error::Lost);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            if let Some(parting) = view.parting.take() {
-                return Ok(parting);
+            if let Some(ending) = view.ending.take() {
+                return Ok(ending);
             }
             view.run_timers()?;
             view.draw()?;
@@ -110,26 +115,31 @@ impl View {
 
     fn show(&mut self, session: SessionId) -> Result<(), Error> {
         if session != self.session {
-            self.link.send(ToHost::Input(self.session, Input::Focus(false)))?;
-            (self.session, self.screen, self.scrolled) = (session, None, None);
+            self.connection.send(ToHost::Input(self.session, Input::Focus(false)))?;
+            self.session = session;
+            self.screen = None;
+            self.scrolled = None;
         }
         self.notify(format!("{session} · {} then d detaches", self.controls.prefix));
         self.resized()?;
-        self.link.send(ToHost::Input(session, Input::Focus(true)))
+        self.connection.send(ToHost::Input(session, Input::Focus(true)))
     }
 
     fn resized(&mut self) -> Result<(), Error> {
-        self.stage.resized();
-        self.stale = true;
+        self.outer.resized();
+        self.needs_drawing = true;
         let cell_pixels = tty::cell_pixels().unwrap_or(oriel_vt::Options::default().cell_pixels);
-        self.link.send(ToHost::View { panes: vec![(self.session, self.stage.size())], cell_pixels })
+        self.connection
+            .send(ToHost::View { panes: vec![(self.session, self.outer.size())], cell_pixels })
     }
 
     fn notify(&mut self, text: String) {
-        (self.notice, self.timers.notice, self.stale) = (text, Some(Instant::now() + NOTICE), true);
+        self.notice = text;
+        self.timers.notice = Some(Instant::now() + NOTICE_TIME);
+        self.needs_drawing = true;
     }
 
-    fn patience(&self) -> Duration {
+    fn time_to_next_timer(&self) -> Duration {
         let Timers { ready, flush, notice } = self.timers;
         let next = [ready, flush, notice].into_iter().flatten().min();
         next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now()))
@@ -138,35 +148,36 @@ impl View {
     fn run_timers(&mut self) -> Result<(), Error> {
         let now = Instant::now();
         let due = |timer: &mut Option<Instant>| timer.take_if(|time| *time <= now).is_some();
-        self.stale |= due(&mut self.timers.notice);
-        if due(&mut self.timers.flush) {
-            let bytes = self.tokenizer.flush();
-            self.act(vec![(Meaning::Other, bytes)])?;
+        self.needs_drawing |= due(&mut self.timers.notice);
+        if due(&mut self.timers.flush)
+            && let Some(token) = self.decoder.flush()
+        {
+            self.handle_tokens(vec![token])?;
         }
         if due(&mut self.timers.ready) {
             self.last_ready = now;
-            self.link.send(ToHost::Ready)?;
+            self.connection.send(ToHost::Ready)?;
         }
         Ok(())
     }
 
-    fn typed(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let tokens = self.tokenizer.feed(bytes);
-        self.timers.flush = self.tokenizer.is_waiting().then(|| Instant::now() + keys::PATIENCE);
-        self.act(tokens)
+    fn handle_input(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let tokens = self.decoder.push_eagerly(bytes);
+        self.timers.flush = self.decoder.is_waiting().then(|| Instant::now() + SEQUENCE_WAIT);
+        self.handle_tokens(tokens)
     }
 
-    fn act(&mut self, tokens: Vec<(Meaning, Vec<u8>)>) -> Result<(), Error> {
-        let screen = self.screen.clone().unwrap_or_else(|| Snapshot::blank(self.stage.size()));
+    fn handle_tokens(&mut self, tokens: Vec<Token>) -> Result<(), Error> {
+        let screen = self.screen.clone().unwrap_or_else(|| Snapshot::blank(self.outer.size()));
         let mode = self.controls.mode;
         // Neighbouring keys go in one message, so that the program gets them in one read.
         let mut raw = Vec::new();
-        for (mut meaning, bytes) in tokens {
+        for Token { mut meaning, bytes } in tokens {
             match &mut meaning {
                 Meaning::Mouse(event) => {
-                    event.row = event.row.saturating_add(self.stage.first_row())
+                    event.row = event.row.saturating_add(self.outer.first_row())
                 }
-                Meaning::Key(..) => self.stale |= self.timers.notice.take().is_some(),
+                Meaning::Key(..) => self.needs_drawing |= self.timers.notice.take().is_some(),
                 _ => {}
             }
             let action = self.controls.decide(meaning, &screen);
@@ -176,17 +187,19 @@ impl View {
             match action {
                 Action::Nothing => {}
                 Action::Forward => raw.extend(bytes),
-                Action::Send(input) => self.link.send(ToHost::Input(self.session, input))?,
-                Action::Scroll(scroll) => self.link.send(ToHost::Scroll(self.session, scroll))?,
+                Action::Send(input) => self.connection.send(ToHost::Input(self.session, input))?,
+                Action::Scroll(scroll) => {
+                    self.connection.send(ToHost::Scroll(self.session, scroll))?
+                }
                 Action::Switch(step) => self.switch(step)?,
-                Action::NewShell => self.link.spawn(Vec::new(), Some(self.session))?,
+                Action::NewShell => self.connection.spawn(Vec::new(), Some(self.session))?,
                 Action::Detach => {
-                    self.parting = Some(Parting::Detached(self.session));
+                    self.ending = Some(Ending::Detached(self.session));
                     break;
                 }
             }
         }
-        self.stale |= mode != self.controls.mode;
+        self.needs_drawing |= mode != self.controls.mode;
         self.forward(&mut raw)
     }
 
@@ -195,51 +208,56 @@ impl View {
             return Ok(());
         }
         if self.scrolled.is_some() {
-            self.link.send(ToHost::Scroll(self.session, Scroll::Bottom))?;
+            self.connection.send(ToHost::Scroll(self.session, Scroll::Bottom))?;
         }
-        self.link.send(ToHost::Raw(self.session, std::mem::take(raw)))
+        self.connection.send(ToHost::Raw(self.session, std::mem::take(raw)))
     }
 
     fn switch(&mut self, step: isize) -> Result<(), Error> {
-        let mut ring = self.link.live();
-        let here = ring.binary_search(&self.session).unwrap_or_else(|place| {
-            ring.insert(place, self.session);
+        let mut sessions = self.connection.live();
+        let here = sessions.binary_search(&self.session).unwrap_or_else(|place| {
+            sessions.insert(place, self.session);
             place
         });
-        self.show(ring[(here as isize + step).rem_euclid(ring.len() as isize) as usize])
+        let next = (here as isize + step).rem_euclid(sessions.len() as isize);
+        self.show(sessions[next as usize])
     }
 
-    fn told(&mut self, message: ToViewer) -> Result<(), Error> {
-        let was_running = self.link.exit_code(self.session).is_none();
-        self.link.note(&message);
+    fn handle_host_message(&mut self, message: ToViewer) -> Result<(), Error> {
+        let was_running = self.connection.exit_code(self.session).is_none();
+        self.connection.track_sessions(&message);
         let session = self.session;
         match message {
             ToViewer::Frames(frames) => {
-                self.timers.ready = Some(self.last_ready + FRAME);
-                frames.into_iter().filter(|f| f.session == session).for_each(|f| self.frame(f));
+                self.timers.ready = Some(self.last_ready + FRAME_INTERVAL);
+                for frame in frames {
+                    if frame.session == session {
+                        self.apply_frame(frame);
+                    }
+                }
             }
             ToViewer::Session(info) if info.id == session && info.status == Status::Exited => {
-                self.parting = was_running.then_some(Parting::Exited(session, info.exit_code));
+                self.ending = was_running.then_some(Ending::Exited(session, info.exit_code));
             }
-            ToViewer::Gone(id) if id == session => self.parting = Some(Parting::Exited(id, None)),
-            ToViewer::Stopping => self.parting = Some(Parting::HostStopped),
+            ToViewer::Gone(id) if id == session => self.ending = Some(Ending::Exited(id, None)),
+            ToViewer::Stopping => self.ending = Some(Ending::HostStopped),
             ToViewer::Spawned(id) => self.show(id)?,
             ToViewer::Failed(error) => self.notify(error.message),
-            ToViewer::Activity(id, activity) if id == session => self.notify(
-                if activity == Activity::Read {
+            ToViewer::Activity(id, activity) if id == session => {
+                let notice = if activity == Activity::Read {
                     "an agent read this"
                 } else {
                     "an agent typed here"
-                }
-                .into(),
-            ),
+                };
+                self.notify(notice.into());
+            }
             ToViewer::Bell(id) if id == session => {
-                self.stage.write("\x07").map_err(Error::Terminal)?
+                self.outer.write("\x07").map_err(Error::Terminal)?
             }
             ToViewer::SetClipboard { primary, text } => {
-                let (target, data) =
-                    (if primary { 'p' } else { 'c' }, BASE64_STANDARD.encode(text));
-                self.stage
+                let target = if primary { 'p' } else { 'c' };
+                let data = BASE64_STANDARD.encode(text);
+                self.outer
                     .write(&format!("\x1b]52;{target};{data}\x07"))
                     .map_err(Error::Terminal)?;
             }
@@ -248,15 +266,16 @@ impl View {
         Ok(())
     }
 
-    fn frame(&mut self, frame: Frame) {
+    fn apply_frame(&mut self, frame: Frame) {
         let screen = frame.screen.apply(self.screen.as_ref());
         self.scrolled = frame.scrolled.then(|| frame.history.end.saturating_sub(screen.top.line));
-        (self.screen, self.stale) = (Some(screen), true);
+        self.screen = Some(screen);
+        self.needs_drawing = true;
     }
 
     fn label(&self) -> Option<String> {
         let prefix = self.controls.prefix;
-        Some(match (self.controls.mode, self.scrolled, self.link.exit_code(self.session)) {
+        Some(match (self.controls.mode, self.scrolled, self.connection.exit_code(self.session)) {
             (Mode::Command, ..) => "d detach · [ history · n p other sessions · c new shell".into(),
             (Mode::History, up, _) => {
                 format!("{} lines up · ↑↓ PgUp PgDn · q leaves", up.unwrap_or(0))
@@ -269,15 +288,17 @@ impl View {
     }
 
     fn draw(&mut self) -> Result<(), Error> {
-        let Some(screen) = self.screen.as_ref().filter(|_| self.stale) else { return Ok(()) };
-        self.stale = false;
-        let mut mirror = Mirror::of(screen);
-        let modes = &mut mirror.modes;
+        let Some(screen) = self.screen.as_ref().filter(|_| self.needs_drawing) else {
+            return Ok(());
+        };
+        self.needs_drawing = false;
+        let mut wanted = OuterModes::of(screen);
+        let modes = &mut wanted.modes;
         modes.focus_reports = true;
         if self.wheel && modes.mouse == MouseTracking::Off && !modes.alternate_screen {
             modes.mouse = MouseTracking::Click;
         }
         let label = self.label().map(Label::Corner);
-        self.stage.show(screen, mirror, label.as_ref()).map_err(Error::Terminal)
+        self.outer.show(screen, wanted, label.as_ref()).map_err(Error::Terminal)
     }
 }

@@ -19,7 +19,7 @@ use oriel_screen::Size;
 pub use script::Script;
 use tokio::sync::mpsc::{self, Receiver};
 
-use crate::mirror;
+use crate::outer_modes;
 use crate::tty::{self, Event, RawMode};
 
 /// The size when no terminal gives one. Agents' sessions have the same.
@@ -202,7 +202,7 @@ impl Recording {
                 _ => self.session.terminate().await,
             };
             if matches!(self.driver, Driver::Terminal { .. }) {
-                show(&mirror::undo(&self.session.lock().await.snapshot()));
+                show(&outer_modes::undo(&self.session.lock().await.snapshot()));
             }
             written.map_err(Error::Write)?;
             Ok(match ending? {

@@ -52,23 +52,27 @@ impl Drop for RawMode {
 }
 
 /// One side of the console, and the mode to give back to it.
-struct Mode(File, CONSOLE_MODE);
+struct Mode {
+    side: File,
+    before: CONSOLE_MODE,
+}
 
 impl Mode {
     fn set(side: File, mode: CONSOLE_MODE) -> io::Result<Self> {
-        let (handle, mut before) = (side.as_raw_handle(), 0);
+        let handle = side.as_raw_handle();
+        let mut before = 0;
         // SAFETY: the handle is open, and `before` outlives the call.
         let done = unsafe {
             GetConsoleMode(handle, &mut before) != 0 && SetConsoleMode(handle, mode) != 0
         };
-        if done { Ok(Self(side, before)) } else { Err(io::Error::last_os_error()) }
+        if done { Ok(Self { side, before }) } else { Err(io::Error::last_os_error()) }
     }
 }
 
 impl Drop for Mode {
     fn drop(&mut self) {
         // SAFETY: the handle is open.
-        unsafe { SetConsoleMode(self.0.as_raw_handle(), self.1) };
+        unsafe { SetConsoleMode(self.side.as_raw_handle(), self.before) };
     }
 }
 

@@ -4,15 +4,17 @@ use std::fmt::Write;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
+use std::time::Duration;
 
-use oriel_screen::text::printable;
+use oriel_screen::text::show_controls;
+use similar::TextDiff;
 
 use crate::failure::Failure;
-use crate::output;
-use crate::output_file;
+use crate::{output, output_file};
 
-/// How many lines of each side a diff shows.
-const MAX_SHOWN: usize = 40;
+const MAX_DIFF_LINES: usize = 120;
+/// After this long the search for the shortest diff settles for a longer one.
+const DIFF_TIME: Duration = Duration::from_secs(1);
 const HINT: &str = "If the change is right, add --update.";
 
 pub struct Golden<'a> {
@@ -91,34 +93,18 @@ fn lines(text: &str) -> Vec<&str> {
     text.lines().map(|line| line.trim_end_matches(BLANKS)).collect()
 }
 
-/// The lines that differ, with their numbers from 1. Where both sides have as many, as screens do,
-/// they come in pairs; otherwise lines were added or lost, and each side comes as a block.
+/// The hunks of a unified diff, cut to [`MAX_DIFF_LINES`].
 fn diff(expected: &[&str], actual: &[&str]) -> String {
-    let same = |(a, b): &(&&str, &&str)| a == b;
-    let start = expected.iter().zip(actual).take_while(same).count();
-    let (expected, actual) = (&expected[start..], &actual[start..]);
-    let end = expected.iter().rev().zip(actual.iter().rev()).take_while(same).count();
-    let (expected, actual) = (&expected[..expected.len() - end], &actual[..actual.len() - end]);
-
-    let mut changed: Vec<(usize, char, &str)> = Vec::new();
-    for (sign, own, other) in [('-', expected, actual), ('+', actual, expected)] {
-        let numbered = own.iter().enumerate().filter(|&(at, line)| other.get(at) != Some(line));
-        changed.extend(numbered.map(|(at, line)| (start + at + 1, sign, *line)));
+    let changes = TextDiff::configure().timeout(DIFF_TIME).diff_slices(expected, actual);
+    let hunks = changes.unified_diff().missing_newline_hint(false).to_string();
+    let mut shown = String::new();
+    let mut lines = hunks.lines();
+    for line in lines.by_ref().take(MAX_DIFF_LINES) {
+        _ = writeln!(shown, "{}", show_controls(line));
     }
-    if expected.len() == actual.len() {
-        changed.sort_by_key(|&(number, ..)| number);
-    }
-    let (mut out, mut shown) = (String::new(), [0, 0]);
-    for (number, sign, line) in changed {
-        let count = &mut shown[usize::from(sign == '+')];
-        *count += 1;
-        if *count <= MAX_SHOWN {
-            _ = writeln!(out, "{sign}{number:>4} | {}", printable(line));
-        }
-    }
-    let hidden: usize = shown.iter().map(|count| count.saturating_sub(MAX_SHOWN)).sum();
+    let hidden = lines.count();
     if hidden > 0 {
-        _ = writeln!(out, "and {hidden} more lines");
+        _ = writeln!(shown, "and {hidden} more lines");
     }
-    out
+    shown
 }

@@ -1,4 +1,4 @@
-//! The connection to the host, and what it has told us of its sessions.
+//! The connection to the host, and what it has handle_host_message us of its sessions.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -8,31 +8,31 @@ use oriel_protocol::viewer::{self, Launch, Receiver, Sender, SessionInfo, ToHost
 use oriel_protocol::{ErrorCode, Home, SessionId, Status};
 
 use super::{Error, Target};
-use crate::stage::Stage;
+use crate::full_screen::FullScreen;
 
-pub struct Link {
+pub struct Connection {
     sender: Sender,
     pub sessions: BTreeMap<SessionId, SessionInfo>,
-    /// The session that this process runs in. Showing it would draw the drawing, without end.
+    /// The session that this process runs in. Showing it would feed our output back to us without end.
     own: Option<SessionId>,
 }
 
-impl Link {
+impl Connection {
     /// Connects, and reads until every session is known.
     pub fn connect(home: &Home) -> Result<(Self, Receiver), Error> {
         let (sender, mut receiver) = viewer::connect(home, Role::Attach)?;
         let own = std::env::var("ORIEL_SESSION").ok().and_then(|id| id.parse().ok());
-        let mut link = Self { sender, sessions: BTreeMap::new(), own };
-        while !matches!(link.receive(&mut receiver)?, ToViewer::Synced) {}
-        Ok((link, receiver))
+        let mut connection = Self { sender, sessions: BTreeMap::new(), own };
+        while !matches!(connection.receive(&mut receiver)?, ToViewer::Synced) {}
+        Ok((connection, receiver))
     }
 
     pub fn send(&mut self, message: ToHost) -> Result<(), Error> {
         self.sender.send(&message).map_err(|_| Error::Lost)
     }
 
-    /// Keeps what `message` says of sessions.
-    pub fn note(&mut self, message: &ToViewer) {
+    /// Updates `sessions` with what `message` says about them.
+    pub fn track_sessions(&mut self, message: &ToViewer) {
         match message {
             ToViewer::Session(info) => _ = self.sessions.insert(info.id, info.clone()),
             ToViewer::Gone(id) => _ = self.sessions.remove(id),
@@ -57,10 +57,12 @@ impl Link {
         command: Vec<OsString>,
         beside: Option<SessionId>,
     ) -> Result<(), Error> {
-        let launch = Launch { command, profile: None, cwd: None, beside, size: Stage::measure() };
+        let launch =
+            Launch { command, profile: None, cwd: None, beside, size: FullScreen::terminal_size() };
         self.send(ToHost::Spawn { launch, place: None })
     }
 
+    /// Finds the session that `target` means, and starts it if it is to be a new one.
     pub fn choose(&mut self, target: Target, receiver: &mut Receiver) -> Result<SessionId, Error> {
         let command = match (target, self.live().last()) {
             (Target::Named(name), _) => return Ok(self.find(&name)?),
@@ -95,7 +97,7 @@ impl Link {
         match receiver.receive().map_err(|_| Error::Lost)? {
             ToViewer::Failed(error) => Err(error.into()),
             message => {
-                self.note(&message);
+                self.track_sessions(&message);
                 Ok(message)
             }
         }

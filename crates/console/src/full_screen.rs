@@ -2,49 +2,50 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use oriel_screen::text::printable;
 use oriel_screen::{Size, Snapshot};
 
-use crate::mirror::Mirror;
+use crate::outer_modes::OuterModes;
 use crate::paint::{Label, Painter};
 use crate::tty::{self, RawMode};
-use oriel_screen::text::printable;
 
 /// Saves the title, enters the alternate screen and stops wrapping.
 pub const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[?7l";
 const LEAVE: &str = "\x1b[m\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;0t";
 /// For a terminal that does not know its size, such as one on a serial line.
-const FALLBACK: Size = Size { cols: 80, rows: 24 };
+const FALLBACK_SIZE: Size = Size { cols: 80, rows: 24 };
 
-pub struct Stage {
+/// The whole of the outer terminal, in raw mode and on its alternate screen until this is dropped.
+pub struct FullScreen {
     painter: Painter,
-    mirror: Mirror,
+    modes: OuterModes,
     title: String,
     size: Size,
     _raw: RawMode,
 }
 
-impl Stage {
+impl FullScreen {
     /// Fails unless standard output is a terminal.
-    pub fn check() -> io::Result<()> {
+    pub fn require_terminal() -> io::Result<()> {
         let message = "standard output is not a terminal (over SSH, use `ssh -t`)";
         if io::stdout().is_terminal() { Ok(()) } else { Err(io::Error::other(message)) }
     }
 
     /// The outer terminal's size now.
-    pub fn measure() -> Size {
-        tty::size().unwrap_or(FALLBACK)
+    pub fn terminal_size() -> Size {
+        tty::size().unwrap_or(FALLBACK_SIZE)
     }
 
     pub fn enter() -> io::Result<Self> {
-        let stage = Self {
+        let full_screen = Self {
             painter: Painter::default(),
-            mirror: Mirror::default(),
+            modes: OuterModes::default(),
             title: String::new(),
-            size: Self::measure(),
+            size: Self::terminal_size(),
             _raw: RawMode::enter()?,
         };
-        stage.write(ENTER)?;
-        Ok(stage)
+        full_screen.write(ENTER)?;
+        Ok(full_screen)
     }
 
     pub fn size(&self) -> Size {
@@ -53,8 +54,8 @@ impl Stage {
 
     /// Follows a resize, after which nothing of what the terminal shows can be trusted.
     pub fn resized(&mut self) {
-        self.size = Self::measure();
-        self.painter.forget();
+        self.size = Self::terminal_size();
+        self.painter.invalidate();
     }
 
     /// The screen's row that is shown at the top.
@@ -72,11 +73,11 @@ impl Stage {
     pub fn show(
         &mut self,
         screen: &Snapshot,
-        modes: Mirror,
+        modes: OuterModes,
         label: Option<&Label>,
     ) -> io::Result<()> {
         let mut out = String::from("\x1b[?2026h");
-        self.mirror.change(modes, &mut out);
+        self.modes.change(modes, &mut out);
         if self.title != screen.title {
             self.title.clone_from(&screen.title);
             out.push_str(&format!("\x1b]2;{}\x07", printable(&self.title)));
@@ -94,10 +95,10 @@ impl Stage {
     }
 }
 
-impl Drop for Stage {
+impl Drop for FullScreen {
     fn drop(&mut self) {
         let mut out = String::new();
-        self.mirror.change(Mirror::default(), &mut out);
+        self.modes.change(OuterModes::default(), &mut out);
         _ = self.write(&(out + LEAVE));
     }
 }

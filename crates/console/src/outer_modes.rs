@@ -6,13 +6,13 @@ use oriel_screen::{CursorShape, Modes, MouseTracking, Snapshot};
 
 /// What we have set in the outer terminal. The default is how we found it, and how we leave it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Mirror {
+pub struct OuterModes {
     pub modes: Modes,
     /// DECSCUSR's parameter.
     pub cursor_style: u8,
 }
 
-impl Mirror {
+impl OuterModes {
     pub fn of(snapshot: &Snapshot) -> Self {
         let cursor_style = snapshot.cursor.shape.map_or(0, |shape| {
             let steady = match shape {
@@ -28,16 +28,18 @@ impl Mirror {
     /// Becomes `new`, and writes what does the same to the terminal. Only changes are written, so a
     /// terminal never sees a sequence that the program would not have sent it itself.
     pub fn change(&mut self, new: Self, out: &mut String) {
-        let (old_flags, new_flags) = (flags(self.modes), flags(new.modes));
+        let old = self.modes;
+        let modes = new.modes;
         // Resetting any mouse mode ends tracking, so every reset goes first.
-        for on in [false, true] {
-            for (old, (mode, new)) in old_flags.iter().zip(new_flags) {
-                if old.1 != new && new == on {
-                    _ = write!(out, "\x1b[?{mode}{}", if on { 'h' } else { 'l' });
+        for (wanted, letter) in [(false, 'l'), (true, 'h')] {
+            for ((mode, was_set), (_, is_set)) in
+                private_modes(old).into_iter().zip(private_modes(modes))
+            {
+                if was_set != is_set && is_set == wanted {
+                    _ = write!(out, "\x1b[?{mode}{letter}");
                 }
             }
         }
-        let (old, modes) = (self.modes, new.modes);
         if old.application_keypad != modes.application_keypad {
             out.push_str(if modes.application_keypad { "\x1b=" } else { "\x1b>" });
         }
@@ -62,13 +64,17 @@ impl Mirror {
 /// What undoes the modes that a program left in a terminal to which it wrote directly.
 pub fn undo(left: &Snapshot) -> String {
     let mut out = String::new();
-    Mirror::of(left).change(Mirror::default(), &mut out);
-    out.push_str(if left.modes.alternate_screen { "\x1b[?1049l" } else { "" });
+    OuterModes::of(left).change(OuterModes::default(), &mut out);
+    if left.modes.alternate_screen {
+        out.push_str("\x1b[?1049l");
+    }
     out + "\x1b[m\x1b[?25h"
 }
 
-/// Private modes. Mouse reports are always asked for in the SGR encoding, which we decode.
-fn flags(modes: Modes) -> [(u16, bool); 8] {
+/// The number of each private mode that is passed on, and whether it is set.
+///
+/// Mouse reports are always asked for in the SGR encoding, which we decode.
+fn private_modes(modes: Modes) -> [(u16, bool); 8] {
     [
         (1, modes.application_cursor),
         (5, modes.reverse_video),
@@ -92,7 +98,8 @@ mod tests {
     fn the_outer_terminal_follows_any_modes_and_ends_as_it_began() {
         let mut random = fastrand::Rng::with_seed(1);
         let [mut inner, mut outer] = [(); 2].map(|()| Terminal::new(Size::MIN, Options::default()));
-        let (fresh, mut mirror) = (outer.modes(), Mirror::default());
+        let initial = outer.modes();
+        let mut modes = OuterModes::default();
         for _ in 0..2000 {
             inner.feed(&match random.u8(..6) {
                 0 => format!("\x1b[={}u", random.u8(..32)),
@@ -104,15 +111,15 @@ mod tests {
                 }
             });
             let mut out = String::new();
-            mirror.change(Mirror::of(&inner.snapshot()), &mut out);
+            modes.change(OuterModes::of(&inner.snapshot()), &mut out);
             outer.feed(&out);
             let tracking = inner.modes().mouse != MouseTracking::Off;
             let mouse_encoding = if tracking { MouseEncoding::Sgr } else { MouseEncoding::Default };
             assert_eq!(outer.modes(), Modes { mouse_encoding, ..inner.modes() });
         }
         let mut out = String::new();
-        mirror.change(Mirror::default(), &mut out);
+        modes.change(OuterModes::default(), &mut out);
         outer.feed(&out);
-        assert_eq!(outer.modes(), fresh);
+        assert_eq!(outer.modes(), initial);
     }
 }
