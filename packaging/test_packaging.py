@@ -98,6 +98,7 @@ class Packages(unittest.TestCase):
 
         manifest = json.loads(self.check("flatpak-builder", "--show-manifest", f"{APP_ID}.yml"))
         self.assertIn("--talk-name=org.freedesktop.Flatpak", manifest["finish-args"])
+        self.assertIn("--talk-name=org.freedesktop.Notifications", manifest["finish-args"])
         self.check("rubocop", "--config", PACKAGING / "homebrew/.rubocop.yml", "oriel.rb")
 
     def test_a_local_build_names_no_address(self) -> None:

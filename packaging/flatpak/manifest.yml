@@ -16,6 +16,8 @@ finish-args:
   - --filesystem=host
   # flatpak-spawn --host
   - --talk-name=org.freedesktop.Flatpak
+  # Desktop notifications. The settings portal needs no permission.
+  - --talk-name=org.freedesktop.Notifications
 modules:
   - name: oriel
     buildsystem: simple
@@ -23,7 +25,6 @@ modules:
       - cp -r share /app/
       - install -D bin/oriel /app/libexec/oriel
       - install -D oriel-flatpak.sh /app/bin/oriel
-      - ln -s oriel /app/bin/notify-send
     sources:
       - type: archive
         only-arches: [x86_64]

@@ -2,10 +2,6 @@
 # The Flatpak's command. The window runs here in the sandbox, and everything else outside it.
 set -eu
 
-if [ "${0##*/}" = notify-send ]; then
-    exec flatpak-spawn --host notify-send "$@"
-fi
-
 # Agents' settings will name this copy, so its path must outlast an update of the Flatpak.
 export ORIEL_OUTSIDE="$XDG_DATA_HOME/bin/oriel"
 if ! cmp -s /app/libexec/oriel "$ORIEL_OUTSIDE"; then

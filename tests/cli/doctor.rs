@@ -25,7 +25,7 @@ fn a_fresh_install_has_no_problem_and_is_left_untouched() {
     let names: Vec<_> = checks.keys().map(String::as_str).collect();
     assert_eq!(
         names.join(" "),
-        "access claude codex display fonts gemini gpu host logout settings shell"
+        "access claude codex desktop display fonts gemini gpu host logout settings shell"
     );
     assert!(checks["access"].contains("oriel access observe=shared"), "{checks:#?}");
     assert_eq!(oriel.oriel_home().read_dir().unwrap().count(), 0);

@@ -1,8 +1,9 @@
 //! What the person sees of agents and controls, and the tools that need a window.
 
-use oriel_test_support::{json, wait_for, wait_until};
+use oriel_test_support::{json, wait_until};
 
 use crate::desktop::{BAR, Desktop, SHOW_BYTES, cell, id};
+use crate::session_bus::SessionBus;
 
 /// The default theme's colours for reading, typing and a session that is blocked.
 const READING: u32 = 0x62cdd6;
@@ -70,7 +71,8 @@ fn the_indicator_lights_up_for_a_session_without_a_window() {
 #[test]
 fn an_agents_session_appears_without_taking_the_focus_and_calls_when_it_blocks() {
     let Some(desktop) = Desktop::new("") else { return };
-    let notified = desktop.spy("notify-send");
+    let Some(bus) = SessionBus::start(&desktop.oriel) else { return };
+    let notifications = bus.serve_notifications();
     let (_window, mine) = desktop.shell();
     let report = |state| format!("printf '\\033]7501;state={state}\\033\\\\'");
     let script = format!(
@@ -90,28 +92,28 @@ fn an_agents_session_appears_without_taking_the_focus_and_calls_when_it_blocks()
 
     desktop.oriel.call("send_input", json!({ "session": agent, "submit": true, "timeout_ms": 0 }));
     wait_until("its tab to show that it waits", || desktop.picture().has(BLOCKED, 0..BAR));
-    let notification = wait_for("a notification", || {
-        Some(std::fs::read_to_string(&notified).unwrap()).filter(|it| !it.is_empty())
-    });
-    assert!(notification.contains("permission][-&lt;b&gt;fixer in ~]"), "{notification}");
+    let notification = notifications.wait_for_first();
+    assert!(notification.title.ends_with("permission"), "{notification:?}");
+    assert_eq!(notification.body, "-&lt;b&gt;fixer in ~");
 
     desktop.keys("ctrl+shift+j Return");
     desktop.oriel.wait_for_status(&agent, "idle");
     desktop.catch_up(&agent);
-    assert_eq!(std::fs::read_to_string(&notified).unwrap(), notification, "the person was looking");
+    assert_eq!(notifications.count(), 1, "the person was looking");
 }
 
 #[test]
 fn a_long_command_notifies_only_when_asked_to() {
     let Some(desktop) = Desktop::new("[notifications]\nlong_command_seconds = 1") else { return };
-    let notified = desktop.spy("notify-send");
+    let Some(bus) = SessionBus::start(&desktop.oriel) else { return };
+    let notifications = bus.serve_notifications();
     let (_window, session) = desktop.shell();
     desktop.type_text("read -t 0.1; until [ -e go ]; do sleep 1.1; done\n");
     desktop.keys("ctrl+shift+t");
     wait_until("another tab", || !desktop.has_focus(&session));
     wait_until("the loop", || desktop.sessions()[0]["foreground"] == "sleep");
     desktop.oriel.write("go", "");
-    wait_until("a notification", || !std::fs::read_to_string(&notified).unwrap().is_empty());
+    notifications.wait_for_first();
 }
 
 #[test]

@@ -8,5 +8,7 @@ mod layout;
 mod lifetime;
 mod mouse;
 mod picture;
+mod services;
+mod session_bus;
 mod settings;
 mod wayland;

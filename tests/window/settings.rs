@@ -1,8 +1,8 @@
-//! The settings file, changed while the window is open, and the desktop's theme.
+//! The settings file, changed while the window is open, and the editor that opens it.
 
 use oriel_test_support::{ALL_ACCESS, json, run, wait_until};
 
-use crate::desktop::{DARK, Desktop, LIGHT, SHOW_BYTES, cell};
+use crate::desktop::{Desktop, LIGHT, SHOW_BYTES, cell};
 
 /// The light theme's colour for a mistake.
 const MISTAKE: u32 = 0xc4303f;
@@ -46,33 +46,14 @@ fn a_picture_shows_behind_the_text() {
     desktop.wait_for_pixel(cell(9, 9), 0xff0000);
 }
 
-/// Stands in for `gdbus` and the portal behind it: light at first, then whatever `~/scheme` says.
-const PORTAL: &str = r#"#!/bin/sh
-case $1 in
-call) echo '(<<uint32 2>>,)' ;;
-monitor) read -r scheme < "$HOME/scheme"
-  echo "/org/freedesktop/portal/desktop: org.freedesktop.portal.Settings.SettingChanged ('org.freedesktop.appearance', 'color-scheme', <uint32 $scheme>)" ;;
-esac
-"#;
-
 #[test]
-fn the_theme_follows_the_desktop_and_programs_are_told() {
+fn the_settings_open_in_an_editor_whose_quoted_path_has_spaces() {
     let Some(desktop) = Desktop::new("") else { return };
-    desktop.spy("gdbus");
-    desktop.oriel.write("bin/gdbus", PORTAL);
-    run(desktop.program("mkfifo").arg("scheme")).success();
-    let mut command = desktop.command();
-    command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
-    let _window = desktop.launch(command.args([
-        "-e",
-        "bash",
-        "-c",
-        &format!("printf '\\033[?2031h'; {SHOW_BYTES}"),
-    ]));
-    let session = desktop.focused();
-    desktop.oriel.wait_for_text(&session, "ready");
-    desktop.wait_for_pixel(cell(9, 9), LIGHT);
-    desktop.oriel.write("scheme", "1\n");
-    desktop.wait_for_pixel(cell(9, 9), DARK);
-    desktop.oriel.wait_for_text(&session, "^[[?997;1n");
+    let arguments = desktop.spy("my editor");
+    let editor = format!("\"{}\" --title 'a b'", arguments.with_extension("").display());
+    let _window = desktop.launch(desktop.command().env("VISUAL", " ").env("EDITOR", editor));
+    desktop.focused();
+    desktop.keys("ctrl+comma");
+    let expected = format!("[--title][a b][{}]\n", desktop.oriel.settings().display());
+    wait_until("the editor", || std::fs::read_to_string(&arguments).unwrap() == expected);
 }

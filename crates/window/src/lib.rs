@@ -3,7 +3,7 @@
 //! It has no emulator and owns no session. `link` receives changed rows from the host; `ui` holds
 //! all state and turns input into requests, without needing a window; `draw` describes that state
 //! as a scene, which `paint` puts on screen with the GPU or the CPU. `app` joins these to winit, and
-//! `desktop` to the clipboard and other programs.
+//! `desktop` to the clipboard, notifications and other programs.
 
 mod app;
 mod desktop;
@@ -21,6 +21,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use app::run;
+#[cfg(all(unix, not(target_os = "macos")))]
+pub use desktop::services::DesktopServices;
 
 /// What the window starts with. With none of these, it brings back a kept layout or runs a shell.
 #[derive(Clone, Debug, Default)]

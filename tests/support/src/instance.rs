@@ -113,15 +113,22 @@ impl Instance {
     }
 
     /// Any program, with only this instance's environment: `HOME`, `ORIEL_HOME`, `PATH`, `LANG`,
-    /// `TERM`, and bash as `SHELL`.
+    /// `TERM`, bash as `SHELL`, and the address of a session bus of its own.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         let kept = ["PATH", "SystemRoot", "PATHEXT", "LLVM_PROFILE_FILE"];
         command.env_clear().envs(kept.iter().filter_map(|name| Some((name, env::var_os(name)?))));
         command.env("HOME", &self.home).env("ORIEL_HOME", &self.oriel_home).current_dir(&self.home);
         command.env("LANG", "C.UTF-8").env("TERM", "xterm-256color");
+        command.env("DBUS_SESSION_BUS_ADDRESS", self.session_bus_address());
         command.envs(find_program("bash").filter(|_| cfg!(unix)).map(|bash| ("SHELL", bash)));
         command
+    }
+
+    /// Where this instance's programs look for a session bus, so that they never reach that of the
+    /// person who runs the tests. Nothing listens there unless the test starts a bus.
+    pub fn session_bus_address(&self) -> String {
+        format!("unix:path={}", self.home.join("bus").display())
     }
 
     /// `oriel`, in this instance's environment.

@@ -1,4 +1,5 @@
-//! The checks of what the window and captures need: a display, a GPU and fonts.
+//! The checks of what the window and captures need: a display, a GPU, fonts and the desktop's
+//! services.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -51,6 +52,37 @@ pub fn gpu(settings: &Settings) -> Finding {
 #[cfg(not(feature = "window"))]
 pub fn gpu(_: &Settings) -> Finding {
     Fine("not needed by this build".into())
+}
+
+/// Looks on the session bus for what shows notifications and what tells light from dark.
+#[cfg(all(feature = "window", unix, not(target_os = "macos")))]
+pub fn services() -> Finding {
+    let services = match oriel_window::DesktopServices::find() {
+        Ok(services) => services,
+        Err(why) => {
+            return Note(format!(
+                "{why}: no notifications, and the theme cannot follow the desktop"
+            ));
+        }
+    };
+    let mut missing = Vec::new();
+    if !services.notifications {
+        missing.push("no notification service; for notifications, install one such as dunst");
+    }
+    if !services.portal {
+        missing
+            .push("no settings portal; to follow the desktop's theme, install xdg-desktop-portal");
+    }
+    if missing.is_empty() {
+        Fine("a notification service and a portal are on the session bus".into())
+    } else {
+        Note(missing.join("; "))
+    }
+}
+
+#[cfg(not(all(feature = "window", unix, not(target_os = "macos"))))]
+pub fn services() -> Finding {
+    Fine("no session bus is needed by this build".into())
 }
 
 /// Looks for the chosen families, and draws a Chinese character and an emoji to see what covers them.

@@ -78,6 +78,7 @@ pub fn run(args: Args) -> Outcome {
         ("display", desktop::display()),
         ("gpu", desktop::gpu(&settings)),
         ("fonts", desktop::fonts(&settings)),
+        ("desktop", desktop::services()),
         ("shell", shell(&settings)),
         ("access", access(&home)),
     ];

@@ -6,6 +6,7 @@ use winit::window::{Fullscreen, UserAttentionType};
 
 use super::{App, Wake};
 use crate::desktop::launch;
+use crate::desktop::notifications::Notifier;
 use crate::ui::Effect;
 
 impl App {
@@ -15,6 +16,13 @@ impl App {
                 self.ui.tell(why);
             }
         }
+    }
+
+    fn notifier(&mut self) -> &Notifier {
+        self.notifier.get_or_insert_with(|| {
+            let proxy = self.proxy.clone();
+            Notifier::start(move |why| drop(proxy.send_event(Wake::NotificationFailed(why))))
+        })
     }
 
     fn carry_out(&mut self, effect: Effect) -> Result<(), String> {
@@ -52,7 +60,7 @@ impl App {
             }
             Effect::Open(destination) => launch::open(&destination, &ui.settings.window.opener)?,
             Effect::NewWindow(cwd) => launch::window(cwd.as_deref())?,
-            Effect::Notify { title, body } => launch::notify(&title, &body)?,
+            Effect::Notify { title, body } => self.notifier().notify(&title, &body)?,
             Effect::RequestAttention => {
                 surface.window.request_user_attention(Some(UserAttentionType::Informational));
             }

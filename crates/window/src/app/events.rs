@@ -2,7 +2,6 @@
 
 use oriel_screen::{KeyAction, MouseButton};
 use winit::event::{Ime, MouseScrollDelta, WindowEvent};
-use winit::window::Theme;
 
 use super::App;
 use crate::input::keyboard::{self, RawKey};
@@ -67,7 +66,7 @@ impl App {
                 surface.window.request_user_attention(None);
                 ui.set_focused(focused);
             }
-            WindowEvent::ThemeChanged(theme) => ui.set_desktop_dark(theme == Theme::Dark),
+            WindowEvent::ThemeChanged(theme) => ui.set_desktop_theme(theme),
             WindowEvent::Resized(size) => surface.resized(size),
             WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_) => surface.moved(),
             WindowEvent::Occluded(occluded) => surface.occluded = occluded,

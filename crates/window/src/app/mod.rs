@@ -16,6 +16,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use crate::Start;
+use crate::desktop::notifications::Notifier;
 use crate::link::{self, News};
 use crate::pace::Pace;
 use crate::ui::Ui;
@@ -29,8 +30,9 @@ enum Wake {
     Dropped(std::path::PathBuf),
     /// The clipboard's text, for the host's call of this number.
     Clipboard(u64, String),
+    NotificationFailed(String),
     #[cfg(all(unix, not(target_os = "macos")))]
-    DesktopIsDark(bool),
+    DesktopTheme(winit::window::Theme),
 }
 
 struct App {
@@ -44,6 +46,10 @@ struct App {
     activation: Option<String>,
     /// The next wheel event is only the release of a wheel button.
     wheel_released: bool,
+    /// Started with the first notification.
+    notifier: Option<Notifier>,
+    #[cfg(all(unix, not(target_os = "macos")))]
+    watches_theme: bool,
     outcome: Option<Result<i32, String>>,
 }
 
@@ -64,14 +70,10 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
         surface: None,
         activation,
         wheel_released: false,
+        notifier: None,
+        #[cfg(all(unix, not(target_os = "macos")))]
+        watches_theme: false,
         outcome: None,
-    };
-    #[cfg(all(unix, not(target_os = "macos")))]
-    let _watch = {
-        let proxy = event_loop.create_proxy();
-        crate::desktop::portal::ThemeWatch::start(move |dark| {
-            drop(proxy.send_event(Wake::DesktopIsDark(dark)))
-        })
     };
     let ran = event_loop.run_app(&mut app);
     app.outcome.take().unwrap_or_else(|| {
@@ -123,6 +125,20 @@ impl App {
         }
     }
 
+    /// Starts to follow the desktop's theme, but only after the first frame, so that connecting to
+    /// the session bus takes no time from the window's start.
+    #[cfg(all(unix, not(target_os = "macos")))]
+    fn watch_theme_once_drawn(&mut self) {
+        let has_drawn = self.surface.as_ref().is_some_and(|surface| surface.has_drawn);
+        if has_drawn && !self.watches_theme {
+            self.watches_theme = true;
+            let proxy = self.proxy.clone();
+            crate::desktop::portal::watch_theme(move |theme| {
+                proxy.send_event(Wake::DesktopTheme(theme)).ok();
+            });
+        }
+    }
+
     fn finish(&mut self, outcome: Result<i32, String>) {
         self.outcome.get_or_insert(outcome);
     }
@@ -149,8 +165,9 @@ impl ApplicationHandler<Wake> for App {
             Wake::Clipboard(call, text) => {
                 self.send(&ToHost::Answer(call, Ok(oriel_protocol::viewer::Answer::Text(text))));
             }
+            Wake::NotificationFailed(why) => self.ui.tell(why),
             #[cfg(all(unix, not(target_os = "macos")))]
-            Wake::DesktopIsDark(dark) => self.ui.set_desktop_dark(dark),
+            Wake::DesktopTheme(theme) => self.ui.set_desktop_theme(theme),
         }
     }
 
@@ -183,6 +200,8 @@ impl ApplicationHandler<Wake> for App {
         {
             self.finish(Err(why));
         }
+        #[cfg(all(unix, not(target_os = "macos")))]
+        self.watch_theme_once_drawn();
         if self.outcome.is_some() {
             event_loop.exit();
         }

@@ -57,6 +57,8 @@ pub struct Surface {
     pub clipboard: Clipboard,
     pub window: Arc<Window>,
     pub occluded: bool,
+    /// Whether a frame has reached the display yet.
+    pub has_drawn: bool,
     pub modifiers: Modifiers,
     scene: Scene,
     image: Option<(PathBuf, Option<Arc<Image>>)>,
@@ -86,7 +88,7 @@ impl Surface {
         dropped: Box<dyn Fn(PathBuf) + Send>,
     ) -> Result<Self, String> {
         if let Some(theme) = event_loop.system_theme() {
-            ui.set_desktop_dark(theme == Theme::Dark);
+            ui.set_desktop_theme(theme);
         }
         let monitor =
             event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
@@ -121,6 +123,7 @@ impl Surface {
             size: window.inner_size(),
             window,
             occluded: false,
+            has_drawn: false,
             modifiers: Modifiers::default(),
             scene,
             image: None,
@@ -254,6 +257,7 @@ impl Surface {
         let drawn = draw::window(ui, &mut self.scene, image);
         let presented = self.painter.present(&self.scene).map_err(|error| error.to_string())?;
         self.cost = began.elapsed();
+        self.has_drawn |= presented;
         if presented && self.turn == Turn::Granted {
             self.turn = Turn::Unasked;
         }

@@ -1,4 +1,4 @@
-//! Starts other programs: an opener, a notifier, another window. No shell is involved, so text
+//! Starts other programs: an opener, or another window. No shell is involved, so text
 //! from a session is only ever one argument.
 
 use std::ffi::OsStr;
@@ -48,34 +48,6 @@ pub fn window(cwd: Option<&Path>) -> Result<(), String> {
     let replaced = program.to_str().and_then(|path| path.strip_suffix(" (deleted)"));
     let mut command = Command::new(replaced.map_or(program.as_path(), Path::new));
     start(command.args(cwd.iter().flat_map(|cwd| [OsStr::new("--cwd"), cwd.as_os_str()])))
-}
-
-/// Shows a desktop notification.
-pub fn notify(title: &str, body: &str) -> Result<(), String> {
-    const APPLESCRIPT: &str = "on run words\n\
-        display notification (item 2 of words) with title (item 1 of words)\nend run";
-    const POWERSHELL: &str = "Add-Type -AssemblyName System.Windows.Forms, System.Drawing; \
-        $icon = New-Object Windows.Forms.NotifyIcon; \
-        $icon.Icon = [Drawing.SystemIcons]::Information; $icon.Visible = $true; \
-        $icon.ShowBalloonTip(5000, $env:ORIEL_TITLE, $env:ORIEL_BODY, 'None'); \
-        Start-Sleep 6; $icon.Dispose()";
-    match std::env::consts::OS {
-        "macos" => start(Command::new("osascript").args(["-e", APPLESCRIPT, "--", title, body])),
-        "windows" => start(
-            Command::new("powershell")
-                .args(["-NoProfile", "-WindowStyle", "Hidden", "-Command", POWERSHELL])
-                .envs([("ORIEL_TITLE", title), ("ORIEL_BODY", body)]),
-        ),
-        _ => {
-            // The body is read as markup, after notify-send has expanded its backslashes.
-            let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-            let body = body.replace('\\', r"\\");
-            start(
-                Command::new("notify-send")
-                    .args(["-a", "Oriel", "-i", "oriel", "--", title, &body]),
-            )
-        }
-    }
 }
 
 /// Starts a program that may outlive the window, and reaps it if it does not.

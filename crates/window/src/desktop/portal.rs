@@ -1,70 +1,46 @@
-//! Follows the desktop's choice of light or dark, which winit does not report on X11 or Wayland.
-//! It asks the settings portal through GLib's `gdbus`, which every desktop with a portal has.
+//! Follows the desktop's choice of light or dark. winit does not report it on X11 or Wayland, so it
+//! comes from the settings portal on the session bus.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use futures_lite::StreamExt;
+use winit::window::Theme;
+use zbus::{Connection, OwnedVariant, Proxy, Variant};
 
-fn gdbus(verb: &str) -> Command {
-    let mut command = Command::new("gdbus");
-    command.args([verb, "--session", "--dest", "org.freedesktop.portal.Desktop"]);
-    command.args(["--object-path", "/org/freedesktop/portal/desktop"]);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    command
+pub const BUS_NAME: &str = "org.freedesktop.portal.Desktop";
+const PATH: &str = "/org/freedesktop/portal/desktop";
+const INTERFACE: &str = "org.freedesktop.portal.Settings";
+const NAMESPACE: &str = "org.freedesktop.appearance";
+const KEY: &str = "color-scheme";
+
+/// Reports the preferred theme and each change of it, from a thread of its own, since the bus may
+/// never answer. Without a bus or a portal, nothing is reported.
+pub fn watch_theme(report: impl Fn(Theme) + Send + 'static) {
+    std::thread::spawn(move || zbus::block_on(follow_theme(report)));
 }
 
-/// Reports the preference, and each change of it, until it is dropped.
-pub struct ThemeWatch(Child);
-
-impl ThemeWatch {
-    /// `report` is told whether dark is preferred. Without a session bus there is no watch.
-    pub fn start(report: impl Fn(bool) + Send + 'static) -> Option<Self> {
-        std::env::var_os("DBUS_SESSION_BUS_ADDRESS")?;
-        let mut monitor = gdbus("monitor");
-        // If the window is killed, the monitor would otherwise stay until its next write.
-        #[cfg(target_os = "linux")]
-        // SAFETY: the closure makes one system call, which is safe between fork and exec.
-        unsafe {
-            use rustix::process::{Signal, set_parent_process_death_signal};
-            std::os::unix::process::CommandExt::pre_exec(&mut monitor, || {
-                Ok(set_parent_process_death_signal(Some(Signal::TERM))?)
-            });
-        }
-        let mut monitor = monitor.spawn().ok()?;
-        let lines = BufReader::new(monitor.stdout.take()?).lines().map_while(Result::ok);
-        std::thread::spawn(move || {
-            let mut read = gdbus("call");
-            read.args(["--method", "org.freedesktop.portal.Settings.Read"]);
-            let now = read.args(["org.freedesktop.appearance", "color-scheme"]).output();
-            let now = now.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
-            let changes = lines.filter(|line| line.contains("appearance', 'color-scheme'"));
-            now.into_iter().chain(changes).filter_map(|text| prefers_dark(&text)).for_each(report);
-        });
-        Some(Self(monitor))
+async fn follow_theme(report: impl Fn(Theme)) -> zbus::Result<()> {
+    let bus = Connection::session().await?;
+    let portal = Proxy::new(&bus, BUS_NAME, PATH, INTERFACE).await?;
+    // Subscribing comes before reading, so that no change can fall between the two.
+    let filter = [(0, NAMESPACE), (1, KEY)];
+    let mut changes = portal.receive_signal_with_args("SettingChanged", &filter).await?;
+    // A portal that cannot answer yet may still announce a change later.
+    if let Ok(scheme) = portal.call::<_, _, OwnedVariant>("Read", &(NAMESPACE, KEY)).await {
+        report(theme_of(&scheme));
     }
-}
-
-impl Drop for ThemeWatch {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
+    while let Some(change) = changes.next().await {
+        let (_namespace, _key, scheme): (String, String, OwnedVariant) =
+            change.body().deserialize()?;
+        report(theme_of(&scheme));
     }
+    Ok(())
 }
 
-/// 1 is dark and 2 is light. 0, no preference, is how GNOME says light.
-fn prefers_dark(value: &str) -> Option<bool> {
-    Some(value.split_once("uint32 ")?.1.starts_with('1'))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn replies_and_signals_are_understood() {
-        assert_eq!(prefers_dark("(<<uint32 1>>,)"), Some(true));
-        assert_eq!(
-            prefers_dark("('org.freedesktop.appearance', 'color-scheme', <uint32 0>)"),
-            Some(false)
-        );
-        assert_eq!(prefers_dark(""), None);
+/// The portal says 1 for dark and 2 for light. 0, "no preference", is how GNOME says light.
+fn theme_of(scheme: &Variant<'_>) -> Theme {
+    match scheme {
+        // `Read` wraps its answer in a second variant.
+        Variant::Variant(inner) => theme_of(inner),
+        Variant::U32(1) => Theme::Dark,
+        _ => Theme::Light,
     }
 }

@@ -9,6 +9,7 @@ use oriel_screen::{Input, Position, Size};
 use super::host::Purpose;
 use super::{Badge, Command, Effect, MenuKind, Overlay, Ui};
 use crate::desktop::clipboard::Board;
+use crate::desktop::editor;
 use crate::geometry::{self, Direction, Geometry};
 use crate::text::hints::Hints;
 use crate::text::selection::Selection;
@@ -281,13 +282,13 @@ impl Ui {
         {
             return self.tell(format!("Cannot create {}: {error}", path.display()));
         }
-        let set = |name| std::env::var(name).ok().filter(|editor| !editor.trim().is_empty());
-        match set("VISUAL").or_else(|| set("EDITOR")) {
-            Some(editor) => {
-                let command = editor.split_whitespace().map(Into::into).chain([path.into()]);
+        match editor::command() {
+            Ok(Some(editor)) => {
+                let command = editor.into_iter().map(Into::into).chain([path.into()]);
                 self.spawn(Place::Tab, None, command.collect());
             }
-            None => self.effects.push(Effect::Open(Destination::Path(path))),
+            Ok(None) => self.effects.push(Effect::Open(Destination::Path(path))),
+            Err(why) => self.tell(why),
         }
     }
 

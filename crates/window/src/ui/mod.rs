@@ -25,6 +25,7 @@ use oriel_protocol::viewer::ToHost;
 use oriel_protocol::{Access, Home, SessionId};
 use oriel_render::{BLINK_MS, FontOptions, has_blinking_text};
 use oriel_screen::{Input, Size};
+use winit::window::Theme;
 
 pub use keys::Typed;
 pub use menus::{Command, Confirm, MenuKind};
@@ -123,7 +124,7 @@ pub struct Ui {
     number: Option<u64>,
     /// The session that `-e` started, and its exit code.
     command: Option<(SessionId, Option<i32>)>,
-    desktop_is_dark: bool,
+    desktop_theme: Theme,
     /// Points added to the font's size.
     zoom: f32,
     keyboard: keys::Keyboard,
@@ -166,7 +167,7 @@ impl Ui {
             start,
             number: None,
             command: None,
-            desktop_is_dark: true,
+            desktop_theme: Theme::Dark,
             zoom: 0.0,
             keyboard: keys::Keyboard::new(now),
             view: Default::default(),
@@ -214,9 +215,9 @@ impl Ui {
         self.preedit = text;
     }
 
-    pub fn set_desktop_dark(&mut self, dark: bool) {
-        self.desktop_is_dark = dark;
-        let colors = self.settings.theme.colors(dark);
+    pub fn set_desktop_theme(&mut self, theme: Theme) {
+        self.desktop_theme = theme;
+        let colors = self.settings.theme.colors(theme == Theme::Dark);
         if std::mem::replace(&mut self.colors, colors).palette != colors.palette {
             self.send(ToHost::Theme(colors.palette));
         }
@@ -228,7 +229,7 @@ impl Ui {
         let loaded = Settings::load(self.home.settings());
         self.settings_error =
             loaded.map(|settings| self.settings = settings).err().map(|error| error.to_string());
-        self.set_desktop_dark(self.desktop_is_dark);
+        self.set_desktop_theme(self.desktop_theme);
     }
 
     pub fn settings_path(&self) -> &std::path::Path {
