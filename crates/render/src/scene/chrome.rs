@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use oriel_screen::text::printable;
 use oriel_screen::{Attrs, Color, Fit, Palette, Rgb, Row, Style, Underline};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -42,12 +43,10 @@ impl Label {
     }
 }
 
-/// The cells of a label with their widths. Control characters become spaces.
+/// The cells of a label's [`printable`] text, each with its width in columns.
 fn cells(text: &str) -> impl Iterator<Item = (&str, u32)> {
-    let cells = text
-        .graphemes(true)
-        .map(|cell| if cell.starts_with(char::is_control) { " " } else { cell });
-    cells.map(|cell| (cell, cell.width().min(2) as u32)).filter(|&(_, cols)| cols > 0)
+    let cells = text.graphemes(true).map(|cell| (cell, cell.width().min(2) as u32));
+    cells.filter(|&(_, cols)| cols > 0)
 }
 
 /// Rectangles that do not overlap and cover the border of `rect`, except its rounded corners.
@@ -117,11 +116,13 @@ impl Scene {
 
     /// How wide [`Scene::label`] draws a text that it does not have to cut.
     pub fn label_width(&self, text: &str) -> u32 {
-        cells(text).map(|(_, cols)| cols).sum::<u32>().saturating_mul(self.metrics().width)
+        let cols: u32 = cells(&printable(text)).map(|(_, cols)| cols).sum();
+        cols.saturating_mul(self.metrics().width)
     }
 
     /// Draws one line of text, a cell high, from its top left corner. Returns its width.
     pub fn label(&mut self, x: i32, y: i32, text: &str, label: Label) -> u32 {
+        let text = &printable(text);
         let cell = self.metrics();
         let room = label.max_width.unwrap_or(u32::from(u16::MAX)) / cell.width;
         let mut total = 0;

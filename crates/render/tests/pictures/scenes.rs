@@ -161,7 +161,7 @@ fn a_label_is_cut_to_its_width_and_shows_no_control_characters() {
     assert!(draw("abcdef", Some(40)) == draw("abc…", None));
     assert!(draw("abcd", Some(36)) == draw("abcd", None));
     assert!(draw("a中中", Some(36)) == draw("a中…", None));
-    assert!(draw("a\x1b\r\nb\u{202e}", None) == draw("a  b", None));
+    assert!(draw("a\x1b\r\nb\u{202e}", None) == draw("a   b", None));
     assert_eq!(draw("abc", Some(8)).0, 0);
 }
 

@@ -8,6 +8,7 @@ use oriel_config::appearance;
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::Answer;
 use oriel_render::{CaptureOptions, FontOptions, Image, Rect, Scene};
+use oriel_screen::text::printable;
 use oriel_screen::{Mods, Size};
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::event::Modifiers;
@@ -197,7 +198,7 @@ impl Surface {
 
         if self.told.title != ui.title() {
             self.told.title = ui.title().to_owned();
-            self.window.set_title(&self.told.title.replace(char::is_control, " "));
+            self.window.set_title(&printable(&self.told.title));
         }
         let dark = ui.colors.palette.background.is_dark();
         // Elsewhere, setting the window's theme would stop the reports of the system's.

@@ -9,6 +9,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 
+use oriel_screen::file_url::FileUrl;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use wayland_backend::client::Backend;
 use wayland_client::globals::{GlobalListContents, registry_queue_init};
@@ -33,7 +34,6 @@ use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::Window;
 
 use super::clipboard::Board;
-use crate::text::targets;
 
 /// Best first.
 const TEXT: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
@@ -170,7 +170,9 @@ impl Listener {
         let list = offered(&offer, &[FILES])
             .and_then(|kind| receive(connection, |pipe| offer.receive(kind, pipe)));
         if let Some(list) = list {
-            list.lines().filter_map(targets::file_path).for_each(&self.dropped);
+            for url in list.lines().filter_map(FileUrl::parse_link) {
+                (self.dropped)(url.path);
+            }
             offer.finish();
         }
         offer.destroy();

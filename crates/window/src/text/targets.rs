@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use oriel_screen::file_url::FileUrl;
 use oriel_screen::{Position, Snapshot};
 use regex::Regex;
 
@@ -110,7 +111,9 @@ fn without_punctuation(mut text: &str) -> &str {
 fn url(text: &str) -> Option<Destination> {
     let (scheme, _) = text.split_once(':')?;
     if scheme.eq_ignore_ascii_case("file") {
-        return file_path(text).filter(|path| path.exists()).map(Destination::Path);
+        let path = FileUrl::parse_link(text)?.path;
+        // On Windows a path without a drive is not absolute.
+        return (path.is_absolute() && path.exists()).then_some(Destination::Path(path));
     }
     let valid = scheme.starts_with(|first: char| first.is_ascii_alphabetic())
         && scheme.len() > 1
@@ -118,17 +121,6 @@ fn url(text: &str) -> Option<Destination> {
             .chars()
             .all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character));
     valid.then(|| Destination::Url(text.into()))
-}
-
-/// The absolute path in a `file:` URL.
-pub fn file_path(url: &str) -> Option<PathBuf> {
-    let (_, rest) =
-        url.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
-    let path = rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..))?;
-    let path =
-        percent_encoding::percent_decode_str(path.split(['#', '?']).next()?).decode_utf8().ok()?;
-    Some(PathBuf::from(if cfg!(windows) { path.get(1..)? } else { &path }))
-        .filter(|path| path.is_absolute())
 }
 
 fn existing_path(text: &str, cwd: Option<&Path>) -> Option<Destination> {
