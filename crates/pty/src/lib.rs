@@ -19,7 +19,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 pub use input::MAX_UNWRITTEN;
-pub use platform::{Pty, lineage, login_shell, signal_name};
+pub use platform::{Epoch, Pty, host_name, lineage, login_shell, signal_name};
 
 /// What to start.
 #[derive(Clone, Debug)]
@@ -151,6 +151,21 @@ pub struct Facts {
     pub echo: bool,
     /// What the job waits for.
     pub blocked: Blocked,
+    /// The process that waits for the terminal has other threads, which may be at work.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub threaded: bool,
+}
+
+/// What has been left running behind the foreground job.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Background {
+    /// Nothing.
+    #[default]
+    Nothing,
+    /// Processes whose parent has ended.
+    Orphans,
+    /// A job of the foreground shell's own, as `&` starts it.
+    Job,
 }
 
 /// What a job waits for. Among its processes and threads, the greatest counts.

@@ -4,8 +4,8 @@
 use std::time::{Duration, Instant};
 
 use oriel_pty::{
-    Exit, Launch, MAX_UNWRITTEN, Pty, Read, SpawnError, WindowSize, WriteError, lineage,
-    signal_name,
+    Background, Epoch, Exit, Launch, MAX_UNWRITTEN, Pty, Read, SpawnError, WindowSize, WriteError,
+    lineage, signal_name,
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -340,4 +340,39 @@ mod linux {
             Blocked::Elsewhere,
         );
     }
+}
+
+#[test]
+fn an_interrupt_does_not_wait_behind_input_that_nobody_reads() {
+    let pty = sh("stty -echo; echo ready; exec sleep 100");
+    read_until(&pty, |text| text.contains("ready"));
+    pty.write("a line\n".repeat(40_000).as_bytes()).unwrap();
+    assert!(pty.unwritten() > 0 && !pty.input_is_read());
+    pty.write(b"\x03").unwrap();
+    let (_, exit) = read_until(&pty, |_| false);
+    assert_eq!(exit.unwrap().signal, Some(libc::SIGINT));
+}
+
+#[test]
+fn only_a_job_that_was_started_since_an_epoch_is_in_its_background() {
+    let before = Epoch::now();
+    let pty = sh("set -m; sleep 100 & echo one; read x; (sleep 100 &); echo two; read x");
+    read_until(&pty, |text| text.contains("one"));
+    let between = Epoch::now();
+    assert_eq!(pty.background_since(before), Background::Job);
+    assert_eq!(pty.background_since(between), Background::Nothing);
+    pty.write(b"\n").unwrap();
+    read_until(&pty, |text| text.contains("two"));
+    assert_eq!(pty.background_since(between), Background::Orphans);
+}
+
+#[test]
+fn the_image_changes_when_the_child_replaces_its_program() {
+    let pty = sh("echo one; read x; exec sh -c 'echo two; read x'");
+    read_until(&pty, |text| text.contains("one"));
+    let first = pty.image().unwrap();
+    assert_eq!(pty.image().unwrap(), first);
+    pty.write(b"\n").unwrap();
+    read_until(&pty, |text| text.contains("two"));
+    assert_ne!(pty.image().unwrap(), first);
 }

@@ -6,7 +6,8 @@
 //! - A [`Reader`] and a [`Writer`] stream entries from and to asciicast files.
 //! - A [`Player`] turns entries into screens.
 //! - A [`Recorder`] keeps a live session's newest entries in bounded memory. Its [`Tape`] gives the
-//!   screen at any retained time, and exports any retained range as a file.
+//!   screen at any retained time, and exports any retained range as a file. A [`Clip`] holds the
+//!   entries between two of its [`Bookmark`]s.
 //!
 //! Every time is a [`Duration`](std::time::Duration) since the start, kept to the microsecond.
 
@@ -15,9 +16,11 @@ mod decoder;
 mod entry;
 mod flight;
 mod player;
+mod update_timer;
 
 pub use cast::{Header, ReadError, Reader, Writer};
 pub use decoder::Decoder;
 pub use entry::{Entry, marker};
-pub use flight::{Exported, Recorder, Tape};
-pub use player::{FRAME_DEADLINE, Player};
+pub use flight::{Bookmark, Clip, Exported, Recorder, Tape};
+pub use player::Player;
+pub use update_timer::{UPDATE_DEADLINE, UpdateTimer};

@@ -168,12 +168,12 @@ fn a_frame_that_stays_open_is_shown_after_the_deadline() {
     live.print("old\x1b[?2026h\rnew");
     let opened = live.now;
     assert_eq!(replay(&live.export(Duration::ZERO, Duration::MAX)).text(), "old\n");
-    live.now += 2 * oriel_replay::FRAME_DEADLINE;
+    live.now += 2 * oriel_replay::UPDATE_DEADLINE;
     live.terminal.publish();
     assert_eq!(replay(&live.export(Duration::ZERO, Duration::MAX)).text(), "new\n");
     let text_at = |time| live.tape().snapshot_at(time).unwrap().text();
     assert_eq!(text_at(opened), "old\n");
-    assert_eq!(text_at(opened + oriel_replay::FRAME_DEADLINE), "new\n");
+    assert_eq!(text_at(opened + oriel_replay::UPDATE_DEADLINE), "new\n");
 }
 
 #[test]
@@ -230,4 +230,43 @@ fn stepping_visits_each_time_that_something_was_drawn() {
     assert_eq!(walk(Duration::ZERO, Tape::next_drawn), drawn);
     drawn.reverse();
     assert_eq!(walk(Duration::MAX, Tape::previous_drawn), drawn);
+}
+
+#[test]
+fn a_clip_holds_exactly_what_came_between_its_bookmarks_or_is_refused() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let size = oriel_screen::Size { cols: 40, rows: 5 };
+    let mut terminal = oriel_vt::Terminal::new(size, oriel_vt::Options::default());
+    let mut recorder = Recorder::new(size, 0).keeping_at_least(200_000);
+    let mut written = String::new();
+    let mut bookmarks = vec![(recorder.bookmark(), 0)];
+    for step in 0..400 {
+        let text: String =
+            (0..random.usize(1..400)).map(|_| format!("{}\r\n", random.u32(..))).collect();
+        recorder.apply(Duration::from_secs(step), Entry::Output(&text), &mut terminal);
+        written += &text;
+        bookmarks.push((recorder.bookmark(), written.len()));
+    }
+    let mut kept = 0;
+    for pair in bookmarks.windows(9) {
+        let ((from, start), (to, end)) = (pair[0], pair[8]);
+        let Some(clip) = recorder.clip(from, to) else {
+            assert_eq!(kept, 0, "only the oldest may be dropped");
+            continue;
+        };
+        let mut text = String::new();
+        clip.for_each(|_, entry| {
+            if let Entry::Output(output) = entry {
+                text += output;
+            }
+        });
+        assert_eq!(text, written[start..end]);
+        kept += 1;
+    }
+    assert!((50..300).contains(&kept), "{kept}");
+    let now = Duration::from_secs(400);
+    assert!(*recorder.tape(now, &terminal).retained().start() >= Duration::from_secs(390));
+    let last = recorder.bookmark();
+    recorder.restart(now, &mut terminal);
+    assert!(recorder.clip(last, recorder.bookmark()).is_none());
 }

@@ -171,6 +171,15 @@ impl Terminal {
         self.held.as_ref().map_or_else(|| self.emulator.snapshot(), |held| held.0.clone())
     }
 
+    /// The primary screen's rows and their place, also while the alternate screen hides them.
+    pub fn primary_snapshot(&mut self) -> Snapshot {
+        let mut snapshot = self.snapshot();
+        if snapshot.modes.alternate_screen {
+            (snapshot.top, snapshot.rows) = self.emulator.primary_rows();
+        }
+        snapshot
+    }
+
     /// The history and the primary screen.
     pub fn transcript(&mut self) -> Transcript {
         self.held.as_ref().map_or_else(|| self.emulator.transcript(), |held| held.1.clone())

@@ -8,7 +8,7 @@ use oriel_protocol::Status;
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::NoticeKind;
 use oriel_pty::{Exit, Read};
-use oriel_replay::{Decoder, Entry, FRAME_DEADLINE};
+use oriel_replay::{Decoder, Entry, UPDATE_DEADLINE};
 use oriel_screen::{MarkKind, Position};
 use oriel_vt::{Event, Terminal};
 
@@ -182,7 +182,7 @@ impl State {
     fn frame_deadline(&mut self, now: Duration) -> Option<Duration> {
         let number = self.terminal.open_frame()?.number;
         if self.frame.0 != number {
-            self.frame = (number, now + FRAME_DEADLINE);
+            self.frame = (number, now + UPDATE_DEADLINE);
         }
         if self.frame.1 > now {
             return Some(self.frame.1);

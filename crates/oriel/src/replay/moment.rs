@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use oriel_replay::{Entry, FRAME_DEADLINE};
+use oriel_replay::{Entry, UPDATE_DEADLINE};
 
 use crate::failure::Failure;
 
@@ -59,7 +59,7 @@ impl Stop {
     /// The time before which nothing can be what the stop shows, even through an open frame.
     pub fn unseen(&self) -> Duration {
         match self {
-            Self::Time(time) => time.saturating_sub(FRAME_DEADLINE),
+            Self::Time(time) => time.saturating_sub(UPDATE_DEADLINE),
             Self::Marker(..) => Duration::ZERO,
         }
     }

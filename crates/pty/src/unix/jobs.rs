@@ -22,6 +22,9 @@ pub struct Process {
     pub group: u32,
     /// Tells it from a later process with the same id.
     pub started: u64,
+    pub stopped: bool,
+    /// How many threads it has, or 1 where the system does not say.
+    pub threads: u32,
     /// The kernel's short name for it.
     pub command: String,
 }
@@ -33,7 +36,7 @@ impl Process {
     }
 }
 
-fn session_of(pid: u32) -> Option<u32> {
+pub fn session_of(pid: u32) -> Option<u32> {
     // SAFETY: takes and gives only integers. Kernel threads are in session 0, which rustix cannot express.
     u32::try_from(unsafe { libc::getsid(i32::try_from(pid).ok()?) })
         .ok()
@@ -120,6 +123,11 @@ pub fn lineage(pid: u32) -> Vec<u32> {
         }
     }
     ids
+}
+
+/// This machine's name.
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
 
 /// A signal's usual name, such as `SIGTERM`.

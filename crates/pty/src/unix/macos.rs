@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::ptr::{null, null_mut, with_exposed_provenance};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rustix::io::Errno;
 use rustix::process::Pid;
@@ -173,6 +173,8 @@ pub fn process(pid: u32) -> Option<Process> {
         parent: info.pbi_ppid,
         group: info.pbi_pgid,
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
+        stopped: info.pbi_status == libc::SSTOP,
+        threads: 1,
         command: String::from_utf8_lossy(&until_zero(&info.pbi_comm)).into_owned(),
     })
 }
@@ -184,6 +186,39 @@ pub fn group(session: u32, group: u32) -> Vec<Process> {
 /// macOS does not tell an ordinary user what a thread sleeps on.
 pub fn blocked<'a>(_: &'a [Process], _: &Tty) -> (Blocked, Option<&'a Process>) {
     (Blocked::Unknown, None)
+}
+
+/// Only the members of the terminal's session are known to be able to print to it.
+pub fn prints_to(_: u32, _: &Tty) -> bool {
+    false
+}
+
+/// The command line, which is all that tells one program from the next here.
+pub fn image(pid: u32) -> Option<Vec<u8>> {
+    Some(arguments(pid)).filter(|arguments| !arguments.is_empty())
+}
+
+/// A moment among the starts of processes.
+#[derive(Clone, Copy, Debug)]
+pub struct Epoch {
+    micros: u64,
+}
+
+impl Epoch {
+    /// The present.
+    pub fn now() -> Self {
+        Self { micros: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64) }
+    }
+
+    /// The processes that have started since, apart from those in a job that is older. The group of
+    /// `shell` is no job.
+    pub(crate) fn newer_processes(self, shell: u32) -> Vec<Process> {
+        let is_newer = |process: &Process| process.started >= self.micros;
+        let in_newer_job = |member: &Process| {
+            member.group == shell || process(member.group).is_none_or(|leader| is_newer(&leader))
+        };
+        all_pids().into_iter().filter_map(process).filter(is_newer).filter(in_newer_job).collect()
+    }
 }
 
 /// The start of the command line, each word ended by a zero byte.

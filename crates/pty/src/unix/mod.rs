@@ -17,8 +17,11 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, WaitOptions, waitpid};
 
 use crate::input::Queue;
-use crate::{Blocked, Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock};
-pub use jobs::{lineage, signal_name};
+use crate::{
+    Background, Blocked, Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock,
+};
+pub use jobs::{host_name, lineage, signal_name};
+pub use os::Epoch;
 pub use spawn::login_shell;
 use tty::Tty;
 
@@ -160,9 +163,19 @@ impl Pty {
     }
 
     /// Takes all of `bytes` or none, without blocking. What the terminal has no room for waits in order.
+    ///
+    /// A key that raises a signal, written alone, does not wait. The terminal would discard the
+    /// input before it on its arrival, so that is done at once.
     pub fn write(&self, bytes: &[u8]) -> Result<(), WriteError> {
         let open = self.open().ok_or(WriteError::Closed)?;
         let mut input = lock(&self.input);
+        if let &[key @ 1..0x20] = bytes
+            && open.tty.interrupts_at(key)
+        {
+            let waiting = input.len();
+            input.consume(waiting);
+            open.tty.discard_input();
+        }
         input.push(bytes)?;
         open.tty.write(&mut input);
         if input.len() > 0 {
@@ -223,7 +236,43 @@ impl Pty {
             .or_else(|| jobs::principal(&members, group))
             .map(jobs::name)
             .unwrap_or_default();
-        Facts { foreground, leader_in_foreground: group == self.pid, canonical, echo, blocked }
+        let leader_in_foreground = group == self.pid;
+        let threaded = waiting.is_some_and(|process| process.threads > 1);
+        Facts { foreground, leader_in_foreground, canonical, echo, blocked, threaded }
+    }
+
+    /// Whether the job has read all input that it can.
+    pub fn input_is_read(&self) -> bool {
+        self.unwritten() == 0 && self.open().is_none_or(|open| !open.tty.has_input())
+    }
+
+    /// Whether [`read`](Self::read) has taken all output so far.
+    pub fn output_is_read(&self) -> bool {
+        self.open().is_none_or(|open| !open.tty.has_output())
+    }
+
+    /// Bytes that change when the child replaces its program with `exec`, if the system tells.
+    pub fn image(&self) -> Option<Vec<u8>> {
+        os::image(self.pid)
+    }
+
+    /// What has been started since `epoch`, still runs behind the foreground job, and can print here.
+    pub fn background_since(&self, epoch: Epoch) -> Background {
+        let Some(open) = self.open() else { return Background::Nothing };
+        let Some(foreground) = open.tty.foreground_group() else { return Background::Nothing };
+        let mut found = Background::Nothing;
+        for process in epoch.newer_processes(self.pid) {
+            let is_behind = process.group != foreground && !process.stopped;
+            let can_print = || {
+                jobs::session_of(process.pid) == Some(self.pid)
+                    || os::prints_to(process.pid, &open.tty)
+            };
+            if is_behind && can_print() {
+                let is_job = process.parent == foreground;
+                found = found.max(if is_job { Background::Job } else { Background::Orphans });
+            }
+        }
+        found
     }
 
     /// Whether the session has any process besides the child, in the background too.

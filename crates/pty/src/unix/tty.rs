@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
-use rustix::termios::{self, InputModes, LocalModes, OptionalActions, Winsize};
+use rustix::termios::{
+    self, InputModes, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex, Winsize,
+};
 
 use crate::WindowSize;
 use crate::input::Queue;
@@ -108,11 +110,32 @@ impl Tty {
 
     /// Whether a read by the job would return at once.
     pub fn has_input(&self) -> bool {
-        use rustix::event::{PollFd, PollFlags, Timespec, poll};
-        // Unlike FIONREAD, this first lets input in flight arrive.
-        let mut slave = [PollFd::new(&self.slave, PollFlags::IN)];
-        poll(&mut slave, Some(&Timespec::default())).is_ok() && slave[0].revents() == PollFlags::IN
+        is_readable(&self.slave)
     }
+
+    /// Whether there is output that has not been read.
+    pub fn has_output(&self) -> bool {
+        is_readable(&self.master)
+    }
+
+    /// Whether `byte` raises a signal and discards the input before it, as Ctrl+C usually does.
+    pub fn interrupts_at(&self, byte: u8) -> bool {
+        let Ok(settings) = termios::tcgetattr(&self.master) else { return false };
+        let keys = [SpecialCodeIndex::VINTR, SpecialCodeIndex::VQUIT, SpecialCodeIndex::VSUSP];
+        settings.local_modes & (LocalModes::ISIG | LocalModes::NOFLSH) == LocalModes::ISIG
+            && keys.into_iter().any(|key| settings.special_codes[key] == byte)
+    }
+
+    pub fn discard_input(&self) {
+        _ = termios::tcflush(&self.slave, QueueSelector::IFlush);
+    }
+}
+
+/// Unlike FIONREAD, this first lets bytes in flight arrive.
+fn is_readable(end: &OwnedFd) -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let mut ends = [PollFd::new(end, PollFlags::IN)];
+    poll(&mut ends, Some(&Timespec::default())).is_ok() && ends[0].revents() == PollFlags::IN
 }
 
 fn open_slave(path: &Path, flags: OFlags) -> io::Result<OwnedFd> {

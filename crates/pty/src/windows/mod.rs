@@ -12,7 +12,7 @@ use std::time::Duration;
 use portable_pty::{CommandBuilder, MasterPty};
 
 use crate::input::Queue;
-use crate::{Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock};
+use crate::{Background, Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock};
 use processes::Job;
 pub use processes::lineage;
 
@@ -234,6 +234,26 @@ impl Pty {
         Facts { foreground, leader_in_foreground: job.is_none(), echo: true, ..Facts::default() }
     }
 
+    /// Whether the console has taken all input.
+    pub fn input_is_read(&self) -> bool {
+        self.unwritten() == 0
+    }
+
+    /// Whether [`read`](Self::read) has taken all output so far.
+    pub fn output_is_read(&self) -> bool {
+        lock(&self.shared.state).output.is_empty()
+    }
+
+    /// Nothing: a process on Windows never replaces its program.
+    pub fn image(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Nothing: a console has no foreground job for others to run behind.
+    pub fn background_since(&self, _: Epoch) -> Background {
+        Background::Nothing
+    }
+
     /// Whether the session has any process besides the child, in the background too.
     pub fn has_jobs(&self) -> bool {
         self.job.active() > u32::from(lock(&self.shared.state).exit.is_none())
@@ -265,6 +285,22 @@ impl Drop for Pty {
 
 fn exhausted(error: impl ToString) -> SpawnError {
     SpawnError::Exhausted(io::Error::other(error.to_string()))
+}
+
+/// A moment among the starts of processes, which nothing on Windows needs to tell apart.
+#[derive(Clone, Copy, Debug)]
+pub struct Epoch;
+
+impl Epoch {
+    /// The present.
+    pub fn now() -> Self {
+        Self
+    }
+}
+
+/// This machine's name.
+pub fn host_name() -> String {
+    std::env::var("COMPUTERNAME").unwrap_or_default()
 }
 
 /// PowerShell 7 if it is installed, else Windows PowerShell.

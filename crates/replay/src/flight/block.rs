@@ -19,8 +19,10 @@ pub(super) enum Record<'a> {
 }
 
 /// Clones share their bytes until one of them is changed.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Block {
+    /// Counts the recorder's blocks, dropped ones included.
+    pub number: u64,
     /// The first record's time, in microseconds.
     start: u64,
     /// The last record's.
@@ -35,9 +37,10 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn new(time: Duration, offset: u64, keyframe: bool) -> Self {
+    pub fn new(number: u64, time: Duration, offset: u64, keyframe: bool) -> Self {
         let start = micros(time);
-        Self { start, end: start, offset, keyframe, bytes: Arc::default(), compressed: false }
+        let bytes = Arc::default();
+        Self { number, start, end: start, offset, keyframe, bytes, compressed: false }
     }
 
     pub fn start(&self) -> Duration {
@@ -76,22 +79,49 @@ impl Block {
         self.seal();
     }
 
+    /// The place after the last record, in a block that is not compressed.
+    pub fn end_place(&self) -> Place {
+        Place { index: self.bytes.len(), micros: self.end }
+    }
+
     /// Calls `visit` with each record, until it fails.
     pub fn try_for_each<E>(
         &self,
+        visit: impl FnMut(Duration, Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.try_for_each_between(None, None, visit)
+    }
+
+    /// The same, from one place to another. Without them, from the start and to the end.
+    pub fn try_for_each_between<E>(
+        &self,
+        from: Option<Place>,
+        to: Option<Place>,
         mut visit: impl FnMut(Duration, Record) -> Result<(), E>,
     ) -> Result<(), E> {
         let expanded = self.compressed.then(|| {
             lz4_flex::block::decompress_size_prepended(&self.bytes).expect("we compressed it")
         });
-        let mut rest = expanded.as_deref().unwrap_or(&self.bytes);
-        let mut clock = self.start;
+        let bytes = expanded.as_deref().unwrap_or(&self.bytes);
+        let from = from.unwrap_or(Place { index: 0, micros: self.start });
+        let mut rest = &bytes[from.index..to.map_or(bytes.len(), |to| to.index)];
+        let mut clock = from.micros;
         while !rest.is_empty() {
             let ((interval, record), after): ((u64, Record), _) =
                 postcard::take_from_bytes(rest).expect("we packed it");
-            (clock, rest) = (clock + interval, after);
+            clock += interval;
+            rest = after;
             visit(Duration::from_micros(clock), record)?;
         }
         Ok(())
     }
+}
+
+/// A place between two records of a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Place {
+    /// The next record's offset in the uncompressed bytes.
+    index: usize,
+    /// The time of the record before it.
+    micros: u64,
 }

@@ -4,10 +4,12 @@
 //! one. So any retained moment can be rebuilt, however much of the session has been dropped.
 
 mod block;
+mod clip;
 mod export;
 mod recorder;
 mod tape;
 
+pub use clip::{Bookmark, Clip};
 pub use export::Exported;
 pub use recorder::Recorder;
 pub use tape::Tape;

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use oriel_screen::Size;
 use oriel_vt::Terminal;
+use serde::{Deserialize, Serialize};
 
-use super::Tape;
 use super::block::{Block, Record};
+use super::{Bookmark, Clip, Tape};
 use crate::Entry;
 
 /// A block is sealed at this size, which is the reach of LZ4.
@@ -24,8 +25,12 @@ const FRAME_END: &str = "\x1b[?2026l";
 /// Records a session as it drives the session's terminal.
 ///
 /// It holds at most `max_bytes`, except that it always keeps the latest keyframe and what follows.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Recorder {
+    /// The most that a tape holds.
     max_bytes: usize,
+    /// The most that the ring holds, which is never less.
+    ring_bytes: usize,
     /// Oldest first.
     sealed: VecDeque<Block>,
     sealed_bytes: usize,
@@ -45,9 +50,10 @@ impl Recorder {
     pub fn new(size: Size, max_bytes: usize) -> Self {
         let mut recorder = Self {
             max_bytes,
+            ring_bytes: max_bytes,
             sealed: VecDeque::new(),
             sealed_bytes: 0,
-            open: Block::new(Duration::ZERO, 0, false),
+            open: Block::new(0, Duration::ZERO, 0, false),
             offset: 0,
             since_keyframe: 0,
             keyframe_every: 0,
@@ -57,25 +63,59 @@ impl Recorder {
         recorder
     }
 
+    /// Keeps at least this much for clips, however little a tape may hold.
+    pub fn keeping_at_least(self, bytes: usize) -> Self {
+        Self { ring_bytes: self.max_bytes.max(bytes), ..self }
+    }
+
     /// Records `entry`, and feeds or resizes `terminal` as it says.
     pub fn apply(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
+        let Entry::Output(mut text) = entry else {
+            entry.apply(terminal);
+            return self.record(time, entry, terminal);
+        };
+        while !text.is_empty() {
+            text = &text[self.feed_some(time, text, terminal)..];
+        }
+    }
+
+    /// Feeds and records the start of `text`, at most up to the end of its first shell mark. Gives
+    /// the bytes taken.
+    pub fn feed_some(&mut self, time: Duration, mut text: &str, terminal: &mut Terminal) -> usize {
         // Frames often come back to back, so that no read ends between two. Stop at one's end.
-        if let Entry::Output(text) = entry
-            && self.since_keyframe + text.len() >= self.keyframe_every
+        if self.since_keyframe + text.len() >= self.keyframe_every
             && let Some(at) = memchr::memmem::rfind(text.as_bytes(), FRAME_END.as_bytes())
         {
-            let (frames, rest) = text.split_at(at + FRAME_END.len());
-            self.apply_whole(time, Entry::Output(frames), terminal);
-            self.apply_whole(time, Entry::Output(rest), terminal);
-        } else {
-            self.apply_whole(time, entry, terminal);
+            text = &text[..at + FRAME_END.len()];
         }
+        let taken = terminal.feed_to_mark(text);
+        self.offset += taken as u64;
+        self.record(time, Entry::Output(&text[..taken]), terminal);
+        taken
+    }
+
+    /// The place after the latest entry.
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark { block: self.open.number, place: self.open.end_place(), offset: self.offset }
+    }
+
+    /// The entries from one bookmark to a later one, unless the first of them have been dropped.
+    pub fn clip(&self, from: Bookmark, to: Bookmark) -> Option<Clip> {
+        let wanted = |block: &&Block| (from.block..=to.block).contains(&block.number);
+        let blocks: Vec<_> = self.blocks().filter(wanted).cloned().collect();
+        (from <= to && blocks.first()?.number == from.block).then_some(Clip { blocks, from, to })
+    }
+
+    /// Oldest first.
+    fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.sealed.iter().chain([&self.open])
     }
 
     /// Forgets the past: the recording now starts with `terminal` as it is.
     pub fn restart(&mut self, time: Duration, terminal: &mut Terminal) {
         terminal.publish();
         (self.sealed, self.sealed_bytes, self.wrapped) = (VecDeque::new(), 0, false);
+        self.open.number += 1;
         self.open_keyframe(time, terminal.size(), &terminal.dump());
     }
 
@@ -83,7 +123,7 @@ impl Recorder {
     pub fn tape(&self, now: Duration, terminal: &Terminal) -> Tape {
         let unpublished = terminal.open_frame().map_or(0, |frame| frame.unpublished_bytes);
         Tape {
-            blocks: self.sealed.iter().chain([&self.open]).cloned().collect(),
+            blocks: self.blocks().skip(self.blocks_over(self.max_bytes)).cloned().collect(),
             published: self.offset.saturating_sub(unpublished as u64),
             now: now.max(self.open.end()),
         }
@@ -94,13 +134,8 @@ impl Recorder {
         self.sealed_bytes + self.open.weight()
     }
 
-    fn apply_whole(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
-        match entry {
-            Entry::Output("") => return,
-            Entry::Output(text) => self.offset += text.len() as u64,
-            _ => {}
-        }
-        entry.apply(terminal);
+    /// Records an entry that `terminal` has just been given.
+    fn record(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
         let before = self.open.weight();
         self.open.push(time, Record::Entry(entry));
         self.since_keyframe += self.open.weight() - before;
@@ -118,7 +153,7 @@ impl Recorder {
     }
 
     fn open_keyframe(&mut self, time: Duration, size: Size, dump: &str) {
-        self.open = Block::new(time.max(self.open.end()), self.offset, true);
+        self.open = Block::new(self.open.number, time.max(self.open.end()), self.offset, true);
         self.open.push(time, Record::Keyframe { size, dump });
         self.since_keyframe = 0;
         // However small the ring, dumping must not cost more than recording.
@@ -127,7 +162,8 @@ impl Recorder {
 
     fn seal(&mut self) {
         let now = self.open.end();
-        let mut block = std::mem::replace(&mut self.open, Block::new(now, self.offset, false));
+        let next = Block::new(self.open.number + 1, now, self.offset, false);
+        let mut block = std::mem::replace(&mut self.open, next);
         block.seal();
         self.sealed_bytes += block.weight();
         self.sealed.push_back(block);
@@ -142,12 +178,25 @@ impl Recorder {
         }
     }
 
-    /// Drops the oldest blocks, up to a keyframe each time.
+    /// How many of the oldest blocks must go, up to a keyframe, for the rest to fit in `limit`.
+    fn blocks_over(&self, limit: usize) -> usize {
+        let mut bytes = self.bytes();
+        let mut last_keyframe = 0;
+        for (index, block) in self.blocks().enumerate() {
+            if block.keyframe {
+                last_keyframe = index;
+                if bytes <= limit {
+                    break;
+                }
+            }
+            bytes -= block.weight();
+        }
+        last_keyframe
+    }
+
     fn make_room(&mut self) {
-        while self.bytes() > self.max_bytes {
-            let next = self.sealed.iter().chain([&self.open]).skip(1).position(|b| b.keyframe);
-            let Some(next) = next else { return };
-            self.sealed_bytes -= self.sealed.drain(..=next).map(|b| b.weight()).sum::<usize>();
+        for block in self.sealed.drain(..self.blocks_over(self.ring_bytes)) {
+            self.sealed_bytes -= block.weight();
             self.wrapped = true;
         }
     }

@@ -24,7 +24,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Size, Snapshot};
+use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Row, Size, Snapshot};
 
 use self::charset::Charsets;
 pub use self::dump::Scope;
@@ -213,6 +213,12 @@ impl Emulator {
             title: self.title.clone(),
             progress: self.progress,
         }
+    }
+
+    /// The position of the primary screen's top left cell, and its rows.
+    pub fn primary_rows(&mut self) -> (Position, Vec<Arc<Row>>) {
+        let screen = if self.on_alternate() { &mut self.hidden } else { &mut self.screen };
+        (self.history.end(), screen.grid.snapshot(self.rows))
     }
 
     pub fn transcript(&mut self) -> Transcript {

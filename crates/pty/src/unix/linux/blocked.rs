@@ -53,6 +53,15 @@ pub fn blocked<'a>(members: &'a [Process], tty: &Tty) -> (Blocked, Option<&'a Pr
     }
 }
 
+/// Whether a process's standard output or error is this terminal.
+pub fn prints_to(pid: u32, tty: &Tty) -> bool {
+    let Ok(terminal) = rustix::fs::fstat(&tty.slave) else { return false };
+    [libc::STDOUT_FILENO, libc::STDERR_FILENO].iter().any(|fd| {
+        let file = fs::metadata(format!("/proc/{pid}/fd/{fd}"));
+        file.is_ok_and(|file| file.file_type().is_char_device() && file.rdev() == terminal.st_rdev)
+    })
+}
+
 /// A terminal serves one reader at a time and turns away a second that will not wait, even one that asks for nothing.
 fn has_reader(tty: &Tty) -> bool {
     rustix::io::read(&tty.slave, &mut [0u8; 0]) == Err(rustix::io::Errno::AGAIN)

@@ -2,6 +2,7 @@
 
 mod blocked;
 mod child;
+mod epoch;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -14,8 +15,9 @@ use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
 use super::Ready;
 use super::jobs::{self, Process};
-pub use blocked::blocked;
+pub use blocked::{blocked, prints_to};
 pub use child::{close_all_on_exec, in_child};
+pub use epoch::Epoch;
 
 pub const LINE_LIMIT: usize = 4095;
 pub const MAX_FILES: u64 = 65_536;
@@ -123,6 +125,8 @@ pub fn process(pid: u32) -> Option<Process> {
         parent: parent.parse().ok()?,
         group: group.parse().ok()?,
         started: started.parse().ok()?,
+        stopped: state == "T",
+        threads: thread_count.parse().ok()?,
         command: command.into(),
     })
 }
@@ -162,6 +166,11 @@ fn children(pid: u32) -> Vec<u32> {
 /// The start of the command line, each word ended by a zero byte.
 pub fn arguments(pid: u32) -> Vec<u8> {
     read_start(&format!("/proc/{pid}/cmdline")).unwrap_or_default()
+}
+
+/// The vector that the kernel gave the program at its start, which holds addresses of its own.
+pub fn image(pid: u32) -> Option<Vec<u8>> {
+    read_start(&format!("/proc/{pid}/auxv")).ok().filter(|vector| !vector.is_empty())
 }
 
 pub fn cwd(pid: u32) -> Option<PathBuf> {
