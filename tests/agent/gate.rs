@@ -21,7 +21,7 @@ fn a_pane_that_is_not_shared_does_not_exist() {
         assert_eq!(hidden.replace(&id.to_string(), "s99"), missing);
     }
 
-    person.send(&ToHost::Share(id, true));
+    person.send(&ToHost::Share { session: id, shared: true });
     wait_for("the pane", || oriel.try_call("read_screen", pane.clone()).ok());
     oriel.refused("read_screen", json!({ "session": id, "at": 0.001 }), "invalid_request");
     assert_has(&oriel.call("export_replay", pane.clone()), json!({ "complete": false }));
@@ -55,7 +55,7 @@ fn revoking_or_unsharing_ends_waits_in_flight() {
     let oriel = Instance::with_settings(SHARED);
     let (mut person, mut mcp) = (Viewer::connect(&oriel), oriel.mcp());
     let pane = person.spawn(Viewer::launch(&["cat"]), None);
-    person.send(&ToHost::Share(pane, true));
+    person.send(&ToHost::Share { session: pane, shared: true });
     wait_for("the pane", || oriel.try_call("read_screen", json!({ "session": pane })).ok());
     let shell = oriel.spawn(&["bash"]);
     let on_pane = mcp.begin_call(
@@ -79,7 +79,7 @@ fn revoking_or_unsharing_ends_waits_in_flight() {
             == 3
     });
 
-    person.send(&ToHost::Share(pane, false));
+    person.send(&ToHost::Share { session: pane, shared: false });
     assert!(mcp.finish_call(on_pane).text.starts_with("session_not_found:"));
     oriel.run(&["access", "act=off"]).success();
     assert!(mcp.finish_call(command).text.starts_with("act_disabled:"));
@@ -169,7 +169,7 @@ fn case_22_a_process_in_an_agents_session_cannot_act_as_the_person() {
     let oriel = Instance::with_settings(SHARED);
     let mut person = Viewer::connect(&oriel);
     let pane = person.spawn(Viewer::launch(&["bash"]), None);
-    person.send(&ToHost::Share(pane, true));
+    person.send(&ToHost::Share { session: pane, shared: true });
     wait_for("the pane", || oriel.try_call("read_screen", json!({ "session": pane })).ok());
     for session in [oriel.spawn(&["bash"]), pane.to_string()] {
         for (command, tool) in

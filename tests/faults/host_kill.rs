@@ -69,7 +69,7 @@ fn the_next_window_gets_the_layout_and_directories_back() {
     let mut window = open(Restore::No);
     let first = window.layout.sessions()[0];
     let at = |directory: &str| Launch { cwd: Some(directory.into()), ..Viewer::launch(&[]) };
-    window.spawn(at("/usr"), Some(Place::Split(first, Axis::Vertical)));
+    window.spawn(at("/usr"), Some(Place::Split { beside: first, axis: Axis::Vertical }));
     window.spawn(at("/etc"), Some(Place::Tab));
     window.type_text(first, "cd /usr/share\r");
     let saved = || fs::read_to_string(oriel.state().join("layout.json")).unwrap_or_default();

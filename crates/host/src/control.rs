@@ -5,7 +5,7 @@ use std::io;
 use futures_util::future::join_all;
 use oriel_protocol::control::{HostStatus, Request};
 use oriel_protocol::endpoint::Stream;
-use oriel_protocol::{Error, frame};
+use oriel_protocol::{Error, packet};
 use tokio::io::AsyncWriteExt;
 
 use crate::server::{Reader, Server};
@@ -16,9 +16,9 @@ pub(crate) async fn serve(
     mut reader: Reader<'_>,
     mut writer: &Stream,
 ) -> io::Result<()> {
-    let request = frame::read_async(&mut reader, frame::MAX_TO_HOST).await?;
+    let request = packet::read_async(&mut reader, packet::MAX_TO_HOST).await?;
     let answer = answer(server, pid, request).await;
-    let written = writer.write_all(&frame::encode(&answer)).await;
+    let written = writer.write_all(&packet::encode(&answer)).await;
     if matches!((request, answer), (Request::Stop, Ok(_))) {
         server.stop.notify_one();
         // The client learns that the host has gone when this connection closes.

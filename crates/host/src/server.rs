@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use oriel_protocol::endpoint::{Endpoint, Listener, Stream};
 use oriel_protocol::handshake::{Greeting, Hello, Role};
-use oriel_protocol::{Error, ErrorCode, Home, Level, READY, frame};
+use oriel_protocol::{Error, ErrorCode, Home, Level, READY, packet};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
@@ -190,7 +190,7 @@ async fn admit(
     let mut greeting = [0; Greeting::LEN];
     reader.read_exact(&mut greeting).await.map_err(malformed)?;
     Greeting::parse(greeting).map_err(malformed)?.check()?;
-    let hello: Hello = frame::read_async(reader, frame::MAX_TO_HOST).await.map_err(malformed)?;
+    let hello: Hello = packet::read_async(reader, packet::MAX_TO_HOST).await.map_err(malformed)?;
     if (hello.role == Role::Agent) != (endpoint == Endpoint::Agent) {
         return Err(
             ErrorCode::InvalidRequest.with("this endpoint does not serve that kind of client")

@@ -11,7 +11,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use crate::endpoint::{Endpoint, Stream, unreachable};
 use crate::handshake::{Greeting, Hello, Role};
 use crate::tools::Tool;
-use crate::{Error, ErrorCode, Home, frame, launch};
+use crate::{Error, ErrorCode, Home, launch, packet};
 
 /// Which program makes a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,12 +71,12 @@ impl AgentClient {
 
     /// Makes a call. Dropping the future cancels it.
     pub async fn call(&self, call: &Call) -> Result<Reply, Error> {
-        let request = frame::encode(call);
-        if request.len() > frame::MAX_TO_HOST {
-            let limit = frame::MAX_TO_HOST >> 20;
+        let request = packet::encode(call);
+        if request.len() > packet::MAX_TO_HOST {
+            let limit = packet::MAX_TO_HOST >> 20;
             return Err(ErrorCode::LimitExceeded.with(format!("a call holds at most {limit} MiB")));
         }
-        // The host acts only on a whole frame, so a call whose write failed has not been made.
+        // The host acts only on a whole packet, so a call whose write failed has not been made.
         let mut connection = loop {
             let idle = self.idle.lock().expect("no holder panics").pop();
             let fresh = idle.is_none();
@@ -90,7 +90,7 @@ impl AgentClient {
                 Err(_) => {}
             }
         };
-        let reply = frame::read_async(&mut connection, frame::MAX_TO_CLIENT).await;
+        let reply = packet::read_async(&mut connection, packet::MAX_TO_CLIENT).await;
         let reply = reply.map_err(|_| lost(call))?;
         self.idle.lock().expect("no holder panics").push(connection);
         reply
@@ -121,8 +121,9 @@ impl AgentClient {
             return Ok(None);
         }
         Greeting::parse(greeting).map_err(unreachable)?.check()?;
-        let verdict: Result<(), Error> =
-            frame::read_async(&mut connection, frame::MAX_TO_CLIENT).await.map_err(unreachable)?;
+        let verdict: Result<(), Error> = packet::read_async(&mut connection, packet::MAX_TO_CLIENT)
+            .await
+            .map_err(unreachable)?;
         verdict.map(|()| Some(connection))
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::endpoint::{Connection, unreachable};
 use crate::handshake::{Role, VERSION};
-use crate::{Access, AccessChange, Error, Home, frame, launch, platform};
+use crate::{Access, AccessChange, Error, Home, launch, packet, platform};
 
 /// What a control client sends. The host answers with a `Result<HostStatus, Error>`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -64,6 +64,6 @@ pub fn stop(home: &Home) -> Result<Option<u32>, Error> {
 }
 
 fn ask(connection: &mut Connection, request: Request) -> Result<HostStatus, Error> {
-    connection.writer.write_all(&frame::encode(&request)).map_err(unreachable)?;
-    frame::read(&mut connection.reader, frame::MAX_TO_CLIENT).map_err(unreachable)?
+    connection.writer.write_all(&packet::encode(&request)).map_err(unreachable)?;
+    packet::read(&mut connection.reader, packet::MAX_TO_CLIENT).map_err(unreachable)?
 }

@@ -8,7 +8,7 @@ use interprocess::local_socket::traits::tokio::{Listener as _, Stream as _};
 use interprocess::local_socket::{self, Name, tokio as unblocking};
 
 use crate::handshake::{Greeting, Hello, Role};
-use crate::{Error, ErrorCode, Home, frame, platform};
+use crate::{Error, ErrorCode, Home, packet, platform};
 
 /// A connection, for async code.
 pub type Stream = unblocking::Stream;
@@ -106,7 +106,7 @@ impl Connection {
     pub fn admitted(mut self) -> Result<Self, Error> {
         self.host.check()?;
         let verdict: Result<(), Error> =
-            frame::read(&mut self.reader, frame::MAX_TO_CLIENT).map_err(unreachable)?;
+            packet::read(&mut self.reader, packet::MAX_TO_CLIENT).map_err(unreachable)?;
         verdict.map(|()| self)
     }
 }

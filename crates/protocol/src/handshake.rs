@@ -1,18 +1,18 @@
 //! How a connection opens.
 //!
 //! Each side first sends a [`Greeting`], whose 16 bytes never change, so that any release can tell
-//! any other that they cannot talk. The client follows its greeting with a [`Hello`] frame, and the
-//! host follows its own with a `Result<(), Error>` frame.
+//! any other that they cannot talk. The client follows its greeting with a [`Hello`] packet, and the
+//! host follows its own with a `Result<(), Error>` packet.
 
 use std::ffi::OsString;
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorCode, frame};
+use crate::{Error, ErrorCode, packet};
 
 /// The protocol's version. It grows with any change to a message.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 const MAGIC: &[u8; 8] = b"ORIELIPC";
 
@@ -29,11 +29,11 @@ impl Greeting {
     /// The length on the wire.
     pub const LEN: usize = 16;
 
-    /// This process's greeting, followed by the frame of `message`.
+    /// This process's greeting, followed by the packet of `message`.
     pub fn with(message: &impl Serialize) -> Vec<u8> {
         let mut out =
             [&MAGIC[..], &VERSION.to_le_bytes(), &std::process::id().to_le_bytes()].concat();
-        frame::append(&mut out, message);
+        packet::append(&mut out, message);
         out
     }
 
@@ -74,7 +74,7 @@ pub enum Role {
     Control,
 }
 
-/// A client's first frame.
+/// A client's first packet.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hello {
     /// What it is.

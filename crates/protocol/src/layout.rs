@@ -58,20 +58,22 @@ pub enum Axis {
 
 /// Where a session goes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Place {
     /// A new tab after the active one, which takes the focus.
     Tab,
     /// A new last tab, which does not.
     BackgroundTab,
     /// Right of this pane or below it, taking the focus.
-    Split(SessionId, Axis),
+    Split { beside: SessionId, axis: Axis },
 }
 
 /// A change to a layout. One that names a missing pane or tab does nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Edit {
     /// Adds a session, or moves it if it is here already.
-    Show(SessionId, Place),
+    Show { session: SessionId, place: Place },
     /// Takes a session out. It goes on running.
     Hide(SessionId),
     /// Focuses a pane and shows its tab.
@@ -85,7 +87,7 @@ pub enum Edit {
     /// Zooms the focused pane, or restores the others.
     ToggleZoom,
     /// Sets a ratio in the active tab. The path gives the child (0 or 1) at each step to the split.
-    SetRatio(Vec<u8>, f32),
+    SetRatio { path: Vec<u8>, ratio: f32 },
 }
 
 impl Node {
@@ -159,7 +161,7 @@ impl Layout {
     pub fn apply(&mut self, edit: Edit) {
         let (active, count) = (self.active, self.tabs.len());
         match (edit, self.tabs.get_mut(active)) {
-            (Edit::Show(session, place), _) => self.show(session, place),
+            (Edit::Show { session, place }, _) => self.show(session, place),
             (Edit::Hide(session), _) => self.hide(session),
             (Edit::Focus(session), _) => self.focus(session),
             (Edit::SelectTab(index), _) if index < count => self.active = index,
@@ -174,7 +176,7 @@ impl Layout {
             (Edit::ToggleZoom, Some(tab)) => {
                 tab.zoomed = !tab.zoomed && matches!(tab.root, Node::Split { .. });
             }
-            (Edit::SetRatio(path, ratio), Some(tab)) => tab.root.set_ratio(&path, ratio),
+            (Edit::SetRatio { path, ratio }, Some(tab)) => tab.root.set_ratio(&path, ratio),
             _ => {}
         }
     }
@@ -182,7 +184,7 @@ impl Layout {
     fn show(&mut self, session: SessionId, place: Place) {
         self.hide(session);
         let pane = Node::Pane(session);
-        if let Place::Split(beside, axis) = place
+        if let Place::Split { beside, axis } = place
             && let Some(old) = self.tabs.iter_mut().find_map(|tab| tab.root.pane_mut(beside))
         {
             *old = Node::Split { axis, ratio: 0.5, children: Box::new([old.clone(), pane]) };
@@ -232,9 +234,12 @@ mod tests {
     fn a_background_tab_leaves_the_focus_and_closing_a_split_returns_it() {
         let [one, two, three] = [1, 2, 3].map(SessionId);
         let mut layout = Layout::default();
-        layout.apply(Edit::Show(one, Place::Tab));
-        layout.apply(Edit::Show(two, Place::Split(one, Axis::Vertical)));
-        layout.apply(Edit::Show(three, Place::BackgroundTab));
+        layout.apply(Edit::Show { session: one, place: Place::Tab });
+        layout.apply(Edit::Show {
+            session: two,
+            place: Place::Split { beside: one, axis: Axis::Vertical },
+        });
+        layout.apply(Edit::Show { session: three, place: Place::BackgroundTab });
         assert_eq!(layout.active_tab().unwrap().focus, two);
         layout.apply(Edit::Hide(two));
         assert_eq!(layout.active_tab().unwrap().root, Node::Pane(one));
@@ -248,9 +253,12 @@ mod tests {
         for _ in 0..5000 {
             let [id, other] = [(); 2].map(|()| SessionId(random.u64(..8)));
             let edit = match random.u8(..9) {
-                0 => Edit::Show(id, Place::Tab),
-                1 => Edit::Show(id, Place::BackgroundTab),
-                2 => Edit::Show(id, Place::Split(other, Axis::Horizontal)),
+                0 => Edit::Show { session: id, place: Place::Tab },
+                1 => Edit::Show { session: id, place: Place::BackgroundTab },
+                2 => Edit::Show {
+                    session: id,
+                    place: Place::Split { beside: other, axis: Axis::Horizontal },
+                },
                 3 | 4 => Edit::Hide(id),
                 5 => Edit::Focus(id),
                 6 => Edit::MoveTab(random.usize(..6)),
@@ -258,7 +266,7 @@ mod tests {
                 _ => Edit::ToggleZoom,
             };
             match edit {
-                Edit::Show(..) => drop(shown.insert(id)),
+                Edit::Show { .. } => drop(shown.insert(id)),
                 Edit::Hide(_) => drop(shown.remove(&id)),
                 _ => {}
             }

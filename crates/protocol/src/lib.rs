@@ -8,7 +8,7 @@
 //! - The *viewer* endpoint serves the person. Windows and `oriel attach` exchange [`viewer`]
 //!   messages over it, and [`control`] sets access or stops the host.
 //!
-//! A client that finds no host starts one. [`frame`] documents the bytes on the wire.
+//! A client that finds no host starts one. [`packet`] documents the bytes on the wire.
 
 mod access;
 mod agent;
@@ -16,12 +16,12 @@ pub mod control;
 pub mod endpoint;
 mod error;
 mod flatpak;
-pub mod frame;
 pub mod handshake;
 mod home;
 pub mod journal;
 mod launch;
 pub mod layout;
+pub mod packet;
 mod platform;
 mod session;
 pub mod tools;

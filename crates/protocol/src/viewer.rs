@@ -17,8 +17,8 @@ use crate::endpoint::Shared;
 use crate::handshake::Role;
 use crate::layout::{Edit, Layout, Place};
 use crate::{
-    Access, AccessChange, Error, Home, Owner, ScreenUpdate, SessionId, Status, WaitKind, frame,
-    launch,
+    Access, AccessChange, Error, Home, Owner, ScreenUpdate, SessionId, Status, WaitKind, launch,
+    packet,
 };
 
 /// Connects as a [`Role::Window`] or [`Role::Attach`], starting the host if need be.
@@ -33,8 +33,8 @@ pub struct Sender(Shared);
 impl Sender {
     /// Sends a message. It fails when the host has gone, or with `InvalidInput` if it is too large.
     pub fn send(&mut self, message: &ToHost) -> io::Result<()> {
-        let bytes = frame::encode(message);
-        if bytes.len() > frame::MAX_TO_HOST {
+        let bytes = packet::encode(message);
+        if bytes.len() > packet::MAX_TO_HOST {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "that is too much to send"));
         }
         self.0.write_all(&bytes)
@@ -47,7 +47,7 @@ pub struct Receiver(BufReader<Shared>);
 impl Receiver {
     /// Waits for a message. It fails when the host has gone.
     pub fn receive(&mut self) -> io::Result<ToViewer> {
-        frame::read(&mut self.0, frame::MAX_TO_CLIENT)
+        packet::read(&mut self.0, packet::MAX_TO_CLIENT)
     }
 }
 
@@ -69,15 +69,18 @@ pub enum ToHost {
     Theme(oriel_screen::Palette),
     /// Asks for [`ToViewer::Synced`] once everything before it has been handled and answered.
     Sync,
+    /// Asks for [`ToViewer::Synced`] once the one request before it has been handled and answered.
+    /// Unlike `Sync`, it does not wait for unrelated work that is still under way.
+    Confirm,
     /// The viewer can take the next frames.
     Ready,
     /// Input from the person. Typing or pasting also scrolls to the bottom. Send `Input::Focus`
     /// whenever a pane gains or loses the keyboard.
-    Input(SessionId, Input),
+    Input { session: SessionId, input: Input },
     /// Input that another terminal has encoded already.
-    Raw(SessionId, Vec<u8>),
+    Raw { session: SessionId, bytes: Vec<u8> },
     /// Moves this viewer's place in the session's history.
-    Scroll(SessionId, Scroll),
+    Scroll { session: SessionId, scroll: Scroll },
     /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`.
     Text { session: SessionId, selection: Selection, token: u64 },
     /// Finds the regular expression's next match that starts after `from` (before it, if
@@ -90,11 +93,28 @@ pub enum ToHost {
     /// The person closed the window: their idle shells end, and the rest is kept.
     CloseWindow,
     /// Shares a person's session with agents, or stops.
-    Share(SessionId, bool),
+    Share { session: SessionId, shared: bool },
     /// Changes access.
     SetAccess(AccessChange),
     /// Answers a [`ToViewer::Call`], or says why not.
-    Answer(u64, Result<Answer, String>),
+    Answer { id: CallId, answer: Result<Answer, String> },
+}
+
+/// Names a window's layout, which outlasts both the window's process and the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WindowId(pub u64);
+
+/// Pairs a [`ToViewer::Call`] with its [`ToHost::Answer`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CallId(pub u64);
+
+/// One of the two places in which a desktop keeps copied text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ClipboardKind {
+    /// What was copied last.
+    Clipboard,
+    /// What was selected last.
+    Primary,
 }
 
 /// Which kept layout a new window takes over. Closed and crashed windows leave layouts behind.
@@ -105,7 +125,7 @@ pub enum Restore {
     /// The oldest.
     Any,
     /// This window's own, after it has lost the host.
-    Window(u64),
+    Window(WindowId),
 }
 
 /// What to start for the person. With neither command nor profile it is their shell.
@@ -160,11 +180,11 @@ pub enum ToViewer {
     Session(SessionInfo),
     /// A session no longer exists.
     Gone(SessionId),
-    /// Every session has been told, or [`ToHost::Sync`] has been reached.
+    /// Every session has been told, or a [`ToHost::Sync`] or [`ToHost::Confirm`] has been reached.
     Synced,
-    /// The window has its first layout and the number `window`; `others` more wait for windows of
+    /// The window has its first layout and the id `window`; `others` more wait for windows of
     /// their own.
-    Opened { window: u64, others: usize },
+    Opened { window: WindowId, others: usize },
     /// This window's layout. When it has no tab, the window should close.
     Layout(Layout),
     /// The session that [`ToHost::Spawn`] started.
@@ -174,23 +194,23 @@ pub enum ToViewer {
     /// The text that [`ToHost::Text`] asked for.
     Text { token: u64, text: String },
     /// The match that [`ToHost::Find`] found.
-    Found(SessionId, Option<Range<Position>>),
+    Found { session: SessionId, found: Option<Range<Position>> },
     /// The session was not closed, because `job` runs in it.
     ConfirmClose { session: SessionId, job: String },
     /// An agent used the session. Repeats come at most a few times a second.
-    Activity(SessionId, Activity),
+    Activity { session: SessionId, activity: Activity },
     /// Something that may deserve a desktop notification. One window gets it.
     Notice(Notice),
     /// The program rang the bell.
     Bell(SessionId),
     /// The program set the clipboard or the primary selection.
-    SetClipboard { primary: bool, text: String },
+    SetClipboard { clipboard: ClipboardKind, text: String },
     /// The settings file has changed.
     SettingsChanged,
     /// A request failed; show it to the person.
     Failed(Error),
-    /// The host needs the window. Answer with [`ToHost::Answer`] and the same number.
-    Call(u64, ViewerCall),
+    /// The host needs the window. Answer with [`ToHost::Answer`] and the same `id`.
+    Call { id: CallId, call: ViewerCall },
     /// The host was told to stop, so there is nothing to reconnect to.
     Stopping,
 }
@@ -277,16 +297,17 @@ pub enum NoticeKind {
 
 /// What the host can ask of a window.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum ViewerCall {
     /// The pane as it is shown: [`Answer::Picture`].
     Capture(SessionId),
     /// Runs an agent's input through the window's handlers for this pane: [`Answer::Inputs`]. It
     /// must not reach a key binding, an overlay or the clipboard, which are the person's.
-    GenerateInput(SessionId, Input),
+    GenerateInput { session: SessionId, input: Input },
     /// Resizes the window so that its only pane has this size: [`Answer::Done`] once it has asked.
-    Resize(SessionId, Size),
-    /// The clipboard, or the primary selection if true: [`Answer::Text`].
-    ReadClipboard(bool),
+    Resize { session: SessionId, size: Size },
+    /// The text of the clipboard or of the primary selection: [`Answer::Text`].
+    ReadClipboard(ClipboardKind),
 }
 
 /// A window's answer to a [`ViewerCall`].

@@ -239,9 +239,12 @@ mod tests {
     /// Session 0, and then each next one split from an earlier one.
     fn layout(splits: &[(u64, Axis)]) -> Layout {
         let mut layout = Layout::default();
-        layout.apply(Edit::Show(SessionId(0), Place::Tab));
+        layout.apply(Edit::Show { session: SessionId(0), place: Place::Tab });
         for (new, &(old, axis)) in (1..).zip(splits) {
-            layout.apply(Edit::Show(SessionId(new), Place::Split(SessionId(old), axis)));
+            layout.apply(Edit::Show {
+                session: SessionId(new),
+                place: Place::Split { beside: SessionId(old), axis },
+            });
         }
         layout
     }
@@ -293,7 +296,7 @@ mod tests {
     fn three_columns_become_equal() {
         let mut layout = layout(&[(0, Axis::Horizontal), (1, Axis::Horizontal)]);
         for (path, ratio) in equal_ratios(&layout.tabs[0].root, &[]) {
-            layout.apply(Edit::SetRatio(path, ratio));
+            layout.apply(Edit::SetRatio { path, ratio });
         }
         let geometry = Geometry::new(&layout.tabs[0], (902, 600), MEASURES);
         assert!(geometry.panes.iter().all(|pane| pane.frame.width == 300), "{geometry:?}");

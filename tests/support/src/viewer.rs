@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use oriel_protocol::handshake::{Greeting, Hello, Role};
 use oriel_protocol::layout::{Layout, Place};
 use oriel_protocol::viewer::{Launch, ToHost, ToViewer};
-use oriel_protocol::{Error, SessionId, frame};
+use oriel_protocol::{Error, SessionId, packet};
 use oriel_screen::{Input, Size, Snapshot};
 
 use crate::{Instance, PATIENCE};
@@ -39,7 +39,7 @@ impl Viewer {
         let hello = Hello { cwd: Some(instance.home().into()), env, ..Hello::new(Role::Window) };
         stream.write_all(&Greeting::with(&hello)).unwrap();
         stream.read_exact(&mut [0; Greeting::LEN]).unwrap();
-        frame::read::<Result<(), Error>>(&mut stream, frame::MAX_TO_CLIENT).unwrap().unwrap();
+        packet::read::<Result<(), Error>>(&mut stream, packet::MAX_TO_CLIENT).unwrap().unwrap();
         Self { stream: BufReader::new(stream), screens: HashMap::new(), layout: Layout::default() }
     }
 
@@ -56,14 +56,14 @@ impl Viewer {
 
     /// Sends a message.
     pub fn send(&mut self, message: &ToHost) {
-        self.stream.get_mut().write_all(&frame::encode(message)).unwrap();
+        self.stream.get_mut().write_all(&packet::encode(message)).unwrap();
     }
 
     /// Reads messages until `wanted` gives a value, keeping the screens and the layout up to date.
     #[track_caller]
     pub fn receive<T>(&mut self, mut wanted: impl FnMut(&Self, &ToViewer) -> Option<T>) -> T {
         loop {
-            let message = frame::read(&mut self.stream, frame::MAX_TO_CLIENT)
+            let message = packet::read(&mut self.stream, packet::MAX_TO_CLIENT)
                 .expect("a message from the host");
             match &message {
                 ToViewer::Layout(layout) => self.layout = layout.clone(),
@@ -100,7 +100,7 @@ impl Viewer {
 
     /// Types into a session.
     pub fn type_text(&mut self, session: SessionId, text: &str) {
-        self.send(&ToHost::Input(session, Input::Text(text.into())));
+        self.send(&ToHost::Input { session, input: Input::Text(text.into()) });
     }
 
     /// Waits until a session that is in [`view`](Self::view) shows `text`, and gives its screen.

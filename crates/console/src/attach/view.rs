@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use oriel_input::{Decoder, Meaning, Token};
-use oriel_protocol::viewer::{Activity, Frame, Receiver, Scroll, ToHost, ToViewer};
+use oriel_protocol::viewer::{Activity, ClipboardKind, Frame, Receiver, Scroll, ToHost, ToViewer};
 use oriel_protocol::{SessionId, Status};
 use oriel_screen::{Input, MouseTracking, Snapshot};
 
@@ -115,14 +115,15 @@ impl View {
 
     fn show(&mut self, session: SessionId) -> Result<(), Error> {
         if session != self.session {
-            self.connection.send(ToHost::Input(self.session, Input::Focus(false)))?;
+            self.connection
+                .send(ToHost::Input { session: self.session, input: Input::Focus(false) })?;
             self.session = session;
             self.screen = None;
             self.scrolled = None;
         }
         self.notify(format!("{session} · {} then d detaches", self.controls.prefix));
         self.resized()?;
-        self.connection.send(ToHost::Input(session, Input::Focus(true)))
+        self.connection.send(ToHost::Input { session, input: Input::Focus(true) })
     }
 
     fn resized(&mut self) -> Result<(), Error> {
@@ -187,9 +188,11 @@ impl View {
             match action {
                 Action::Nothing => {}
                 Action::Forward => raw.extend(bytes),
-                Action::Send(input) => self.connection.send(ToHost::Input(self.session, input))?,
+                Action::Send(input) => {
+                    self.connection.send(ToHost::Input { session: self.session, input })?
+                }
                 Action::Scroll(scroll) => {
-                    self.connection.send(ToHost::Scroll(self.session, scroll))?
+                    self.connection.send(ToHost::Scroll { session: self.session, scroll })?
                 }
                 Action::Switch(step) => self.switch(step)?,
                 Action::NewShell => self.connection.spawn(Vec::new(), Some(self.session))?,
@@ -208,9 +211,10 @@ impl View {
             return Ok(());
         }
         if self.scrolled.is_some() {
-            self.connection.send(ToHost::Scroll(self.session, Scroll::Bottom))?;
+            self.connection
+                .send(ToHost::Scroll { session: self.session, scroll: Scroll::Bottom })?;
         }
-        self.connection.send(ToHost::Raw(self.session, std::mem::take(raw)))
+        self.connection.send(ToHost::Raw { session: self.session, bytes: std::mem::take(raw) })
     }
 
     fn switch(&mut self, step: isize) -> Result<(), Error> {
@@ -243,7 +247,7 @@ impl View {
             ToViewer::Stopping => self.ending = Some(Ending::HostStopped),
             ToViewer::Spawned(id) => self.show(id)?,
             ToViewer::Failed(error) => self.notify(error.message),
-            ToViewer::Activity(id, activity) if id == session => {
+            ToViewer::Activity { session: id, activity } if id == session => {
                 let notice = if activity == Activity::Read {
                     "an agent read this"
                 } else {
@@ -254,8 +258,8 @@ impl View {
             ToViewer::Bell(id) if id == session => {
                 self.outer.write("\x07").map_err(Error::Terminal)?
             }
-            ToViewer::SetClipboard { primary, text } => {
-                let target = if primary { 'p' } else { 'c' };
+            ToViewer::SetClipboard { clipboard, text } => {
+                let target = if clipboard == ClipboardKind::Primary { 'p' } else { 'c' };
                 let data = BASE64_STANDARD.encode(text);
                 self.outer
                     .write(&format!("\x1b]52;{target};{data}\x07"))

@@ -194,7 +194,7 @@ pub(super) async fn generate_input(context: &Context<'_>, arguments: GenerateInp
     hosted.session.lock().await.admit_agent()?;
     let mut inputs = Vec::new();
     for event in events {
-        let call = ViewerCall::GenerateInput(hosted.id, event);
+        let call = ViewerCall::GenerateInput { session: hosted.id, input: event };
         match context.host.desk.call(hosted.id, call, Duration::from_secs(5)).await {
             Ok(Answer::Inputs(handled)) => inputs.extend(handled),
             other => {

@@ -170,12 +170,12 @@ pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSessi
     }
     let (mut watch, deadline) = (Watch::new(session), Instant::now() + LONGEST_RESIZE);
     if desk.is_visible(hosted.id) {
-        desk.call(hosted.id, ViewerCall::Resize(hosted.id, size), LONGEST_RESIZE).await.map_err(
-            |reason| {
+        desk.call(hosted.id, ViewerCall::Resize { session: hosted.id, size }, LONGEST_RESIZE)
+            .await
+            .map_err(|reason| {
                 ErrorCode::ResizeUnavailable
                     .with(format!("{reason}. Spawn a session with the size that you need."))
-            },
-        )?;
+            })?;
         context.journal("ok");
         watch.until(deadline, |state| (state.terminal.size() == size).then_some(())).await;
     } else {

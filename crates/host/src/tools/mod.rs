@@ -24,7 +24,7 @@ use context::Context;
 pub(crate) use context::pattern;
 use oriel_protocol::endpoint::Stream;
 use oriel_protocol::tools::Request;
-use oriel_protocol::{Call, Error, Level, Reply, frame};
+use oriel_protocol::{Call, Error, Level, Reply, packet};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
 
 use crate::host::Host;
@@ -49,10 +49,10 @@ pub(crate) async fn serve(
                 _ => continue,
             },
         }
-        let call: Call = match frame::read_async(&mut reader, frame::MAX_TO_HOST).await {
+        let call: Call = match packet::read_async(&mut reader, packet::MAX_TO_HOST).await {
             Ok(call) => call,
             Err(error) => {
-                return writer.write_all(&frame::encode(&Outcome::Err(malformed(error)))).await;
+                return writer.write_all(&packet::encode(&Outcome::Err(malformed(error)))).await;
             }
         };
         host.refresh();
@@ -70,7 +70,7 @@ pub(crate) async fn serve(
         context.journal(
             &outcome.as_ref().map_or_else(|error| error.code.to_string(), |_| "ok".into()),
         );
-        writer.write_all(&frame::encode(&outcome)).await?;
+        writer.write_all(&packet::encode(&outcome)).await?;
     }
 }
 

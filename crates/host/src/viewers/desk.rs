@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use oriel_protocol::handshake::Role;
 use oriel_protocol::tools::EventKind;
-use oriel_protocol::viewer::{Activity, Answer, Notice, ToViewer, ViewerCall};
+use oriel_protocol::viewer::{
+    Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, ViewerCall,
+};
 use oriel_protocol::{Access, Home, SessionId};
 use oriel_screen::Size;
 use tokio::sync::{Notify, oneshot};
@@ -35,8 +37,8 @@ pub(super) struct DeskState {
     lit: HashMap<(SessionId, Activity), Instant>,
     /// The environment of the latest window, which may have closed.
     desktop: Environment,
-    /// Sessions that have asked for the clipboard, or the primary selection if true.
-    pub clipboard_requests: HashMap<SessionId, bool>,
+    /// Sessions that have asked for the clipboard or the primary selection.
+    pub clipboard_requests: HashMap<SessionId, ClipboardKind>,
 }
 
 pub(crate) struct Desk {
@@ -190,7 +192,7 @@ impl Desk {
         }
         state.lit.insert((session, activity), Instant::now());
         drop(state);
-        self.broadcast(&ToViewer::Activity(session, activity));
+        self.broadcast(&ToViewer::Activity { session, activity });
     }
 
     /// Passes on what a session's thread has to tell.
@@ -209,12 +211,13 @@ impl Desk {
                 (self.window_for(session), ToViewer::Notice(notice))
             }
             // Only what the person has on screen may touch their clipboard.
-            News::SetClipboard(primary, text) => {
-                (showing(), ToViewer::SetClipboard { primary: *primary, text: text.clone() })
-            }
+            News::SetClipboard(primary, text) => (
+                showing(),
+                ToViewer::SetClipboard { clipboard: clipboard_kind(*primary), text: text.clone() },
+            ),
             News::ReadClipboard(primary) => {
                 if let Some(viewer) = showing() {
-                    self.state().clipboard_requests.insert(session, *primary);
+                    self.state().clipboard_requests.insert(session, clipboard_kind(*primary));
                     viewer.wake.notify_one();
                 }
                 return;
@@ -239,13 +242,13 @@ impl Desk {
                 .find(|viewer| viewer.role == Role::Window && viewer.shows(session));
             (
                 window.cloned().ok_or_else(|| format!("no window has {session} on screen"))?,
-                state.counter,
+                CallId(state.counter),
             )
         };
         let (answer, answered) = oneshot::channel();
         viewer.state().calls.retain(|_, waiting| !waiting.is_closed());
         viewer.state().calls.insert(number, answer);
-        viewer.send(ToViewer::Call(number, call));
+        viewer.send(ToViewer::Call { id: number, call });
         drop(viewer);
         match tokio::time::timeout(patience, answered).await {
             Ok(Ok(answer)) => answer,
@@ -260,4 +263,8 @@ impl Desk {
             tokio::time::sleep(FAREWELL).await;
         }
     }
+}
+
+fn clipboard_kind(primary: bool) -> ClipboardKind {
+    if primary { ClipboardKind::Primary } else { ClipboardKind::Clipboard }
 }

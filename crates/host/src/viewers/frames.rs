@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use futures_util::future::select_all;
 use oriel_protocol::endpoint::Stream;
-use oriel_protocol::viewer::{Answer, Frame, SessionInfo, ToViewer, ViewerCall};
-use oriel_protocol::{Level, ScreenUpdate, SessionId, frame};
+use oriel_protocol::viewer::{Answer, ClipboardKind, Frame, SessionInfo, ToViewer, ViewerCall};
+use oriel_protocol::{Level, ScreenUpdate, SessionId, packet};
 use oriel_screen::{Position, Snapshot};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::watch;
@@ -43,10 +43,10 @@ pub(super) async fn send(host: &Arc<Host>, viewer: &Viewer, mut writer: &Stream)
             let in_windows = host.desk.state().windows.open_sessions();
             for id in sessions {
                 let info = host.session(id).map(|hosted| info(&hosted, in_windows.contains(&id)));
-                frame::append(&mut out, &info.map_or(ToViewer::Gone(id), ToViewer::Session));
+                packet::append(&mut out, &info.map_or(ToViewer::Gone(id), ToViewer::Session));
             }
         }
-        messages.iter().for_each(|message| frame::append(&mut out, message));
+        messages.iter().for_each(|message| packet::append(&mut out, message));
         answer_clipboard_requests(host);
         let mut frames = Vec::new();
         for pane in panes
@@ -58,7 +58,7 @@ pub(super) async fn send(host: &Arc<Host>, viewer: &Viewer, mut writer: &Stream)
         let drawing = drawing || !frames.is_empty();
         if !frames.is_empty() {
             viewer.state().drawing = true;
-            frame::append(&mut out, &ToViewer::Frames(frames));
+            packet::append(&mut out, &ToViewer::Frames(frames));
         }
         writer.write_all(&out).await?;
 
@@ -169,15 +169,18 @@ fn info(hosted: &Hosted, in_window: bool) -> SessionInfo {
 /// Asks the window for the clipboard on behalf of programs that may read it.
 fn answer_clipboard_requests(host: &Arc<Host>) {
     let requests = std::mem::take(&mut host.desk.state().clipboard_requests);
-    for (id, primary) in requests {
+    for (id, clipboard) in requests {
         let host = host.clone();
         tokio::spawn(async move {
             let answer = host
                 .desk
-                .call(id, ViewerCall::ReadClipboard(primary), Duration::from_secs(2))
+                .call(id, ViewerCall::ReadClipboard(clipboard), Duration::from_secs(2))
                 .await;
             if let (Ok(Answer::Text(text)), Some(hosted)) = (answer, host.session(id)) {
-                let _ = hosted.session.pty().write(&oriel_vt::clipboard_reply(primary, &text));
+                let _ = hosted
+                    .session
+                    .pty()
+                    .write(&oriel_vt::clipboard_reply(clipboard == ClipboardKind::Primary, &text));
             }
         });
     }

@@ -18,8 +18,8 @@ use std::sync::Arc;
 
 pub(crate) use desk::Desk;
 use oriel_protocol::endpoint::Stream;
-use oriel_protocol::frame;
 use oriel_protocol::handshake::Role;
+use oriel_protocol::packet;
 use oriel_protocol::viewer::{ToHost, ToViewer};
 pub(crate) use store::{forget_layouts, keep_layouts, save_layouts};
 use viewer::Viewer;
@@ -42,7 +42,7 @@ pub(crate) async fn serve(
     viewer.send(ToViewer::Synced);
     let listen = async {
         loop {
-            let request: ToHost = frame::read_async(&mut reader, frame::MAX_TO_HOST).await?;
+            let request: ToHost = packet::read_async(&mut reader, packet::MAX_TO_HOST).await?;
             if let Err(error) = requests::handle(host, viewer, request).await {
                 viewer.send(ToViewer::Failed(error));
             }

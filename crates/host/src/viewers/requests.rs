@@ -27,11 +27,11 @@ pub(super) async fn handle(
         ToHost::Spawn { launch, place } => {
             let session = spawn(host, viewer, launch)?;
             place.into_iter().for_each(|place| {
-                desk.arrange(|windows| windows.edit(viewer.id, Edit::Show(session, place)))
+                desk.arrange(|windows| windows.edit(viewer.id, Edit::Show { session, place }))
             });
             viewer.send(ToViewer::Spawned(session));
         }
-        ToHost::Edit(Edit::Show(session, _)) if host.session(session).is_none() => {}
+        ToHost::Edit(Edit::Show { session, .. }) if host.session(session).is_none() => {}
         ToHost::Edit(edit) => desk.arrange(|windows| windows.edit(viewer.id, edit)),
         ToHost::View { panes, cell_pixels } => view(host, viewer, panes, cell_pixels).await,
         ToHost::Theme(palette) => {
@@ -42,12 +42,12 @@ pub(super) async fn handle(
                 hosted.session.lock().await.configure(|options| options.palette = palette);
             }
         }
-        ToHost::Sync => viewer.send(ToViewer::Synced),
+        ToHost::Sync | ToHost::Confirm => viewer.send(ToViewer::Synced),
         ToHost::Ready => {
             viewer.state().drawing = false;
             viewer.wake.notify_one();
         }
-        ToHost::Input(session, input) => {
+        ToHost::Input { session, input } => {
             if let Input::Focus(focused) = input {
                 let focus = &mut viewer.state().focus;
                 *focus =
@@ -60,12 +60,12 @@ pub(super) async fn handle(
                 still_running(hosted.session.send(Typist::Person, &[input], |_| Ok(())).await)?;
             }
         }
-        ToHost::Raw(session, bytes) => {
+        ToHost::Raw { session, bytes } => {
             if let Some(hosted) = turn_to(host, viewer, session, true, true).await {
                 still_running(hosted.session.send_raw(&bytes).await)?;
             }
         }
-        ToHost::Scroll(session, scroll) => select::scroll(host, viewer, session, scroll).await,
+        ToHost::Scroll { session, scroll } => select::scroll(host, viewer, session, scroll).await,
         ToHost::Text { session, selection, token } => {
             viewer.send(ToViewer::Text {
                 token,
@@ -73,10 +73,10 @@ pub(super) async fn handle(
             });
         }
         ToHost::Find { session, pattern, from, backwards } => {
-            viewer.send(ToViewer::Found(
+            viewer.send(ToViewer::Found {
                 session,
-                select::find(host, viewer, session, &pattern, from, backwards).await,
-            ));
+                found: select::find(host, viewer, session, &pattern, from, backwards).await,
+            });
         }
         ToHost::ClearHistory(session) => {
             if let Some(hosted) = host.session(session) {
@@ -99,7 +99,7 @@ pub(super) async fn handle(
                 }
             }
         }
-        ToHost::Share(session, on) => {
+        ToHost::Share { session, shared: on } => {
             if let Some(hosted) = host.session(session) {
                 hosted.exposure.share(on, hosted.session.now());
                 desk.session_changed(session);
@@ -107,7 +107,7 @@ pub(super) async fn handle(
             }
         }
         ToHost::SetAccess(change) => drop(host.set_access(change)?),
-        ToHost::Answer(number, answer) => {
+        ToHost::Answer { id: number, answer } => {
             if let Some(waiting) = viewer.state().calls.remove(&number) {
                 let _ = waiting.send(answer);
             }
@@ -189,7 +189,7 @@ fn open(host: &Arc<Host>, viewer: &Viewer, launch: Launch, restore: Restore) -> 
     }
     if layout.tabs.is_empty() {
         for_command = !launch.command.is_empty();
-        layout.apply(Edit::Show(spawn(host, viewer, launch)?, Place::Tab));
+        layout.apply(Edit::Show { session: spawn(host, viewer, launch)?, place: Place::Tab });
     }
     let (window, kept) = desk.arrange(|windows| {
         (windows.open(viewer.id, id, layout, for_command), windows.kept().count())

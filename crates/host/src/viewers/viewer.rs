@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use oriel_protocol::SessionId;
 use oriel_protocol::handshake::Role;
-use oriel_protocol::viewer::{Answer, ToViewer};
+use oriel_protocol::viewer::{Answer, CallId, ToViewer};
 use oriel_screen::{Palette, Position, Size};
 use tokio::sync::{Notify, oneshot};
 
@@ -50,7 +50,7 @@ pub(super) struct ViewerState {
     pub drawing: bool,
     pub changed_sessions: BTreeSet<SessionId>,
     pub outbox: VecDeque<ToViewer>,
-    pub calls: HashMap<u64, oneshot::Sender<Result<Answer, String>>>,
+    pub calls: HashMap<CallId, oneshot::Sender<Result<Answer, String>>>,
 }
 
 pub(super) struct Viewer {
@@ -87,14 +87,16 @@ impl Viewer {
             (Layout(_), Layout(_))
             | (Access(_), Access(_))
             | (SettingsChanged, SettingsChanged) => true,
-            (SetClipboard { primary: a, .. }, SetClipboard { primary: b, .. }) => a == b,
+            (SetClipboard { clipboard: a, .. }, SetClipboard { clipboard: b, .. }) => a == b,
             (Bell(a), Bell(b)) => a == b,
             _ => false,
         };
         let crowded = outbox.len() >= MAX_FLEETING;
         match outbox.iter_mut().find(same) {
             Some(queued) => *queued = message,
-            None if crowded && matches!(message, Activity(..) | Notice(_) | Bell(_) | Call(..)) => {
+            None if crowded
+                && matches!(message, Activity { .. } | Notice(_) | Bell(_) | Call { .. }) =>
+            {
                 return;
             }
             None => outbox.push_back(message),

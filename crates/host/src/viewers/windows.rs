@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Edit, Layout, Place};
-use oriel_protocol::viewer::Restore;
+use oriel_protocol::viewer::{Restore, WindowId};
 use serde::{Deserialize, Serialize};
 
 /// A window's tabs beyond which agents' sessions stay windowless.
@@ -13,7 +13,7 @@ const MAX_OFFERED_TABS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Window {
-    pub id: u64,
+    pub id: WindowId,
     pub layout: Layout,
     /// The viewer that shows it, if it is open.
     #[serde(skip)]
@@ -67,9 +67,15 @@ impl Windows {
     }
 
     /// Gives a viewer this layout: in place of the kept one `id`, or as a new window. Gives its id.
-    pub fn open(&mut self, viewer: u64, id: Option<u64>, layout: Layout, for_command: bool) -> u64 {
+    pub fn open(
+        &mut self,
+        viewer: u64,
+        id: Option<WindowId>,
+        layout: Layout,
+        for_command: bool,
+    ) -> WindowId {
         // Random, so that a window from before a host's restart cannot name another's layout.
-        let id = id.unwrap_or_else(|| fastrand::u64(..1 << 48));
+        let id = id.unwrap_or_else(|| WindowId(fastrand::u64(..1 << 48)));
         self.windows.retain(|window| window.id != id);
         self.windows.push(Window { id, layout, viewer: Some(viewer), for_command });
         id
@@ -83,7 +89,7 @@ impl Windows {
 
     /// Edits a viewer's layout. A session is in one window at most.
     pub fn edit(&mut self, viewer: u64, edit: Edit) {
-        if let Edit::Show(session, _) = edit {
+        if let Edit::Show { session, .. } = edit {
             self.remove(session);
         }
         if let Some(window) = self.of_mut(viewer) {
@@ -97,7 +103,7 @@ impl Windows {
             !window.for_command && (1..MAX_OFFERED_TABS).contains(&window.layout.tabs.len())
         };
         if let Some(&viewer) = viewers.iter().find(|&&viewer| self.of(viewer).is_some_and(takes)) {
-            self.edit(viewer, Edit::Show(session, Place::BackgroundTab));
+            self.edit(viewer, Edit::Show { session, place: Place::BackgroundTab });
         }
     }
 

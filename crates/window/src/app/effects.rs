@@ -31,7 +31,7 @@ impl App {
             Effect::Send(message) => {
                 if matches!(
                     message,
-                    ToHost::Input(_, Input::Key(_) | Input::Text(_)) | ToHost::Edit(_)
+                    ToHost::Input { input: Input::Key(_) | Input::Text(_), .. } | ToHost::Edit(_)
                 ) {
                     self.pace.hurry(ui.now);
                 }
@@ -52,11 +52,11 @@ impl App {
             }
             Effect::AnswerCapture(call, session) => {
                 let answer = surface.capture(ui, session);
-                self.send(&ToHost::Answer(call, answer));
+                self.send(&ToHost::Answer { id: call, answer });
             }
             Effect::AnswerResize(call, size) => {
                 let answer = surface.resize(size).map(|()| Answer::Done);
-                self.send(&ToHost::Answer(call, answer));
+                self.send(&ToHost::Answer { id: call, answer });
             }
             Effect::Open(destination) => launch::open(&destination, &ui.settings.window.opener)?,
             Effect::NewWindow(cwd) => launch::window(cwd.as_deref())?,

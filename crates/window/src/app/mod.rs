@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use oriel_protocol::Home;
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::{Sender, ToHost, ToViewer};
+use oriel_protocol::viewer::{CallId, Sender, ToHost, ToViewer};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -29,7 +29,7 @@ enum Wake {
     Pasted(SessionId, String),
     Dropped(std::path::PathBuf),
     /// The clipboard's text, for the host's call of this number.
-    Clipboard(u64, String),
+    Clipboard(CallId, String),
     NotificationFailed(String),
     #[cfg(all(unix, not(target_os = "macos")))]
     DesktopTheme(winit::window::Theme),
@@ -163,7 +163,10 @@ impl ApplicationHandler<Wake> for App {
             Wake::Pasted(session, text) => self.ui.pasted(session, text),
             Wake::Dropped(path) => self.ui.dropped(&path),
             Wake::Clipboard(call, text) => {
-                self.send(&ToHost::Answer(call, Ok(oriel_protocol::viewer::Answer::Text(text))));
+                self.send(&ToHost::Answer {
+                    id: call,
+                    answer: Ok(oriel_protocol::viewer::Answer::Text(text)),
+                });
             }
             Wake::NotificationFailed(why) => self.ui.tell(why),
             #[cfg(all(unix, not(target_os = "macos")))]

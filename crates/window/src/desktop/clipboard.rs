@@ -5,21 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
+pub use oriel_protocol::viewer::ClipboardKind as Board;
 use winit::window::Window;
-
-/// Which of the two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Board {
-    Clipboard,
-    /// What was selected last.
-    Primary,
-}
-
-impl Board {
-    pub fn new(primary: bool) -> Self {
-        if primary { Self::Primary } else { Self::Clipboard }
-    }
-}
 
 type Job = Box<dyn FnOnce(&mut Boards) + Send>;
 

@@ -32,10 +32,12 @@ impl Ui {
             Command::GoTo(session) if self.layout.tab_of(session).is_some() => {
                 self.edit(Edit::Focus(session));
             }
-            Command::GoTo(session) => self.edit(Edit::Show(session, Place::Tab)),
+            Command::GoTo(session) => self.edit(Edit::Show { session, place: Place::Tab }),
             Command::SetAccess(change) => self.send(ToHost::SetAccess(change)),
             Command::Close(sessions) => self.close_sessions(sessions, true),
-            Command::Paste(session, text) => self.send(ToHost::Input(session, Input::Paste(text))),
+            Command::Paste(session, text) => {
+                self.send(ToHost::Input { session, input: Input::Paste(text) })
+            }
             Command::Open(destination) => self.effects.push(Effect::Open(destination)),
             Command::Copy(text) => {
                 self.tell("Copied");
@@ -80,8 +82,14 @@ impl Ui {
                 self.effects.push(Effect::NewWindow(Some(cwd.unwrap_or(".".into()))));
             }
             A::NewTab => self.spawn(Place::Tab, None, Vec::new()),
-            A::SplitRight => self.spawn(Place::Split(session, Axis::Horizontal), None, Vec::new()),
-            A::SplitDown => self.spawn(Place::Split(session, Axis::Vertical), None, Vec::new()),
+            A::SplitRight => self.spawn(
+                Place::Split { beside: session, axis: Axis::Horizontal },
+                None,
+                Vec::new(),
+            ),
+            A::SplitDown => {
+                self.spawn(Place::Split { beside: session, axis: Axis::Vertical }, None, Vec::new())
+            }
             A::ClosePane => self.close_sessions(vec![session], !self.settings.window.confirm_close),
             A::CloseTab => self.close_tab(active),
             A::CloseWindow => self.close(),
@@ -119,7 +127,7 @@ impl Ui {
             A::ResizeDown => self.move_divider(session, (0, 1)),
             A::EqualizePanes => {
                 for (path, ratio) in geometry::equal_ratios(&tab.root, &[]) {
-                    self.edit(Edit::SetRatio(path, ratio));
+                    self.edit(Edit::SetRatio { path, ratio });
                 }
             }
             A::ZoomPane => self.edit(Edit::ToggleZoom),
@@ -136,14 +144,16 @@ impl Ui {
             A::Search => self.start_search(session),
             A::OpenHint | A::CopyHint => self.show_hints(session, action == A::CopyHint),
 
-            A::ScrollLineUp => self.send(ToHost::Scroll(session, Scroll::Rows(-1))),
-            A::ScrollLineDown => self.send(ToHost::Scroll(session, Scroll::Rows(1))),
-            A::ScrollPageUp => self.send(ToHost::Scroll(session, Scroll::Rows(-page))),
-            A::ScrollPageDown => self.send(ToHost::Scroll(session, Scroll::Rows(page))),
-            A::ScrollToTop => self.send(ToHost::Scroll(session, Scroll::Line(0))),
-            A::ScrollToBottom => self.send(ToHost::Scroll(session, Scroll::Bottom)),
-            A::PreviousPrompt => self.send(ToHost::Scroll(session, Scroll::PreviousPrompt)),
-            A::NextPrompt => self.send(ToHost::Scroll(session, Scroll::NextPrompt)),
+            A::ScrollLineUp => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(-1) }),
+            A::ScrollLineDown => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(1) }),
+            A::ScrollPageUp => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(-page) }),
+            A::ScrollPageDown => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(page) }),
+            A::ScrollToTop => self.send(ToHost::Scroll { session, scroll: Scroll::Line(0) }),
+            A::ScrollToBottom => self.send(ToHost::Scroll { session, scroll: Scroll::Bottom }),
+            A::PreviousPrompt => {
+                self.send(ToHost::Scroll { session, scroll: Scroll::PreviousPrompt })
+            }
+            A::NextPrompt => self.send(ToHost::Scroll { session, scroll: Scroll::NextPrompt }),
             A::ClearHistory => {
                 self.send(ToHost::ClearHistory(session));
                 self.tell("History and recording cleared");
@@ -171,7 +181,7 @@ impl Ui {
     fn spawn(&mut self, place: Place, profile: Option<String>, command: Vec<std::ffi::OsString>) {
         // The session starts at the size that it will have, so that its first prompt fits.
         let (new, mut layout) = (SessionId(u64::MAX), self.layout.clone());
-        layout.apply(Edit::Show(new, place));
+        layout.apply(Edit::Show { session: new, place });
         let area = layout
             .active_tab()
             .and_then(|tab| Geometry::new(tab, self.size, self.measures).pane(new));
@@ -215,7 +225,7 @@ impl Ui {
         let (width, height) = (self.measures.cell.0 as i32, self.measures.cell.1 as i32);
         let ratio =
             divider.ratio_at((divider.line.x + 2 * dx * width, divider.line.y + dy * height));
-        self.edit(Edit::SetRatio(divider.path.clone(), ratio));
+        self.edit(Edit::SetRatio { path: divider.path.clone(), ratio });
     }
 
     /// Asks the host for the selected text, which may reach beyond what is on screen.
@@ -304,7 +314,7 @@ impl Ui {
             return self.tell("An agent started this session, so it is always shared");
         }
         let share = !info.shared;
-        self.ask(ToHost::Share(session, share));
+        self.ask(ToHost::Share { session, shared: share });
         self.tell(match (share, self.access.observe) {
             (true, Level::Off) => "Shared, but agent access is still off",
             (true, _) => "This pane is shared with agents",

@@ -1,36 +1,36 @@
 //! Answers what the host asks of the window for an agent or a program.
 
-use oriel_protocol::viewer::{Answer, ToHost, ViewerCall};
+use oriel_protocol::viewer::{Answer, CallId, ToHost, ViewerCall};
 use oriel_screen::{Input, Size};
 
 use super::{Effect, Ui};
-use crate::desktop::clipboard::Board;
 use crate::geometry::PaneArea;
 
 /// The longest side, in pixels, that an agent may give the window.
 const MAX_SIDE: u32 = 8192;
 
 impl Ui {
-    pub(super) fn answer(&mut self, number: u64, call: ViewerCall) {
+    pub(super) fn answer(&mut self, number: CallId, call: ViewerCall) {
         let on_screen =
             |session| self.geometry.pane(session).ok_or("the pane is not on screen".to_owned());
         let effect = match call {
-            ViewerCall::ReadClipboard(primary) => {
-                Ok(Effect::AnswerClipboard(number, Board::new(primary)))
-            }
+            ViewerCall::ReadClipboard(board) => Ok(Effect::AnswerClipboard(number, board)),
             ViewerCall::Capture(session) => {
                 on_screen(session).map(|_| Effect::AnswerCapture(number, session))
             }
-            ViewerCall::GenerateInput(session, input) => on_screen(session).map(|area| {
+            ViewerCall::GenerateInput { session, input } => on_screen(session).map(|area| {
                 let inputs = self.generate(&area, input).into_iter().collect();
-                Effect::Send(ToHost::Answer(number, Ok(Answer::Inputs(inputs))))
+                Effect::Send(ToHost::Answer { id: number, answer: Ok(Answer::Inputs(inputs)) })
             }),
-            ViewerCall::Resize(session, size) => on_screen(session)
+            ViewerCall::Resize { session, size } => on_screen(session)
                 .and_then(|area| self.window_for(&area, size))
                 .map(|pixels| Effect::AnswerResize(number, pixels)),
         };
-        self.effects
-            .push(effect.unwrap_or_else(|why| Effect::Send(ToHost::Answer(number, Err(why)))));
+        self.effects.push(
+            effect.unwrap_or_else(|why| {
+                Effect::Send(ToHost::Answer { id: number, answer: Err(why) })
+            }),
+        );
     }
 
     /// What the program would get if the person did this. What the window would keep for itself, such

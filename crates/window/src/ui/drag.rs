@@ -38,10 +38,10 @@ impl Ui {
 
     pub(super) fn drag_thumb(&mut self, session: SessionId, top: i32) {
         if let Some(bar) = self.scrollbar(session) {
-            self.send(ToHost::Scroll(
+            self.send(ToHost::Scroll {
                 session,
-                bar.line_at(top).map_or(Scroll::Bottom, Scroll::Line),
-            ));
+                scroll: bar.line_at(top).map_or(Scroll::Bottom, Scroll::Line),
+            });
         }
     }
 
@@ -70,7 +70,10 @@ impl Ui {
         if self.mouse.autoscroll.take_if(|due| *due <= self.now).is_some()
             && let Some((area, beyond)) = self.selecting().filter(|&(_, beyond)| beyond != 0)
         {
-            self.send(ToHost::Scroll(area.session, Scroll::Rows(beyond.into())));
+            self.send(ToHost::Scroll {
+                session: area.session,
+                scroll: Scroll::Rows(beyond.into()),
+            });
             self.mouse.autoscroll = Some(self.now + Duration::from_millis(30));
         }
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oriel_protocol::layout::{Edit, Layout};
 use oriel_protocol::viewer::{
-    Activity, Launch, Notice, NoticeKind, Restore, SessionInfo, ToHost, ToViewer,
+    Activity, Launch, Notice, NoticeKind, Restore, SessionInfo, ToHost, ToViewer, WindowId,
 };
 use oriel_protocol::{Error, SessionId};
 
@@ -67,7 +67,9 @@ impl Ui {
     /// The person closes the window.
     pub fn close(&mut self) {
         if std::mem::replace(&mut self.phase, Phase::Closing) == Phase::Open {
-            self.ask(ToHost::CloseWindow);
+            self.send(ToHost::CloseWindow);
+            self.send(ToHost::Sync);
+            self.keyboard.wait(self.now);
         } else {
             self.effects.push(Effect::Exit(Ok(0)));
         }
@@ -100,26 +102,26 @@ impl Ui {
                 self.dirty = true;
             }
             ToViewer::Text { token, text } => self.copied(token, text),
-            ToViewer::Found(session, found) => self.found(session, found),
+            ToViewer::Found { session, found } => self.found(session, found),
             ToViewer::ConfirmClose { session, job } => self.confirm_close(vec![session], &job),
-            ToViewer::Activity(session, activity) => self.light(session, activity),
+            ToViewer::Activity { session, activity } => self.light(session, activity),
             ToViewer::Notice(notice) => self.notice(notice),
             ToViewer::Bell(session) => {
                 if self.settings.notifications.bell && self.layout.tab_of(session).is_some() {
                     self.mark(session, Badge::Rang);
                 }
             }
-            ToViewer::SetClipboard { primary, text } => {
-                self.effects.push(Effect::Copy(Board::new(primary), text));
+            ToViewer::SetClipboard { clipboard, text } => {
+                self.effects.push(Effect::Copy(clipboard, text));
             }
             ToViewer::SettingsChanged => self.reload_settings(),
             ToViewer::Failed(error) => self.failed(error),
-            ToViewer::Call(number, call) => self.answer(number, call),
+            ToViewer::Call { id: number, call } => self.answer(number, call),
             ToViewer::Stopping => self.effects.push(Effect::Exit(Ok(0))),
         }
     }
 
-    fn opened(&mut self, number: u64, others: usize) {
+    fn opened(&mut self, number: WindowId, others: usize) {
         self.number = Some(number);
         if std::mem::replace(&mut self.phase, Phase::Open) == Phase::Reconnecting {
             return self.tell(
@@ -200,7 +202,8 @@ impl Ui {
         if primary && self.settings.mouse.copy_on_select {
             self.effects.push(Effect::Copy(Board::Clipboard, text.clone()));
         }
-        self.effects.push(Effect::Copy(Board::new(primary), text));
+        let board = if primary { Board::Primary } else { Board::Clipboard };
+        self.effects.push(Effect::Copy(board, text));
     }
 
     fn light(&mut self, session: SessionId, activity: Activity) {

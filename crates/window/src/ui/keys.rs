@@ -131,7 +131,7 @@ impl Ui {
             self.panes.get(id).is_some_and(|pane| pane.screen.modes.kitty_keyboard != 0)
         };
         if let Some(session) = session.filter(reports) {
-            self.send(ToHost::Input(session, Input::Key(event)));
+            self.send(ToHost::Input { session, input: Input::Key(event) });
         }
     }
 
@@ -148,7 +148,7 @@ impl Ui {
         self.dirty |= selection.is_some() || !self.blink_on() && self.cursor_blinks();
         self.keyboard.last_key = self.now;
         self.mouse.hidden = self.settings.mouse.hide_while_typing;
-        self.send(ToHost::Input(session, input));
+        self.send(ToHost::Input { session, input });
     }
 
     fn overlay_key(&mut self, event: &KeyEvent) {

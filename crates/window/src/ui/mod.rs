@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 use oriel_config::Settings;
 use oriel_config::appearance::Colors;
 use oriel_protocol::layout::{Edit, Layout};
-use oriel_protocol::viewer::ToHost;
+use oriel_protocol::viewer::{CallId, ToHost, WindowId};
 use oriel_protocol::{Access, Home, SessionId};
 use oriel_render::{BLINK_MS, FontOptions, has_blinking_text};
 use oriel_screen::{Input, Size};
@@ -61,11 +61,11 @@ pub enum Effect {
     ToggleFullscreen,
     DragWindow,
     /// Answer the host's call of this number with the board's text.
-    AnswerClipboard(u64, Board),
+    AnswerClipboard(CallId, Board),
     /// Answer it with a picture of the pane.
-    AnswerCapture(u64, SessionId),
+    AnswerCapture(CallId, SessionId),
     /// Answer it by resizing the window to these pixels.
-    AnswerResize(u64, (u32, u32)),
+    AnswerResize(CallId, (u32, u32)),
     /// End, with an exit code or a message.
     Exit(Result<i32, String>),
 }
@@ -121,7 +121,7 @@ pub struct Ui {
     home: Home,
     start: Start,
     /// The host's number for this window.
-    number: Option<u64>,
+    number: Option<WindowId>,
     /// The session that `-e` started, and its exit code.
     command: Option<(SessionId, Option<i32>)>,
     desktop_theme: Theme,
@@ -266,7 +266,7 @@ impl Ui {
     /// Sends a request, and holds the keyboard until the host has carried it out.
     fn ask(&mut self, request: ToHost) {
         self.send(request);
-        self.send(ToHost::Sync);
+        self.send(ToHost::Confirm);
         self.keyboard.wait(self.now);
     }
 
@@ -300,7 +300,7 @@ impl Ui {
         if had_keyboard != has_keyboard {
             for (session, gained) in [(had_keyboard, false), (has_keyboard, true)] {
                 if let Some(session) = session.filter(|id| self.sessions.contains_key(id)) {
-                    self.send(ToHost::Input(session, Input::Focus(gained)));
+                    self.send(ToHost::Input { session, input: Input::Focus(gained) });
                 }
             }
         }

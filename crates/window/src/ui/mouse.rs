@@ -89,7 +89,10 @@ impl Ui {
                 self.forward(session, MouseAction::Move(Some(button)));
             }
             (Some(Drag::Divider(divider)), _) => {
-                self.send(ToHost::Edit(Edit::SetRatio(divider.path.clone(), divider.ratio_at(at))));
+                self.send(ToHost::Edit(Edit::SetRatio {
+                    path: divider.path.clone(),
+                    ratio: divider.ratio_at(at),
+                }));
             }
             (Some(Drag::Thumb(session, grip)), _) => self.drag_thumb(session, at.1 - grip),
             (Some(Drag::Tab(from)), Some(Control::Tab(to) | Control::CloseTab(to)))
@@ -296,7 +299,10 @@ impl Ui {
         let mut step = |button| self.forward(area.session, MouseAction::Press(button));
         (0..columns.abs()).all(|_| step(horizontal));
         if !(0..rows.abs()).all(|_| step(vertical)) {
-            self.send(ToHost::Scroll(area.session, Scroll::Rows(-i64::from(rows))));
+            self.send(ToHost::Scroll {
+                session: area.session,
+                scroll: Scroll::Rows(-i64::from(rows)),
+            });
         }
     }
 
@@ -353,7 +359,7 @@ impl Ui {
             MouseAction::Press(_) => self.dirty |= pane.selection.take().is_some(),
             _ => {}
         }
-        self.send(ToHost::Input(session, Input::Mouse(event)));
+        self.send(ToHost::Input { session, input: Input::Mouse(event) });
         true
     }
 }

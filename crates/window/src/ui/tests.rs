@@ -4,7 +4,8 @@
 use oriel_config::appearance::{Action, Binding};
 use oriel_protocol::layout::{Axis, Place};
 use oriel_protocol::viewer::{
-    Activity, Answer, Frame, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
+    Activity, Answer, CallId, Frame, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
+    WindowId,
 };
 use oriel_protocol::{Owner, ScreenUpdate, Status, WaitKind};
 use oriel_render::Scene;
@@ -74,7 +75,7 @@ impl Rig {
     fn spawn(&mut self, place: Place) {
         self.sessions += 1;
         self.ui.receive(ToViewer::Session(info(self.sessions)));
-        self.edit(Edit::Show(SessionId(self.sessions), place));
+        self.edit(Edit::Show { session: SessionId(self.sessions), place });
     }
 
     fn settle(&mut self) {
@@ -82,15 +83,17 @@ impl Rig {
             match self.ui.effects.remove(0) {
                 Effect::Send(ToHost::Open { .. }) => {
                     self.spawn(Place::Tab);
-                    self.ui.receive(ToViewer::Opened { window: 1, others: 0 });
+                    self.ui.receive(ToViewer::Opened { window: WindowId(1), others: 0 });
                 }
                 Effect::Send(ToHost::Spawn { place: Some(place), .. }) => self.spawn(place),
                 Effect::Send(ToHost::Edit(edit)) => self.edit(edit),
                 Effect::Send(ToHost::Find { session, .. }) => {
-                    self.ui.receive(ToViewer::Found(session, None))
+                    self.ui.receive(ToViewer::Found { session, found: None })
                 }
-                Effect::Send(ToHost::Sync) => self.ui.receive(ToViewer::Synced),
-                Effect::Send(ToHost::View { .. } | ToHost::Input(_, Input::Focus(_))) => {}
+                Effect::Send(ToHost::Sync | ToHost::Confirm) => self.ui.receive(ToViewer::Synced),
+                Effect::Send(
+                    ToHost::View { .. } | ToHost::Input { input: Input::Focus(_), .. },
+                ) => {}
                 other => self.effects.push(other),
             }
         }
@@ -134,7 +137,7 @@ impl Rig {
     /// The input sent since the last call, with each session's number.
     fn inputs(&mut self) -> Vec<(u64, Input)> {
         let input = |effect| match effect {
-            Effect::Send(ToHost::Input(session, input)) => Some((session.0, input)),
+            Effect::Send(ToHost::Input { session, input }) => Some((session.0, input)),
             _ => None,
         };
         self.effects.drain(..).filter_map(input).collect()
@@ -226,10 +229,15 @@ fn an_agents_input_reaches_no_binding_and_no_dialog() {
     let mut rig = Rig::new();
     rig.ui.pasted(SessionId(1), "secret\nlines".into());
     for (chord, passes) in [(rig.chord(Action::Paste), false), ("enter".into(), true)] {
-        rig.ui.receive(ToViewer::Call(7, ViewerCall::GenerateInput(SessionId(1), key(&chord))));
+        rig.ui.receive(ToViewer::Call {
+            id: CallId(7),
+            call: ViewerCall::GenerateInput { session: SessionId(1), input: key(&chord) },
+        });
         rig.settle();
         let effects = std::mem::take(&mut rig.effects);
-        let [Effect::Send(ToHost::Answer(7, Ok(Answer::Inputs(inputs))))] = &effects[..] else {
+        let [Effect::Send(ToHost::Answer { id: CallId(7), answer: Ok(Answer::Inputs(inputs)) })] =
+            &effects[..]
+        else {
             panic!("{effects:?}")
         };
         assert_eq!(*inputs, Vec::from_iter(passes.then(|| key(&chord))));
@@ -311,7 +319,7 @@ fn a_hidden_tabs_titles_wait_for_a_frame_but_its_status_does_not() {
 fn timers_run_out() {
     let mut rig = Rig::new();
     rig.show(1, |screen| (screen.cursor.visible, screen.cursor.blink) = (true, Some(true)));
-    rig.ui.receive(ToViewer::Activity(SessionId(1), Activity::Read));
+    rig.ui.receive(ToViewer::Activity { session: SessionId(1), activity: Activity::Read });
     rig.ui.tell("hello");
     let ticks = std::iter::from_fn(|| rig.ui.schedule().map(|due| rig.ui.advance(due)));
     assert!((30..40).contains(&ticks.take(100).count()));
@@ -322,7 +330,7 @@ fn timers_run_out() {
 fn no_input_at_any_size_panics() {
     let mut random = fastrand::Rng::with_seed(8);
     let mut rig = Rig::new();
-    rig.spawn(Place::Split(SessionId(1), Axis::Horizontal));
+    rig.spawn(Place::Split { beside: SessionId(1), axis: Axis::Horizontal });
     let buttons = [MouseButton::Left, MouseButton::Left, MouseButton::Right, MouseButton::Middle];
     for _ in 0..4000 {
         let (width, height) = rig.ui.size;

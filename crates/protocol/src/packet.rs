@@ -6,12 +6,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-/// The largest frame that the host reads.
+/// The largest packet that the host reads.
 pub const MAX_TO_HOST: usize = 32 << 20;
-/// The largest frame that a client reads.
+/// The largest packet that a client reads.
 pub const MAX_TO_CLIENT: usize = 128 << 20;
 
-/// Appends `message`'s frame to `out`.
+/// Appends `message`'s packet to `out`.
 pub fn append(out: &mut Vec<u8>, message: &impl Serialize) {
     let start = out.len();
     out.extend([0; 4]);
@@ -20,7 +20,7 @@ pub fn append(out: &mut Vec<u8>, message: &impl Serialize) {
     out[start..start + 4].copy_from_slice(&length.to_le_bytes());
 }
 
-/// `message`'s frame.
+/// `message`'s packet.
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     let mut out = Vec::new();
     append(&mut out, message);
@@ -51,13 +51,13 @@ pub async fn read_async<T: DeserializeOwned>(
 fn length(header: [u8; 4], limit: usize) -> io::Result<usize> {
     let length = u32::from_le_bytes(header) as usize;
     if length > limit {
-        return Err(malformed(format!("a frame of {length} bytes is over the limit of {limit}")));
+        return Err(malformed(format!("a packet of {length} bytes is over the limit of {limit}")));
     }
     Ok(length)
 }
 
 fn decode<T: DeserializeOwned>(body: &[u8]) -> io::Result<T> {
-    postcard::from_bytes(body).map_err(|error| malformed(format!("a malformed frame: {error}")))
+    postcard::from_bytes(body).map_err(|error| malformed(format!("a malformed packet: {error}")))
 }
 
 fn malformed(message: String) -> io::Error {
@@ -79,7 +79,7 @@ mod tests {
     }
 
     #[test]
-    fn an_oversized_frame_is_refused_from_its_header() {
+    fn an_oversized_packet_is_refused_from_its_header() {
         let error = read::<String>(&mut [0xff; 4].as_slice(), MAX_TO_HOST).unwrap_err();
         assert!(error.to_string().contains("over the limit"), "{error}");
     }
