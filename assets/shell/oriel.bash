@@ -1,73 +1,195 @@
 # Oriel's integration for bash, which reads this file in place of its own start-up files.
-# It marks prompts and commands with OSC 133. The key tells these marks from imitations.
-# shellcheck shell=bash disable=SC1090,SC1091,SC2016
+# It marks prompts and commands with OSC 133. The key tells these marks from imitations, and the
+# serial numbers the prompts. Everything is defined before the user's files can add aliases.
+# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2034,SC2128,SC2178,SC2179
 
-__oriel_key=$ORIEL_SHELL_KEY
-__oriel_flags=$ORIEL_SHELL_FLAGS
-__oriel_rc=${ORIEL_SHELL_RC-~/.bashrc}
-unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC
+# These are arrays only because `set -a` exports no array.
+declare -a __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS
+declare -a __oriel_rc=${ORIEL_SHELL_RC-~/.bashrc} __oriel_own_hook=${ORIEL_SHELL_HOOK-}
+declare -a __oriel_serial=1 __oriel_status=0 __oriel_codes __oriel_pwd='' __oriel_cwd=''
+declare -a __oriel_before='' __oriel_after='' __oriel_output='' __oriel_restore=0 __oriel_if=([1]=1)
+# 0 until this serial's prompt is marked, then 1 if PS1 marked it, or 2 if a hook did.
+declare -a __oriel_drawn=0
+# The number (\#) of the command that has started, until a hook has marked its end.
+declare -a __oriel_running=-1
+# Its keys are what the prompts and hooks were when they were last put in order, so that an
+# expansion can tell whether they have changed.
+declare -A __oriel_arranged=()
+unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC ORIEL_SHELL_HOOK
 
-case $__oriel_flags in
-*bare*)
-    PROMPT_COMMAND=$ORIEL_SHELL_HOOK
-    export -n PROMPT_COMMAND
-    unset ORIEL_SHELL_HOOK
-    ;;
-*login*)
-    [[ -r /etc/profile ]] && . /etc/profile
-    for __oriel_rc in ~/.bash_profile ~/.bash_login ~/.profile; do
-        [[ -r $__oriel_rc ]] && { . "$__oriel_rc"; break; }
+# The first hook leaves $?, $_ and PIPESTATUS as it found them: `&&` keeps `set -e` and ERR traps
+# away, and the second pattern, which never matches, refills PIPESTATUS without running a command.
+# The redirections hide both hooks from `set -x` and from what traps print.
+declare -a __oriel_first='{ case - in -) __oriel_precmd "$_" && \builtin : "$_" ;;& $((__oriel_restore))) esac; } 3>&2 &>/dev/null'
+# While nothing has changed the last hook runs no command, which a DEBUG trap would take for the user's.
+declare -a __oriel_last='{ for _ in ${__oriel_arranged[.${PS1-}${PS0-}${PROMPT_COMMAND[*]-}]-_}; do __oriel_late; done; } 3>&2 &>/dev/null'
+
+# The element of PROMPT_COMMAND that holds the last hook. Before 5.1 only element 0 is run. From then
+# on all are, and each sees the command's own status.
+declare -a __oriel_slot=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501 ? 99 : 0))
+# Bash 4.4 has already counted the command when it expands PS0.
+declare -a __oriel_ahead=$((BASH_VERSINFO[0] < 5))
+
+__oriel_mark() {
+    builtin printf '\e]133;%s;oriel=%s;n=%s%s\a' "$1" "$__oriel_key" "$__oriel_serial" "${2-}" >/dev/tty
+}
+
+__oriel_encode_pwd() {
+    local LC_ALL=C __oriel_rest=${PWD-} __oriel_plain
+    __oriel_pwd=${PWD-} __oriel_cwd=${PWD:+;cwd_url=}
+    while [[ $__oriel_rest ]]; do
+        __oriel_plain=${__oriel_rest%%[^ -\$\&-:<-~]*}
+        __oriel_rest=${__oriel_rest:${#__oriel_plain}}
+        __oriel_cwd+=$__oriel_plain
+        [[ $__oriel_rest ]] || break
+        builtin printf -v __oriel_cwd '%s%%%02X' "$__oriel_cwd" "'$__oriel_rest"
+        __oriel_rest=${__oriel_rest:1}
     done
-    ;;
-*) [[ -r $__oriel_rc ]] && . "$__oriel_rc" ;;
-esac
+}
 
-if [[ $__oriel_flags == *agent* ]]; then
-    # An agent means `!` literally, and its commands stay out of the person's history.
-    set +H
-    unset HISTFILE
-    # Readline writes over output that did not end its line, so ask for a fresh one.
-    __oriel_fresh=$'\e]133;L\a'
-fi
-unset __oriel_flags __oriel_rc
-
-# The redirections keep the hooks out of what `set -x` shows.
-__oriel_first='{ __oriel_end; } 2>/dev/null'
-__oriel_last='{ __oriel_prompt; } 2>/dev/null'
+# Ends the line that was typed at the latest prompt, once.
+__oriel_end() {
+    if ((__oriel_drawn)); then
+        # Readline writes over output that did not end its line, so an agent's shell asks for a new one.
+        __oriel_mark "D;$__oriel_status" "${__oriel_agent+$'\a\e]133;L'}"
+        __oriel_serial=$((__oriel_serial + 1)) __oriel_drawn=0 __oriel_running=-1
+    fi
+    builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
+    [[ -t 3 ]] || __oriel_arranged=()
+    builtin export -n PS1 PS0
+    # An agent's commands stay out of the person's history, even if a file that names it is read again.
+    if [[ ${__oriel_agent-} && ${HISTFILE-} != /dev/null ]]; then
+        builtin printf -v HISTFILE /dev/null || builtin set +o history
+    fi
+}
 
 # Runs before the user's hooks, so that what they print is not taken for the command's output.
-__oriel_end() {
-    local status=$?
-    builtin printf '\e]133;D;%s;oriel=%s\a%s' "$status" "$__oriel_key" "${__oriel_fresh-}"
-    return "$status"
+__oriel_precmd() {
+    __oriel_status=$? __oriel_codes=("${PIPESTATUS[@]}") __oriel_restore=0
+    local __oriel_index
+    for __oriel_index in "${!__oriel_codes[@]}"; do
+        __oriel_restore+=",PIPESTATUS[$__oriel_index]=${__oriel_codes[__oriel_index]}"
+    done
+    # Behind a hook that the command has just added, the status is that hook's.
+    if [[ ${PROMPT_COMMAND:-$__oriel_first} == "$__oriel_first"* ]]; then __oriel_end; fi
+    return "$__oriel_status"
 }
 
-# Runs after them, because they may have rebuilt the prompt or replaced the first hook.
-__oriel_prompt() {
-    local status=$? key=$__oriel_key
-    builtin shopt -q promptvars && key='${__oriel_key-}'
-    local start='\[\e]133;A;oriel='$key'\a\]' input='\[\e]133;B;oriel='$key'\a\]'
-    local output='\e]133;C;oriel='$key'\a'
-    if [[ ${PROMPT_COMMAND[*]} != *__oriel_end* ]]; then
-        builtin printf '\e]133;D;%s;oriel=%s\a' "$status" "$__oriel_key"
-        PROMPT_COMMAND[0]=$__oriel_first$'\n'${PROMPT_COMMAND[0]}
-    fi
-    PS1=${PS1//"$start"/}
-    PS1=$start${PS1//"$input"/}$input
-    PS0=${PS0-}
-    PS0=${PS0//"$output"/}$output
-    # At the first prompt we run after bash-preexec, which would then miss the first command.
-    builtin declare -F __bp_interactive_mode >/dev/null && __bp_interactive_mode force
-    return "$status"
+# Runs after them if they, or the command, have changed a prompt or a hook.
+__oriel_late() {
+    __oriel_status=$?
+    if ((__oriel_slot)); then __oriel_end; fi
+    __oriel_arrange
+    # To bash-preexec this was the user's command, so that it would miss the real one.
+    if builtin declare -F __bp_interactive_mode; then __bp_interactive_mode force; fi
 }
 
-# PS0 came with bash 4.4. From 5.1 each element of PROMPT_COMMAND is run, so a hook in an element of
-# its own survives an assignment to the variable.
-if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
-    PROMPT_COMMAND[0]=$__oriel_first$'\n'${PROMPT_COMMAND[0]-}
-    if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-        PROMPT_COMMAND+=("$__oriel_last")
+# Fails if a variable is read-only, where an assignment would abort the hook.
+__oriel_writable() {
+    builtin declare -g "$1+="
+}
+
+# Puts our hooks first and last. The user's first hook stays in element 0, where assignments find it.
+__oriel_place_hooks() {
+    local __oriel_hook __oriel_hooks=()
+    PROMPT_COMMAND[0]=${PROMPT_COMMAND-}
+    for __oriel_hook in "${PROMPT_COMMAND[@]}"; do
+        __oriel_hook=${__oriel_hook//"$__oriel_first"$'\n'} __oriel_hook=${__oriel_hook//$'\n'"$__oriel_last"}
+        case $__oriel_hook in "$__oriel_first" | "$__oriel_last") __oriel_hook= ;; esac
+        if [[ $__oriel_hook || ${#__oriel_hooks[@]} == 0 ]]; then __oriel_hooks+=("$__oriel_hook"); fi
+    done
+    if ((!__oriel_slot)); then
+        PROMPT_COMMAND[0]=$__oriel_first$'\n'${__oriel_hooks:+$__oriel_hooks$'\n'}$__oriel_last
+    elif [[ $__oriel_hooks ]]; then
+        PROMPT_COMMAND=("$__oriel_first"$'\n'"$__oriel_hooks" "${__oriel_hooks[@]:1}" [99]=$__oriel_last)
     else
-        PROMPT_COMMAND[0]+=$'\n'$__oriel_last
+        PROMPT_COMMAND=('' "$__oriel_first" "${__oriel_hooks[@]:1}" [99]=$__oriel_last)
     fi
-fi
+    __oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]}]=
+}
+
+# Chooses the text that goes around PS1 and after PS0. In any other shell it expands to nothing.
+__oriel_choose_marks() {
+    if [[ ! -t 3 ]]; then
+        # Bash writes its prompts to standard error, which now leads elsewhere.
+        __oriel_before='' __oriel_after='' __oriel_output='${__oriel_key+$({ __oriel_mark C; } 2>&-)}'
+    elif builtin shopt -q promptvars; then
+        # If the command has removed our last hook, the prompt marks its end and puts the hook back.
+        # Bash also expands PS1 unseen between pasted lines, and for a command that prints ${PS1@P}.
+        local __oriel_lost='\e]133;D;$?;oriel=$__oriel_key;n=$((__oriel_running=-1,__oriel_serial))\a'
+        if __oriel_writable PROMPT_COMMAND; then
+            __oriel_lost+='${__oriel_arranged[${PROMPT_COMMAND[__oriel_slot]:=$__oriel_last}]-}'
+        fi
+        __oriel_before='${__oriel_key+\[${__oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]-}]-'
+        __oriel_before+='${__oriel_if[__oriel_running==\#-1]+'$__oriel_lost'}}'
+        # No hook runs before the new prompt that follows a failed history expansion.
+        __oriel_before+='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))'
+        __oriel_before+=';redraw=last${__oriel_cwd[__oriel_drawn]-}\a\]}'
+        __oriel_after='${__oriel_key+\[\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial))\a\]}'
+        __oriel_output='${__oriel_key+\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_serial))\a}'
+    else
+        local __oriel_signed="oriel=$__oriel_key;n=$__oriel_serial"
+        __oriel_before='\[\e]133;A;'$__oriel_signed';redraw=last\a\]'
+        __oriel_after='\[\e]133;B;'$__oriel_signed'\a\]' __oriel_output='\e]133;C;'$__oriel_signed'\a'
+    fi
+}
+
+__oriel_arrange() {
+    local __oriel_ps1=${PS1-} __oriel_ps0=${PS0-} __oriel_reached=1
+    __oriel_ps1=${__oriel_ps1//"$__oriel_before"} __oriel_ps1=${__oriel_ps1//"$__oriel_after"}
+    __oriel_ps0=${__oriel_ps0//"$__oriel_output"}
+    # A hook that has just been added behind ours has yet to run, and may replace PS1.
+    local __oriel_hooks=${PROMPT_COMMAND-}
+    if ((__oriel_slot)); then __oriel_hooks=${PROMPT_COMMAND[*]-}; fi
+    [[ $__oriel_hooks != *"$__oriel_last"?* && -t 3 ]] || __oriel_reached=
+    __oriel_arranged=()
+    if __oriel_writable PROMPT_COMMAND; then __oriel_place_hooks; fi
+    __oriel_choose_marks
+    if __oriel_writable PS0; then PS0=$__oriel_ps0$__oriel_output; fi
+    if __oriel_writable PS1; then PS1=$__oriel_before$__oriel_ps1$__oriel_after; else __oriel_reached=; fi
+    builtin export -n PS1 PS0
+    if [[ $__oriel_reached ]] && builtin shopt -q promptvars; then
+        __oriel_arranged[.$PS1${PS0-}${PROMPT_COMMAND[*]-}]=
+    elif ((__oriel_drawn == 0)); then
+        __oriel_drawn=2
+        __oriel_mark A "$__oriel_cwd"
+        [[ $__oriel_reached ]] || __oriel_mark B
+    fi
+    # Before 5.1 only the prompt can still tell the status of a command that displaced the first hook.
+    if ((__oriel_running >= 0)); then __oriel_arranged=(); fi
+}
+
+__oriel_start() {
+    if [[ $__oriel_flags == *agent* ]]; then
+        __oriel_agent=(1)
+        # An agent means `!` literally.
+        builtin set +H
+    fi
+    __oriel_end
+    # PS0 came with bash 4.4. No prompt is announced yet, because the hooks are still to run.
+    __oriel_drawn=2
+    if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then __oriel_arrange; fi
+    __oriel_drawn=0
+    return "$1"
+}
+
+# One command, so that bash has read all of it before the user's files change how it reads.
+{
+    case $__oriel_flags in
+    *bare*)
+        # We are loaded by the first prompt's hook, in place of the one from the environment.
+        PROMPT_COMMAND=$__oriel_own_hook
+        export -n PROMPT_COMMAND
+        eval "$__oriel_own_hook"
+        ;;
+    *login*)
+        if [[ -r /etc/profile ]]; then . /etc/profile; fi
+        for __oriel_rc in ~/.bash_profile ~/.bash_login ~/.profile; do
+            if [[ -r $__oriel_rc ]]; then break; fi
+        done
+        if [[ -r $__oriel_rc ]]; then . "$__oriel_rc"; fi
+        ;;
+    *) if [[ -r $__oriel_rc ]]; then . "$__oriel_rc"; fi ;;
+    esac && { :; } &>/dev/null
+    { __oriel_start "$?" && :; } 3>&2 &>/dev/null
+}

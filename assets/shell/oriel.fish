@@ -1,7 +1,9 @@
 # Oriel's integration for fish, which reads this file after the user's own.
-# It marks prompts and commands with OSC 133. The key tells these marks from imitations.
+# It marks prompts and commands with OSC 133. The key tells these marks from imitations, and the
+# serial numbers the prompts.
 
 set -g __oriel_key $ORIEL_SHELL_KEY
+set -g __oriel_serial 0
 if string match -q '*agent*' -- $ORIEL_SHELL_FLAGS
     # An agent's commands stay out of the person's history.
     set -g fish_history ''
@@ -11,38 +13,93 @@ set -e ORIEL_SHELL_KEY
 set -e ORIEL_SHELL_FLAGS
 
 function __oriel_mark
-    printf '\e]133;%s;oriel=%s\a' $argv[1] $__oriel_key
+    builtin printf '\e]133;%s;oriel=%s;n=%s%s\a' $argv[1] $__oriel_key $__oriel_serial "$argv[2]"
+end
+
+function __oriel_next_serial
+    set -g __oriel_serial (builtin math $__oriel_serial + 1)
+end
+
+# Stands in for fish_prompt while the prompt is shown, so that each redraw is marked too.
+function __oriel_marked_prompt
+    set -l lines (__oriel_own_prompt)
+    __oriel_mark A
+    builtin printf %s $lines[1] \n$lines[2..]
+    __oriel_mark B
+end
+
+# Gives commands the user's own fish_prompt, to copy, replace or save.
+function __oriel_unmark
+    builtin functions -q __oriel_own_prompt; or return 0
+    # A key binding or an event may have replaced ours meanwhile.
+    if builtin functions fish_prompt | string match -q '*(__oriel_own_prompt)*'
+        builtin functions -e fish_prompt
+        builtin functions -c __oriel_own_prompt fish_prompt
+    end
+    builtin functions -e __oriel_own_prompt
+end
+
+function __oriel_prompt --on-event fish_prompt
+    __oriel_next_serial
+    __oriel_unmark
+    __oriel_mark A ";cwd_url="(string escape --style=url -- $PWD)
+    if builtin functions -q fish_prompt
+        builtin functions -c fish_prompt __oriel_own_prompt
+        builtin functions -e fish_prompt
+        builtin functions -c __oriel_marked_prompt fish_prompt
+    else
+        __oriel_mark B
+    end
 end
 
 function __oriel_output --on-event fish_preexec
-    __oriel_mark C
+    __oriel_unmark
+    # Encoding every character could make the mark too long for the terminal.
+    set -l lines (string sub -l 2000 -- $argv[1])
+    set lines (string replace -a -- % %25 $lines)
+    while set -l unsafe (string match -r -- '[;\p{Cc}]' $lines '')
+        set lines (string replace -a -- $unsafe[1] (string escape --style=url -- $unsafe[1]) $lines)
+    end
+    __oriel_mark C ";cmdline_url="(string join %0A -- $lines)
 end
 
 function __oriel_end --on-event fish_postexec
     __oriel_mark "D;$status"
+    __oriel_arrange
 end
 
 # A line with a syntax error is not run. 123 is the status that fish gives to such code elsewhere.
 function __oriel_rejected --on-event fish_posterror
     __oriel_mark 'D;123'
-    # It would stay at the prompt, in the way of the agent's next command.
-    set -q __oriel_agent; and commandline -f cancel-commandline
+    if set -q __oriel_agent
+        # It would stay at the prompt, in the way of the agent's next command.
+        builtin commandline -f cancel-commandline
+    else
+        __oriel_next_serial
+        builtin commandline -f repaint
+    end
 end
 
 function __oriel_cancelled --on-event fish_cancel
     __oriel_mark D
-    commandline -f repaint
+    __oriel_next_serial
+    builtin commandline -f repaint
 end
 
-function __oriel_prompt --on-event fish_prompt
-    __oriel_mark A
-    # Themes and virtual environments replace the function, so look before each prompt.
-    functions -q fish_prompt; or return
-    functions fish_prompt | string match -q '*__oriel_mark B*'; and return
-    set -g __oriel_wraps (math 0$__oriel_wraps + 1)
-    functions -c fish_prompt __oriel_prompt_$__oriel_wraps
-    eval "function fish_prompt
-        printf %s (__oriel_prompt_$__oriel_wraps | string collect)
-        __oriel_mark B
-    end"
+function __oriel_define_again
+    for name in $argv
+        builtin functions -- $name | builtin source
+    end
 end
+
+# Handlers run in the order of their definition, so this keeps these two behind the user's.
+function __oriel_arrange
+    set -l handlers (builtin functions --handlers-type generic)
+    builtin test "$handlers" = "$__oriel_handlers"; and return
+    __oriel_define_again __oriel_output __oriel_prompt
+    set -g __oriel_handlers (builtin functions --handlers-type generic)
+end
+
+# And this puts the user's behind our end mark, as any that are defined later will be.
+set -l handlers (builtin functions --handlers-type generic)
+__oriel_define_again (string replace -rf '^fish_postexec (?!__oriel_end$)' '' -- $handlers)

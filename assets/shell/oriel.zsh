@@ -1,63 +1,129 @@
 # Oriel's integration for zsh, which finds this file as .zshenv and then reads the user's own files.
-# It marks prompts and commands with OSC 133. The key tells these marks from imitations.
+# It marks prompts and commands with OSC 133. The key tells these marks from imitations, and the
+# serial numbers the prompts. Everything is defined before the user's files can add aliases.
+# The redirection within each hook hides it from `set -x` and from what traps print.
 
 typeset -g __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS
+typeset -g __oriel_before= __oriel_after= __oriel_eol= __oriel_pwd= __oriel_cwd= __oriel_encoded=
+typeset -gi __oriel_serial=0 __oriel_prompted=0
 if (( ${+ORIEL_SHELL_RC} )); then ZDOTDIR=$ORIEL_SHELL_RC; else unset ZDOTDIR; fi
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC
 
-__oriel_end() {
-    builtin printf '\e]133;D;%s;oriel=%s\a' $? $__oriel_key >$TTY
+__oriel_mark() {
+    builtin printf '\e]133;%s;oriel=%s;n=%s%s\a' $1 $__oriel_key $__oriel_serial "$2" >/dev/tty
 }
 
-__oriel_prompt() {
-    builtin printf '\e]133;A;oriel=%s\a' $__oriel_key >$TTY
-    local input=$'%{\e]133;B;oriel='$__oriel_key$'\a%}'
-    [[ ! -o prompt_percent || $PS1 == *"$input" ]] || PS1=${PS1//"$input"/}$input
+# Percent-encodes $1, with the bytes in the range $2 as well as those that cannot stand in a mark.
+__oriel_encode() {
+    builtin setopt local_options extended_glob no_multibyte
+    local MATCH MBEGIN MEND unsafe=$'[%;\0-\x1f\x7f'$2']' c1=$'\xc2[\x80-\x9f]'
+    __oriel_encoded=${1//(#m)$~unsafe/%${(l:2::0:)$(( [##16] #MATCH ))}}
+    __oriel_encoded=${__oriel_encoded//(#m)$~c1/%C2%$(( [##16] ##${MATCH[2]} ))}
 }
 
-# The prompt's end is marked twice over: themes replace PS1 late, and plugins replace this hook.
-__oriel_input() {
-    [[ $CONTEXT == start ]] && builtin printf '\e]133;B;oriel=%s\a' $__oriel_key >$TTY
-    return 0
+# Gives commands and hooks the user's own PS1, to read, extend or export.
+__oriel_unmark() {
+    if [[ -n $__oriel_after && $PS1 == *($__oriel_before|$__oriel_after)* && ${(t)PS1} != *readonly* ]]; then
+        PS1=${${PS1//$__oriel_before}//$__oriel_after}
+    fi
 }
 
-__oriel_output() {
-    builtin printf '\e]133;C;oriel=%s\a' $__oriel_key >$TTY
-}
+# Runs before the user's hooks, so that what they print is not taken for the command's output.
+__oriel_end() { {
+    local code=$?
+    builtin emulate -L zsh
+    # A command may call the hooks itself, and has not ended then.
+    if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
+    __oriel_mark "D;$code"
+    if [[ $functions[precmd] != *__oriel_end* ]]; then builtin unset 'functions[__oriel_own_precmd]'; fi
+    __oriel_unmark
+    # An agent's commands stay out of the person's history, even if a file that names it is read again.
+    if [[ $__oriel_flags == *agent* && ${(t)HISTFILE} != *readonly* ]]; then builtin unset HISTFILE; fi
+} &>/dev/null }
+
+# Runs after them, because they may rebuild the prompt.
+__oriel_prompt() { {
+    local percent=0 eol_mark=0
+    if [[ -o prompt_percent ]]; then percent=1; fi
+    if [[ -o prompt_sp && -o prompt_cr ]]; then eol_mark=1; fi
+    builtin emulate -L zsh
+    if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
+    __oriel_unmark
+    __oriel_serial+=1 __oriel_prompted=1
+    if [[ $PWD != $__oriel_pwd ]]; then
+        __oriel_encode "$PWD" $'\x80-\xff'
+        __oriel_pwd=$PWD __oriel_cwd=${PWD:+;cwd_url=$__oriel_encoded}
+    fi
+    __oriel_mark A "$__oriel_cwd"
+    # In PS1 the marks come again whenever the prompt is redrawn.
+    local signed="oriel=$__oriel_key;n=$__oriel_serial"
+    __oriel_before=$'%{\e]133;A;'$signed$'\a%}' __oriel_after=$'%{\e]133;B;'$signed$'\a%}'
+    if (( percent )) && [[ ${(t)PS1} != *readonly* ]]; then PS1=$__oriel_before$PS1$__oriel_after; fi
+    # zsh prints PROMPT_EOL_MARK before any hook runs, so the output must end ahead of it. The
+    # conditional keeps the variable's own text from being a mark.
+    if [[ ${(t)PROMPT_EOL_MARK} != *readonly* ]]; then
+        local own=${${PROMPT_EOL_MARK-%B%S%#%s%b}//$__oriel_eol}
+        __oriel_eol=$'%{%(?.\e.\e)]133;D;%?;'$signed$'\a%}'
+        builtin typeset -g +x PROMPT_EOL_MARK=$__oriel_eol$own
+    fi
+    # Without that mark the function called precmd would print first, so it trades places with ours.
+    if (( ! eol_mark && $+functions[precmd] )) && [[ $functions[precmd] != *__oriel_end* ]]; then
+        functions[__oriel_own_precmd]=$functions[precmd]
+        functions[precmd]=__oriel_end
+    fi
+    __oriel_arrange
+} &>/dev/null }
+
+# Marks the prompt's end where PS1 could not, and notices if the command removed our other hooks.
+__oriel_input() { {
+    if [[ $CONTEXT != start ]]; then return 0; fi
+    if (( ! __oriel_prompted )); then __oriel_prompt; fi
+    builtin emulate -L zsh
+    __oriel_prompted=0
+    __oriel_mark B
+} &>/dev/null }
+
+__oriel_output() { {
+    builtin emulate -L zsh
+    __oriel_unmark
+    __oriel_prompted=0
+    __oriel_encode "${1[1,2000]}"
+    __oriel_mark C "${1:+;cmdline_url=$__oriel_encoded}"
+} &>/dev/null }
 
 # Keeps our hooks first and last among whatever the user's files and plugins have added.
 __oriel_arrange() {
-    emulate -L zsh
-    precmd_functions=(__oriel_end ${precmd_functions:#__oriel_*} __oriel_arrange __oriel_prompt)
+    builtin typeset -ga precmd_functions preexec_functions
+    precmd_functions=(__oriel_end ${functions[__oriel_own_precmd]:+__oriel_own_precmd} ${precmd_functions:#__oriel_*} __oriel_prompt)
     preexec_functions=(${preexec_functions:#__oriel_*} __oriel_output)
-    # zsh prints this before any hook runs, so the command's output must end ahead of it.
-    local end=$'%{\e]133;D;%?;oriel='$__oriel_key$'\a%}'
-    [[ $PROMPT_EOL_MARK == $end* ]] || typeset -g PROMPT_EOL_MARK=$end${PROMPT_EOL_MARK-%B%S%#%s%b}
-    # Hook again only if the widget was plainly redefined: a plugin's wrapper may still call ours.
-    if [[ ${widgets[zle-line-init]-} == user:zle-line-init ]]; then
+    # Hook again only if the widget is gone or plainly redefined: a plugin's wrapper may still call ours.
+    if [[ ${widgets[zle-line-init]:-user:zle-line-init} == user:zle-line-init ]]; then
         add-zle-hook-widget line-init __oriel_input
     fi
 }
 
-# Runs at the first prompt, after the user's files.
+# Runs at the first prompt, after the user's files and hooks.
 __oriel_start() {
+    local code=$?
     if [[ $__oriel_flags == *agent* ]]; then
-        # An agent means `!` and `#` as a script does, and its commands stay out of the person's history.
-        setopt no_bang_hist interactive_comments no_correct no_correct_all
-        unset HISTFILE
+        # An agent means `!` and `#` as a script does.
+        builtin setopt no_bang_hist interactive_comments no_correct no_correct_all
+        builtin unset HISTFILE
     fi
-    unset __oriel_flags
-    zmodload zsh/zle
-    autoload -Uz add-zle-hook-widget
-    add-zle-hook-widget line-init __oriel_input
-    __oriel_arrange
+    () {
+        builtin emulate -L zsh
+        builtin zmodload zsh/zle
+        builtin autoload -Uz add-zle-hook-widget
+        add-zle-hook-widget line-init __oriel_input
+    }
     __oriel_prompt
+    return $code
 }
 
+# Unlike a hook, this cannot be lost to an assignment in the user's files.
+sched +0 '{ __oriel_start && : } &>/dev/null'
 if [[ $__oriel_flags == *bare* ]]; then
     unsetopt rcs
 elif [[ -r ${ZDOTDIR:-$HOME}/.zshenv ]]; then
     source ${ZDOTDIR:-$HOME}/.zshenv
 fi
-typeset -ga precmd_functions
-precmd_functions+=(__oriel_start)

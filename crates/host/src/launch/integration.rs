@@ -83,17 +83,13 @@ pub fn integrate(
                 let own = environment.get("PROMPT_COMMAND").unwrap_or_default().to_owned();
                 environment.set("ORIEL_SHELL_HOOK", own);
                 environment.set("ORIEL_SHELL_RC", script);
-                environment.set(
-                    "PROMPT_COMMAND",
-                    r#". "$ORIEL_SHELL_RC"; eval "${PROMPT_COMMAND[0]}"; __oriel_prompt"#,
-                );
+                environment.set("PROMPT_COMMAND", r#". "$ORIEL_SHELL_RC""#);
             } else {
                 argv.truncate(1);
                 argv.extend(["--rcfile".into(), script.into()]);
-                options
-                    .rc_file
-                    .into_iter()
-                    .for_each(|file| environment.set("ORIEL_SHELL_RC", file));
+                if let Some(file) = options.rc_file {
+                    environment.set("ORIEL_SHELL_RC", file);
+                }
             }
         }
         "zsh" => {
