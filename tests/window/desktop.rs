@@ -255,7 +255,8 @@ pub struct Picture(Vec<u8>);
 impl Picture {
     fn row(&self, y: u32) -> &[[u8; 4]] {
         let field = |index: usize| u32::from_be_bytes(self.0.as_chunks().0[index]) as usize;
-        let (pixels, stride) = (field(0) + 12 * field(19), field(12));
+        let pixels = field(0) + 12 * field(19);
+        let stride = field(12);
         self.0[pixels + y as usize * stride..][..stride].as_chunks().0
     }
 

@@ -33,7 +33,8 @@ fn no_frame_shows_half_a_synchronized_update() {
          done; done",
     );
     desktop.wait_for_pixel(cell(2, 0), RED);
-    let (mut changes, mut last) = (0, RED);
+    let mut changes = 0;
+    let mut last = RED;
     wait_until("twenty changes of colour", || {
         let picture = desktop.picture();
         let color = picture.pixel(cell(1, 0));

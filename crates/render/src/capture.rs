@@ -2,11 +2,11 @@
 
 use oriel_screen::{Palette, Size, Snapshot};
 
-use crate::details::Usage;
+use crate::details::FontUsage;
 use crate::image::check_size;
 use crate::{
-    Backdrop, CursorLook, FontOptions, Image, Pane, Rect, RenderDetails, RenderError, Scene,
-    blink_on, paint,
+    Backdrop, CursorStyle, FontOptions, Image, Pane, Point, Rect, RenderDetails, RenderError,
+    Scene, blink_on, paint,
 };
 
 /// A cell's width and height in a capture at scale 1.
@@ -79,16 +79,16 @@ pub fn capture(
     palette: &Palette,
     options: &CaptureOptions,
 ) -> Result<Capture, RenderError> {
-    Camera::default().capture(snapshot, palette, options)
+    Capturer::default().capture(snapshot, palette, options)
 }
 
 /// Makes captures, and keeps fonts and glyphs from one to the next.
 #[derive(Default)]
-pub struct Camera {
+pub struct Capturer {
     scene: Option<Scene>,
 }
 
-impl Camera {
+impl Capturer {
     /// The same as [`capture`], only faster after the first time.
     pub fn capture(
         &mut self,
@@ -96,13 +96,14 @@ impl Camera {
         palette: &Palette,
         options: &CaptureOptions,
     ) -> Result<Capture, RenderError> {
-        let sheet = Sheet::new(snapshot.size, options)?;
-        let fonts = sheet.fonts(options);
+        let layout = CaptureLayout::new(snapshot.size, options)?;
+        let fonts = layout.fonts(options);
         let scene = self.scene.get_or_insert_with(|| Scene::new(&fonts));
         scene.set_fonts(&fonts);
-        sheet.compose(scene, snapshot, palette, blink_on(options.presentation_time_ms));
-        let mut capture = scene.capture(sheet.bounds, palette, options)?;
-        (capture.details.padding, capture.details.scale) = (sheet.padding, sheet.scale);
+        layout.compose(scene, snapshot, palette, options.presentation_time_ms);
+        let mut capture = scene.capture(layout.bounds, palette, options)?;
+        capture.details.padding = layout.padding;
+        capture.details.scale = layout.scale;
         Ok(capture)
     }
 }
@@ -125,62 +126,70 @@ impl Scene {
             Some(width) if width < image.width => image = image.fitted(width, image.height),
             _ => {}
         }
-        let mut usage = Usage::default();
+        let mut usage = FontUsage::default();
         usage.add(self, area);
         Capture::encode(&image, usage.details(self, *palette, [0, 0], 1))
     }
 }
 
 /// The geometry of a picture of one screen: its cells, in a margin of a column and half a row.
-pub(crate) struct Sheet {
+pub(crate) struct CaptureLayout {
     pub scale: u8,
     pub bounds: Rect,
     pub padding: [u32; 2],
 }
 
-impl Sheet {
+impl CaptureLayout {
     pub fn new(size: Size, options: &CaptureOptions) -> Result<Self, RenderError> {
         if !(1..=3).contains(&options.scale) {
             return Err(RenderError::Scale(options.scale));
         }
-        let at = |scale: u8| {
-            let [width, height] =
-                [CAPTURE_CELL.0, CAPTURE_CELL.1].map(|n| u32::from(n) * u32::from(scale));
-            let (cols, rows) = (u32::from(size.cols) + 2, u32::from(size.rows) + 1);
+        let at_scale = |scale: u8| {
+            let (cell_width, cell_height) = CAPTURE_CELL;
+            let width = u32::from(cell_width) * u32::from(scale);
+            let height = u32::from(cell_height) * u32::from(scale);
+            let cols = u32::from(size.cols) + 2;
+            let rows = u32::from(size.rows) + 1;
             let bounds = Rect::new(0, 0, cols * width, rows * height);
             Self { scale, bounds, padding: [width, height / 2] }
         };
-        // Detail that `max_width` would throw away is not painted.
-        let wide_enough = |sheet: &Self| options.max_width.is_some_and(|w| sheet.bounds.width >= w);
-        let sheet = (1..options.scale).map(at).find(wide_enough).unwrap_or(at(options.scale));
-        check_size(sheet.bounds.width, sheet.bounds.height)?;
-        Ok(sheet)
+        // A smaller scale is used if `max_width` would throw the extra detail away.
+        let wide_enough =
+            |layout: &Self| options.max_width.is_some_and(|max| layout.bounds.width >= max);
+        let smaller = (1..options.scale).map(at_scale).find(wide_enough);
+        let layout = smaller.unwrap_or(at_scale(options.scale));
+        check_size(layout.bounds.width, layout.bounds.height)?;
+        Ok(layout)
     }
 
     pub fn fonts(&self, options: &CaptureOptions) -> FontOptions {
+        let (_, cell_height) = CAPTURE_CELL;
         FontOptions {
             size: 15.0 * f32::from(self.scale),
             // The font asks for 19.8 pixels; a whole number multiplies exactly with the scale.
-            line_height: f32::from(CAPTURE_CELL.1) / 19.8,
+            line_height: f32::from(cell_height) / 19.8,
             bundled_only: options.bundled_only,
             ..FontOptions::default()
         }
     }
 
+    /// Describes the screen in `scene`, with blinking things as they are at the given time.
     pub fn compose(
         &self,
         scene: &mut Scene,
         snapshot: &Snapshot,
         palette: &Palette,
-        blink_on: bool,
+        presentation_time_ms: u64,
     ) {
+        let blink_on = blink_on(presentation_time_ms);
+        let [left, top] = self.padding;
         let cursor = snapshot.cursor;
-        let look =
-            CursorLook { shape: cursor.shape.unwrap_or_default(), hollow: false, color: None };
+        let style =
+            CursorStyle { shape: cursor.shape.unwrap_or_default(), hollow: false, color: None };
         let pane = Pane {
             area: self.bounds,
-            origin: (self.padding[0] as i32, self.padding[1] as i32),
-            cursor: (blink_on || cursor.blink != Some(true)).then_some(look),
+            origin: Point::new(left as i32, top as i32),
+            cursor: (blink_on || cursor.blink != Some(true)).then_some(style),
             blink_on,
             ..Pane::new(snapshot, palette)
         };

@@ -46,7 +46,7 @@ pub(crate) fn mix_levels(from: Rgb, to: Rgb, amount: u8) -> Rgb {
 }
 
 /// Whether two colours differ enough in brightness for a shape in one to show on the other.
-pub(crate) fn stands_out(one: Rgb, other: Rgb) -> bool {
+pub(crate) fn has_contrast(one: Rgb, other: Rgb) -> bool {
     let luma = |Rgb(red, green, blue)| 3 * u32::from(red) + 6 * u32::from(green) + u32::from(blue);
     luma(one).abs_diff(luma(other)) >= 400
 }
@@ -84,9 +84,11 @@ mod tests {
 
     #[test]
     fn fading_rounds_to_nearest() {
-        for (value, alpha) in (0..=255u32).flat_map(|v| (0..=255u8).map(move |a| (v, a))) {
-            let expected = (value * u32::from(alpha) + 127) / 255;
-            assert_eq!(fade(value * 0x0101_0101, alpha), expected * 0x0101_0101);
+        for value in 0..=255u32 {
+            for alpha in 0..=255u8 {
+                let expected = (value * u32::from(alpha) + 127) / 255;
+                assert_eq!(fade(value * 0x0101_0101, alpha), expected * 0x0101_0101);
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::color::{fade, over};
 use crate::image::check_size;
-use crate::{Image, Rect, RenderError};
+use crate::{Image, PixelSize, Rect, RenderError};
 
 /// How two pictures differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,9 +14,9 @@ pub struct Difference {
     /// The smallest rectangle around them.
     pub area: Rect,
     /// The golden's width and height.
-    pub expected: (u32, u32),
+    pub expected: PixelSize,
     /// The other picture's width and height.
-    pub actual: (u32, u32),
+    pub actual: PixelSize,
     /// A PNG of the other picture, faded, with those pixels in magenta.
     pub png: Vec<u8>,
 }
@@ -25,8 +25,7 @@ impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { pixels, area: Rect { x, y, width, height }, expected, actual, .. } = self;
         if expected != actual {
-            let ((width, height), (golden_width, golden_height)) = (actual, expected);
-            write!(f, "the picture is {width}x{height}, not {golden_width}x{golden_height}; ")?;
+            write!(f, "the picture is {actual}, not {expected}; ")?;
         }
         let count = if *pixels == 1 { "pixel differs" } else { "pixels differ" };
         write!(f, "{pixels} {count}, within {width}x{height} at {x},{y}")
@@ -36,32 +35,39 @@ impl fmt::Display for Difference {
 /// Compares two PNG files by their pixels, so a golden may be recompressed. `None` if they agree.
 pub fn compare(expected_png: &[u8], actual_png: &[u8]) -> Result<Option<Difference>, RenderError> {
     const MAGENTA: u32 = 0xffff_00ff;
-    let (expected, actual) = (Image::decode(expected_png)?, Image::decode(actual_png)?);
+    const DARK_GREY: u32 = 0xff20_2020;
+    let expected = Image::decode(expected_png)?;
+    let actual = Image::decode(actual_png)?;
     if expected == actual {
         return Ok(None);
     }
-    let (width, height) = (expected.width.max(actual.width), expected.height.max(actual.height));
+    let width = expected.width.max(actual.width);
+    let height = expected.height.max(actual.height);
     check_size(width, height)?;
     let pixel = |image: &Image, x: u32, y: u32| {
         (x < image.width && y < image.height).then(|| image.pixels[(y * image.width + x) as usize])
     };
-    let (mut count, mut area) = (0, Rect::default());
-    let pixels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| {
-        let shown = pixel(&actual, x, y);
-        if shown == pixel(&expected, x, y) {
-            return over(fade(shown.unwrap_or_default(), 80), 0xff20_2020);
+    let mut count = 0;
+    let mut area = Rect::default();
+    let mut pixels = Vec::with_capacity(width as usize * height as usize);
+    for y in 0..height {
+        for x in 0..width {
+            let shown = pixel(&actual, x, y);
+            if shown == pixel(&expected, x, y) {
+                pixels.push(over(fade(shown.unwrap_or_default(), 80), DARK_GREY));
+            } else {
+                pixels.push(MAGENTA);
+                count += 1;
+                area = area.union(Rect::new(x as i32, y as i32, 1, 1));
+            }
         }
-        count += 1;
-        area = area.union(Rect::new(x as i32, y as i32, 1, 1));
-        MAGENTA
-    });
-    let png = Image { width, height, pixels: pixels.collect() }.to_png()?;
-    let size = |image: &Image| (image.width, image.height);
+    }
+    let png = Image { width, height, pixels }.to_png()?;
     Ok(Some(Difference {
         pixels: count,
         area,
-        expected: size(&expected),
-        actual: size(&actual),
+        expected: expected.bounds().size(),
+        actual: actual.bounds().size(),
         png,
     }))
 }

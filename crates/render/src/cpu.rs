@@ -14,14 +14,18 @@ pub fn paint(scene: &Scene, pixels: &mut [u32], bounds: Rect, area: Rect) {
         return;
     }
     let mut canvas = Canvas { pixels: &mut pixels[..bounds.area()], bounds };
-    let ground = scene.ground();
-    match &ground.image {
+    let backdrop = scene.scaled_backdrop();
+    match &backdrop.image {
         Some(image) => {
             for (to, from) in canvas.rows(area).zip(rows(image.pixels(), image.bounds(), area)) {
                 to.copy_from_slice(from);
             }
         }
-        None => canvas.rows(area).for_each(|row| row.fill(ground.color.pixel())),
+        None => {
+            for row in canvas.rows(area) {
+                row.fill(backdrop.color.pixel());
+            }
+        }
     }
     for layer in scene.layers() {
         let clip = layer.bounds.intersect(area);
@@ -58,9 +62,12 @@ impl Canvas<'_> {
         let opacity = (color >> 24) as u8;
         let Some(sprite) = quad.sprite.map(|id| scene.sprite(id)) else {
             for row in self.rows(area) {
-                match opacity {
-                    255 => row.fill(color),
-                    _ => row.iter_mut().for_each(|pixel| *pixel = over(color, *pixel)),
+                if opacity == 255 {
+                    row.fill(color);
+                } else {
+                    for pixel in row {
+                        *pixel = over(color, *pixel);
+                    }
                 }
             }
             return;

@@ -51,12 +51,12 @@ impl RenderDetails {
 
 /// Gathers the fonts of one or more frames.
 #[derive(Default)]
-pub(crate) struct Usage {
+pub(crate) struct FontUsage {
     fonts: BTreeSet<FontUse>,
     missing: BTreeSet<char>,
 }
 
-impl Usage {
+impl FontUsage {
     /// Notes what the scene shows in `area`.
     pub fn add(&mut self, scene: &Scene, area: crate::Rect) {
         let mut seen = vec![false; scene.glyphs.len()];

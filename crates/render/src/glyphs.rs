@@ -1,13 +1,13 @@
 //! Every sprite in use, each made once and then found by what it shows.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
+use swash::GlyphId;
 use swash::text::{Category, Codepoint};
 
-use crate::drawn::Figure;
+use crate::figures::Figure;
 use crate::fonts::{Cluster, Face, FontStyle, Fonts};
-use crate::{FontOptions, HashMap, Metrics, Pixels, Rect, Sprite, SpriteId};
+use crate::{FontOptions, HashMap, Metrics, Pixels, Rect, Sprite, SpriteEpoch, SpriteId};
 
 /// Past this many bytes, the cache starts afresh with the next frame.
 const MAX_BYTES: usize = 48 << 20;
@@ -27,46 +27,65 @@ pub(crate) struct Glyph {
 /// What made a sprite.
 pub(crate) enum Origin {
     Font(Arc<Face>),
-    Drawn,
+    Figure,
     /// It stands in for a character that no font has.
     Missing(char),
 }
 
 pub(crate) struct Glyphs {
     pub fonts: Fonts,
-    /// Changes whenever sprite ids lose their meaning. No two caches share one.
-    pub epoch: u64,
+    pub epoch: SpriteEpoch,
     shades: Option<u8>,
     cache: Cache,
 }
 
 type ByText<T> = HashMap<Box<str>, Option<T>>;
 
-/// Each map has `None` for what leaves no ink.
+/// Everything besides its text that decides how a cluster is drawn.
+#[derive(PartialEq, Eq, Hash)]
+struct ClusterKind {
+    style: FontStyle,
+    cols: u32,
+    may_spill: bool,
+}
+
+struct CachedSprite {
+    sprite: Sprite,
+    origin: Origin,
+}
+
+/// Each map holds `None` for text that draws nothing, such as a space.
 #[derive(Default)]
 struct Cache {
-    sprites: Vec<(Sprite, Origin)>,
+    sprites: Vec<CachedSprite>,
     bytes: usize,
-    /// By style and then character; the outer `None` is one not yet drawn.
+    /// Indexed by style and then by character. The outer `None` means that it was never drawn.
     ascii: Vec<Option<Option<Glyph>>>,
-    clusters: HashMap<(FontStyle, u32, bool), ByText<Glyph>>,
+    clusters: HashMap<ClusterKind, ByText<Glyph>>,
     ligatures: [ByText<Arc<[Glyph]>>; 4],
-    ligature_parts: HashMap<(FontStyle, u16), Option<Glyph>>,
+    ligature_parts: HashMap<(FontStyle, GlyphId), Option<Glyph>>,
     figures: HashMap<Figure, Option<Glyph>>,
+}
+
+impl Cache {
+    fn new() -> Self {
+        Self { ascii: vec![None; FontStyle::ALL.len() * 128], ..Self::default() }
+    }
 }
 
 impl Glyphs {
     pub fn new(options: &FontOptions) -> Self {
-        let mut glyphs =
-            Self { fonts: Fonts::new(options), epoch: 0, shades: None, cache: Cache::default() };
-        glyphs.clear();
-        glyphs
+        Self {
+            fonts: Fonts::new(options),
+            epoch: SpriteEpoch::next(),
+            shades: None,
+            cache: Cache::new(),
+        }
     }
 
     pub fn clear(&mut self) {
-        static EPOCHS: AtomicU64 = AtomicU64::new(1);
-        self.epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
-        self.cache = Cache { ascii: vec![None; 4 * 128], ..Cache::default() };
+        self.epoch = SpriteEpoch::next();
+        self.cache = Cache::new();
     }
 
     pub fn is_overfull(&self) -> bool {
@@ -88,11 +107,11 @@ impl Glyphs {
 
     #[inline]
     pub fn sprite(&self, id: SpriteId) -> &Sprite {
-        &self.cache.sprites[id.index()].0
+        &self.cache.sprites[id.index()].sprite
     }
 
     pub fn origin(&self, id: SpriteId) -> &Origin {
-        &self.cache.sprites[id.index()].1
+        &self.cache.sprites[id.index()].origin
     }
 
     /// The same as [`Glyphs::cluster`] for a narrow ASCII character, only faster.
@@ -108,7 +127,8 @@ impl Glyphs {
     }
 
     pub fn cluster(&mut self, cluster: Cluster<'_>) -> Option<Glyph> {
-        let kind = (cluster.style, cluster.cols, cluster.may_spill);
+        let kind =
+            ClusterKind { style: cluster.style, cols: cluster.cols, may_spill: cluster.may_spill };
         if let Some(known) = self.cache.clusters.get(&kind).and_then(|map| map.get(cluster.text)) {
             return *known;
         }
@@ -136,7 +156,7 @@ impl Glyphs {
         glyphs
     }
 
-    fn ligature_part(&mut self, id: u16, style: FontStyle) -> Option<Glyph> {
+    fn ligature_part(&mut self, id: GlyphId, style: FontStyle) -> Option<Glyph> {
         if let Some(known) = self.cache.ligature_parts.get(&(style, id)) {
             return *known;
         }
@@ -150,7 +170,7 @@ impl Glyphs {
         if let Some(known) = self.cache.figures.get(&figure) {
             return *known;
         }
-        let glyph = figure.draw(&self.metrics()).map(|sprite| self.keep(sprite, Origin::Drawn));
+        let glyph = figure.draw(&self.metrics()).map(|sprite| self.keep(sprite, Origin::Figure));
         self.cache.figures.insert(figure, glyph);
         glyph
     }
@@ -186,7 +206,7 @@ impl Glyphs {
         let colored = matches!(sprite.pixels, Pixels::Color(_));
         let glyph = Glyph { id: SpriteId::new(self.len()), rect: sprite.rect, colored };
         self.cache.bytes += ENTRY_BYTES + sprite.bytes();
-        self.cache.sprites.push((sprite, origin));
+        self.cache.sprites.push(CachedSprite { sprite, origin });
         glyph
     }
 }

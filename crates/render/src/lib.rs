@@ -6,7 +6,8 @@
 //!
 //! Painters only draw quads. [`paint`] is the CPU painter, the window has one for the GPU, and
 //! [`Damage`] tells either what has changed. [`capture`] and [`Gif`] put the CPU painter's pixels
-//! in files. It uses integer arithmetic only, so a capture is the same on every processor.
+//! in files. That painter uses integer arithmetic only, so a capture is the same on every
+//! processor.
 
 mod animation;
 mod capture;
@@ -14,17 +15,18 @@ mod color;
 mod compare;
 mod cpu;
 mod details;
-mod drawn;
 mod error;
+mod figures;
 mod fonts;
 mod glyphs;
 mod image;
 mod rect;
+mod resize;
 mod scene;
 mod sprite;
 
 pub use animation::Gif;
-pub use capture::{CAPTURE_CELL, Camera, Capture, CaptureOptions, MAX_PIXELS, capture};
+pub use capture::{CAPTURE_CELL, Capture, CaptureOptions, Capturer, MAX_PIXELS, capture};
 pub use color::{Rgba, mix};
 pub use compare::{Difference, compare};
 pub use cpu::paint;
@@ -32,12 +34,12 @@ pub use details::{FontUse, RenderDetails};
 pub use error::RenderError;
 pub use fonts::{FontOptions, Metrics};
 pub use image::Image;
-pub use rect::Rect;
+pub use rect::{PixelSize, Point, Rect};
 pub use scene::{
-    BLINK_MS, Backdrop, CursorLook, Damage, Ground, Highlight, Label, Layer, Pane, Quad, Scene,
-    blink_on, has_blinking_text,
+    BLINK_MS, Backdrop, CursorStyle, Damage, Highlight, Label, Layer, Pane, Quad, ScaledBackdrop,
+    Scene, blink_on, has_blinking_text,
 };
-pub use sprite::{Pixels, Sprite, SpriteId};
+pub use sprite::{Pixels, Sprite, SpriteEpoch, SpriteId};
 
 /// Glyph lookups sit on the hottest path, where the standard hasher is too slow.
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

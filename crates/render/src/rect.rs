@@ -1,4 +1,42 @@
-//! Rectangles of device pixels.
+//! Points, sizes and rectangles in device pixels.
+
+/// The position of a pixel. The y axis points down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    /// The distance from the left edge.
+    pub x: i32,
+    /// The distance from the top edge.
+    pub y: i32,
+}
+
+impl Point {
+    /// The point at these coordinates.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+}
+
+/// A width and a height in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PixelSize {
+    /// The width.
+    pub width: u32,
+    /// The height.
+    pub height: u32,
+}
+
+impl PixelSize {
+    /// The size with these sides.
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+}
+
+impl std::fmt::Display for PixelSize {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
 
 /// A rectangle of whole pixels. The y axis points down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,6 +63,16 @@ impl Rect {
         Self::new(left, top, right.max(left).abs_diff(left), bottom.max(top).abs_diff(top))
     }
 
+    /// Its top left corner.
+    pub const fn origin(self) -> Point {
+        Point::new(self.x, self.y)
+    }
+
+    /// Its width and height.
+    pub const fn size(self) -> PixelSize {
+        PixelSize::new(self.width, self.height)
+    }
+
     /// The first column past it.
     #[inline]
     pub const fn right(self) -> i32 {
@@ -35,6 +83,12 @@ impl Rect {
     #[inline]
     pub const fn bottom(self) -> i32 {
         self.y.saturating_add_unsigned(self.height)
+    }
+
+    /// Its left, top, right and bottom edge.
+    #[inline]
+    pub const fn edges(self) -> [i32; 4] {
+        [self.x, self.y, self.right(), self.bottom()]
     }
 
     /// Whether it holds no pixel.
@@ -49,14 +103,15 @@ impl Rect {
     }
 
     /// Whether it holds that pixel.
-    pub fn contains(self, x: i32, y: i32) -> bool {
+    pub fn contains(self, Point { x, y }: Point) -> bool {
         (self.x..self.right()).contains(&x) && (self.y..self.bottom()).contains(&y)
     }
 
     /// The pixels in both, which may be none.
     #[inline]
     pub fn intersect(self, other: Self) -> Self {
-        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        let right = self.right().min(other.right());
+        let bottom = self.bottom().min(other.bottom());
         Self::between(self.x.max(other.x), self.y.max(other.y), right, bottom)
     }
 
@@ -66,7 +121,8 @@ impl Rect {
         if self.is_empty() || other.is_empty() {
             return if self.is_empty() { other } else { self };
         }
-        let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
+        let right = self.right().max(other.right());
+        let bottom = self.bottom().max(other.bottom());
         Self::between(self.x.min(other.x), self.y.min(other.y), right, bottom)
     }
 

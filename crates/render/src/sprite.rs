@@ -1,11 +1,24 @@
 //! Small pictures that quads show: glyphs, cell graphics and rounded corners.
 
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::Rect;
 use crate::cpu::rows;
 
-/// Names a sprite of a [`Scene`](crate::Scene), for as long as its epoch lasts.
+/// Identifies one numbering of sprites. A scene starts a new epoch whenever it empties its cache of
+/// sprites, and no two scenes share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpriteEpoch(u64);
+
+impl SpriteEpoch {
+    pub(crate) fn next() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Names a sprite of a [`Scene`](crate::Scene), for as long as its [`SpriteEpoch`] lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SpriteId(NonZeroU32);
 
@@ -47,19 +60,17 @@ impl Sprite {
         }
     }
 
-    /// The part of a mask that has ink. `None` if there is none.
+    /// A mask without its empty margins. `None` if the whole mask is empty.
     pub(crate) fn cropped(bounds: Rect, mask: &[u8]) -> Option<Sprite> {
         let lines = (bounds.y..).zip(mask.chunks_exact(bounds.width.max(1) as usize));
-        let inked = lines.filter_map(|(y, line)| {
-            let (first, last) =
-                (line.iter().position(|&c| c > 0)?, line.iter().rposition(|&c| c > 0)?);
+        let covered = lines.filter_map(|(y, line)| {
+            let first = line.iter().position(|&coverage| coverage > 0)?;
+            let last = line.iter().rposition(|&coverage| coverage > 0)?;
             Some(Rect::new(bounds.x + first as i32, y, (last - first + 1) as u32, 1))
         });
-        let rect = inked.reduce(Rect::union)?;
-        Some(Sprite {
-            rect,
-            pixels: Pixels::Mask(rows(mask, bounds, rect).flatten().copied().collect()),
-        })
+        let rect = covered.reduce(Rect::union)?;
+        let cropped = rows(mask, bounds, rect).flatten().copied().collect();
+        Some(Sprite { rect, pixels: Pixels::Mask(cropped) })
     }
 
     /// Lays masks over one another. `None` if that leaves nothing to see.

@@ -16,7 +16,8 @@ const FRAMES: usize = 21;
 /// A glyph in every cell, in a new colour every eight.
 fn dense_screen(size: Size, random: &mut fastrand::Rng) -> Snapshot {
     let row = |_| {
-        let (mut row, mut style) = (Row::default(), Style::default());
+        let mut row = Row::default();
+        let mut style = Style::default();
         for col in 0..size.cols {
             if col % 8 == 0 {
                 style.fg = Color::Indexed(random.u8(1..16));
@@ -36,7 +37,8 @@ fn main() -> Result<(), PaintError> {
         "{:>5} {:>8} {:>8} {:>12} {:>12} {:>12}",
         "scale", "cells", "layout", "wgpu submit", "wgpu finish", "CPU painter"
     );
-    let (palette, mut random) = (Palette::default(), fastrand::Rng::with_seed(1));
+    let palette = Palette::default();
+    let mut random = fastrand::Rng::with_seed(1);
     let mut pixels = vec![0; (WIDTH * HEIGHT) as usize];
     for scale in [2.0, 1.0] {
         let mut scene = Scene::new(&FontOptions { size: 15.0 * scale, ..FontOptions::default() });

@@ -2,19 +2,19 @@
 
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Axis, Node, Tab};
-use oriel_render::Rect;
+use oriel_render::{PixelSize, Point, Rect};
 use oriel_screen::Size;
 
-use crate::text::selection::Spot;
+use crate::text::selection::PointerCell;
 
 /// The lengths that everything is laid out from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Measures {
     /// A cell's width and height.
-    pub cell: (u32, u32),
+    pub cell: PixelSize,
     /// Device pixels per logical pixel.
     pub scale: f32,
-    /// Around each pane's text.
+    /// The empty margin around each pane's text.
     pub padding: u32,
 }
 
@@ -25,13 +25,14 @@ impl Measures {
     }
 
     pub fn bar_height(self) -> u32 {
-        self.cell.1 + self.px(16)
+        self.cell.height + self.px(16)
     }
 
-    /// The window in which a lone pane has this size.
-    pub fn window_for(self, size: Size) -> (u32, u32) {
-        let width = u32::from(size.cols) * self.cell.0 + 2 * self.padding;
-        (width, u32::from(size.rows) * self.cell.1 + 2 * self.padding + self.bar_height())
+    /// The size of the window in which a lone pane has this many cells.
+    pub fn window_for(self, size: Size) -> PixelSize {
+        let width = u32::from(size.cols) * self.cell.width + 2 * self.padding;
+        let height = u32::from(size.rows) * self.cell.height + 2 * self.padding;
+        PixelSize::new(width, height + self.bar_height())
     }
 }
 
@@ -39,8 +40,8 @@ impl Measures {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PaneArea {
     pub session: SessionId,
-    /// All of it.
-    pub frame: Rect,
+    /// The header and the body together.
+    pub outer: Rect,
     /// The strip with its title and status, in a tab that is split.
     pub header: Option<Rect>,
     /// The text and its padding.
@@ -51,44 +52,48 @@ pub struct PaneArea {
 }
 
 impl PaneArea {
-    fn cell_size(&self) -> (u32, u32) {
-        (self.grid.width / u32::from(self.size.cols), self.grid.height / u32::from(self.size.rows))
+    fn cell_size(&self) -> PixelSize {
+        PixelSize::new(
+            self.grid.width / u32::from(self.size.cols),
+            self.grid.height / u32::from(self.size.rows),
+        )
     }
 
     pub fn cell(&self, row: u16, col: u16) -> Rect {
-        let (width, height) = self.cell_size();
-        let (x, y) = (u32::from(col) * width, u32::from(row) * height);
+        let PixelSize { width, height } = self.cell_size();
+        let x = u32::from(col) * width;
+        let y = u32::from(row) * height;
         Rect::new(self.grid.x + x as i32, self.grid.y + y as i32, width, height)
     }
 
-    /// The nearest point on the grid, from its top left.
-    pub fn pixel(&self, (x, y): (i32, i32)) -> (u32, u32) {
+    /// The pixel of the grid that is nearest to a point, as x and y from the grid's top left corner.
+    pub fn pixel(&self, Point { x, y }: Point) -> (u32, u32) {
         let within = |offset: i32, length: u32| offset.clamp(0, length as i32 - 1) as u32;
         (within(x - self.grid.x, self.grid.width), within(y - self.grid.y, self.grid.height))
     }
 
-    /// The nearest cell.
-    pub fn spot(&self, point: (i32, i32)) -> Spot {
-        let ((x, y), (width, height)) = (self.pixel(point), self.cell_size());
+    pub fn nearest_cell(&self, point: Point) -> PointerCell {
+        let (x, y) = self.pixel(point);
+        let PixelSize { width, height } = self.cell_size();
         let right_half = 2 * (x % width) > width;
-        Spot { row: (y / height) as u16, col: (x / width) as u16, right_half }
+        PointerCell { row: (y / height) as u16, col: (x / width) as u16, right_half }
     }
 }
 
 /// The line between the halves of a split.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Divider {
-    /// The way to the split through the tree.
+    /// Which child, 0 or 1, to take at each split from the root of the tree down to this one.
     pub path: Vec<u8>,
     pub axis: Axis,
     pub line: Rect,
-    /// Both halves.
+    /// Both halves of the split together.
     pub area: Rect,
 }
 
 impl Divider {
     /// The ratio that puts the line at this point.
-    pub fn ratio_at(&self, (x, y): (i32, i32)) -> f32 {
+    pub fn ratio_at(&self, Point { x, y }: Point) -> f32 {
         match self.axis {
             Axis::Horizontal => {
                 (x - self.area.x) as f32 / (self.area.width - self.line.width) as f32
@@ -100,8 +105,23 @@ impl Divider {
     }
 }
 
-/// A step on the screen: one of x and y is 1 or -1.
-pub type Direction = (i32, i32);
+/// A direction on the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Left,
+    Right,
+    Up,
+    Down,
+}
+
+impl Direction {
+    pub fn axis(self) -> Axis {
+        match self {
+            Self::Left | Self::Right => Axis::Horizontal,
+            Self::Up | Self::Down => Axis::Vertical,
+        }
+    }
+}
 
 /// The panes and dividers of one tab.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -112,19 +132,36 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(tab: &Tab, (width, height): (u32, u32), measures: Measures) -> Self {
+    pub fn new(tab: &Tab, PixelSize { width, height }: PixelSize, measures: Measures) -> Self {
         let bar = measures.bar_height();
         let area = Rect::new(0, bar as i32, width, height.saturating_sub(bar));
-        let headers = matches!(tab.root, Node::Split { .. });
+        // Only the panes of a split tab have headers.
+        let header_height = match tab.root {
+            Node::Split { .. } => measures.cell.height + measures.px(6),
+            Node::Pane(_) => 0,
+        };
         let zoomed = Node::Pane(tab.focus);
         let mut geometry = Self::default();
-        geometry.place(if tab.zoomed { &zoomed } else { &tab.root }, &[], area, headers, measures);
+        geometry.place(
+            if tab.zoomed { &zoomed } else { &tab.root },
+            &[],
+            area,
+            header_height,
+            measures,
+        );
         geometry
     }
 
-    fn place(&mut self, node: &Node, path: &[u8], area: Rect, headers: bool, measures: Measures) {
+    fn place(
+        &mut self,
+        node: &Node,
+        path: &[u8],
+        area: Rect,
+        header_height: u32,
+        measures: Measures,
+    ) {
         match node {
-            Node::Pane(session) => self.panes.push(pane(*session, area, headers, measures)),
+            Node::Pane(session) => self.panes.push(pane(*session, area, header_height, measures)),
             &Node::Split { axis, ratio, ref children } => {
                 let length = if axis == Axis::Horizontal { area.width } else { area.height };
                 let thickness = measures.px(1);
@@ -134,7 +171,7 @@ impl Geometry {
                 self.dividers.push(Divider { path: path.into(), axis, line, area });
                 for (index, half) in [(0, first), (1, second)] {
                     let path = [path, &[index]].concat();
-                    self.place(&children[usize::from(index)], &path, half, headers, measures);
+                    self.place(&children[usize::from(index)], &path, half, header_height, measures);
                 }
             }
         }
@@ -144,36 +181,37 @@ impl Geometry {
         self.panes.iter().copied().find(|pane| pane.session == session)
     }
 
-    pub fn pane_at(&self, (x, y): (i32, i32)) -> Option<PaneArea> {
-        self.panes.iter().copied().find(|pane| pane.frame.contains(x, y))
+    pub fn pane_at(&self, point: Point) -> Option<PaneArea> {
+        self.panes.iter().copied().find(|pane| pane.outer.contains(point))
     }
 
     /// The divider within `reach` pixels of a point.
-    pub fn divider_at(&self, (x, y): (i32, i32), reach: u32) -> Option<&Divider> {
+    pub fn divider_at(&self, point: Point, reach: u32) -> Option<&Divider> {
         let reach = reach as i32;
         self.dividers.iter().rfind(|Divider { line, area, .. }| {
-            area.contains(x, y)
-                && (line.x - reach..line.right() + reach).contains(&x)
-                && (line.y - reach..line.bottom() + reach).contains(&y)
+            area.contains(point)
+                && (line.x - reach..line.right() + reach).contains(&point.x)
+                && (line.y - reach..line.bottom() + reach).contains(&point.y)
         })
     }
 
     /// The nearest pane in a direction; of several, the one that shares the longest edge.
-    pub fn neighbour(&self, session: SessionId, (dx, dy): Direction) -> Option<SessionId> {
-        let from = self.pane(session)?.frame;
+    pub fn neighbour(&self, session: SessionId, direction: Direction) -> Option<SessionId> {
+        let from = self.pane(session)?.outer;
         let candidates =
-            self.panes.iter().filter_map(|&PaneArea { session, frame: to, .. }| {
-                let gap = match (dx, dy) {
-                    (1, _) => to.x - from.right(),
-                    (-1, _) => from.x - to.right(),
-                    (_, 1) => to.y - from.bottom(),
-                    _ => from.y - to.bottom(),
+            self.panes.iter().filter_map(|&PaneArea { session, outer: to, .. }| {
+                let gap = match direction {
+                    Direction::Right => to.x - from.right(),
+                    Direction::Left => from.x - to.right(),
+                    Direction::Down => to.y - from.bottom(),
+                    Direction::Up => from.y - to.bottom(),
                 };
-                let shared = match dx {
-                    0 => from.right().min(to.right()) - from.x.max(to.x),
-                    _ => from.bottom().min(to.bottom()) - from.y.max(to.y),
+                let shared = match direction.axis() {
+                    Axis::Vertical => from.right().min(to.right()) - from.x.max(to.x),
+                    Axis::Horizontal => from.bottom().min(to.bottom()) - from.y.max(to.y),
                 };
-                // Halves that differ by a pixel count as equal, and the first wins.
+                // The shared length is compared coarsely, so that the two halves of a split tie even
+                // if they differ by a pixel, and the first of them wins.
                 (gap > 0 && shared > 0).then_some(((gap, -shared / 8), session))
             });
         candidates.min_by_key(|&(rank, _)| rank).map(|(_, session)| session)
@@ -181,8 +219,10 @@ impl Geometry {
 
     /// The innermost divider along `axis` of a split that holds the pane.
     pub fn divider_of(&self, session: SessionId, axis: Axis) -> Option<&Divider> {
-        let frame = self.pane(session)?.frame;
-        self.dividers.iter().rfind(|it| it.axis == axis && it.area.contains(frame.x, frame.y))
+        let outer = self.pane(session)?.outer;
+        self.dividers
+            .iter()
+            .rfind(|divider| divider.axis == axis && divider.area.contains(outer.origin()))
     }
 }
 
@@ -202,15 +242,17 @@ pub fn cut(area: Rect, axis: Axis, length: u32) -> (Rect, Rect) {
     }
 }
 
-fn pane(session: SessionId, frame: Rect, has_header: bool, measures: Measures) -> PaneArea {
+fn pane(session: SessionId, outer: Rect, header_height: u32, measures: Measures) -> PaneArea {
     let Measures { cell, padding, .. } = measures;
-    let header_height = if has_header { cell.1 + measures.px(6) } else { 0 };
-    let (header, body) = cut(frame, Axis::Vertical, header_height);
+
+    let (header, body) = cut(outer, Axis::Vertical, header_height);
     let count = |length: u32, cell: u32| u64::from(length.saturating_sub(2 * padding) / cell);
-    let size = Size::clamped(count(body.width, cell.0), count(body.height, cell.1));
-    let (x, y) = (body.x + padding as i32, body.y + padding as i32);
-    let grid = Rect::new(x, y, u32::from(size.cols) * cell.0, u32::from(size.rows) * cell.1);
-    PaneArea { session, frame, header: has_header.then_some(header), body, grid, size }
+    let size = Size::clamped(count(body.width, cell.width), count(body.height, cell.height));
+    let x = body.x + padding as i32;
+    let y = body.y + padding as i32;
+    let grid =
+        Rect::new(x, y, u32::from(size.cols) * cell.width, u32::from(size.rows) * cell.height);
+    PaneArea { session, outer, header: (header_height > 0).then_some(header), body, grid, size }
 }
 
 /// The ratio for each split that gives panes in one row or column equal room.
@@ -234,7 +276,7 @@ mod tests {
 
     use super::*;
 
-    const MEASURES: Measures = Measures { cell: (9, 20), scale: 1.0, padding: 8 };
+    const MEASURES: Measures = Measures { cell: PixelSize::new(9, 20), scale: 1.0, padding: 8 };
 
     /// Session 0, and then each next one split from an earlier one.
     fn layout(splits: &[(u64, Axis)]) -> Layout {
@@ -270,15 +312,18 @@ mod tests {
                 )
             };
             let layout = layout(&(0..6).map(split).collect::<Vec<_>>());
-            let window = (random.u32(..900), random.u32(..700));
+            let window = PixelSize::new(random.u32(..900), random.u32(..700));
             let Geometry { panes, dividers } = Geometry::new(&layout.tabs[0], window, MEASURES);
-            let parts =
-                panes.iter().map(|pane| pane.frame).chain(dividers.iter().map(|it| it.line));
+            let parts = panes
+                .iter()
+                .map(|pane| pane.outer)
+                .chain(dividers.iter().map(|divider| divider.line));
             let covered: u32 = parts.map(|part| part.width * part.height).sum();
-            assert_eq!(covered, window.0 * window.1.saturating_sub(MEASURES.bar_height()));
+            assert_eq!(covered, window.width * window.height.saturating_sub(MEASURES.bar_height()));
             for pane in panes {
-                let spot = pane.spot((random.i32(-50..999), random.i32(-50..999)));
-                assert!(spot.col < pane.size.cols && spot.row < pane.size.rows);
+                let pointer =
+                    pane.nearest_cell(Point::new(random.i32(-50..999), random.i32(-50..999)));
+                assert!(pointer.col < pane.size.cols && pointer.row < pane.size.rows);
             }
         }
     }
@@ -286,10 +331,11 @@ mod tests {
     #[test]
     fn neighbours_are_found_by_direction() {
         let layout = layout(&[(0, Axis::Horizontal), (1, Axis::Vertical)]);
-        let geometry = Geometry::new(&layout.tabs[0], (900, 600), MEASURES);
+        let geometry = Geometry::new(&layout.tabs[0], PixelSize::new(900, 600), MEASURES);
         let step = |from, direction| geometry.neighbour(SessionId(from), direction).map(|id| id.0);
-        assert_eq!([step(0, (1, 0)), step(2, (-1, 0)), step(2, (0, -1))], [1, 0, 1].map(Some));
-        assert_eq!([step(0, (0, 1)), step(1, (1, 0))], [None, None]);
+        use Direction::{Down, Left, Right, Up};
+        assert_eq!([step(0, Right), step(2, Left), step(2, Up)], [1, 0, 1].map(Some));
+        assert_eq!([step(0, Down), step(1, Right)], [None, None]);
     }
 
     #[test]
@@ -298,7 +344,7 @@ mod tests {
         for (path, ratio) in equal_ratios(&layout.tabs[0].root, &[]) {
             layout.apply(Edit::SetRatio { path, ratio });
         }
-        let geometry = Geometry::new(&layout.tabs[0], (902, 600), MEASURES);
-        assert!(geometry.panes.iter().all(|pane| pane.frame.width == 300), "{geometry:?}");
+        let geometry = Geometry::new(&layout.tabs[0], PixelSize::new(902, 600), MEASURES);
+        assert!(geometry.panes.iter().all(|pane| pane.outer.width == 300), "{geometry:?}");
     }
 }

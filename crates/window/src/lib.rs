@@ -11,9 +11,9 @@ mod draw;
 mod geometry;
 mod input;
 mod link;
-mod pace;
 pub mod paint;
 mod text;
+mod throttle;
 mod ui;
 mod widget;
 
@@ -24,7 +24,7 @@ pub use app::run;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub use desktop::services::DesktopServices;
 
-/// What the window starts with. With none of these, it brings back a kept layout or runs a shell.
+/// What the window starts with. If no field is set, it brings back a kept layout or runs a shell.
 #[derive(Clone, Debug, Default)]
 pub struct Start {
     /// A program and its arguments.
@@ -48,5 +48,5 @@ impl Start {
 
 /// The painter and adapter that a window would use with this setting.
 pub fn describe_painter(setting: oriel_config::appearance::Painter) -> String {
-    paint::describe(app::painter_choice(setting))
+    paint::describe(setting)
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-/// The streams: log lines, the same in colours, lines in many scripts, and full-screen frames.
+/// The streams: log lines, the same in colours, lines in many scripts, and full-screen updates.
 pub const NAMES: [&str; 4] = ["plain", "color", "unicode", "tui"];
 
 const WORDS: &str = "passed failed Building lib/parse.c for const void == if while Option<&T> \
@@ -18,11 +18,12 @@ pub fn generate(name: &str, bytes: usize) -> String {
     let words: Vec<_> = if name == "unicode" { SCRIPTS } else { WORDS }.split(' ').collect();
     let sentence = |rng: &mut Rng, out: &mut String| {
         for index in 0..rng.usize(2..=16) {
-            let (space, word) =
-                (if index == 0 { "" } else { " " }, words[rng.usize(..words.len())]);
-            let _ = match name == "color" && rng.u8(..10) < 3 {
-                true => write!(out, "{space}\x1b[{}m{word}\x1b[0m", STYLES[rng.usize(..4)]),
-                false => write!(out, "{space}{word}"),
+            let space = if index == 0 { "" } else { " " };
+            let word = words[rng.usize(..words.len())];
+            let _ = if name == "color" && rng.u8(..10) < 3 {
+                write!(out, "{space}\x1b[{}m{word}\x1b[0m", STYLES[rng.usize(..4)])
+            } else {
+                write!(out, "{space}{word}")
             };
         }
     };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use oriel_render::{Camera, CaptureOptions, RenderDetails};
+use oriel_render::{CaptureOptions, Capturer, RenderDetails};
 use oriel_replay::Header;
 use oriel_screen::{Palette, Snapshot};
 
@@ -12,7 +12,7 @@ use crate::output;
 pub struct Studio {
     pub palette: Palette,
     pub options: CaptureOptions,
-    camera: Camera,
+    capturer: Capturer,
     system_fonts: BTreeSet<String>,
     missing: BTreeSet<String>,
 }
@@ -22,7 +22,7 @@ impl Studio {
         Self {
             palette: header.palette.unwrap_or_default(),
             options: CaptureOptions { scale, bundled_only, ..CaptureOptions::default() },
-            camera: Camera::default(),
+            capturer: Capturer::default(),
             system_fonts: BTreeSet::new(),
             missing: BTreeSet::new(),
         }
@@ -30,7 +30,7 @@ impl Studio {
 
     /// The screen as a PNG.
     pub fn capture(&mut self, screen: &Snapshot) -> Result<Vec<u8>, Failure> {
-        let capture = self.camera.capture(screen, &self.palette, &self.options);
+        let capture = self.capturer.capture(screen, &self.palette, &self.options);
         let capture = capture.map_err(Failure::usage)?;
         self.note_fonts(&capture.details);
         Ok(capture.png)

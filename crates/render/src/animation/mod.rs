@@ -11,9 +11,9 @@ use std::time::Duration;
 
 use oriel_screen::{Palette, Size, Snapshot};
 
-use crate::capture::Sheet;
+use crate::capture::CaptureLayout;
 use crate::cpu::rows;
-use crate::details::Usage;
+use crate::details::FontUsage;
 use crate::{CaptureOptions, Damage, Rect, RenderDetails, RenderError, Scene, paint};
 use palette::Indexer;
 
@@ -23,21 +23,27 @@ const MIN_DELAY: u64 = 2;
 /// How many shades the edge of a glyph has. Fewer shades compress better.
 const SHADES: u8 = 6;
 
+/// The latest frame. It is written once the next one comes, which tells how long it lasts.
+struct PendingFrame {
+    frame: gif::Frame<'static>,
+    /// When it appears, in hundredths of a second.
+    start: u64,
+}
+
 /// Writes a looping GIF, in constant memory.
 pub struct Gif<W: Write> {
     encoder: gif::Encoder<W>,
-    sheet: Sheet,
+    layout: CaptureLayout,
     palette: Palette,
     scene: Scene,
     damage: Damage,
-    usage: Usage,
+    usage: FontUsage,
     /// The picture after the frames so far.
     shown: Vec<u32>,
     /// Where a band of the next picture is painted.
     band: Vec<u32>,
     indexer: Indexer,
-    /// The latest frame and its start. It waits for the next one, which tells how long it lasts.
-    pending: Option<(gif::Frame<'static>, u64)>,
+    pending: Option<PendingFrame>,
 }
 
 impl<W: Write> Gif<W> {
@@ -49,29 +55,29 @@ impl<W: Write> Gif<W> {
         palette: &Palette,
         options: &CaptureOptions,
     ) -> Result<Self, RenderError> {
-        let sheet = Sheet::new(canvas, &CaptureOptions { max_width: None, ..*options })?;
-        let Rect { width, height, .. } = sheet.bounds;
+        let layout = CaptureLayout::new(canvas, &CaptureOptions { max_width: None, ..*options })?;
+        let Rect { width, height, .. } = layout.bounds;
         let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        let mut scene = Scene::new(&sheet.fonts(options));
+        let mut scene = Scene::new(&layout.fonts(options));
         scene.glyphs.limit_shades(SHADES);
         Ok(Self {
             encoder,
             palette: *palette,
             scene,
             damage: Damage::default(),
-            usage: Usage::default(),
-            shown: vec![0; sheet.bounds.area()],
+            usage: FontUsage::default(),
+            shown: vec![0; layout.bounds.area()],
             band: Vec::new(),
             indexer: Indexer::default(),
             pending: None,
-            sheet,
+            layout,
         })
     }
 
     /// Shows `snapshot` from `time` on. A screen that looks like the last one adds nothing.
     pub fn frame(&mut self, time: Duration, snapshot: &Snapshot) -> Result<(), RenderError> {
-        self.sheet.compose(&mut self.scene, snapshot, &self.palette, true);
+        self.layout.compose(&mut self.scene, snapshot, &self.palette, 0);
         let changes = self.repaint();
         let area = changes.iter().fold(Rect::default(), |area, change| area.union(*change));
         if area.is_empty() {
@@ -81,7 +87,7 @@ impl<W: Write> Gif<W> {
         let start = self.flush(time)?;
         self.indexer.start(area);
         for change in changes {
-            self.indexer.add(change, rows(&self.shown, self.sheet.bounds, change));
+            self.indexer.add(change, rows(&self.shown, self.layout.bounds, change));
         }
         let indexed = self.indexer.finish();
         let frame = gif::Frame {
@@ -94,25 +100,25 @@ impl<W: Write> Gif<W> {
             buffer: Cow::Owned(indexed.pixels),
             ..gif::Frame::default()
         };
-        self.pending = Some((frame, start));
+        self.pending = Some(PendingFrame { frame, start });
         Ok(())
     }
 
     /// Ends the file. The last frame lasts until `end`.
     pub fn finish(mut self, end: Duration) -> Result<RenderDetails, RenderError> {
         if self.pending.is_none() {
-            // A GIF without a frame is no picture.
+            // Decoders refuse a GIF that has no frame.
             self.frame(Duration::ZERO, &Snapshot::blank(Size::MIN))?;
         }
         self.flush(end)?;
         self.encoder.into_inner()?.flush()?;
-        Ok(self.usage.details(&self.scene, self.palette, self.sheet.padding, self.sheet.scale))
+        Ok(self.usage.details(&self.scene, self.palette, self.layout.padding, self.layout.scale))
     }
 
     /// Writes the pending frame, to last until `time`, and returns when the next one starts.
     fn flush(&mut self, time: Duration) -> Result<u64, RenderError> {
         let now = ((time.as_millis() + 5) / 10) as u64;
-        let Some((mut frame, start)) = self.pending.take() else { return Ok(now) };
+        let Some(PendingFrame { mut frame, start }) = self.pending.take() else { return Ok(now) };
         let end = now.max(start + MIN_DELAY);
         frame.delay = u16::try_from(end - start).unwrap_or(u16::MAX);
         self.encoder.write_frame(&frame)?;
@@ -121,7 +127,7 @@ impl<W: Write> Gif<W> {
 
     /// Brings `shown` up to date, and returns rectangles around the pixels that changed.
     fn repaint(&mut self) -> Vec<Rect> {
-        let stride = self.sheet.bounds.width as usize;
+        let stride = self.layout.bounds.width as usize;
         let mut changes = Vec::new();
         for band in self.damage.update(&self.scene) {
             self.band.resize(band.area(), 0);
@@ -133,16 +139,14 @@ impl<W: Write> Gif<W> {
                     let same = |(old, new): &(&u32, &u32)| old == new;
                     let before = old.iter().zip(new).take_while(same).count() as i32;
                     let after = old.iter().zip(new).rev().take_while(same).count() as i32;
-                    change = change.union(Rect::between(
-                        band.x + before,
-                        y,
-                        band.right() - after,
-                        y + 1,
-                    ));
+                    let differing = Rect::between(band.x + before, y, band.right() - after, y + 1);
+                    change = change.union(differing);
                     old.copy_from_slice(new);
                 }
             }
-            changes.extend((!change.is_empty()).then_some(change));
+            if !change.is_empty() {
+                changes.push(change);
+            }
         }
         changes
     }

@@ -35,17 +35,19 @@ impl Indexer {
     pub fn add<'a>(&mut self, part: Rect, rows: impl Iterator<Item = &'a [u32]>) {
         let at = part.offset(-self.area.x, -self.area.y);
         let targets = self.numbers.chunks_exact_mut(self.area.width as usize).skip(at.y as usize);
-        let mut last = (0, 0);
+        // Neighbours mostly have the same colour, which then needs no lookup.
+        let mut last_color = 0;
+        let mut last_number = 0;
         for (numbers, row) in targets.zip(rows) {
             for (number, &color) in numbers[at.x as usize..].iter_mut().zip(row) {
-                if color != last.0 {
-                    let number = self.known.entry(color).or_insert_with(|| {
+                if color != last_color {
+                    last_color = color;
+                    last_number = *self.known.entry(color).or_insert_with(|| {
                         self.colors.push(color);
                         self.colors.len() as u32 - 1
                     });
-                    last = (color, *number);
                 }
-                *number = last.1;
+                *number = last_number;
             }
         }
     }
@@ -79,15 +81,19 @@ impl Indexer {
             let halves = boxes.swap_remove(worst.unwrap_or_default()).split();
             boxes.extend(halves);
         }
-        let (mut palette, mut indices) = (vec![0], vec![0; self.colors.len()]);
+        let mut palette = vec![0];
+        let mut indices = vec![0; self.colors.len()];
         for colors in boxes {
-            colors.shades.iter().for_each(|shade| indices[shade.number] = palette.len() as u8);
+            for shade in colors.shades.iter() {
+                indices[shade.number] = palette.len() as u8;
+            }
             palette.push(self.colors[colors.typical()]);
         }
         (palette, indices)
     }
 }
 
+/// One of a frame's colours, and how many of its pixels have it.
 struct Shade {
     number: usize,
     channels: [f64; 3],
@@ -115,7 +121,8 @@ impl<'a> ColorBox<'a> {
         Self { shades, mean, axis, error: errors[axis] }
     }
 
-    /// Cuts at the mean. With more colours than boxes, the worst box has some on either side.
+    /// Cuts the box in two at its mean. While there are more colours than boxes, the box with the
+    /// largest error has colours on both sides, so neither half is empty.
     fn split(self) -> [Self; 2] {
         let Self { shades, mean, axis, .. } = self;
         shades.sort_by_key(|shade| shade.channels[axis] > mean[axis]);

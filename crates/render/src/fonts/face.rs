@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use oriel_screen::Attrs;
 use swash::proxy::CharmapProxy;
-use swash::{CacheKey, FontRef, tag_from_bytes};
+use swash::{CacheKey, FontRef, GlyphId, tag_from_bytes};
 
 use super::gridfit::Outlines;
 use crate::FontUse;
@@ -100,7 +100,8 @@ impl Face {
         let font = FontRef::from_index((*data).as_ref(), index as usize)?;
         let has_color =
             [b"CBDT", b"sbix", b"COLR"].iter().any(|tag| font.table(tag_from_bytes(tag)).is_some());
-        let (offset, key, charmap) = (font.offset, font.key, CharmapProxy::from_font(&font));
+        let FontRef { offset, key, .. } = font;
+        let charmap = CharmapProxy::from_font(&font);
         Some(Self { source, has_color, outlines: None, data, offset, key, charmap })
     }
 
@@ -109,7 +110,7 @@ impl Face {
     }
 
     /// The glyph of a character; 0 if the face has none.
-    pub fn glyph(&self, character: char) -> u16 {
+    pub fn glyph(&self, character: char) -> GlyphId {
         self.charmap.materialize(&self.font()).map(character)
     }
 }

@@ -6,6 +6,8 @@
 
 use std::sync::OnceLock;
 
+use swash::GlyphId;
+
 use crate::{Rect, Sprite};
 
 /// About how large a glyph is drawn before it is shrunk, in pixels to the em.
@@ -52,23 +54,28 @@ impl Outlines {
         })
     }
 
-    /// A glyph, placed relative to the start of its baseline. Without `strokes`, as designed.
-    pub fn draw(&self, id: u16, size: f32, strokes: Option<Strokes>) -> Option<Sprite> {
+    /// A glyph, placed relative to the start of its baseline. Without `strokes`, it is not
+    /// fitted to the grid.
+    pub fn draw(&self, id: GlyphId, size: f32, strokes: Option<Strokes>) -> Option<Sprite> {
         let times = (LARGE / size).round().max(1.0);
         let (large, coverage) = self.font().rasterize_indexed(id, size * times);
-        let stretch =
-            strokes.map_or(Stretch(vec![(0.0, 0.0)]), |strokes| self.stretch(size, strokes));
+        let stretch = match strokes {
+            Some(strokes) => self.stretch(size, strokes),
+            None => Stretch { knots: vec![Knot::BASELINE] },
+        };
         // The height, in small pixels above the baseline, of the top of a large row.
         let height_of =
             |row: usize| stretch.apply((large.ymin + (large.height - row) as i32) as f32 / times);
         let column_of = |col: usize| (large.xmin + col as i32).div_euclid(times as i32);
-        let (top, bottom) = (height_of(0).ceil() as i32, height_of(large.height).floor() as i32);
+        let top = height_of(0).ceil() as i32;
+        let bottom = height_of(large.height).floor() as i32;
         let rect =
             Rect::between(column_of(0), -top, column_of(large.width.max(1) - 1) + 1, -bottom);
 
         let mut sums = vec![0.0; rect.area()];
         for (index, row) in coverage.chunks_exact(large.width.max(1)).enumerate() {
-            let (high, low) = (height_of(index), height_of(index + 1));
+            let high = height_of(index);
+            let low = height_of(index + 1);
             for y in (low.floor() as i32).max(bottom)..(high.ceil() as i32).min(top) {
                 let share = (high.min((y + 1) as f32) - low.max(y as f32)) / times;
                 let sums = &mut sums[(top - 1 - y) as usize * rect.width as usize..];
@@ -82,54 +89,77 @@ impl Outlines {
     }
 
     fn stretch(&self, size: f32, strokes: Strokes) -> Stretch {
-        let span = |character| {
+        let bottom_and_top = |character| {
             let bounds = self.font().metrics(character, size).bounds;
             (bounds.ymin, bounds.ymin + bounds.height)
         };
-        let (low, high) = span('-');
-        let (thick, whole) = (high - low, (high - low).round().max(1.0));
-        // The edges of a stroke, and where they go for it to be centred on `to`.
-        let stroke = |centre: f32, to: f32| {
-            let to = (to - whole / 2.0).round();
-            [(centre - thick / 2.0, to), (centre + thick / 2.0, to + whole)]
+        let (dash_bottom, dash_top) = bottom_and_top('-');
+        let thickness = dash_top - dash_bottom;
+        let drawn_thickness = thickness.round().max(1.0);
+        // The lower and upper edge of a stroke whose centre is designed at one height, and is to be
+        // drawn as near to another as whole pixels allow.
+        let stroke = |designed: f32, wanted: f32| {
+            let drawn = (wanted - drawn_thickness / 2.0).round();
+            [
+                Knot { designed: designed - thickness / 2.0, drawn },
+                Knot { designed: designed + thickness / 2.0, drawn: drawn + drawn_thickness },
+            ]
         };
-        let (small, capital) = (span('x').1, span('H').1);
-        let mut knots = vec![(0.0, 0.0)];
+        let (_, x_height) = bottom_and_top('x');
+        let (_, cap_height) = bottom_and_top('H');
+        let mut knots = vec![Knot::BASELINE];
         match strokes {
-            Strokes::Capitals => knots.extend(stroke(capital * 0.515, capital.round() * 0.515)),
+            Strokes::Capitals => {
+                knots.extend(stroke(cap_height * 0.515, cap_height.round() * 0.515))
+            }
             Strokes::SmallLetters => {
                 // Rounding up keeps the counters of small letters open.
-                let fitted = (small + 0.8).floor();
-                knots.extend(stroke(small / 2.0, fitted / 2.0));
-                knots.push((small, fitted));
+                let drawn = (x_height + 0.8).floor();
+                knots.extend(stroke(x_height / 2.0, drawn / 2.0));
+                knots.push(Knot { designed: x_height, drawn });
             }
             Strokes::Signs => {
-                let (axis, apart) = ((low + high) / 2.0, (span('=').1 - span('=').0 - thick) / 2.0);
-                let fitted = stroke(axis, axis)[0].1 + whole / 2.0;
-                let steps = [-1.0, 0.0, 1.0].into_iter();
-                knots.extend(
-                    steps.flat_map(|step| {
-                        stroke(axis + step * apart, fitted + step * apart.round())
-                    }),
-                );
+                let axis = (dash_bottom + dash_top) / 2.0;
+                let (equals_bottom, equals_top) = bottom_and_top('=');
+                let apart = (equals_top - equals_bottom - thickness) / 2.0;
+                let [lower_edge, _] = stroke(axis, axis);
+                let drawn_axis = lower_edge.drawn + drawn_thickness / 2.0;
+                for step in [-1.0, 0.0, 1.0] {
+                    knots.extend(stroke(axis + step * apart, drawn_axis + step * apart.round()));
+                }
             }
         }
-        knots.push((capital, capital.round()));
+        knots.push(Knot { designed: cap_height, drawn: cap_height.round() });
         // At tiny sizes there are fewer rows than strokes.
-        knots.dedup_by(|next, kept| next.0 <= kept.0 || next.1 < kept.1);
-        Stretch(knots)
+        knots.dedup_by(|next, kept| next.designed <= kept.designed || next.drawn < kept.drawn);
+        Stretch { knots }
     }
 }
 
-/// Heights as designed and as drawn, both rising.
-struct Stretch(Vec<(f32, f32)>);
+/// A height above the baseline in the font's design, and the height at which it is drawn.
+#[derive(Clone, Copy)]
+struct Knot {
+    designed: f32,
+    drawn: f32,
+}
+
+impl Knot {
+    const BASELINE: Self = Self { designed: 0.0, drawn: 0.0 };
+}
+
+/// Maps designed heights to drawn ones, in straight lines between knots that rise in both.
+struct Stretch {
+    knots: Vec<Knot>,
+}
 
 impl Stretch {
     fn apply(&self, height: f32) -> f32 {
-        let next = self.0.partition_point(|knot| knot.0 <= height);
-        let (from, to) = self.0[next.saturating_sub(1)];
-        let slope =
-            self.0.get(next).filter(|_| next > 0).map_or(1.0, |end| (end.1 - to) / (end.0 - from));
-        to + (height - from) * slope
+        let next = self.knots.partition_point(|knot| knot.designed <= height);
+        let start = self.knots[next.saturating_sub(1)];
+        let slope = match self.knots.get(next) {
+            Some(end) if next > 0 => (end.drawn - start.drawn) / (end.designed - start.designed),
+            _ => 1.0,
+        };
+        start.drawn + (height - start.designed) * slope
     }
 }

@@ -7,12 +7,13 @@ mod system;
 
 use std::sync::Arc;
 
+use swash::GlyphId;
 use swash::text::Codepoint;
 
 use crate::Sprite;
 pub(crate) use face::{Face, FontStyle};
-use raster::{Rasterizer, Room};
-use system::System;
+use raster::{GlyphFit, Rasterizer};
+use system::SystemFonts;
 
 /// The fonts to draw with.
 #[derive(Clone, Debug, PartialEq)]
@@ -127,25 +128,30 @@ pub(crate) struct Fonts {
     chosen_fallback: Vec<Arc<Face>>,
     bundled_text: [Arc<Face>; 4],
     bundled_symbols: [Arc<Face>; 2],
-    system: System,
+    /// `None` if only bundled fonts may be used.
+    system: Option<SystemFonts>,
     rasterizer: Rasterizer,
 }
 
 impl Fonts {
     pub fn new(options: &FontOptions) -> Self {
         let bundled_text = Face::bundled_text();
-        let mut system = System::new(!options.bundled_only);
+        let mut system = (!options.bundled_only).then(SystemFonts::default);
         let mut missing = Vec::new();
         let mut family = |name: &String| {
-            let found = match face::is_bundled_family(name) {
-                true => Some(bundled_text.clone()),
-                false => system.family(name),
+            let found = if face::is_bundled_family(name) {
+                Some(bundled_text.clone())
+            } else {
+                system.as_mut().and_then(|system| system.family(name))
             };
-            missing.extend(found.is_none().then(|| name.clone()));
+            if found.is_none() {
+                missing.push(name.clone());
+            }
             found
         };
         let text = options.family.as_ref().and_then(&mut family).unwrap_or(bundled_text.clone());
-        let chosen_fallback = options.fallback.iter().filter_map(family).map(|[f, ..]| f).collect();
+        let chosen_fallback =
+            options.fallback.iter().filter_map(family).map(|[regular, ..]| regular).collect();
         Self {
             options: options.clone(),
             metrics: Metrics::new(&text[0], options),
@@ -180,40 +186,46 @@ impl Fonts {
         let mut attempt = |face: &Arc<Face>| {
             let in_grid =
                 Arc::ptr_eq(face, primary) && cluster.cols == 1 && !is_icon(cluster.base());
-            let room = if in_grid { Room::AsDesigned } else { Room::Fitted };
-            let sprite =
-                self.rasterizer.guarded(|it| it.cluster(face, cluster, room, &self.metrics))?;
+            let fit = if in_grid { GlyphFit::AsDesigned } else { GlyphFit::Fitted };
+            let sprite = self.rasterizer.catching_panics(|rasterizer| {
+                rasterizer.cluster(face, cluster, fit, &self.metrics)
+            })?;
             Some((sprite, face.clone()))
         };
         let chosen = || std::iter::once(primary).chain(&self.chosen_fallback);
         if cluster.is_emoji() {
             let in_color = chosen().filter(|face| face.has_color).find_map(&mut attempt);
-            if let Some(found) = in_color.or_else(|| self.system.find_emoji(&mut attempt)) {
+            if let Some(found) = in_color.or_else(|| self.system.as_mut()?.find_emoji(&mut attempt))
+            {
                 return Some(found);
             }
         }
-        // The bundled symbol fonts have stray glyphs among the icons and the CJK letters.
+        // The bundled symbol fonts have a few unrelated glyphs at the code points of icons and CJK
+        // letters, which must not hide the machine's fonts for those.
         let stray =
             is_icon(cluster.base()) || (cluster.cols == 2 && cluster.base().is_alphabetic());
         let symbols = self.bundled_symbols.iter().filter(|_| !stray || cluster.is_emoji());
         let bundled = std::iter::once(&self.bundled_text[cluster.style.index()]).chain(symbols);
         let found = chosen().chain(bundled).find_map(&mut attempt);
-        found.or_else(|| self.system.find(cluster.base(), &mut attempt))
+        found.or_else(|| self.system.as_mut()?.find(cluster.base(), &mut attempt))
     }
 
     /// Shapes ASCII signs in the text font. Returns each glyph with its column, or `None` if the
     /// font does not join them.
-    pub fn ligature(&mut self, signs: &str, style: FontStyle) -> Option<Vec<(u32, u16)>> {
+    pub fn ligature(&mut self, signs: &str, style: FontStyle) -> Option<Vec<(u32, GlyphId)>> {
         let face = &self.text[style.index()];
-        let glyphs =
-            self.rasterizer.guarded(|it| Some(it.shape(face, signs, style, self.metrics.size)))?;
+        let glyphs = self.rasterizer.catching_panics(|rasterizer| {
+            Some(rasterizer.shape(face, signs, style, self.metrics.size))
+        })?;
         let glyphs: Vec<_> = glyphs.iter().map(|glyph| (glyph.source, glyph.id)).collect();
         let plain = (0..).zip(signs.chars().map(|sign| face.glyph(sign)));
         (!plain.eq(glyphs.iter().copied())).then_some(glyphs)
     }
 
     /// Draws one glyph of [`Fonts::ligature`].
-    pub fn draw_glyph(&mut self, id: u16, style: FontStyle) -> Option<Sprite> {
-        self.rasterizer.guarded(|it| it.glyph(&self.text[style.index()], id, style, &self.metrics))
+    pub fn draw_glyph(&mut self, id: GlyphId, style: FontStyle) -> Option<Sprite> {
+        self.rasterizer.catching_panics(|rasterizer| {
+            rasterizer.glyph(&self.text[style.index()], id, style, &self.metrics)
+        })
     }
 }

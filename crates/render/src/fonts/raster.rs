@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use swash::scale::{Render, ScaleContext, Source, StrikeWith};
 use swash::shape::ShapeContext;
 use swash::text::{Codepoint, Script};
-use swash::zeno::Transform;
-use swash::{Setting, Style, Weight};
+use swash::zeno::{Placement, Transform};
+use swash::{GlyphId, Setting, Style, Weight};
 
 use super::gridfit::Strokes;
 use super::{Cluster, Face, FontStyle, Metrics};
@@ -18,18 +18,18 @@ const SLANT: f32 = 0.2;
 /// How many characters of a cell are drawn: more than any script or emoji needs.
 const MAX_CLUSTER: usize = 16;
 
-/// Where a glyph may put its ink.
+/// How a glyph is placed in its cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Room {
-    /// The font made the grid, so its overhangs are meant.
+pub(super) enum GlyphFit {
+    /// The cells were measured from this font, so whatever sticks out of them is meant to.
     AsDesigned,
-    /// It is from another font: centre it, and shrink it if it is too large.
+    /// The glyph is from another font, so it is centred, and shrunk if it is too large.
     Fitted,
 }
 
 /// A glyph and its place, in pixels to the right of the first one's origin and above the baseline.
 pub(super) struct Shaped {
-    pub id: u16,
+    pub id: GlyphId,
     /// The byte offset of its text.
     pub source: u32,
     x: f32,
@@ -38,13 +38,13 @@ pub(super) struct Shaped {
 }
 
 /// What a face must fake to show a style.
-struct Emphasis {
+struct FakedStyle {
     weight: Option<Setting<f32>>,
     embolden: bool,
     slant: bool,
 }
 
-impl Emphasis {
+impl FakedStyle {
     fn new(face: &Face, style: FontStyle) -> Self {
         let has = face.font().attributes();
         let weight = if style.bold { 700.0 } else { 400.0 };
@@ -64,9 +64,9 @@ pub(super) struct Rasterizer {
 }
 
 impl Rasterizer {
-    /// swash panics on some odd clusters and damaged fonts. Any program can print such text, so
-    /// that must cost no more than the glyph.
-    pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    /// Runs `work`, and turns a panic into `None`. swash panics on some odd clusters and damaged
+    /// fonts, and any program can print such text, so that must cost no more than the glyph.
+    pub fn catching_panics<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| {
             *self = Self::default();
             None
@@ -79,14 +79,20 @@ impl Rasterizer {
         // swash's rules for Myanmar loop for ever on some clusters.
         let script = script.filter(|&script| script != Script::Myanmar);
         let builder = self.shaper.builder(face.font()).script(script.unwrap_or(Script::Latin));
-        let mut shaper = builder.size(size).variations(Emphasis::new(face, style).weight).build();
+        let mut shaper = builder.size(size).variations(FakedStyle::new(face, style).weight).build();
         shaper.add_str(text);
-        let (mut glyphs, mut pen) = (Vec::new(), 0.0);
+        let mut glyphs = Vec::new();
+        let mut x = 0.0;
         shaper.shape_with(|cluster| {
             for glyph in cluster.glyphs {
-                let (id, source, advance) = (glyph.id, cluster.source.start, glyph.advance);
-                glyphs.push(Shaped { id, source, x: pen + glyph.x, y: glyph.y, advance });
-                pen += advance;
+                glyphs.push(Shaped {
+                    id: glyph.id,
+                    source: cluster.source.start,
+                    x: x + glyph.x,
+                    y: glyph.y,
+                    advance: glyph.advance,
+                });
+                x += glyph.advance;
             }
         });
         glyphs
@@ -96,7 +102,7 @@ impl Rasterizer {
     pub fn glyph(
         &mut self,
         face: &Face,
-        id: u16,
+        id: GlyphId,
         style: FontStyle,
         cell: &Metrics,
     ) -> Option<Sprite> {
@@ -110,7 +116,7 @@ impl Rasterizer {
         &mut self,
         face: &Face,
         cluster: Cluster<'_>,
-        room: Room,
+        fit: GlyphFit,
         cell: &Metrics,
     ) -> Option<Sprite> {
         let base = cluster.base();
@@ -118,7 +124,7 @@ impl Rasterizer {
             return None;
         }
         let mut style = cluster.style;
-        if room == Room::Fitted && !base.is_alphanumeric() {
+        if fit == GlyphFit::Fitted && !base.is_alphanumeric() {
             // A faked style only smudges a symbol.
             style = FontStyle::default();
         }
@@ -128,13 +134,14 @@ impl Rasterizer {
         let space = Rect { width: own.width + cell.width * u32::from(cluster.may_spill), ..own };
         if let Some(image) = glyphs.iter().find_map(|glyph| self.color(face, glyph.id, size)) {
             let image = image.fitted(space.width, space.height.min((size * 1.2) as u32));
-            let (x, y) = ((space.width - image.width) / 2, (space.height - image.height) / 2);
+            let x = (space.width - image.width) / 2;
+            let y = (space.height - image.height) / 2;
             let rect = image.bounds().offset(x as i32, y as i32);
             return Some(Sprite { rect, pixels: Pixels::Color(image.pixels) });
         }
         let mut sprite = self.outlines(face, &glyphs, style, size, Strokes::of(base))?;
         let mut ink = sprite.rect.offset(0, cell.baseline as i32);
-        if room == Room::Fitted {
+        if fit == GlyphFit::Fitted {
             let advance: f32 = glyphs.iter().map(|glyph| glyph.advance).sum();
             ink.x += ((own.width as f32 - advance) / 2.0).round() as i32;
             // Its faint outermost pixels may stick out.
@@ -193,14 +200,14 @@ impl Rasterizer {
                 glyphs.iter().filter_map(|g| Some(placed(g, outlines.draw(g.id, size, hint)?)));
             return Sprite::merge(parts.collect());
         }
-        let emphasis = Emphasis::new(face, style);
+        let faked = FakedStyle::new(face, style);
         let builder = self.scaler.builder(face.font()).size(size).hint(hint.is_some());
-        let mut scaler = builder.variations(emphasis.weight).build();
+        let mut scaler = builder.variations(faked.weight).build();
         let mut render = Render::new(&[Source::Outline]);
-        render.embolden(if emphasis.embolden { size / 45.0 } else { 0.0 });
+        render.embolden(if faked.embolden { size / 45.0 } else { 0.0 });
         // Leaning about the middle of the letters keeps them in their cells.
         let lean = Transform::new(1.0, 0.0, SLANT, 1.0, -SLANT * size * 0.3, 0.0);
-        render.transform(emphasis.slant.then_some(lean));
+        render.transform(faked.slant.then_some(lean));
         let parts = glyphs.iter().filter_map(|glyph| {
             let image = render.render(&mut scaler, glyph.id)?;
             let at = image.placement;
@@ -211,7 +218,7 @@ impl Rasterizer {
     }
 
     /// A glyph in its own colours, at whatever size the face has.
-    fn color(&mut self, face: &Face, id: u16, size: f32) -> Option<Image> {
+    fn color(&mut self, face: &Face, id: GlyphId, size: f32) -> Option<Image> {
         if !face.has_color {
             return None;
         }
@@ -225,7 +232,7 @@ impl Rasterizer {
             let mut scaler = self.scaler.builder(face.font()).size(2.0 * size).build();
             Render::new(&[Source::ColorOutline(0)]).render(&mut scaler, id)
         })?;
-        let (width, height) = (picture.placement.width, picture.placement.height);
+        let Placement { width, height, .. } = picture.placement;
         let whole = picture.data.len() == 4 * (width * height) as usize && !picture.data.is_empty();
         whole.then(|| Image::from_samples(width, height, &picture.data, 4))
     }

@@ -33,8 +33,8 @@ const PREFERRED: [&str; 13] = [
     "Malgun Gothic",
 ];
 
-pub(super) struct System {
-    allowed: bool,
+#[derive(Default)]
+pub(super) struct SystemFonts {
     catalog: Option<Catalog>,
 }
 
@@ -46,20 +46,15 @@ struct Catalog {
     opened: HashMap<ID, Option<Arc<Face>>>,
 }
 
-impl System {
-    /// Unless `allowed`, it stays empty.
-    pub fn new(allowed: bool) -> Self {
-        Self { allowed, catalog: None }
-    }
-
-    fn catalog(&mut self) -> Option<&mut Catalog> {
-        self.allowed.then(|| self.catalog.get_or_insert_with(Catalog::load))
+impl SystemFonts {
+    fn catalog(&mut self) -> &mut Catalog {
+        self.catalog.get_or_insert_with(Catalog::load)
     }
 
     /// The nearest face of a family to each [`FontStyle`]. The name may also be that of one weight,
     /// as in `Iosevka Light`, or `monospace` for the machine's default.
     pub fn family(&mut self, name: &str) -> Option<[Arc<Face>; 4]> {
-        let catalog = self.catalog()?;
+        let catalog = self.catalog();
         let (name, weight) = catalog.resolve(name)?;
         let [regular, bold, italic, both] = FontStyle::ALL.map(|style| {
             let id = catalog.database.query(&Query {
@@ -75,7 +70,7 @@ impl System {
 
     /// Offers the colour emoji fonts to `attempt`, until it takes one.
     pub fn find_emoji<T>(&mut self, mut attempt: impl FnMut(&Arc<Face>) -> Option<T>) -> Option<T> {
-        let catalog = self.catalog()?;
+        let catalog = self.catalog();
         (0..catalog.emoji.len()).find_map(|index| attempt(&catalog.open(catalog.emoji[index])?))
     }
 
@@ -85,11 +80,10 @@ impl System {
         character: char,
         mut attempt: impl FnMut(&Arc<Face>) -> Option<T>,
     ) -> Option<T> {
-        let catalog = self.catalog()?;
+        let catalog = self.catalog();
         (0..catalog.fallback.len()).find_map(|index| {
-            attempt(
-                &catalog.open(catalog.fallback[index]).filter(|face| face.glyph(character) != 0)?,
-            )
+            let face = catalog.open(catalog.fallback[index])?;
+            if face.glyph(character) == 0 { None } else { attempt(&face) }
         })
     }
 }

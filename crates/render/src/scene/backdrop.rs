@@ -22,10 +22,10 @@ pub struct Backdrop {
 
 /// A [`Backdrop`] at the size of the frame, ready to copy.
 #[derive(Clone, Debug, Default)]
-pub struct Ground {
-    /// Every pixel, if there is no picture.
+pub struct ScaledBackdrop {
+    /// The colour of every pixel, if there is no picture.
     pub color: Rgba,
-    /// The final pixels, if there is one. It keeps its allocation until they change.
+    /// The picture, already mixed with the colour. It keeps its allocation until it changes.
     pub image: Option<Arc<Image>>,
 }
 
@@ -35,21 +35,22 @@ impl Backdrop {
         Self { color, opacity: 1.0, image: None, image_opacity: 1.0 }
     }
 
-    pub(super) fn ground(&self, bounds: Rect) -> Ground {
+    pub(super) fn scaled_to(&self, bounds: Rect) -> ScaledBackdrop {
         let image = self.image.as_ref().filter(|_| !bounds.is_empty()).map(|image| {
             let mut image = image.covering(bounds.width, bounds.height);
             let color = Rgba::from(self.color).pixel();
-            let (strength, opacity) = (level(self.image_opacity), level(self.opacity));
+            let image_opacity = level(self.image_opacity);
+            let opacity = level(self.opacity);
             for pixel in &mut image.pixels {
-                *pixel = fade(over(fade(*pixel, strength), color), opacity);
+                *pixel = fade(over(fade(*pixel, image_opacity), color), opacity);
             }
             Arc::new(image)
         });
-        Ground { color: Rgba::new(self.color, self.opacity), image }
+        ScaledBackdrop { color: Rgba::new(self.color, self.opacity), image }
     }
 }
 
-// Pictures are too large to compare every frame, so these go by which one it is.
+// Pictures are too large to compare every frame, so these compare their addresses.
 
 impl PartialEq for Backdrop {
     fn eq(&self, other: &Self) -> bool {
@@ -59,9 +60,9 @@ impl PartialEq for Backdrop {
     }
 }
 
-impl PartialEq for Ground {
+impl PartialEq for ScaledBackdrop {
     fn eq(&self, other: &Self) -> bool {
-        let key = |ground: &Self| (ground.color, ground.image.as_ref().map(Arc::as_ptr));
+        let key = |backdrop: &Self| (backdrop.color, backdrop.image.as_ref().map(Arc::as_ptr));
         key(self) == key(other)
     }
 }

@@ -7,10 +7,10 @@ use oriel_screen::{Attrs, Color, Fit, Palette, Rgb, Row, Style, Underline};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::inks::Inks;
-use super::row::Adornments;
+use super::colors::PaneColors;
+use super::row::RowView;
 use super::{Drawing, Quad, Scene};
-use crate::drawn::Figure;
+use crate::figures::{Corner, Figure};
 use crate::{Rect, Rgba};
 
 /// How to draw a line of text.
@@ -50,21 +50,24 @@ fn cells(text: &str) -> impl Iterator<Item = (&str, u32)> {
 }
 
 /// Rectangles that do not overlap and cover the border of `rect`, except its rounded corners.
-pub(super) fn frame(rect: Rect, thickness: u32, radius: u32) -> [Rect; 6] {
-    let (left, top, right, bottom) = (rect.x, rect.y, rect.right(), rect.bottom());
+pub(super) fn border_rects(rect: Rect, thickness: u32, radius: u32) -> [Rect; 6] {
+    let [left, top, right, bottom] = rect.edges();
     let thickness = thickness.min(rect.width.min(rect.height).div_ceil(2)) as i32;
     let radius = radius as i32;
-    let (upper, lower) = ((top + thickness).min(bottom), (bottom - thickness).max(top + thickness));
-    let (first, last) = ((left + thickness).min(right), (right - thickness).max(left + thickness));
-    let (below_corners, above_corners) = (top + radius, bottom - radius);
+    let inner_top = (top + thickness).min(bottom);
+    let inner_bottom = (bottom - thickness).max(top + thickness);
+    let inner_left = (left + thickness).min(right);
+    let inner_right = (right - thickness).max(left + thickness);
+    let below_corners = top + radius;
+    let above_corners = bottom - radius;
     [
-        Rect::between(left + radius, top, right - radius, upper.min(below_corners)),
-        Rect::between(left + radius, lower.max(above_corners), right - radius, bottom),
-        Rect::between(left, below_corners, first, above_corners),
-        Rect::between(last, below_corners, right, above_corners),
+        Rect::between(left + radius, top, right - radius, inner_top.min(below_corners)),
+        Rect::between(left + radius, inner_bottom.max(above_corners), right - radius, bottom),
+        Rect::between(left, below_corners, inner_left, above_corners),
+        Rect::between(inner_right, below_corners, right, above_corners),
         // What a border thicker than its radius covers beyond those.
-        Rect::between(first, below_corners, last, upper.min(above_corners)),
-        Rect::between(first, lower, last, above_corners),
+        Rect::between(inner_left, below_corners, inner_right, inner_top.min(above_corners)),
+        Rect::between(inner_left, inner_bottom, inner_right, above_corners),
     ]
 }
 
@@ -87,7 +90,8 @@ impl Scene {
 
     /// Draws a shadow around a rectangle with rounded corners, fading out over `blur` pixels.
     pub fn shadow(&mut self, rect: Rect, radius: u32, blur: u32, color: impl Into<Rgba>) {
-        let (color, radius) = (color.into(), radius.min(rect.width.min(rect.height) / 2));
+        let color = color.into();
+        let radius = radius.min(rect.width.min(rect.height) / 2);
         let mut quads = self.border(rect, radius, rect.width.max(rect.height), color);
         for ring in 1..=blur {
             let nearness = 1.0 - ring as f32 / (blur + 1) as f32;
@@ -99,13 +103,16 @@ impl Scene {
 
     fn border(&mut self, rect: Rect, radius: u32, thickness: u32, color: Rgba) -> Vec<Quad> {
         let radius = radius.min(rect.width.min(rect.height) / 2);
-        let sides = frame(rect, thickness, radius).into_iter().filter(|side| !side.is_empty());
+        let sides =
+            border_rects(rect, thickness, radius).into_iter().filter(|side| !side.is_empty());
         let mut quads: Vec<_> = sides.map(|side| Quad::solid(side, color)).collect();
-        for (right, bottom) in [(false, false), (true, false), (false, true), (true, true)] {
-            let x = if right { rect.right() - radius as i32 } else { rect.x };
-            let y = if bottom { rect.bottom() - radius as i32 } else { rect.y };
-            let corner = Figure::Corner { radius, thickness: thickness.min(radius), right, bottom };
-            quads.extend(self.glyphs.figure(corner).map(|corner| Quad::glyph(corner, x, y, color)));
+        for corner in Corner::ALL {
+            let x = if corner.is_right() { rect.right() - radius as i32 } else { rect.x };
+            let y = if corner.is_bottom() { rect.bottom() - radius as i32 } else { rect.y };
+            let figure = Figure::RoundedCorner { corner, radius, thickness: thickness.min(radius) };
+            if let Some(glyph) = self.glyphs.figure(figure) {
+                quads.push(Quad::glyph(glyph, x, y, color));
+            }
         }
         quads
     }
@@ -130,7 +137,10 @@ impl Scene {
             total += cols;
             total > room
         });
-        let (mut row, mut used, style) = (Row::default(), u32::from(too_long), label.style());
+        let style = label.style();
+        let mut row = Row::default();
+        // A text that is cut gives one column to the ellipsis.
+        let mut used = u32::from(too_long);
         for (text, cols) in cells(text) {
             used += cols;
             if used > room {
@@ -141,14 +151,13 @@ impl Scene {
         if too_long && room > 0 {
             row.push("…", Fit::Narrow, style, None);
         }
-        let inks = Inks {
+        let colors = PaneColors {
             palette: Palette::default(),
             overrides: Arc::default(),
             reverse_video: false,
             dim: 0,
         };
-        let drawing =
-            self.rows.builder.build(&mut self.glyphs, &row, &inks, &Adornments::default());
+        let drawing = self.rows.builder.build(&mut self.glyphs, &row, &colors, &RowView::default());
         self.push(drawing, x, y, self.bounds);
         row.width() * cell.width
     }

@@ -2,27 +2,39 @@
 
 use std::sync::Arc;
 
-use super::{Ground, Layer, Scene};
-use crate::Rect;
+use super::{Layer, ScaledBackdrop, Scene};
+use crate::{Rect, SpriteEpoch};
+
+/// The properties of a frame that affect every one of its pixels.
+#[derive(PartialEq)]
+struct Basis {
+    bounds: Rect,
+    backdrop: ScaledBackdrop,
+    epoch: SpriteEpoch,
+}
 
 /// Remembers the last frame that was painted. The default remembers none.
 #[derive(Default)]
 pub struct Damage {
-    /// The size, ground and epoch, which affect every pixel.
-    whole: Option<(Rect, Ground, u64)>,
+    basis: Option<Basis>,
     layers: Vec<Layer>,
 }
 
 impl Damage {
-    /// Takes `scene` as painted, and returns the parts to paint for that to be true: bands that do
-    /// not overlap, from the top down. There are none if the frame looks the same as the last.
+    /// Returns the parts of `scene` that differ from the last frame, and remembers it as painted.
+    /// The parts are bands that do not overlap, from the top down.
     pub fn update(&mut self, scene: &Scene) -> Vec<Rect> {
-        let whole = Some((scene.bounds(), scene.ground().clone(), scene.epoch()));
-        let mut rects = match whole == self.whole {
-            true => changes(&self.layers, scene.layers()),
-            false => vec![scene.bounds()],
+        let basis = Some(Basis {
+            bounds: scene.bounds(),
+            backdrop: scene.scaled_backdrop().clone(),
+            epoch: scene.epoch(),
+        });
+        let mut rects = if basis == self.basis {
+            changes(&self.layers, scene.layers())
+        } else {
+            vec![scene.bounds()]
         };
-        self.whole = whole;
+        self.basis = basis;
         scene.layers().clone_into(&mut self.layers);
         rects.retain(|rect| !rect.is_empty());
         rects.sort_unstable_by_key(|rect| rect.y);
@@ -37,14 +49,16 @@ impl Damage {
     }
 }
 
-/// Pairs layers off in order. Whatever finds no equal partner is damage, where it was or is.
+/// Compares the layers of two frames in order, and returns the bounds of each one, old or new, that
+/// has no equal in the other frame.
 fn changes(old: &[Layer], new: &[Layer]) -> Vec<Rect> {
     let same = |(old, new): &(&Layer, &Layer)| {
         (old.x, old.y, old.bounds) == (new.x, new.y, new.bounds)
             && (Arc::ptr_eq(&old.quads, &new.quads) || old.quads == new.quads)
     };
     let tail = old.iter().rev().zip(new.iter().rev()).take_while(same).count();
-    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
+    let old = &old[..old.len() - tail];
+    let new = &new[..new.len() - tail];
     let changed = old.iter().zip(new).filter(|pair| !same(pair)).flat_map(|(old, new)| [old, new]);
     let unpaired = old.iter().skip(new.len()).chain(new.iter().skip(old.len()));
     changed.chain(unpaired).map(|layer| layer.bounds).collect()

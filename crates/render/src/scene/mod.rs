@@ -2,20 +2,21 @@
 
 mod backdrop;
 mod chrome;
+mod colors;
 mod damage;
-mod inks;
+mod glyph_writer;
 mod pane;
 mod row;
 
 use std::sync::Arc;
 
 use crate::glyphs::{Glyph, Glyphs};
-use crate::{FontOptions, Metrics, Rect, Rgba, Sprite, SpriteId};
-pub use backdrop::{Backdrop, Ground};
+use crate::{FontOptions, Metrics, Rect, Rgba, Sprite, SpriteEpoch, SpriteId};
+pub use backdrop::{Backdrop, ScaledBackdrop};
 pub use chrome::Label;
 pub use damage::Damage;
 use pane::RowCache;
-pub use pane::{BLINK_MS, CursorLook, Highlight, Pane, blink_on, has_blinking_text};
+pub use pane::{BLINK_MS, CursorStyle, Highlight, Pane, blink_on, has_blinking_text};
 
 /// A rectangle in one colour, or a sprite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,17 +62,14 @@ struct Drawing {
 
 impl Drawing {
     fn new(quads: &[Quad]) -> Self {
-        let [left, top, right, bottom] = quads.iter().fold(
-            [i32::MAX, i32::MAX, i32::MIN, i32::MIN],
-            |edges, Quad { rect, .. }| {
-                [
-                    edges[0].min(rect.x),
-                    edges[1].min(rect.y),
-                    edges[2].max(rect.right()),
-                    edges[3].max(rect.bottom()),
-                ]
-            },
-        );
+        let [mut left, mut top] = [i32::MAX; 2];
+        let [mut right, mut bottom] = [i32::MIN; 2];
+        for Quad { rect, .. } in quads {
+            left = left.min(rect.x);
+            top = top.min(rect.y);
+            right = right.max(rect.right());
+            bottom = bottom.max(rect.bottom());
+        }
         let extent = if quads.is_empty() {
             Rect::default()
         } else {
@@ -88,7 +86,7 @@ pub struct Scene {
     pub(crate) glyphs: Glyphs,
     bounds: Rect,
     backdrop: Backdrop,
-    ground: Ground,
+    scaled_backdrop: ScaledBackdrop,
     layers: Vec<Layer>,
     clip: Rect,
     rows: RowCache,
@@ -101,7 +99,7 @@ impl Scene {
             glyphs: Glyphs::new(options),
             bounds: Rect::default(),
             backdrop: Backdrop::solid(Default::default()),
-            ground: Ground::default(),
+            scaled_backdrop: ScaledBackdrop::default(),
             layers: Vec::new(),
             clip: Rect::default(),
             rows: RowCache::default(),
@@ -112,11 +110,11 @@ impl Scene {
     pub fn set_fonts(&mut self, options: &FontOptions) {
         if self.glyphs.fonts.options != *options {
             self.glyphs.fonts.set_options(options);
-            self.forget();
+            self.clear_caches();
         }
     }
 
-    fn forget(&mut self) {
+    fn clear_caches(&mut self) {
         self.glyphs.clear();
         self.rows = RowCache::default();
         self.layers.clear();
@@ -135,13 +133,15 @@ impl Scene {
     /// Starts a frame.
     pub fn begin(&mut self, width: u32, height: u32, backdrop: Backdrop) {
         if self.glyphs.is_overfull() {
-            self.forget();
+            self.clear_caches();
         }
         let bounds = Rect::new(0, 0, width, height);
         if bounds != self.bounds || backdrop != self.backdrop {
-            self.ground = backdrop.ground(bounds);
+            self.scaled_backdrop = backdrop.scaled_to(bounds);
         }
-        (self.bounds, self.clip, self.backdrop) = (bounds, bounds, backdrop);
+        self.bounds = bounds;
+        self.clip = bounds;
+        self.backdrop = backdrop;
         self.layers.clear();
         self.rows.next_frame();
     }
@@ -162,8 +162,8 @@ impl Scene {
     }
 
     /// What is behind the layers.
-    pub fn ground(&self) -> &Ground {
-        &self.ground
+    pub fn scaled_backdrop(&self) -> &ScaledBackdrop {
+        &self.scaled_backdrop
     }
 
     /// The layers, back to front.
@@ -177,8 +177,8 @@ impl Scene {
         self.glyphs.sprite(id)
     }
 
-    /// While this stays the same, so does the sprite of each id.
-    pub fn epoch(&self) -> u64 {
+    /// As long as the epoch stays the same, each [`SpriteId`] keeps naming the same sprite.
+    pub fn epoch(&self) -> SpriteEpoch {
         self.glyphs.epoch
     }
 }

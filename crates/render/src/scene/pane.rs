@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use oriel_screen::{Attrs, CursorShape, Palette, Rgb, Row, Snapshot};
 
-use super::inks::Inks;
-use super::row::{Adornments, RowBuilder};
+use super::colors::PaneColors;
+use super::row::{RowBuilder, RowCursor, RowView};
 use super::{Drawing, Scene};
 use crate::color::level;
-use crate::{HashMap, Rect, Rgba};
+use crate::{HashMap, Point, Rect, Rgba};
 
 /// How long a blinking thing is on, and then off, in milliseconds.
 pub const BLINK_MS: u64 = 500;
@@ -45,7 +45,7 @@ pub struct Highlight {
 
 /// How to draw the cursor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct CursorLook {
+pub struct CursorStyle {
     /// Its shape.
     pub shape: CursorShape,
     /// Draw the outline of the cell instead, as for a pane without focus.
@@ -64,11 +64,11 @@ pub struct Pane<'a> {
     /// What its background fills. Nothing is drawn outside it.
     pub area: Rect,
     /// The top left corner of the first cell.
-    pub origin: (i32, i32),
-    /// Later ones win.
+    pub origin: Point,
+    /// The marked cells. Where highlights overlap, the later one wins.
     pub highlights: &'a [Highlight],
     /// How to draw the cursor, if the snapshot's is visible. `None` draws none.
-    pub cursor: Option<CursorLook>,
+    pub cursor: Option<CursorStyle>,
     /// Whether blinking text shows.
     pub blink_on: bool,
     /// How far everything fades into the background, from 0 to 1.
@@ -82,7 +82,7 @@ impl<'a> Pane<'a> {
             snapshot,
             palette,
             area: Rect::new(0, 0, i32::MAX as u32, i32::MAX as u32),
-            origin: (0, 0),
+            origin: Point::default(),
             highlights: &[],
             cursor: None,
             blink_on: true,
@@ -92,11 +92,11 @@ impl<'a> Pane<'a> {
 
     /// The colour behind its cells, after what the program has changed.
     pub fn background(&self) -> Rgb {
-        self.inks().defaults().1
+        self.colors().background()
     }
 
-    fn inks(&self) -> Inks {
-        Inks {
+    fn colors(&self) -> PaneColors {
+        PaneColors {
             palette: *self.palette,
             overrides: self.snapshot.colors.clone(),
             reverse_video: self.snapshot.modes.reverse_video,
@@ -105,19 +105,25 @@ impl<'a> Pane<'a> {
     }
 }
 
-/// All that a row's quads depend on. The row goes by its address, which its cache entry holds on to.
+/// All that a row's quads depend on. The row is identified by its address.
 #[derive(PartialEq, Eq, Hash)]
 struct RowKey {
     address: usize,
-    inks: Inks,
-    adornments: Adornments,
+    colors: PaneColors,
+    view: RowView,
+}
+
+struct CachedRow {
+    /// Keeps the row alive, so that no other row can get the address in the key.
+    _row: Arc<Row>,
+    drawing: Drawing,
 }
 
 /// The rows of this frame and of the last.
 #[derive(Default)]
 pub(super) struct RowCache {
-    current: HashMap<RowKey, (Arc<Row>, Drawing)>,
-    previous: HashMap<RowKey, (Arc<Row>, Drawing)>,
+    current: HashMap<RowKey, CachedRow>,
+    previous: HashMap<RowKey, CachedRow>,
     pub builder: RowBuilder,
 }
 
@@ -131,7 +137,9 @@ impl RowCache {
 impl Scene {
     /// Adds a pane. Only rows that were not in the last frame are laid out.
     pub fn pane(&mut self, pane: &Pane<'_>) {
-        let (cell, inks, snapshot) = (self.metrics(), pane.inks(), pane.snapshot);
+        let cell = self.metrics();
+        let colors = pane.colors();
+        let snapshot = pane.snapshot;
         let area = pane.area.intersect(self.bounds);
         if pane.background() != self.backdrop.color {
             self.rect(area, Rgba::new(pane.background(), self.backdrop.opacity));
@@ -144,30 +152,32 @@ impl Scene {
                 row.push(Highlight { row: 0, cols, ..*highlight });
             }
         }
-        let cursor = pane.cursor.filter(|_| snapshot.cursor.visible).map(|look| {
+        let cursor = pane.cursor.filter(|_| snapshot.cursor.visible).map(|style| {
             let col = u32::from(snapshot.cursor.col).min(cols.saturating_sub(1));
-            (col, CursorLook { color: snapshot.colors.cursor.or(look.color), ..look })
+            let color = snapshot.colors.cursor.or(style.color);
+            RowCursor { col, style: CursorStyle { color, ..style } }
         });
         for ((index, row), highlights) in (0..).zip(&snapshot.rows).zip(highlights) {
-            let y = pane.origin.1 + i32::from(index) * cell.height as i32;
+            let y = pane.origin.y + i32::from(index) * cell.height as i32;
             let clip = Rect { y, height: cell.height, ..area }.intersect(area);
             if clip.is_empty() {
                 continue;
             }
-            let adornments = Adornments {
+            let view = RowView {
                 highlights,
                 cursor: cursor.filter(|_| index == snapshot.cursor.row),
                 blinked_off: !pane.blink_on && blinks(row),
             };
-            let key = RowKey { address: Arc::as_ptr(row).addr(), inks: inks.clone(), adornments };
+            let key = RowKey { address: Arc::as_ptr(row).addr(), colors: colors.clone(), view };
             let RowCache { current, previous, builder } = &mut self.rows;
-            let (_, drawing) = current.entry(key).or_insert_with_key(|key| {
+            let cached = current.entry(key).or_insert_with_key(|key| {
                 previous.remove(key).unwrap_or_else(|| {
-                    (row.clone(), builder.build(&mut self.glyphs, row, &inks, &key.adornments))
+                    let drawing = builder.build(&mut self.glyphs, row, &colors, &key.view);
+                    CachedRow { _row: row.clone(), drawing }
                 })
             });
-            let drawing = drawing.clone();
-            self.push(drawing, pane.origin.0, y, clip);
+            let drawing = cached.drawing.clone();
+            self.push(drawing, pane.origin.x, y, clip);
         }
     }
 }

@@ -4,32 +4,39 @@ use std::ops::Range;
 
 use oriel_screen::{Attrs, CursorShape, Fit, Rgb, Row, Style, Underline};
 
-use super::chrome::frame;
-use super::inks::{Inks, Look};
-use super::{CursorLook, Drawing, Highlight, Quad};
-use crate::color::stands_out;
-use crate::drawn::Figure;
-use crate::fonts::{Cluster, FontStyle, is_icon};
+use super::chrome::border_rects;
+use super::colors::{PaneColors, ResolvedStyle};
+use super::glyph_writer::GlyphWriter;
+use super::{CursorStyle, Drawing, Highlight, Quad};
+use crate::color::has_contrast;
+use crate::figures::Figure;
+
 use crate::glyphs::Glyphs;
 use crate::{Rect, Rgba};
 
-/// What a viewer adds to a row.
+/// The cursor, in the row that has it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct RowCursor {
+    pub col: u32,
+    pub style: CursorStyle,
+}
+
+/// How a viewer shows a row, beyond what the row itself says.
 #[derive(Default, PartialEq, Eq, Hash)]
-pub(super) struct Adornments {
+pub(super) struct RowView {
     pub highlights: Vec<Highlight>,
-    /// The cursor's column and look.
-    pub cursor: Option<(u32, CursorLook)>,
+    pub cursor: Option<RowCursor>,
     /// Blinking text is in its off phase.
     pub blinked_off: bool,
 }
 
-impl Adornments {
+impl RowView {
     fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
         let highlights = self.highlights.iter().map(|highlight| highlight.cols.clone());
-        highlights.chain(self.cursor.map(|(col, _)| col..col + 1))
+        highlights.chain(self.cursor.map(|cursor| cursor.col..cursor.col + 1))
     }
 
-    /// The first column after `col` at which the look may change.
+    /// The first column after `col` at which a highlight or the cursor starts or ends.
     fn next_edge(&self, col: u32) -> Option<u32> {
         self.ranges().flat_map(|cols| [cols.start, cols.end]).filter(|&edge| edge > col).min()
     }
@@ -58,17 +65,19 @@ impl RowBuilder {
         &mut self,
         glyphs: &mut Glyphs,
         row: &Row,
-        inks: &Inks,
-        adornments: &Adornments,
+        colors: &PaneColors,
+        view: &RowView,
     ) -> Drawing {
         self.below.clear();
-        let (mut col, mut rest) = (0, row.text());
+        let mut col = 0;
+        let mut rest = row.text();
         for (mut text, span) in row.spans() {
             while !text.is_empty() {
-                let room = adornments.next_edge(col).map(|edge| edge - col);
+                let room = view.next_edge(col).map(|edge| edge - col);
                 let (len, cols) = measure(text, span.fit, room);
                 let (head, tail) = text.split_at(len);
-                (text, rest) = (tail, &rest[len..]);
+                text = tail;
+                rest = &rest[len..];
                 let run = Run {
                     text: head,
                     after: rest,
@@ -76,11 +85,12 @@ impl RowBuilder {
                     cols: col..col + cols,
                     style: &span.style,
                 };
-                self.run(glyphs, &run, inks, adornments);
+                self.run(glyphs, &run, colors, view);
                 col += cols;
             }
         }
-        while let Some(edge) = adornments.next_edge(col) {
+        // Highlights and the cursor may lie past the end of the text.
+        while let Some(edge) = view.next_edge(col) {
             let run = Run {
                 text: "",
                 after: "",
@@ -88,7 +98,7 @@ impl RowBuilder {
                 cols: col..edge,
                 style: &Style::default(),
             };
-            self.run(glyphs, &run, inks, adornments);
+            self.run(glyphs, &run, colors, view);
             col = edge;
         }
         self.below.append(&mut self.text);
@@ -96,7 +106,7 @@ impl RowBuilder {
         Drawing::new(&self.below)
     }
 
-    fn run(&mut self, glyphs: &mut Glyphs, run: &Run<'_>, inks: &Inks, adornments: &Adornments) {
+    fn run(&mut self, glyphs: &mut Glyphs, run: &Run<'_>, colors: &PaneColors, view: &RowView) {
         let cell = glyphs.metrics();
         let rect = Rect::new(
             (run.cols.start * cell.width) as i32,
@@ -104,72 +114,85 @@ impl RowBuilder {
             run.cols.len() as u32 * cell.width,
             cell.height,
         );
-        let mut look = inks.look(run.style);
-        for highlight in &adornments.highlights {
+        let mut style = colors.resolve_style(run.style);
+        for highlight in &view.highlights {
             if highlight.cols.start.max(run.cols.start) < highlight.cols.end.min(run.cols.end) {
-                look.highlight(highlight);
+                style.highlight(highlight);
             }
         }
-        if let Some((_, cursor)) = adornments.cursor.filter(|(col, _)| run.cols.contains(col)) {
-            self.cursor(cursor, rect, cell.stroke, &mut look, inks);
+        if let Some(cursor) = view.cursor
+            && run.cols.contains(&cursor.col)
+        {
+            self.cursor(cursor.style, rect, cell.stroke, &mut style, colors);
         }
-        if let Some(background) = look.background {
-            extend(&mut self.below, Quad::solid(rect, inks.dimmed(background)));
+        if let Some(background) = style.background {
+            push_background(&mut self.below, Quad::solid(rect, colors.dimmed(background)));
         }
-        let blinked_off = adornments.blinked_off && look.attrs.contains(Attrs::BLINK);
-        if blinked_off || look.attrs.contains(Attrs::HIDDEN) {
+        let blinked_off = view.blinked_off && style.attrs.contains(Attrs::BLINK);
+        if blinked_off || style.attrs.contains(Attrs::HIDDEN) {
             return;
         }
-        let color = Rgba::from(inks.dimmed(look.foreground));
+        let color = Rgba::from(colors.dimmed(style.foreground));
         let line = |y: u32| Rect { y: y as i32, height: cell.stroke, ..rect };
-        let under = look.underline_color.map_or(color, |own| inks.dimmed(own).into());
-        match look.underline {
+        let underline_color = style.underline_color.map_or(color, |own| colors.dimmed(own).into());
+        match style.underline {
             Underline::None => {}
-            Underline::Single => self.text.push(Quad::solid(line(cell.underline), under)),
+            Underline::Single => self.text.push(Quad::solid(line(cell.underline), underline_color)),
             shape => {
-                let piece = glyphs.figure(Figure::Underline(shape));
-                let cells = (rect.x..rect.right()).step_by(cell.width as usize);
-                self.text.extend(cells.filter_map(|x| Some(Quad::glyph(piece?, x, 0, under))));
+                if let Some(piece) = glyphs.figure(Figure::Underline(shape)) {
+                    let cells = (rect.x..rect.right()).step_by(cell.width as usize);
+                    self.text.extend(cells.map(|x| Quad::glyph(piece, x, 0, underline_color)));
+                }
             }
         }
         for (attr, y) in [(Attrs::STRIKE, cell.strike), (Attrs::OVERLINE, 0)] {
-            if look.attrs.contains(attr) {
+            if style.attrs.contains(attr) {
                 self.above.push(Quad::solid(line(y), color));
             }
         }
-        let mut pen = Pen {
+        let mut writer = GlyphWriter {
             glyphs,
             quads: &mut self.text,
             x: rect.x,
-            style: look.font(),
+            style: style.font(),
             color,
-            dim: inks.dim,
+            dim: colors.dim,
         };
-        pen.write(run);
+        writer.write(run.text, run.fit, run.after);
     }
 
     fn cursor(
         &mut self,
-        cursor: CursorLook,
+        cursor: CursorStyle,
         cell: Rect,
         stroke: u32,
-        look: &mut Look,
-        inks: &Inks,
+        style: &mut ResolvedStyle,
+        colors: &PaneColors,
     ) {
-        let behind = look.background.unwrap_or(inks.defaults().1);
+        let behind = style.background.unwrap_or(colors.background());
         // The cursor must show on any background that a program paints.
-        let extreme = Rgb::hex(if behind.is_dark() { 0xffffff } else { 0 });
-        let mut wishes = cursor.color.into_iter().chain([look.foreground]);
-        let color = wishes.find(|&color| stands_out(color, behind)).unwrap_or(extreme);
+        let color = match cursor.color {
+            Some(color) if has_contrast(color, behind) => color,
+            _ if has_contrast(style.foreground, behind) => style.foreground,
+            _ if behind.is_dark() => Rgb::hex(0xffffff),
+            _ => Rgb::hex(0),
+        };
         let thick = 2 * stroke;
-        let mut draw = |rect: Rect| self.above.push(Quad::solid(rect, inks.dimmed(color)));
+        let mut draw = |rect: Rect| self.above.push(Quad::solid(rect, colors.dimmed(color)));
         match cursor.shape {
-            _ if cursor.hollow => frame(cell, stroke, 0).into_iter().for_each(draw),
+            _ if cursor.hollow => {
+                for side in border_rects(cell, stroke, 0) {
+                    draw(side);
+                }
+            }
             CursorShape::Bar => draw(Rect { width: thick, ..cell }),
             CursorShape::Underline => {
                 draw(Rect { y: cell.bottom() - thick as i32, height: thick, ..cell })
             }
-            CursorShape::Block => (look.foreground, look.background) = (behind, Some(color)),
+            CursorShape::Block => {
+                style.foreground = behind;
+                style.background = Some(color);
+            }
         }
     }
 }
@@ -188,84 +211,11 @@ fn measure(text: &str, fit: Fit, room: Option<u32>) -> (usize, u32) {
 }
 
 /// Adds a background, as part of the last one if it continues that.
-fn extend(backgrounds: &mut Vec<Quad>, quad: Quad) {
+fn push_background(backgrounds: &mut Vec<Quad>, quad: Quad) {
     match backgrounds.last_mut() {
         Some(last) if last.color == quad.color && last.rect.right() == quad.rect.x => {
             last.rect.width += quad.rect.width;
         }
         _ => backgrounds.push(quad),
-    }
-}
-
-/// Writes the glyphs of one run.
-struct Pen<'a> {
-    glyphs: &'a mut Glyphs,
-    quads: &'a mut Vec<Quad>,
-    x: i32,
-    style: FontStyle,
-    color: Rgba,
-    dim: u8,
-}
-
-impl Pen<'_> {
-    fn write(&mut self, run: &Run<'_>) {
-        let cols = run.fit.cell_width();
-        if matches!(run.fit, Fit::NarrowCluster | Fit::WideCluster) {
-            return self.cluster(run.text, cols, run.after);
-        }
-        let mut rest = run.text;
-        while let Some(character) = rest.chars().next() {
-            let ascii = if cols == 1 { rest.bytes().take_while(u8::is_ascii).count() } else { 0 };
-            let (text, after) = rest.split_at(ascii.max(character.len_utf8()));
-            match ascii {
-                0 => self.cluster(text, cols, if after.is_empty() { run.after } else { after }),
-                _ => self.ascii(text),
-            }
-            rest = after;
-        }
-    }
-
-    /// Programming ligatures join signs only, so shaping runs of those alone finds them all, and
-    /// the same few runs come again and again.
-    fn ascii(&mut self, text: &str) {
-        let (bytes, advance) = (text.as_bytes(), self.glyphs.metrics().width as i32);
-        let mut unjoined_until = if self.glyphs.fonts.options.ligatures { 0 } else { usize::MAX };
-        let mut index = 0;
-        while let Some(&byte) = bytes.get(index) {
-            let x = self.x + index as i32 * advance;
-            if byte.is_ascii_punctuation() && index >= unjoined_until {
-                let signs = bytes[index..].iter().take_while(|b| b.is_ascii_punctuation()).count();
-                unjoined_until = index + signs;
-                if signs > 1
-                    && let Some(parts) = self.glyphs.ligature(&text[index..][..signs], self.style)
-                {
-                    self.quads
-                        .extend(parts.iter().map(|part| Quad::glyph(*part, x, 0, self.color)));
-                    index += signs;
-                    continue;
-                }
-            }
-            if let Some(glyph) = self.glyphs.ascii(byte, self.style) {
-                self.quads.push(Quad::glyph(glyph, x, 0, self.color));
-            }
-            index += 1;
-        }
-        self.x += index as i32 * advance;
-    }
-
-    fn cluster(&mut self, text: &str, cols: u32, after: &str) {
-        let may_spill = cols == 1
-            && after.starts_with(' ')
-            && (text.starts_with(is_icon) || text.ends_with('\u{fe0f}'));
-        if let Some(glyph) =
-            self.glyphs.cluster(Cluster { text, style: self.style, cols, may_spill })
-        {
-            let color = match glyph.colored {
-                true => Rgba::new(Rgb::hex(0xffffff), 1.0 - f32::from(self.dim) / 255.0),
-                false => self.color,
-            };
-            self.quads.push(Quad::glyph(glyph, self.x, 0, color));
-        }
-        self.x += (cols * self.glyphs.metrics().width) as i32;
     }
 }

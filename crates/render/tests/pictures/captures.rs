@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use oriel_render::{Camera, CaptureOptions, Image, Rect, RenderError, capture, compare};
+use oriel_render::{CaptureOptions, Capturer, Image, Rect, RenderError, capture, compare};
 use oriel_screen::{Attrs, ColorOverrides, Palette, Rgb, Size, Snapshot};
 
 use crate::support::*;
@@ -13,13 +13,14 @@ fn png(snapshot: &Snapshot, options: &CaptureOptions) -> Vec<u8> {
 
 #[test]
 fn a_capture_does_not_depend_on_those_before_it() {
-    let (mut random, mut camera) = (fastrand::Rng::with_seed(1), Camera::default());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut capturer = Capturer::default();
     for _ in 0..20 {
         let snapshot = screen_of((0..3).map(|_| random_row(&mut random)).collect());
         let options = CaptureOptions { scale: random.u8(1..=2), ..BUNDLED };
         let palette = Palette { background: Rgb(random.u8(..2), 0, 0), ..Palette::default() };
         let fresh = capture(&snapshot, &palette, &options).unwrap();
-        assert!(camera.capture(&snapshot, &palette, &options).unwrap() == fresh);
+        assert!(capturer.capture(&snapshot, &palette, &options).unwrap() == fresh);
     }
 }
 
@@ -29,7 +30,8 @@ fn every_length_multiplies_with_the_scale() {
         let shot =
             capture(&plain("abc\nd"), &Palette::default(), &CaptureOptions { scale, ..BUNDLED })
                 .unwrap();
-        let (n, details) = (u32::from(scale), shot.details);
+        let n = u32::from(scale);
+        let details = shot.details;
         assert_eq!((shot.width, shot.height), (45 * n, 60 * n));
         assert_eq!((details.cell_width, details.cell_height), (9 * n, 20 * n));
         assert_eq!((details.padding, details.scale), ([9 * n, 10 * n], scale));
@@ -101,7 +103,7 @@ fn the_presentation_time_picks_the_blink_phase() {
 fn the_programs_colours_reach_the_margin() {
     let mut snapshot = plain("ab");
     snapshot.modes.reverse_video = true;
-    assert_eq!(picture(&snapshot, &BUNDLED).pixels()[0], ink());
+    assert_eq!(picture(&snapshot, &BUNDLED).pixels()[0], foreground());
     snapshot.colors =
         Arc::new(ColorOverrides { foreground: Some(Rgb(1, 2, 3)), ..Default::default() });
     assert_eq!(picture(&snapshot, &BUNDLED).pixels()[0], 0xff01_0203);

@@ -139,9 +139,10 @@ fn cursors_have_their_shapes_and_cover_a_wide_cell() {
     let inked = |text: &str, col, shape| {
         let mut snapshot = plain(text);
         snapshot.size.cols = 4;
-        (snapshot.cursor.visible, snapshot.cursor.col, snapshot.cursor.shape) =
-            (true, col, Some(shape));
-        cells(&snapshot, 1).concat().iter().filter(|&&pixel| pixel == ink()).count()
+        snapshot.cursor.visible = true;
+        snapshot.cursor.col = col;
+        snapshot.cursor.shape = Some(shape);
+        cells(&snapshot, 1).concat().iter().filter(|&&pixel| pixel == foreground()).count()
     };
     assert_eq!(inked("", 3, CursorShape::Block), 9 * 20);
     assert_eq!(inked("", 3, CursorShape::Bar), 2 * 20);

@@ -33,7 +33,8 @@ fn symbols_stay_within_a_pixel_of_their_cell() {
     let lines: Vec<_> = AGENT_SYMBOLS.chars().map(|symbol| format!(" {symbol} ")).collect();
     let rows = cells(&plain(&lines.join("\n")), 1);
     for (line, rows) in lines.iter().zip(rows.chunks(20)) {
-        let inked: Vec<_> = (0..27).filter(|&x| rows.iter().any(|row| row[x] != paper())).collect();
+        let inked: Vec<_> =
+            (0..27).filter(|&x| rows.iter().any(|row| row[x] != background())).collect();
         assert!(inked[0] >= 8 && inked[inked.len() - 1] <= 18, "{line} covers {inked:?}");
     }
 }
@@ -125,12 +126,13 @@ fn horizontal_strokes_fill_whole_rows_at_any_size() {
 
 #[test]
 fn clusters_that_the_shaper_cannot_take_still_draw() {
-    let (flag_of_nowhere, myanmar) = ("\u{1f1fc}\u{1f1f2}", "\u{1077}\u{1039}\u{1021}\u{1049}");
+    let flag_of_nowhere = "\u{1f1fc}\u{1f1f2}";
+    let myanmar = "\u{1077}\u{1039}\u{1021}\u{1049}";
     for text in [flag_of_nowhere, myanmar, &format!("a{}", "\u{301}".repeat(500))] {
         let mut row = Row::default();
         row.push(text, Fit::WideCluster, Style::default(), None);
         let image = picture(&screen_of(vec![row]), &CaptureOptions::default());
-        assert!(image.pixels().iter().any(|&pixel| pixel != paper()));
+        assert!(image.pixels().iter().any(|&pixel| pixel != background()));
     }
 }
 

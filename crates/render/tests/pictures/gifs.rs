@@ -25,14 +25,14 @@ fn play(file: &[u8]) -> Vec<(u16, Vec<u32>)> {
     let (mut shown, mut frames) = (vec![0; width * usize::from(decoder.height())], Vec::new());
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         assert_eq!(frame.dispose, gif::DisposalMethod::Keep);
-        let (palette, across) =
-            (frame.palette.as_ref().unwrap().as_chunks().0, usize::from(frame.width));
+        let palette = frame.palette.as_ref().unwrap().as_chunks().0;
+        let across = usize::from(frame.width);
         for (at, &index) in
             frame.buffer.iter().enumerate().filter(|(_, i)| Some(**i) != frame.transparent)
         {
             let [red, green, blue] = palette[usize::from(index)];
-            let (x, y) =
-                (usize::from(frame.left) + at % across, usize::from(frame.top) + at / across);
+            let x = usize::from(frame.left) + at % across;
+            let y = usize::from(frame.top) + at / across;
             shown[y * width + x] = pixel(Rgb(red, green, blue));
         }
         frames.push((frame.delay, shown.clone()));
@@ -91,7 +91,7 @@ fn a_frame_with_too_many_colours_stays_close() {
     let snapshot = screen_of((0..20).map(row).collect());
     let (_, shown) = play(&encode(snapshot.size, &[(0, snapshot.clone())], 100)).remove(0);
     assert!(largest_difference(&shown, picture(&snapshot, &BUNDLED).pixels()) <= 18);
-    assert_eq!(shown[0], paper());
+    assert_eq!(shown[0], background());
 }
 
 #[test]
@@ -99,9 +99,11 @@ fn screens_of_any_size_or_none_make_a_picture() {
     let canvas = Size { cols: 4, rows: 2 };
     let played =
         play(&encode(canvas, &[(0, plain("█████████\n█\n█\n█")), (100, plain("  "))], 200));
-    assert!(played[0].1.contains(&ink()));
-    assert!(played[1].1.iter().all(|&shown| shown == paper()));
-    assert!(play(&encode(canvas, &[], 0))[0].1.iter().all(|&shown| shown == paper()));
+    let [(_, too_large), (_, too_small)] = &played[..] else { panic!("not two frames") };
+    assert!(too_large.contains(&foreground()));
+    assert!(too_small.iter().all(|&shown| shown == background()));
+    let (_, blank) = play(&encode(canvas, &[], 0)).remove(0);
+    assert!(blank.iter().all(|&shown| shown == background()));
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use oriel_render::{
-    Backdrop, CursorLook, Damage, FontOptions, Highlight, Image, Label, Pane, Rect, Rgba, Scene,
-    paint,
+    Backdrop, CursorStyle, Damage, FontOptions, Highlight, Image, Label, Pane, Point, Rect, Rgba,
+    Scene, paint,
 };
 use oriel_screen::{ColorOverrides, CursorShape, Palette, Rgb, Size, Snapshot};
 
@@ -24,15 +24,19 @@ fn show(scene: &mut Scene, pane: &Pane<'_>) {
 
 #[test]
 fn painting_only_the_damage_of_a_cached_scene_equals_painting_a_new_one() {
-    let (mut random, mut cached, mut damage) =
-        (fastrand::Rng::with_seed(4), scene(), Damage::default());
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut cached = scene();
+    let mut damage = Damage::default();
     let mut snapshot = screen_of((0..5).map(|_| random_row(&mut random)).collect());
     snapshot.size.cols = 30;
     snapshot.cursor.visible = true;
     let (mut palette, mut pixels) = (Palette::default(), vec![0; 200 * 110]);
-    let (mut highlights, mut dialogs) = (Vec::new(), Vec::new());
-    let (mut cursor, mut blink_on, mut dim, mut origin) =
-        (CursorLook::default(), true, 0.0, (3, 3));
+    let mut highlights = Vec::new();
+    let mut dialogs = Vec::new();
+    let mut cursor = CursorStyle::default();
+    let mut blink_on = true;
+    let mut dim = 0.0;
+    let mut origin = Point::new(3, 3);
     for step in 0..150 {
         let color = Rgb(random.u8(..), random.u8(..), 0);
         match random.u8(..13) {
@@ -40,7 +44,7 @@ fn painting_only_the_damage_of_a_cached_scene_equals_painting_a_new_one() {
             1 => snapshot.rows.rotate_left(1),
             2 => (snapshot.cursor.row, snapshot.cursor.col) = (random.u16(..5), random.u16(..9)),
             3 => {
-                cursor = CursorLook {
+                cursor = CursorStyle {
                     shape: CursorShape::Bar,
                     hollow: random.bool(),
                     color: Some(color),
@@ -48,7 +52,7 @@ fn painting_only_the_damage_of_a_cached_scene_equals_painting_a_new_one() {
             }
             4 => blink_on = !blink_on,
             5 => dim = 0.3 - dim,
-            6 => origin = (random.i32(-9..9), random.i32(-9..9)),
+            6 => origin = Point::new(random.i32(-9..9), random.i32(-9..9)),
             7 => palette.foreground = color,
             8 => {
                 snapshot.colors =
@@ -64,7 +68,10 @@ fn painting_only_the_damage_of_a_cached_scene_equals_painting_a_new_one() {
                 random.usize(..=dialogs.len()),
                 (random.i32(-9..190), random.i32(-9..99), color),
             ),
-            _ => _ = (highlights.pop(), dialogs.drain(..dialogs.len() / 2)),
+            _ => {
+                highlights.pop();
+                dialogs.drain(..dialogs.len() / 2);
+            }
         }
         let describe = |scene: &mut Scene| {
             scene.begin(200, 110, Backdrop { opacity: 0.9, ..Backdrop::solid(palette.background) });
@@ -93,7 +100,9 @@ fn painting_only_the_damage_of_a_cached_scene_equals_painting_a_new_one() {
 
 #[test]
 fn only_a_changed_row_is_rebuilt_and_damaged() {
-    let (mut scene, mut damage, palette) = (scene(), Damage::default(), Palette::default());
+    let mut scene = scene();
+    let mut damage = Damage::default();
+    let palette = Palette::default();
     let mut snapshot = plain("one\ntwo\nthree");
     show(&mut scene, &Pane::new(&snapshot, &palette));
     assert_eq!(damage.update(&scene), [scene.bounds()]);
@@ -112,7 +121,8 @@ fn only_a_changed_row_is_rebuilt_and_damaged() {
 
 #[test]
 fn a_highlight_reaches_past_the_text_but_not_past_the_pane() {
-    let (mut scene, palette) = (scene(), Palette::default());
+    let mut scene = scene();
+    let palette = Palette::default();
     let snapshot = Snapshot::blank(Size { cols: 10, rows: 4 });
     let highlights =
         [Highlight { row: 1, cols: 2..u32::MAX, background: Some(WHITE), ..Highlight::default() }];
@@ -128,19 +138,24 @@ fn a_highlight_reaches_past_the_text_but_not_past_the_pane() {
 
 #[test]
 fn translucent_shapes_cover_each_pixel_at_most_once() {
-    let (mut random, mut scene) = (fastrand::Rng::with_seed(5), scene());
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut scene = scene();
     for _ in 0..300 {
         let rect = Rect::new(2, 2, random.u32(1..26), random.u32(1..26));
-        let (radius, thickness) = (random.u32(..15), random.u32(1..30));
+        let radius = random.u32(..15);
+        let thickness = random.u32(1..30);
         scene.begin(30, 30, Backdrop::solid(BLACK));
         scene.outline(rect, radius, thickness, Rgba::new(WHITE, 0.5));
         let corner = radius.min(rect.width.min(rect.height) / 2) as i32;
         for (index, shown) in (0..).zip(painted(&scene)) {
-            let (x, y, level) = (index % 30, index / 30, shown & 0xff);
+            let x = index % 30;
+            let y = index / 30;
+            let level = shown & 0xff;
             let in_corner = (x < rect.x + corner || x >= rect.right() - corner)
                 && (y < rect.y + corner || y >= rect.bottom() - corner);
-            let on_border = rect.contains(x, y) && !rect.inset(thickness as i32).contains(x, y);
-            let right = if in_corner && rect.contains(x, y) {
+            let on_border = rect.contains(Point::new(x, y))
+                && !rect.inset(thickness as i32).contains(Point::new(x, y));
+            let right = if in_corner && rect.contains(Point::new(x, y)) {
                 level <= 128
             } else {
                 level == 128 * u32::from(on_border)
@@ -162,7 +177,8 @@ fn a_label_is_cut_to_its_width_and_shows_no_control_characters() {
     assert!(draw("abcd", Some(36)) == draw("abcd", None));
     assert!(draw("a中中", Some(36)) == draw("a中…", None));
     assert!(draw("a\x1b\r\nb\u{202e}", None) == draw("a   b", None));
-    assert_eq!(draw("abc", Some(8)).0, 0);
+    let (width, _) = draw("abc", Some(8));
+    assert_eq!(width, 0);
 }
 
 #[test]
@@ -175,15 +191,16 @@ fn the_backdrop_mixes_its_picture_and_opacity() {
     };
     assert_eq!(corner(Backdrop { opacity: 0.5, ..Backdrop::solid(WHITE) }), 0x8080_8080);
     let pictured = Backdrop { image, ..Backdrop::solid(WHITE) };
-    assert_eq!(corner(pictured.clone()), paper());
+    assert_eq!(corner(pictured.clone()), background());
     assert_eq!(corner(Backdrop { image_opacity: 0.0, opacity: 0.5, ..pictured }), 0x8080_8080);
 }
 
 #[test]
 fn a_live_capture_is_that_part_of_the_frame() {
-    let (mut scene, palette) = (scene(), Palette::default());
+    let mut scene = scene();
+    let palette = Palette::default();
     show(&mut scene, &Pane::new(&plain("a█\nb "), &palette));
     let shot = scene.capture(Rect::new(9, 0, 9, 20), &palette, &BUNDLED).unwrap();
-    assert_eq!(Image::decode(&shot.png).unwrap().pixels(), [ink(); 180]);
+    assert_eq!(Image::decode(&shot.png).unwrap().pixels(), [foreground(); 180]);
     assert!(scene.capture(Rect::new(500, 0, 9, 20), &palette, &BUNDLED).is_err());
 }

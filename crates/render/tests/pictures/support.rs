@@ -68,7 +68,9 @@ pub fn picture(snapshot: &Snapshot, options: &CaptureOptions) -> Image {
 /// The pixels of the cells of a capture, without its margin.
 pub fn cells(snapshot: &Snapshot, scale: u8) -> Vec<Vec<u32>> {
     let image = picture(snapshot, &CaptureOptions { scale, ..BUNDLED });
-    let (x, y) = (usize::from(CAPTURE_CELL.0) * usize::from(scale), 10 * usize::from(scale));
+    let (cell_width, cell_height) = CAPTURE_CELL;
+    let x = usize::from(cell_width) * usize::from(scale);
+    let y = usize::from(cell_height / 2) * usize::from(scale);
     let rows: Vec<_> = image.pixels().chunks(image.bounds().width as usize).collect();
     rows[y..rows.len() - y].iter().map(|row| row[x..row.len() - x].to_vec()).collect()
 }
@@ -83,10 +85,10 @@ pub fn pixel(color: Rgb) -> u32 {
     oriel_render::Rgba::from(color).pixel()
 }
 
-pub fn ink() -> u32 {
+pub fn foreground() -> u32 {
     pixel(Palette::default().foreground)
 }
 
-pub fn paper() -> u32 {
+pub fn background() -> u32 {
     pixel(Palette::default().background)
 }

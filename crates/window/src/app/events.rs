@@ -1,20 +1,23 @@
 //! Hands each of winit's window events to the part of the [`Ui`](crate::ui::Ui) that wants it.
 
-use oriel_screen::{KeyAction, MouseButton};
+use oriel_render::Point;
+use oriel_screen::{Key, KeyAction, MouseButton};
 use winit::event::{Ime, MouseScrollDelta, WindowEvent};
 
 use super::App;
 use crate::input::keyboard::{self, RawKey};
+use crate::input::pointer::Notches;
 use crate::ui::Typed;
 
 impl App {
     pub(super) fn handle(&mut self, event: WindowEvent) {
-        let (ui, Some(surface)) = (&mut self.ui, &mut self.surface) else { return };
+        let Some(native) = &mut self.native else { return };
+        let ui = &mut self.ui;
         #[cfg(all(unix, not(target_os = "macos")))]
         if !ui.focused
             && matches!(event, WindowEvent::Occluded(false) | WindowEvent::MouseInput { .. })
         {
-            crate::desktop::x11::focus_if_unmanaged(&surface.window);
+            crate::desktop::x11::focus_if_unmanaged(&native.window);
         }
         match event {
             // Synthetic events stand for keys that were pressed in another window.
@@ -22,16 +25,18 @@ impl App {
                 if !(is_synthetic && event.state.is_pressed()) =>
             {
                 let raw = RawKey::from(event);
-                let key = raw.translate(surface.typing_mods(ui));
+                let key = raw.translate(native.typing_mods(ui));
                 if let Some(accent) = raw.dead() {
                     ui.set_preedit(accent.into());
-                } else if key.as_ref().is_some_and(|key| {
-                    key.action == KeyAction::Press
-                        && !matches!(key.key, oriel_screen::Key::Modifier(_))
-                }) {
+                } else if let Some(key) = &key
+                    && key.action == KeyAction::Press
+                    && !matches!(key.key, Key::Modifier(_))
+                {
                     ui.set_preedit(String::new());
                 }
-                key.into_iter().for_each(|key| ui.typed(Typed::Key(key)));
+                if let Some(key) = key {
+                    ui.typed(Typed::Key(key));
+                }
             }
             WindowEvent::Ime(Ime::Preedit(text, _)) => ui.set_preedit(text),
             WindowEvent::Ime(Ime::Disabled) => ui.set_preedit(String::new()),
@@ -40,11 +45,14 @@ impl App {
                 ui.typed(Typed::Text(text));
             }
             WindowEvent::ModifiersChanged(modifiers) => {
-                surface.modifiers = modifiers;
+                native.modifiers = modifiers;
                 ui.set_mods(keyboard::mods(modifiers.state()));
             }
 
-            WindowEvent::CursorMoved { position, .. } => ui.pointer_moved(Some(position.into())),
+            WindowEvent::CursorMoved { position, .. } => {
+                let position = position.cast::<i32>();
+                ui.pointer_moved(Some(Point::new(position.x, position.y)));
+            }
             WindowEvent::CursorLeft { .. } => ui.pointer_moved(None),
             WindowEvent::MouseInput { state, button, .. } => match mouse_button(button) {
                 Some(button) if state.is_pressed() => ui.press(button),
@@ -53,24 +61,24 @@ impl App {
             },
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_released) => {}
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(x, y), .. } => {
-                ui.wheel((x, y))
+                ui.wheel(Notches { left: x, up: y })
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                // With the default setting, text then follows the fingers.
-                let notch = 3.0 * ui.measures.cell.1 as f32;
-                ui.wheel((pixels.x as f32 / notch, pixels.y as f32 / notch));
+                // A notch scrolls three rows by default, so the text then keeps up with the fingers.
+                let notch = 3.0 * ui.measures.cell.height as f32;
+                ui.wheel(Notches { left: pixels.x as f32 / notch, up: pixels.y as f32 / notch });
             }
             WindowEvent::DroppedFile(path) => ui.dropped(&path),
 
             WindowEvent::Focused(focused) => {
-                surface.window.request_user_attention(None);
+                native.window.request_user_attention(None);
                 ui.set_focused(focused);
             }
             WindowEvent::ThemeChanged(theme) => ui.set_desktop_theme(theme),
-            WindowEvent::Resized(size) => surface.resized(size),
-            WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_) => surface.moved(),
-            WindowEvent::Occluded(occluded) => surface.occluded = occluded,
-            WindowEvent::RedrawRequested => surface.redraw_requested(ui),
+            WindowEvent::Resized(size) => native.resized(size),
+            WindowEvent::ScaleFactorChanged { .. } | WindowEvent::Moved(_) => native.moved(),
+            WindowEvent::Occluded(occluded) => native.occluded = occluded,
+            WindowEvent::RedrawRequested => native.redraw_requested(ui),
             WindowEvent::CloseRequested => ui.close(),
             WindowEvent::Destroyed => self.finish(Ok(0)),
             _ => {}

@@ -1,15 +1,16 @@
 //! The event loop: feeds winit's and the host's events to the [`Ui`], then settles what they left
 //! to do.
 
+mod attributes;
 mod effects;
 mod events;
-mod surface;
+mod native;
 
 use std::time::Instant;
 
 use oriel_protocol::Home;
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::{CallId, Sender, ToHost, ToViewer};
+use oriel_protocol::viewer::{Answer, CallId, Sender, ToHost, ToViewer};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -18,17 +19,16 @@ use winit::window::WindowId;
 use crate::Start;
 use crate::desktop::notifications::Notifier;
 use crate::link::{self, News};
-use crate::pace::Pace;
+use crate::throttle::UpdateThrottle;
 use crate::ui::Ui;
-use surface::Surface;
-pub use surface::painter_choice;
+use native::NativeWindow;
 
-/// What other threads send.
-enum Wake {
+/// What other threads send to the event loop.
+enum UserEvent {
     Host(News),
     Pasted(SessionId, String),
     Dropped(std::path::PathBuf),
-    /// The clipboard's text, for the host's call of this number.
+    /// The clipboard's text, for this call of the host.
     Clipboard(CallId, String),
     NotificationFailed(String),
     #[cfg(all(unix, not(target_os = "macos")))]
@@ -37,11 +37,11 @@ enum Wake {
 
 struct App {
     ui: Ui,
-    proxy: EventLoopProxy<Wake>,
+    proxy: EventLoopProxy<UserEvent>,
     host: Option<Sender>,
-    pace: Pace,
-    /// There once the event loop runs.
-    surface: Option<Surface>,
+    throttle: UpdateThrottle,
+    /// `None` until the event loop runs.
+    native: Option<NativeWindow>,
     /// The launcher's token, which lets the window take the focus.
     activation: Option<String>,
     /// The next wheel event is only the release of a wheel button.
@@ -56,18 +56,18 @@ struct App {
 /// Shows the window until it closes. Returns the command's exit code, if there was a command, or a
 /// message that says what went wrong. Call it on the main thread, before any other has started.
 pub fn run(home: Home, start: Start) -> Result<i32, String> {
-    let activation = surface::take_activation_token();
+    let activation = attributes::take_activation_token();
     let event_loop = EventLoop::with_user_event().build().map_err(|error| no_display(&error))?;
 
     let proxy = event_loop.create_proxy();
-    link::listen(home.clone(), move |news| drop(proxy.send_event(Wake::Host(news))));
+    link::listen(home.clone(), move |news| drop(proxy.send_event(UserEvent::Host(news))));
     let now = Instant::now();
     let mut app = App {
         ui: Ui::new(home, start, now),
         proxy: event_loop.create_proxy(),
         host: None,
-        pace: Pace::new(now),
-        surface: None,
+        throttle: UpdateThrottle::new(now),
+        native: None,
         activation,
         wheel_released: false,
         notifier: None,
@@ -76,15 +76,20 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
         outcome: None,
     };
     let ran = event_loop.run_app(&mut app);
-    app.outcome.take().unwrap_or_else(|| {
-        ran.map(|()| 0)
-            .map_err(|_| "the display went away. Sessions are kept for the next `oriel`.".into())
-    })
+    match (app.outcome.take(), ran) {
+        (Some(outcome), _) => outcome,
+        (None, Ok(())) => Ok(0),
+        (None, Err(_)) => {
+            Err("the display went away. Sessions are kept for the next `oriel`.".into())
+        }
+    }
 }
 
 fn no_display(error: &winit::error::EventLoopError) -> String {
-    let set =
-        |name| Some(format!("{name}={}", std::env::var(name).ok().filter(|it| !it.is_empty())?));
+    let set = |name| {
+        let value = std::env::var(name).ok().filter(|value| !value.is_empty())?;
+        Some(format!("{name}={value}"))
+    };
     let why = match set("WAYLAND_DISPLAY").or_else(|| set("DISPLAY")) {
         Some(display) => format!("cannot reach the display at {display}"),
         None if cfg!(target_os = "linux") => {
@@ -98,22 +103,26 @@ fn no_display(error: &winit::error::EventLoopError) -> String {
 impl App {
     fn send(&mut self, message: &ToHost) {
         // Any other failure means that the host has gone, which the listening thread reports.
-        if let Some(Err(error)) = self.host.as_mut().map(|host| host.send(message))
+        if let Some(host) = &mut self.host
+            && let Err(error) = host.send(message)
             && error.kind() == std::io::ErrorKind::InvalidInput
         {
-            self.ui.tell(format!("Not sent: {error}"));
+            self.ui.show_toast(format!("Not sent: {error}"));
         }
     }
 
-    fn hear(&mut self, news: News) {
+    fn handle_host_news(&mut self, news: News) {
         match news {
             News::Connected(host) => {
-                (self.host, self.pace) = (Some(host), Pace::new(self.ui.now));
+                self.host = Some(host);
+                self.throttle = UpdateThrottle::new(self.ui.now);
                 self.ui.connected();
             }
             News::Message(message) => {
-                if let (ToViewer::Frames(_), Some(surface)) = (&message, &self.surface) {
-                    self.pace.frame(self.ui.now, surface.frame_interval());
+                if let ToViewer::Frames(_) = &message
+                    && let Some(native) = &self.native
+                {
+                    self.throttle.update_received(self.ui.now, native.update_interval());
                 }
                 self.ui.receive(message);
             }
@@ -129,12 +138,12 @@ impl App {
     /// the session bus takes no time from the window's start.
     #[cfg(all(unix, not(target_os = "macos")))]
     fn watch_theme_once_drawn(&mut self) {
-        let has_drawn = self.surface.as_ref().is_some_and(|surface| surface.has_drawn);
+        let has_drawn = self.native.as_ref().is_some_and(|native| native.has_drawn);
         if has_drawn && !self.watches_theme {
             self.watches_theme = true;
             let proxy = self.proxy.clone();
             crate::desktop::portal::watch_theme(move |theme| {
-                proxy.send_event(Wake::DesktopTheme(theme)).ok();
+                proxy.send_event(UserEvent::DesktopTheme(theme)).ok();
             });
         }
     }
@@ -144,33 +153,30 @@ impl App {
     }
 }
 
-impl ApplicationHandler<Wake> for App {
+impl ApplicationHandler<UserEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.surface.is_none() {
+        if self.native.is_none() {
             let proxy = self.proxy.clone();
-            let dropped = Box::new(move |path| drop(proxy.send_event(Wake::Dropped(path))));
-            match Surface::open(event_loop, &mut self.ui, self.activation.take(), dropped) {
-                Ok(surface) => self.surface = Some(surface),
+            let dropped = Box::new(move |path| drop(proxy.send_event(UserEvent::Dropped(path))));
+            match NativeWindow::open(event_loop, &mut self.ui, self.activation.take(), dropped) {
+                Ok(native) => self.native = Some(native),
                 Err(why) => self.finish(Err(why)),
             }
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
+    fn user_event(&mut self, _: &ActiveEventLoop, event: UserEvent) {
         self.ui.advance(Instant::now());
-        match wake {
-            Wake::Host(news) => self.hear(news),
-            Wake::Pasted(session, text) => self.ui.pasted(session, text),
-            Wake::Dropped(path) => self.ui.dropped(&path),
-            Wake::Clipboard(call, text) => {
-                self.send(&ToHost::Answer {
-                    id: call,
-                    answer: Ok(oriel_protocol::viewer::Answer::Text(text)),
-                });
+        match event {
+            UserEvent::Host(news) => self.handle_host_news(news),
+            UserEvent::Pasted(session, text) => self.ui.pasted(session, text),
+            UserEvent::Dropped(path) => self.ui.dropped(&path),
+            UserEvent::Clipboard(call, text) => {
+                self.send(&ToHost::Answer { id: call, answer: Ok(Answer::Text(text)) });
             }
-            Wake::NotificationFailed(why) => self.ui.tell(why),
+            UserEvent::NotificationFailed(why) => self.ui.show_toast(why),
             #[cfg(all(unix, not(target_os = "macos")))]
-            Wake::DesktopTheme(theme) => self.ui.set_desktop_theme(theme),
+            UserEvent::DesktopTheme(theme) => self.ui.set_desktop_theme(theme),
         }
     }
 
@@ -190,16 +196,16 @@ impl ApplicationHandler<Wake> for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.ui.advance(Instant::now());
-        if let Some(surface) = &mut self.surface {
-            surface.follow(&mut self.ui);
+        if let Some(native) = &mut self.native {
+            native.sync_with(&mut self.ui);
         }
         self.carry_out_effects();
-        if self.pace.take(self.ui.now) {
+        if self.throttle.take_due(self.ui.now) {
             self.send(&ToHost::Ready);
         }
         if self.outcome.is_none()
-            && let Some(Err(why)) =
-                self.surface.as_mut().map(|surface| surface.refresh(&mut self.ui))
+            && let Some(native) = &mut self.native
+            && let Err(why) = native.draw_if_dirty(&mut self.ui)
         {
             self.finish(Err(why));
         }
@@ -208,12 +214,10 @@ impl ApplicationHandler<Wake> for App {
         if self.outcome.is_some() {
             event_loop.exit();
         }
-        let again = self
-            .ui
-            .dirty
-            .then_some(self.ui.now)
-            .filter(|_| self.surface.as_ref().is_some_and(|it| it.can_draw(&self.ui)));
-        let next = [self.ui.schedule(), self.pace.due(), again].into_iter().flatten().min();
+        // Drawing can itself call for another frame, as when a control appears under the pointer.
+        let can_draw = self.native.as_ref().is_some_and(|native| native.can_draw(&self.ui));
+        let redraw = (self.ui.dirty && can_draw).then_some(self.ui.now);
+        let next = [self.ui.schedule(), self.throttle.due(), redraw].into_iter().flatten().min();
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
@@ -222,6 +226,6 @@ impl ApplicationHandler<Wake> for App {
         if cfg!(target_os = "macos") && self.outcome.is_none() {
             self.send(&ToHost::CloseWindow);
         }
-        self.surface = None;
+        self.native = None;
     }
 }

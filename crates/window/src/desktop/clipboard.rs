@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
-pub use oriel_protocol::viewer::ClipboardKind as Board;
+use oriel_protocol::viewer::ClipboardKind;
 use winit::window::Window;
 
-type Job = Box<dyn FnOnce(&mut Boards) + Send>;
+type Job = Box<dyn FnOnce(&mut Clipboards) + Send>;
 
 /// A handle to the thread.
-pub struct Clipboard(Sender<Job>);
+pub struct Clipboard {
+    jobs: Sender<Job>,
+}
 
 impl Clipboard {
     /// On Wayland, dropped files come the same way as pastes; `dropped` gets those.
@@ -19,30 +21,34 @@ impl Clipboard {
     pub fn new(window: Arc<Window>, dropped: Box<dyn Fn(PathBuf) + Send>) -> Self {
         let (jobs, queue) = channel::<Job>();
         std::thread::spawn(move || {
-            let mut boards = Boards {
+            let mut clipboards = Clipboards {
                 #[cfg(all(unix, not(target_os = "macos")))]
-                wayland: super::wayland::Exchange::connect(window, dropped),
-                ..Boards::default()
+                wayland: super::wayland::WaylandClipboard::connect(window, dropped),
+                ..Clipboards::default()
             };
-            queue.into_iter().for_each(|job| job(&mut boards));
+            for job in queue {
+                job(&mut clipboards);
+            }
         });
-        Self(jobs)
+        Self { jobs }
     }
 
-    pub fn store(&self, board: Board, text: String) {
-        self.0.send(Box::new(move |boards| _ = boards.store(board, text))).ok();
+    pub fn store(&self, kind: ClipboardKind, text: String) {
+        self.jobs.send(Box::new(move |clipboards| _ = clipboards.store(kind, text))).ok();
     }
 
     /// Calls `done` with the text, which is empty if there is none.
-    pub fn load(&self, board: Board, done: impl FnOnce(String) + Send + 'static) {
-        self.0.send(Box::new(move |boards| done(boards.load(board).unwrap_or_default()))).ok();
+    pub fn load(&self, kind: ClipboardKind, done: impl FnOnce(String) + Send + 'static) {
+        self.jobs
+            .send(Box::new(move |clipboards| done(clipboards.load(kind).unwrap_or_default())))
+            .ok();
     }
 }
 
 #[derive(Default)]
-struct Boards {
+struct Clipboards {
     #[cfg(all(unix, not(target_os = "macos")))]
-    wayland: Option<super::wayland::Exchange>,
+    wayland: Option<super::wayland::WaylandClipboard>,
     /// Connected on first use.
     system: Option<arboard::Clipboard>,
     /// macOS and Windows have no primary selection, so there the window keeps its own.
@@ -50,53 +56,55 @@ struct Boards {
     primary: String,
 }
 
-impl Boards {
+impl Clipboards {
     fn system(&mut self) -> Option<&mut arboard::Clipboard> {
-        self.system = self.system.take().or_else(|| arboard::Clipboard::new().ok());
+        if self.system.is_none() {
+            self.system = arboard::Clipboard::new().ok();
+        }
         self.system.as_mut()
     }
 }
 
 #[cfg(all(unix, not(target_os = "macos")))]
-impl Boards {
-    fn store(&mut self, board: Board, text: String) -> Option<()> {
+impl Clipboards {
+    fn store(&mut self, kind: ClipboardKind, text: String) -> Option<()> {
         use arboard::SetExtLinux;
         match &self.wayland {
-            Some(wayland) => wayland.store(board, text),
-            None => self.system()?.set().clipboard(Self::kind(board)).text(text).ok(),
+            Some(wayland) => wayland.store(kind, text),
+            None => self.system()?.set().clipboard(Self::for_arboard(kind)).text(text).ok(),
         }
     }
 
-    fn load(&mut self, board: Board) -> Option<String> {
+    fn load(&mut self, kind: ClipboardKind) -> Option<String> {
         use arboard::GetExtLinux;
         match &self.wayland {
-            Some(wayland) => wayland.load(board),
-            None => self.system()?.get().clipboard(Self::kind(board)).text().ok(),
+            Some(wayland) => wayland.load(kind),
+            None => self.system()?.get().clipboard(Self::for_arboard(kind)).text().ok(),
         }
     }
 
-    fn kind(board: Board) -> arboard::LinuxClipboardKind {
-        match board {
-            Board::Clipboard => arboard::LinuxClipboardKind::Clipboard,
-            Board::Primary => arboard::LinuxClipboardKind::Primary,
+    fn for_arboard(kind: ClipboardKind) -> arboard::LinuxClipboardKind {
+        match kind {
+            ClipboardKind::Clipboard => arboard::LinuxClipboardKind::Clipboard,
+            ClipboardKind::Primary => arboard::LinuxClipboardKind::Primary,
         }
     }
 }
 
 #[cfg(not(all(unix, not(target_os = "macos"))))]
-impl Boards {
-    fn store(&mut self, board: Board, text: String) -> Option<()> {
-        match board {
-            Board::Clipboard => self.system()?.set_text(text).ok()?,
-            Board::Primary => self.primary = text,
+impl Clipboards {
+    fn store(&mut self, kind: ClipboardKind, text: String) -> Option<()> {
+        match kind {
+            ClipboardKind::Clipboard => self.system()?.set_text(text).ok()?,
+            ClipboardKind::Primary => self.primary = text,
         }
         Some(())
     }
 
-    fn load(&mut self, board: Board) -> Option<String> {
-        match board {
-            Board::Clipboard => self.system()?.get_text().ok(),
-            Board::Primary => Some(self.primary.clone()),
+    fn load(&mut self, kind: ClipboardKind) -> Option<String> {
+        match kind {
+            ClipboardKind::Clipboard => self.system()?.get_text().ok(),
+            ClipboardKind::Primary => Some(self.primary.clone()),
         }
     }
 }

@@ -16,7 +16,7 @@ pub fn open(destination: &Destination, opener: &[String]) -> Result<(), String> 
     };
     let argument = match destination {
         Destination::Url(url) => OsStr::new(url),
-        // The system's opener might run it.
+        // The system's opener might run a program, so it gets the program's directory.
         Destination::Path(path) if opener.is_empty() && is_program(path) => {
             path.parent().unwrap_or(path).as_os_str()
         }
@@ -47,7 +47,10 @@ pub fn window(cwd: Option<&Path>) -> Result<(), String> {
     // After an upgrade, Linux names the replaced binary with this suffix.
     let replaced = program.to_str().and_then(|path| path.strip_suffix(" (deleted)"));
     let mut command = Command::new(replaced.map_or(program.as_path(), Path::new));
-    start(command.args(cwd.iter().flat_map(|cwd| [OsStr::new("--cwd"), cwd.as_os_str()])))
+    if let Some(cwd) = cwd {
+        command.arg("--cwd").arg(cwd);
+    }
+    start(&mut command)
 }
 
 /// Starts a program that may outlive the window, and reaps it if it does not.

@@ -9,6 +9,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 
+use oriel_protocol::viewer::ClipboardKind;
 use oriel_screen::file_url::FileUrl;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use wayland_backend::client::Backend;
@@ -33,27 +34,26 @@ use wayland_protocols::wp::primary_selection::zv1::client::{
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::Window;
 
-use super::clipboard::Board;
-
-/// Best first.
+/// The media types of text, best first.
 const TEXT: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
 const FILES: &str = "text/uri-list";
 const LONGEST_SILENCE: Timespec = Timespec { tv_sec: 3, tv_nsec: 0 };
 
 /// The media types of an offer.
-type Kinds = Mutex<Vec<String>>;
+type MediaTypes = Mutex<Vec<String>>;
 
-/// What the listening thread has heard.
+/// What the compositor offers for pasting, as the listening thread last heard it.
 #[derive(Clone, Default)]
-struct Heard {
-    /// Of the latest input event. The compositor wants it as proof that the person asked to copy.
+struct Offers {
+    /// The serial number of the latest input event. The compositor wants it as proof that the
+    /// person asked to copy.
     serial: u32,
     clipboard: Option<WlDataOffer>,
     primary: Option<PrimaryOffer>,
 }
 
 struct Listener {
-    heard: Heard,
+    offers: Offers,
     dragged: Option<WlDataOffer>,
     dropped: Box<dyn Fn(PathBuf) + Send>,
     keyboard: Option<wl_keyboard::WlKeyboard>,
@@ -62,7 +62,7 @@ struct Listener {
     _window: Arc<Window>,
 }
 
-pub struct Exchange {
+pub struct WaylandClipboard {
     connection: Connection,
     queue: QueueHandle<Listener>,
     clipboard: (WlDataDeviceManager, wl_data_device::WlDataDevice),
@@ -70,7 +70,7 @@ pub struct Exchange {
     _window: Arc<Window>,
 }
 
-impl Exchange {
+impl WaylandClipboard {
     /// `None` if the window is not on Wayland, or there is no seat.
     pub fn connect(window: Arc<Window>, dropped: Box<dyn Fn(PathBuf) + Send>) -> Option<Self> {
         let RawDisplayHandle::Wayland(handle) = window.display_handle().ok()?.as_raw() else {
@@ -85,9 +85,10 @@ impl Exchange {
         let manager: WlDataDeviceManager = globals.bind(&queue, 3..=3, ()).ok()?;
         let clipboard = (manager.clone(), manager.get_data_device(&seat, &queue, ()));
         let manager: Option<PrimaryManager> = globals.bind(&queue, 1..=1, ()).ok();
-        let primary = manager.map(|it| (it.clone(), it.get_device(&seat, &queue, ())));
+        let primary =
+            manager.map(|manager| (manager.clone(), manager.get_device(&seat, &queue, ())));
         let mut listener = Listener {
-            heard: Heard::default(),
+            offers: Offers::default(),
             dragged: None,
             dropped,
             keyboard: None,
@@ -98,47 +99,55 @@ impl Exchange {
         Some(Self { connection, queue, clipboard, primary, _window: window })
     }
 
-    /// What holds once the compositor has handled every request so far.
-    fn heard(&self) -> Option<Heard> {
-        let (answer, heard) = mpsc::channel();
+    /// The offers as they are once the compositor has handled every request so far.
+    fn offers(&self) -> Option<Offers> {
+        let (answer, offers) = mpsc::channel();
         self.connection.display().sync(&self.queue, answer);
         self.connection.flush().ok()?;
-        heard.recv().ok()
+        offers.recv().ok()
     }
 
-    pub fn store(&self, board: Board, text: String) -> Option<()> {
-        let (serial, text) = (self.heard()?.serial, Arc::new(text));
-        if board == Board::Clipboard {
+    pub fn store(&self, kind: ClipboardKind, text: String) -> Option<()> {
+        let serial = self.offers()?.serial;
+        let text = Arc::new(text);
+        if kind == ClipboardKind::Clipboard {
             let (manager, device) = &self.clipboard;
             let source = manager.create_data_source(&self.queue, text);
-            TEXT.into_iter().for_each(|kind| source.offer(kind.into()));
+            for media_type in TEXT {
+                source.offer(media_type.into());
+            }
             device.set_selection(Some(&source), serial);
         } else {
             let (manager, device) = self.primary.as_ref()?;
             let source = manager.create_source(&self.queue, text);
-            TEXT.into_iter().for_each(|kind| source.offer(kind.into()));
+            for media_type in TEXT {
+                source.offer(media_type.into());
+            }
             device.set_selection(Some(&source), serial);
         }
         self.connection.flush().ok()
     }
 
-    pub fn load(&self, board: Board) -> Option<String> {
-        let Heard { clipboard, primary, .. } = self.heard()?;
-        if board == Board::Clipboard {
+    pub fn load(&self, kind: ClipboardKind) -> Option<String> {
+        let Offers { clipboard, primary, .. } = self.offers()?;
+        if kind == ClipboardKind::Clipboard {
             let offer = clipboard?;
-            let kind = offered(&offer, &TEXT)?;
-            receive(&self.connection, |pipe| offer.receive(kind, pipe))
+            let media_type = offered(&offer, &TEXT)?;
+            receive(&self.connection, |pipe| offer.receive(media_type, pipe))
         } else {
             let offer = primary?;
-            let kind = offered(&offer, &TEXT)?;
-            receive(&self.connection, |pipe| offer.receive(kind, pipe))
+            let media_type = offered(&offer, &TEXT)?;
+            receive(&self.connection, |pipe| offer.receive(media_type, pipe))
         }
     }
 }
 
 fn offered(offer: &impl Proxy, wanted: &[&str]) -> Option<String> {
-    let kinds = offer.data::<Kinds>()?.lock().ok()?;
-    wanted.iter().find_map(|&wanted| kinds.iter().find(|kind| *kind == wanted)).cloned()
+    let media_types = offer.data::<MediaTypes>()?.lock().ok()?;
+    wanted
+        .iter()
+        .find_map(|&wanted| media_types.iter().find(|media_type| *media_type == wanted))
+        .cloned()
 }
 
 fn receive(connection: &Connection, ask: impl FnOnce(BorrowedFd<'_>)) -> Option<String> {
@@ -146,7 +155,8 @@ fn receive(connection: &Connection, ask: impl FnOnce(BorrowedFd<'_>)) -> Option<
     ask(writer.as_fd());
     connection.flush().ok()?;
     drop(writer);
-    let (mut bytes, mut chunk) = (Vec::new(), vec![0; 1 << 16]);
+    let mut bytes = Vec::new();
+    let mut chunk = vec![0; 1 << 16];
     while poll(&mut [PollFd::new(&reader, PollFlags::IN)], Some(&LONGEST_SILENCE)).ok()? > 0 {
         match reader.read(&mut chunk).ok()? {
             0 => return Some(String::from_utf8_lossy(&bytes).into_owned()),
@@ -156,7 +166,7 @@ fn receive(connection: &Connection, ask: impl FnOnce(BorrowedFd<'_>)) -> Option<
     None
 }
 
-/// On a thread of its own, since the reader may be slow, or may be this window.
+/// Writes the text on a thread of its own, since the reader may be slow, or may be this window.
 fn serve(pipe: OwnedFd, text: Arc<String>) {
     std::thread::spawn(move || {
         rustix::io::ioctl_fionbio(&pipe, false)?;
@@ -168,7 +178,7 @@ impl Listener {
     fn take_drop(&mut self, connection: &Connection) {
         let Some(offer) = self.dragged.take() else { return };
         let list = offered(&offer, &[FILES])
-            .and_then(|kind| receive(connection, |pipe| offer.receive(kind, pipe)));
+            .and_then(|media_type| receive(connection, |pipe| offer.receive(media_type, pipe)));
         if let Some(list) = list {
             for url in list.lines().filter_map(FileUrl::parse_link) {
                 (self.dropped)(url.path);
@@ -197,7 +207,7 @@ macro_rules! listen {
                 $body
             }
 
-            $(event_created_child!(Listener, $interface, [$opcode => ($child, Kinds::default())]);)?
+            $(event_created_child!(Listener, $interface, [$opcode => ($child, MediaTypes::default())]);)?
         }
     )*};
 }
@@ -208,36 +218,45 @@ delegate_noop!(Listener: PrimaryManager);
 listen! {
     wl_registry::WlRegistry, GlobalListContents: |_, _, _, _, _, _| {};
 
-    wl_callback::WlCallback, mpsc::Sender<Heard>: |listener, _, _, answer, _, _| {
-        answer.send(listener.heard.clone()).ok();
+    wl_callback::WlCallback, mpsc::Sender<Offers>: |listener, _, _, answer, _, _| {
+        answer.send(listener.offers.clone()).ok();
     };
 
     wl_seat::WlSeat, (): |listener, seat, event, _, _, queue| {
         let wl_seat::Event::Capabilities { capabilities: WEnum::Value(has) } = event else { return };
-        listener.keyboard.take().inspect(|keyboard| keyboard.release());
-        listener.pointer.take().inspect(|pointer| pointer.release());
-        let (keyboard, pointer) = (wl_seat::Capability::Keyboard, wl_seat::Capability::Pointer);
-        listener.keyboard = has.contains(keyboard).then(|| seat.get_keyboard(queue, ()));
-        listener.pointer = has.contains(pointer).then(|| seat.get_pointer(queue, ()));
+        if let Some(keyboard) = listener.keyboard.take() {
+            keyboard.release();
+        }
+        if let Some(pointer) = listener.pointer.take() {
+            pointer.release();
+        }
+        if has.contains(wl_seat::Capability::Keyboard) {
+            listener.keyboard = Some(seat.get_keyboard(queue, ()));
+        }
+        if has.contains(wl_seat::Capability::Pointer) {
+            listener.pointer = Some(seat.get_pointer(queue, ()));
+        }
     };
 
     wl_keyboard::WlKeyboard, (): |listener, _, event, _, _, _| {
         use wl_keyboard::Event::{Enter, Key};
         if let Enter { serial, .. } | Key { serial, .. } = event {
-            listener.heard.serial = serial;
+            listener.offers.serial = serial;
         }
     };
 
     wl_pointer::WlPointer, (): |listener, _, event, _, _, _| {
         if let wl_pointer::Event::Button { serial, .. } = event {
-            listener.heard.serial = serial;
+            listener.offers.serial = serial;
         }
     };
 
     wl_data_device::WlDataDevice, (), wl_data_device::EVT_DATA_OFFER_OPCODE => WlDataOffer:
     |listener, _, event, _, connection, _| match event {
         wl_data_device::Event::Selection { id } => {
-            std::mem::replace(&mut listener.heard.clipboard, id).inspect(|old| old.destroy());
+            if let Some(old) = std::mem::replace(&mut listener.offers.clipboard, id) {
+                old.destroy();
+            }
         }
         wl_data_device::Event::Enter { serial, id: Some(offer), .. } => {
             offer.accept(serial, offered(&offer, &[FILES]));
@@ -245,7 +264,9 @@ listen! {
             listener.dragged = Some(offer);
         }
         wl_data_device::Event::Leave => {
-            listener.dragged.take().inspect(|offer| offer.destroy());
+            if let Some(offer) = listener.dragged.take() {
+                offer.destroy();
+            }
         }
         wl_data_device::Event::Drop => listener.take_drop(connection),
         _ => {}
@@ -253,20 +274,26 @@ listen! {
 
     primary_device::ZwpPrimarySelectionDeviceV1, (), primary_device::EVT_DATA_OFFER_OPCODE => PrimaryOffer:
     |listener, _, event, _, _, _| {
-        if let primary_device::Event::Selection { id } = event {
-            std::mem::replace(&mut listener.heard.primary, id).inspect(|old| old.destroy());
+        if let primary_device::Event::Selection { id } = event
+            && let Some(old) = std::mem::replace(&mut listener.offers.primary, id)
+        {
+            old.destroy();
         }
     };
 
-    WlDataOffer, Kinds: |_, _, event, kinds, _, _| {
-        if let (wl_data_offer::Event::Offer { mime_type }, Ok(mut kinds)) = (event, kinds.lock()) {
-            kinds.push(mime_type);
+    WlDataOffer, MediaTypes: |_, _, event, media_types, _, _| {
+        if let wl_data_offer::Event::Offer { mime_type } = event
+            && let Ok(mut media_types) = media_types.lock()
+        {
+            media_types.push(mime_type);
         }
     };
 
-    PrimaryOffer, Kinds: |_, _, event, kinds, _, _| {
-        if let (primary_offer::Event::Offer { mime_type }, Ok(mut kinds)) = (event, kinds.lock()) {
-            kinds.push(mime_type);
+    PrimaryOffer, MediaTypes: |_, _, event, media_types, _, _| {
+        if let primary_offer::Event::Offer { mime_type } = event
+            && let Ok(mut media_types) = media_types.lock()
+        {
+            media_types.push(mime_type);
         }
     };
 

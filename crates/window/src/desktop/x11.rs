@@ -9,7 +9,8 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, EventMask, InputFocus};
 
 pub fn focus_if_unmanaged(window: &Window) {
-    if let Ok(RawWindowHandle::Xlib(handle)) = window.window_handle().map(|it| it.as_raw()) {
+    if let Ok(RawWindowHandle::Xlib(handle)) = window.window_handle().map(|handle| handle.as_raw())
+    {
         let id = handle.window as u32;
         std::thread::spawn(move || focus(id).ok());
     }

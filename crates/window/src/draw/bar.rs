@@ -11,21 +11,23 @@ use oriel_screen::Rgb;
 use super::{Canvas, trim};
 use crate::ui::{Badge, Control, Session};
 
-/// The fill of a chip that is lit.
-const LIT: f32 = 0.85;
+/// The opacity of a chip's fill while it shows an agent's activity.
+const ACTIVE_FILL: f32 = 0.85;
 
 /// The latest use of any of these sessions, with typing before reading.
 fn activity<'a>(sessions: impl Iterator<Item = &'a Session>) -> Option<Activity> {
-    sessions.filter_map(|session| Some(session.activity?.0)).max_by_key(|&it| it == Activity::Typed)
+    sessions
+        .filter_map(|session| Some(session.activity?.kind))
+        .max_by_key(|&kind| kind == Activity::Typed)
 }
 
 impl Canvas<'_> {
     pub(super) fn bar(&mut self) {
-        let bar = Rect::new(0, 0, self.ui.size.0, self.ui.measures.bar_height());
-        self.scene.rect(bar, self.look.bar);
+        let bar = Rect::new(0, 0, self.ui.size.width, self.ui.measures.bar_height());
+        self.scene.rect(bar, self.colors.bar);
         self.control(bar, Control::Bar);
-        let room = self.access(trim(bar.inset(self.px(4)), self.px(1), self.px(1)));
-        let room = self.elsewhere(room);
+        let room = self.access_chip(trim(bar.inset(self.px(4)), self.px(1), self.px(1)));
+        let room = self.unseen_sessions_chip(room);
         self.tabs(room);
     }
 
@@ -35,54 +37,65 @@ impl Canvas<'_> {
         let chip = Rect::between(left.max(room.x), room.y, room.right(), room.bottom());
         let fill = fill + if self.control(chip, Control::Button(action)) { 0.1 } else { 0.0 };
         self.scene.rounded(chip, self.px(6) as u32, Rgba::new(color, fill));
-        self.text_centred(chip, text, if fill > 0.5 { self.look.background } else { color });
+        self.text_centred(chip, text, if fill > 0.5 { self.colors.background } else { color });
         trim(room, 0, chip.width as i32 + self.px(4))
     }
 
-    /// Shows access. It lights up when an agent uses a session that has no pane to light.
-    fn access(&mut self, room: Rect) -> Rect {
-        let (ui, look) = (self.ui, self.look);
-        let (observe, act) = (ui.access.observe, ui.access.act.min(ui.access.observe));
+    /// Shows what agents may do. It lights up when an agent uses a session that is in no window, and
+    /// so has no border that could show it.
+    fn access_chip(&mut self, room: Rect) -> Rect {
+        let ui = self.ui;
+        let colors = self.colors;
+        let observe = ui.access.observe;
+        let act = ui.access.act.min(observe);
         let (color, words) = match (observe, act) {
-            (Level::Off, _) => (look.faint, "off"),
-            (Level::Shared, Level::Off) => (look.good, "read shared"),
-            (Level::Shared, _) => (look.good, "use shared"),
-            (Level::All, Level::Off) => (look.warning, "read all"),
-            (Level::All, Level::Shared) => (look.warning, "read all, use shared"),
-            (Level::All, Level::All) => (look.bad, "use all"),
+            (Level::Off, _) => (colors.faint, "off"),
+            (Level::Shared, Level::Off) => (colors.good, "read shared"),
+            (Level::Shared, _) => (colors.good, "use shared"),
+            (Level::All, Level::Off) => (colors.warning, "read all"),
+            (Level::All, Level::Shared) => (colors.warning, "read all, use shared"),
+            (Level::All, Level::All) => (colors.bad, "use all"),
         };
         let (dot, fill) = if observe == Level::Off { ('○', 0.0) } else { ('●', 0.13) };
         let export = if ui.access.export && observe != Level::Off { " + export" } else { "" };
         let forms = [format!("{dot} agents: {words}{export}"), format!("{dot} {words}")];
         let text = forms.into_iter().find(|text| self.width(text) < room.width as i32 * 2 / 5);
         let windowless = activity(ui.sessions.values().filter(|session| !session.info.in_window));
-        let (color, fill) = windowless.map_or((color, fill), |it| (look.activity(it).0, LIT));
+        let (color, fill) = match windowless {
+            Some(activity) => (colors.activity(activity), ACTIVE_FILL),
+            None => (color, fill),
+        };
         self.chip(room, &text.unwrap_or(dot.into()), color, fill, Action::AgentAccess)
     }
 
     /// Counts the sessions out of sight that need the person, or else those without a window.
-    fn elsewhere(&mut self, room: Rect) -> Rect {
+    fn unseen_sessions_chip(&mut self, room: Rect) -> Rect {
         let ui = self.ui;
         let unseen =
             || ui.sessions.values().filter(|session| ui.geometry.pane(session.info.id).is_none());
         let blocked = unseen().filter(|session| session.badge() == Badge::Blocked).count();
-        let hidden =
-            unseen().filter(|it| !it.info.in_window && it.info.exit_code.is_none()).count();
+        let hidden = unseen()
+            .filter(|session| !session.info.in_window && session.info.exit_code.is_none())
+            .count();
         let roomy = room.width as i32 > self.cols(48);
         let words = |words| if roomy { words } else { "" };
         if blocked > 0 {
             let text = format!("◆ {blocked}{}", words(" waiting"));
-            self.chip(room, &text, self.look.warning, 0.16, Action::NextWaiting)
+            self.chip(room, &text, self.colors.warning, 0.16, Action::NextWaiting)
         } else if hidden > 0 && roomy {
-            self.chip(room, &format!("{hidden} hidden"), self.look.faint, 0.0, Action::Sessions)
+            self.chip(room, &format!("{hidden} hidden"), self.colors.faint, 0.0, Action::Sessions)
         } else {
             room
         }
     }
 
     fn tabs(&mut self, mut room: Rect) {
-        let (layout, gap, side) = (&self.ui.layout, self.px(3), room.height as i32);
-        let (count, narrowest) = (layout.tabs.len(), self.cols(12));
+        let layout = &self.ui.layout;
+        let gap = self.px(3);
+        // The button for a new tab is a square as high as the bar.
+        let side = room.height as i32;
+        let count = layout.tabs.len();
+        let narrowest = self.cols(12);
         let fitting = |room: Rect| ((room.width as i32 - side) / narrowest).max(1) as usize;
         let more = format!("{count} tabs");
         let overflows = count > fitting(room);
@@ -90,12 +103,14 @@ impl Canvas<'_> {
         let shown = count.min(fitting(trim(room, 0, chip_width)));
         let first = layout.active.saturating_sub(shown / 2).min(count - shown);
         if overflows {
-            // It lights up for the tabs that it stands for.
+            // The chip shows agents' activity in the tabs that do not fit.
             let others = layout.tabs[..first].iter().chain(&layout.tabs[first + shown..]);
             let sessions = others.flat_map(|tab| tab.root.sessions());
             let lit = activity(sessions.filter_map(|id| self.ui.sessions.get(&id)));
-            let (color, fill) =
-                lit.map_or((self.look.faint, 0.0), |it| (self.look.activity(it).0, LIT));
+            let (color, fill) = match lit {
+                Some(activity) => (self.colors.activity(activity), ACTIVE_FILL),
+                None => (self.colors.faint, 0.0),
+            };
             room = self.chip(room, &more, color, fill, Action::Sessions);
         }
         let step = ((room.width as i32 - side) / shown.max(1) as i32).clamp(0, self.cols(26));
@@ -105,13 +120,15 @@ impl Canvas<'_> {
         }
         let plus = Rect { width: room.height, ..room }.intersect(room);
         if self.control(plus, Control::Button(Action::NewTab)) {
-            self.scene.rounded(plus, self.px(6) as u32, self.look.hover);
+            self.scene.rounded(plus, self.px(6) as u32, self.colors.hover);
         }
-        self.text_centred(plus, "+", self.look.faint);
+        self.text_centred(plus, "+", self.colors.faint);
     }
 
     fn tab(&mut self, area: Rect, index: usize, tab: &Tab) {
-        let (ui, look, radius) = (self.ui, self.look, self.px(6) as u32);
+        let ui = self.ui;
+        let colors = self.colors;
+        let radius = self.px(6) as u32;
         let sessions: Vec<_> =
             tab.root.sessions().iter().filter_map(|id| ui.sessions.get(id)).collect();
         let badge = sessions.iter().map(|session| session.badge()).max().unwrap_or(Badge::Idle);
@@ -119,15 +136,15 @@ impl Canvas<'_> {
         let hovered = self.control(area, Control::Tab(index))
             || ui.mouse.hover == Some(Control::CloseTab(index));
         if active {
-            self.scene.rounded(area, radius, look.raised);
+            self.scene.rounded(area, radius, colors.raised);
         } else {
-            self.scene.rounded(area, radius, look.hover.faded(if hovered { 1.0 } else { 0.5 }));
+            self.scene.rounded(area, radius, colors.hover.faded(if hovered { 1.0 } else { 0.5 }));
         }
         if badge == Badge::Blocked {
-            self.scene.rounded(area, radius, Rgba::new(look.warning, 0.14));
+            self.scene.rounded(area, radius, Rgba::new(colors.warning, 0.14));
         }
         if let Some(activity) = activity(sessions.iter().copied()) {
-            self.scene.outline(area, radius, self.px(1) as u32, look.activity(activity).0);
+            self.scene.outline(area, radius, self.px(1) as u32, colors.activity(activity));
         }
         if let Some(progress) = sessions.iter().find_map(|session| session.info.progress) {
             self.progress(trim(area, radius as i32, radius as i32), progress);
@@ -142,20 +159,20 @@ impl Canvas<'_> {
                 area.bottom(),
             );
             if self.control(close, Control::CloseTab(index)) {
-                self.scene.rounded(close.inset(self.px(4)), self.px(4) as u32, look.line);
+                self.scene.rounded(close.inset(self.px(4)), self.px(4) as u32, colors.line);
             }
-            self.text_centred(close, "×", look.faint);
+            self.text_centred(close, "×", colors.faint);
             room = trim(room, 0, close.width as i32 - self.px(8));
         } else if sessions.iter().any(|session| session.info.shared) {
-            room = self.text_right(room, "⇄", look.good);
+            room = self.text_right(room, "⇄", colors.good);
         }
         let number = if index < 9 { (index + 1).to_string() } else { "·".into() };
         let room = self.badge(room, badge, &number);
         let focused = ui.sessions.get(&tab.focus).map(|session| session.title.as_str());
         let color = match badge {
-            Badge::Blocked => look.warning,
-            _ if active && ui.focused => look.text,
-            _ => look.faint,
+            Badge::Blocked => colors.warning,
+            _ if active && ui.focused => colors.text,
+            _ => colors.faint,
         };
         self.text(room, tab.title.as_deref().or(focused).unwrap_or_default(), color);
     }

@@ -4,7 +4,10 @@
 //! control also records where it is, so the mouse always hits what the eye sees.
 
 mod bar;
-mod look;
+mod colors;
+mod dialog;
+mod menu;
+mod messages;
 mod overlay;
 mod pane;
 
@@ -15,12 +18,12 @@ use oriel_screen::{Progress, Rgb};
 
 use crate::geometry::PaneArea;
 use crate::ui::{Badge, Control, Ui};
-use look::Look;
+use colors::ChromeColors;
 
-/// What a frame tells about itself.
+/// Where things are in a frame that was just described.
 #[derive(Default)]
 pub struct Drawn {
-    /// Back to front.
+    /// The controls and their areas, back to front.
     pub controls: Vec<(Rect, Control)>,
     /// Where typing shows, for an input method's popup.
     pub caret: Option<Rect>,
@@ -29,8 +32,12 @@ pub struct Drawn {
 /// Describes the whole window.
 pub fn window(ui: &Ui, scene: &mut Scene, image: Option<Arc<Image>>) -> Drawn {
     let mut canvas = Canvas::begin(ui, scene, image);
-    ui.geometry.panes.iter().for_each(|area| canvas.pane(area));
-    ui.geometry.dividers.iter().for_each(|it| canvas.scene.rect(it.line, canvas.look.line));
+    for area in &ui.geometry.panes {
+        canvas.pane(area);
+    }
+    for divider in &ui.geometry.dividers {
+        canvas.scene.rect(divider.line, canvas.colors.line);
+    }
     canvas.bar();
     canvas.messages();
     canvas.overlay();
@@ -46,16 +53,20 @@ pub fn pane_alone(ui: &Ui, scene: &mut Scene, image: Option<Arc<Image>>, area: &
 struct Canvas<'a> {
     ui: &'a Ui,
     scene: &'a mut Scene,
-    look: Look,
+    colors: ChromeColors,
     drawn: Drawn,
 }
 
 impl<'a> Canvas<'a> {
     fn begin(ui: &'a Ui, scene: &'a mut Scene, image: Option<Arc<Image>>) -> Self {
-        let (window, color) = (&ui.settings.window, ui.colors.palette.background);
-        let (opacity, image_opacity) = (window.opacity, window.background_image_opacity);
-        scene.begin(ui.size.0, ui.size.1, Backdrop { color, opacity, image, image_opacity });
-        Self { ui, scene, look: Look::new(&ui.colors), drawn: Drawn::default() }
+        let backdrop = Backdrop {
+            color: ui.colors.palette.background,
+            opacity: ui.settings.window.opacity,
+            image,
+            image_opacity: ui.settings.window.background_image_opacity,
+        };
+        scene.begin(ui.size.width, ui.size.height, backdrop);
+        Self { ui, scene, colors: ChromeColors::new(&ui.colors), drawn: Drawn::default() }
     }
 
     fn px(&self, logical: u32) -> i32 {
@@ -64,7 +75,7 @@ impl<'a> Canvas<'a> {
 
     /// The width of so many cells.
     fn cols(&self, count: u32) -> i32 {
-        (self.ui.measures.cell.0 * count) as i32
+        (self.ui.measures.cell.width * count) as i32
     }
 
     fn width(&self, text: &str) -> i32 {
@@ -79,7 +90,7 @@ impl<'a> Canvas<'a> {
 
     /// Writes at the left of `room`, cut to fit, and returns the room that is left.
     fn write(&mut self, room: Rect, text: &str, label: Label) -> Rect {
-        let y = room.y + (room.height as i32 - self.ui.measures.cell.1 as i32) / 2;
+        let y = room.y + (room.height as i32 - self.ui.measures.cell.height as i32) / 2;
         let width =
             self.scene.label(room.x, y, text, Label { max_width: Some(room.width), ..label });
         trim(room, width as i32, 0)
@@ -105,11 +116,13 @@ impl<'a> Canvas<'a> {
     }
 
     /// Draws a status at the left of `room`. Each differs in shape as well as in colour.
-    /// `quiet` holds the place when there is none, so that titles do not jump.
-    fn badge(&mut self, room: Rect, badge: Badge, quiet: &str) -> Rect {
-        let Look { faint, accent, warning, good, bad, .. } = self.look;
+    /// `placeholder` is drawn when there is nothing to report, so that titles do not jump.
+    fn badge(&mut self, room: Rect, badge: Badge, placeholder: &str) -> Rect {
+        let ChromeColors { faint, accent, warning, good, bad, .. } = self.colors;
         let (glyph, color) = match badge {
-            Badge::Idle | Badge::Interactive => (quiet, mix(faint, self.look.background, 0.3)),
+            Badge::Idle | Badge::Interactive => {
+                (placeholder, mix(faint, self.colors.background, 0.3))
+            }
             Badge::Exited => ("■", faint),
             Badge::Running => ("▸", faint),
             Badge::Working => ("◐", accent),
@@ -124,7 +137,7 @@ impl<'a> Canvas<'a> {
 
     /// Draws progress along the bottom of `area`.
     fn progress(&mut self, area: Rect, progress: Progress) {
-        let Look { accent, warning, bad, line, .. } = self.look;
+        let ChromeColors { accent, warning, bad, line, .. } = self.colors;
         let track = Rect::between(area.x, area.bottom() - self.px(2), area.right(), area.bottom());
         let (color, percent) = match progress {
             Progress::Normal(percent) => (accent, percent),

@@ -1,6 +1,7 @@
 //! Turns winit's key events into Oriel's. The host encodes those for the program.
 
 use oriel_screen::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
+use winit::event::ElementState;
 use winit::keyboard::{
     Key as Logical, KeyCode, KeyLocation, ModifiersState, NamedKey, PhysicalKey,
 };
@@ -18,10 +19,10 @@ pub struct RawKey {
 
 impl From<winit::event::KeyEvent> for RawKey {
     fn from(event: winit::event::KeyEvent) -> Self {
-        let action = match (event.state.is_pressed(), event.repeat) {
-            (true, false) => KeyAction::Press,
-            (true, true) => KeyAction::Repeat,
-            (false, _) => KeyAction::Release,
+        let action = match event.state {
+            ElementState::Pressed if event.repeat => KeyAction::Repeat,
+            ElementState::Pressed => KeyAction::Press,
+            ElementState::Released => KeyAction::Release,
         };
         Self {
             unshifted: event.key_without_modifiers(),
@@ -59,7 +60,7 @@ impl RawKey {
             (Some(keypad), ..) => Key::Keypad(keypad),
             // Tools that type text, such as xdotool and wtype, end a line with the Linefeed key.
             _ if self.text.as_deref() == Some("\n") => Key::Enter,
-            (_, Logical::Named(name), _) => named(*name, self.location == KeyLocation::Right)?,
+            (_, Logical::Named(name), _) => named(*name, self.location)?,
             (_, Logical::Character(_), Logical::Character(text))
             | (_, Logical::Character(text), _) => {
                 Key::Char(text.chars().flat_map(char::to_lowercase).next()?)
@@ -117,14 +118,16 @@ impl RawKey {
     }
 }
 
-fn named(name: NamedKey, right: bool) -> Option<Key> {
+fn named(name: NamedKey, location: KeyLocation) -> Option<Key> {
     use ModifierKey::*;
     use NamedKey::*;
     const FUNCTION: [NamedKey; 35] = [
         F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12, F13, F14, F15, F16, F17, F18, F19, F20,
         F21, F22, F23, F24, F25, F26, F27, F28, F29, F30, F31, F32, F33, F34, F35,
     ];
-    let side = |on_left, on_right| Key::Modifier(if right { on_right } else { on_left });
+    let side = |on_left, on_right| {
+        Key::Modifier(if location == KeyLocation::Right { on_right } else { on_left })
+    };
     Some(match name {
         Space => Key::Char(' '),
         Enter => Key::Enter,
@@ -181,6 +184,7 @@ fn modifier_bit(key: ModifierKey) -> Mods {
     }
 }
 
+/// The character that this physical key has on a US keyboard.
 fn us_layout(code: KeyCode) -> Option<char> {
     use KeyCode::*;
     #[rustfmt::skip]

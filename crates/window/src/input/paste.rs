@@ -21,12 +21,15 @@ pub fn dropped(path: &Path) -> String {
         format!("\"{text}\" ")
     } else {
         // Outside quotes, sh and fish read an escaped quote or backslash alike.
-        let inner = text.split_inclusive(|_| true).map(|character| match character {
-            "'" => r"'\''",
-            r"\" => r"'\\'",
-            other => other,
-        });
-        format!("'{}' ", inner.collect::<String>())
+        let mut quoted = String::from("'");
+        for character in text.chars() {
+            match character {
+                '\'' => quoted.push_str(r"'\''"),
+                '\\' => quoted.push_str(r"'\\'"),
+                other => quoted.push(other),
+            }
+        }
+        quoted + "' "
     }
 }
 

@@ -57,15 +57,16 @@ impl Atlas {
     }
 
     fn allocate(&mut self, width: u32, height: u32) -> Result<Rect, Full> {
-        let (side, class) = (self.side(), height.next_multiple_of(4));
-        let fits = |shelf: &Shelf| shelf.height == class && shelf.used + width <= side;
+        let side = self.side();
+        let shelf_height = height.next_multiple_of(4);
+        let fits = |shelf: &Shelf| shelf.height == shelf_height && shelf.used + width <= side;
         let index = self.shelves.iter().rposition(fits).unwrap_or(self.shelves.len());
         if index == self.shelves.len() {
             let top = self.shelves.last().map_or(0, |shelf| shelf.top + shelf.height);
-            if top + class > side || width > side {
+            if top + shelf_height > side || width > side {
                 return Err(Full);
             }
-            self.shelves.push(Shelf { top, height: class, used: 0 });
+            self.shelves.push(Shelf { top, height: shelf_height, used: 0 });
         }
         let shelf = &mut self.shelves[index];
         shelf.used += width;

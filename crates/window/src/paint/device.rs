@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use winit::window::Window;
 
-use super::{Choice, Unusable};
+use super::{GpuFailure, PainterChoice};
 
 /// An open device.
 pub(super) struct Gpu {
@@ -13,18 +13,20 @@ pub(super) struct Gpu {
     pub queue: wgpu::Queue,
     pub description: String,
     /// The first error. wgpu reports them apart from the calls that cause them.
-    failure: Arc<OnceLock<Unusable>>,
+    failure: Arc<OnceLock<GpuFailure>>,
 }
 
 impl Gpu {
     /// Opens the best adapter that `choice` allows, with a surface if there is a window.
     pub fn open(
-        choice: Choice,
+        choice: PainterChoice,
         window: Option<&Arc<Window>>,
-    ) -> Result<(Self, Option<wgpu::Surface<'static>>), Unusable> {
+    ) -> Result<(Self, Option<wgpu::Surface<'static>>), GpuFailure> {
         match choice {
-            Choice::Cpu => return Err("as the settings ask".into()),
-            Choice::Auto if !may_have_gpu() => return Err("this machine has no GPU device".into()),
+            PainterChoice::Cpu => return Err("as the settings ask".into()),
+            PainterChoice::Auto if !may_have_gpu() => {
+                return Err("this machine has no GPU device".into());
+            }
             _ => {}
         }
         // Loading OpenGL's drivers takes time, so they are tried only when needed.
@@ -34,9 +36,9 @@ impl Gpu {
 
     fn open_with(
         backends: wgpu::Backends,
-        choice: Choice,
+        choice: PainterChoice,
         window: Option<&Arc<Window>>,
-    ) -> Result<(Self, Option<wgpu::Surface<'static>>), Unusable> {
+    ) -> Result<(Self, Option<wgpu::Surface<'static>>), GpuFailure> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
             backends: backends & wgpu::Backends::from_env().unwrap_or(backends),
             flags: wgpu::InstanceFlags::empty().with_env(),
@@ -54,8 +56,8 @@ impl Gpu {
         }));
         let adapter = adapter.map_err(|_| "no GPU driver was found")?;
         let wgpu::AdapterInfo { name, backend, device_type, .. } = adapter.get_info();
-        let imitation = device_type == wgpu::DeviceType::Cpu;
-        if imitation && choice == Choice::Auto {
+        let is_software = device_type == wgpu::DeviceType::Cpu;
+        if is_software && choice == PainterChoice::Auto {
             return Err(format!("{name} only imitates a GPU"));
         }
         // Older Mesa versions send a software frame as if the X11 window had no alpha channel, and so
@@ -66,7 +68,7 @@ impl Gpu {
                 .alpha_modes
                 .contains(&wgpu::CompositeAlphaMode::Opaque)
         };
-        if imitation && !surface.as_ref().is_none_or(can_be_opaque) {
+        if is_software && !surface.as_ref().is_none_or(can_be_opaque) {
             return Err(format!("{name} cannot draw a translucent window"));
         }
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
@@ -77,19 +79,23 @@ impl Gpu {
         .map_err(|error| format!("{name}: {error}"))?;
 
         let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        let on_error = failure.clone();
+        let on_loss = failure.clone();
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, why| {
             _ = on_loss.set(format!("the device was lost {why}"))
         });
-        let kind = if imitation { "in software" } else { "in hardware" };
+        let kind = if is_software { "in software" } else { "in hardware" };
         let description = format!("wgpu on {name}, through {backend:?}, {kind}");
         Ok((Self { adapter, device, queue, description, failure }, surface))
     }
 
     /// Fails once anything has gone wrong with the device.
-    pub fn check(&self) -> Result<(), Unusable> {
-        self.failure.get().cloned().map_or(Ok(()), Err)
+    pub fn check(&self) -> Result<(), GpuFailure> {
+        match self.failure.get() {
+            Some(failure) => Err(failure.clone()),
+            None => Ok(()),
+        }
     }
 
     /// A texture with one level.

@@ -7,8 +7,8 @@ use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, PresentMode, TextureFormat
 use winit::window::Window;
 
 use super::device::Gpu;
-use super::quads::Quads;
-use super::{Choice, Outcome, Unusable};
+use super::quads::QuadRenderer;
+use super::{GpuFailure, Outcome, PainterChoice};
 
 pub(super) struct Hardware {
     pub surface: wgpu::Surface<'static>,
@@ -17,7 +17,7 @@ pub(super) struct Hardware {
     stale: bool,
     /// How to show a frame that is not opaque.
     translucent: CompositeAlphaMode,
-    quads: Quads,
+    quads: QuadRenderer,
     pub gpu: Gpu,
     window: Arc<Window>,
 }
@@ -28,7 +28,7 @@ fn prefer<T: PartialEq, const N: usize>(wanted: [T; N], offered: &[T]) -> Option
 }
 
 impl Hardware {
-    pub fn new(window: Arc<Window>, choice: Choice) -> Result<Self, Unusable> {
+    pub fn new(window: Arc<Window>, choice: PainterChoice) -> Result<Self, GpuFailure> {
         use CompositeAlphaMode::{Auto, Inherit, PostMultiplied, PreMultiplied};
         let (gpu, surface) = Gpu::open(choice, Some(&window))?;
         let surface = surface.ok_or("the window has no surface")?;
@@ -43,7 +43,7 @@ impl Hardware {
             color_space: Default::default(),
             width: 0,
             height: 0,
-            // Neither tears, and the first never makes a key wait behind an older frame.
+            // Neither mode tears, and with Mailbox a key's echo never waits behind an older frame.
             present_mode: prefer([PresentMode::Mailbox], &offered.present_modes)
                 .unwrap_or(PresentMode::Fifo),
             desired_maximum_frame_latency: 1,
@@ -52,25 +52,26 @@ impl Hardware {
         };
         let translucent =
             prefer([PreMultiplied, PostMultiplied, Inherit], &offered.alpha_modes).unwrap_or(Auto);
-        let quads = Quads::new(&gpu, format);
+        let quads = QuadRenderer::new(&gpu, format);
         gpu.check()?;
         Ok(Self { surface, config, stale: true, translucent, quads, gpu, window })
     }
 
-    pub fn present(&mut self, scene: &Scene, damage: &[Rect]) -> Result<Outcome, Unusable> {
+    pub fn present(&mut self, scene: &Scene, damage: &[Rect]) -> Result<Outcome, GpuFailure> {
         let Some(frame) = self.acquire(scene)? else { return Ok(Outcome::Skipped) };
         self.quads.draw(&self.gpu, scene, &frame.texture)?;
         let region =
             |r: &Rect| wgpu::Rect { x: r.x as u32, y: r.y as u32, w: r.width, h: r.height };
         self.window.pre_present_notify();
         self.gpu.queue.present_with_damage(frame, &damage.iter().map(region).collect::<Vec<_>>());
-        self.gpu.check().and(Ok(Outcome::Shown))
+        self.gpu.check()?;
+        Ok(Outcome::Shown)
     }
 
     /// The texture to draw this scene on; `None` if the window takes no frame just now.
-    fn acquire(&mut self, scene: &Scene) -> Result<Option<wgpu::SurfaceTexture>, Unusable> {
+    fn acquire(&mut self, scene: &Scene) -> Result<Option<wgpu::SurfaceTexture>, GpuFailure> {
         let Rect { width, height, .. } = scene.bounds();
-        let opaque = scene.ground().color.pixel() >> 24 == 255;
+        let opaque = scene.scaled_backdrop().color.pixel() >> 24 == 255;
         let alpha_mode = if opaque { CompositeAlphaMode::Auto } else { self.translucent };
         let config =
             wgpu::SurfaceConfiguration { width, height, alpha_mode, ..self.config.clone() };
@@ -91,7 +92,8 @@ impl Hardware {
                 CurrentSurfaceTexture::Timeout => break,
                 CurrentSurfaceTexture::Occluded => return Ok(None),
                 CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                    return self.gpu.check().and(Err("the surface was lost".into()));
+                    self.gpu.check()?;
+                    return Err("the surface was lost".into());
                 }
             }
         }

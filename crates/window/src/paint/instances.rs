@@ -39,7 +39,8 @@ pub(super) struct Instances {
     pub buffer: wgpu::Buffer,
     /// How many instances the buffer holds.
     pub used: usize,
-    /// By the address of a layer's quads, which the entry keeps from being used again.
+    /// Where each layer is in the buffer, by the address of its quads. The entry keeps the quads
+    /// alive, so that no other layer can get that address.
     ranges: HashMap<usize, (Arc<[Quad]>, Range<u32>)>,
     staged: Vec<Instance>,
 }
@@ -63,7 +64,8 @@ impl Instances {
         self.ranges.get(&address(quads)).map_or(0..0, |(_, range)| range.clone())
     }
 
-    /// Uploads the layers that the GPU does not have. After a failure, [`Instances::clear`] is due.
+    /// Uploads the layers that the GPU does not have. After a failure, the caller must
+    /// [`Instances::clear`].
     pub fn upload(&mut self, gpu: &Gpu, scene: &Scene, atlas: &mut Atlas) -> Result<(), Full> {
         let layers = || {
             scene.layers().iter().filter(|layer| !layer.bounds.is_empty()).map(|layer| &layer.quads)
@@ -93,7 +95,7 @@ impl Instances {
             self.staged.reserve(quads.len());
             for &Quad { rect, color, sprite } in quads.iter() {
                 let texel = sprite.map_or(Ok(SOLID), |id| atlas.place(gpu, scene, id))?;
-                let edges = [rect.x, rect.y, rect.right(), rect.bottom()];
+                let edges = rect.edges();
                 self.staged.push(Instance { edges, texel, color: color.pixel() });
             }
             self.ranges.insert(address(quads), (quads.clone(), start..start + quads.len() as u32));

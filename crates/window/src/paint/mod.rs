@@ -16,6 +16,7 @@ mod tests;
 
 use std::sync::Arc;
 
+use oriel_config::appearance::Painter as PainterChoice;
 use oriel_render::{Damage, Rect, Scene};
 use winit::window::Window;
 
@@ -23,18 +24,6 @@ use device::Gpu;
 use hardware::Hardware;
 pub use offscreen::Offscreen;
 use software::Software;
-
-/// Which painter to use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Choice {
-    /// wgpu if there is a real GPU, else the CPU.
-    #[default]
-    Auto,
-    /// wgpu, even on a driver that only imitates a GPU.
-    Gpu,
-    /// The CPU.
-    Cpu,
-}
 
 /// Why a window cannot be drawn.
 #[derive(Debug, thiserror::Error)]
@@ -48,7 +37,7 @@ pub enum PaintError {
 }
 
 /// Why the GPU cannot be used, in words.
-type Unusable = String;
+type GpuFailure = String;
 
 /// What became of a frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,17 +55,17 @@ enum Backend {
 /// Owns a window's surface.
 pub struct Painter {
     window: Arc<Window>,
-    choice: Choice,
+    choice: PainterChoice,
     /// `None` only while it is being replaced: a window can have one surface at a time.
     backend: Option<Backend>,
     /// Why the CPU draws, if it does.
-    reason: Unusable,
+    reason: GpuFailure,
     damage: Damage,
 }
 
 impl Painter {
     /// Takes over the window's surface.
-    pub fn new(window: Arc<Window>, choice: Choice) -> Result<Self, PaintError> {
+    pub fn new(window: Arc<Window>, choice: PainterChoice) -> Result<Self, PaintError> {
         let mut painter = Self {
             window,
             choice,
@@ -86,21 +75,22 @@ impl Painter {
         };
         match painter.start_hardware() {
             Ok(()) => {}
-            Err(reason) if choice == Choice::Gpu => return Err(PaintError::Gpu(reason)),
+            Err(reason) if choice == PainterChoice::Gpu => return Err(PaintError::Gpu(reason)),
             Err(reason) => painter.start_software(reason)?,
         }
         Ok(painter)
     }
 
-    fn start_hardware(&mut self) -> Result<(), Unusable> {
+    fn start_hardware(&mut self) -> Result<(), GpuFailure> {
         self.backend = None;
         let hardware = Hardware::new(self.window.clone(), self.choice)?;
         self.backend = Some(Backend::Hardware(Box::new(hardware)));
         Ok(())
     }
 
-    fn start_software(&mut self, reason: Unusable) -> Result<(), PaintError> {
-        (self.backend, self.reason) = (None, reason);
+    fn start_software(&mut self, reason: GpuFailure) -> Result<(), PaintError> {
+        self.backend = None;
+        self.reason = reason;
         self.backend = Some(Backend::Software(Box::new(Software::new(self.window.clone())?)));
         Ok(())
     }
@@ -159,10 +149,10 @@ impl Painter {
 }
 
 /// The painter that a window would get, found without opening one.
-pub fn describe(choice: Choice) -> String {
+pub fn describe(choice: PainterChoice) -> String {
     match Gpu::open(choice, None) {
         Ok((gpu, _)) => gpu.description,
-        Err(reason) if choice == Choice::Gpu => PaintError::Gpu(reason).to_string(),
+        Err(reason) if choice == PainterChoice::Gpu => PaintError::Gpu(reason).to_string(),
         Err(reason) => describe_cpu(&reason),
     }
 }

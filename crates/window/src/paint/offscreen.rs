@@ -4,13 +4,13 @@ use oriel_render::{Rect, Scene};
 use wgpu::TextureUsages;
 
 use super::device::Gpu;
-use super::quads::Quads;
-use super::{Choice, PaintError};
+use super::quads::QuadRenderer;
+use super::{PaintError, PainterChoice};
 
 /// Draws scenes on a texture.
 pub struct Offscreen {
     gpu: Gpu,
-    pub(super) quads: Quads,
+    pub(super) quads: QuadRenderer,
     target: wgpu::Texture,
 }
 
@@ -25,9 +25,9 @@ fn failed(error: impl ToString) -> PaintError {
 impl Offscreen {
     /// Opens the best adapter, even one that only imitates a GPU.
     pub fn new() -> Result<Self, PaintError> {
-        let (gpu, _) = Gpu::open(Choice::Gpu, None).map_err(failed)?;
+        let (gpu, _) = Gpu::open(PainterChoice::Gpu, None).map_err(failed)?;
         let target = target(&gpu, 1, 1);
-        Ok(Self { quads: Quads::new(&gpu, target.format()), target, gpu })
+        Ok(Self { quads: QuadRenderer::new(&gpu, target.format()), target, gpu })
     }
 
     /// The adapter.

@@ -1,8 +1,8 @@
 //! The wgpu painter: one pipeline, and one instanced draw for each layer of a scene.
 
-use oriel_render::{Ground, Rect, Scene};
+use oriel_render::{Rect, ScaledBackdrop, Scene, SpriteEpoch};
 
-use super::Unusable;
+use super::GpuFailure;
 use super::atlas::{self, Atlas};
 use super::device::Gpu;
 use super::instances::{Instance, Instances, WHOLE_TEXTURE};
@@ -19,7 +19,7 @@ const ROOMY_ATLAS_SIDE: u32 = 2048;
 struct Placement {
     clip: [i32; 4],
     offset: [i32; 2],
-    frame: [f32; 2],
+    frame_size: [f32; 2],
 }
 
 impl Placement {
@@ -30,19 +30,19 @@ impl Placement {
     };
 }
 
-pub(super) struct Quads {
+pub(super) struct QuadRenderer {
     pipeline: wgpu::RenderPipeline,
     pub atlas: Atlas,
     atlas_binding: wgpu::BindGroup,
     /// The epoch of the sprites in the atlas.
-    epoch: Option<u64>,
+    epoch: Option<SpriteEpoch>,
     pub instances: Instances,
     placements: wgpu::Buffer,
-    ground: Ground,
-    ground_binding: Option<wgpu::BindGroup>,
+    backdrop: ScaledBackdrop,
+    backdrop_binding: Option<wgpu::BindGroup>,
 }
 
-impl Quads {
+impl QuadRenderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("quads.wgsl"));
         let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
@@ -78,8 +78,8 @@ impl Quads {
             epoch: None,
             instances: Instances::new(gpu),
             placements: gpu.buffer(1 << 14, wgpu::BufferUsages::VERTEX),
-            ground: Ground::default(),
-            ground_binding: None,
+            backdrop: ScaledBackdrop::default(),
+            backdrop_binding: None,
         }
     }
 
@@ -89,15 +89,15 @@ impl Quads {
         gpu: &Gpu,
         scene: &Scene,
         target: &wgpu::Texture,
-    ) -> Result<(), Unusable> {
+    ) -> Result<(), GpuFailure> {
         self.upload_layers(gpu, scene)?;
-        self.upload_ground(gpu, scene.ground());
+        self.upload_backdrop(gpu, scene.scaled_backdrop());
         self.upload_placements(gpu, scene);
         gpu.check()?;
 
-        let channels = scene.ground().color.pixel().to_be_bytes();
+        let channels = scene.scaled_backdrop().color.pixel().to_be_bytes();
         let [a, r, g, b] = channels.map(|channel| f64::from(channel) / 255.0);
-        let clear = if self.ground_binding.is_some() {
+        let clear = if self.backdrop_binding.is_some() {
             wgpu::Color::TRANSPARENT
         } else {
             wgpu::Color { r, g, b, a }
@@ -118,7 +118,7 @@ impl Quads {
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.instances.buffer.slice(..));
         pass.set_vertex_buffer(1, self.placements.slice(..));
-        if let Some(picture) = &self.ground_binding {
+        if let Some(picture) = &self.backdrop_binding {
             pass.set_bind_group(0, picture, &[]);
             pass.draw(0..4, WHOLE_TEXTURE);
         }
@@ -133,7 +133,7 @@ impl Quads {
         gpu.check()
     }
 
-    fn upload_layers(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), Unusable> {
+    fn upload_layers(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), GpuFailure> {
         if self.epoch.replace(scene.epoch()).is_some_and(|epoch| epoch != scene.epoch()) {
             self.replace_atlas(gpu, self.atlas.side());
         }
@@ -156,10 +156,10 @@ impl Quads {
         self.instances.clear();
     }
 
-    fn upload_ground(&mut self, gpu: &Gpu, ground: &Ground) {
-        if self.ground != *ground {
-            self.ground = ground.clone();
-            self.ground_binding = ground.image.as_ref().map(|image| {
+    fn upload_backdrop(&mut self, gpu: &Gpu, backdrop: &ScaledBackdrop) {
+        if self.backdrop != *backdrop {
+            self.backdrop = backdrop.clone();
+            self.backdrop_binding = backdrop.image.as_ref().map(|image| {
                 let texture = atlas::sampled(gpu, image.bounds().width, image.bounds().height);
                 atlas::upload(gpu, &texture, image.bounds(), image.pixels());
                 bind(gpu, &self.pipeline, &texture)
@@ -167,11 +167,11 @@ impl Quads {
         }
     }
 
-    /// The ground's placement comes first, then each layer's.
+    /// The backdrop's placement comes first, then each layer's.
     fn upload_placements(&mut self, gpu: &Gpu, scene: &Scene) {
-        let frame = [scene.bounds().width as f32, scene.bounds().height as f32];
+        let frame_size = [scene.bounds().width as f32, scene.bounds().height as f32];
         let place = |(clip, offset): (Rect, [i32; 2])| {
-            [Placement { clip: [clip.x, clip.y, clip.right(), clip.bottom()], offset, frame }; 4]
+            [Placement { clip: clip.edges(), offset, frame_size }; 4]
         };
         let layers = scene.layers().iter().map(|layer| (layer.bounds, [layer.x, layer.y]));
         let placements: Vec<_> =

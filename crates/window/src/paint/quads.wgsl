@@ -12,7 +12,7 @@ struct Quad {
 struct Layer {
     @location(3) clip: vec4<i32>,
     @location(4) offset: vec2<i32>,
-    @location(5) frame: vec2<f32>,
+    @location(5) frame_size: vec2<f32>,
 }
 
 struct Fragment {
@@ -29,7 +29,7 @@ fn vertex(@builtin(vertex_index) index: u32, quad: Quad, layer: Layer) -> Fragme
     let start = quad.edges.xy + layer.offset;
     let far = vec2((index & 1u) != 0u, (index & 2u) != 0u);
     let corner = clamp(select(start, quad.edges.zw + layer.offset, far), layer.clip.xy, layer.clip.zw);
-    let position = vec2<f32>(corner) / layer.frame * vec2(2.0, -2.0) + vec2(-1.0, 1.0);
+    let position = vec2<f32>(corner) / layer.frame_size * vec2(2.0, -2.0) + vec2(-1.0, 1.0);
     let sprite = vec3(vec2<i32>(quad.texel) - start, i32(quad.texel.x != SOLID));
     return Fragment(vec4(position, 0.0, 1.0), sprite, quad.color.bgra);
 }

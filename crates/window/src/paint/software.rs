@@ -56,7 +56,8 @@ fn stale_areas(age: u8, bounds: Rect, damage: &[Rect], previous: &[Rect]) -> Vec
 }
 
 fn region(rect: Rect) -> Option<softbuffer::Rect> {
-    let (width, height) = (NonZeroU32::new(rect.width)?, NonZeroU32::new(rect.height)?);
+    let width = NonZeroU32::new(rect.width)?;
+    let height = NonZeroU32::new(rect.height)?;
     Some(softbuffer::Rect { x: rect.x as u32, y: rect.y as u32, width, height })
 }
 

@@ -2,7 +2,7 @@
 
 use super::targets::Target;
 
-/// Home row first.
+/// The letters of labels, with the keyboard's home row first.
 const LETTERS: &[u8] = b"asdfjklghqweruiopzxcvnmtyb";
 
 /// Labelled targets, and what has been typed so far.
@@ -20,7 +20,9 @@ impl Hints {
         for target in targets.into_iter().rev() {
             let known = texts.iter().position(|text| *text == target.text);
             let number = known.unwrap_or(texts.len());
-            texts.extend(known.is_none().then(|| target.text.clone()));
+            if known.is_none() {
+                texts.push(target.text.clone());
+            }
             numbered.push((number, target));
         }
         let length = texts.len().saturating_sub(1).checked_ilog(LETTERS.len()).unwrap_or(0) + 1;
@@ -32,7 +34,7 @@ impl Hints {
         Self { labelled: labelled.collect(), typed: String::new() }
     }
 
-    /// The targets still in the running, each with the rest of its label.
+    /// The targets whose labels start with what was typed, each with the rest of its label.
     pub fn remaining(&self) -> impl Iterator<Item = (&str, &Target)> {
         let labelled = self.labelled.iter();
         labelled.filter_map(|(label, target)| Some((label.strip_prefix(&self.typed)?, target)))

@@ -33,18 +33,27 @@ impl RowMap {
     }
 }
 
+/// Where a cell starts, in a line's text and in the session.
+struct CellStart {
+    offset: usize,
+    position: Position,
+}
+
 /// The visible part of one logical line, in which byte offsets become positions.
 struct Line {
     row: Row,
-    /// Each cell's byte offset and position, and then those of the end.
-    cells: Vec<(usize, Position)>,
+    /// One entry for each cell, and a last one for the end of the line.
+    cells: Vec<CellStart>,
 }
 
 impl Line {
     fn new((start, row): (Position, Row)) -> Self {
         let end = (row.text().len(), row.width());
         let cells = row.cells().map(|cell| (cell.offset, cell.col)).chain([end]);
-        let cells = cells.map(|(offset, col)| (offset, Position { col: start.col + col, ..start }));
+        let cells = cells.map(|(offset, col)| CellStart {
+            offset,
+            position: Position { col: start.col + col, ..start },
+        });
         Self { cells: cells.collect(), row }
     }
 
@@ -54,9 +63,9 @@ impl Line {
 
     /// The whole cells that hold these bytes.
     fn range(&self, bytes: Range<usize>) -> Range<Position> {
-        let first = self.cells.partition_point(|&(offset, _)| offset <= bytes.start) - 1;
-        let end = self.cells.partition_point(|&(offset, _)| offset < bytes.end);
-        self.cells[first].1..self.cells[end].1
+        let first = self.cells.partition_point(|cell| cell.offset <= bytes.start) - 1;
+        let end = self.cells.partition_point(|cell| cell.offset < bytes.end);
+        self.cells[first].position..self.cells[end].position
     }
 }
 

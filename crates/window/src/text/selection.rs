@@ -17,9 +17,9 @@ pub enum Unit {
     Block,
 }
 
-/// Where the pointer is in a pane.
+/// The cell of a pane that the pointer is on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Spot {
+pub struct PointerCell {
     pub row: u16,
     pub col: u16,
     /// The pointer is nearer to the cell's right edge than to its left.
@@ -43,8 +43,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn start(screen: &Snapshot, spot: Spot, unit: Unit, separators: &str) -> Self {
-        let anchor = end_at(screen, spot, unit, separators);
+    pub fn start(screen: &Snapshot, pointer: PointerCell, unit: Unit, separators: &str) -> Self {
+        let anchor = end_at(screen, pointer, unit, separators);
         Self { unit, head: anchor.clone(), anchor }
     }
 
@@ -54,19 +54,21 @@ impl Selection {
         Self { unit: Unit::Character, anchor: end(range.start), head: end(range.end) }
     }
 
-    pub fn extend(&mut self, screen: &Snapshot, spot: Spot, separators: &str) {
-        self.head = end_at(screen, spot, self.unit, separators);
+    pub fn extend(&mut self, screen: &Snapshot, pointer: PointerCell, separators: &str) {
+        self.head = end_at(screen, pointer, self.unit, separators);
     }
 
     /// The selected text; for a block, its whole rows.
     pub fn range(&self) -> Range<Position> {
-        let (anchor, head) = (&self.anchor.range, &self.head.range);
+        let anchor = &self.anchor.range;
+        let head = &self.head.range;
         anchor.start.min(head.start)..anchor.end.max(head.end)
     }
 
     /// The screen columns of a block.
     pub fn block(&self) -> Option<Range<u32>> {
-        let (anchor, head) = (self.anchor.edge, self.head.edge);
+        let anchor = self.anchor.edge;
+        let head = self.head.edge;
         (self.unit == Unit::Block).then(|| anchor.min(head)..anchor.max(head))
     }
 
@@ -80,13 +82,13 @@ impl Selection {
     }
 }
 
-fn end_at(screen: &Snapshot, spot: Spot, unit: Unit, separators: &str) -> End {
-    let at = screen.position(spot.row, spot.col);
-    let row_start = screen.position(spot.row, 0);
-    let edge = u32::from(spot.col) + u32::from(spot.right_half);
+fn end_at(screen: &Snapshot, pointer: PointerCell, unit: Unit, separators: &str) -> End {
+    let at = screen.position(pointer.row, pointer.col);
+    let row_start = screen.position(pointer.row, 0);
+    let edge = u32::from(pointer.col) + u32::from(pointer.right_half);
     let range = match unit {
         Unit::Character => {
-            let col = row_start.col + nearest_cell_edge(screen, spot).unwrap_or(edge);
+            let col = row_start.col + nearest_cell_edge(screen, pointer).unwrap_or(edge);
             Position { col, ..at }..Position { col, ..at }
         }
         Unit::Word => {
@@ -98,19 +100,20 @@ fn end_at(screen: &Snapshot, spot: Spot, unit: Unit, separators: &str) -> End {
     End { range, edge }
 }
 
-/// Never the middle of a wide character.
-fn nearest_cell_edge(screen: &Snapshot, spot: Spot) -> Option<u32> {
-    let col = u32::from(spot.col);
-    let row = screen.rows.get(usize::from(spot.row))?;
+/// The column of the cell edge nearest to the pointer, which is never inside a wide character.
+fn nearest_cell_edge(screen: &Snapshot, pointer: PointerCell) -> Option<u32> {
+    let col = u32::from(pointer.col);
+    let row = screen.rows.get(usize::from(pointer.row))?;
     let cell = row.cells().find(|cell| col < cell.col + cell.width)?;
-    let after = if cell.width == 1 { spot.right_half } else { col > cell.col };
+    let after = if cell.width == 1 { pointer.right_half } else { col > cell.col };
     Some(cell.col + if after { cell.width } else { 0 })
 }
 
 fn word(screen: &Snapshot, at: Position, separators: &str) -> Option<Range<Position>> {
     let line = Line::containing(screen, at)?;
-    let index = line.cells.partition_point(|&(_, position)| position <= at).checked_sub(1)?;
-    let (text, offset) = (line.row.text(), line.cells[index].0);
+    let index = line.cells.partition_point(|cell| cell.position <= at).checked_sub(1)?;
+    let text = line.row.text();
+    let offset = line.cells[index].offset;
     let ends_word = |character: char| character.is_whitespace() || separators.contains(character);
     let length = text[offset..].find(ends_word).unwrap_or(text.len() - offset);
     let start = text[..offset].trim_end_matches(|character| !ends_word(character)).len();
@@ -122,11 +125,16 @@ mod tests {
     use super::super::screen;
     use super::*;
 
-    fn spot(row: u16, col: u16) -> Spot {
-        Spot { row, col, right_half: false }
+    fn pointer(row: u16, col: u16) -> PointerCell {
+        PointerCell { row, col, right_half: false }
     }
 
-    fn dragged(screen: &Snapshot, unit: Unit, from: Spot, to: Spot) -> Vec<(u16, Range<u32>)> {
+    fn dragged(
+        screen: &Snapshot,
+        unit: Unit,
+        from: PointerCell,
+        to: PointerCell,
+    ) -> Vec<(u16, Range<u32>)> {
         let mut selection = Selection::start(screen, from, unit, "()");
         selection.extend(screen, to, "()");
         selection.cells(&RowMap::new(screen)).collect()
@@ -135,40 +143,46 @@ mod tests {
     #[test]
     fn a_click_selects_nothing_until_it_crosses_a_cells_middle() {
         let screen = screen(10, &["abc"]);
-        assert!(Selection::start(&screen, spot(0, 1), Unit::Character, "").is_empty());
-        let right = Spot { right_half: true, ..spot(0, 1) };
-        assert_eq!(dragged(&screen, Unit::Character, spot(0, 1), right), [(0, 1..2)]);
+        assert!(Selection::start(&screen, pointer(0, 1), Unit::Character, "").is_empty());
+        let right = PointerCell { right_half: true, ..pointer(0, 1) };
+        assert_eq!(dragged(&screen, Unit::Character, pointer(0, 1), right), [(0, 1..2)]);
     }
 
     #[test]
     fn wide_characters_are_selected_whole() {
         let screen = screen(10, &["a日本語"]);
-        assert_eq!(dragged(&screen, Unit::Character, spot(0, 4), spot(0, 1)), [(0, 1..5)]);
+        assert_eq!(dragged(&screen, Unit::Character, pointer(0, 4), pointer(0, 1)), [(0, 1..5)]);
     }
 
     #[test]
     fn words_cross_wraps_and_end_at_separators() {
         let screen = screen(8, &["f(src/main.rs) x"]);
-        assert_eq!(dragged(&screen, Unit::Word, spot(1, 1), spot(1, 1)), [(0, 2..8), (1, 0..5)]);
-        assert_eq!(dragged(&screen, Unit::Word, spot(0, 1), spot(0, 1)), [(0, 1..2)]);
+        assert_eq!(
+            dragged(&screen, Unit::Word, pointer(1, 1), pointer(1, 1)),
+            [(0, 2..8), (1, 0..5)]
+        );
+        assert_eq!(dragged(&screen, Unit::Word, pointer(0, 1), pointer(0, 1)), [(0, 1..2)]);
     }
 
     #[test]
     fn dragging_back_keeps_the_first_word() {
         let screen = screen(20, &["one two three"]);
-        assert_eq!(dragged(&screen, Unit::Word, spot(0, 5), spot(0, 1)), [(0, 0..7)]);
+        assert_eq!(dragged(&screen, Unit::Word, pointer(0, 5), pointer(0, 1)), [(0, 0..7)]);
     }
 
     #[test]
     fn a_line_is_the_logical_line() {
         let screen = screen(4, &["a", "wrapped", "b"]);
-        assert_eq!(dragged(&screen, Unit::Line, spot(2, 1), spot(2, 1)), [(1, 0..4), (2, 0..4)]);
+        assert_eq!(
+            dragged(&screen, Unit::Line, pointer(2, 1), pointer(2, 1)),
+            [(1, 0..4), (2, 0..4)]
+        );
     }
 
     #[test]
     fn a_block_has_the_same_columns_in_every_row() {
         let screen = screen(4, &["a", "wrapped", "b"]);
-        let cells = dragged(&screen, Unit::Block, spot(2, 1), spot(0, 3));
+        let cells = dragged(&screen, Unit::Block, pointer(2, 1), pointer(0, 3));
         assert_eq!(cells, [(0, 1..3), (1, 1..3), (2, 1..3)]);
     }
 }

@@ -48,7 +48,7 @@ pub fn at(screen: &Snapshot, cwd: Option<&Path>, position: Position) -> Option<T
     found.into_iter().find(|target| target.destination.is_some())
 }
 
-/// Only what is `wanted` is looked up on the disk.
+/// The targets of a line whose range is `wanted`. The others cost no lookup on the disk.
 fn in_line(
     line: &Line,
     cwd: Option<&Path>,
@@ -58,7 +58,8 @@ fn in_line(
     targets.retain(|target| wanted(&target.range));
     let links = targets.len();
     for found in URL_OR_WORD.captures_iter(line.row.text()) {
-        let (whole, is_url) = (found.get(0).expect("the match"), found.name("url").is_some());
+        let whole = found.get(0).expect("the match");
+        let is_url = found.name("url").is_some();
         let text = without_punctuation(whole.as_str());
         let range = line.range(whole.start()..whole.start() + text.len());
         let overlaps = |link: &Target| link.range.start < range.end && range.start < link.range.end;
@@ -137,7 +138,8 @@ fn existing_path(text: &str, cwd: Option<&Path>) -> Option<Destination> {
     path.exists().then_some(Destination::Path(path))
 }
 
-/// Hashes, UUIDs, addresses and paths on other machines.
+/// Whether `text` looks like one of the things that people copy: hashes, UUIDs,
+/// addresses and paths on other machines.
 fn is_worth_copying(text: &str) -> bool {
     let is_id = text.len() >= 7
         && text.contains(|character: char| character.is_ascii_digit())

@@ -1,23 +1,23 @@
 //! Carries out what keys, menus and buttons ask for.
 
+use std::fs::OpenOptions;
+use std::path::Path;
+
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Edit, Node, Place, Tab};
-use oriel_protocol::viewer::{self, Launch, Scroll, ToHost};
-use oriel_protocol::{AccessChange, Level, SessionId, Status};
-use oriel_screen::{Input, Position, Size};
+use oriel_protocol::viewer::{self, ClipboardKind, Scroll, ToHost};
+use oriel_protocol::{AccessChange, Level, SessionId};
+use oriel_screen::Input;
 
-use super::host::Purpose;
-use super::{Badge, Command, Effect, MenuKind, Overlay, Ui};
-use crate::desktop::clipboard::Board;
+use super::clipboard::CopyPurpose;
+use super::panes_and_tabs::IfBusy;
+use super::{Badge, Command, Effect, HintAction, MenuKind, Overlay, Ui};
 use crate::desktop::editor;
-use crate::geometry::{self, Direction, Geometry};
+use crate::geometry::{self, Direction};
 use crate::text::hints::Hints;
-use crate::text::selection::Selection;
+
 use crate::text::targets::{self, Destination};
 use crate::widget::field::Field;
-
-/// A split that would leave less than this is refused.
-const SMALLEST_PANE: Size = Size { cols: 8, rows: 2 };
 
 impl Ui {
     pub(super) fn run(&mut self, command: Command) {
@@ -30,18 +30,18 @@ impl Ui {
             }
             Command::Profile(name) => self.spawn(Place::Tab, Some(name), Vec::new()),
             Command::GoTo(session) if self.layout.tab_of(session).is_some() => {
-                self.edit(Edit::Focus(session));
+                self.edit_layout(Edit::Focus(session));
             }
-            Command::GoTo(session) => self.edit(Edit::Show { session, place: Place::Tab }),
+            Command::GoTo(session) => self.edit_layout(Edit::Show { session, place: Place::Tab }),
             Command::SetAccess(change) => self.send(ToHost::SetAccess(change)),
-            Command::Close(sessions) => self.close_sessions(sessions, true),
+            Command::Close(sessions) => self.close_sessions(sessions, IfBusy::End),
             Command::Paste(session, text) => {
                 self.send(ToHost::Input { session, input: Input::Paste(text) })
             }
             Command::Open(destination) => self.effects.push(Effect::Open(destination)),
             Command::Copy(text) => {
-                self.tell("Copied");
-                self.effects.push(Effect::Copy(Board::Clipboard, text));
+                self.show_toast("Copied");
+                self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
             }
         }
     }
@@ -67,13 +67,16 @@ impl Ui {
 
     fn act(&mut self, action: Action, tab: &Tab) {
         use Action as A;
-        let (session, active, tabs) = (tab.focus, self.layout.active, self.layout.tabs.len());
+        let session = tab.focus;
+        let active = self.layout.active;
+        let tabs = self.layout.tabs.len();
         let page =
             self.geometry.pane(session).map_or(1, |area| i64::from(area.size.rows.max(2) - 1));
+        let split = |axis| Place::Split { beside: session, axis };
         let name = action.name();
-        let stays =
+        let keeps_overlay =
             matches!(action, A::Paste | A::PasteSelection | A::Copy | A::CutAccess | A::Search);
-        if !stays && !name.starts_with("scroll_") && !name.starts_with("font_") {
+        if !keeps_overlay && !name.starts_with("scroll_") && !name.starts_with("font_") {
             self.close_overlay();
         }
         match action {
@@ -82,81 +85,74 @@ impl Ui {
                 self.effects.push(Effect::NewWindow(Some(cwd.unwrap_or(".".into()))));
             }
             A::NewTab => self.spawn(Place::Tab, None, Vec::new()),
-            A::SplitRight => self.spawn(
-                Place::Split { beside: session, axis: Axis::Horizontal },
-                None,
-                Vec::new(),
-            ),
-            A::SplitDown => {
-                self.spawn(Place::Split { beside: session, axis: Axis::Vertical }, None, Vec::new())
-            }
-            A::ClosePane => self.close_sessions(vec![session], !self.settings.window.confirm_close),
+            A::SplitRight => self.spawn(split(Axis::Horizontal), None, Vec::new()),
+            A::SplitDown => self.spawn(split(Axis::Vertical), None, Vec::new()),
+            A::ClosePane => self.close_sessions(vec![session], self.if_busy()),
             A::CloseTab => self.close_tab(active),
             A::CloseWindow => self.close(),
-            A::HidePane => self.edit(Edit::Hide(session)),
+            A::HidePane => self.edit_layout(Edit::Hide(session)),
 
-            A::NextTab => self.edit(Edit::SelectTab((active + 1) % tabs)),
-            A::PreviousTab => self.edit(Edit::SelectTab((active + tabs - 1) % tabs)),
-            A::MoveTabRight => self.edit(Edit::MoveTab((active + 1) % tabs)),
-            A::MoveTabLeft => self.edit(Edit::MoveTab((active + tabs - 1) % tabs)),
+            A::NextTab => self.edit_layout(Edit::SelectTab((active + 1) % tabs)),
+            A::PreviousTab => self.edit_layout(Edit::SelectTab((active + tabs - 1) % tabs)),
+            A::MoveTabRight => self.edit_layout(Edit::MoveTab((active + 1) % tabs)),
+            A::MoveTabLeft => self.edit_layout(Edit::MoveTab((active + tabs - 1) % tabs)),
             A::Tab1 | A::Tab2 | A::Tab3 | A::Tab4 | A::Tab5 | A::Tab6 | A::Tab7 | A::Tab8 => {
-                self.edit(Edit::SelectTab(action as usize - A::Tab1 as usize));
+                self.edit_layout(Edit::SelectTab(action as usize - A::Tab1 as usize));
             }
-            A::LastTab => self.edit(Edit::SelectTab(tabs - 1)),
+            A::LastTab => self.edit_layout(Edit::SelectTab(tabs - 1)),
             A::RenameTab => {
                 let mut field = Field::default();
                 field.insert(tab.title.as_deref().unwrap_or_default());
                 self.overlay = Some(Overlay::Rename(field));
             }
 
-            A::FocusLeft => self.focus_towards(tab, (-1, 0)),
-            A::FocusRight => self.focus_towards(tab, (1, 0)),
-            A::FocusUp => self.focus_towards(tab, (0, -1)),
-            A::FocusDown => self.focus_towards(tab, (0, 1)),
+            A::FocusLeft => self.focus_towards(tab, Direction::Left),
+            A::FocusRight => self.focus_towards(tab, Direction::Right),
+            A::FocusUp => self.focus_towards(tab, Direction::Up),
+            A::FocusDown => self.focus_towards(tab, Direction::Down),
             A::NextPane | A::PreviousPane => {
                 let mut panes = tab.root.sessions();
                 if action == A::PreviousPane {
                     panes.reverse();
                 }
                 let next = panes.iter().skip_while(|&&id| id != session).nth(1);
-                self.edit(Edit::Focus(*next.unwrap_or(&panes[0])));
+                self.edit_layout(Edit::Focus(*next.unwrap_or(&panes[0])));
             }
-            A::ResizeLeft => self.move_divider(session, (-1, 0)),
-            A::ResizeRight => self.move_divider(session, (1, 0)),
-            A::ResizeUp => self.move_divider(session, (0, -1)),
-            A::ResizeDown => self.move_divider(session, (0, 1)),
+            A::ResizeLeft => self.move_divider(session, Direction::Left),
+            A::ResizeRight => self.move_divider(session, Direction::Right),
+            A::ResizeUp => self.move_divider(session, Direction::Up),
+            A::ResizeDown => self.move_divider(session, Direction::Down),
             A::EqualizePanes => {
                 for (path, ratio) in geometry::equal_ratios(&tab.root, &[]) {
-                    self.edit(Edit::SetRatio { path, ratio });
+                    self.edit_layout(Edit::SetRatio { path, ratio });
                 }
             }
-            A::ZoomPane => self.edit(Edit::ToggleZoom),
+            A::ZoomPane => self.edit_layout(Edit::ToggleZoom),
 
-            A::Copy => self.copy(session, Purpose::Clipboard),
-            A::Paste => self.paste(Board::Clipboard, session),
-            A::PasteSelection => self.paste(Board::Primary, session),
+            A::Copy => self.copy(session, CopyPurpose::Clipboard),
+            A::Paste => self.paste(ClipboardKind::Clipboard, session),
+            A::PasteSelection => self.paste(ClipboardKind::Primary, session),
             A::SelectAll => self.select_all(session),
             A::CopyLastOutput => {
-                let (selection, token) =
-                    (viewer::Selection::LastOutput, Purpose::LastOutput as u64);
-                self.ask(ToHost::Text { session, selection, token });
+                let selection = viewer::Selection::LastOutput;
+                let token = CopyPurpose::LastOutput as u64;
+                self.request(ToHost::Text { session, selection, token });
             }
             A::Search => self.start_search(session),
-            A::OpenHint | A::CopyHint => self.show_hints(session, action == A::CopyHint),
+            A::OpenHint => self.show_hints(session, HintAction::Open),
+            A::CopyHint => self.show_hints(session, HintAction::Copy),
 
-            A::ScrollLineUp => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(-1) }),
-            A::ScrollLineDown => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(1) }),
-            A::ScrollPageUp => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(-page) }),
-            A::ScrollPageDown => self.send(ToHost::Scroll { session, scroll: Scroll::Rows(page) }),
-            A::ScrollToTop => self.send(ToHost::Scroll { session, scroll: Scroll::Line(0) }),
-            A::ScrollToBottom => self.send(ToHost::Scroll { session, scroll: Scroll::Bottom }),
-            A::PreviousPrompt => {
-                self.send(ToHost::Scroll { session, scroll: Scroll::PreviousPrompt })
-            }
-            A::NextPrompt => self.send(ToHost::Scroll { session, scroll: Scroll::NextPrompt }),
+            A::ScrollLineUp => self.scroll(session, Scroll::Rows(-1)),
+            A::ScrollLineDown => self.scroll(session, Scroll::Rows(1)),
+            A::ScrollPageUp => self.scroll(session, Scroll::Rows(-page)),
+            A::ScrollPageDown => self.scroll(session, Scroll::Rows(page)),
+            A::ScrollToTop => self.scroll(session, Scroll::Line(0)),
+            A::ScrollToBottom => self.scroll(session, Scroll::Bottom),
+            A::PreviousPrompt => self.scroll(session, Scroll::PreviousPrompt),
+            A::NextPrompt => self.scroll(session, Scroll::NextPrompt),
             A::ClearHistory => {
                 self.send(ToHost::ClearHistory(session));
-                self.tell("History and recording cleared");
+                self.show_toast("History and recording cleared");
             }
 
             A::FontBigger => self.set_zoom(self.zoom + 1.0),
@@ -172,105 +168,26 @@ impl Ui {
             A::SharePane => self.toggle_sharing(session),
             A::CutAccess => {
                 self.send(ToHost::SetAccess(AccessChange::OFF));
-                self.tell("Agent access is off");
+                self.show_toast("Agent access is off");
             }
             A::NextWaiting => self.next_waiting(session),
         }
     }
 
-    fn spawn(&mut self, place: Place, profile: Option<String>, command: Vec<std::ffi::OsString>) {
-        // The session starts at the size that it will have, so that its first prompt fits.
-        let (new, mut layout) = (SessionId(u64::MAX), self.layout.clone());
-        layout.apply(Edit::Show { session: new, place });
-        let area = layout
-            .active_tab()
-            .and_then(|tab| Geometry::new(tab, self.size, self.measures).pane(new));
-        let Some(size) = area.map(|area| area.size) else { return };
-        if place != Place::Tab && (size.cols < SMALLEST_PANE.cols || size.rows < SMALLEST_PANE.rows)
-        {
-            return self.tell("This pane is too small to split");
-        }
-        let launch = Launch { command, profile, cwd: None, beside: self.focus(), size };
-        self.ask(ToHost::Spawn { launch, place: Some(place) });
-    }
-
-    fn close_sessions(&mut self, sessions: Vec<SessionId>, force: bool) {
-        sessions.into_iter().for_each(|session| self.ask(ToHost::Close { session, force }));
-    }
-
-    /// Asks before any pane is closed, so that Cancel leaves the tab whole.
-    pub(super) fn close_tab(&mut self, index: usize) {
-        let Some(sessions) = self.layout.tabs.get(index).map(|tab| tab.root.sessions()) else {
-            return;
-        };
-        let mut infos = sessions.iter().filter_map(|id| self.sessions.get(id)).map(|it| &it.info);
-        let busy = infos
-            .find(|info| info.reported || !matches!(info.status, Status::Idle | Status::Exited));
-        match (busy.map(|info| info.foreground.clone()), self.settings.window.confirm_close) {
-            (Some(job), true) if sessions.len() > 1 => self.confirm_close(sessions, &job),
-            (_, confirm) => self.close_sessions(sessions, !confirm),
-        }
-    }
-
-    fn focus_towards(&mut self, tab: &Tab, direction: Direction) {
-        let all = Geometry::new(&Tab { zoomed: false, ..tab.clone() }, self.size, self.measures);
-        if let Some(neighbour) = all.neighbour(tab.focus, direction) {
-            self.edit(Edit::Focus(neighbour));
-        }
-    }
-
-    fn move_divider(&mut self, session: SessionId, (dx, dy): Direction) {
-        let axis = if dx == 0 { Axis::Vertical } else { Axis::Horizontal };
-        let Some(divider) = self.geometry.divider_of(session, axis) else { return };
-        let (width, height) = (self.measures.cell.0 as i32, self.measures.cell.1 as i32);
-        let ratio =
-            divider.ratio_at((divider.line.x + 2 * dx * width, divider.line.y + dy * height));
-        self.edit(Edit::SetRatio { path: divider.path.clone(), ratio });
-    }
-
-    /// Asks the host for the selected text, which may reach beyond what is on screen.
-    pub(super) fn copy(&mut self, session: SessionId, purpose: Purpose) {
-        let selected = self.panes.get(&session).and_then(|pane| pane.selection.as_ref());
-        let Some(selected) = selected.filter(|selection| !selection.is_empty()) else { return };
-        let range = selected.range();
-        let selection = match selected.block() {
-            Some(cols) => viewer::Selection::Block {
-                first: range.start,
-                last: Position { col: range.end.col - 1, ..range.end },
-                cols: cols.start as u16..cols.end as u16,
-            },
-            None => viewer::Selection::Stream(range),
-        };
-        self.ask(ToHost::Text { session, selection, token: purpose as u64 });
-    }
-
-    fn select_all(&mut self, session: SessionId) {
-        let Some(pane) = self.panes.get_mut(&session) else { return };
-        let top = pane.screen.top.line;
-        let first = if pane.history.is_empty() { top } else { pane.history.start };
-        let last = match pane.scrolled {
-            true => pane.history.end + u64::from(pane.screen.size.rows),
-            false => {
-                let rows = pane.screen.rows.iter().rposition(|row| !row.trimmed().is_empty());
-                pane.screen.position(rows.unwrap_or(0) as u16, 0).line
-            }
-        };
-        pane.selection =
-            Some(Selection::of(Position::start_of(first)..Position { line: last, col: u32::MAX }));
-        self.copy(session, Purpose::Primary);
-    }
-
-    fn show_hints(&mut self, session: SessionId, copy: bool) {
+    fn show_hints(&mut self, session: SessionId, action: HintAction) {
         let Some(pane) = self.panes.get(&session) else { return };
         let mut targets = targets::all(&pane.screen, self.cwd(session).as_deref());
-        targets.retain(|target| copy || target.destination.is_some());
-        if targets.is_empty() {
-            return self.tell("No link or path is on screen");
+        if action == HintAction::Open {
+            targets.retain(|target| target.destination.is_some());
         }
-        self.overlay = Some(Overlay::Hints { session, hints: Hints::new(targets), copy });
+        if targets.is_empty() {
+            return self.show_toast("No link or path is on screen");
+        }
+        self.overlay = Some(Overlay::Hints { session, hints: Hints::new(targets), action });
     }
 
-    /// Any program can print a link, and an unusual scheme starts whatever has registered it.
+    /// Opens a link or a file. An unusual scheme needs the person's consent, because any program can
+    /// print a link, and a scheme starts whichever application has registered it.
     pub(super) fn open(&mut self, destination: Destination) {
         let is_usual = |url: &str| {
             let scheme = url.split(':').next().unwrap_or_default().to_lowercase();
@@ -285,12 +202,10 @@ impl Ui {
     /// Opens the file in the person's editor, in a tab; without one, in the desktop's.
     fn open_settings(&mut self) {
         let path = self.home.settings().to_owned();
-        let create = || std::fs::OpenOptions::new().append(true).create(true).open(&path).map(drop);
         if !path.exists()
-            && let Err(error) =
-                path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| create())
+            && let Err(error) = create_empty_file(&path)
         {
-            return self.tell(format!("Cannot create {}: {error}", path.display()));
+            return self.show_toast(format!("Cannot create {}: {error}", path.display()));
         }
         match editor::command() {
             Ok(Some(editor)) => {
@@ -298,28 +213,28 @@ impl Ui {
                 self.spawn(Place::Tab, None, command.collect());
             }
             Ok(None) => self.effects.push(Effect::Open(Destination::Path(path))),
-            Err(why) => self.tell(why),
+            Err(why) => self.show_toast(why),
         }
     }
 
     fn set_zoom(&mut self, points: f32) {
         let size = self.settings.font.size;
         self.zoom = points.clamp(4.0 - size, 144.0 - size);
-        self.tell(format!("{} pt", size + self.zoom));
+        self.show_toast(format!("{} pt", size + self.zoom));
     }
 
     fn toggle_sharing(&mut self, session: SessionId) {
         let Some(info) = self.sessions.get(&session).map(|session| &session.info) else { return };
         if info.owner == oriel_protocol::Owner::Agent {
-            return self.tell("An agent started this session, so it is always shared");
+            return self.show_toast("An agent started this session, so it is always shared");
         }
         let share = !info.shared;
-        self.ask(ToHost::Share { session, shared: share });
-        self.tell(match (share, self.access.observe) {
-            (true, Level::Off) => "Shared, but agent access is still off",
-            (true, _) => "This pane is shared with agents",
-            (false, Level::All) => "No longer shared, but access still covers every pane",
-            (false, _) => "This pane is no longer shared",
+        self.request(ToHost::Share { session, shared: share });
+        self.show_toast(match self.access.observe {
+            Level::Off if share => "Shared, but agent access is still off",
+            _ if share => "This pane is shared with agents",
+            Level::All => "No longer shared, but access still covers every pane",
+            _ => "This pane is no longer shared",
         });
     }
 
@@ -332,7 +247,15 @@ impl Ui {
             others.filter(|&(_, badge)| badge >= Badge::Rang || badge == Badge::Interactive);
         match waiting.min_by_key(|&(_, badge)| std::cmp::Reverse(badge)) {
             Some((session, _)) => self.run(Command::GoTo(session)),
-            None => self.tell("No other session is waiting"),
+            None => self.show_toast("No other session is waiting"),
         }
     }
+}
+
+fn create_empty_file(path: &Path) -> std::io::Result<()> {
+    if let Some(directory) = path.parent() {
+        std::fs::create_dir_all(directory)?;
+    }
+    OpenOptions::new().append(true).create(true).open(path)?;
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Answers what the host asks of the window for an agent or a program.
 
 use oriel_protocol::viewer::{Answer, CallId, ToHost, ViewerCall};
+use oriel_render::{PixelSize, Point};
 use oriel_screen::{Input, Size};
 
 use super::{Effect, Ui};
@@ -10,27 +11,24 @@ use crate::geometry::PaneArea;
 const MAX_SIDE: u32 = 8192;
 
 impl Ui {
-    pub(super) fn answer(&mut self, number: CallId, call: ViewerCall) {
+    pub(super) fn answer(&mut self, id: CallId, call: ViewerCall) {
         let on_screen =
             |session| self.geometry.pane(session).ok_or("the pane is not on screen".to_owned());
         let effect = match call {
-            ViewerCall::ReadClipboard(board) => Ok(Effect::AnswerClipboard(number, board)),
+            ViewerCall::ReadClipboard(kind) => Ok(Effect::AnswerClipboard(id, kind)),
             ViewerCall::Capture(session) => {
-                on_screen(session).map(|_| Effect::AnswerCapture(number, session))
+                on_screen(session).map(|_| Effect::AnswerCapture(id, session))
             }
             ViewerCall::GenerateInput { session, input } => on_screen(session).map(|area| {
                 let inputs = self.generate(&area, input).into_iter().collect();
-                Effect::Send(ToHost::Answer { id: number, answer: Ok(Answer::Inputs(inputs)) })
+                Effect::Send(ToHost::Answer { id, answer: Ok(Answer::Inputs(inputs)) })
             }),
             ViewerCall::Resize { session, size } => on_screen(session)
                 .and_then(|area| self.window_for(&area, size))
-                .map(|pixels| Effect::AnswerResize(number, pixels)),
+                .map(|pixels| Effect::AnswerResize(id, pixels)),
         };
-        self.effects.push(
-            effect.unwrap_or_else(|why| {
-                Effect::Send(ToHost::Answer { id: number, answer: Err(why) })
-            }),
-        );
+        let refusal = |why| Effect::Send(ToHost::Answer { id, answer: Err(why) });
+        self.effects.push(effect.unwrap_or_else(refusal));
     }
 
     /// What the program would get if the person did this. What the window would keep for itself, such
@@ -40,21 +38,22 @@ impl Ui {
             Input::Key(event) if self.binding(area.session, &event).is_some() => None,
             Input::Mouse(event) => {
                 let cell = area.cell(event.row, event.col);
-                let middle = (cell.x + cell.width as i32 / 2, cell.y + cell.height as i32 / 2);
-                self.report(area, event.action, middle, event.mods).map(Input::Mouse)
+                let middle =
+                    Point::new(cell.x + cell.width as i32 / 2, cell.y + cell.height as i32 / 2);
+                self.mouse_report(area, event.action, middle, event.mods).map(Input::Mouse)
             }
             other => Some(other),
         }
     }
 
-    fn window_for(&self, area: &PaneArea, size: Size) -> Result<(u32, u32), String> {
-        let (width, height) = self.measures.window_for(size);
+    fn window_for(&self, area: &PaneArea, size: Size) -> Result<PixelSize, String> {
+        let pixels = self.measures.window_for(size);
         if area.header.is_some() {
             Err("the pane shares its window with other panes".into())
-        } else if width.max(height) > MAX_SIDE {
-            Err(format!("the window would be {width}x{height} pixels, and the limit is {MAX_SIDE}"))
+        } else if pixels.width.max(pixels.height) > MAX_SIDE {
+            Err(format!("the window would be {pixels} pixels, and the limit is {MAX_SIDE}"))
         } else {
-            Ok((width, height))
+            Ok(pixels)
         }
     }
 }

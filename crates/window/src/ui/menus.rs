@@ -1,7 +1,9 @@
-//! What the menus list and what the dialogs ask.
+//! What the menus list.
 
 use oriel_config::appearance::{Action, Binding};
 use oriel_protocol::{AccessChange, Level, SessionId, journal};
+
+use oriel_render::Point;
 
 use super::{Badge, Overlay, Ui};
 use crate::text::targets::Destination;
@@ -30,19 +32,10 @@ pub enum MenuKind {
     Access,
     Journal,
     /// The right button's menu, at a point.
-    Context((i32, i32)),
+    Context(Point),
 }
 
-/// A question.
-pub struct Confirm {
-    pub title: String,
-    pub message: String,
-    /// Text from outside, quoted line by line.
-    pub quote: Vec<String>,
-    pub button: &'static str,
-    pub command: Command,
-}
-
+/// The lines of the access menu: what agents may observe, what they may act on, and the title.
 const ACCESS: [(Level, Level, &str); 6] = [
     (Level::Off, Level::Off, "Off"),
     (Level::Shared, Level::Off, "Read shared panes"),
@@ -57,31 +50,35 @@ impl Ui {
         let mut menu = Menu::new(self.items(kind));
         if kind == MenuKind::Access {
             let now = (self.access.observe, self.access.act.min(self.access.observe));
-            menu.select(
-                ACCESS.iter().position(|&(observe, act, _)| (observe, act) == now).unwrap_or(0),
-            );
+            let current = ACCESS.iter().position(|&(observe, act, _)| (observe, act) == now);
+            menu.select(current.unwrap_or(0));
         }
         self.overlay = Some(Overlay::Menu(kind, menu));
         self.fit_overlay();
     }
 
-    /// A session or the access has changed.
+    /// Brings an open menu up to date after a session or the access has changed.
     pub(super) fn refresh_menu(&mut self) {
         self.dirty = true;
         let Some(Overlay::Menu(kind, _)) = self.overlay else { return };
-        let items = (kind != MenuKind::Journal).then(|| self.items(kind));
-        if let (Some(Overlay::Menu(_, menu)), Some(items)) = (&mut self.overlay, items) {
+        // The journal comes from the disk, so it is read only when its menu opens.
+        if kind == MenuKind::Journal {
+            return;
+        }
+        let items = self.items(kind);
+        if let Some(Overlay::Menu(_, menu)) = &mut self.overlay {
             menu.replace(items);
         }
     }
 
     pub fn menu_line_height(&self) -> u32 {
-        self.measures.cell.1 + self.measures.px(8)
+        self.measures.cell.height + self.measures.px(8)
     }
 
     /// Follows a change of the window's size or its focused pane.
     pub(super) fn fit_overlay(&mut self) {
-        let (lines, focus) = ((self.size.1 / self.menu_line_height()) as usize, self.focus());
+        let lines = (self.size.height / self.menu_line_height()) as usize;
+        let focus = self.focus();
         match &mut self.overlay {
             Some(Overlay::Menu(MenuKind::Context(_), menu)) => {
                 menu.set_room(lines.saturating_sub(1))
@@ -102,7 +99,11 @@ impl Ui {
             |actions: &'static [Action]| actions.iter().map(|&action| self.action_item(action));
         match kind {
             MenuKind::Palette => {
-                let urgent = self.sessions.values().filter(|it| it.badge() > Badge::Failed).count();
+                let urgent = self
+                    .sessions
+                    .values()
+                    .filter(|session| session.badge() > Badge::Failed)
+                    .count();
                 let mut items: Vec<_> = self.session_items().collect();
                 items.splice(urgent..urgent, self.profile_items().chain(actions(Action::ALL)));
                 items
@@ -117,14 +118,16 @@ impl Ui {
         }
     }
 
-    /// The key for a binding, or nothing.
+    /// The name of the key that has this binding, or an empty string if none has.
     pub fn key_for(&self, binding: &Binding) -> String {
         self.settings.keys.chord_for(binding).map(|chord| chord.to_string()).unwrap_or_default()
     }
 
     fn action_item(&self, action: Action) -> Item<Command> {
-        let shared =
-            self.focus().and_then(|id| self.sessions.get(&id)).is_some_and(|it| it.info.shared);
+        let shared = self
+            .focus()
+            .and_then(|id| self.sessions.get(&id))
+            .is_some_and(|session| session.info.shared);
         let title = match action {
             Action::SharePane if shared => "Stop sharing this pane with agents",
             _ => action.title(),
@@ -143,7 +146,7 @@ impl Ui {
         })
     }
 
-    /// The most urgent first.
+    /// One line for each session, the most urgent first.
     fn session_items(&self) -> impl Iterator<Item = Item<Command>> {
         let mut sessions: Vec<_> = self.sessions.values().collect();
         sessions.sort_by_key(|session| std::cmp::Reverse(session.badge().max(Badge::Failed)));
@@ -155,8 +158,8 @@ impl Ui {
                 None => "no window".into(),
             };
             Item {
-                detail: format!("{id}  {}", session.place()),
-                note: format!("{} · {shown}", session.state()),
+                detail: format!("{id}  {}", session.directory()),
+                note: format!("{} · {shown}", session.status_text()),
                 ..Item::new(&session.title, Command::GoTo(id))
             }
         })
@@ -178,7 +181,7 @@ impl Ui {
         levels.chain([Item::new(title, Command::SetAccess(change))])
     }
 
-    /// The newest first. Choosing one copies it.
+    /// One line for each entry of the journal, the newest first. Choosing one copies it.
     fn journal_items(&self) -> Vec<Item<Command>> {
         let item = |entry: &journal::Entry| {
             let count = if entry.count > 1 { format!(" ×{}", entry.count) } else { String::new() };
@@ -199,52 +202,5 @@ impl Ui {
                 Command::Copy(error.to_string()),
             )],
         }
-    }
-
-    fn confirm(&mut self, confirm: Confirm) {
-        self.overlay = Some(Overlay::Confirm(confirm));
-        self.dirty = true;
-    }
-
-    pub(super) fn confirm_close(&mut self, mut sessions: Vec<SessionId>, job: &str) {
-        if let Some(Overlay::Confirm(Confirm { command: Command::Close(earlier), .. })) =
-            &mut self.overlay
-        {
-            sessions.append(earlier);
-        }
-        self.confirm(Confirm {
-            title: match sessions.len() {
-                1 => "Close this pane?".into(),
-                count => format!("Close these {count} panes?"),
-            },
-            message: format!("{job} is still running, and will be ended."),
-            quote: Vec::new(),
-            button: "Close",
-            command: Command::Close(sessions),
-        });
-    }
-
-    pub(super) fn confirm_paste(&mut self, session: SessionId, text: String) {
-        let lines = || text.lines().flat_map(|line| line.split('\r'));
-        self.confirm(Confirm {
-            title: match lines().count() {
-                1 => "Paste this line?".into(),
-                count => format!("Paste {count} lines?"),
-            },
-            message: "This program takes a paste as typing, so each line may run at once.".into(),
-            quote: lines().take(6).map(|line| line.chars().take(200).collect()).collect(),
-            button: "Paste",
-            command: Command::Paste(session, text.clone()),
-        });
-    }
-
-    pub(super) fn confirm_open(&mut self, url: String) {
-        self.confirm(Confirm {
-            title: "Open this link?".into(),
-            message: "It is not a web address, and will start another application.".into(),
-            quote: vec![url.clone()],
-            button: "Open",
-            command: Command::Open(Destination::Url(url)),
-        });
     }
 }

@@ -3,16 +3,24 @@
 
 mod actions;
 mod calls;
+mod clipboard;
+mod dialogs;
 mod drag;
 mod host;
 mod keys;
 mod menus;
 mod mouse;
+mod mouse_reports;
+mod notices;
+mod overlay;
 mod pane;
+mod panes_and_tabs;
 mod search;
 mod status;
 #[cfg(test)]
 mod tests;
+mod timers;
+mod view;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -21,36 +29,33 @@ use std::time::{Duration, Instant};
 use oriel_config::Settings;
 use oriel_config::appearance::Colors;
 use oriel_protocol::layout::{Edit, Layout};
-use oriel_protocol::viewer::{CallId, ToHost, WindowId};
+use oriel_protocol::viewer::{CallId, ClipboardKind, Scroll, ToHost, WindowId};
 use oriel_protocol::{Access, Home, SessionId};
-use oriel_render::{BLINK_MS, FontOptions, has_blinking_text};
-use oriel_screen::{Input, Size};
+use oriel_render::{FontOptions, PixelSize};
+
 use winit::window::Theme;
 
+pub use dialogs::Confirm;
 pub use keys::Typed;
-pub use menus::{Command, Confirm, MenuKind};
+pub use menus::{Command, MenuKind};
 pub use mouse::{Control, Mouse};
+pub use overlay::{HintAction, Overlay};
 pub use pane::Pane;
 pub use search::Search;
 pub use status::{Badge, Session};
 
 use crate::Start;
-use crate::desktop::clipboard::Board;
 use crate::geometry::{Geometry, Measures};
-use crate::text::hints::Hints;
-use crate::text::targets::Destination;
-use crate::widget::field::Field;
-use crate::widget::menu::Menu;
 
-const BLINK_FOR: Duration = Duration::from_secs(15);
+use crate::text::targets::Destination;
 
 /// Something that the window must do outside itself.
 #[derive(Debug)]
 pub enum Effect {
     Send(ToHost),
-    Copy(Board, String),
-    /// Read the board, then call [`Ui::pasted`].
-    Paste(Board, SessionId),
+    Copy(ClipboardKind, String),
+    /// Read the clipboard, then call [`Ui::pasted`].
+    Paste(ClipboardKind, SessionId),
     Open(Destination),
     NewWindow(Option<PathBuf>),
     Notify {
@@ -60,23 +65,26 @@ pub enum Effect {
     RequestAttention,
     ToggleFullscreen,
     DragWindow,
-    /// Answer the host's call of this number with the board's text.
-    AnswerClipboard(CallId, Board),
-    /// Answer it with a picture of the pane.
+    /// Answer this call of the host with the clipboard's text.
+    AnswerClipboard(CallId, ClipboardKind),
+    /// Answer this call with a picture of the pane.
     AnswerCapture(CallId, SessionId),
-    /// Answer it by resizing the window to these pixels.
-    AnswerResize(CallId, (u32, u32)),
+    /// Answer this call by resizing the window to these pixels.
+    AnswerResize(CallId, PixelSize),
     /// End, with an exit code or a message.
     Exit(Result<i32, String>),
 }
 
-/// What takes the keyboard from the panes.
-pub enum Overlay {
-    Menu(MenuKind, Menu<Command>),
-    Confirm(Confirm),
-    Search(Search),
-    Hints { session: SessionId, hints: Hints, copy: bool },
-    Rename(Field),
+/// A message that shows for a while.
+pub struct Toast {
+    pub text: String,
+    until: Instant,
+}
+
+/// The session that `-e` started. The window ends with its exit code.
+struct StartCommand {
+    session: SessionId,
+    exit_code: Option<i32>,
 }
 
 /// Where the window is in its life.
@@ -101,9 +109,10 @@ pub struct Ui {
     /// The mistake in the settings file, until it is fixed or dismissed.
     pub settings_error: Option<String>,
     pub colors: Colors,
-    pub size: (u32, u32),
+    pub size: PixelSize,
     pub measures: Measures,
     pub geometry: Geometry,
+    /// Whether the window has the system's keyboard focus.
     pub focused: bool,
 
     pub layout: Layout,
@@ -112,29 +121,28 @@ pub struct Ui {
     pub panes: HashMap<SessionId, Pane>,
 
     pub overlay: Option<Overlay>,
-    /// A passing message, and when it goes.
-    pub toast: Option<(String, Instant)>,
+    pub toast: Option<Toast>,
     /// Text that an input method is still composing.
     pub preedit: String,
     pub mouse: Mouse,
 
     home: Home,
     start: Start,
-    /// The host's number for this window.
-    number: Option<WindowId>,
-    /// The session that `-e` started, and its exit code.
-    command: Option<(SessionId, Option<i32>)>,
+    /// The host's name for this window, by which a new host finds its layout again.
+    id: Option<WindowId>,
+    command: Option<StartCommand>,
     desktop_theme: Theme,
     /// Points added to the font's size.
     zoom: f32,
     keyboard: keys::Keyboard,
     /// What the host was last told.
-    view: (Vec<(SessionId, Size)>, (u16, u16)),
-    has_keyboard: Option<SessionId>,
-    /// Until then, drawing waits for panes that have just come into view.
-    patience: Instant,
+    view: view::View,
+    /// The session that was last told that it has the focus.
+    keyboard_session: Option<SessionId>,
+    /// Until this time, drawing waits for the screens of panes that have just come into view.
+    screens_deadline: Instant,
     /// When to draw changes that could wait.
-    unhurried: Option<Instant>,
+    deferred_redraw: Option<Instant>,
     next_timer: Option<Instant>,
 }
 
@@ -151,8 +159,8 @@ impl Ui {
             phase: Phase::Opening,
             settings_error,
             colors: settings.theme.colors(true),
-            size: (0, 0),
-            measures: Measures { cell: (1, 1), scale: 1.0, padding: 0 },
+            size: PixelSize::default(),
+            measures: Measures { cell: PixelSize::new(1, 1), scale: 1.0, padding: 0 },
             geometry: Geometry::default(),
             focused: false,
             layout: Layout::default(),
@@ -165,15 +173,15 @@ impl Ui {
             mouse: Mouse::default(),
             home,
             start,
-            number: None,
+            id: None,
             command: None,
             desktop_theme: Theme::Dark,
             zoom: 0.0,
             keyboard: keys::Keyboard::new(now),
             view: Default::default(),
-            has_keyboard: None,
-            patience: now,
-            unhurried: None,
+            keyboard_session: None,
+            screens_deadline: now,
+            deferred_redraw: None,
             next_timer: None,
             settings,
         }
@@ -193,13 +201,14 @@ impl Ui {
         }
     }
 
-    pub fn measures_for(&self, cell: (u32, u32), scale: f32) -> Measures {
+    pub fn measures_for(&self, cell: PixelSize, scale: f32) -> Measures {
         Measures { cell, scale, padding: (self.settings.window.padding * scale).round() as u32 }
     }
 
-    pub fn resize(&mut self, size: (u32, u32), measures: Measures) {
-        if (size, measures) != (self.size, self.measures) {
-            (self.size, self.measures) = (size, measures);
+    pub fn resize(&mut self, size: PixelSize, measures: Measures) {
+        if size != self.size || measures != self.measures {
+            self.size = size;
+            self.measures = measures;
             self.lay_out();
         }
     }
@@ -218,17 +227,22 @@ impl Ui {
     pub fn set_desktop_theme(&mut self, theme: Theme) {
         self.desktop_theme = theme;
         let colors = self.settings.theme.colors(theme == Theme::Dark);
-        if std::mem::replace(&mut self.colors, colors).palette != colors.palette {
+        if colors.palette != self.colors.palette {
             self.send(ToHost::Theme(colors.palette));
         }
+        self.colors = colors;
         self.dirty = true;
     }
 
     /// The settings file has changed. With a mistake in it, the last good settings stay.
     fn reload_settings(&mut self) {
-        let loaded = Settings::load(self.home.settings());
-        self.settings_error =
-            loaded.map(|settings| self.settings = settings).err().map(|error| error.to_string());
+        match Settings::load(self.home.settings()) {
+            Ok(settings) => {
+                self.settings = settings;
+                self.settings_error = None;
+            }
+            Err(error) => self.settings_error = Some(error.to_string()),
+        }
         self.set_desktop_theme(self.desktop_theme);
     }
 
@@ -237,14 +251,14 @@ impl Ui {
     }
 
     /// Shows a message for about as long as it takes to read.
-    pub fn tell(&mut self, message: impl Into<String>) {
+    pub fn show_toast(&mut self, message: impl Into<String>) {
         let message = message.into();
         let reading = Duration::from_millis(1500 + 50 * message.len().min(200) as u64);
-        self.toast = Some((message, self.now + reading));
+        self.toast = Some(Toast { text: message, until: self.now + reading });
         self.dirty = true;
     }
 
-    /// The pane that has the keyboard, if the window does.
+    /// The active tab's focused pane. It gets the keys whenever the window does.
     pub fn focus(&self) -> Option<SessionId> {
         self.layout.active_tab().map(|tab| tab.focus)
     }
@@ -264,104 +278,17 @@ impl Ui {
     }
 
     /// Sends a request, and holds the keyboard until the host has carried it out.
-    fn ask(&mut self, request: ToHost) {
+    fn request(&mut self, request: ToHost) {
         self.send(request);
         self.send(ToHost::Confirm);
-        self.keyboard.wait(self.now);
+        self.keyboard.hold_until_answer(self.now);
     }
 
-    fn edit(&mut self, edit: Edit) {
-        self.ask(ToHost::Edit(edit));
+    fn scroll(&mut self, session: SessionId, scroll: Scroll) {
+        self.send(ToHost::Scroll { session, scroll });
     }
 
-    /// Follows a change of layout, size or focus, and tells the host what is on screen.
-    fn lay_out(&mut self) {
-        let tab = self.layout.active_tab().filter(|_| self.size != (0, 0));
-        self.geometry =
-            tab.map(|tab| Geometry::new(tab, self.size, self.measures)).unwrap_or_default();
-        let panes: Vec<_> =
-            self.geometry.panes.iter().map(|pane| (pane.session, pane.size)).collect();
-        for &(session, size) in &panes {
-            if self.view.0.iter().all(|&(shown, _)| shown != session) {
-                self.panes.entry(session).or_insert_with(|| Pane::new(size)).stale = true;
-                self.patience = self.now + Duration::from_millis(50);
-            }
-            if let Some(seen) = self.sessions.get_mut(&session).filter(|_| self.focused) {
-                seen.news = None;
-            }
-        }
-        let view = (panes, (self.measures.cell.0 as u16, self.measures.cell.1 as u16));
-        if view != self.view {
-            self.send(ToHost::View { panes: view.0.clone(), cell_pixels: view.1 });
-            self.view = view;
-        }
-        let has_keyboard = self.focus().filter(|_| self.focused);
-        let had_keyboard = std::mem::replace(&mut self.has_keyboard, has_keyboard);
-        if had_keyboard != has_keyboard {
-            for (session, gained) in [(had_keyboard, false), (has_keyboard, true)] {
-                if let Some(session) = session.filter(|id| self.sessions.contains_key(id)) {
-                    self.send(ToHost::Input { session, input: Input::Focus(gained) });
-                }
-            }
-        }
-        self.fit_overlay();
-        self.dirty = true;
-    }
-
-    /// Whether drawing now would flash what a pane showed when it was last in view.
-    pub fn awaits_frames(&self) -> bool {
-        self.now < self.patience && self.visible().any(|pane| pane.stale)
-    }
-
-    fn visible(&self) -> impl Iterator<Item = &Pane> {
-        self.geometry.panes.iter().filter_map(|area| self.panes.get(&area.session))
-    }
-
-    /// Whether blinking things show now. They start over at each key.
-    pub fn blink_on(&self) -> bool {
-        oriel_render::blink_on((self.now - self.keyboard.last_key).as_millis() as u64)
-    }
-
-    pub fn cursor_blinks(&self) -> bool {
-        let cursor = self.has_keyboard.and_then(|id| Some(self.panes.get(&id)?.screen.cursor));
-        cursor.is_some_and(|cursor| {
-            cursor.visible && cursor.blink.unwrap_or(self.settings.cursor.blink)
-        }) && self.now < self.keyboard.last_key + BLINK_FOR
-    }
-
-    /// Moves the clock on, and does whatever has become due.
-    pub fn advance(&mut self, now: Instant) {
-        self.now = now;
-        if self.next_timer.take_if(|due| *due <= now).is_none() {
-            return;
-        }
-        self.dirty = true;
-        self.toast.take_if(|(_, until)| *until <= now);
-        for session in self.sessions.values_mut() {
-            session.activity.take_if(|(_, until)| *until <= now);
-        }
-        if self.unhurried.take_if(|due| *due <= now).is_some() {
-            self.refresh_menu();
-        }
-        self.autoscroll();
-        self.stop_waiting_if_overdue();
-    }
-
-    /// When [`Ui::advance`] next has something to do. An idle window has no such time.
-    pub fn schedule(&mut self) -> Option<Instant> {
-        let blinks =
-            self.cursor_blinks() || self.visible().any(|pane| has_blinking_text(&pane.screen));
-        let phase = (self.now - self.keyboard.last_key).as_millis() as u64 / BLINK_MS;
-        let timers = [
-            blinks.then(|| self.keyboard.last_key + Duration::from_millis((phase + 1) * BLINK_MS)),
-            self.awaits_frames().then_some(self.patience),
-            self.toast.as_ref().map(|&(_, until)| until),
-            self.unhurried,
-            self.mouse.autoscroll,
-            self.keyboard.deadline(),
-        ];
-        let lights = self.sessions.values().filter_map(|session| Some(session.activity?.1));
-        self.next_timer = timers.into_iter().flatten().chain(lights).min();
-        self.next_timer
+    fn edit_layout(&mut self, edit: Edit) {
+        self.request(ToHost::Edit(edit));
     }
 }

@@ -1,21 +1,18 @@
-//! What the mouse does: press controls, drag dividers, select, scroll, open links, or reach the
-//! program.
+//! What the mouse does: press controls, drag dividers, select, and open links.
 
 use std::time::Instant;
 
 use oriel_config::appearance::Action;
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Axis, Edit};
-use oriel_protocol::viewer::{Scroll, ToHost};
-use oriel_render::Rect;
-use oriel_screen::{
-    Input, Mods, MouseAction, MouseButton, MouseEncoding, MouseEvent, MouseTracking,
-};
+use oriel_protocol::viewer::{ClipboardKind, ToHost};
+use oriel_render::{Point, Rect};
+use oriel_screen::{Mods, MouseAction, MouseButton, MouseTracking};
 use winit::window::CursorIcon;
 
-use super::host::Purpose;
+use super::clipboard::CopyPurpose;
+use super::mouse_reports::ReportedCell;
 use super::{Command, Effect, MenuKind, Overlay, Phase, Ui};
-use crate::desktop::clipboard::Board;
 use crate::geometry::{Divider, PaneArea};
 use crate::input::pointer::{Clicks, Wheel};
 use crate::text::targets::{self, Target};
@@ -35,18 +32,29 @@ pub enum Control {
     Cancel,
     Banner,
     /// A panel's background.
-    Inert,
+    Panel,
 }
 
 /// What a button that is down is doing.
 #[derive(Clone, Debug)]
 pub(super) enum Drag {
     Select(SessionId),
+    /// The program gets the pointer's motion until the button is released.
     Report(SessionId, MouseButton),
     Divider(Divider),
-    /// With how far below the thumb's top it was grabbed.
-    Thumb(SessionId, i32),
+    Thumb {
+        session: SessionId,
+        /// How far below its top the scrollbar's thumb was grabbed.
+        grip: i32,
+    },
     Tab(usize),
+}
+
+/// A link that the pointer is over.
+#[derive(PartialEq)]
+pub struct HoveredLink {
+    pub session: SessionId,
+    pub target: Target,
 }
 
 /// The pointer's state.
@@ -56,17 +64,18 @@ pub struct Mouse {
     pub controls: Vec<(Rect, Control)>,
     pub hover: Option<Control>,
     /// The link under the pointer, while the key for opening it is held.
-    pub link: Option<(SessionId, Target)>,
+    pub link: Option<HoveredLink>,
     pub hidden: bool,
     /// When a selection that has left its pane next scrolls it.
     pub autoscroll: Option<Instant>,
     pub mods: Mods,
-    pub(super) at: Option<(i32, i32)>,
+    pub(super) at: Option<Point>,
     pub(super) drag: Option<Drag>,
     /// The cell of the last event that a program got.
-    reported: Option<(SessionId, u16, u16)>,
+    pub(super) reported: Option<ReportedCell>,
     clicks: Clicks,
-    wheel: [Wheel; 2],
+    pub(super) horizontal_wheel: Wheel,
+    pub(super) vertical_wheel: Wheel,
 }
 
 impl Ui {
@@ -76,17 +85,18 @@ impl Ui {
     }
 
     /// `None` when the pointer has left the window.
-    pub fn pointer_moved(&mut self, to: Option<(i32, i32)>) {
+    pub fn pointer_moved(&mut self, to: Option<Point>) {
         if to == self.mouse.at || to.is_none() && self.mouse.drag.is_some() {
             return;
         }
-        (self.mouse.at, self.mouse.hidden) = (to, false);
+        self.mouse.at = to;
+        self.mouse.hidden = false;
         self.hover();
         let Some(at) = to else { return };
         match (self.mouse.drag.clone(), self.mouse.hover) {
             (Some(Drag::Select(_)), _) => self.extend_selection(),
             (Some(Drag::Report(session, button)), _) => {
-                self.forward(session, MouseAction::Move(Some(button)));
+                self.report_mouse(session, MouseAction::Move(Some(button)));
             }
             (Some(Drag::Divider(divider)), _) => {
                 self.send(ToHost::Edit(Edit::SetRatio {
@@ -94,12 +104,12 @@ impl Ui {
                     ratio: divider.ratio_at(at),
                 }));
             }
-            (Some(Drag::Thumb(session, grip)), _) => self.drag_thumb(session, at.1 - grip),
+            (Some(Drag::Thumb { session, grip }), _) => self.drag_thumb(session, at.y - grip),
             (Some(Drag::Tab(from)), Some(Control::Tab(to) | Control::CloseTab(to)))
                 if to != from =>
             {
                 self.mouse.drag = Some(Drag::Tab(to));
-                self.edit(Edit::MoveTab(to));
+                self.edit_layout(Edit::MoveTab(to));
             }
             (None, Some(Control::MenuLine(line))) => {
                 if let Some(Overlay::Menu(_, menu)) = &mut self.overlay {
@@ -108,7 +118,7 @@ impl Ui {
             }
             (None, _) => {
                 if let Some(area) = self.text_under_pointer() {
-                    self.forward(area.session, MouseAction::Move(None));
+                    self.report_mouse(area.session, MouseAction::Move(None));
                 }
             }
             _ => {}
@@ -117,28 +127,30 @@ impl Ui {
 
     /// Works out what the pointer is over.
     pub fn hover(&mut self) {
-        let under = |(x, y)| self.mouse.controls.iter().rfind(|(area, _)| area.contains(x, y));
+        let under = |at| self.mouse.controls.iter().rfind(|(area, _)| area.contains(at));
         let hover = match self.mouse.drag {
-            Some(Drag::Thumb(session, _)) => Some(Control::Scrollbar(session)),
+            Some(Drag::Thumb { session, .. }) => Some(Control::Scrollbar(session)),
             Some(Drag::Tab(_)) | None => self.mouse.at.and_then(under).map(|&(_, control)| control),
             Some(_) => None,
         };
-        self.dirty |= std::mem::replace(&mut self.mouse.hover, hover) != hover;
+        self.dirty |= hover != self.mouse.hover;
+        self.mouse.hover = hover;
         let wants_link = self.mouse.mods.contains(LINK_KEY) && !self.mouse.hidden;
-        let link = self.text_under_pointer().filter(|_| wants_link).and_then(|area| {
-            let (screen, spot) =
-                (&self.panes.get(&area.session)?.screen, area.spot(self.mouse.at?));
-            let cwd = self.cwd(area.session);
-            Some((
-                area.session,
-                targets::at(screen, cwd.as_deref(), screen.position(spot.row, spot.col))?,
-            ))
-        });
+        let link = if wants_link { self.link_under_pointer() } else { None };
         self.dirty |= link != self.mouse.link;
         self.mouse.link = link;
     }
 
-    /// New text may have moved under the pointer.
+    fn link_under_pointer(&self) -> Option<HoveredLink> {
+        let area = self.text_under_pointer()?;
+        let screen = &self.panes.get(&area.session)?.screen;
+        let cell = area.nearest_cell(self.mouse.at?);
+        let cwd = self.cwd(area.session);
+        let target = targets::at(screen, cwd.as_deref(), screen.position(cell.row, cell.col))?;
+        Some(HoveredLink { session: area.session, target })
+    }
+
+    /// Updates the selection and the hovered link, since new text may have moved under the pointer.
     pub(super) fn follow_text(&mut self) {
         self.extend_selection();
         if self.mouse.link.is_some() {
@@ -146,7 +158,7 @@ impl Ui {
         }
     }
 
-    fn is_modal(&self) -> bool {
+    pub(super) fn is_modal(&self) -> bool {
         !matches!(self.overlay, None | Some(Overlay::Search(_))) || self.phase != Phase::Open
     }
 
@@ -156,8 +168,8 @@ impl Ui {
     }
 
     fn text_under_pointer(&self) -> Option<PaneArea> {
-        let (x, y) = self.mouse.at.filter(|_| self.mouse.hover.is_none() && !self.is_modal())?;
-        self.geometry.pane_at((x, y)).filter(|area| area.body.contains(x, y))
+        let at = self.mouse.at.filter(|_| self.mouse.hover.is_none() && !self.is_modal())?;
+        self.geometry.pane_at(at).filter(|area| area.body.contains(at))
     }
 
     pub fn pointer_icon(&self) -> CursorIcon {
@@ -198,7 +210,7 @@ impl Ui {
         }
     }
 
-    fn press_control(&mut self, control: Control, button: MouseButton, clicks: u8, at: (i32, i32)) {
+    fn press_control(&mut self, control: Control, button: MouseButton, clicks: u8, at: Point) {
         match (control, button) {
             (Control::Tab(index), MouseButton::Middle)
             | (Control::CloseTab(index), MouseButton::Left) => {
@@ -209,7 +221,7 @@ impl Ui {
             (Control::Tab(index), _) => {
                 self.close_overlay();
                 self.mouse.drag = Some(Drag::Tab(index));
-                self.edit(Edit::SelectTab(index));
+                self.edit_layout(Edit::SelectTab(index));
             }
             (Control::Bar, _) if clicks == 2 => self.run(Command::Action(Action::NewTab)),
             (Control::Bar, _) if !self.settings.window.decorations => {
@@ -218,13 +230,10 @@ impl Ui {
             (Control::Button(action), _) => self.run(Command::Action(action)),
             (Control::Scrollbar(session), _) => {
                 let Some(thumb) = self.scrollbar(session).map(|bar| bar.thumb) else { return };
-                let grip = if thumb.contains(at.0, at.1) {
-                    at.1 - thumb.y
-                } else {
-                    thumb.height as i32 / 2
-                };
-                self.mouse.drag = Some(Drag::Thumb(session, grip));
-                self.drag_thumb(session, at.1 - grip);
+                let grip =
+                    if thumb.contains(at) { at.y - thumb.y } else { thumb.height as i32 / 2 };
+                self.mouse.drag = Some(Drag::Thumb { session, grip });
+                self.drag_thumb(session, at.y - grip);
             }
             (Control::MenuLine(line), _) => {
                 if let Some(Overlay::Menu(_, menu)) = &mut self.overlay {
@@ -235,26 +244,28 @@ impl Ui {
             (Control::Accept, _) => self.accept(),
             (Control::Cancel, _) => self.close_overlay(),
             (Control::Banner, _) => self.settings_error = None,
-            (Control::Bar | Control::Inert | Control::CloseTab(_), _) => {}
+            (Control::Bar | Control::Panel | Control::CloseTab(_), _) => {}
         }
     }
 
-    fn press_pane(&mut self, area: PaneArea, button: MouseButton, clicks: u8, at: (i32, i32)) {
+    fn press_pane(&mut self, area: PaneArea, button: MouseButton, clicks: u8, at: Point) {
         let session = area.session;
         if self.focus() != Some(session) {
-            self.edit(Edit::Focus(session));
+            self.edit_layout(Edit::Focus(session));
         }
-        let link = self.mouse.link.as_ref().and_then(|(_, target)| target.destination.clone());
-        let on_header = !area.body.contains(at.0, at.1);
+        let link = self.mouse.link.as_ref().and_then(|link| link.target.destination.clone());
+        let on_header = !area.body.contains(at);
         match (button, link) {
-            (MouseButton::Left, _) if on_header && clicks == 2 => self.edit(Edit::ToggleZoom),
+            (MouseButton::Left, _) if on_header && clicks == 2 => {
+                self.edit_layout(Edit::ToggleZoom)
+            }
             (MouseButton::Left, _) if on_header => {}
             (MouseButton::Left, Some(destination)) => self.open(destination),
-            _ if !on_header && self.forward(session, MouseAction::Press(button)) => {
+            _ if !on_header && self.report_mouse(session, MouseAction::Press(button)) => {
                 self.mouse.drag = Some(Drag::Report(session, button));
             }
             (MouseButton::Left, None) => self.start_selection(area, clicks, at),
-            (MouseButton::Middle, _) => self.paste(Board::Primary, session),
+            (MouseButton::Middle, _) => self.paste(ClipboardKind::Primary, session),
             (MouseButton::Right, _) => self.show_menu(MenuKind::Context(at)),
             _ => {}
         }
@@ -268,98 +279,11 @@ impl Ui {
         };
         match self.mouse.drag.take_if(|_| button == began) {
             Some(Drag::Report(session, _)) => {
-                self.forward(session, MouseAction::Release(button));
+                self.report_mouse(session, MouseAction::Release(button));
             }
-            Some(Drag::Select(session)) => self.copy(session, Purpose::Primary),
+            Some(Drag::Select(session)) => self.copy(session, CopyPurpose::Primary),
             _ => {}
         }
         self.hover();
-    }
-
-    /// The wheel or touchpad moved by so many notches; positive is left and up.
-    pub fn wheel(&mut self, notches: (f32, f32)) {
-        let per_notch = self.settings.mouse.scroll_lines;
-        let [across, along] = &mut self.mouse.wheel;
-        if let Some(Overlay::Menu(_, menu)) = &mut self.overlay {
-            menu.scroll(-along.turn(notches.1 * per_notch) as isize);
-            self.dirty = true;
-            return;
-        }
-        let columns = across.turn(notches.0);
-        let Some(area) =
-            self.mouse.at.and_then(|at| self.geometry.pane_at(at)).filter(|_| !self.is_modal())
-        else {
-            return;
-        };
-        // A program that tracks the mouse decides for itself how far a notch goes.
-        let tracks = self.tracking(area.session, self.mouse.mods) != MouseTracking::Off;
-        let rows = self.mouse.wheel[1].turn(notches.1 * if tracks { 1.0 } else { per_notch });
-        let vertical = if rows > 0 { MouseButton::WheelUp } else { MouseButton::WheelDown };
-        let horizontal = if columns > 0 { MouseButton::WheelLeft } else { MouseButton::WheelRight };
-        let mut step = |button| self.forward(area.session, MouseAction::Press(button));
-        (0..columns.abs()).all(|_| step(horizontal));
-        if !(0..rows.abs()).all(|_| step(vertical)) {
-            self.send(ToHost::Scroll {
-                session: area.session,
-                scroll: Scroll::Rows(-i64::from(rows)),
-            });
-        }
-    }
-
-    /// Shift keeps the mouse for the window, and so does looking at history.
-    fn tracking(&self, session: SessionId, mods: Mods) -> MouseTracking {
-        let pane =
-            self.panes.get(&session).filter(|pane| !pane.scrolled && !mods.contains(Mods::SHIFT));
-        pane.map_or(MouseTracking::Off, |pane| pane.screen.modes.mouse)
-    }
-
-    /// The event for the program, if it wants this one.
-    pub(super) fn report(
-        &self,
-        area: &PaneArea,
-        action: MouseAction,
-        at: (i32, i32),
-        mods: Mods,
-    ) -> Option<MouseEvent> {
-        use MouseButton::{WheelDown, WheelUp};
-        let modes = self.panes.get(&area.session)?.screen.modes;
-        let wanted = match (action, self.tracking(area.session, mods)) {
-            (MouseAction::Release(_), _) => modes.mouse != MouseTracking::Off,
-            (MouseAction::Press(WheelUp | WheelDown), MouseTracking::Off) => {
-                modes.alternate_screen && modes.mouse == MouseTracking::Off
-            }
-            (MouseAction::Press(_), tracking) => tracking != MouseTracking::Off,
-            (MouseAction::Move(button), MouseTracking::Drag) => button.is_some(),
-            (MouseAction::Move(_), tracking) => tracking == MouseTracking::Motion,
-        };
-        let spot = area.spot(at);
-        wanted.then_some(MouseEvent {
-            action,
-            row: spot.row,
-            col: spot.col,
-            pixel: Some(area.pixel(at)),
-            mods,
-        })
-    }
-
-    /// Returns whether the program took the event.
-    fn forward(&mut self, session: SessionId, action: MouseAction) -> bool {
-        let event =
-            || self.report(&self.geometry.pane(session)?, action, self.mouse.at?, self.mouse.mods);
-        let Some(event) = event() else { return false };
-        let Some(pane) = self.panes.get_mut(&session) else { return false };
-        let cell = Some((session, event.row, event.col));
-        let same_cell = std::mem::replace(&mut self.mouse.reported, cell) == cell;
-        match action {
-            MouseAction::Move(_)
-                if same_cell && pane.screen.modes.mouse_encoding != MouseEncoding::SgrPixels =>
-            {
-                return true;
-            }
-            MouseAction::Press(_) => self.dirty |= pane.selection.take().is_some(),
-            _ => {}
-        }
-        self.send(ToHost::Input { session, input: Input::Mouse(event) });
-        true
     }
 }

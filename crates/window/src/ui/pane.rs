@@ -9,14 +9,14 @@ use oriel_screen::{Size, Snapshot};
 use crate::geometry::{Measures, PaneArea};
 use crate::text::selection::Selection;
 
-/// A pane's latest frame and its selection.
+/// A pane's latest screen and its selection.
 pub struct Pane {
     pub screen: Snapshot,
-    /// From the oldest line kept to the live screen's top line.
+    /// The lines from the oldest one that is kept up to the live screen's top line.
     pub history: Range<u64>,
     pub scrolled: bool,
     pub selection: Option<Selection>,
-    /// No frame has come since it came into view.
+    /// Whether no update has arrived since the pane came into view.
     pub stale: bool,
 }
 
@@ -35,18 +35,23 @@ impl Pane {
 
     pub fn update(&mut self, frame: Frame) {
         let screen = frame.screen.apply(Some(&self.screen));
-        // The two screens number their lines apart.
+        // The main and the alternate screen number their lines separately, so a selection on one
+        // means nothing on the other.
         if screen.modes.alternate_screen != self.screen.modes.alternate_screen {
             self.selection = None;
         }
-        (self.screen, self.history, self.scrolled) = (screen, frame.history, frame.scrolled);
+        self.screen = screen;
+        self.history = frame.history;
+        self.scrolled = frame.scrolled;
         self.stale = false;
     }
 
     /// `None` when there is no history.
     pub fn scrollbar(&self, area: &PaneArea, measures: Measures) -> Option<Scrollbar> {
         let lines = self.history.end.checked_sub(self.history.start).filter(|&lines| lines > 0)?;
-        let (body, width, rows) = (area.body, measures.px(10), u64::from(area.size.rows));
+        let body = area.body;
+        let width = measures.px(10);
+        let rows = u64::from(area.size.rows);
         let track = Rect { x: body.right() - width as i32, width, ..body };
         let share = (u64::from(track.height) * rows / (lines + rows)) as u32;
         let height = share.max(measures.px(28)).min(track.height);

@@ -7,12 +7,16 @@ use oriel_protocol::viewer::ToHost;
 use oriel_screen::{Key, KeyEvent, Mods, Position};
 use regex::{Regex, RegexBuilder};
 
+use super::overlay::is_enter;
 use super::{Overlay, Ui};
-use crate::text::selection::Selection;
 use crate::widget::field::Field;
 
-const OLDER: bool = true;
-const NEWER: bool = false;
+/// Which way a search goes through history.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Towards {
+    Older,
+    Newer,
+}
 
 /// The search bar's state.
 pub struct Search {
@@ -37,14 +41,15 @@ impl Search {
         let body = if self.is_regex { text.to_owned() } else { regex::escape(text) };
         let pattern = RegexBuilder::new(&format!("{flags}{body}")).size_limit(1 << 20).build();
         self.pattern = pattern.ok().filter(|_| !text.is_empty());
-        (self.current, self.failed) = (None, false);
+        self.current = None;
+        self.failed = false;
     }
 }
 
 impl Ui {
     pub(super) fn start_search(&mut self, session: SessionId) {
         if matches!(self.overlay, Some(Overlay::Search(_))) {
-            return self.find(OLDER);
+            return self.find(Towards::Older);
         }
         let Some(screen) = self.panes.get(&session).map(|pane| &pane.screen) else { return };
         self.overlay = Some(Overlay::Search(Search {
@@ -58,17 +63,18 @@ impl Ui {
         }));
     }
 
-    pub(super) fn search_key(&mut self, event: &KeyEvent, enter: bool) {
+    pub(super) fn search_key(&mut self, event: &KeyEvent) {
+        let enter = is_enter(event);
         let Some(Overlay::Search(search)) = &mut self.overlay else { return };
         match (event.key, event.mods) {
-            (_, Mods::SHIFT) if enter => self.find(NEWER),
-            _ if enter => self.find(OLDER),
-            (Key::Up, _) => self.find(OLDER),
-            (Key::Down, _) => self.find(NEWER),
+            (_, Mods::SHIFT) if enter => self.find(Towards::Newer),
+            _ if enter => self.find(Towards::Older),
+            (Key::Up, _) => self.find(Towards::Older),
+            (Key::Down, _) => self.find(Towards::Newer),
             (Key::Char('r'), Mods::CTRL) => {
                 search.is_regex = !search.is_regex;
                 search.compile();
-                self.find(OLDER);
+                self.find(Towards::Older);
             }
             _ => self.edit_search(|field| field.key(event)),
         }
@@ -84,37 +90,29 @@ impl Ui {
         search.compile();
         // Fast typing must not queue a scan of a long history for each letter.
         if !self.keyboard.holds_a_letter() {
-            self.find(OLDER);
+            self.find(Towards::Older);
         }
     }
 
-    /// Later keys wait for the answer, since each goes on from the match before.
-    fn find(&mut self, backwards: bool) {
+    /// Asks the host for the next match. Later keys wait for the answer, since each search goes on
+    /// from the match before it.
+    fn find(&mut self, towards: Towards) {
         let Some(Overlay::Search(search)) = &self.overlay else { return };
         let Some(pattern) = search.pattern.as_ref().map(Regex::to_string) else { return };
         let from = search.current.as_ref().map_or(search.origin, |found| found.start);
+        let backwards = towards == Towards::Older;
         self.send(ToHost::Find { session: search.session, pattern, from, backwards });
-        self.keyboard.wait(self.now);
+        self.keyboard.hold_until_answer(self.now);
     }
 
     pub(super) fn found(&mut self, session: SessionId, found: Option<Range<Position>>) {
         if let Some(Overlay::Search(search)) = &mut self.overlay
             && search.session == session
         {
-            (search.failed, search.current) = (found.is_none(), found);
+            search.failed = found.is_none();
+            search.current = found;
             self.dirty = true;
         }
-        self.done_waiting();
-    }
-
-    /// A search leaves its match selected, ready to copy.
-    pub(super) fn close_overlay(&mut self) {
-        self.dirty = true;
-        if let Some(Overlay::Search(Search { session, current: Some(found), .. })) =
-            self.overlay.take()
-            && let Some(pane) = self.panes.get_mut(&session)
-        {
-            pane.selection = Some(Selection::of(found));
-        }
+        self.answer_came();
     }
 }

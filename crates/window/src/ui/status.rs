@@ -25,14 +25,20 @@ pub enum Badge {
     Blocked,
 }
 
+/// An agent's latest use of a session, and until when the window shows it.
+#[derive(Clone, Copy)]
+pub struct RecentActivity {
+    pub kind: Activity,
+    pub until: Instant,
+}
+
 /// Any session of the host, shown here or not.
 pub struct Session {
     pub info: SessionInfo,
     pub title: String,
     /// What happened while the person was not looking.
-    pub news: Option<Badge>,
-    /// An agent's latest use of it, and when that light goes out.
-    pub activity: Option<(Activity, Instant)>,
+    pub unseen: Option<Badge>,
+    pub activity: Option<RecentActivity>,
     /// When a program in it last sent a desktop notification.
     pub notified: Option<Instant>,
 }
@@ -42,7 +48,7 @@ impl Session {
         let mut session = Self {
             info: info.clone(),
             title: String::new(),
-            news: None,
+            unseen: None,
             activity: None,
             notified: None,
         };
@@ -52,7 +58,8 @@ impl Session {
 
     /// Returns whether anything changed that the window shows.
     pub fn update(&mut self, mut info: SessionInfo) -> bool {
-        // The badge says what a spinner in the title says, without a frame for each of its steps.
+        // A spinner is cut from the title, since each of its steps would cost a frame, and the badge
+        // already shows that the program is at work.
         let spinner = |glyph| matches!(glyph, '\u{2800}'..='\u{28ff}' | '◐'..='◓' | '✳' | ' ');
         let blinker = ["[ ! ]", "[ . ]"].iter().find_map(|mark| info.title.strip_prefix(mark));
         info.title =
@@ -61,15 +68,17 @@ impl Session {
             Some(name) => name.clone(),
             None if !info.title.is_empty() => info.title.clone(),
             None if info.status == Status::Idle && !info.reported && !info.cwd.is_empty() => {
-                format!("{} · {}", directory(&info.cwd), info.foreground)
+                format!("{} · {}", directory_name(&info.cwd), info.foreground)
             }
             None if !info.foreground.is_empty() => info.foreground.clone(),
             None => info.id.to_string(),
         };
         if info.status == Status::Running && self.info.status != Status::Running {
-            self.news = None;
+            self.unseen = None;
         }
-        std::mem::replace(&mut self.info, info) != self.info
+        let changed = self.info != info;
+        self.info = info;
+        changed
     }
 
     pub fn badge(&self) -> Badge {
@@ -84,11 +93,11 @@ impl Session {
             Status::Exited if info.exit_code == Some(0) => Badge::Exited,
             Status::Exited => Badge::Failed,
         };
-        badge.max(self.news.unwrap_or(badge))
+        badge.max(self.unseen.unwrap_or(badge))
     }
 
     /// The status in a word or two.
-    pub fn state(&self) -> String {
+    pub fn status_text(&self) -> String {
         match (self.badge(), self.info.kind, self.info.exit_code) {
             (_, _, Some(code)) => return format!("exited {code}"),
             (Badge::Blocked, Some(WaitKind::Permission), _) => "needs permission",
@@ -108,7 +117,7 @@ impl Session {
     }
 
     /// Its directory, with `~` for the home directory.
-    pub fn place(&self) -> String {
+    pub fn directory(&self) -> String {
         let home = std::env::home_dir().unwrap_or_default();
         match Path::new(&self.info.cwd).strip_prefix(&home) {
             Ok(rest) if home.parent().is_some() => {
@@ -119,7 +128,7 @@ impl Session {
     }
 }
 
-fn directory(cwd: &str) -> String {
+fn directory_name(cwd: &str) -> String {
     match Path::new(cwd) {
         path if std::env::home_dir().is_some_and(|home| home == path) => "~".into(),
         path => path.file_name().map_or(cwd.into(), |name| name.to_string_lossy().into()),

@@ -8,12 +8,13 @@ use oriel_protocol::viewer::{
     WindowId,
 };
 use oriel_protocol::{Owner, ScreenUpdate, Status, WaitKind};
-use oriel_render::Scene;
-use oriel_screen::{KeyAction, KeyEvent, Mods, MouseButton, MouseTracking, Snapshot};
+use oriel_render::{Point, Scene};
+use oriel_screen::{Input, KeyAction, KeyEvent, Mods, MouseButton, MouseTracking, Snapshot};
 
 use super::*;
+use crate::input::pointer::Notches;
 
-struct Rig {
+struct TestWindow {
     ui: Ui,
     scene: Scene,
     layout: Layout,
@@ -41,20 +42,18 @@ fn info(id: u64) -> SessionInfo {
     }
 }
 
-impl Rig {
+impl TestWindow {
     fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
 
         let mut ui = Ui::new(Home::at(home.path()), Start::default(), Instant::now());
         let scene = Scene::new(&FontOptions { bundled_only: true, ..ui.fonts(1.0) });
-        ui.resize(
-            (900, 600),
-            ui.measures_for((scene.metrics().width, scene.metrics().height), 1.0),
-        );
+        let cell = PixelSize::new(scene.metrics().width, scene.metrics().height);
+        ui.resize(PixelSize::new(900, 600), ui.measures_for(cell, 1.0));
         ui.set_focused(true);
         ui.connected();
         ui.receive(ToViewer::Synced);
-        let mut rig = Self {
+        let mut window = Self {
             ui,
             scene,
             layout: Layout::default(),
@@ -62,9 +61,9 @@ impl Rig {
             effects: Vec::new(),
             _home: home,
         };
-        rig.settle();
-        rig.effects.clear();
-        rig
+        window.settle();
+        window.effects.clear();
+        window
     }
 
     fn edit(&mut self, edit: Edit) {
@@ -102,9 +101,9 @@ impl Rig {
 
     /// Presses the keys all at once, before the host has answered any.
     fn keys(&mut self, chords: &str) {
-        chords
-            .split_whitespace()
-            .for_each(|chord| self.ui.typed(Typed::Key(chord.parse().unwrap())));
+        for chord in chords.split_whitespace() {
+            self.ui.typed(Typed::Key(chord.parse().unwrap()));
+        }
         self.settle();
     }
 
@@ -128,7 +127,7 @@ impl Rig {
 
     fn click(&mut self, row: u16, col: u16) {
         let cell = self.ui.geometry.panes[0].cell(row, col);
-        self.ui.pointer_moved(Some((cell.x + 1, cell.y + 1)));
+        self.ui.pointer_moved(Some(Point::new(cell.x + 1, cell.y + 1)));
         self.ui.press(MouseButton::Left);
         self.ui.release(MouseButton::Left);
         self.settle();
@@ -150,41 +149,43 @@ fn key(chord: &str) -> Input {
 
 #[test]
 fn keys_typed_after_a_new_tab_reach_the_new_tab() {
-    let mut rig = Rig::new();
-    rig.keys(&format!("a {} b {} c", rig.chord(Action::NewTab), rig.chord(Action::Tab1)));
-    assert_eq!(rig.inputs(), [(1, key("a")), (2, key("b")), (1, key("c"))]);
+    let mut window = TestWindow::new();
+    window.keys(&format!("a {} b {} c", window.chord(Action::NewTab), window.chord(Action::Tab1)));
+    assert_eq!(window.inputs(), [(1, key("a")), (2, key("b")), (1, key("c"))]);
 }
 
 #[test]
 fn enter_does_not_overtake_a_paste() {
-    let mut rig = Rig::new();
-    rig.keys(&format!("{} enter", rig.chord(Action::Paste)));
-    assert_eq!(rig.inputs(), []);
-    rig.ui.pasted(SessionId(1), "ls".into());
-    rig.settle();
-    assert_eq!(rig.inputs(), [(1, Input::Paste("ls".into())), (1, key("enter"))]);
+    let mut window = TestWindow::new();
+    window.keys(&format!("{} enter", window.chord(Action::Paste)));
+    assert_eq!(window.inputs(), []);
+    window.ui.pasted(SessionId(1), "ls".into());
+    window.settle();
+    assert_eq!(window.inputs(), [(1, Input::Paste("ls".into())), (1, key("enter"))]);
 }
 
 #[test]
 fn a_key_with_nothing_to_act_on_reaches_the_program() {
-    let mut rig = Rig::new();
-    rig.show(1, |screen| screen.modes.alternate_screen = true);
+    let mut window = TestWindow::new();
+    window.show(1, |screen| screen.modes.alternate_screen = true);
     let chords =
-        [Action::Tab2, Action::FocusLeft, Action::ScrollPageUp].map(|action| rig.chord(action));
-    rig.keys(&chords.join(" "));
-    assert_eq!(rig.inputs(), chords.map(|chord| (1, key(&chord))));
+        [Action::Tab2, Action::FocusLeft, Action::ScrollPageUp].map(|action| window.chord(action));
+    window.keys(&chords.join(" "));
+    assert_eq!(window.inputs(), chords.map(|chord| (1, key(&chord))));
 }
 
 #[test]
 fn a_release_follows_its_press_or_goes_nowhere() {
-    let mut rig = Rig::new();
-    rig.show(1, |screen| screen.modes.kitty_keyboard = 3);
+    let mut window = TestWindow::new();
+    window.show(1, |screen| screen.modes.kitty_keyboard = 3);
     let release = |chord: &str| KeyEvent { action: KeyAction::Release, ..chord.parse().unwrap() };
-    let split = rig.chord(Action::SplitRight);
-    rig.keys(&format!("a {split}"));
-    [release(&split), release("a")].into_iter().for_each(|event| rig.ui.typed(Typed::Key(event)));
-    rig.settle();
-    assert_eq!(rig.inputs(), [(1, key("a")), (1, Input::Key(release("a")))]);
+    let split = window.chord(Action::SplitRight);
+    window.keys(&format!("a {split}"));
+    for event in [release(&split), release("a")] {
+        window.ui.typed(Typed::Key(event));
+    }
+    window.settle();
+    assert_eq!(window.inputs(), [(1, key("a")), (1, Input::Key(release("a")))]);
 }
 
 #[test]
@@ -192,49 +193,55 @@ fn only_an_unbracketed_paste_of_lines_asks_first() {
     for (bracketed, answer, sent) in
         [(true, "", true), (false, "", false), (false, "escape", false), (false, "enter", true)]
     {
-        let mut rig = Rig::new();
-        rig.show(1, |screen| screen.modes.bracketed_paste = bracketed);
-        rig.ui.pasted(SessionId(1), "a\nb".into());
-        rig.keys(answer);
-        assert_eq!(rig.inputs(), Vec::from_iter(sent.then(|| (1, Input::Paste("a\nb".into())))));
+        let mut window = TestWindow::new();
+        window.show(1, |screen| screen.modes.bracketed_paste = bracketed);
+        window.ui.pasted(SessionId(1), "a\nb".into());
+        window.keys(answer);
+        assert_eq!(window.inputs(), Vec::from_iter(sent.then(|| (1, Input::Paste("a\nb".into())))));
     }
 }
 
 #[test]
 fn shift_takes_the_mouse_back_from_the_program() {
-    let mut rig = Rig::new();
-    rig.show(1, |screen| screen.modes.mouse = MouseTracking::Click);
-    rig.click(1, 2);
+    let mut window = TestWindow::new();
+    window.show(1, |screen| screen.modes.mouse = MouseTracking::Click);
+    window.click(1, 2);
     assert!(
-        matches!(rig.inputs()[..], [(1, Input::Mouse(down)), (1, Input::Mouse(_))] if (down.row, down.col) == (1, 2))
+        matches!(window.inputs()[..], [(1, Input::Mouse(down)), (1, Input::Mouse(_))] if (down.row, down.col) == (1, 2))
     );
-    rig.ui.set_mods(Mods::SHIFT);
-    rig.click(0, 1);
-    rig.click(0, 1);
-    assert!(matches!(rig.effects[..], [Effect::Send(ToHost::Text { .. })]), "{:?}", rig.effects);
+    window.ui.set_mods(Mods::SHIFT);
+    window.click(0, 1);
+    window.click(0, 1);
+    assert!(
+        matches!(window.effects[..], [Effect::Send(ToHost::Text { .. })]),
+        "{:?}",
+        window.effects
+    );
 }
 
 #[test]
 fn motion_is_reported_once_for_each_cell() {
-    let mut rig = Rig::new();
-    rig.show(1, |screen| screen.modes.mouse = MouseTracking::Motion);
-    let cell = rig.ui.geometry.panes[0].cell(1, 1);
-    (cell.x..=cell.right()).for_each(|x| rig.ui.pointer_moved(Some((x, cell.y))));
-    rig.settle();
-    assert_eq!(rig.inputs().len(), 2);
+    let mut window = TestWindow::new();
+    window.show(1, |screen| screen.modes.mouse = MouseTracking::Motion);
+    let cell = window.ui.geometry.panes[0].cell(1, 1);
+    for x in cell.x..=cell.right() {
+        window.ui.pointer_moved(Some(Point::new(x, cell.y)));
+    }
+    window.settle();
+    assert_eq!(window.inputs().len(), 2);
 }
 
 #[test]
 fn an_agents_input_reaches_no_binding_and_no_dialog() {
-    let mut rig = Rig::new();
-    rig.ui.pasted(SessionId(1), "secret\nlines".into());
-    for (chord, passes) in [(rig.chord(Action::Paste), false), ("enter".into(), true)] {
-        rig.ui.receive(ToViewer::Call {
+    let mut window = TestWindow::new();
+    window.ui.pasted(SessionId(1), "secret\nlines".into());
+    for (chord, passes) in [(window.chord(Action::Paste), false), ("enter".into(), true)] {
+        window.ui.receive(ToViewer::Call {
             id: CallId(7),
             call: ViewerCall::GenerateInput { session: SessionId(1), input: key(&chord) },
         });
-        rig.settle();
-        let effects = std::mem::take(&mut rig.effects);
+        window.settle();
+        let effects = std::mem::take(&mut window.effects);
         let [Effect::Send(ToHost::Answer { id: CallId(7), answer: Ok(Answer::Inputs(inputs)) })] =
             &effects[..]
         else {
@@ -242,40 +249,40 @@ fn an_agents_input_reaches_no_binding_and_no_dialog() {
         };
         assert_eq!(*inputs, Vec::from_iter(passes.then(|| key(&chord))));
     }
-    assert!(matches!(rig.ui.overlay, Some(Overlay::Confirm(_))));
+    assert!(matches!(window.ui.overlay, Some(Overlay::Confirm(_))));
 }
 
 #[test]
 fn the_palette_lists_every_action_and_session() {
-    let mut rig = Rig::new();
-    rig.ui.receive(ToViewer::Session(SessionInfo {
+    let mut window = TestWindow::new();
+    window.ui.receive(ToViewer::Session(SessionInfo {
         in_window: false,
         name: Some("nightly".into()),
         ..info(9)
     }));
-    rig.action(Action::Palette);
+    window.action(Action::Palette);
     assert!(
-        matches!(&rig.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 2)
+        matches!(&window.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 2)
     );
-    rig.keys("n i g h t l y enter");
-    assert_eq!(rig.ui.focus(), Some(SessionId(9)));
+    window.keys("n i g h t l y enter");
+    assert_eq!(window.ui.focus(), Some(SessionId(9)));
 }
 
 #[test]
 fn a_blocked_agent_comes_before_an_editor_that_waits() {
-    let mut rig = Rig::new();
+    let mut window = TestWindow::new();
     let waiting =
         |id| SessionInfo { status: Status::AwaitingInput, kind: Some(WaitKind::Input), ..info(id) };
-    rig.ui.receive(ToViewer::Session(waiting(2)));
-    rig.ui.receive(ToViewer::Session(SessionInfo { reported: true, ..waiting(3) }));
-    rig.action(Action::NextWaiting);
-    assert_eq!(rig.ui.focus(), Some(SessionId(3)));
+    window.ui.receive(ToViewer::Session(waiting(2)));
+    window.ui.receive(ToViewer::Session(SessionInfo { reported: true, ..waiting(3) }));
+    window.action(Action::NextWaiting);
+    assert_eq!(window.ui.focus(), Some(SessionId(3)));
 }
 
 #[test]
 fn news_is_told_and_kept_only_for_what_is_out_of_sight() {
-    let mut rig = Rig::new();
-    rig.action(Action::NewTab);
+    let mut window = TestWindow::new();
+    window.action(Action::NewTab);
     for session in [1, 2].map(SessionId) {
         let notice = Notice {
             session,
@@ -283,83 +290,86 @@ fn news_is_told_and_kept_only_for_what_is_out_of_sight() {
             title: session.to_string(),
             body: String::new(),
         };
-        rig.ui.receive(ToViewer::Notice(notice));
+        window.ui.receive(ToViewer::Notice(notice));
     }
-    rig.settle();
-    assert!(matches!(&rig.effects[..], [Effect::Notify { title, .. }] if title == "s1"));
-    assert_eq!(rig.ui.sessions[&SessionId(1)].badge(), Badge::Done);
-    rig.action(Action::Tab1);
-    assert_eq!(rig.ui.sessions[&SessionId(1)].badge(), Badge::Idle);
+    window.settle();
+    assert!(matches!(&window.effects[..], [Effect::Notify { title, .. }] if title == "s1"));
+    assert_eq!(window.ui.sessions[&SessionId(1)].badge(), Badge::Done);
+    window.action(Action::Tab1);
+    assert_eq!(window.ui.sessions[&SessionId(1)].badge(), Badge::Idle);
 }
 
 #[test]
 fn a_spinner_in_a_title_costs_no_frame() {
-    let mut rig = Rig::new();
+    let mut window = TestWindow::new();
     let redraws = ["⠋ fix", "⠙ fix", "◐ fix", "[ ! ] fix", "✳ done"].map(|title| {
-        rig.ui.dirty = false;
-        rig.ui.receive(ToViewer::Session(SessionInfo { title: title.into(), ..info(1) }));
-        rig.ui.dirty
+        window.ui.dirty = false;
+        window.ui.receive(ToViewer::Session(SessionInfo { title: title.into(), ..info(1) }));
+        window.ui.dirty
     });
     assert_eq!(redraws, [true, false, false, false, true]);
 }
 
 #[test]
 fn a_hidden_tabs_titles_wait_for_a_frame_but_its_status_does_not() {
-    let mut rig = Rig::new();
-    rig.action(Action::NewTab);
-    rig.show(2, |_| {});
-    rig.ui.dirty = false;
-    rig.ui.receive(ToViewer::Session(SessionInfo { title: "step 1".into(), ..info(1) }));
-    assert!(!rig.ui.dirty && rig.ui.schedule().is_some());
-    rig.ui.receive(ToViewer::Session(SessionInfo { status: Status::Running, ..info(1) }));
-    assert!(rig.ui.dirty);
+    let mut window = TestWindow::new();
+    window.action(Action::NewTab);
+    window.show(2, |_| {});
+    window.ui.dirty = false;
+    window.ui.receive(ToViewer::Session(SessionInfo { title: "step 1".into(), ..info(1) }));
+    assert!(!window.ui.dirty && window.ui.schedule().is_some());
+    window.ui.receive(ToViewer::Session(SessionInfo { status: Status::Running, ..info(1) }));
+    assert!(window.ui.dirty);
 }
 
 #[test]
 fn timers_run_out() {
-    let mut rig = Rig::new();
-    rig.show(1, |screen| (screen.cursor.visible, screen.cursor.blink) = (true, Some(true)));
-    rig.ui.receive(ToViewer::Activity { session: SessionId(1), activity: Activity::Read });
-    rig.ui.tell("hello");
-    let ticks = std::iter::from_fn(|| rig.ui.schedule().map(|due| rig.ui.advance(due)));
+    let mut window = TestWindow::new();
+    window.show(1, |screen| (screen.cursor.visible, screen.cursor.blink) = (true, Some(true)));
+    window.ui.receive(ToViewer::Activity { session: SessionId(1), activity: Activity::Read });
+    window.ui.show_toast("hello");
+    let ticks = std::iter::from_fn(|| window.ui.schedule().map(|due| window.ui.advance(due)));
     assert!((30..40).contains(&ticks.take(100).count()));
-    assert!(rig.ui.toast.is_none() && rig.ui.sessions[&SessionId(1)].activity.is_none());
+    assert!(window.ui.toast.is_none() && window.ui.sessions[&SessionId(1)].activity.is_none());
 }
 
 #[test]
 fn no_input_at_any_size_panics() {
     let mut random = fastrand::Rng::with_seed(8);
-    let mut rig = Rig::new();
-    rig.spawn(Place::Split { beside: SessionId(1), axis: Axis::Horizontal });
+    let mut window = TestWindow::new();
+    window.spawn(Place::Split { beside: SessionId(1), axis: Axis::Horizontal });
     let buttons = [MouseButton::Left, MouseButton::Left, MouseButton::Right, MouseButton::Middle];
     for _ in 0..4000 {
-        let (width, height) = rig.ui.size;
+        let PixelSize { width, height } = window.ui.size;
         match random.u8(..12) {
-            0 => rig.ui.resize(
-                (random.u32(1..900) >> random.u8(..5), random.u32(1..600) >> random.u8(..5)),
-                rig.ui.measures,
+            0 => window.ui.resize(
+                PixelSize::new(
+                    random.u32(1..900) >> random.u8(..5),
+                    random.u32(1..600) >> random.u8(..5),
+                ),
+                window.ui.measures,
             ),
             1 | 2 => match random.choice(Action::ALL).unwrap() {
                 Action::CloseWindow | Action::HidePane | Action::OpenSettings => {}
-                &action => rig.action(action),
+                &action => window.action(action),
             },
-            3 | 4 => rig.ui.pointer_moved(Some((
+            3 | 4 => window.ui.pointer_moved(Some(Point::new(
                 random.i32(-9..width as i32 + 9),
                 random.i32(-9..height as i32 + 9),
             ))),
-            5 => rig.ui.press(random.choice(buttons).unwrap()),
-            6 => rig.ui.release(random.choice(buttons).unwrap()),
-            7 => rig.ui.wheel((0.0, random.f32() * 6.0 - 3.0)),
-            8 => rig.ui.set_mods(Mods::from_bits_truncate(random.u8(..8))),
-            9 => rig.show(rig.ui.focus().unwrap().0, |_| {}),
-            10 => rig.ui.pasted(SessionId(1), "日本\nx".into()),
-            _ => rig.keys(
+            5 => window.ui.press(random.choice(buttons).unwrap()),
+            6 => window.ui.release(random.choice(buttons).unwrap()),
+            7 => window.ui.wheel(Notches { left: 0.0, up: random.f32() * 6.0 - 3.0 }),
+            8 => window.ui.set_mods(Mods::from_bits_truncate(random.u8(..8))),
+            9 => window.show(window.ui.focus().unwrap().0, |_| {}),
+            10 => window.ui.pasted(SessionId(1), "日本\nx".into()),
+            _ => window.keys(
                 random
                     .choice(["a", "e", "(", "up", "escape", "backspace", "ctrl+r", "pagedown"])
                     .unwrap(),
             ),
         }
-        rig.settle();
-        rig.effects.clear();
+        window.settle();
+        window.effects.clear();
     }
 }

@@ -128,17 +128,25 @@ impl<T> Menu<T> {
     }
 }
 
-/// How well one word of the filter fits an item, if at all.
+/// How well one word of the filter fits an item, if at all. A higher score is better.
 fn score(word: &str, title: &str, rest: &str) -> Option<u32> {
     let mut letters = title.chars();
-    let fits = [
-        title.starts_with(word),
-        title.split(|letter: char| !letter.is_alphanumeric()).any(|part| part.starts_with(word)),
-        title.contains(word),
-        rest.contains(word),
-        word.chars().all(|wanted| letters.any(|letter| letter == wanted)),
-    ];
-    fits.iter().rev().rposition(|&fit| fit).map(|rank| rank as u32)
+    if title.starts_with(word) {
+        Some(4)
+    } else if title
+        .split(|letter: char| !letter.is_alphanumeric())
+        .any(|part| part.starts_with(word))
+    {
+        Some(3)
+    } else if title.contains(word) {
+        Some(2)
+    } else if rest.contains(word) {
+        Some(1)
+    } else if word.chars().all(|wanted| letters.any(|letter| letter == wanted)) {
+        Some(0)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]

@@ -42,16 +42,7 @@ impl Display {
         }
         let folder = Instance::new();
         let mut command = folder.program("Xvfb");
-        command.args([
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-nocursor",
-            "-noreset",
-            "-screen",
-            "0",
-        ]);
+        command.args("-displayfd 1 -nolisten tcp -nocursor -noreset -screen 0".split(' '));
         command.arg(format!("{WIDTH}x{HEIGHT}x24")).arg("-fbdir").arg(folder.home());
         let mut server = Running::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
         let number =
@@ -64,7 +55,8 @@ impl Display {
 
     /// Waits until the pixel under the patch of the `blink` role has this colour.
     pub fn wait_for(&self, color: [u8; 3]) {
-        let (x, y, start) = (300, 60, Instant::now());
+        let (x, y) = (300, 60);
+        let start = Instant::now();
         let pixels = self.framebuffer.metadata().unwrap().len() - WIDTH * HEIGHT * 4;
         loop {
             let mut pixel = [0; 3];
@@ -97,10 +89,10 @@ impl Display {
     pub fn press(&self, keys: &[u8]) {
         let xtest = self.connection.extension_information("XTEST").unwrap().expect("XTEST");
         let presses = keys.iter().map(|key| (xproto::KEY_PRESS_EVENT, key));
-        for (kind, &key) in
-            presses.chain(keys.iter().rev().map(|key| (xproto::KEY_RELEASE_EVENT, key)))
-        {
-            // XTEST's FakeInput. x11rb's feature for it would also be built into the window.
+        let releases = keys.iter().rev().map(|key| (xproto::KEY_RELEASE_EVENT, key));
+        for (kind, &key) in presses.chain(releases) {
+            // This is XTEST's FakeInput request, written by hand because Cargo would build x11rb's
+            // feature for it into the window too.
             let mut request = [0; 36];
             let [low, high] = 9u16.to_ne_bytes();
             request[..6].copy_from_slice(&[xtest.major_opcode, 2, low, high, kind, key]);

@@ -24,7 +24,9 @@ pub fn argv(role: &[&str]) -> Vec<String> {
 }
 
 /// The outside end of a `flood` role.
-pub struct Flooder(BufReader<UnixStream>);
+pub struct Flooder {
+    socket: BufReader<UnixStream>,
+}
 
 impl Flooder {
     /// Has `start` run the role's command line in a terminal, and waits until it runs.
@@ -36,14 +38,15 @@ impl Flooder {
         let (stream, _) = wait_for("the terminal to start", || listener.accept().ok());
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         std::fs::remove_file(path).unwrap();
-        (terminal, Self(BufReader::new(stream)))
+        (terminal, Self { socket: BufReader::new(stream) })
     }
 
-    /// Writes a file to the terminal, and gives the MB/s up to its answer to a query that follows.
+    /// Writes a file to the terminal and then a query, and gives the speed in MB/s, timed until the
+    /// terminal answers the query.
     pub fn flood(&mut self, file: &Path) -> f64 {
-        writeln!(self.0.get_mut(), "{}", file.display()).unwrap();
+        writeln!(self.socket.get_mut(), "{}", file.display()).unwrap();
         let mut line = String::new();
-        self.0.read_line(&mut line).expect("the flood to end");
+        self.socket.read_line(&mut line).expect("the flood to end");
         line.trim().parse().expect("a speed")
     }
 }
@@ -73,9 +76,10 @@ fn flood(out: &mut File, socket: &str) -> io::Result<()> {
     for path in BufReader::new(&stream).lines() {
         let data = std::fs::read(path?)?;
         let time = milliseconds(|| {
-            data.chunks(64 << 10)
-                .chain([&b"\x1b[6n"[..]])
-                .try_for_each(|chunk| out.write_all(chunk))?;
+            for chunk in data.chunks(64 << 10) {
+                out.write_all(chunk)?;
+            }
+            out.write_all(b"\x1b[6n")?;
             read_until(b'R')
         });
         writeln!(&stream, "{}", data.len() as f64 / 1e3 / time)?;
@@ -88,12 +92,13 @@ fn blink(out: &mut File) -> io::Result<()> {
     let text = "the quick brown fox jumps over the lazy dog ".repeat(2);
     let rows: String = (6..=40).map(|row| format!("\x1b[{row}H{text}")).collect();
     out.write_all(format!("\x1b[?25l{rows}").as_bytes())?;
-    COLORS.iter().cycle().try_for_each(|[r, g, b]| {
+    for [r, g, b] in COLORS.iter().cycle() {
         let patch =
             (1..=4).map(|row| format!("\x1b[{row};28H\x1b[48;2;{r};{g};{b}m{:12}\x1b[m", ""));
         out.write_all(patch.collect::<String>().as_bytes())?;
-        read_until(b'a')
-    })
+        read_until(b'a')?;
+    }
+    Ok(())
 }
 
 /// At each `g`, writes the file over and over, if there is one, until Ctrl+C; then says so.
@@ -121,12 +126,12 @@ fn interruptible(out: &mut File, file: Option<&String>) -> io::Result<()> {
 
 /// Turns ten times a second, in the screen and in the title, as coding agents do.
 fn spinner(out: &mut File) -> io::Result<()> {
-    "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏".chars().cycle().try_for_each(|frame| {
+    for glyph in "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏".chars().cycle() {
         std::thread::sleep(Duration::from_millis(100));
-        out.write_all(
-            format!("\x1b]2;{frame} agent\x07\r\x1b[36m{frame}\x1b[m Working\x1b[K").as_bytes(),
-        )
-    })
+        let step = format!("\x1b]2;{glyph} agent\x07\r\x1b[36m{glyph}\x1b[m Working\x1b[K");
+        out.write_all(step.as_bytes())?;
+    }
+    Ok(())
 }
 
 pub fn main(role: &[String]) -> ExitCode {
@@ -140,5 +145,5 @@ pub fn main(role: &[String]) -> ExitCode {
         (Some("spinner"), None) => spinner(out),
         _ => return 2.into(),
     };
-    u8::from(result.is_err()).into()
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -79,13 +79,14 @@ struct Bench {
 impl Bench {
     /// The file of a stream, written on first use.
     fn stream(&self, name: &str) -> PathBuf {
-        let (path, bytes) = (self.scratch.home().join(name), usize::from(self.megabytes) << 20);
+        let path = self.scratch.home().join(name);
+        let bytes = usize::from(self.megabytes) << 20;
         if !path.exists() {
             let text = match &self.streams {
                 Some(folder) => read(&folder.join(name)),
                 None => workload::generate(name, bytes),
             };
-            // A stream ends between lines or frames.
+            // A stream ends between lines, or between synchronized updates.
             let end = if name == "tui" { "\x1b[?2026l" } else { "\n" };
             let cut =
                 text[..text.floor_char_boundary(bytes)].rfind(end).map_or(0, |at| at + end.len());
@@ -124,13 +125,9 @@ fn describe_machine() {
     let versions = peers.into_iter().filter_map(|line| {
         let (program, flag) = line.split_once(' ')?;
         let output = std::process::Command::new(program).arg(flag).output().ok()?;
-        Some(
-            String::from_utf8_lossy(&output.stdout)
-                .split_whitespace()
-                .take(2)
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let name_and_version: Vec<_> = printed.split_whitespace().take(2).collect();
+        Some(name_and_version.join(" "))
     });
     println!(
         "{cores} × {}; {}",

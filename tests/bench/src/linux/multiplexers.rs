@@ -35,19 +35,21 @@ impl Oriel {
 }
 
 /// A tmux server of its own, with as much history as Oriel has by default.
-pub struct Tmux(pub Instance);
+pub struct Tmux {
+    instance: Instance,
+}
 
 impl Tmux {
     pub fn new() -> Self {
         let instance = Instance::new();
         instance.write(".tmux.conf", "set -g history-limit 100000\n");
-        Self(instance)
+        Self { instance }
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.0.program("tmux");
-        command.arg("-S").arg(self.0.home().join("tmux.sock"));
-        command.arg("-f").arg(self.0.home().join(".tmux.conf")).args(arguments);
+        let mut command = self.instance.program("tmux");
+        command.arg("-S").arg(self.instance.home().join("tmux.sock"));
+        command.arg("-f").arg(self.instance.home().join(".tmux.conf")).args(arguments);
         command
     }
 
@@ -72,7 +74,8 @@ impl Drop for Tmux {
     }
 }
 
-/// A zellij with one pane and no chrome. It sizes its panes by its client, so it has one.
+/// A zellij with one pane and no chrome. Zellij takes the size of its panes from a client, so one
+/// is attached.
 pub struct Zellij {
     instance: Instance,
     _client: Running,

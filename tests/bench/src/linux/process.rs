@@ -12,7 +12,8 @@ use oriel_test_support::Running;
 /// The processor time that these processes have used, in milliseconds.
 pub fn cpu(pids: &[u32]) -> f64 {
     let one = |&pid: &u32| {
-        let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        let mut clock = 0;
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
         // SAFETY: both calls only write to the variables that they are given.
         let failed = unsafe {
             libc::clock_getcpuclockid(pid as i32, &mut clock)
@@ -58,15 +59,19 @@ pub fn on_discarding_pty(command: &mut Command) -> Running {
     command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
     let take_terminal = || {
         // SAFETY: plain system calls, which are allowed between fork and exec.
-        unsafe { (libc::setsid(), libc::ioctl(0, libc::TIOCSCTTY, 0)) };
+        unsafe {
+            libc::setsid();
+            libc::ioctl(0, libc::TIOCSCTTY, 0);
+        }
         Ok(())
     };
     // SAFETY: the closure makes only those calls.
     let child = Running::start(unsafe { command.pre_exec(take_terminal) });
     std::thread::spawn(move || {
-        let (mut buffer, mut last) = (vec![0; 64 << 10], 0);
+        let mut buffer = vec![0; 64 << 10];
+        let mut last = 0;
         while let Ok(len @ 1..) = master.read(&mut buffer) {
-            // The query may be cut between two reads.
+            // The query may be cut between two reads, so `last` carries the latest four bytes over.
             let tail = &buffer[len.saturating_sub(4)..len];
             last = tail.iter().fold(last, |last: u32, &byte| last << 8 | u32::from(byte));
             if last.to_be_bytes() == *b"\x1b[6n" {

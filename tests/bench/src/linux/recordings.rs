@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::process::quietly;
-use super::table::{compare, milliseconds};
+use super::table::{Measurement, compare, milliseconds};
 use super::{Bench, read};
 use crate::workload::NAMES;
 
@@ -16,11 +16,12 @@ const AGG: [&str; 5] = ["-q", "--font-size", "15", "--line-height", "1.3333"];
 
 /// Writes a recording of `count` events of 4 KiB from a stream, `interval` seconds apart.
 fn record(bench: &Bench, stream: &str, count: usize, interval: f64) -> PathBuf {
-    let (text, mut events) = (read(&bench.stream(stream)), Vec::new());
+    let text = read(&bench.stream(stream));
+    let mut events = Vec::new();
     let mut rest = text.as_str();
     while !rest.is_empty() && events.len() < count {
-        let event;
-        (event, rest) = rest.split_at(rest.floor_char_boundary(4096));
+        let (event, after) = rest.split_at(rest.floor_char_boundary(4096));
+        rest = after;
         events.push(json!(event).to_string());
     }
     let path = bench.scratch.home().join(format!("{stream}-{count}.cast"));
@@ -49,14 +50,14 @@ pub fn text(bench: &Bench) {
                 "oriel" => command.args(["replay", "--scrollback"]).arg(cast),
                 _ => command.args(["convert", "-f", "txt"]).arg(cast).arg("-"),
             };
-            (stream.to_string(), milliseconds(|| quietly(&mut command)))
+            Measurement::new(*stream, milliseconds(|| quietly(&mut command)))
         };
         NAMES.iter().zip(&casts).map(convert).collect()
     });
 }
 
 pub fn pictures(bench: &Bench) {
-    let films = NAMES.map(|name| (name, "gif", record(bench, name, 30, 0.1)));
+    let animations = NAMES.map(|name| (name, "gif", record(bench, name, 30, 0.1)));
     let still = ("color", "png", record(bench, "color", 1, 0.0));
     compare(bench, "A recording to pictures", &bench.contenders(&["oriel", "agg"]), |name| {
         let draw = |(stream, kind, cast): &(&str, &str, PathBuf)| {
@@ -71,19 +72,22 @@ pub fn pictures(bench: &Bench) {
             let what =
                 if *kind == "gif" { format!("{stream}, 30 frames") } else { "One frame".into() };
             let size = out.metadata().unwrap().len() as f64 / 1e3;
-            [(format!("{what}, ms"), time), (format!("{what}, kB"), size)]
+            [
+                Measurement::new(format!("{what}, ms"), time),
+                Measurement::new(format!("{what}, kB"), size),
+            ]
         };
-        films.iter().chain([&still]).flat_map(draw).collect()
+        animations.iter().chain([&still]).flat_map(draw).collect()
     });
 }
 
 pub fn long(bench: &Bench) {
     // An event of this stream takes about 5,400 bytes in the file.
-    let casts = [185_000, 18_500].map(|count| record(bench, "color", count, 0.001));
+    let [large, small] = [185_000, 18_500].map(|count| record(bench, "color", count, 0.001));
     compare(bench, "`oriel replay`, ms", &["1 GB", "100 MB"], |column| {
         let replay = |options: &[&str]| {
             let mut command = bench.scratch.command();
-            command.arg("replay").arg(&casts[usize::from(column != "1 GB")]).args(options);
+            command.arg("replay").arg(if column == "1 GB" { &large } else { &small }).args(options);
             milliseconds(|| quietly(&mut command))
         };
         let cases = [
@@ -91,7 +95,9 @@ pub fn long(bench: &Bench) {
             ("`--at 1`", &["--at", "1"]),
             ("`--scrollback`", &["--scrollback"]),
         ];
-        cases.map(|(label, options)| (label.into(), replay(options))).into()
+        cases.map(|(label, options)| Measurement::new(label, replay(options))).into()
     });
-    casts.iter().for_each(|cast| std::fs::remove_file(cast).unwrap());
+    for cast in [large, small] {
+        std::fs::remove_file(cast).unwrap();
+    }
 }

@@ -7,28 +7,26 @@ use serde_json::{Value, json};
 use super::inside::Flooder;
 use super::multiplexers::Oriel;
 use super::process;
-use super::table::{compare, median_time, milliseconds};
+use super::table::{Measurement, compare, median_time, milliseconds};
 use super::{Bench, read};
 
-type Figures = Vec<(String, f64)>;
-
-/// The median time of each call on `session`.
+/// The median time of each call on `session`. A call is a note for its label, a tool and arguments.
 fn time_calls(
     oriel: &mut Oriel,
     session: &Value,
     count: usize,
     calls: &[(&str, &str, Value)],
-) -> Figures {
+) -> Vec<Measurement> {
     let time = |(label, tool, arguments): &(&str, &str, Value)| {
         let mut arguments = arguments.clone();
         arguments["session"] = session.clone();
         let time = median_time(count, || oriel.call(tool, arguments.clone()));
-        (format!("`{tool}`{label}"), time)
+        Measurement::new(format!("`{tool}`{label}"), time)
     };
     calls.iter().map(time).collect()
 }
 
-fn time_resize(oriel: &mut Oriel, session: &Value, cols: usize, rows: usize) -> (String, f64) {
+fn time_resize(oriel: &mut Oriel, session: &Value, cols: usize, rows: usize) -> Measurement {
     let mut widths = [cols - 10, cols].into_iter().cycle();
     let resize = || {
         oriel.call(
@@ -36,10 +34,10 @@ fn time_resize(oriel: &mut Oriel, session: &Value, cols: usize, rows: usize) -> 
             json!({ "session": session, "cols": widths.next(), "rows": rows }),
         )
     };
-    ("`resize_session`, until settled".into(), median_time(3, resize))
+    Measurement::new("`resize_session`, until settled", median_time(3, resize))
 }
 
-fn history(bench: &Bench, file: &Path) -> Figures {
+fn history(bench: &Bench, file: &Path) -> Vec<Measurement> {
     let mut oriel = Oriel::new("scrollback_lines = 1000000");
     let (session, mut flooder) = Flooder::start(&bench.scratch, |argv| oriel.spawn(argv));
     flooder.flood(file);
@@ -56,9 +54,9 @@ fn history(bench: &Bench, file: &Path) -> Figures {
         ("", "capture_screen", json!({})),
         ("", "export_replay", json!({})),
     ];
-    let mut figures = time_calls(&mut oriel, &session, 3, &calls);
-    figures.push(time_resize(&mut oriel, &session, 120, 40));
-    figures.push(("Host memory, MB".into(), process::memory(oriel.pid()) / 1e6));
+    let mut measurements = time_calls(&mut oriel, &session, 3, &calls);
+    measurements.push(time_resize(&mut oriel, &session, 120, 40));
+    measurements.push(Measurement::new("Host memory, MB", process::memory(oriel.pid()) / 1e6));
 
     let session = oriel.spawn(&[]);
     let call = (
@@ -66,16 +64,17 @@ fn history(bench: &Bench, file: &Path) -> Figures {
         "run_command",
         json!({ "command": format!("cat {}", file.display()) }),
     );
-    figures.extend(time_calls(&mut oriel, &session, 1, &[call]));
-    figures
+    measurements.extend(time_calls(&mut oriel, &session, 1, &[call]));
+    measurements
 }
 
-fn screen(bench: &Bench, cols: usize, rows: usize) -> Figures {
+fn screen(bench: &Bench, cols: usize, rows: usize) -> Vec<Measurement> {
     let text = read(&bench.stream("color")).replace("\r\n", " ");
     let file = bench.scratch.write("screen", &text[..text.floor_char_boundary(2 * cols * rows)]);
     let mut oriel = Oriel::new("");
     let (session, mut flooder) = Flooder::start(&bench.scratch, |argv| {
-        oriel.call("spawn_session", json!({ "command": argv, "cols": cols, "rows": rows }))["session"].take()
+        let arguments = json!({ "command": argv, "cols": cols, "rows": rows });
+        oriel.call("spawn_session", arguments)["session"].take()
     });
     flooder.flood(&file);
     let calls = [
@@ -88,14 +87,16 @@ fn screen(bench: &Bench, cols: usize, rows: usize) -> Figures {
         (", a moment ago", "read_screen", json!({ "at": -0.0001 })),
         ("", "export_replay", json!({})),
     ];
-    let mut figures = time_calls(&mut oriel, &session, 3, &calls);
-    figures.push(time_resize(&mut oriel, &session, cols, rows));
-    figures.push(("A flood of color, MB/s".into(), flooder.flood(&bench.stream("color"))));
-    figures
+    let mut measurements = time_calls(&mut oriel, &session, 3, &calls);
+    measurements.push(time_resize(&mut oriel, &session, cols, rows));
+    measurements
+        .push(Measurement::new("A flood of color, MB/s", flooder.flood(&bench.stream("color"))));
+    measurements
 }
 
-fn sessions(count: usize) -> Figures {
-    let (mut oriel, mut all) = (Oriel::new(""), Vec::new());
+fn sessions(count: usize) -> Vec<Measurement> {
+    let mut oriel = Oriel::new("");
+    let mut all = Vec::new();
     let spawn = median_time(count, || all.push(oriel.spawn(&["cat".into()])));
     let list = median_time(5, || oriel.call("list_sessions", json!({ "max_bytes": 1 << 20 })));
     let wait = json!({ "sessions": all, "pattern": "absent", "timeout_ms": 0 });
@@ -104,38 +105,40 @@ fn sessions(count: usize) -> Figures {
     let ctl =
         median_time(5, || oriel.instance.call("get_session_status", json!({ "session": all[0] })));
     let close = median_time(count, || oriel.call("close_session", json!({ "session": all.pop() })));
-    let labels = [
-        "`spawn_session`",
-        "`list_sessions`",
-        "`wait_for` on all",
-        "`read_screen`",
-        "`oriel ctl`, a whole run",
-        "`close_session`",
-    ];
-    labels.map(String::from).into_iter().zip([spawn, list, wait, read, ctl, close]).collect()
+    vec![
+        Measurement::new("`spawn_session`", spawn),
+        Measurement::new("`list_sessions`", list),
+        Measurement::new("`wait_for` on all", wait),
+        Measurement::new("`read_screen`", read),
+        Measurement::new("`oriel ctl`, a whole run", ctl),
+        Measurement::new("`close_session`", close),
+    ]
 }
 
-fn waiters(bench: &Bench, count: usize) -> Figures {
+fn waiters(bench: &Bench, count: usize) -> Vec<Measurement> {
     let mut oriel = Oriel::new("");
     let (session, mut flooder) = Flooder::start(&bench.scratch, |argv| oriel.spawn(argv));
     let wait = |_| {
         let mut client = oriel.instance.mcp_json();
         let call =
             client.begin_call("wait_for", json!({ "session": session, "pattern": "the end" }));
-        // Its answer shows that the wait has reached the host.
+        // Once a later call is answered, the wait has reached the host.
         client.call("list_sessions", json!({}));
         (client, call)
     };
     let mut clients: Vec<_> = (0..count).map(wait).collect();
-    let (speed, end) =
-        (flooder.flood(&bench.stream("color")), bench.scratch.write("end", "the end\r\n"));
+    let speed = flooder.flood(&bench.stream("color"));
+    let end = bench.scratch.write("end", "the end\r\n");
     let wake = milliseconds(|| {
         flooder.flood(&end);
         for (client, call) in &mut clients {
             assert_eq!(client.finish_call(*call).json["outcome"], "matched");
         }
     });
-    vec![("A flood of color, MB/s".into(), speed), ("Until all have their match, ms".into(), wake)]
+    vec![
+        Measurement::new("A flood of color, MB/s", speed),
+        Measurement::new("Until all have their match, ms", wake),
+    ]
 }
 
 pub fn run(bench: &Bench) {
@@ -144,7 +147,8 @@ pub fn run(bench: &Bench) {
         let text: String = color.split_inclusive('\n').cycle().take(count).collect();
         bench.scratch.write(&format!("lines-{count}"), text)
     };
-    let (many, usual) = (lines(1_000_000), lines(100_000));
+    let many = lines(1_000_000);
+    let usual = lines(100_000);
     compare(bench, "Lines of history; ms", &["1,000,000", "100,000"], |column| {
         history(bench, if column == "100,000" { &usual } else { &many })
     });

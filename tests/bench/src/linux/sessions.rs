@@ -10,7 +10,7 @@ use serde_json::json;
 use super::inside::{self, Flooder};
 use super::multiplexers::{Oriel, Tmux, Zellij};
 use super::process::{self, cpu_during, on_discarding_pty};
-use super::table::{compare, median_time, milliseconds, percentile};
+use super::table::{Measurement, compare, median_time, milliseconds, percentile};
 use super::{Bench, read};
 use crate::workload::NAMES;
 
@@ -67,7 +67,7 @@ pub fn flood(bench: &Bench) {
         NAMES
             .iter()
             .zip(&files)
-            .map(|(name, file)| (name.to_string(), flooder.flood(file)))
+            .map(|(name, file)| Measurement::new(*name, flooder.flood(file)))
             .collect()
     });
 }
@@ -82,7 +82,8 @@ pub fn load(bench: &Bench) {
             if column == "quiet" { &["interruptible"][..] } else { &["interruptible", &color] };
         let session = oriel.spawn(&inside::argv(role));
         oriel.call("wait_for", json!({ "session": session, "pattern": "waiting for g" }));
-        let (mut reads, mut interrupts) = (Vec::new(), Vec::new());
+        let mut reads = Vec::new();
+        let mut interrupts = Vec::new();
         for _ in 0..100 {
             oriel.call("send_input", json!({ "session": session, "text": "g", "timeout_ms": 0 }));
             for _ in 0..5 {
@@ -92,13 +93,17 @@ pub fn load(bench: &Bench) {
             let keys = json!({ "session": session, "keys": ["ctrl+c"], "until": "waiting for g" });
             interrupts.push(milliseconds(|| oriel.call("send_input", keys)));
         }
-        let figures =
-            [("read_screen of another session", reads), ("Ctrl+C to the answer", interrupts)];
-        let rows = figures.iter().flat_map(|(name, times)| {
-            [("median", 0.5), ("99th percentile", 0.99)]
-                .map(|(kind, fraction)| (format!("{name}, {kind}"), percentile(times, fraction)))
-        });
-        rows.collect()
+        let mut measurements = Vec::new();
+        for (name, times) in
+            [("read_screen of another session", reads), ("Ctrl+C to the answer", interrupts)]
+        {
+            measurements.push(Measurement::new(format!("{name}, median"), percentile(&times, 0.5)));
+            measurements.push(Measurement::new(
+                format!("{name}, 99th percentile"),
+                percentile(&times, 0.99),
+            ));
+        }
+        measurements
     });
 }
 
@@ -112,7 +117,10 @@ pub fn memory(bench: &Bench) {
         let ((), mut flooder) = Flooder::start(&bench.scratch, |argv| host.spawn(argv));
         let before = process::memory(host.pid());
         flooder.flood(&file);
-        vec![("Bytes a line".into(), (process::memory(host.pid()) - before) / LINES as f64)]
+        vec![Measurement::new(
+            "Bytes a line",
+            (process::memory(host.pid()) - before) / LINES as f64,
+        )]
     });
 }
 
@@ -121,12 +129,14 @@ pub fn idle(bench: &Bench) {
     compare(bench, "200 idle shells", &bench.contenders(&["oriel", "tmux"]), |name| {
         let mut host = Host::new(name);
         let before = process::memory(host.pid());
-        (0..SESSIONS).for_each(|_| host.spawn(&[]));
+        for _ in 0..SESSIONS {
+            host.spawn(&[]);
+        }
         // Timers that were set while the shells started may wake a server for ten seconds more.
         sleep(Duration::from_secs(12));
         let cpu = cpu_during(&[host.pid()], || sleep(Duration::from_secs(5))) / 5.0;
         let each = (process::memory(host.pid()) - before) / 1e3 / SESSIONS as f64;
-        vec![("CPU, ms a second".into(), cpu), ("kB a session".into(), each)]
+        vec![Measurement::new("CPU, ms a second", cpu), Measurement::new("kB a session", each)]
     });
 }
 
@@ -142,11 +152,10 @@ pub fn tools(bench: &Bench) {
             let ctl =
                 ["ctl", "read-screen", "--session", session.as_str().unwrap()].map(String::from);
             let run = json!({ "session": session, "command": "true" });
-            (
-                median_time(100, || mcp.call("read_screen", json!({ "session": session }))),
-                median_time(50, || process::quietly(oriel.instance.command().args(&ctl))),
-                median_time(50, || mcp.call("run_command", run.clone())),
-            )
+            let read = median_time(100, || mcp.call("read_screen", json!({ "session": session })));
+            let shell = median_time(50, || process::quietly(oriel.instance.command().args(&ctl)));
+            let run = median_time(50, || mcp.call("run_command", run.clone()));
+            (read, shell, run)
         } else {
             let tmux = Tmux::new();
             tmux.spawn(&[]);
@@ -161,7 +170,10 @@ pub fn tools(bench: &Bench) {
             let read = median_time(100, || tmux.run(&["capture-pane", "-p"]));
             (read, read, median_time(50, || run("true")))
         };
-        let labels = ["Read the screen", "The same from a shell", "Run `true`"];
-        labels.map(String::from).into_iter().zip([read, shell, run]).collect()
+        vec![
+            Measurement::new("Read the screen", read),
+            Measurement::new("The same from a shell", shell),
+            Measurement::new("Run `true`", run),
+        ]
     });
 }

@@ -4,6 +4,19 @@ use std::time::Instant;
 
 use super::Bench;
 
+/// One measured value, which becomes a row of a table.
+#[derive(Clone)]
+pub struct Measurement {
+    label: String,
+    value: f64,
+}
+
+impl Measurement {
+    pub fn new(label: impl Into<String>, value: f64) -> Self {
+        Self { label: label.into(), value }
+    }
+}
+
 pub fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
     let start = Instant::now();
     work();
@@ -22,7 +35,7 @@ pub fn median_time<T>(count: usize, mut work: impl FnMut() -> T) -> f64 {
     percentile(&(0..count).map(|_| milliseconds(&mut work)).collect::<Vec<_>>(), 0.5)
 }
 
-/// Three significant digits, or all before the point.
+/// The value with three significant digits, or with all that it has before the point.
 fn rounded(value: f64) -> String {
     let decimals =
         if value == 0.0 { 0.0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 3.0) };
@@ -35,15 +48,16 @@ pub fn compare(
     bench: &Bench,
     title: &str,
     columns: &[&str],
-    mut measure: impl FnMut(&str) -> Vec<(String, f64)>,
+    mut measure: impl FnMut(&str) -> Vec<Measurement>,
 ) {
     let round = |_| columns.iter().map(|name| measure(name)).collect::<Vec<_>>();
     let rounds: Vec<_> = (0..bench.rounds).map(round).collect();
     let Some(first) = rounds[0].first() else { return };
     println!("\n| {title} | {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len()));
-    for (row, (label, _)) in first.iter().enumerate() {
+    for (row, Measurement { label, .. }) in first.iter().enumerate() {
         let median = |column: usize| {
-            percentile(&rounds.iter().map(|round| round[column][row].1).collect::<Vec<_>>(), 0.5)
+            let values: Vec<_> = rounds.iter().map(|round| round[column][row].value).collect();
+            percentile(&values, 0.5)
         };
         let cells = (0..columns.len()).map(|column| match median(column) {
             value if column == 0 || value == 0.0 => rounded(value),

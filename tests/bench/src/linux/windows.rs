@@ -12,7 +12,7 @@ use super::display::{Display, key};
 use super::inside::{self, COLORS, Flooder};
 use super::multiplexers::Tmux;
 use super::process::{cpu_during, on_discarding_pty, quietly};
-use super::table::{compare, milliseconds, percentile};
+use super::table::{Measurement, compare, milliseconds, percentile};
 use crate::workload::NAMES;
 
 /// `oriel` has the painter that it picks by itself; `oriel-wgpu` is made to use wgpu.
@@ -49,7 +49,11 @@ fn open(bench: &Bench, display: &Display, home: &Instance, name: &str, argv: &[S
 
 /// The window's process and, for Oriel, the host's.
 fn pids(home: &Instance, window: &Running) -> Vec<u32> {
-    [window.id()].into_iter().chain(home.host_pid()).collect()
+    let mut pids = vec![window.id()];
+    if let Some(host) = home.host_pid() {
+        pids.push(host);
+    }
+    pids
 }
 
 pub fn flood(bench: &Bench) {
@@ -60,12 +64,15 @@ pub fn flood(bench: &Bench) {
         let (window, mut flooder) =
             Flooder::start(&home, |argv| open(bench, &display, &home, name, argv));
         sleep(SETTLE);
-        let (pids, mut speeds, mut costs) = (pids(&home, &window), Vec::new(), Vec::new());
+        let pids = pids(&home, &window);
+        let mut speeds = Vec::new();
+        let mut costs = Vec::new();
         for (stream, file) in NAMES.iter().zip(&files) {
-            let cpu =
-                cpu_during(&pids, || speeds.push((format!("{stream}, MB/s"), flooder.flood(file))));
+            let cpu = cpu_during(&pids, || {
+                speeds.push(Measurement::new(format!("{stream}, MB/s"), flooder.flood(file)))
+            });
             let megabytes = file.metadata().unwrap().len() as f64 / 1e6;
-            costs.push((format!("{stream}, CPU ms a MB"), cpu / megabytes));
+            costs.push(Measurement::new(format!("{stream}, CPU ms a MB"), cpu / megabytes));
         }
         [speeds, costs].concat()
     });
@@ -91,8 +98,8 @@ pub fn key(bench: &Bench) {
         };
         let times: Vec<_> = (1..=30).map(press).collect();
         vec![
-            ("Median".into(), percentile(&times, 0.5)),
-            ("90th percentile".into(), percentile(&times, 0.9)),
+            Measurement::new("Median", percentile(&times, 0.5)),
+            Measurement::new("90th percentile", percentile(&times, 0.9)),
         ]
     });
 }
@@ -105,13 +112,14 @@ pub fn start(bench: &Bench) {
         r"printf '\033[48;2;255;0;0m\033[K\n\033[K\n\033[K\n\033[K\033[m\n$ '; exec cat",
     ];
     compare(bench, "Start, ms", &bench.contenders(&TERMINALS), |name| {
-        let (home, mut window) = (home(name, ""), None);
+        let home = home(name, "");
+        let mut window = None;
         display.wait_for([0; 3]);
         let time = milliseconds(|| {
             window = Some(open(bench, &display, &home, name, &argv.map(String::from)));
             display.wait_for(COLORS[0]);
         });
-        vec![("To the first prompt, with no host running".into(), time)]
+        vec![Measurement::new("To the first prompt, with no host running", time)]
     });
 }
 
@@ -120,16 +128,22 @@ pub fn start(bench: &Bench) {
 pub fn spinners(bench: &Bench) {
     const TABS: usize = 20;
     let Some(display) = Display::start() else { return };
-    let (spinner, blink) = (inside::argv(&["spinner"]), inside::argv(&["blink"]));
+    let spinner = inside::argv(&["spinner"]);
+    let blink = inside::argv(&["blink"]);
     let measure = |pids: &[u32]| {
         sleep(SETTLE);
-        vec![("CPU, ms a second".into(), cpu_during(pids, || sleep(Duration::from_secs(3))) / 3.0)]
+        vec![Measurement::new(
+            "CPU, ms a second",
+            cpu_during(pids, || sleep(Duration::from_secs(3))) / 3.0,
+        )]
     };
     compare(bench, "20 spinners in hidden tabs", &bench.contenders(&["oriel", "tmux"]), |name| {
         if name == "tmux" {
             let tmux = Tmux::new();
             tmux.spawn(&blink);
-            (0..TABS).for_each(|_| quietly(tmux.command(&["new-window", "-d"]).args(&spinner)));
+            for _ in 0..TABS {
+                quietly(tmux.command(&["new-window", "-d"]).args(&spinner));
+            }
             let client = on_discarding_pty(&mut tmux.command(&["attach"]));
             return measure(&[tmux.pid(), client.id()]);
         }

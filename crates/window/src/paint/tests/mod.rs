@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use oriel_render::{
-    Backdrop, CaptureOptions, CursorLook, FontOptions, Highlight, Image, Label, Pane, Rect, Rgba,
-    Scene, capture, paint,
+    Backdrop, CaptureOptions, CursorStyle, FontOptions, Highlight, Image, Label, Pane, Point, Rect,
+    Rgba, Scene, capture, paint,
 };
 use oriel_screen::{
     Attrs, Color, CursorShape, Fit, Palette, Rgb, Row, Size, Snapshot, Style, Underline,
@@ -72,7 +72,8 @@ fn show(scene: &mut Scene, snapshot: &Snapshot, width: u32, height: u32) {
 #[test]
 fn the_painters_agree_on_panes_chrome_and_backdrops() {
     let Some(mut gpu) = offscreen() else { return };
-    let (mut random, palette) = (fastrand::Rng::with_seed(6), Palette::default());
+    let mut random = fastrand::Rng::with_seed(6);
+    let palette = Palette::default();
     let mut snapshot = random_screen(&mut random);
     let wallpaper = capture(&snapshot, &palette, &CaptureOptions::default()).unwrap();
     let wallpaper = Arc::new(Image::decode(&wallpaper.png).unwrap());
@@ -97,9 +98,9 @@ fn the_painters_agree_on_panes_chrome_and_backdrops() {
         for (x, dim) in [(-5, 0.0), (150, 0.3)] {
             scene.pane(&Pane {
                 area: Rect::new(x + 8, 5, 140, 170),
-                origin: (x, random.i32(-9..9)),
+                origin: Point::new(x, random.i32(-9..9)),
                 highlights: &highlights,
-                cursor: Some(CursorLook { shape, ..CursorLook::default() }),
+                cursor: Some(CursorStyle { shape, ..CursorStyle::default() }),
                 dim,
                 ..Pane::new(&snapshot, &palette)
             });
@@ -123,8 +124,8 @@ fn the_painters_agree_on_panes_chrome_and_backdrops() {
 fn scrolling_uploads_only_the_new_row() {
     let Some(mut gpu) = offscreen() else { return };
     let mut random = fastrand::Rng::with_seed(7);
-    let (mut snapshot, mut scene) =
-        (random_screen(&mut random), Scene::new(&FontOptions::default()));
+    let mut snapshot = random_screen(&mut random);
+    let mut scene = Scene::new(&FontOptions::default());
     show(&mut scene, &snapshot, 440, 200);
     assert_agree(&mut gpu, &scene);
     let before = gpu.quads.instances.used;
@@ -141,8 +142,8 @@ fn scrolling_uploads_only_the_new_row() {
 #[test]
 fn a_full_instance_buffer_starts_again() {
     let Some(mut gpu) = offscreen() else { return };
-    let (mut random, mut scene) =
-        (fastrand::Rng::with_seed(8), Scene::new(&FontOptions::default()));
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut scene = Scene::new(&FontOptions::default());
     let mut snapshot = random_screen(&mut random);
     let mut restarts = 0;
     while restarts < 2 {

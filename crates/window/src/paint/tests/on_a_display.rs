@@ -12,7 +12,7 @@ use winit::event_loop::EventLoop;
 use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::Window;
 
-use super::super::{Backend, Choice, Painter};
+use super::super::{Backend, Painter, PainterChoice};
 use super::{TOLERANCE, difference, offscreen, on_cpu, random_row, random_screen, show};
 
 const WIDTH: u32 = 440;
@@ -57,7 +57,8 @@ fn on_own_display() -> Option<PathBuf> {
 fn assert_shows(window: &Window, frame_buffer: &Path, scene: &Scene) {
     // A round trip sends the requests on, as the event loop would.
     assert_eq!(window.inner_size().width, WIDTH);
-    let (expected, deadline) = (on_cpu(scene), Instant::now() + Duration::from_secs(20));
+    let expected = on_cpu(scene);
+    let deadline = Instant::now() + Duration::from_secs(20);
     loop {
         // An XWD file ends with its pixels.
         let file = std::fs::read(frame_buffer).unwrap();
@@ -84,9 +85,9 @@ fn open_window(transparent: bool) -> (EventLoop<()>, Arc<Window>) {
 fn either_painter_shows_on_a_window_with_an_alpha_channel() {
     let Some(frame_buffer) = on_own_display() else { return };
     let (_event_loop, window) = open_window(true);
-    let (mut random, mut scene) =
-        (fastrand::Rng::with_seed(10), Scene::new(&FontOptions::default()));
-    for choice in [Choice::Gpu, Choice::Cpu] {
+    let mut random = fastrand::Rng::with_seed(10);
+    let mut scene = Scene::new(&FontOptions::default());
+    for choice in [PainterChoice::Gpu, PainterChoice::Cpu] {
         let mut painter = match Painter::new(window.clone(), choice) {
             Ok(painter) => painter,
             Err(error) => return oriel_test_support::skip(&format!("no OpenGL driver: {error}")),
@@ -102,8 +103,8 @@ fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
     let Some(frame_buffer) = on_own_display() else { return };
     let (_event_loop, window) = open_window(false);
     let mut random = fastrand::Rng::with_seed(9);
-    let (mut snapshot, mut scene) =
-        (random_screen(&mut random), Scene::new(&FontOptions::default()));
+    let mut snapshot = random_screen(&mut random);
+    let mut scene = Scene::new(&FontOptions::default());
     let mut next_frame = |painter: &mut Painter| {
         snapshot.rows[random.usize(..10)] = random_row(&mut random);
         show(&mut scene, &snapshot, WIDTH, HEIGHT);
@@ -117,7 +118,7 @@ fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
         _ => panic!("{} draws", painter.description()),
     };
 
-    let mut painter = Painter::new(window.clone(), Choice::Gpu).unwrap();
+    let mut painter = Painter::new(window.clone(), PainterChoice::Gpu).unwrap();
     next_frame(&mut painter);
     // No driver loses a surface on request, but one whose frame is held gives no other either.
     let Some(Backend::Hardware(hardware)) = &painter.backend else { panic!("the CPU draws") };
@@ -130,7 +131,7 @@ fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
         lose_device(&painter);
     }
     // This time it does not come back.
-    painter.choice = Choice::Cpu;
+    painter.choice = PainterChoice::Cpu;
     for _ in 0..4 {
         next_frame(&mut painter);
     }

@@ -8,18 +8,18 @@ use oriel_screen::Rgb;
 const BLACK: Rgb = Rgb(0, 0, 0);
 
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct ChromeColors {
     pub background: Rgb,
     pub text: Rgb,
     /// Secondary text.
     pub faint: Rgb,
     /// Dividers and borders.
     pub line: Rgb,
-    /// Laid over the background, so that a picture or the desktop still shows.
+    /// The tab bar's fill. It is translucent, so that a picture or the desktop still shows.
     pub bar: Rgba,
     /// The active tab, menus and dialogs.
     pub raised: Rgb,
-    /// Under the pointer.
+    /// The fill of a control that the pointer is over.
     pub hover: Rgba,
     pub shadow: Rgba,
     pub accent: Rgb,
@@ -30,9 +30,10 @@ pub struct Look {
     typing: Rgb,
 }
 
-impl Look {
+impl ChromeColors {
     pub fn new(&Colors { palette, accent, .. }: &Colors) -> Self {
-        let (background, text) = (palette.background, palette.foreground);
+        let background = palette.background;
+        let text = palette.foreground;
         let dark = background.is_dark();
         Self {
             background,
@@ -56,11 +57,11 @@ impl Look {
         }
     }
 
-    /// The colour and the words for what an agent is doing to a session.
-    pub fn activity(&self, activity: Activity) -> (Rgb, &'static str) {
+    /// The colour for what an agent is doing to a session.
+    pub fn activity(&self, activity: Activity) -> Rgb {
         match activity {
-            Activity::Read => (self.reading, "agent reading"),
-            Activity::Typed => (self.typing, "agent typing"),
+            Activity::Read => self.reading,
+            Activity::Typed => self.typing,
         }
     }
 }

@@ -7,44 +7,25 @@ use std::time::{Duration, Instant};
 use oriel_config::appearance;
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::Answer;
-use oriel_render::{CaptureOptions, FontOptions, Image, Rect, Scene};
+use oriel_render::{CaptureOptions, FontOptions, Image, PixelSize, Rect, Scene};
+use oriel_screen::Mods;
 use oriel_screen::text::printable;
-use oriel_screen::{Mods, Size};
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::event::Modifiers;
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
-use winit::window::{CursorIcon, Icon, ImePurpose, Theme, Window, WindowAttributes};
+use winit::window::{CursorIcon, ImePurpose, Theme, Window};
 
+use super::attributes;
 use crate::desktop::clipboard::Clipboard;
 use crate::draw;
 use crate::geometry::Measures;
-use crate::paint::{Choice, Painter};
+use crate::paint::Painter;
 use crate::ui::Ui;
-
-const SMALLEST: Size = Size { cols: 10, rows: 2 };
-
-pub fn painter_choice(setting: appearance::Painter) -> Choice {
-    match setting {
-        appearance::Painter::Auto => Choice::Auto,
-        appearance::Painter::Gpu => Choice::Gpu,
-        appearance::Painter::Cpu => Choice::Cpu,
-    }
-}
-
-/// Takes the launcher's token out of the environment, which sessions inherit.
-pub fn take_activation_token() -> Option<String> {
-    let token = ["XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"]
-        .iter()
-        .find_map(|name| std::env::var(name).ok());
-    #[cfg(all(unix, not(target_os = "macos")))]
-    winit::platform::startup_notify::reset_activation_token_env();
-    token
-}
 
 /// What the system was last told, so that it is told only of changes.
 #[derive(Default)]
-struct Told {
+struct Applied {
     title: String,
     pointer: Option<CursorIcon>,
     caret: Option<Rect>,
@@ -53,7 +34,14 @@ struct Told {
     settings: Option<appearance::Window>,
 }
 
-pub struct Surface {
+/// The picture that the settings name for the background.
+struct BackgroundImage {
+    path: PathBuf,
+    /// `None` if it could not be read. It is tried again only when the path changes.
+    image: Option<Arc<Image>>,
+}
+
+pub struct NativeWindow {
     painter: Painter,
     pub clipboard: Clipboard,
     pub window: Arc<Window>,
@@ -62,26 +50,27 @@ pub struct Surface {
     pub has_drawn: bool,
     pub modifiers: Modifiers,
     scene: Scene,
-    image: Option<(PathBuf, Option<Arc<Image>>)>,
-    size: PhysicalSize<u32>,
+    background: Option<BackgroundImage>,
+    size: PixelSize,
     refresh_interval: Duration,
-    /// How long the last frame took.
-    cost: Duration,
-    /// On Wayland, a frame may be shown only when the compositor says so: before the window is
-    /// configured, or while it is hidden, presenting would fail or block.
-    turn: Turn,
-    told: Told,
+
+    last_frame_time: Duration,
+    permission: FramePermission,
+    applied: Applied,
 }
 
+/// On Wayland, a frame may be shown only when the compositor says so: before the window is
+/// configured, or while it is hidden, presenting would fail or block.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Turn {
+enum FramePermission {
+    /// This is not Wayland.
     Always,
-    Unasked,
-    Asked,
+    NotRequested,
+    Requested,
     Granted,
 }
 
-impl Surface {
+impl NativeWindow {
     pub fn open(
         event_loop: &ActiveEventLoop,
         ui: &mut Ui,
@@ -95,57 +84,61 @@ impl Surface {
             event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
         let scene = Scene::new(&ui.fonts(scale as f32));
-        let (settings, measures) = (&ui.settings.window, measures(ui, &scene, scale as f32));
-        let logical =
-            |size| PhysicalSize::<u32>::from(measures.window_for(size)).to_logical::<f64>(scale);
-        let attributes = Window::default_attributes()
-            .with_title("Oriel")
-            .with_window_icon(icon())
-            .with_inner_size(logical(settings.size))
-            .with_min_inner_size(logical(SMALLEST))
-            .with_decorations(settings.decorations)
-            .with_transparent(settings.opacity < 1.0);
-        let attributes = for_platform(attributes, ui, activation);
+        let attributes = attributes::for_window(
+            &ui.settings.window,
+            measures(ui, &scene, scale as f32),
+            scale,
+            activation,
+        );
         let window = event_loop
             .create_window(attributes)
             .map_err(|error| format!("cannot open a window: {error}"))?;
         let window = Arc::new(window);
         window.set_ime_allowed(true);
         window.set_ime_purpose(ImePurpose::Terminal);
-        let painter = Painter::new(window.clone(), painter_choice(settings.painter))
+        let painter = Painter::new(window.clone(), ui.settings.window.painter)
             .map_err(|error| error.to_string())?;
         let wayland = matches!(
-            window.display_handle().map(|it| it.as_raw()),
+            window.display_handle().map(|handle| handle.as_raw()),
             Ok(RawDisplayHandle::Wayland(_))
         );
-        let mut surface = Self {
+        let size = window.inner_size();
+        let mut native = Self {
             painter,
             clipboard: Clipboard::new(window.clone(), dropped),
-            size: window.inner_size(),
+            size: PixelSize::new(size.width, size.height),
             window,
             occluded: false,
             has_drawn: false,
             modifiers: Modifiers::default(),
             scene,
-            image: None,
+            background: None,
             refresh_interval: Duration::ZERO,
-            cost: Duration::ZERO,
-            turn: if wayland { Turn::Unasked } else { Turn::Always },
-            told: Told { dark: !ui.colors.palette.background.is_dark(), ..Told::default() },
+            last_frame_time: Duration::ZERO,
+            permission: if wayland {
+                FramePermission::NotRequested
+            } else {
+                FramePermission::Always
+            },
+            // Starting from the opposite makes `sync_with` set the window's theme.
+            applied: Applied {
+                dark: !ui.colors.palette.background.is_dark(),
+                ..Applied::default()
+            },
         };
-        surface.moved();
-        surface.follow(ui);
-        Ok(surface)
+        native.moved();
+        native.sync_with(ui);
+        Ok(native)
     }
 
     pub fn resized(&mut self, size: PhysicalSize<u32>) {
         // A minimized window has no size on Windows, and its programs should not hear of that.
         if size.width > 0 && size.height > 0 {
-            self.size = size;
+            self.size = PixelSize::new(size.width, size.height);
         }
     }
 
-    /// The window may be on another monitor.
+    /// Reads the refresh rate again, since the window may now be on another monitor.
     pub fn moved(&mut self) {
         let rate =
             self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
@@ -153,13 +146,13 @@ impl Surface {
             Duration::from_secs(1000) / rate.filter(|&rate| rate >= 20_000).unwrap_or(60_000);
     }
 
-    /// The time between frames under a flood. Painting gets at most a fifth of it.
-    pub fn frame_interval(&self) -> Duration {
+    /// The time between screen updates under a flood. Painting gets at most a fifth of it.
+    pub fn update_interval(&self) -> Duration {
         let slowest = Duration::from_millis(100);
-        if self.occluded || self.turn == Turn::Asked {
+        if self.occluded || self.permission == FramePermission::Requested {
             slowest
         } else {
-            (self.cost * 5).clamp(self.refresh_interval, slowest)
+            (self.last_frame_time * 5).clamp(self.refresh_interval, slowest)
         }
     }
 
@@ -178,35 +171,37 @@ impl Surface {
     }
 
     /// Applies whatever has changed in the settings, the size and the state.
-    pub fn follow(&mut self, ui: &mut Ui) {
+    pub fn sync_with(&mut self, ui: &mut Ui) {
         let scale = self.window.scale_factor() as f32;
         let fonts = ui.fonts(scale);
-        if self.told.fonts.as_ref() != Some(&fonts) {
+        if self.applied.fonts.as_ref() != Some(&fonts) {
             self.scene.set_fonts(&fonts);
-            self.told.fonts = Some(fonts);
+            self.applied.fonts = Some(fonts);
             if let [missing, ..] = self.scene.missing_families() {
-                ui.tell(format!("The font {missing:?} is not installed"));
+                ui.show_toast(format!("The font {missing:?} is not installed"));
             }
         }
-        if self.told.settings.as_ref() != Some(&ui.settings.window) {
-            self.told.settings = Some(ui.settings.window.clone());
+        if self.applied.settings.as_ref() != Some(&ui.settings.window) {
+            self.applied.settings = Some(ui.settings.window.clone());
             self.window.set_decorations(ui.settings.window.decorations);
             self.window.set_transparent(ui.settings.window.opacity < 1.0);
             self.load_image(ui);
         }
-        ui.resize(self.size.into(), measures(ui, &self.scene, scale));
+        ui.resize(self.size, measures(ui, &self.scene, scale));
 
-        if self.told.title != ui.title() {
-            self.told.title = ui.title().to_owned();
-            self.window.set_title(&printable(&self.told.title));
+        if self.applied.title != ui.title() {
+            self.applied.title = ui.title().to_owned();
+            self.window.set_title(&printable(&self.applied.title));
         }
         let dark = ui.colors.palette.background.is_dark();
         // Elsewhere, setting the window's theme would stop the reports of the system's.
-        if std::mem::replace(&mut self.told.dark, dark) != dark && cfg!(target_os = "linux") {
+        if self.applied.dark != dark && cfg!(target_os = "linux") {
+            self.applied.dark = dark;
             self.window.set_theme(Some(if dark { Theme::Dark } else { Theme::Light }));
         }
         let pointer = (!ui.mouse.hidden).then(|| ui.pointer_icon());
-        if std::mem::replace(&mut self.told.pointer, pointer) != pointer {
+        if self.applied.pointer != pointer {
+            self.applied.pointer = pointer;
             self.window.set_cursor(pointer.unwrap_or_default());
             self.window.set_cursor_visible(pointer.is_some());
         }
@@ -219,60 +214,60 @@ impl Surface {
                 _ => ui.settings_path().with_file_name("").join(path),
             }
         });
-        if path.as_ref() != self.image.as_ref().map(|(loaded, _)| loaded) {
-            self.image = path.map(|path| {
+        if path.as_ref() != self.background.as_ref().map(|background| &background.path) {
+            self.background = path.map(|path| {
                 let image = Image::load(&path)
-                    .map_err(|error| ui.tell(format!("No background image: {error}")));
-                (path, image.ok().map(Arc::new))
+                    .inspect_err(|error| ui.show_toast(format!("No background image: {error}")));
+                BackgroundImage { path, image: image.ok().map(Arc::new) }
             });
         }
     }
 
     fn image(&self) -> Option<Arc<Image>> {
-        self.image.as_ref().and_then(|(_, image)| image.clone())
+        self.background.as_ref()?.image.clone()
     }
 
     pub fn redraw_requested(&mut self, ui: &mut Ui) {
-        match self.turn {
-            Turn::Always => self.painter.invalidate(),
-            _ => self.turn = Turn::Granted,
+        match self.permission {
+            FramePermission::Always => self.painter.invalidate(),
+            _ => self.permission = FramePermission::Granted,
         }
         ui.dirty = true;
     }
 
     pub fn can_draw(&self, ui: &Ui) -> bool {
-        !self.occluded && self.turn != Turn::Asked && !ui.awaits_frames()
+        !self.occluded && self.permission != FramePermission::Requested && !ui.awaits_screens()
     }
 
-    /// Draws, if anything has changed.
-    pub fn refresh(&mut self, ui: &mut Ui) -> Result<(), String> {
+    pub fn draw_if_dirty(&mut self, ui: &mut Ui) -> Result<(), String> {
         if !ui.dirty || !self.can_draw(ui) {
             return Ok(());
         }
-        if self.turn == Turn::Unasked {
-            self.turn = Turn::Asked;
+        if self.permission == FramePermission::NotRequested {
+            self.permission = FramePermission::Requested;
             self.window.request_redraw();
             return Ok(());
         }
-        let (began, image) = (Instant::now(), self.image());
+        let began = Instant::now();
+        let image = self.image();
         let drawn = draw::window(ui, &mut self.scene, image);
         let presented = self.painter.present(&self.scene).map_err(|error| error.to_string())?;
-        self.cost = began.elapsed();
+        self.last_frame_time = began.elapsed();
         self.has_drawn |= presented;
-        if presented && self.turn == Turn::Granted {
-            self.turn = Turn::Unasked;
+        if presented && self.permission == FramePermission::Granted {
+            self.permission = FramePermission::NotRequested;
         }
-        if let Some(caret) =
-            drawn.caret.filter(|&caret| self.told.caret.replace(caret) != Some(caret))
+        if let Some(caret) = drawn.caret
+            && self.applied.caret != Some(caret)
         {
-            let (at, size) = (
-                PhysicalPosition::new(caret.x, caret.y),
-                PhysicalSize::new(caret.width, caret.height),
-            );
-            self.window.set_ime_cursor_area(at, size);
+            self.applied.caret = Some(caret);
+            let position = PhysicalPosition::new(caret.x, caret.y);
+            let size = PhysicalSize::new(caret.width, caret.height);
+            self.window.set_ime_cursor_area(position, size);
         }
         ui.dirty = false;
-        if std::mem::replace(&mut ui.mouse.controls, drawn.controls) != ui.mouse.controls {
+        if ui.mouse.controls != drawn.controls {
+            ui.mouse.controls = drawn.controls;
             ui.hover();
         }
         Ok(())
@@ -295,7 +290,7 @@ impl Surface {
         })
     }
 
-    pub fn resize(&mut self, (width, height): (u32, u32)) -> Result<(), String> {
+    pub fn resize(&mut self, PixelSize { width, height }: PixelSize) -> Result<(), String> {
         if self.window.is_maximized() || self.window.fullscreen().is_some() {
             return Err("the window is maximized or full screen".into());
         }
@@ -307,45 +302,7 @@ impl Surface {
     }
 }
 
-fn icon() -> Option<Icon> {
-    let image = Image::decode(include_bytes!("../../../../assets/icon/oriel-64.png")).ok()?;
-    let rgba = image.pixels().iter().flat_map(|argb| argb.rotate_left(8).to_be_bytes());
-    Icon::from_rgba(rgba.collect(), image.bounds().width, image.bounds().height).ok()
-}
-
 fn measures(ui: &Ui, scene: &Scene, scale: f32) -> Measures {
     let cell = scene.metrics();
-    ui.measures_for((cell.width, cell.height), scale)
-}
-
-#[cfg(all(unix, not(target_os = "macos")))]
-fn for_platform(
-    attributes: WindowAttributes,
-    _: &Ui,
-    activation: Option<String>,
-) -> WindowAttributes {
-    use winit::platform::startup_notify::WindowAttributesExtStartupNotify;
-    // The same call sets the app id on Wayland.
-    let named =
-        winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "oriel", "oriel");
-    match activation {
-        Some(token) => named.with_activation_token(winit::window::ActivationToken::from_raw(token)),
-        None => named,
-    }
-}
-
-#[cfg(target_os = "macos")]
-fn for_platform(attributes: WindowAttributes, ui: &Ui, _: Option<String>) -> WindowAttributes {
-    use winit::platform::macos::{OptionAsAlt, WindowAttributesExtMacOS};
-    attributes.with_option_as_alt(match ui.settings.window.option_as_alt {
-        appearance::OptionAsAlt::None => OptionAsAlt::None,
-        appearance::OptionAsAlt::Left => OptionAsAlt::OnlyLeft,
-        appearance::OptionAsAlt::Right => OptionAsAlt::OnlyRight,
-        appearance::OptionAsAlt::Both => OptionAsAlt::Both,
-    })
-}
-
-#[cfg(windows)]
-fn for_platform(attributes: WindowAttributes, _: &Ui, _: Option<String>) -> WindowAttributes {
-    winit::platform::windows::WindowAttributesExtWindows::with_class_name(attributes, "oriel")
+    ui.measures_for(PixelSize::new(cell.width, cell.height), scale)
 }

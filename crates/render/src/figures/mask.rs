@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tiny_skia::{FillRule, LineCap, Mask, Path, PathBuilder, Stroke, Transform};
+use tiny_skia::{FillRule, LineCap, Path, PathBuilder, Stroke, Transform};
 
 use crate::{Rect, Sprite};
 
@@ -12,13 +12,14 @@ const OVERSAMPLE: usize = 4;
 /// How far the handles of a cubic curve reach for it to be a quarter of a circle of radius 1.
 pub(super) const ARC: f32 = 0.552_284_8;
 
-pub(super) struct Stencil {
+/// How much of each pixel a figure covers, from 0 to 255.
+pub(super) struct Mask {
     pub width: i32,
     pub height: i32,
     coverage: Vec<u8>,
 }
 
-impl Stencil {
+impl Mask {
     pub fn new(width: u32, height: u32) -> Self {
         Self {
             width: width as i32,
@@ -31,7 +32,7 @@ impl Stencil {
         (self.width as f32, self.height as f32)
     }
 
-    /// Sets a rectangle, or as much of it as is on the stencil.
+    /// Sets a rectangle, or as much of it as is on the mask.
     pub fn set(&mut self, x: Range<i32>, y: Range<i32>, coverage: u8) {
         for row in y.start.max(0)..y.end.min(self.height) {
             for col in x.start.max(0)..x.end.min(self.width) {
@@ -50,23 +51,21 @@ impl Stencil {
     }
 
     /// A straight line, a little longer than asked so that it meets the next cell's.
-    pub fn line(&mut self, width: f32, from: (f32, f32), to: (f32, f32)) {
+    pub fn line(&mut self, width: f32, (from_x, from_y): (f32, f32), (to_x, to_y): (f32, f32)) {
         self.stroke(width, LineCap::Square, |path| {
-            path.move_to(from.0, from.1);
-            path.line_to(to.0, to.1);
+            path.move_to(from_x, from_y);
+            path.line_to(to_x, to_y);
         });
     }
 
     fn add(&mut self, path: Option<Path>, rule: FillRule) {
-        let (width, height) = (self.width as usize, self.height as usize);
-        let large = Mask::new((width * OVERSAMPLE) as u32, (height * OVERSAMPLE) as u32);
+        let width = self.width as usize;
+        let height = self.height as usize;
+        let large = tiny_skia::Mask::new((width * OVERSAMPLE) as u32, (height * OVERSAMPLE) as u32);
         let (Some(path), Some(mut large)) = (path, large) else { return };
-        large.fill_path(
-            &path,
-            rule,
-            true,
-            Transform::from_scale(OVERSAMPLE as f32, OVERSAMPLE as f32),
-        );
+        let enlarge = Transform::from_scale(OVERSAMPLE as f32, OVERSAMPLE as f32);
+        let anti_alias = true;
+        large.fill_path(&path, rule, anti_alias, enlarge);
         for (index, coverage) in self.coverage.iter_mut().enumerate() {
             let block =
                 &large.data()[(index / width * width * OVERSAMPLE + index % width) * OVERSAMPLE..];
@@ -79,14 +78,16 @@ impl Stencil {
         }
     }
 
-    pub fn flip(&mut self, horizontally: bool, vertically: bool) {
-        // Reversing everything flips both ways.
-        if vertically {
-            self.coverage.reverse();
+    pub fn flip_horizontally(&mut self) {
+        for row in self.coverage.chunks_mut(self.width.max(1) as usize) {
+            row.reverse();
         }
-        if horizontally != vertically {
-            self.coverage.chunks_mut(self.width.max(1) as usize).for_each(<[u8]>::reverse);
-        }
+    }
+
+    pub fn flip_vertically(&mut self) {
+        // Reversing all pixels flips both ways, so the horizontal flip is then undone.
+        self.coverage.reverse();
+        self.flip_horizontally();
     }
 
     /// Cuts off the empty margins. `None` if nothing was drawn.

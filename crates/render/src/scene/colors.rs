@@ -13,7 +13,7 @@ const FAINT: u8 = 105;
 
 /// All that decides the colours of a pane.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Inks {
+pub(super) struct PaneColors {
     pub palette: Palette,
     pub overrides: Arc<ColorOverrides>,
     pub reverse_video: bool,
@@ -21,9 +21,9 @@ pub(super) struct Inks {
     pub dim: u8,
 }
 
-/// How a run of cells is drawn.
+/// A cell's [`Style`] with its colours looked up, as it is drawn.
 #[derive(Clone, Copy)]
-pub(super) struct Look {
+pub(super) struct ResolvedStyle {
     pub foreground: Rgb,
     /// `None` leaves the pane's background, which may be translucent.
     pub background: Option<Rgb>,
@@ -33,7 +33,7 @@ pub(super) struct Look {
     pub attrs: Attrs,
 }
 
-impl Look {
+impl ResolvedStyle {
     pub fn font(&self) -> FontStyle {
         FontStyle::of(self.attrs)
     }
@@ -47,12 +47,23 @@ impl Look {
     }
 }
 
-impl Inks {
-    /// The default foreground and background.
-    pub fn defaults(&self) -> (Rgb, Rgb) {
-        let foreground = self.overrides.foreground.unwrap_or(self.palette.foreground);
-        let background = self.overrides.background.unwrap_or(self.palette.background);
-        if self.reverse_video { (background, foreground) } else { (foreground, background) }
+impl PaneColors {
+    /// The colour of text that names none.
+    fn foreground(&self) -> Rgb {
+        if self.reverse_video { self.unreversed_background() } else { self.unreversed_foreground() }
+    }
+
+    /// The colour behind cells that name none.
+    pub fn background(&self) -> Rgb {
+        if self.reverse_video { self.unreversed_foreground() } else { self.unreversed_background() }
+    }
+
+    fn unreversed_foreground(&self) -> Rgb {
+        self.overrides.foreground.unwrap_or(self.palette.foreground)
+    }
+
+    fn unreversed_background(&self) -> Rgb {
+        self.overrides.background.unwrap_or(self.palette.background)
     }
 
     fn resolve(&self, color: Color) -> Option<Rgb> {
@@ -66,18 +77,17 @@ impl Inks {
         }
     }
 
-    pub fn look(&self, style: &Style) -> Look {
-        let (text, ground) = self.defaults();
-        let mut foreground = self.resolve(style.fg).unwrap_or(text);
+    pub fn resolve_style(&self, style: &Style) -> ResolvedStyle {
+        let mut foreground = self.resolve(style.fg).unwrap_or(self.foreground());
         let mut background = self.resolve(style.bg);
         if style.attrs.contains(Attrs::INVERSE) {
-            foreground = background.replace(foreground).unwrap_or(ground);
+            foreground = background.replace(foreground).unwrap_or(self.background());
         }
         if style.attrs.contains(Attrs::DIM) {
-            foreground = mix_levels(foreground, background.unwrap_or(ground), FAINT);
+            foreground = mix_levels(foreground, background.unwrap_or(self.background()), FAINT);
         }
         let underline_color = self.resolve(style.underline_color);
-        Look {
+        ResolvedStyle {
             foreground,
             background,
             underline: style.underline,
@@ -88,6 +98,6 @@ impl Inks {
 
     /// A colour as this pane shows it.
     pub fn dimmed(&self, color: Rgb) -> Rgb {
-        if self.dim == 0 { color } else { mix_levels(color, self.defaults().1, self.dim) }
+        if self.dim == 0 { color } else { mix_levels(color, self.background(), self.dim) }
     }
 }

@@ -1,0 +1,88 @@
+//! What the system is told about the window when it is created.
+
+use oriel_config::appearance;
+use oriel_render::{Image, PixelSize};
+use oriel_screen::Size;
+use winit::dpi::PhysicalSize;
+use winit::window::{Icon, Window, WindowAttributes};
+
+use crate::geometry::Measures;
+
+const SMALLEST: Size = Size { cols: 10, rows: 2 };
+
+/// Takes the launcher's token out of the environment, which sessions inherit.
+pub fn take_activation_token() -> Option<String> {
+    let token = ["XDG_ACTIVATION_TOKEN", "DESKTOP_STARTUP_ID"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok());
+    #[cfg(all(unix, not(target_os = "macos")))]
+    winit::platform::startup_notify::reset_activation_token_env();
+    token
+}
+
+/// `scale` is that of the monitor on which the window is expected to open.
+pub fn for_window(
+    settings: &appearance::Window,
+    measures: Measures,
+    scale: f64,
+    activation: Option<String>,
+) -> WindowAttributes {
+    let logical = |cells| {
+        let PixelSize { width, height } = measures.window_for(cells);
+        PhysicalSize::new(width, height).to_logical::<f64>(scale)
+    };
+    let attributes = Window::default_attributes()
+        .with_title("Oriel")
+        .with_window_icon(icon())
+        .with_inner_size(logical(settings.size))
+        .with_min_inner_size(logical(SMALLEST))
+        .with_decorations(settings.decorations)
+        .with_transparent(settings.opacity < 1.0);
+    for_platform(attributes, settings, activation)
+}
+
+fn icon() -> Option<Icon> {
+    let image = Image::decode(include_bytes!("../../../../assets/icon/oriel-64.png")).ok()?;
+    let rgba = image.pixels().iter().flat_map(|argb| argb.rotate_left(8).to_be_bytes());
+    Icon::from_rgba(rgba.collect(), image.bounds().width, image.bounds().height).ok()
+}
+
+#[cfg(all(unix, not(target_os = "macos")))]
+fn for_platform(
+    attributes: WindowAttributes,
+    _: &appearance::Window,
+    activation: Option<String>,
+) -> WindowAttributes {
+    use winit::platform::startup_notify::WindowAttributesExtStartupNotify;
+    // The same call sets the app id on Wayland.
+    let named =
+        winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "oriel", "oriel");
+    match activation {
+        Some(token) => named.with_activation_token(winit::window::ActivationToken::from_raw(token)),
+        None => named,
+    }
+}
+
+#[cfg(target_os = "macos")]
+fn for_platform(
+    attributes: WindowAttributes,
+    settings: &appearance::Window,
+    _: Option<String>,
+) -> WindowAttributes {
+    use winit::platform::macos::{OptionAsAlt, WindowAttributesExtMacOS};
+    attributes.with_option_as_alt(match settings.option_as_alt {
+        appearance::OptionAsAlt::None => OptionAsAlt::None,
+        appearance::OptionAsAlt::Left => OptionAsAlt::OnlyLeft,
+        appearance::OptionAsAlt::Right => OptionAsAlt::OnlyRight,
+        appearance::OptionAsAlt::Both => OptionAsAlt::Both,
+    })
+}
+
+#[cfg(windows)]
+fn for_platform(
+    attributes: WindowAttributes,
+    _: &appearance::Window,
+    _: Option<String>,
+) -> WindowAttributes {
+    winit::platform::windows::WindowAttributesExtWindows::with_class_name(attributes, "oriel")
+}

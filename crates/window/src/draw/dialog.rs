@@ -1,0 +1,56 @@
+//! A question with two buttons.
+
+use oriel_protocol::layout::Axis;
+use oriel_render::{Label, Rect, mix};
+
+use super::overlay::wrap;
+use super::{Canvas, trim};
+use crate::geometry::cut;
+use crate::ui::{Confirm, Control};
+
+impl Canvas<'_> {
+    pub(super) fn dialog(&mut self, confirm: &Confirm) {
+        const COLS: u32 = 58;
+        let colors = self.colors;
+        let row = self.ui.measures.cell.height;
+        let gap = self.px(10);
+        let cols = (self.fitting_width(COLS) as i32 - 2 * gap) / self.cols(1);
+        let message = wrap(&confirm.message, cols.max(1) as usize);
+        let quote_height = confirm.quote.len() as u32 * row
+            + if confirm.quote.is_empty() { 0 } else { 2 * gap as u32 };
+        let buttons_height = self.ui.menu_line_height() + self.px(2) as u32;
+        let height =
+            (1 + message.len() as u32) * row + quote_height + buttons_height + 4 * gap as u32;
+        let inside = self.modal_panel(COLS, height).inset(gap);
+
+        let mut line = Rect { height: row, ..inside };
+        self.write(line, &confirm.title, Label { bold: true, ..Label::new(colors.text) });
+        line = line.offset(0, row as i32 + gap / 2);
+        for text in &message {
+            self.text(line, text, colors.faint);
+            line = line.offset(0, row as i32);
+        }
+        let quote = Rect { height: quote_height.saturating_sub(gap as u32), ..line }.offset(0, gap);
+        self.scene.rounded(quote, self.px(5) as u32, colors.bar);
+        for (index, text) in (0..).zip(&confirm.quote) {
+            self.text(
+                trim(line, gap, gap).offset(0, gap + gap / 2 + index * row as i32),
+                text,
+                colors.text,
+            );
+        }
+
+        let (_, mut room) = cut(inside, Axis::Vertical, inside.height - buttons_height);
+        let buttons = [
+            (Control::Accept, format!("{} ⏎", confirm.button), colors.accent, colors.background),
+            (Control::Cancel, "Cancel".into(), colors.line, colors.text),
+        ];
+        for (control, text, fill, text_color) in buttons {
+            let button = trim(room, room.width as i32 - self.width(&text) - 3 * gap, 0);
+            let lift = if self.control(button, control) { 0.15 } else { 0.0 };
+            self.scene.rounded(button, self.px(6) as u32, mix(fill, colors.text, lift));
+            self.text_centred(button, &text, text_color);
+            room = trim(room, 0, button.width as i32 + gap);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Copying, pasting and dropped files.
+
+use std::path::Path;
+
+use oriel_protocol::SessionId;
+use oriel_protocol::viewer::{self, ClipboardKind, ToHost};
+use oriel_screen::{Input, Position};
+
+use super::{Effect, Ui};
+use crate::input::paste;
+use crate::text::selection::Selection;
+
+/// What is done with text that the host was asked for. It travels as the request's token.
+#[derive(Clone, Copy)]
+pub enum CopyPurpose {
+    Primary,
+    Clipboard,
+    LastOutput,
+}
+
+impl Ui {
+    /// Asks the host for the selected text, which may reach beyond what is on screen.
+    pub(super) fn copy(&mut self, session: SessionId, purpose: CopyPurpose) {
+        let selected = self.panes.get(&session).and_then(|pane| pane.selection.as_ref());
+        let Some(selected) = selected.filter(|selection| !selection.is_empty()) else { return };
+        let range = selected.range();
+        let selection = match selected.block() {
+            Some(cols) => viewer::Selection::Block {
+                first: range.start,
+                last: Position { col: range.end.col - 1, ..range.end },
+                cols: cols.start as u16..cols.end as u16,
+            },
+            None => viewer::Selection::Stream(range),
+        };
+        self.request(ToHost::Text { session, selection, token: purpose as u64 });
+    }
+
+    pub(super) fn select_all(&mut self, session: SessionId) {
+        let Some(pane) = self.panes.get_mut(&session) else { return };
+        let top = pane.screen.top.line;
+        let first = if pane.history.is_empty() { top } else { pane.history.start };
+        let last = if pane.scrolled {
+            pane.history.end + u64::from(pane.screen.size.rows)
+        } else {
+            let last_row = pane.screen.rows.iter().rposition(|row| !row.trimmed().is_empty());
+            pane.screen.position(last_row.unwrap_or(0) as u16, 0).line
+        };
+        pane.selection =
+            Some(Selection::of(Position::start_of(first)..Position { line: last, col: u32::MAX }));
+        self.copy(session, CopyPurpose::Primary);
+    }
+
+    /// The host has sent the text that [`Ui::copy`] asked for.
+    pub(super) fn copied(&mut self, token: u64, text: String) {
+        if token == CopyPurpose::LastOutput as u64 {
+            self.show_toast(match text.lines().count() {
+                0 => "No output to copy. This needs shell integration.".into(),
+                1 => "Copied 1 line of output".into(),
+                lines => format!("Copied {lines} lines of output"),
+            });
+        }
+        if text.is_empty() {
+            return;
+        }
+        let primary = token == CopyPurpose::Primary as u64;
+        if primary && self.settings.mouse.copy_on_select {
+            self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text.clone()));
+        }
+        let kind = if primary { ClipboardKind::Primary } else { ClipboardKind::Clipboard };
+        self.effects.push(Effect::Copy(kind, text));
+    }
+
+    pub(super) fn paste(&mut self, kind: ClipboardKind, session: SessionId) {
+        self.effects.push(Effect::Paste(kind, session));
+        self.keyboard.hold_until_answer(self.now);
+    }
+
+    /// The clipboard has answered.
+    pub fn pasted(&mut self, session: SessionId, text: String) {
+        self.insert_pasted(session, text);
+        self.answer_came();
+    }
+
+    pub fn dropped(&mut self, path: &Path) {
+        if let Some(session) = self.focus() {
+            self.insert_pasted(session, paste::dropped(path));
+        }
+    }
+
+    fn insert_pasted(&mut self, session: SessionId, text: String) {
+        let bracketed =
+            self.panes.get(&session).is_some_and(|pane| pane.screen.modes.bracketed_paste);
+        if self.overlay.is_some() {
+            self.overlay_text(&text);
+        } else if !bracketed
+            && self.settings.window.confirm_paste
+            && paste::could_run_commands(&text)
+        {
+            self.confirm_paste(session, text);
+        } else if !text.is_empty() {
+            self.type_into(session, Input::Paste(text));
+        }
+    }
+}

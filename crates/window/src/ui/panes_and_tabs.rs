@@ -1,0 +1,90 @@
+//! Opening, closing, focusing and resizing panes and tabs.
+
+use std::ffi::OsString;
+
+use oriel_protocol::layout::{Edit, Place, Tab};
+use oriel_protocol::viewer::{Launch, ToHost};
+use oriel_protocol::{SessionId, Status};
+use oriel_screen::Size;
+
+use super::Ui;
+use crate::geometry::{Direction, Geometry};
+
+/// A split that would leave less than this is refused.
+const SMALLEST_PANE: Size = Size { cols: 8, rows: 2 };
+
+/// What to do when a session that is to be closed still runs a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum IfBusy {
+    Ask,
+    End,
+}
+
+impl Ui {
+    pub(super) fn spawn(&mut self, place: Place, profile: Option<String>, command: Vec<OsString>) {
+        // The session starts at the size that it will have, so that its first prompt fits.
+        let new = SessionId(u64::MAX);
+        let mut layout = self.layout.clone();
+        layout.apply(Edit::Show { session: new, place });
+        let area = layout
+            .active_tab()
+            .and_then(|tab| Geometry::new(tab, self.size, self.measures).pane(new));
+        let Some(size) = area.map(|area| area.size) else { return };
+        if place != Place::Tab && (size.cols < SMALLEST_PANE.cols || size.rows < SMALLEST_PANE.rows)
+        {
+            return self.show_toast("This pane is too small to split");
+        }
+        let launch = Launch { command, profile, cwd: None, beside: self.focus(), size };
+        self.request(ToHost::Spawn { launch, place: Some(place) });
+    }
+
+    /// What the settings say to do about a busy session that the person closes.
+    pub(super) fn if_busy(&self) -> IfBusy {
+        if self.settings.window.confirm_close { IfBusy::Ask } else { IfBusy::End }
+    }
+
+    pub(super) fn close_sessions(&mut self, sessions: Vec<SessionId>, if_busy: IfBusy) {
+        for session in sessions {
+            self.request(ToHost::Close { session, force: if_busy == IfBusy::End });
+        }
+    }
+
+    /// Asks before any pane is closed, so that Cancel leaves the tab whole.
+    pub(super) fn close_tab(&mut self, index: usize) {
+        let Some(sessions) = self.layout.tabs.get(index).map(|tab| tab.root.sessions()) else {
+            return;
+        };
+        let mut infos =
+            sessions.iter().filter_map(|id| self.sessions.get(id)).map(|session| &session.info);
+        let busy = infos
+            .find(|info| info.reported || !matches!(info.status, Status::Idle | Status::Exited));
+        match busy.map(|info| info.foreground.clone()) {
+            Some(job) if self.if_busy() == IfBusy::Ask && sessions.len() > 1 => {
+                self.confirm_close(sessions, &job)
+            }
+            _ => self.close_sessions(sessions, self.if_busy()),
+        }
+    }
+
+    pub(super) fn focus_towards(&mut self, tab: &Tab, direction: Direction) {
+        let all = Geometry::new(&Tab { zoomed: false, ..tab.clone() }, self.size, self.measures);
+        if let Some(neighbour) = all.neighbour(tab.focus, direction) {
+            self.edit_layout(Edit::Focus(neighbour));
+        }
+    }
+
+    /// Moves the pane's nearest divider by two columns or one row.
+    pub(super) fn move_divider(&mut self, session: SessionId, direction: Direction) {
+        let Some(divider) = self.geometry.divider_of(session, direction.axis()) else { return };
+        let across = 2 * self.measures.cell.width as i32;
+        let down = self.measures.cell.height as i32;
+        let moved = match direction {
+            Direction::Left => divider.line.offset(-across, 0),
+            Direction::Right => divider.line.offset(across, 0),
+            Direction::Up => divider.line.offset(0, -down),
+            Direction::Down => divider.line.offset(0, down),
+        };
+        let ratio = divider.ratio_at(moved.origin());
+        self.edit_layout(Edit::SetRatio { path: divider.path.clone(), ratio });
+    }
+}
