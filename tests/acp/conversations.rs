@@ -2,34 +2,34 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::rig;
+use crate::harness::harness;
 use crate::script::{Script, chunk};
 
 #[test]
 fn we_advertise_only_what_we_serve_and_hand_over_our_mcp_server() {
-    let rig = rig!();
+    let harness = harness!();
     let served = json!({
         "fs": {"readTextFile": false, "writeTextFile": false},
         "terminal": false,
         "auth": {"terminal": false},
         "elicitation": {"form": {}, "url": null},
     });
-    let home = [json!({"name": "ORIEL_HOME", "value": rig.oriel.oriel_home()})];
+    let home = [json!({"name": "ORIEL_HOME", "value": harness.oriel.oriel_home()})];
     let server = json!({"name": "oriel", "type": null, "command": env!("CARGO_BIN_EXE_oriel"), "args": ["mcp"], "env": home});
     for (flags, servers) in [(&[][..], json!([server])), (&["--no-mcp"], json!([]))] {
         let script = Script::default().expect("initialize", json!({"clientCapabilities": served}));
         let script = script.reply(json!({"protocolVersion": 1}));
-        let script =
-            script.expect("session/new", json!({"cwd": rig.oriel.home(), "mcpServers": servers}));
-        let flags = [flags, &["--cwd", rig.oriel.home().to_str().unwrap()]].concat();
-        rig.json(&script.reply(json!({"sessionId": "s1"})), &flags).finish();
+        let script = script
+            .expect("session/new", json!({"cwd": harness.oriel.home(), "mcpServers": servers}));
+        let flags = [flags, &["--cwd", harness.oriel.home().to_str().unwrap()]].concat();
+        harness.json(&script.reply(json!({"sessionId": "s1"})), &flags).finish();
     }
 }
 
 #[test]
 fn what_was_not_advertised_is_refused_before_a_byte_is_sent() {
-    let rig = rig!();
-    let mut acp = rig.json(&Script::initialized(json!({})).opens("s1"), &[]);
+    let harness = harness!();
+    let mut acp = harness.json(&Script::initialized(json!({})).opens("s1"), &[]);
     let image = json!({"type": "image", "data": "", "mimeType": "image/png"});
     for operation in [
         json!({"op": "load", "session": "old"}),
@@ -48,9 +48,9 @@ fn what_was_not_advertised_is_refused_before_a_byte_is_sent() {
 
 #[test]
 fn method_not_found_for_what_was_advertised_ends_the_connection() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready().expect("session/load", json!({})).fail(-32601, "Method not found");
-    let mut acp = rig.json(&script, &[]);
+    let mut acp = harness.json(&script, &[]);
     assert_eq!(acp.call(json!({"op": "load", "session": "old"})), "ended");
     let (ended, code) = acp.ending();
     assert_eq!(
@@ -62,16 +62,16 @@ fn method_not_found_for_what_was_advertised_ends_the_connection() {
 
 #[test]
 fn another_protocol_version_ends_the_connection() {
-    let rig = rig!();
+    let harness = harness!();
     let script =
         Script::default().expect("initialize", json!({})).reply(json!({"protocolVersion": 2}));
-    let (ended, _) = rig.json(&script, &[]).ending();
+    let (ended, _) = harness.json(&script, &[]).ending();
     assert_eq!((&ended["reason"], &ended["exit_code"]), (&json!("protocol_violation"), &json!(0)));
 }
 
 #[test]
 fn updates_ahead_of_a_load_response_are_kept() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::capable().expect("session/load", json!({"sessionId": "old"}));
     let script = script.update_of("old", chunk("user_message_chunk", "Hi"));
     let script = script.update_of("other", chunk("agent_message_chunk", "stray"));
@@ -81,7 +81,7 @@ fn updates_ahead_of_a_load_response_are_kept() {
         json!({"sessionUpdate": "config_option_update", "configOptions": [model("big")]}),
     );
     let script = script.reply(Value::Null).update_of("old", chunk("agent_message_chunk", "live"));
-    let mut acp = rig.json(&script.held(), &["--load", "old"]);
+    let mut acp = harness.json(&script.waits_for_list(), &["--load", "old"]);
     assert_eq!(acp.call(json!({"op": "list"})), "done");
     acp.finish();
     assert_eq!(acp.seen("update", "/update/content/text"), ["Hi", "Hello", "live"]);
@@ -91,12 +91,12 @@ fn updates_ahead_of_a_load_response_are_kept() {
 
 #[test]
 fn a_failed_load_starts_anew_and_says_that_the_memory_is_gone() {
-    let rig = rig!();
+    let harness = harness!();
     for (flag, method) in [("--load", "session/load"), ("--resume", "session/resume")] {
         let script =
             Script::capable().expect(method, json!({"sessionId": "old"})).fail(-32002, "Not found");
         let script = script.opens("s1").prompted("go").says("Fresh").stops("end_turn");
-        let run = rig.text(&script, &[flag, "old"], "go\n");
+        let run = harness.text(&script, &[flag, "old"], "go\n");
         assert_eq!(run.code, 0, "{}", run.stderr);
         assert!(run.stdout.contains("Not found\nIts memory is gone"), "{}", run.stdout);
         assert!(run.stdout.contains("New conversation s1") && run.stdout.contains("Fresh"));
@@ -105,25 +105,25 @@ fn a_failed_load_starts_anew_and_says_that_the_memory_is_gone() {
 
 #[test]
 fn a_conversation_is_attached_once_here_and_elsewhere() {
-    let rig = rig!();
+    let harness = harness!();
     let resumes = |script: Script, id| {
         script.expect("session/resume", json!({"sessionId": id})).reply(json!({}))
     };
     let script =
         resumes(Script::ready(), "old").expect("session/close", json!({"sessionId": "old"}));
-    let mut first = rig.json(&script.reply(json!({})), &[]);
+    let mut first = harness.json(&script.reply(json!({})), &[]);
     first.send(json!({"op": "resume", "session": "old"}));
     assert_eq!(first.call(json!({"op": "load", "session": "old"})), "already_attached");
     assert_eq!(first.call(json!({"op": "resume", "session": "s1"})), "already_attached");
 
-    let mut second = rig.json(&resumes(Script::ready(), "old"), &[]);
+    let mut second = harness.json(&resumes(Script::ready(), "old"), &[]);
     assert_eq!(second.call(json!({"op": "resume", "session": "old"})), "already_attached");
     assert_eq!(first.call(json!({"op": "close"})), "done");
     assert_eq!(second.call(json!({"op": "resume", "session": "old"})), "done");
     first.finish();
     second.finish();
     assert_eq!(
-        std::fs::read_dir(oriel_protocol::Home::at(rig.oriel.oriel_home()).state().join("acp"))
+        std::fs::read_dir(oriel_protocol::Home::at(harness.oriel.oriel_home()).state().join("acp"))
             .unwrap()
             .count(),
         0
@@ -132,7 +132,7 @@ fn a_conversation_is_attached_once_here_and_elsewhere() {
 
 #[test]
 fn fork_switch_close_and_list() {
-    let rig = rig!();
+    let harness = harness!();
     let page = |id: &str, next: Value| json!({"sessions": [{"sessionId": id, "cwd": "/"}], "nextCursor": next});
     let script = Script::ready()
         .expect("session/fork", json!({"sessionId": "s1"}))
@@ -150,7 +150,7 @@ fn fork_switch_close_and_list() {
     let script = script
         .expect("session/prompt", json!({"sessionId": "s2"}))
         .reply(json!({"stopReason": "end_turn"}));
-    let mut acp = rig.json(&script, &[]);
+    let mut acp = harness.json(&script, &[]);
     for operation in
         [json!({"op": "fork"}), json!({"op": "list"}), json!({"op": "switch", "session": "s1"})]
     {
@@ -167,9 +167,9 @@ fn fork_switch_close_and_list() {
 
 #[test]
 fn a_prompt_behind_a_failed_opening_does_not_go_to_the_conversation_before() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready().expect("session/new", json!({})).fail(-32603, "No room");
-    let mut acp = rig.json(&script, &[]);
+    let mut acp = harness.json(&script, &[]);
     acp.send(format!(
         "{}\n{}",
         json!({"op": "new"}),
@@ -196,7 +196,7 @@ fn opens_with_options(script: Script, session: &str) -> Script {
 
 #[test]
 fn model_and_mode_are_set_through_what_the_agent_offers() {
-    let rig = rig!();
+    let harness = harness!();
     let fast = json!({"id": "fast", "name": "Fast", "type": "boolean", "currentValue": false});
     let script = with_options()
         .expect("session/set_config_option", json!({"configId": "llm", "value": "big"}));
@@ -207,7 +207,7 @@ fn model_and_mode_are_set_through_what_the_agent_offers() {
         json!({"configId": "fast", "type": "boolean", "value": true}),
     );
     let script = script.reply(json!({"configOptions": [model("big")]}));
-    let mut acp = rig.json(&script, &["--model", "big one", "--mode", "PLAN"]);
+    let mut acp = harness.json(&script, &["--model", "big one", "--mode", "PLAN"]);
     assert_eq!(acp.call(json!({"op": "set", "option": "model", "value": "huge"})), "not_offered");
     assert_eq!(acp.call(json!({"op": "set", "option": "fast", "value": true})), "done");
     acp.finish();
@@ -216,14 +216,14 @@ fn model_and_mode_are_set_through_what_the_agent_offers() {
 
 #[test]
 fn the_command_lines_mode_holds_in_every_conversation() {
-    let rig = rig!();
+    let harness = harness!();
     let plan = |script: Script, id| {
         script
             .expect("session/set_mode", json!({"sessionId": id, "modeId": "plan"}))
             .reply(json!({}))
     };
     let script = plan(opens_with_options(plan(with_options(), "s1"), "s2"), "s2");
-    let mut acp = rig.json(&script.prompted("go").stops("end_turn"), &["--mode", "plan"]);
+    let mut acp = harness.json(&script.prompted("go").stops("end_turn"), &["--mode", "plan"]);
     acp.send(json!({"op": "new"}));
     acp.prompt("go");
     acp.finish();
@@ -231,8 +231,9 @@ fn the_command_lines_mode_holds_in_every_conversation() {
 
 #[test]
 fn no_prompt_is_sent_when_the_mode_asked_for_cannot_be_had() {
-    let rig = rig!();
-    let (ended, code) = rig.json(&with_options(), &["--mode", "read-only", "-p", "go"]).ending();
+    let harness = harness!();
+    let (ended, code) =
+        harness.json(&with_options(), &["--mode", "read-only", "-p", "go"]).ending();
     assert_eq!(
         (&ended["reason"], &ended["exit_code"], code),
         (&json!("start_failed"), &json!(0), 1)

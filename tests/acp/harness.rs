@@ -20,23 +20,23 @@ static INTERPRETER: LazyLock<String> = LazyLock::new(|| {
     run(Command::new(PYTHON).args(["-c", "import sys; print(sys.executable, end='')"])).success()
 });
 
-/// Gives a [`Rig`], or skips the test for want of Python.
-macro_rules! rig {
+/// Gives a [`Harness`], or skips the test for want of Python.
+macro_rules! harness {
     () => {
-        match $crate::harness::Rig::new() {
-            Some(rig) => rig,
+        match $crate::harness::Harness::new() {
+            Some(harness) => harness,
             None => return,
         }
     };
 }
-pub(crate) use rig;
+pub(crate) use harness;
 
 /// An instance in which agents may do everything.
-pub struct Rig {
+pub struct Harness {
     pub oriel: Instance,
 }
 
-impl Rig {
+impl Harness {
     pub fn new() -> Option<Self> {
         require(PYTHON).then(|| Self { oriel: Instance::open() })
     }
@@ -70,21 +70,21 @@ impl Rig {
     }
 
     /// Starts the JSON front.
-    pub fn json(&self, script: &Script, args: &[&str]) -> Json {
+    pub fn json(&self, script: &Script, args: &[&str]) -> JsonFront {
         self.provide(script);
-        Json::of(self.command(&[&["fixture", "--json"], args].concat()))
+        JsonFront::of(self.command(&[&["fixture", "--json"], args].concat()))
     }
 }
 
 /// A running JSON front. Its output is read only as fast as the test asks for events.
-pub struct Json {
+pub struct JsonFront {
     pub child: Running,
     lines: Receiver<String>,
     /// Every event read so far.
     pub events: Vec<Value>,
 }
 
-impl Json {
+impl JsonFront {
     pub fn of(mut command: Command) -> Self {
         let mut child = Running::start(
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()),

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::rig;
+use crate::harness::harness;
 use crate::script::Script;
 
 fn answer(question: u64, answer: impl Into<Value>) -> Value {
@@ -11,14 +11,15 @@ fn answer(question: u64, answer: impl Into<Value>) -> Value {
 }
 
 #[test]
-fn a_permission_request_is_parked_in_order_until_an_offered_answer() {
-    let rig = rig!();
+fn a_permission_request_stays_open_in_order_until_an_offered_answer() {
+    let harness = harness!();
     let script = Script::ready()
         .prompted("go")
         .says("before")
         .asks_permission("p", "Delete it")
         .says("after");
-    let mut acp = rig.json(&script.held().permitted("p", "once").stops("end_turn"), &[]);
+    let mut acp =
+        harness.json(&script.waits_for_list().permitted("p", "once").stops("end_turn"), &[]);
     acp.prompt("go");
     acp.until(|event| event["update"]["content"]["text"] == "after");
     let kinds: Vec<_> =
@@ -35,13 +36,13 @@ fn a_permission_request_is_parked_in_order_until_an_offered_answer() {
 
 #[test]
 fn a_cancel_answers_the_open_questions_and_those_that_cross_it() {
-    let rig = rig!();
+    let harness = harness!();
     let script =
         Script::ready().prompted("go").asks_permission("p", "One").asks_form("f").cancelled();
     let script = script.permission_cancelled("p").answered("f", json!({"action": "cancel"}));
     let script =
         script.asks_permission("late", "Two").permission_cancelled("late").stops("cancelled");
-    let mut acp = rig.json(&script, &[]);
+    let mut acp = harness.json(&script, &[]);
     acp.prompt("go");
     acp.until(|event| event["kind"] == "form");
     acp.send(json!({"op": "cancel"}));
@@ -53,14 +54,14 @@ fn a_cancel_answers_the_open_questions_and_those_that_cross_it() {
 
 #[test]
 fn the_agent_can_withdraw_a_question() {
-    let rig = rig!();
+    let harness = harness!();
     let withdraw = json!({"send": {"method": "$/cancel_request", "params": {"requestId": "p"}}});
     let script = Script::ready()
         .prompted("go")
         .asks_permission("p", "One")
         .step(withdraw.clone())
         .step(withdraw);
-    let mut acp = rig.json(&script.permission_cancelled("p").stops("end_turn"), &[]);
+    let mut acp = harness.json(&script.permission_cancelled("p").stops("end_turn"), &[]);
     acp.prompt("go");
     assert_eq!(acp.next("answered")["by"], "agent");
     acp.finish();
@@ -68,13 +69,13 @@ fn the_agent_can_withdraw_a_question() {
 
 #[test]
 fn a_policy_answers_for_this_once_and_leaves_forms_to_the_person() {
-    let rig = rig!();
+    let harness = harness!();
     for (policy, option) in [("allow", "once"), ("deny", "no")] {
         let script =
             Script::ready().prompted("go").asks_permission("p", "One").permitted("p", option);
         let script =
             script.asks_form("f").answered("f", json!({"action": "decline"})).stops("end_turn");
-        let mut acp = rig.json(&script, &["--permissions", policy]);
+        let mut acp = harness.json(&script, &["--permissions", policy]);
         acp.prompt("go");
         acp.until(|event| event["state"] == "blocked");
         assert_eq!(acp.call(json!({"op": "decline", "question": 2})), "done");
@@ -85,12 +86,12 @@ fn a_policy_answers_for_this_once_and_leaves_forms_to_the_person() {
 
 #[test]
 fn a_form_takes_only_values_that_fit_it() {
-    let rig = rig!();
+    let harness = harness!();
     let content = json!({"size": 3, "colour": "red"});
     let script = Script::ready().prompted("go").asks_form("f");
     let script =
         script.answered("f", json!({"action": "accept", "content": content})).stops("end_turn");
-    let mut acp = rig.json(&script, &[]);
+    let mut acp = harness.json(&script, &[]);
     acp.prompt("go");
     assert_eq!(acp.next("question")["fields"][0]["name"], "size");
     let wrong = json!([{}, {"size": 10}, {"size": 1.5}, {"size": "3"}, {"size": 3, "colour": "green"}, {"size": 3, "x": 1}, "red"]);
@@ -103,7 +104,7 @@ fn a_form_takes_only_values_that_fit_it() {
 
 #[test]
 fn what_we_did_not_advertise_is_declined_or_unknown() {
-    let rig = rig!();
+    let harness = harness!();
     let url = json!({"mode": "url", "sessionId": "s1", "message": "Open", "elicitationId": "e", "url": "https://example.com/"});
     let script = Script::ready().prompted("go").asks("u", "elicitation/create", url);
     let script = script.answered("u", json!({"action": "decline"}));
@@ -116,7 +117,7 @@ fn what_we_did_not_advertise_is_declined_or_unknown() {
     );
     let script = script.asks("bad", "session/request_permission", json!({"sessionId": "s1"}));
     let script = script.step(json!({"expect": {"id": "bad", "error": {"code": -32602}}}));
-    let mut acp = rig.json(&script.stops("end_turn"), &[]);
+    let mut acp = harness.json(&script.stops("end_turn"), &[]);
     acp.prompt("go");
     acp.finish();
     assert_eq!((acp.seen("question", "").len(), acp.seen("log", "").len()), (0, 5));
@@ -124,9 +125,9 @@ fn what_we_did_not_advertise_is_declined_or_unknown() {
 
 #[test]
 fn a_question_that_nobody_can_answer_cancels_its_turn() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready().prompted("go").asks_permission("p", "Delete it").cancelled();
-    let mut acp = rig.json(&script.permission_cancelled("p").stops("cancelled"), &[]);
+    let mut acp = harness.json(&script.permission_cancelled("p").stops("cancelled"), &[]);
     acp.prompt("go");
     drop(acp.child.stdin.take());
     let (ended, code) = acp.ending();
@@ -141,13 +142,13 @@ fn with_logins() -> Script {
 
 #[test]
 fn a_demand_for_a_login_is_a_question_and_the_call_is_sent_again() {
-    let rig = rig!();
+    let harness = harness!();
     let script =
         with_logins().expect("session/new", json!({})).fail(-32000, "Authentication required");
     let script =
         script.expect("authenticate", json!({"methodId": "key"})).fail(-32603, "No key is set");
     let script = script.expect("authenticate", json!({"methodId": "key"})).reply(json!({}));
-    let mut acp = rig.json(&script.opens("s1").prompted("go").stops("end_turn"), &[]);
+    let mut acp = harness.json(&script.opens("s1").prompted("go").stops("end_turn"), &[]);
     acp.prompt("go");
     assert_eq!(acp.next("question")["choices"], json!([{"id": "key", "name": "API key"}]));
     assert_eq!(acp.call(answer(1, "command")), "not_offered");
@@ -158,14 +159,14 @@ fn a_demand_for_a_login_is_a_question_and_the_call_is_sent_again() {
 
 #[test]
 fn a_login_can_come_first_and_one_that_hangs_can_be_cancelled() {
-    let rig = rig!();
+    let harness = harness!();
     let script = with_logins()
         .expect("authenticate", json!({"methodId": "key"}))
         .reply(Value::Null)
         .opens("s1");
     let script =
         script.expect("authenticate", json!({})).says("waiting").prompted("go").stops("end_turn");
-    let mut acp = rig.json(&script, &["--login", "key"]);
+    let mut acp = harness.json(&script, &["--login", "key"]);
     acp.send(json!({"op": "authenticate", "method": "key", "id": "again"}));
     acp.next("update");
     acp.send(json!({"op": "cancel"}));

@@ -63,7 +63,7 @@ impl Script {
     }
 
     /// Waits for a `list` operation, by which a test lets the script go on.
-    pub fn held(self) -> Self {
+    pub fn waits_for_list(self) -> Self {
         self.expect("session/list", json!({})).reply(json!({"sessions": []}))
     }
 
@@ -80,7 +80,7 @@ impl Script {
         self.update(chunk("agent_message_chunk", text))
     }
 
-    /// Sends the last step's frame this many times.
+    /// Sends the last step's message this many times.
     pub fn times(mut self, times: usize) -> Self {
         self.0.last_mut().unwrap()["times"] = times.into();
         self

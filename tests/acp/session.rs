@@ -2,30 +2,30 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Rig, rig};
+use crate::harness::{Harness, harness};
 use crate::script::Script;
 
 struct Session<'a> {
-    rig: &'a Rig,
+    harness: &'a Harness,
     id: String,
 }
 
 impl<'a> Session<'a> {
-    fn start(rig: &'a Rig, script: &Script) -> Self {
-        rig.provide(script);
-        let id = rig.oriel.spawn(&[env!("CARGO_BIN_EXE_oriel"), "acp", "fixture"]);
-        Self { rig, id }
+    fn start(harness: &'a Harness, script: &Script) -> Self {
+        harness.provide(script);
+        let id = harness.oriel.spawn(&[env!("CARGO_BIN_EXE_oriel"), "acp", "fixture"]);
+        Self { harness, id }
     }
 
-    fn open(rig: &'a Rig, script: &Script) -> Self {
-        let session = Self::start(rig, script);
+    fn open(harness: &'a Harness, script: &Script) -> Self {
+        let session = Self::start(harness, script);
         session.shows("New conversation s1");
         session
     }
 
     fn call(&self, tool: &str, mut arguments: Value) -> Value {
         arguments["session"] = self.id.as_str().into();
-        self.rig.oriel.call(tool, arguments)
+        self.harness.oriel.call(tool, arguments)
     }
 
     fn prompt(&self, text: &str) -> Value {
@@ -41,17 +41,22 @@ impl<'a> Session<'a> {
     }
 
     fn shows(&self, text: &str) -> String {
-        self.rig.oriel.wait_for_text(&self.id, text)
+        self.harness.oriel.wait_for_text(&self.id, text)
     }
 
     fn becomes(&self, status: &str) -> Value {
-        self.rig.oriel.wait_for_status(&self.id, status)
+        self.harness.oriel.wait_for_status(&self.id, status)
     }
 
     /// Leaves, and checks that the agent has been through its whole script unharmed.
     fn leave(&self) {
         self.press(&["ctrl+d"]);
-        assert_eq!(self.becomes("exited")["exit_code"], 0, "{}", self.rig.oriel.screen(&self.id));
+        assert_eq!(
+            self.becomes("exited")["exit_code"],
+            0,
+            "{}",
+            self.harness.oriel.screen(&self.id)
+        );
     }
 }
 
@@ -61,12 +66,12 @@ fn output(result: &Value) -> &str {
 
 #[test]
 fn prompt_agent_gets_each_turns_own_reply() {
-    let rig = rig!();
+    let harness = harness!();
     let long = "/not a command\n\tsecond line\n".repeat(500) + "end";
     let script = Script::ready().prompted("one").says("First ").says("reply").stops("end_turn");
     let script = script.prompted(&long).says("Second reply").stops("end_turn");
     let session = Session::open(
-        &rig,
+        &harness,
         &script
             .prompted("three")
             .step(json!({"fail": {"code": 1, "message": "Overloaded"}, "to": "turn"})),
@@ -88,8 +93,8 @@ fn prompt_agent_gets_each_turns_own_reply() {
 
 #[test]
 fn a_command_is_a_turn_to_prompt_agent() {
-    let rig = rig!();
-    let session = Session::open(&rig, &Script::ready());
+    let harness = harness!();
+    let session = Session::open(&harness, &Script::ready());
     for (line, outcome, text) in [
         ("/model big", "failed", "no option"),
         ("/model", "failed", "no option"),
@@ -106,10 +111,10 @@ fn a_command_is_a_turn_to_prompt_agent() {
 
 #[test]
 fn a_permission_request_blocks_the_session_until_it_is_answered() {
-    let rig = rig!();
+    let harness = harness!();
     let script =
         Script::ready().prompted("go").asks_permission("p", "Delete build/").permitted("p", "once");
-    let session = Session::open(&rig, &script.says("Deleted").stops("end_turn"));
+    let session = Session::open(&harness, &script.says("Deleted").stops("end_turn"));
     let asked = session.prompt("go");
     assert_eq!(asked["outcome"], "blocked");
     assert!(
@@ -117,7 +122,7 @@ fn a_permission_request_blocks_the_session_until_it_is_answered() {
         "{asked}"
     );
     assert_eq!(session.becomes("awaiting_input")["kind"], "permission");
-    rig.oriel.refused(
+    harness.oriel.refused(
         "prompt_agent",
         json!({"session": session.id, "prompt": "2"}),
         "session_busy",
@@ -135,11 +140,11 @@ fn a_permission_request_blocks_the_session_until_it_is_answered() {
 
 #[test]
 fn escape_and_ctrl_c_cancel_a_turn_and_its_question() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready().prompted("a").says("Busy").cancelled().stops("cancelled");
     let script =
         script.prompted("b").asks_form("f").cancelled().answered("f", json!({"action": "cancel"}));
-    let session = Session::open(&rig, &script.stops("cancelled"));
+    let session = Session::open(&harness, &script.stops("cancelled"));
     session.enter("a");
     session.shows("Busy");
     session.becomes("running");
@@ -155,8 +160,9 @@ fn escape_and_ctrl_c_cancel_a_turn_and_its_question() {
 
 #[test]
 fn a_third_ctrl_c_leaves_an_agent_that_will_not_stop() {
-    let rig = rig!();
-    let session = Session::open(&rig, &Script::ready().prompted("go").step(json!({"hang": true})));
+    let harness = harness!();
+    let session =
+        Session::open(&harness, &Script::ready().prompted("go").step(json!({"hang": true})));
     session.enter("go");
     session.press(&["ctrl+c", "ctrl+c"]);
     session.shows("has not stopped yet");
@@ -165,14 +171,14 @@ fn a_third_ctrl_c_leaves_an_agent_that_will_not_stop() {
 }
 
 #[test]
-fn a_draft_survives_streaming_text_and_never_becomes_an_answer() {
-    let rig = rig!();
-    let go_on = rig.oriel.home().join("go-on");
+fn unsent_text_survives_streaming_text_and_never_becomes_an_answer() {
+    let harness = harness!();
+    let go_on = harness.oriel.home().join("go-on");
     let script = Script::ready().prompted("go").says("Start").step(json!({"await": go_on}));
     let script =
         script.says("One ").says("line\n").asks_permission("p", "Risky").permitted("p", "no");
     let session = Session::open(
-        &rig,
+        &harness,
         &script.stops("end_turn").prompted("y\nmore").says("Last").stops("end_turn"),
     );
     session.enter("go");
@@ -180,10 +186,11 @@ fn a_draft_survives_streaming_text_and_never_becomes_an_answer() {
     session.press(&["y"]);
     session.shows("> y");
     std::fs::write(go_on, "").unwrap();
-    let screen = oriel_test_support::wait_for("the draft to return below the question", || {
-        let screen = session.shows("Send or clear this prompt");
-        screen.trim_end().ends_with("\n> y").then_some(screen)
-    });
+    let screen =
+        oriel_test_support::wait_for("the unsent text to return below the question", || {
+            let screen = session.shows("Send or clear this prompt");
+            screen.trim_end().ends_with("\n> y").then_some(screen)
+        });
     assert!(screen.contains("\nOne line\n"), "{screen}");
     assert_eq!(screen.matches("> y").count(), 1, "{screen}");
 
@@ -197,8 +204,8 @@ fn a_draft_survives_streaming_text_and_never_becomes_an_answer() {
 
 #[test]
 fn an_agent_cannot_report_a_state_or_reach_the_terminal() {
-    let rig = rig!();
-    let session = Session::open(&rig, &crate::text::hostile());
+    let harness = harness!();
+    let session = Session::open(&harness, &crate::text::hostile());
     let asked = session.prompt("go");
     assert_eq!(asked["outcome"], "blocked");
     assert!(
@@ -212,7 +219,7 @@ fn an_agent_cannot_report_a_state_or_reach_the_terminal() {
 
 #[test]
 fn a_login_is_asked_for_and_a_death_is_shown() {
-    let rig = rig!();
+    let harness = harness!();
     let script =
         Script::initialized(json!({"authMethods": [{"id": "web", "name": "In the browser"}]}));
     let script = script.expect("session/new", json!({})).fail(-32000, "Authentication required");
@@ -220,7 +227,7 @@ fn a_login_is_asked_for_and_a_death_is_shown() {
         .expect("authenticate", json!({}))
         .step(json!({"stderr": "No browser"}))
         .step(json!({"exit": 4}));
-    let session = Session::start(&rig, &script);
+    let session = Session::start(&harness, &script);
     assert_eq!(session.becomes("awaiting_input")["kind"], "auth");
     session.enter("1");
     assert_eq!(session.becomes("exited")["exit_code"], 1);

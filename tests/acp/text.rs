@@ -2,17 +2,18 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::rig;
+use crate::harness::harness;
 use crate::script::{Script, chunk};
 
 fn tool(kind: &str, id: &str, mut fields: Value) -> Value {
-    (fields["sessionUpdate"], fields["toolCallId"]) = (kind.into(), id.into());
+    fields["sessionUpdate"] = kind.into();
+    fields["toolCallId"] = id.into();
     fields
 }
 
 #[test]
 fn a_turn_is_printed_as_text() {
-    let rig = rig!();
+    let harness = harness!();
     let step = |content, status| json!({"content": content, "priority": "high", "status": status});
     let diff =
         json!([{"type": "diff", "path": "a.txt", "oldText": "one\ntwo\n", "newText": "one\n2\n"}]);
@@ -35,7 +36,7 @@ fn a_turn_is_printed_as_text() {
         .says("fails.")
         .update(json!({"sessionUpdate": "usage_update", "used": 12, "size": 100, "cost": {"amount": 0.5, "currency": "USD"}}))
         .stops("end_turn");
-    let run = rig.text(&script, &[], "\u{feff}Fix it\r\n\r\n");
+    let run = harness.text(&script, &[], "\u{feff}Fix it\r\n\r\n");
     let expected = "\
 fixture 1.0 is connected. /help lists the commands.
 New conversation s1
@@ -65,7 +66,7 @@ Context: 12 of 100 tokens, 0.50 USD so far
 
 #[test]
 fn long_output_keeps_its_head_and_tail_and_a_growing_copy_is_printed_once() {
-    let rig = rig!();
+    let harness = harness!();
     let content = |lines: u32| {
         let text: String = (1..=lines).map(|n| format!("line {n}\n")).collect();
         json!([{"type": "content", "content": {"type": "text", "text": text}}])
@@ -83,18 +84,18 @@ fn long_output_keeps_its_head_and_tail_and_a_growing_copy_is_printed_once() {
             json!({"status": "completed", "content": content(100)}),
         ))
         .stops("end_turn");
-    let short = rig.text(&script, &[], "go").stdout;
+    let short = harness.text(&script, &[], "go").stdout;
     assert!(
         short.contains("  line 12\n  … 76 more lines (--verbose shows all)\n  line 89\n"),
         "{short}"
     );
     assert_eq!(short.matches("  line ").count(), 24);
-    assert_eq!(rig.text(&script, &["--verbose"], "go").stdout.matches("  line ").count(), 100);
+    assert_eq!(harness.text(&script, &["--verbose"], "go").stdout.matches("  line ").count(), 100);
 }
 
 #[test]
 fn a_permission_request_shows_everything_that_it_would_allow() {
-    let rig = rig!();
+    let harness = harness!();
     let command = format!("echo {}\rrm -rf x", "a".repeat(2000));
     let script = Script::ready()
         .prompted("go")
@@ -102,7 +103,7 @@ fn a_permission_request_shows_everything_that_it_would_allow() {
         .asks_permission("p", "Say hello")
         .permitted("p", "no")
         .stops("end_turn");
-    let run = rig.text(&script, &[], "go\n4\nN\n");
+    let run = harness.text(&script, &[], "go\n4\nN\n");
     let asked = format!(
         "Permission needed: Say hello\n  command: {}\n  1. Always allow\n",
         command.replace('\r', "␍")
@@ -118,13 +119,13 @@ fn a_permission_request_shows_everything_that_it_would_allow() {
 
 #[test]
 fn a_form_is_asked_field_by_field_and_yes_means_once() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready().prompted("go").asks_form("f");
     let script =
         script.answered("f", json!({"action": "accept", "content": {"size": 4, "colour": "blue"}}));
     let script =
         script.asks_permission("p", "Pack").permitted("p", "once").says("Packed").stops("end_turn");
-    let run = rig.text(&script, &[], "go\n\n12\n4\n\nyes\n");
+    let run = harness.text(&script, &[], "go\n\n12\n4\n\nyes\n");
     assert!(
         run.stdout.contains("`size` is required\n`size` must be at most 9\n"),
         "{}",
@@ -135,14 +136,14 @@ fn a_form_is_asked_field_by_field_and_yes_means_once() {
 
 #[test]
 fn unknown_commands_go_to_the_agent_and_a_failed_step_fails_the_script() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready()
         .prompted("/compact now")
         .stops("end_turn")
         .prompted("/new")
         .says("End")
         .stops("end_turn");
-    let run = rig.text(&script, &[], "/compact now\n/model big\n//new\n");
+    let run = harness.text(&script, &[], "/compact now\n/model big\n//new\n");
     assert!(run.stdout.ends_with("End\n"), "{}", run.stdout);
     assert_eq!(
         (run.code, run.stderr.as_str()),
@@ -177,11 +178,11 @@ pub fn hostile() -> Script {
 
 #[test]
 fn no_escape_sequence_from_the_agent_gets_through() {
-    let rig = rig!();
+    let harness = harness!();
     for (front, input) in
         [("--verbose", "go\n"), ("--json", "{\"op\":\"prompt\",\"text\":\"go\"}\n")]
     {
-        let run = rig.text(&hostile(), &[front, "--permissions", "allow"], input);
+        let run = harness.text(&hostile(), &[front, "--permissions", "allow"], input);
         let all = run.stdout + &run.stderr;
         assert!(all.matches("state=done").count() > 12, "{all}");
         assert_eq!(all.chars().find(|&c| c.is_control() && c != '\n'), None, "{front}");

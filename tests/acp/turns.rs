@@ -2,17 +2,19 @@
 
 use serde_json::json;
 
-use crate::harness::rig;
+use crate::harness::harness;
 use crate::script::Script;
 
 #[test]
 fn prompts_queue_in_order_and_the_state_follows() {
-    let rig = rig!();
-    let script = Script::ready().prompted("a").held().says("A").stops("end_turn");
+    let harness = harness!();
+    let script = Script::ready().prompted("a").waits_for_list().says("A").stops("end_turn");
     let script = script.prompted("b").stops("max_tokens").prompted("c").stops("end_turn");
-    let mut acp = rig.json(&script, &[]);
+    let mut acp = harness.json(&script, &[]);
     acp.until(|event| event["state"] == "idle");
-    ["a", "b", "c"].into_iter().for_each(|text| acp.prompt(text));
+    for text in ["a", "b", "c"] {
+        acp.prompt(text);
+    }
     acp.send(json!({"op": "list"}));
     acp.finish();
     assert_eq!(acp.seen("queued", "/position"), [1, 2]);
@@ -24,9 +26,9 @@ fn prompts_queue_in_order_and_the_state_follows() {
 
 #[test]
 fn a_cancel_stops_the_turn_and_drops_the_queue() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready().prompted("long").cancelled().stops("cancelled");
-    let mut acp = rig.json(&script.prompted("next").stops("end_turn"), &[]);
+    let mut acp = harness.json(&script.prompted("next").stops("end_turn"), &[]);
     acp.prompt("long");
     acp.prompt("queued");
     acp.next("queued");
@@ -41,12 +43,12 @@ fn a_cancel_stops_the_turn_and_drops_the_queue() {
 
 #[test]
 fn a_turn_in_one_conversation_holds_up_no_other() {
-    let rig = rig!();
+    let harness = harness!();
     let script = Script::ready().prompted("long").opens("s2");
     let script = script
         .expect("session/prompt", json!({"sessionId": "s2"}))
         .reply(json!({"stopReason": "end_turn"}));
-    let mut acp = rig.json(&script.cancelled().stops("cancelled"), &[]);
+    let mut acp = harness.json(&script.cancelled().stops("cancelled"), &[]);
     acp.prompt("long");
     acp.send(json!({"op": "new"}));
     acp.prompt("short");
@@ -57,11 +59,11 @@ fn a_turn_in_one_conversation_holds_up_no_other() {
 
 #[test]
 fn a_failed_turn_is_an_error_and_the_next_one_runs() {
-    let rig = rig!();
+    let harness = harness!();
     let error =
         json!({"code": -32603, "message": "Internal error", "data": {"details": "overloaded"}});
     let script = Script::ready().prompted("a").step(json!({"fail": error, "to": "turn"}));
-    let mut acp = rig.json(&script.prompted("b").stops("end_turn"), &[]);
+    let mut acp = harness.json(&script.prompted("b").stops("end_turn"), &[]);
     acp.prompt("a");
     assert_eq!(
         acp.next("failed")["error"]["message"],
@@ -75,9 +77,9 @@ fn a_failed_turn_is_an_error_and_the_next_one_runs() {
 
 #[test]
 fn a_reader_resumes_from_a_cursor_or_is_told_of_the_gap() {
-    let rig = rig!();
-    let mut acp =
-        rig.json(&Script::ready().prompted("go").says("x").times(11_000).stops("end_turn"), &[]);
+    let harness = harness!();
+    let mut acp = harness
+        .json(&Script::ready().prompted("go").says("x").times(11_000).stops("end_turn"), &[]);
     acp.prompt("go");
     let last = acp.until(|event| event["state"] == "done")["seq"].as_u64().unwrap();
     let live = acp.events.clone();
@@ -100,12 +102,12 @@ fn a_reader_resumes_from_a_cursor_or_is_told_of_the_gap() {
 
 #[test]
 fn a_reader_that_stalls_loses_nothing_and_can_still_cancel() {
-    let rig = rig!();
-    let arrived = rig.oriel.home().join("arrived");
+    let harness = harness!();
+    let arrived = harness.oriel.home().join("arrived");
     let listen = Script::default().cancelled().step(json!({"create": arrived}));
     let script =
         Script::ready().prompted("go").says(&"x".repeat(10_000)).times(300).meanwhile(listen);
-    let mut acp = rig.json(&script.stops("cancelled"), &[]);
+    let mut acp = harness.json(&script.stops("cancelled"), &[]);
     acp.prompt("go");
     acp.next("update");
     // Nobody reads the output now, and the pipes hold far less than the agent is sending.
@@ -117,8 +119,8 @@ fn a_reader_that_stalls_loses_nothing_and_can_still_cancel() {
 
 #[test]
 fn what_is_no_operation_is_refused_and_the_rest_goes_on() {
-    let rig = rig!();
-    let mut acp = rig.json(&Script::ready().prompted("fine").stops("end_turn"), &[]);
+    let harness = harness!();
+    let mut acp = harness.json(&Script::ready().prompted("fine").stops("end_turn"), &[]);
     for line in
         ["{", "[]", r#"{"op":"explode"}"#, r#"{"op":"new","command":["sh"]}"#, r#"{"op":"prompt"}"#]
     {
@@ -131,10 +133,12 @@ fn what_is_no_operation_is_refused_and_the_rest_goes_on() {
 
 #[test]
 fn the_queue_has_a_limit() {
-    let rig = rig!();
-    let mut acp = rig.json(&Script::ready().prompted("0").cancelled().stops("cancelled"), &[]);
+    let harness = harness!();
+    let mut acp = harness.json(&Script::ready().prompted("0").cancelled().stops("cancelled"), &[]);
     acp.next("opened");
-    (0..258).for_each(|n| acp.prompt(&n.to_string()));
+    for number in 0..258 {
+        acp.prompt(&number.to_string());
+    }
     assert_eq!(acp.outcome("257"), "limit_exceeded");
     acp.send(json!({"op": "cancel"}));
     acp.finish();

@@ -71,7 +71,9 @@ impl Outer {
 
     /// Presses keys, whose names are set apart by spaces.
     pub fn press(&mut self, keys: &str) {
-        keys.split(' ').for_each(|key| self.send(Input::Key(key.parse().unwrap())));
+        for key in keys.split(' ') {
+            self.send(Input::Key(key.parse().unwrap()));
+        }
     }
 
     /// Types a line.
@@ -95,8 +97,8 @@ impl Outer {
             text.starts_with("before\n") && text.contains(&format!("code={code}\nrestored\n")),
             "{text}"
         );
-        let fresh = Terminal::new(screen.size, Options::default()).snapshot();
-        assert_eq!((screen.modes, &screen.title), (fresh.modes, &fresh.title));
+        let untouched = Terminal::new(screen.size, Options::default()).snapshot();
+        assert_eq!((screen.modes, &screen.title), (untouched.modes, &untouched.title));
         assert_eq!((screen.cursor.visible, screen.cursor.shape), (true, None));
         text
     }

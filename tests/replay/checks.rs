@@ -13,7 +13,8 @@ fn showing(text: &str) -> String {
 
 #[test]
 fn a_text_golden_must_exist_and_a_difference_is_a_unified_diff() {
-    let (oriel, file) = (Instance::new(), showing("one\r\ntwo\r\nthree"));
+    let oriel = Instance::new();
+    let file = showing("one\r\ntwo\r\nthree");
     let expect = ["--expect", "new/golden.txt"];
     replay(&oriel, &file, &expect).assert_fails(1, "--update");
     replay(&oriel, &file, &[&expect[..], &["--update"]].concat()).success();
@@ -47,14 +48,16 @@ fn a_text_golden_matches_however_it_was_saved() {
 
 #[test]
 fn a_golden_with_attributes_notices_a_colour() {
-    let (oriel, expect) = (Instance::new(), ["--attributes", "--expect", "golden.txt"]);
+    let oriel = Instance::new();
+    let expect = ["--attributes", "--expect", "golden.txt"];
     replay(&oriel, showing("\x1b[31mword"), &[&expect[..], &["--update"]].concat()).success();
     replay(&oriel, showing("\x1b[32mword"), &expect).assert_fails(1, "0:0-3 fg=2");
 }
 
 #[test]
 fn a_picture_that_differs_leaves_a_diff_image() {
-    let (oriel, expect) = (Instance::new(), ["--expect", "golden.png"]);
+    let oriel = Instance::new();
+    let expect = ["--expect", "golden.png"];
     replay(&oriel, showing("word"), &expect).assert_fails(1, "missing");
     replay(&oriel, showing("word"), &[&expect[..], &["--update"]].concat()).success();
     replay(&oriel, showing("word"), &expect).success();

@@ -20,7 +20,8 @@ fn assert_export_is_live(oriel: &Instance, session: &str, from: Option<f64>) -> 
         arguments["from"] = json!(from);
     }
     let (live, (path, result)) = wait_for("a still screen", || {
-        let (before, exported) = (read(), export(oriel, arguments.clone()));
+        let before = read();
+        let exported = export(oriel, arguments.clone());
         (before["revision"] == read()["revision"]).then_some((before, exported))
     });
     let replayed = oriel.run(&["replay", &path, "--json", "--verify"]).json();
@@ -70,7 +71,8 @@ fn an_export_has_the_live_hash_in_vim_after_the_ring_has_wrapped_and_across_resi
         keys(&"\x06\x0c".repeat(20), "file line");
         keys(&format!("{page}000G"), &format!("file line {page}000"));
         oriel.call("resize_session", json!({"session": session, "cols": cols, "rows": rows}));
-        assert_eq!(assert_export_is_live(&oriel, &session, None).1["complete"], false);
+        let (_, result) = assert_export_is_live(&oriel, &session, None);
+        assert_eq!(result["complete"], false);
     }
     keys(":q\r", "shell line 20000");
     assert_export_is_live(&oriel, &session, None);
@@ -103,7 +105,8 @@ fn a_capture_equals_the_picture_of_the_export_and_the_past_equals_at() {
         "printf '\\033[44;1m ┌─┐ \\033[m first'; read line; printf '\\033[Hsecond'; read line";
     let session = oriel.spawn(&["sh", "-c", program]);
     oriel.wait_for_text(&session, "first");
-    let then = export(&oriel, json!({"session": session})).1["duration"].as_f64().unwrap() + 1e-6;
+    let (_, result) = export(&oriel, json!({"session": session}));
+    let then = result["duration"].as_f64().unwrap() + 1e-6;
     oriel.call("send_input", json!({"session": session, "keys": ["enter"]}));
     oriel.wait_for_text(&session, "second");
     let (path, _) = assert_export_is_live(&oriel, &session, None);
@@ -141,7 +144,8 @@ fn a_password_typed_with_echo_off_is_in_no_file() {
 
     let script = format!("wait Password\ntext {PASSWORD}\nkeys enter\nwait got 13\n");
     for (input, options) in [(script, &["--script", "-"][..]), (format!("{PASSWORD}\n"), &[])] {
-        let (mut record, name) = (oriel.command(), format!("{}.cast", options.len()));
+        let mut record = oriel.command();
+        let name = format!("{}.cast", options.len());
         record.args(["record", "-o", &name]).args(options).args(["--", "sh", "-c", ask]);
         oriel_test_support::run_with_input(&mut record, input.as_bytes()).success();
         assert!(oriel.run(&["replay", &name]).success().contains("got 13"));

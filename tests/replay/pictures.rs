@@ -15,13 +15,20 @@ fn png_size(png: &[u8]) -> [u32; 2] {
     [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap()))
 }
 
-/// A GIF's width and height, and each frame's delay in hundredths of a second.
-fn gif(oriel: &Instance, file: &str, options: &[&str]) -> ([u32; 2], Vec<u16>) {
+struct Gif {
+    /// The width and the height.
+    size: [u32; 2],
+    /// Each frame's delay, in hundredths of a second.
+    delays: Vec<u16>,
+}
+
+fn gif(oriel: &Instance, file: &str, options: &[&str]) -> Gif {
     replay(oriel, file, &[&["--gif", "out.gif"], options].concat()).success();
     let bytes = fs::read(oriel.home().join("out.gif")).unwrap();
     let number = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
     let table = |flags: u8| if flags & 0x80 == 0 { 0 } else { 3 << ((flags & 7) + 1) };
-    let (mut at, mut delays) = (13 + table(bytes[10]), Vec::new());
+    let mut at = 13 + table(bytes[10]);
+    let mut delays = Vec::new();
     while bytes[at] != b';' {
         if bytes[at..at + 2] == [b'!', 0xf9] {
             delays.push(number(at + 4));
@@ -32,12 +39,13 @@ fn gif(oriel: &Instance, file: &str, options: &[&str]) -> ([u32; 2], Vec<u16>) {
         }
         at += 1;
     }
-    ([6, 8].map(|at| number(at).into()), delays)
+    Gif { size: [6, 8].map(|at| number(at).into()), delays }
 }
 
 #[test]
 fn a_picture_follows_the_scale_and_the_theme_in_the_header() {
-    let (oriel, file) = (Instance::new(), cast(&[(1.0, "o", "\x1b[31mred")]));
+    let oriel = Instance::new();
+    let file = cast(&[(1.0, "o", "\x1b[31mred")]);
     let plain = png(&oriel, &file, &[]);
     assert_eq!(png(&oriel, &file, &[]), plain);
     assert_eq!(
@@ -74,12 +82,12 @@ fn a_gif_keeps_time_shortens_pauses_and_has_room_for_the_largest_screen() {
         (8.0, "o", "c"),
         (1e6, "o", "d"),
     ]);
-    let (size, delays) = gif(&oriel, &file, &[]);
+    let Gif { size, delays } = gif(&oriel, &file, &[]);
     assert_eq!(delays, [100, 500, 300]);
     assert_eq!(size, png_size(&png(&oriel, &cast(&[(0.0, "r", "30x4")]), &[])));
-    assert_eq!(gif(&oriel, &file, &["--idle-limit", "0.5"]).1, [100, 50, 300]);
-    assert_eq!(gif(&oriel, &file, &["--at", "7.9"]).1, [350]);
-    assert_eq!(gif(&oriel, &cast(&[]), &[]).1, [300]);
+    assert_eq!(gif(&oriel, &file, &["--idle-limit", "0.5"]).delays, [100, 50, 300]);
+    assert_eq!(gif(&oriel, &file, &["--at", "7.9"]).delays, [350]);
+    assert_eq!(gif(&oriel, &cast(&[]), &[]).delays, [300]);
 }
 
 #[test]

@@ -23,7 +23,7 @@ use crate::process::{Pipes, Process};
 const READ_SIZE: usize = 64 << 10;
 /// With this much output unwritten, the agent is not read.
 const PAUSE_AGENT_AT: usize = 256 << 10;
-/// With this much, neither is standard input.
+/// With this much output unwritten, standard input is not read either.
 const PAUSE_INPUT_AT: usize = 2 * MAX_LINE;
 /// An agent that leaves this much unread has stopped reading.
 const MAX_OUTBOX: usize = 4 * MAX_LINE;
@@ -70,15 +70,16 @@ pub async fn drive(setup: Setup, mut front: impl Front) -> io::Result<Ending> {
     front.conclude(&mut ending);
     client.ended(ending.clone());
     front.show(&mut client, &mut output.unwritten);
-    let patience = (ending.reason == EndReason::Interrupted).then(|| Instant::now() + LINGER);
+    let give_up_at = (ending.reason == EndReason::Interrupted).then(|| Instant::now() + LINGER);
     tokio::select! {
         () = output.finish() => {}
-        () = until(patience) => {}
+        () = until(give_up_at) => {}
         _ = signals.recv() => {}
     }
     Ok(ending)
 }
 
+/// Runs until the agent or the client ends, and then stops the agent.
 async fn converse(
     mut process: Process,
     pipes: Pipes,
@@ -89,9 +90,11 @@ async fn converse(
 ) -> Ending {
     let Pipes { mut stdin, mut stdout, mut stderr } = pipes;
     let mut input = read_input();
-    let (mut frames, mut frame_bytes) = (Lines::new(MAX_LINE), vec![0; READ_SIZE]);
-    let (mut complaints, mut complaint_bytes) = (Stderr::new(), vec![0; READ_SIZE]);
-    let (mut input_open, mut stdin_open, mut stderr_open) = (true, true, true);
+    let (mut stdout_lines, mut stdout_buffer) = (Lines::new(MAX_LINE), vec![0; READ_SIZE]);
+    let (mut stderr_log, mut stderr_buffer) = (Stderr::new(), vec![0; READ_SIZE]);
+    let mut input_open = true;
+    let mut stdin_open = true;
+    let mut stderr_open = true;
     loop {
         front.show(client, &mut output.unwritten);
         if client.outbox.len() > MAX_OUTBOX {
@@ -116,20 +119,24 @@ async fn converse(
                 stdin_open = written.is_ok();
                 client.outbox.drain(..written.unwrap_or(0));
             }
-            read = stdout.read(&mut frame_bytes), if has_room => match read {
+            read = stdout.read(&mut stdout_buffer), if has_room => match read {
                 Ok(0) | Err(_) => break,
-                Ok(n) => frames.push(&frame_bytes[..n]).into_iter().for_each(|line| client.receive(line)),
+                Ok(n) => {
+                    for line in stdout_lines.push(&stdout_buffer[..n]) {
+                        client.receive(line);
+                    }
+                }
             },
-            read = stderr.read(&mut complaint_bytes), if has_room && stderr_open => {
+            read = stderr.read(&mut stderr_buffer), if has_room && stderr_open => {
                 let n = read.unwrap_or(0);
                 stderr_open = n > 0;
-                complaints.push(&complaint_bytes[..n], client);
+                stderr_log.push(&stderr_buffer[..n], client);
             }
             open = output.write_some() => {
                 if !open {
                     client.end(EndReason::Interrupted.because("standard output was closed"));
                 } else if !has_room {
-                    // The agent was not silent; we were not listening.
+                    // We had stopped reading the agent, so that time must not count against it.
                     client.extend_deadlines();
                 }
             }
@@ -145,36 +152,42 @@ async fn converse(
     };
     let _ = timeout(LINGER, stdin.write_all(client.outbox.make_contiguous())).await;
     drop(stdin);
-    // Its last words are read while it ends, lest a full pipe keep it from ending.
-    let (mut last_frames, mut last_complaints) = (Vec::new(), Vec::new());
+    // The agent's last output is read while it ends, because a full pipe could keep it from ending.
+    let mut last_stdout = Vec::new();
+    let mut last_stderr = Vec::new();
     let status = {
-        let (mut stdout, mut stderr) = (stdout.take(MAX_LINE as u64), stderr.take(MAX_LINE as u64));
+        let mut stdout = stdout.take(MAX_LINE as u64);
+        let mut stderr = stderr.take(MAX_LINE as u64);
         let mut drain = std::pin::pin!(async {
-            tokio::join!(
-                stdout.read_to_end(&mut last_frames),
-                stderr.read_to_end(&mut last_complaints)
-            )
+            tokio::join!(stdout.read_to_end(&mut last_stdout), stderr.read_to_end(&mut last_stderr))
         });
         let mut stop = std::pin::pin!(process.stop(grace));
         tokio::select! {
             _ = &mut drain => stop.await,
-            status = &mut stop => (timeout(LINGER, drain).await, status).1,
+            status = &mut stop => {
+                _ = timeout(LINGER, drain).await;
+                status
+            }
         }
     };
-    for bytes in [&last_complaints[..], &[]] {
-        complaints.push(bytes, client);
+    // The empty slice ends each stream, which gives its unfinished last line.
+    for bytes in [&last_stderr[..], &[]] {
+        stderr_log.push(bytes, client);
     }
     if client.ending().is_none() {
-        for bytes in [&last_frames[..], &[]] {
-            frames.push(bytes).into_iter().for_each(|line| client.receive(line));
+        for bytes in [&last_stdout[..], &[]] {
+            for line in stdout_lines.push(bytes) {
+                client.receive(line);
+            }
         }
         // If that completed the work, the front may find that there is no more.
         front.show(client, &mut output.unwritten);
     }
     let ending = client.ending().cloned().unwrap_or_else(|| died(status, client));
-    Ending { exit_code: status.and_then(|s| s.code()), stderr: complaints.tail.into(), ..ending }
+    Ending { exit_code: status.and_then(|s| s.code()), stderr: stderr_log.tail.into(), ..ending }
 }
 
+/// The ending for an agent that went away before anyone had decided to end.
 fn died(status: Option<ExitStatus>, client: &Client) -> Ending {
     let when = match client.current() {
         None => " before a conversation was open",
@@ -273,7 +286,8 @@ fn signals() -> io::Result<mpsc::Receiver<&'static str>> {
     let (sender, receiver) = mpsc::channel(1);
     macro_rules! forward {
         ($listener:expr, $name:literal) => {
-            let (mut listener, sender) = ($listener?, sender.clone());
+            let mut listener = $listener?;
+            let sender = sender.clone();
             tokio::spawn(async move {
                 while listener.recv().await.is_some() && sender.send($name).await.is_ok() {}
             });

@@ -6,13 +6,13 @@ use agent_client_protocol::v1::schema::{
     AgentCapabilities, Implementation, PermissionOptionKind, SessionId, SessionInfo, SessionUpdate,
     StopReason, ToolCallUpdate,
 };
-use serde::Serialize;
+use oriel_screen::text::show_controls;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::form::Field;
 use crate::operation::Refusal;
 use crate::options::AgentOption;
-use oriel_screen::text::show_controls;
 
 /// One thing that happened.
 #[derive(Debug, Serialize)]
@@ -68,7 +68,7 @@ pub enum Event {
     Question(Question),
     /// A question is closed. `choice` is what a permission request or login was answered with.
     Answered {
-        question: u64,
+        question: QuestionId,
         by: Answerer,
         choice: Option<Choice>,
     },
@@ -76,7 +76,7 @@ pub enum Event {
     Done {
         id: Value,
     },
-    /// The operation with this `id` was not.
+    /// The operation with this `id` was refused, or failed.
     Failed {
         id: Value,
         error: Refusal,
@@ -107,27 +107,44 @@ pub enum Opening {
     Fork,
 }
 
+/// The number of a [`Question`], counted from 1 on each connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct QuestionId(u64);
+
+impl QuestionId {
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+impl fmt::Display for QuestionId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 /// Something that waits for the person.
 #[derive(Clone, Debug, Serialize)]
 pub struct Question {
     #[serde(rename = "question")]
-    pub number: u64,
+    pub number: QuestionId,
     pub session: Option<SessionId>,
     pub message: String,
     #[serde(flatten)]
-    pub asks: Asks,
+    pub kind: QuestionKind,
 }
 
 /// What a [`Question`] wants.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Asks {
+pub enum QuestionKind {
     Permission { tool_call: Box<ToolCallUpdate>, choices: Vec<Choice> },
     Form { fields: Vec<Field> },
     Login { choices: Vec<Choice> },
 }
 
-impl Asks {
+impl QuestionKind {
     /// What can be picked. A form has its choices in its fields.
     pub fn choices(&self) -> &[Choice] {
         match self {
@@ -200,7 +217,7 @@ pub enum Status {
     Working,
     /// `question` is the oldest that is open.
     Blocked {
-        question: u64,
+        question: QuestionId,
     },
     Done,
     Error,
@@ -250,8 +267,9 @@ impl EndReason {
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&show_controls(&self.message))?;
-        let ours = matches!(self.reason, EndReason::Incomplete | EndReason::Interrupted);
-        if !ours && !self.stderr.is_empty() {
+        let agent_is_blameless =
+            matches!(self.reason, EndReason::Incomplete | EndReason::Interrupted);
+        if !agent_is_blameless && !self.stderr.is_empty() {
             write!(
                 f,
                 "\nThe agent's standard error ends:\n  {}",

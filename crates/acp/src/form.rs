@@ -19,7 +19,7 @@ pub struct Field {
     pub required: bool,
     pub default: Value,
     #[serde(flatten)]
-    pub takes: Takes,
+    pub field_type: FieldType,
     /// Bounds on a number, on the length of a text, or on how many are chosen.
     pub min: Option<f64>,
     pub max: Option<f64>,
@@ -28,7 +28,7 @@ pub struct Field {
 /// The type of a field's value.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Takes {
+pub enum FieldType {
     Text { pattern: Option<String>, format: Option<StringFormat> },
     Number,
     Integer,
@@ -43,7 +43,8 @@ pub fn fields(schema: &ElicitationSchema, written: &Value) -> Result<Vec<Field>,
     let mut fields = Vec::new();
     for (name, source) in written.as_object().into_iter().flatten() {
         let required = schema.required.iter().flatten().any(|other| other == name);
-        let Some((takes, bounds)) = schema.properties.get(name).and_then(takes) else {
+        let Some((field_type, bounds)) = schema.properties.get(name).and_then(type_and_bounds)
+        else {
             if required {
                 return Err(name.clone());
             }
@@ -56,7 +57,7 @@ pub fn fields(schema: &ElicitationSchema, written: &Value) -> Result<Vec<Field>,
             description: source["description"].as_str().map(str::to_owned),
             default: source["default"].clone(),
             required,
-            takes,
+            field_type,
             min,
             max,
         });
@@ -65,7 +66,7 @@ pub fn fields(schema: &ElicitationSchema, written: &Value) -> Result<Vec<Field>,
 }
 
 /// A property's type, and the keys under which the schema bounds it.
-fn takes(property: &Property) -> Option<(Takes, [&'static str; 2])> {
+fn type_and_bounds(property: &Property) -> Option<(FieldType, [&'static str; 2])> {
     let plain = |values: &[String]| values.iter().map(|v| Choice::new(v, v, None)).collect();
     let titled = |options: &[EnumOption]| {
         options.iter().map(|o| Choice::new(&o.value, &o.title, o.description.as_deref())).collect()
@@ -73,23 +74,23 @@ fn takes(property: &Property) -> Option<(Takes, [&'static str; 2])> {
     let range = ["minimum", "maximum"];
     Some(match property {
         Property::String(text) => {
-            let takes = match (&text.one_of, &text.enum_values) {
-                (Some(options), _) => Takes::OneOf { choices: titled(options) },
-                (_, Some(values)) => Takes::OneOf { choices: plain(values) },
-                _ => Takes::Text { pattern: text.pattern.clone(), format: text.format },
+            let field_type = match (&text.one_of, &text.enum_values) {
+                (Some(options), _) => FieldType::OneOf { choices: titled(options) },
+                (_, Some(values)) => FieldType::OneOf { choices: plain(values) },
+                _ => FieldType::Text { pattern: text.pattern.clone(), format: text.format },
             };
-            (takes, ["minLength", "maxLength"])
+            (field_type, ["minLength", "maxLength"])
         }
-        Property::Number(_) => (Takes::Number, range),
-        Property::Integer(_) => (Takes::Integer, range),
-        Property::Boolean(_) => (Takes::Boolean, range),
+        Property::Number(_) => (FieldType::Number, range),
+        Property::Integer(_) => (FieldType::Integer, range),
+        Property::Boolean(_) => (FieldType::Boolean, range),
         Property::Array(list) => {
             let choices = match &list.items {
                 MultiSelectItems::String(items) => plain(&items.values),
                 MultiSelectItems::Titled(items) => titled(&items.options),
                 _ => return None,
             };
-            (Takes::AnyOf { choices }, ["minItems", "maxItems"])
+            (FieldType::AnyOf { choices }, ["minItems", "maxItems"])
         }
         _ => return None,
     })
@@ -116,8 +117,8 @@ impl Field {
 
     fn fault(&self, value: &Value) -> Option<String> {
         let offered = |choices: &[Choice], v: &Value| choices.iter().any(|c| json!(c.id) == *v);
-        match (&self.takes, value) {
-            (Takes::Text { pattern, format }, Value::String(text)) => {
+        match (&self.field_type, value) {
+            (FieldType::Text { pattern, format }, Value::String(text)) => {
                 // A pattern that only the agent's dialect understands is the agent's to check.
                 let breaks = |pattern: &str| Regex::new(pattern).is_ok_and(|r| !r.is_match(text));
                 if let Some(pattern) = pattern.as_deref().filter(|pattern| breaks(pattern)) {
@@ -128,23 +129,25 @@ impl Field {
                 }
                 self.out_of_bounds(text.chars().count() as f64, " characters")
             }
-            (Takes::Number, Value::Number(n)) => self.out_of_bounds(n.as_f64()?, ""),
-            (Takes::Integer, Value::Number(n)) if n.is_i64() => self.out_of_bounds(n.as_f64()?, ""),
-            (Takes::Boolean, Value::Bool(_)) => None,
-            (Takes::OneOf { choices }, _) if offered(choices, value) => None,
-            (Takes::AnyOf { choices }, Value::Array(all))
+            (FieldType::Number, Value::Number(n)) => self.out_of_bounds(n.as_f64()?, ""),
+            (FieldType::Integer, Value::Number(n)) if n.is_i64() => {
+                self.out_of_bounds(n.as_f64()?, "")
+            }
+            (FieldType::Boolean, Value::Bool(_)) => None,
+            (FieldType::OneOf { choices }, _) if offered(choices, value) => None,
+            (FieldType::AnyOf { choices }, Value::Array(all))
                 if all.iter().all(|v| offered(choices, v)) =>
             {
                 self.out_of_bounds(all.len() as f64, " of the choices")
             }
-            (Takes::Text { .. }, _) => Some("must be text".to_owned()),
-            (Takes::Number, _) => Some("must be a number".to_owned()),
-            (Takes::Integer, _) => Some("must be a whole number".to_owned()),
-            (Takes::Boolean, _) => Some("must be true or false".to_owned()),
-            (Takes::OneOf { choices }, _) => {
+            (FieldType::Text { .. }, _) => Some("must be text".to_owned()),
+            (FieldType::Number, _) => Some("must be a number".to_owned()),
+            (FieldType::Integer, _) => Some("must be a whole number".to_owned()),
+            (FieldType::Boolean, _) => Some("must be true or false".to_owned()),
+            (FieldType::OneOf { choices }, _) => {
                 Some(format!("must be one of {}", Choice::ids(choices)))
             }
-            (Takes::AnyOf { choices }, _) => {
+            (FieldType::AnyOf { choices }, _) => {
                 Some(format!("must be a list from {}", Choice::ids(choices)))
             }
         }
@@ -159,7 +162,7 @@ impl Field {
     }
 }
 
-/// The rough shape of a format, enough to catch a slip, and its name.
+/// A rough check of a format, as a pattern that catches a typing mistake, and its name.
 fn shape(format: StringFormat) -> Option<(&'static str, &'static str)> {
     Some(match format {
         StringFormat::Email => (r"^[^@\s]+@[^@\s]+$", "an email address"),

@@ -28,7 +28,12 @@ struct Events {
 }
 
 impl Json {
-    fn take(&mut self, line: &str, client: &mut Client) -> Result<(), (Value, serde_json::Error)> {
+    /// Carries out one line. A line that is no operation gives its id, if it has one, and why.
+    fn handle_line(
+        &mut self,
+        line: &str,
+        client: &mut Client,
+    ) -> Result<(), (Value, serde_json::Error)> {
         let mut fields: Map<_, _> =
             serde_json::from_str(line).map_err(|error| (Value::Null, error))?;
         let id = fields.remove("id").unwrap_or_default();
@@ -49,7 +54,9 @@ impl Json {
     fn repeat(&mut self, id: &Value, cursor: u64, client: &Client) {
         let journal = &client.journal;
         let events: Vec<_> = journal.after(cursor).map(|entry| entry.json.as_str()).collect();
-        let (gap, last, events) = (journal.has_gap(cursor), journal.cursor(), events.join(","));
+        let gap = journal.has_gap(cursor);
+        let last = journal.cursor();
+        let events = events.join(",");
         let line = format!(
             r#"{{"event":"events","id":{id},"gap":{gap},"cursor":{last},"events":[{events}]}}"#
         );
@@ -57,7 +64,9 @@ impl Json {
     }
 
     fn catch_up(&mut self, client: &mut Client) {
-        client.journal.take_new().iter().for_each(|entry| self.write(&entry.json));
+        for entry in client.journal.take_new() {
+            self.write(&entry.json);
+        }
     }
 
     fn write(&mut self, line: &str) {
@@ -81,7 +90,7 @@ impl Front for Json {
             match line {
                 Line::Text(text) if text.trim().is_empty() => {}
                 Line::Text(text) => {
-                    if let Err((id, error)) = self.take(&text, client) {
+                    if let Err((id, error)) = self.handle_line(&text, client) {
                         client.refuse(
                             id,
                             Code::InvalidRequest.because(format!("not an operation: {error}")),

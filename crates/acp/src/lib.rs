@@ -2,8 +2,8 @@
 //!
 //! A [`Provider`] says which program to launch. [`run`] launches it and joins three parts:
 //!
-//! - The client makes every judgement and does no I/O of its own. It takes operations and the
-//!   agent's lines, and gives frames for the agent and a journal of events.
+//! - The client makes every decision and does no I/O of its own. It takes operations and the
+//!   agent's lines, and gives messages for the agent and a journal of events.
 //! - A front turns standard input into operations and events into standard output: text for a
 //!   person, or JSON lines for a program. [`Style`] picks one.
 //! - The driver moves the bytes, so that no slow pipe holds up another.
@@ -47,8 +47,8 @@ pub struct Setup {
     pub timeout: Duration,
     /// The stdio MCP server that every conversation is given.
     pub tools: Option<ToolServer>,
-    /// An existing directory in which the user's clients note which conversations they have attached.
-    pub claims: PathBuf,
+    /// An existing directory for the lock files of the conversations that are attached.
+    pub lock_directory: PathBuf,
 }
 
 /// The conversation that a run begins with.
@@ -94,9 +94,29 @@ pub enum Style {
         /// Gives the width of the terminal, which the caller has put in raw mode. Without a
         /// terminal, input is read by lines and output is plain.
         columns: Option<fn() -> usize>,
-        /// Shows all of each tool's output, and the agent's standard error.
-        verbose: bool,
+        /// How much is printed.
+        verbosity: Verbosity,
     },
+}
+
+/// How much of the agent's work is printed as text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Verbosity {
+    /// Long output, diffs and titles are shortened.
+    #[default]
+    Brief,
+    /// All of each tool's output is shown, and the agent's standard error too.
+    Full,
+}
+
+impl Verbosity {
+    /// `brief` for [`Verbosity::Brief`], and otherwise no limit.
+    fn limit(self, brief: usize) -> usize {
+        match self {
+            Self::Brief => brief,
+            Self::Full => usize::MAX,
+        }
+    }
 }
 
 /// Drives an agent over standard input and output until either side ends. The agent's processes
@@ -106,8 +126,8 @@ pub fn run(setup: Setup, style: Style) -> std::io::Result<Ending> {
     let ending = runtime.block_on(async {
         match style {
             Style::Json => driver::drive(setup, json::Json::default()).await,
-            Style::Text { columns, verbose } => {
-                driver::drive(setup, terminal::Terminal::new(columns, verbose)).await
+            Style::Text { columns, verbosity } => {
+                driver::drive(setup, terminal::Terminal::new(columns, verbosity)).await
             }
         }
     });

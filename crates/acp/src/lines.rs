@@ -31,7 +31,8 @@ impl Lines {
             if !self.dropping {
                 self.unfinished.extend_from_slice(content.unwrap_or(piece));
                 if self.unfinished.len() > self.limit {
-                    (self.unfinished, self.dropping) = (Vec::new(), true);
+                    self.unfinished = Vec::new();
+                    self.dropping = true;
                     lines.push(Line::TooLong);
                 }
             }

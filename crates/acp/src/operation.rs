@@ -4,6 +4,8 @@ use agent_client_protocol::v1::schema::{ContentBlock, SessionId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::event::QuestionId;
+
 /// The longest line that is read from the agent or from standard input.
 pub const MAX_LINE: usize = 32 << 20;
 
@@ -49,12 +51,12 @@ pub enum Operation {
         session: Option<SessionId>,
     },
     Answer {
-        question: u64,
+        question: QuestionId,
         answer: Answer,
     },
     /// Turns a form down without cancelling the turn.
     Decline {
-        question: u64,
+        question: QuestionId,
     },
     Quit {},
 }

@@ -63,14 +63,13 @@ impl Options {
     pub fn find(&self, name: &str) -> Result<AgentOption, Refusal> {
         let all = self.all();
         let exact = all.iter().find(|option| option.id == name);
-        exact.or_else(|| all.iter().find(|option| option.is_called(name))).cloned().ok_or_else(
-            || {
-                let ids: Vec<_> = all.iter().map(|option| option.id.as_str()).collect();
-                let offered = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
-                Code::Unsupported
-                    .because(format!("the agent has no option `{name}`; it has {offered}"))
-            },
-        )
+        if let Some(option) = exact.or_else(|| all.iter().find(|option| option.is_called(name))) {
+            return Ok(option.clone());
+        }
+        let ids: Vec<_> = all.iter().map(|option| option.id.as_str()).collect();
+        let offered = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
+        Err(Code::Unsupported
+            .because(format!("the agent has no option `{name}`; it has {offered}")))
     }
 
     /// Notes that the agent is now in this mode.
@@ -121,8 +120,9 @@ fn from_config(option: &SessionConfigOption) -> Option<AgentOption> {
         }
         _ => return None,
     };
-    let (id, name, category) =
-        (option.id.to_string(), option.name.clone(), option.category.clone());
+    let id = option.id.to_string();
+    let name = option.name.clone();
+    let category = option.category.clone();
     Some(AgentOption { id, name, category, current, choices, setter })
 }
 

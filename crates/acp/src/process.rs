@@ -16,7 +16,7 @@ const TERMINATE_WITHIN: Duration = Duration::from_millis(300);
 /// A running agent. Dropping it kills all of its processes.
 pub struct Process {
     child: Child,
-    family: system::Family,
+    tree: system::ProcessTree,
 }
 
 /// The agent's standard streams.
@@ -31,7 +31,7 @@ impl Process {
         let provider = &setup.provider;
         let program = provider
             .program()
-            .ok_or_else(|| EndReason::NotInstalled.because(provider.missing()))?;
+            .ok_or_else(|| EndReason::NotInstalled.because(provider.not_installed_message()))?;
         let mut command = Command::new(&program);
         command.args(&provider.command[1..]).current_dir(&setup.cwd).kill_on_drop(true);
         // With these, Claude Code takes itself for a subprocess of another Claude Code.
@@ -40,7 +40,7 @@ impl Process {
             .env_remove("CLAUDE_CODE_CHILD_SESSION")
             .envs(&provider.env);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (mut child, family) = system::Family::spawn(&mut command).map_err(|error| {
+        let (mut child, tree) = system::ProcessTree::spawn(&mut command).map_err(|error| {
             EndReason::StartFailed.because(format!("cannot run {}: {error}", program.display()))
         })?;
         let piped = "all three streams are piped";
@@ -49,7 +49,7 @@ impl Process {
             stdout: child.stdout.take().expect(piped),
             stderr: child.stderr.take().expect(piped),
         };
-        Ok((Self { child, family }, pipes))
+        Ok((Self { child, tree }, pipes))
     }
 
     /// Completes when the agent's own process has ended.
@@ -58,12 +58,12 @@ impl Process {
     }
 
     /// Gives the agent `grace` to end by itself, then ends it and everything it started. Returns
-    /// its exit status if it needed no help.
+    /// its exit status if it ended by itself.
     pub async fn stop(mut self, grace: Duration) -> Option<ExitStatus> {
         let by_itself = timeout(grace, self.child.wait()).await.ok().and_then(Result::ok);
-        self.family.terminate();
+        self.tree.terminate();
         let _ = timeout(TERMINATE_WITHIN, self.child.wait()).await;
-        drop(self.family);
+        drop(self.tree);
         let _ = timeout(TERMINATE_WITHIN, self.child.wait()).await;
         by_itself
     }
@@ -78,9 +78,9 @@ mod system {
 
     /// The agent's process group. It has its own session too, so that no command it runs can
     /// read the person's keys or write to their terminal behind our back.
-    pub struct Family(Pid);
+    pub struct ProcessTree(Pid);
 
-    impl Family {
+    impl ProcessTree {
         pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
             let detach = || {
                 setsid()?;
@@ -99,7 +99,7 @@ mod system {
         }
     }
 
-    impl Drop for Family {
+    impl Drop for ProcessTree {
         fn drop(&mut self) {
             let _ = kill_process_group(self.0, Signal::KILL);
         }
@@ -122,9 +122,9 @@ mod system {
 
     /// A job object whose processes die when its handle is closed, also by our own death. They
     /// get a hidden console instead of the person's.
-    pub struct Family(OwnedHandle);
+    pub struct ProcessTree(OwnedHandle);
 
-    impl Family {
+    impl ProcessTree {
         pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
             // SAFETY: both arguments may be null, and the result is null or a handle that we own.
             let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null())) };
@@ -135,7 +135,8 @@ mod system {
                 JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK;
             let child = command.creation_flags(CREATE_NO_WINDOW).spawn()?;
             let process = child.raw_handle().ok_or(io::ErrorKind::NotFound)?;
-            let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+            let class = JobObjectExtendedLimitInformation;
+            let size = size_of_val(&limits) as u32;
             // SAFETY: both handles are open, and `limits` is the structure that `class` names.
             let joined = unsafe {
                 SetInformationJobObject(

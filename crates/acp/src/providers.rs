@@ -90,7 +90,7 @@ impl Provider {
     }
 
     /// What to tell someone who lacks the program.
-    pub(crate) fn missing(&self) -> String {
+    pub(crate) fn not_installed_message(&self) -> String {
         let program = self.command.first().map_or("", String::as_str);
         let advice = match self.package {
             Some(_) if program == "npx" => "Install Node.js.".to_owned(),

@@ -127,7 +127,8 @@ impl Access {
         }
         let mut new = String::new();
         if comments_only && !old.trim().is_empty() {
-            // Left alone they would trail the new section, and a setting among them would belong to it.
+            // The comments would otherwise follow the new section, and a setting among them would
+            // fall into `[access]` once it was uncommented.
             document.set_trailing("");
             new = format!("{}\n\n", old.trim_end());
         }

@@ -10,6 +10,8 @@ use oriel_files::Readers;
 use serde::de::DeserializeOwned;
 
 const MAX_BYTES: u64 = 1 << 20;
+/// Linux gives up on a chain of symbolic links at the same length.
+const MAX_LINKS: usize = 40;
 
 /// A settings file that cannot be read, understood or written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,8 +75,8 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, E
 /// followed and permissions are kept; what is created is for this user only.
 pub(crate) fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut path = std::path::absolute(path)?;
-    // By hand, because the link's target need not exist yet.
-    for _ in 0..40 {
+    // Links are followed by hand, because `canonicalize` fails if the target does not exist yet.
+    for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else { break };
         path.pop();
         path.push(target);

@@ -10,7 +10,7 @@ use crate::settings::{environment, some_command};
 
 /// A profile, reduced to what is started on this machine.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "Written")]
+#[serde(try_from = "ProfileTable")]
 pub struct Profile {
     /// The local directory to start in, with `~` expanded.
     pub cwd: Option<PathBuf>,
@@ -46,7 +46,7 @@ impl Profile {
 /// A profile as it stands in the file.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Written {
+struct ProfileTable {
     #[serde(deserialize_with = "some_command")]
     command: Option<Vec<String>>,
     cwd: Option<String>,
@@ -84,12 +84,12 @@ impl TryFrom<String> for Destination {
     }
 }
 
-impl TryFrom<Written> for Profile {
+impl TryFrom<ProfileTable> for Profile {
     type Error = String;
 
-    fn try_from(written: Written) -> Result<Self, String> {
-        let Written { command, cwd, env, allow_agents, ssh, port, identity_file, ssh_options } =
-            written;
+    fn try_from(table: ProfileTable) -> Result<Self, String> {
+        let ProfileTable { command, cwd, env, allow_agents, ssh, port, identity_file, ssh_options } =
+            table;
         let Some(Destination(destination)) = ssh else {
             if port.is_some() || identity_file.is_some() || !ssh_options.is_empty() {
                 return Err(
@@ -104,15 +104,19 @@ impl TryFrom<Written> for Profile {
             });
         };
         let mut argv = vec!["ssh".to_owned(), "-t".to_owned()];
-        argv.extend(port.iter().flat_map(|port| ["-p".into(), port.to_string()]));
-        argv.extend(
-            identity_file
-                .iter()
-                .flat_map(|file| ["-i".into(), expand_home(file).to_string_lossy().into()]),
-        );
-        argv.extend(ssh_options.into_iter().flat_map(|option| ["-o".into(), option]));
+        if let Some(port) = port {
+            argv.extend(["-p".into(), port.to_string()]);
+        }
+        if let Some(file) = identity_file {
+            argv.extend(["-i".into(), expand_home(&file).to_string_lossy().into()]);
+        }
+        for option in ssh_options {
+            argv.extend(["-o".into(), option]);
+        }
         argv.extend(["--".into(), destination]);
-        argv.extend(remote_command(command, cwd, &env));
+        if let Some(line) = remote_command(command, cwd, &env) {
+            argv.push(line);
+        }
         Ok(Self { cwd: None, env: BTreeMap::new(), allow_agents, argv: Some(argv) })
     }
 }
@@ -142,13 +146,15 @@ fn remote_command(
     Some(words.join(" "))
 }
 
-/// One word for a POSIX shell or fish, which reads a backslash even between single quotes.
+/// Quotes `word` for a POSIX shell and for fish. Backslashes go outside the single quotes, because
+/// fish interprets them inside.
 fn quote(word: &str) -> String {
     let escaped =
         word.chars().map(|c| if matches!(c, '\'' | '\\') { format!("'\\{c}'") } else { c.into() });
     format!("'{}'", escaped.collect::<String>())
 }
 
+/// What follows `~/` in a path that starts at the home directory.
 fn below_home(path: &str) -> Option<&str> {
     path.strip_prefix('~')
         .filter(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -156,9 +162,10 @@ fn below_home(path: &str) -> Option<&str> {
 }
 
 fn expand_home(path: &str) -> PathBuf {
-    below_home(path)
-        .zip(std::env::home_dir())
-        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+    match (below_home(path), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
 }
 
 #[cfg(test)]

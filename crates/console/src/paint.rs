@@ -218,7 +218,8 @@ mod tests {
             let mut out = String::new();
             painter.paint(&inner.snapshot(), size, None, &mut out);
             outer.feed(&out);
-            let (inner, outer) = (inner.snapshot(), outer.snapshot());
+            let inner = inner.snapshot();
+            let outer = outer.snapshot();
             assert_eq!(outer.text(), inner.text(), "{out:?}");
             assert_eq!(outer.hash(), inner.hash(), "{out:?}");
         }

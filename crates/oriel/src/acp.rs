@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::ArgGroup;
-use oriel_acp::{Availability, EndReason, Permissions, Provider, Setup, Start, Style, ToolServer};
+use oriel_acp::{
+    Availability, EndReason, Permissions, Provider, Setup, Start, Style, ToolServer, Verbosity,
+};
 use oriel_config::Settings;
 use oriel_console::tty;
-use oriel_protocol::Home;
+use oriel_protocol::{Format, Home};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -105,19 +107,20 @@ pub fn run(args: Args) -> Outcome {
         Ok(oriel_acp::registry(&settings.acp.providers))
     };
     if args.list {
-        return list(&registry()?, args.json);
+        return list(&registry()?, if args.json { Format::Json } else { Format::Text });
     }
     let provider = match &args.provider {
         Some(name) => find(&registry()?, name)?,
         None => Provider::new(&args.command.join(" "), args.command.clone()),
     };
-    let (json, verbose) = (args.json, args.verbose);
+    let json = args.json;
+    let verbosity = if args.verbose { Verbosity::Full } else { Verbosity::Brief };
     let setup = setup(args, provider, &home)?;
     let is_interactive = !json && io::stdin().is_terminal() && io::stdout().is_terminal();
     let raw_mode = is_interactive.then(tty::RawMode::enter).transpose().map_err(Failure::failed)?;
     let columns: fn() -> usize = || tty::size().map_or(80, |size| size.cols.into());
     let columns = raw_mode.is_some().then_some(columns);
-    let style = if json { Style::Json } else { Style::Text { columns, verbose } };
+    let style = if json { Style::Json } else { Style::Text { columns, verbosity } };
     match oriel_acp::run(setup, style).map_err(Failure::failed)? {
         ending if ending.reason == EndReason::Finished => Ok(ExitCode::SUCCESS),
         ending => Err(Failure::failed(ending)),
@@ -147,11 +150,11 @@ fn setup(args: Args, provider: Provider, home: &Home) -> Result<Setup, Failure> 
     Ok(Setup {
         provider,
         cwd: unicode(cwd.components().collect())?.into(),
-        conversation: args
-            .load
-            .map(Start::Load)
-            .or(args.resume.map(Start::Resume))
-            .unwrap_or(Start::New),
+        conversation: match (args.load, args.resume) {
+            (Some(id), _) => Start::Load(id),
+            (_, Some(id)) => Start::Resume(id),
+            _ => Start::New,
+        },
         login: args.login,
         options: named.chain(args.set).collect(),
         prompt: args.prompt,
@@ -162,7 +165,7 @@ fn setup(args: Args, provider: Provider, home: &Home) -> Result<Setup, Failure> 
         },
         timeout: args.timeout.unwrap_or(if downloads { DOWNLOAD_TIMEOUT } else { TIMEOUT }),
         tools: if args.no_mcp { None } else { Some(tools(home)?) },
-        claims: home.private_dir("acp").map_err(|error| {
+        lock_directory: home.private_dir("acp").map_err(|error| {
             Failure::failed(format!("cannot write to {}: {error}", home.state().display()))
         })?,
     })
@@ -186,22 +189,20 @@ fn unicode(path: PathBuf) -> Result<String, Failure> {
     })
 }
 
-fn list(registry: &[Provider], json: bool) -> Outcome {
+fn list(registry: &[Provider], format: Format) -> Outcome {
     let width = registry.iter().map(|provider| provider.name.chars().count()).max().unwrap_or(0);
-    let lines = registry.iter().map(|provider| {
-        let (name, command, availability) =
-            (&provider.name, &provider.command, provider.availability());
+    for provider @ Provider { name, command, .. } in registry {
+        let availability = provider.availability();
+        if format == Format::Json {
+            output::line(json!({"name": name, "state": availability, "command": command}))?;
+            continue;
+        }
         let state = match availability {
-            _ if json => {
-                return json!({"name": name, "state": availability, "command": command})
-                    .to_string();
-            }
             Availability::Installed => "installed",
             Availability::OnDemand => "on demand",
             Availability::Missing => "missing",
         };
-        format!("{name:width$}  {state:9}  {}", command.join(" "))
-    });
-    output::line(lines.collect::<Vec<_>>().join("\n"))?;
+        output::line(format!("{name:width$}  {state:9}  {}", command.join(" ")))?;
+    }
     Ok(ExitCode::SUCCESS)
 }

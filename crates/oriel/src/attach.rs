@@ -64,7 +64,8 @@ fn list(home: &Home) -> Outcome {
     }
     for info in sessions {
         let id = info.name.map_or(info.id.to_string(), |name| format!("{} ({name})", info.id));
-        let (owner, status) = (info.owner.to_string(), info.status.to_string());
+        let owner = info.owner.to_string();
+        let status = info.status.to_string();
         let line = format!("{id:<16} {owner:<7} {status:<15} {:<12} {}", info.foreground, info.cwd);
         output::line(printable(line.trim_end()))?;
     }

@@ -36,9 +36,12 @@ impl Client {
     }
 
     /// The arguments that register `server` for every project of this user.
-    pub fn add(self, server: &[String], oriel_home: Option<&Path>) -> Vec<String> {
+    pub fn add_arguments(self, server: &[String], oriel_home: Option<&Path>) -> Vec<String> {
         let variable = oriel_home.map(|root| format!("ORIEL_HOME={}", root.display()));
-        let env: Vec<&str> = variable.iter().flat_map(|variable| ["--env", variable]).collect();
+        let env = match &variable {
+            Some(variable) => vec!["--env", variable],
+            None => Vec::new(),
+        };
         // `--env` takes any number of values, so another option always follows it.
         let options = match self {
             Self::Claude => [&env[..], &["--scope", "user", NAME, "--"]].concat(),
@@ -54,7 +57,7 @@ impl Client {
     }
 
     /// The arguments that remove a registration, for a client that will not replace one.
-    pub fn remove(self) -> Option<[&'static str; 5]> {
+    pub fn remove_arguments(self) -> Option<[&'static str; 5]> {
         (self == Self::Claude).then_some(["mcp", "remove", "--scope", "user", NAME])
     }
 
@@ -84,7 +87,7 @@ impl Client {
     }
 }
 
-/// Where `PATH` leads for a program. On Windows npm installs scripts, which must be named in full.
+/// Looks for a program in `PATH`. On Windows npm installs scripts, which must be named in full.
 pub fn find_program(name: &str) -> Option<PathBuf> {
     let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
     let path = env::var_os("PATH").unwrap_or_default();

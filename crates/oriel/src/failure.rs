@@ -38,7 +38,9 @@ impl Failure {
 
     /// Prints the message and gives the exit code.
     pub fn report(self) -> ExitCode {
-        self.message.into_iter().for_each(output::note);
+        if let Some(message) = self.message {
+            output::note(message);
+        }
         ExitCode::from(self.code)
     }
 }

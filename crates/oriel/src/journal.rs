@@ -26,6 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let home = Home::from_env()?;
+    // A change in the length or time of a file means that there may be new entries.
     let stamps = || {
         journal::files(&home)
             .map(|file| file.metadata().ok().map(|file| (file.len(), file.modified().ok())))

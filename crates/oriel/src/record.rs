@@ -48,7 +48,8 @@ pub fn run(args: Args) -> Outcome {
     let fail = |error| match error {
         Error::Write(error) => cannot_write(&path, error),
         Error::Script { problem, screen } => {
-            let (steps, path) = (steps.clone().unwrap_or_default(), path.display());
+            let steps = steps.clone().unwrap_or_default();
+            let path = path.display();
             _ = output::line(screen.trim_end());
             Failure::failed(format!(
                 "{}, {problem}. That was the screen; {path} has the rest.",
@@ -65,9 +66,9 @@ pub fn run(args: Args) -> Outcome {
     let (output_file, file) = OutputFile::create(&path)?;
     let recording = Recording::start(Options { command, size, title, script, timeout }, file);
     let recording = recording.map_err(fail)?;
-    let kept = output_file.commit();
+    let committed = output_file.commit();
     let code = recording.finish().map_err(fail)?;
-    kept?;
+    committed?;
     if attended {
         output::note(format!("Recorded to {}.", path.display()));
     }
@@ -75,9 +76,10 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn read_script(path: &Path) -> Result<Script, Failure> {
-    let text = match path.as_os_str() == "-" {
-        true => io::read_to_string(io::stdin()),
-        false => fs::read_to_string(path),
+    let text = if path.as_os_str() == "-" {
+        io::read_to_string(io::stdin())
+    } else {
+        fs::read_to_string(path)
     };
     let name = path.display();
     let text =

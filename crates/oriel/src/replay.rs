@@ -1,16 +1,16 @@
 //! `oriel replay`: plays a recording once, and hands its screens to whichever outputs were asked for.
 
-mod feed;
-mod film;
+mod frames;
 mod golden;
 mod input;
 mod moment;
 mod picture;
 mod progress;
+mod read_ahead;
 mod scrollback;
 mod timeline;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread;
@@ -21,12 +21,13 @@ use oriel_protocol::tools::Screen;
 use oriel_replay::{Entry, Header, Player};
 use oriel_screen::{Size, Snapshot};
 
-use self::feed::Feed;
-use self::film::Film;
-use self::golden::Golden;
+use self::frames::FrameSampler;
+use self::golden::{Golden, GoldenMode};
 use self::input::Input;
 use self::moment::{Moment, Stop};
-use self::picture::Studio;
+use self::picture::Pictures;
+use self::progress::Progress;
+use self::read_ahead::ReadAhead;
 use self::scrollback::Scrollback;
 use self::timeline::Timeline;
 use crate::failure::{Failure, Outcome};
@@ -103,45 +104,58 @@ pub fn run(args: Args) -> Outcome {
     if args.step {
         return step(&args, input);
     }
-    let golden = args.expect.as_deref().map(|path| Golden::new(path, args.update));
+    let mode = if args.update { GoldenMode::Update } else { GoldenMode::Compare };
+    let golden = args.expect.as_deref().map(|path| Golden::new(path, mode));
     let mut printed = Vec::new();
     // A golden's text is compared, not printed.
-    let sink: Box<dyn Write + Send> = match golden.as_ref().is_some_and(Golden::is_text) {
-        true => Box::new(&mut printed),
-        false => Box::new(io::stdout()),
+    let sink: Box<dyn Write + Send> = if golden.as_ref().is_some_and(Golden::is_text) {
+        Box::new(&mut printed)
+    } else {
+        Box::new(io::stdout())
     };
     let mut out = BufWriter::with_capacity(64 << 10, sink);
 
-    // A GIF states its size first, and a time from the end needs the end.
-    let survey = (args.gif.is_some() || args.at.as_ref().is_some_and(Moment::is_from_end))
-        .then(|| input.survey())
-        .transpose()?;
+    // The file is read once beforehand if its largest size or its length must be known: a GIF
+    // states its size first, and a time can count back from the end.
+    let needs_survey = args.gif.is_some() || args.at.as_ref().is_some_and(Moment::is_from_end);
+    let survey = if needs_survey { Some(input.survey()?) } else { None };
     let reader = input.open()?;
-    let (size, header) = (reader.size(), reader.header().clone());
-    let mut studio = Studio::new(&header, args.scale, args.bundled_fonts);
+    let size = reader.size();
+    let header = reader.header().clone();
+    let mut pictures = Pictures::new(&header, &args);
     let mut stop = Stop::new(args.at.as_ref(), survey.map(|survey| survey.end));
-    let mut film = Film::new(&args, &header, survey, &studio)?;
-    let every_screen = film.is_some() || args.timeline;
-    let mut feed = Feed::start(reader, if every_screen { Duration::ZERO } else { stop.unseen() });
+    let mut sampler = FrameSampler::new(&args, &header, survey, &pictures)?;
+    let every_screen = sampler.is_some() || args.timeline;
+    let mut entries =
+        ReadAhead::start(reader, if every_screen { Duration::ZERO } else { stop.hidden_before() });
     let mut player = Player::new(size);
-    let mut progress = input.progress(args.scrollback || args.timeline);
+    let lists = args.scrollback || args.timeline;
+    let mut progress = if lists && io::stdout().is_terminal() {
+        // A progress line would be torn by the listing on the same terminal.
+        Progress::hidden()
+    } else {
+        input.progress()
+    };
     let mut revision = 0;
 
     thread::scope(|scope| {
-        let mut listing = match (args.scrollback, args.timeline) {
-            (true, _) => Listing::Scrollback(Scrollback::start(scope, &mut player, &mut out)),
-            (_, true) => {
-                Listing::Timeline(Timeline::new(&header, args.json, &mut player, &mut out))
-            }
-            _ => Listing::None,
+        let mut listing = if args.scrollback {
+            Listing::Scrollback(Scrollback::start(scope, &mut player, &mut out))
+        } else if args.timeline {
+            Listing::Timeline(Timeline::new(&header, args.json, &mut player, &mut out))
+        } else {
+            Listing::None
         };
-        while let Some(item) = feed.next().map_err(|error| input.fault(error))? {
-            let (time, entry) = (item.time, item.entry());
+        while let Some(item) = entries.next().map_err(|error| input.failure(error))? {
+            let time = item.time;
+            let entry = item.entry();
             if stop.is_before(time) {
                 break;
             }
-            if let Some(film) = film.as_mut().filter(|_| entry.draws()) {
-                film.before_drawing(time, &mut player, &mut studio)?;
+            if entry.draws()
+                && let Some(sampler) = &mut sampler
+            {
+                sampler.before_drawing(time, &mut player, &mut pictures)?;
             }
             listing.play(time, entry, &mut player).map_err(Failure::writing)?;
             revision += item.drawn;
@@ -151,9 +165,11 @@ pub fn run(args: Args) -> Outcome {
             progress.show(item.bytes_read);
         }
         drop(progress);
-        input.warn_if_cut(feed.ending.cut_at);
+        input.warn_if_cut(entries.file_end.cut_at);
         let end = stop.time()?;
-        film.map_or(Ok(()), |film| film.finish(end, &mut player, &mut studio))?;
+        if let Some(sampler) = sampler {
+            sampler.finish(end, &mut player, &mut pictures)?;
+        }
         player.advance(end);
         listing.finish(&mut player).map_err(Failure::writing)
     })?;
@@ -161,27 +177,30 @@ pub fn run(args: Args) -> Outcome {
 
     let quiet = args.png.is_some() || args.gif.is_some() || args.frames.is_some() || args.verify;
     let wanted = golden.as_ref().map_or(!quiet, Golden::is_text) || args.json || args.attributes;
-    if wanted && !args.scrollback && !args.timeline {
+    if wanted && !lists {
         print_screen(&screen, revision, &args, &mut out).map_err(Failure::writing)?;
     }
     out.flush().map_err(Failure::writing)?;
     drop(out);
 
-    let picture = (args.png.is_some() || golden.as_ref().is_some_and(|golden| !golden.is_text()))
-        .then(|| studio.capture(&screen))
-        .transpose()?;
+    let needs_picture =
+        args.png.is_some() || golden.as_ref().is_some_and(|golden| !golden.is_text());
+    let picture = if needs_picture { Some(pictures.capture(&screen)?) } else { None };
     if let (Some(path), Some(png)) = (&args.png, &picture) {
         output_file::write(path, png)?;
     }
-    studio.report_fonts();
-    if (picture.is_some() || golden.is_some()) && !args.scrollback && !args.timeline {
+    pictures.report_fonts();
+    if (picture.is_some() || golden.is_some()) && !lists {
         warn_if_blank(&screen);
     }
     if args.verify {
-        verify(feed.ending.stored_hash.as_deref(), &header, &screen)?;
+        verify(entries.file_end.stored_hash.as_deref(), &header, &screen)?;
     }
     if let Some(golden) = golden {
-        golden.check(picture.as_ref().filter(|_| !golden.is_text()).unwrap_or(&printed))?;
+        match &picture {
+            Some(png) if !golden.is_text() => golden.check(png)?,
+            _ => golden.check(&printed)?,
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -214,11 +233,12 @@ impl Listing<'_> {
 
 fn step(args: &Args, mut input: Input) -> Outcome {
     let no_terminal = |error| Failure::usage(format!("--step needs a terminal: {error}"));
-    let end = args.at.as_ref().filter(|at| at.is_from_end()).map(|_| input.survey()).transpose()?;
-    let mut stop = Stop::new(args.at.as_ref(), end.map(|survey| survey.end));
+    let from_end = args.at.as_ref().is_some_and(Moment::is_from_end);
+    let end = if from_end { Some(input.survey()?.end) } else { None };
+    let mut stop = Stop::new(args.at.as_ref(), end);
     let mut reader = input.open()?;
     let mut stepper = Stepper::new(reader.size()).map_err(no_terminal)?;
-    let mut progress = input.progress(false);
+    let mut progress = input.progress();
     while let Some((time, entry)) = input.next(&mut reader)? {
         stop.is_at(time, entry);
         stepper.push(time, entry);
@@ -226,7 +246,7 @@ fn step(args: &Args, mut input: Input) -> Outcome {
     }
     drop(progress);
     input.warn_if_cut(reader.cut_at());
-    let start = args.at.as_ref().map(|_| stop.time()).transpose()?;
+    let start = if args.at.is_some() { Some(stop.time()?) } else { None };
     stepper.play(start).map_err(no_terminal)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -244,7 +264,9 @@ fn print_screen(
     out.write_all(screen.text().as_bytes())?;
     if args.attributes {
         writeln!(out, "attributes (row:columns style):")?;
-        screen.styled_runs().iter().try_for_each(|run| writeln!(out, "{run}"))?;
+        for run in screen.styled_runs() {
+            writeln!(out, "{run}")?;
+        }
     }
     Ok(())
 }

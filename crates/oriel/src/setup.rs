@@ -32,13 +32,14 @@ pub struct Args {
 
 pub fn run(Args { client, print }: Args) -> Outcome {
     let home = Home::from_env()?;
-    let arguments = client.add(&server()?, home.root());
+    let arguments = client.add_arguments(&server()?, home.root());
     let shown = format!("{} {}", client.program(), shell_words::join(&arguments));
     if print {
         output::line(shown)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let (program, title) = (client.program(), client.title());
+    let program = client.program();
+    let title = client.title();
     let Some(program) = find_program(program) else {
         return Err(Failure::failed(format!(
             "`{program}` is not in PATH. Install {title} and try again, or run:\n  {shown}"
@@ -49,7 +50,7 @@ pub fn run(Args { client, print }: Args) -> Outcome {
     output::line(format!("Registered Oriel with {title}."))?;
 
     let mut access = oriel_config::Access::load(home.settings());
-    if access.observe.min(access.act) == Level::Off && agrees() {
+    if access.observe.min(access.act) == Level::Off && ask_for_access() {
         let at_least_shared = |level: Level| Some(level.max(Level::Shared));
         let change = AccessChange {
             observe: at_least_shared(access.observe),
@@ -89,8 +90,9 @@ fn server() -> Result<Vec<String>, Failure> {
 fn register(client: Client, program: &Path, arguments: &[String]) -> io::Result<()> {
     let add = || Command::new(program).args(arguments).stdin(Stdio::null()).output();
     let mut added = add()?;
-    if let Some(remove) =
-        client.remove().filter(|_| !added.status.success() && client.registered().is_some())
+    if !added.status.success()
+        && client.registered().is_some()
+        && let Some(remove) = client.remove_arguments()
     {
         Command::new(program).args(remove).stdin(Stdio::null()).output()?;
         added = add()?;
@@ -106,8 +108,8 @@ fn register(client: Client, program: &Path, arguments: &[String]) -> io::Result<
     Err(io::Error::other(format!("{}\n{}", added.status, said.trim_end())))
 }
 
-/// Anything but a yes, the end of input included, is a no.
-fn agrees() -> bool {
+/// Asks whether to allow shared access. Any answer but a yes is a no, and so is the end of input.
+fn ask_for_access() -> bool {
     let mut answer = String::new();
     _ = io::stderr().write_all(QUESTION.as_bytes());
     _ = io::stdin().read_line(&mut answer);

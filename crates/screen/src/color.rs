@@ -18,13 +18,15 @@ impl Rgb {
 
     /// Whether light text reads better on it than dark text.
     pub fn is_dark(self) -> bool {
-        299 * u32::from(self.0) + 587 * u32::from(self.1) + 114 * u32::from(self.2) < 128_000
+        let Self(red, green, blue) = self;
+        299 * u32::from(red) + 587 * u32::from(green) + 114 * u32::from(blue) < 128_000
     }
 }
 
 impl fmt::Display for Rgb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{:02x}{:02x}{:02x}", self.0, self.1, self.2)
+        let Self(red, green, blue) = self;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
     }
 }
 

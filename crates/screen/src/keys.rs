@@ -202,7 +202,8 @@ impl FromStr for KeyEvent {
         // The last character always belongs to the key, which may itself be `+`.
         let last = chord.char_indices().next_back().map_or(0, |(index, _)| index);
         let (mods, name) = chord.split_at(chord[..last].rfind('+').map_or(0, |plus| plus + 1));
-        let (mut mods, mut key): (Mods, Key) = (mods.parse()?, name.parse()?);
+        let mut mods: Mods = mods.parse()?;
+        let mut key: Key = name.parse()?;
         let mut text = None;
         if let Key::Char(typed) = key {
             // `A` is a capital, but `Ctrl+C` is only how people write `ctrl+c`.

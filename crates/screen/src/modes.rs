@@ -43,13 +43,13 @@ pub struct Modes {
     pub alternate_screen: bool,
     /// The wheel sends arrow keys on the alternate screen (mode 1007).
     pub alternate_scroll: bool,
-    /// DECCKM.
+    /// The cursor keys send their application sequences (DECCKM).
     pub application_cursor: bool,
-    /// DECKPAM.
+    /// The keypad sends its application sequences (DECKPAM).
     pub application_keypad: bool,
-    /// Mode 2004.
+    /// Pasted text is sent between markers (mode 2004).
     pub bracketed_paste: bool,
-    /// Mode 1004.
+    /// Gaining and losing focus is reported (mode 1004).
     pub focus_reports: bool,
     /// DECSCNM: the default foreground and background are swapped.
     pub reverse_video: bool,

@@ -31,7 +31,10 @@ impl fmt::Display for StyledRun {
         if !self.style.is_empty() {
             write!(f, " {}", self.style)?;
         }
-        self.link.iter().try_for_each(|link| write!(f, " link={link}"))
+        if let Some(link) = &self.link {
+            write!(f, " link={link}")?;
+        }
+        Ok(())
     }
 }
 
@@ -60,10 +63,13 @@ impl Row {
         let mut runs: Vec<StyledRun> = Vec::new();
         let mut previous = None;
         for cell in self.cells() {
-            let look = (cell.span.style, cell.span.link.as_ref().map(|link| &link.uri));
-            let continues = previous.replace(look) == Some(look);
+            let style = cell.span.style;
+            let link = cell.span.link.as_ref().map(|link| &link.uri);
+            let continues = previous.replace((style, link)) == Some((style, link));
+            if style == Style::default() && link.is_none() {
+                continue;
+            }
             match runs.last_mut() {
-                _ if look == (Style::default(), None) => {}
                 Some(run) if continues => {
                     run.width += cell.width;
                     run.text.push_str(cell.text);
@@ -73,8 +79,8 @@ impl Row {
                     col: cell.col,
                     width: cell.width,
                     text: cell.text.into(),
-                    style: look.0.to_string(),
-                    link: look.1.cloned(),
+                    style: style.to_string(),
+                    link: link.cloned(),
                 }),
             }
         }

@@ -24,7 +24,7 @@ pub struct Cursor {
     pub row: u16,
     /// Its column, from 0.
     pub col: u16,
-    /// DECTCEM.
+    /// Whether it is shown (DECTCEM).
     pub visible: bool,
     /// The shape that the program chose; `None` leaves it to the viewer.
     pub shape: Option<CursorShape>,

@@ -61,8 +61,13 @@ impl Style {
     /// Appends the SGR sequence that sets this whole style, whatever the style before it.
     pub fn write_sgr(&self, out: &mut String) {
         out.push_str("\x1b[0");
+        // These follow the order of the bits of `Attrs`.
         let codes = [";1", ";2", ";3", ";5", ";7", ";8", ";9", ";53"];
-        out.extend(self.attrs.iter().flat_map(|a| codes.get(a.bits().ilog2() as usize).copied()));
+        for attribute in self.attrs.iter() {
+            if let Some(code) = codes.get(attribute.bits().ilog2() as usize) {
+                out.push_str(code);
+            }
+        }
         out.push_str(["", ";4", ";4:2", ";4:3", ";4:4", ";4:5"][self.underline as usize]);
         for (base, color) in [(30, self.fg), (40, self.bg)] {
             let _ = match color {

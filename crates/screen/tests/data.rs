@@ -17,14 +17,14 @@ const BOLD: Style = Style {
 
 fn row(cells: &[(&str, Fit, Style)]) -> Row {
     let mut row = Row::default();
-    cells.iter().for_each(|&(text, fit, style)| row.push(text, fit, style, None));
+    for &(text, fit, style) in cells {
+        row.push(text, fit, style, None);
+    }
     row
 }
 
-fn plain(text: &str, wrapped: bool) -> Arc<Row> {
-    let mut row = row(&[(text, Fit::Narrow, Style::default())]);
-    row.wrapped = wrapped;
-    Arc::new(row)
+fn plain(text: &str) -> Row {
+    row(&[(text, Fit::Narrow, Style::default())])
 }
 
 #[test]
@@ -61,7 +61,8 @@ fn wrapped_rows_fit_and_join_into_the_same_line() {
                 line.marks.push(Mark { col: line.width(), kind: MarkKind::Input });
             }
         }
-        let (cols, mut joined) = (rng.u16(2..12), Row::default());
+        let cols = rng.u16(2..12);
+        let mut joined = Row::default();
         for row in line.wrap(cols) {
             assert!(row.width() <= cols.into() && (!row.wrapped || row.width() + 1 >= cols.into()));
             joined.append(&row);
@@ -72,8 +73,10 @@ fn wrapped_rows_fit_and_join_into_the_same_line() {
 
 #[test]
 fn positions_follow_logical_lines() {
+    let mut wrapped = plain("abc");
+    wrapped.wrapped = true;
     let screen = Snapshot {
-        rows: vec![plain("abc", true), plain("d", false), plain("e", false)],
+        rows: [wrapped, plain("d"), plain("e")].map(Arc::new).into(),
         top: Position { line: 7, col: 6 },
         ..Snapshot::blank(Size { cols: 3, rows: 3 })
     };
@@ -96,7 +99,7 @@ fn the_hash_covers_cells_styles_links_and_the_cursor() {
     );
     let mut moved = blank.clone();
     moved.cursor.col = 1;
-    let rows = [Row::clone(&plain("a", false)), row(&[("a", Fit::Narrow, BOLD)]), linked];
+    let rows = [plain("a"), row(&[("a", Fit::Narrow, BOLD)]), linked];
     let screens = rows.map(with).into_iter().chain([moved, blank.clone()]);
     assert_eq!(
         screens.map(|screen| screen.hash()).collect::<std::collections::BTreeSet<_>>().len(),
@@ -117,7 +120,9 @@ fn the_hash_is_taken_over_a_fixed_form() {
 
 #[test]
 fn a_style_is_written_as_one_sgr() {
-    let (mut out, fg, bg) = (String::new(), Color::Indexed(9), Color::Rgb(Rgb(1, 2, 3)));
+    let mut out = String::new();
+    let fg = Color::Indexed(9);
+    let bg = Color::Rgb(Rgb(1, 2, 3));
     Style { fg, bg, underline: Underline::Curly, underline_color: Color::Indexed(4), ..BOLD }
         .write_sgr(&mut out);
     assert_eq!(out, "\x1b[0;1;4:3;91;48;2;1;2;3;58:5:4m");

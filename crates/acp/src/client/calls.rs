@@ -8,6 +8,7 @@ use agent_client_protocol::v1::schema::{
     SessionId, SessionInfo,
 };
 use agent_client_protocol::{Error, ErrorCode, JsonRpcRequest, RawJsonRpcId, RawJsonRpcMessage};
+use oriel_screen::text::excerpt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -15,7 +16,10 @@ use serde_json::{Value, json};
 use super::{Client, Ticket};
 use crate::event::{Agent, Answerer, Choice, EndReason, Event, Source};
 use crate::operation::{Code, Refusal};
-use oriel_screen::text::excerpt;
+
+/// The JSON-RPC id of a request that we sent.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallId(i64);
 
 /// A request, from when it is planned until its response has been dealt with.
 pub struct Call {
@@ -24,13 +28,13 @@ pub struct Call {
     pub purpose: Purpose,
     pub ticket: Ticket,
     /// When the agent last gave a sign of working on it.
-    heard: Instant,
+    last_activity: Instant,
 }
 
 /// What to do with a response.
 pub enum Purpose {
     Initialize,
-    /// `retry` is the call that the agent refused for want of a login.
+    /// `retry` is the call that the agent refused because nobody was logged in.
     Authenticate {
         method: String,
         retry: Option<Box<Call>>,
@@ -47,11 +51,12 @@ pub enum Purpose {
 
 impl Call {
     pub fn new(request: impl JsonRpcRequest + Serialize, purpose: Purpose) -> Self {
-        let (method, params) = (request.method().to_owned(), json!(request));
-        Self { method, params, purpose, ticket: Ticket::Startup, heard: Instant::now() }
+        let method = request.method().to_owned();
+        let params = json!(request);
+        Self { method, params, purpose, ticket: Ticket::Startup, last_activity: Instant::now() }
     }
 
-    /// Prompts and logins take as long as they take.
+    /// Whether the timeout applies. Prompts and logins have no time limit.
     fn is_timed(&self) -> bool {
         !matches!(self.purpose, Purpose::Prompt(_) | Purpose::Authenticate { .. })
     }
@@ -59,7 +64,7 @@ impl Call {
 
 impl Client {
     pub(super) fn initialize(&mut self) {
-        // Only what we serve: no files, no terminals, no login that runs a command.
+        // We advertise only what we serve: not files, terminals or a login that runs a command.
         let served = json!({
             "elicitation": {"form": {}},
             "session": {"configOptions": {"boolean": {}}, "notices": {}},
@@ -72,30 +77,40 @@ impl Client {
     }
 
     pub(super) fn call(&mut self, ticket: Ticket, call: Call) {
-        self.last_call += 1;
-        let frame =
-            RawJsonRpcMessage::request(call.method.clone(), call.params.clone(), self.last_call);
-        self.send(&frame.expect("the parameters are an object"));
-        self.calls.insert(self.last_call, Call { ticket, heard: Instant::now(), ..call });
+        self.last_call = CallId(self.last_call.0 + 1);
+        let message =
+            RawJsonRpcMessage::request(call.method.clone(), call.params.clone(), self.last_call.0);
+        self.send(&message.expect("the parameters are an object"));
+        self.calls.insert(self.last_call, Call { ticket, last_activity: Instant::now(), ..call });
     }
 
-    pub(super) fn send(&mut self, frame: &RawJsonRpcMessage) {
-        serde_json::to_writer(&mut self.outbox, frame).expect("writing to memory cannot fail");
+    pub(super) fn send(&mut self, message: &RawJsonRpcMessage) {
+        serde_json::to_writer(&mut self.outbox, message).expect("writing to memory cannot fail");
         self.outbox.push_back(b'\n');
+    }
+
+    /// Stops waiting for the calls that `which` picks, and gives them, oldest first.
+    pub(super) fn take_calls(&mut self, which: impl Fn(&Call) -> bool) -> Vec<Call> {
+        self.calls.extract_if(.., |_, call| which(call)).map(|(_, call)| call).collect()
     }
 
     /// When the oldest timed call runs out. No time runs out while the person is being asked.
     pub fn deadline(&self) -> Option<Instant> {
-        let heard =
-            self.calls.values().filter(|call| call.is_timed()).map(|call| call.heard).min()?;
-        heard.checked_add(self.setup.timeout).filter(|_| self.questions.is_empty())
+        let last_activity = self
+            .calls
+            .values()
+            .filter(|call| call.is_timed())
+            .map(|call| call.last_activity)
+            .min()?;
+        last_activity.checked_add(self.setup.timeout).filter(|_| self.questions.is_empty())
     }
 
     /// Gives up on the calls that have run out of time.
     pub fn expire(&mut self) {
         let timeout = self.setup.timeout;
-        let late = |_: &i64, call: &mut Call| call.is_timed() && call.heard.elapsed() >= timeout;
-        for (_, call) in self.calls.extract_if(.., late).collect::<Vec<_>>() {
+        for call in
+            self.take_calls(|call| call.is_timed() && call.last_activity.elapsed() >= timeout)
+        {
             let message = format!(
                 "the agent did not answer {} within {} s; --timeout gives it longer",
                 call.method,
@@ -106,13 +121,18 @@ impl Client {
         self.settle();
     }
 
-    /// Starts every call's time anew.
+    /// Restarts every call's timeout.
     pub fn extend_deadlines(&mut self) {
-        self.calls.values_mut().for_each(|call| call.heard = Instant::now());
+        for call in self.calls.values_mut() {
+            call.last_activity = Instant::now();
+        }
     }
 
     pub(super) fn respond(&mut self, id: RawJsonRpcId, response: Result<Value, Error>) {
-        let call = if let RawJsonRpcId::Number(n) = id { self.calls.remove(&n) } else { None };
+        let call = match id {
+            RawJsonRpcId::Number(number) => self.calls.remove(&CallId(number)),
+            _ => None,
+        };
         let Some(call) = call else {
             let id = excerpt(&id.to_string(), 40);
             return self
@@ -142,7 +162,9 @@ impl Client {
             Purpose::Initialize => parse(result).and_then(|response| self.initialized(response)),
             Purpose::Authenticate { method, retry } => {
                 self.journal.push(Event::Authenticated { method });
-                retry.into_iter().for_each(|call| self.retry(*call));
+                if let Some(call) = retry {
+                    self.retry(*call);
+                }
                 Ok(())
             }
             Purpose::Open => match self.opened(result) {
@@ -202,14 +224,15 @@ impl Client {
             let version = json!(response.protocol_version);
             return Err(format!("it chose ACP version {version}, and Oriel speaks version 1"));
         }
-        // The other kind of login has us run a command of the agent's choosing.
+        // Logins of the other kind are left out: they would run a command that the agent chooses.
         let logins = response.auth_methods.iter().filter_map(|method| match method {
-            AuthMethod::Agent(way) => {
-                Some(Choice::new(&way.id, &way.name, way.description.as_deref()))
+            AuthMethod::Agent(login) => {
+                Some(Choice::new(&login.id, &login.name, login.description.as_deref()))
             }
             _ => None,
         });
-        let (agent, capabilities) = (response.agent_info, response.agent_capabilities);
+        let agent = response.agent_info;
+        let capabilities = response.agent_capabilities;
         self.agent = Agent { agent, capabilities, logins: logins.collect() };
         self.journal.push(Event::Initialized(Box::new(self.agent.clone())));
         Ok(())
@@ -224,8 +247,9 @@ impl Client {
         };
         let method = choice.id.clone();
         let asked = self.login_question();
-        let retry =
-            asked.and_then(|index| self.unpark(index, Answerer::Person, Some(choice), Value::Null));
+        let retry = asked.and_then(|index| {
+            self.close_question(index, Answerer::Person, Some(choice), Value::Null)
+        });
         let request = AuthenticateRequest::new(method.clone());
         Ok(Call::new(request, Purpose::Authenticate { method, retry: retry.map(Box::new) }))
     }
@@ -256,8 +280,7 @@ impl Client {
 
     /// Stops waiting for logins, which an agent may never finish.
     pub(super) fn abandon_logins(&mut self) {
-        let login = |_: &i64, call: &mut Call| matches!(call.purpose, Purpose::Authenticate { .. });
-        for (_, call) in self.calls.extract_if(.., login).collect::<Vec<_>>() {
+        for call in self.take_calls(|call| matches!(call.purpose, Purpose::Authenticate { .. })) {
             let error = Code::Cancelled.because("the login was cancelled");
             self.conclude(call.ticket, Err(error.clone()));
             if let Purpose::Authenticate { retry: Some(retry), .. } = call.purpose {

@@ -12,8 +12,8 @@ use agent_client_protocol::v1::schema::{
 use serde_json::Value;
 
 use super::calls::{Call, Purpose, parse};
-use super::claim::Claim;
-use super::turns::{Prompt, Turn};
+use super::lock::ConversationLock;
+use super::turns::{Prompt, TurnState};
 use super::{Client, Ticket};
 use crate::event::{Event, Opening, Source};
 use crate::operation::{Code, Operation, Refusal};
@@ -28,9 +28,9 @@ pub struct Conversation {
     pub options: Options,
     /// The agent's own slash commands.
     pub commands: Vec<AvailableCommand>,
-    pub(super) turn: Turn,
+    pub(super) turn: TurnState,
     pub(super) queue: VecDeque<(Ticket, Prompt)>,
-    claim: Option<Claim>,
+    lock: Option<ConversationLock>,
 }
 
 /// The conversation whose opening is under way. Its updates may come ahead of the response.
@@ -51,8 +51,13 @@ impl Attaching {
     }
 }
 
-fn advertised(is: bool, what: &str) -> Result<(), Refusal> {
-    if is { Ok(()) } else { Err(Code::Unsupported.because(format!("this agent cannot {what}"))) }
+/// Refuses to do `what` unless the agent has advertised that it can.
+fn require_capability(advertised: bool, what: &str) -> Result<(), Refusal> {
+    if advertised {
+        Ok(())
+    } else {
+        Err(Code::Unsupported.because(format!("this agent cannot {what}")))
+    }
 }
 
 impl Client {
@@ -61,21 +66,25 @@ impl Client {
         how: Opening,
         session: Option<SessionId>,
     ) -> Result<Call, Refusal> {
-        let can = &self.agent.capabilities.session_capabilities;
+        let capabilities = &self.agent.capabilities.session_capabilities;
         match how {
             Opening::New => Ok(()),
             Opening::Load => {
-                advertised(self.agent.capabilities.load_session, "load a conversation")
+                require_capability(self.agent.capabilities.load_session, "load a conversation")
             }
-            Opening::Resume => advertised(can.resume.is_some(), "resume a conversation"),
-            Opening::Fork => advertised(can.fork.is_some(), "fork a conversation"),
+            Opening::Resume => {
+                require_capability(capabilities.resume.is_some(), "resume a conversation")
+            }
+            Opening::Fork => require_capability(capabilities.fork.is_some(), "fork a conversation"),
         }?;
         let id = match session {
             Some(session) => session,
             None if how == Opening::Fork => self.conversations[self.attached(None)?].id.clone(),
             None => SessionId::new(""),
         };
-        let (cwd, servers, purpose) = (&self.setup.cwd, self.servers(), Purpose::Open);
+        let cwd = &self.setup.cwd;
+        let servers = self.servers();
+        let purpose = Purpose::Open;
         let call = match how {
             Opening::New => Call::new(NewSessionRequest::new(cwd).mcp_servers(servers), purpose),
             Opening::Load => {
@@ -92,26 +101,24 @@ impl Client {
             id,
             options: Options::default(),
             commands: Vec::new(),
-            turn: Turn::None,
+            turn: TurnState::Idle,
             queue: VecDeque::new(),
-            claim: None,
+            lock: None,
         };
         let mut attaching = Attaching { how, conversation };
         if attaching.is_named() {
             self.refuse_attached(&attaching.conversation.id)?;
-            attaching.conversation.claim = self.claim(&attaching.conversation.id)?;
+            attaching.conversation.lock = self.try_lock(&attaching.conversation.id)?;
         }
         self.attaching = Some(attaching);
         Ok(call)
     }
 
     fn servers(&self) -> Vec<McpServer> {
-        let servers = self.setup.tools.iter().map(|tools| {
-            let env = tools.env.iter().map(|(name, value)| EnvVariable::new(name, value));
-            let server = McpServerStdio::new(&tools.name, &tools.program);
-            McpServer::Stdio(server.args(tools.args.clone()).env(env.collect()))
-        });
-        servers.collect()
+        let Some(tools) = &self.setup.tools else { return Vec::new() };
+        let env = tools.env.iter().map(|(name, value)| EnvVariable::new(name, value));
+        let server = McpServerStdio::new(&tools.name, &tools.program);
+        vec![McpServer::Stdio(server.args(tools.args.clone()).env(env.collect()))]
     }
 
     fn refuse_attached(&self, session: &SessionId) -> Result<(), Refusal> {
@@ -122,14 +129,15 @@ impl Client {
         Err(Code::AlreadyAttached.because(message))
     }
 
-    fn claim(&mut self, session: &SessionId) -> Result<Option<Claim>, Refusal> {
-        match Claim::take(&self.setup, session) {
-            Ok(claim) => Ok(Some(claim)),
+    /// Gives `None` if locks cannot be made at all, which is only logged.
+    fn try_lock(&mut self, session: &SessionId) -> Result<Option<ConversationLock>, Refusal> {
+        match ConversationLock::take(&self.setup, session) {
+            Ok(lock) => Ok(Some(lock)),
             Err(TryLockError::WouldBlock) => Err(Code::AlreadyAttached.because(format!(
                 "conversation {session} is already attached by another `oriel acp`; close it there"
             ))),
             Err(TryLockError::Error(error)) => {
-                let place = self.setup.claims.display();
+                let place = self.setup.lock_directory.display();
                 let message =
                     format!("other clients can attach this conversation too: {place}: {error}");
                 self.log(Source::Client, message);
@@ -146,8 +154,8 @@ impl Client {
             if let Err(refusal) = self.refuse_attached(&id) {
                 return Ok(Err(refusal));
             }
-            // Simple agents number conversations from 1 in every process, so a clash is no fault.
-            attaching.conversation.claim = self.claim(&id).unwrap_or(None);
+            // Simple agents number conversations from 1 in every process, so a clash is not an error.
+            attaching.conversation.lock = self.try_lock(&id).unwrap_or(None);
             attaching.conversation.id = id;
         }
         // All four responses offer options in the same fields.
@@ -159,7 +167,8 @@ impl Client {
             options.modes = offered.modes;
             options.config = offered.config_options.unwrap_or(std::mem::take(&mut options.config));
         });
-        // Agents open every conversation in their default mode, which may allow more.
+        // Agents open every conversation in their default mode, which may allow more than the user
+        // asked for. So the command line's options are set again before anything else is done.
         for (option, value) in self.setup.options.iter().rev() {
             self.waiting.push_front((Ticket::Startup, Operation::set(option, value)));
         }
@@ -170,7 +179,7 @@ impl Client {
         let lost = self.attaching.take().filter(Attaching::is_named);
         let Some(lost) = lost.filter(|_| error.code == Code::AgentError) else {
             self.conclude(ticket, Err(error));
-            // They were meant for the conversation that did not open, not for the one before it.
+            // Prompts that name no conversation were meant for this one, not for the one before it.
             return self.drop_waiting_prompts(|session| session.is_none());
         };
         self.journal
@@ -189,7 +198,7 @@ impl Client {
     }
 
     pub(super) fn close(&mut self, session: Option<SessionId>) -> Result<Call, Refusal> {
-        advertised(
+        require_capability(
             self.agent.capabilities.session_capabilities.close.is_some(),
             "close a conversation",
         )?;
@@ -199,16 +208,17 @@ impl Client {
     }
 
     pub(super) fn closed(&mut self, session: SessionId) {
-        let its =
-            |_: &i64, call: &mut Call| matches!(&call.purpose, Purpose::Prompt(s) if *s == session);
-        for (_, call) in self.calls.extract_if(.., its).collect::<Vec<_>>() {
+        let is_its_prompt =
+            |call: &Call| matches!(&call.purpose, Purpose::Prompt(id) if *id == session);
+        for call in self.take_calls(is_its_prompt) {
             self.fail(call, Code::Cancelled.because("the conversation was closed"));
         }
         self.cancel_turn(&session);
         let was_current = self.current().is_some_and(|current| current.id == session);
         self.conversations.retain(|conversation| conversation.id != session);
         self.journal.push(Event::Closed { session });
-        if let Some(session) = self.current().filter(|_| was_current).map(|c| c.id.clone()) {
+        if was_current && let Some(current) = self.current() {
+            let session = current.id.clone();
             self.journal.push(Event::Switched { session });
         }
     }
@@ -218,7 +228,7 @@ impl Client {
         found: Vec<SessionInfo>,
         cursor: Option<String>,
     ) -> Result<Call, Refusal> {
-        advertised(
+        require_capability(
             self.agent.capabilities.session_capabilities.list.is_some(),
             "list conversations",
         )?;
@@ -248,7 +258,8 @@ impl Client {
         value: &Value,
     ) -> Result<Call, Refusal> {
         let conversation = &self.conversations[self.attached(session)?];
-        let (session, option) = (conversation.id.clone(), conversation.options.find(name)?);
+        let session = conversation.id.clone();
+        let option = conversation.options.find(name)?;
         let value =
             option.value(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))?;
         let value = match option.setter {

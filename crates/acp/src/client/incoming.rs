@@ -7,6 +7,7 @@ use agent_client_protocol::v1::schema::{
 use agent_client_protocol::{
     Error, JsonRpcMessage, RawJsonRpcMessage, RawJsonRpcParams, RawJsonRpcResponse,
 };
+use oriel_screen::text::excerpt;
 use serde_json::Value;
 
 use super::Client;
@@ -14,7 +15,6 @@ use super::calls::parse;
 use crate::event::{Event, Opening, Source};
 use crate::lines::Line;
 use crate::operation::MAX_LINE;
-use oriel_screen::text::excerpt;
 
 impl Client {
     /// Takes one line of the agent's standard output.
@@ -22,9 +22,9 @@ impl Client {
         let skipped = match line {
             Line::Text(text) if text.trim().is_empty() => None,
             Line::Text(text) => match serde_json::from_str(&text) {
-                Ok(frame) => self.dispatch(frame).err(),
+                Ok(message) => self.dispatch(message).err(),
                 Err(_) => {
-                    Some(format!("skipped a line that is no ACP frame: {}", excerpt(&text, 200)))
+                    Some(format!("skipped a line that is no ACP message: {}", excerpt(&text, 200)))
                 }
             },
             Line::TooLong => Some(format!("skipped a line of more than {} MiB", MAX_LINE >> 20)),
@@ -35,21 +35,23 @@ impl Client {
         self.settle();
     }
 
-    /// The error is what to log.
-    fn dispatch(&mut self, frame: RawJsonRpcMessage) -> Result<(), String> {
+    /// Acts on one message. If it is skipped or refused, the error says why, for the log.
+    fn dispatch(&mut self, message: RawJsonRpcMessage) -> Result<(), String> {
         let value = |params: Option<_>| params.map_or(Value::Null, RawJsonRpcParams::into_value);
-        match frame {
+        match message {
             RawJsonRpcMessage::Response(RawJsonRpcResponse::Result { id, result }) => {
                 self.respond(id, Ok(result))
             }
             RawJsonRpcMessage::Response(RawJsonRpcResponse::Error { id, error }) => {
                 self.respond(id, Err(error.into_acp_error()));
             }
-            RawJsonRpcMessage::Notification(note) => {
-                return self.notified(&note.method, value(note.params));
+            RawJsonRpcMessage::Notification(notification) => {
+                return self.notified(&notification.method, value(notification.params));
             }
             RawJsonRpcMessage::Request(request) => {
-                let (id, method, params) = (request.id, &*request.method, value(request.params));
+                let id = request.id;
+                let method = &*request.method;
+                let params = value(request.params);
                 let invalid = |fault| (Error::invalid_params(), fault);
                 let outcome = if RequestPermissionRequest::matches_method(method) {
                     parse(params)
@@ -72,12 +74,12 @@ impl Client {
     fn notified(&mut self, method: &str, params: Value) -> Result<(), String> {
         if SessionNotification::matches_method(method) {
             let kind = excerpt(params["update"]["sessionUpdate"].as_str().unwrap_or("?"), 80);
-            let note = parse(params)
+            let notification = parse(params)
                 .map_err(|_| format!("skipped an unknown or malformed update: {kind}"))?;
-            self.update(note)
+            self.update(notification)
         } else if CancelRequestNotification::matches_method(method) {
-            let note: CancelRequestNotification = parse(params)?;
-            self.withdraw(&note.request_id.into());
+            let notification: CancelRequestNotification = parse(params)?;
+            self.withdraw(&notification.request_id.into());
             Ok(())
         } else {
             let message = format!("skipped an unknown notification: {}", excerpt(method, 80));
@@ -86,9 +88,9 @@ impl Client {
         }
     }
 
-    fn update(&mut self, note: SessionNotification) -> Result<(), String> {
-        let SessionNotification { session_id: session, update, .. } = note;
-        let early = self.position(&session).is_none();
+    fn update(&mut self, notification: SessionNotification) -> Result<(), String> {
+        let SessionNotification { session_id: session, update, .. } = notification;
+        let is_unattached = self.position(&session).is_none();
         let Some(conversation) = self.addressed(&session) else {
             let session = excerpt(&session.0, 80);
             return Err(format!("skipped an update for {session}, which is not attached"));
@@ -105,7 +107,7 @@ impl Client {
                     conversation.commands = new.available_commands.clone();
                 }
                 let history =
-                    early && self.attaching.as_ref().is_some_and(|a| a.how != Opening::New);
+                    is_unattached && self.attaching.as_ref().is_some_and(|a| a.how != Opening::New);
                 if history {
                     self.extend_deadlines();
                 }

@@ -1,13 +1,13 @@
-//! The client: every judgement about what may be sent and what an agent's message means.
+//! The client: it decides what may be sent and what an agent's message means.
 //!
 //! It never waits. Each operation or line is decided at once, in the order of arrival, and leaves
-//! frames in the outbox and events in the journal. What waits for the agent is a [`Call`]; what
-//! waits for the person is a [`Parked`] question.
+//! messages in the outbox and events in the journal. What waits for the agent is a [`Call`]; what
+//! waits for the person is an [`OpenQuestion`].
 
 mod calls;
-mod claim;
 mod conversations;
 mod incoming;
+mod lock;
 mod questions;
 #[cfg(test)]
 mod tests;
@@ -18,14 +18,16 @@ use std::collections::{BTreeMap, VecDeque};
 use agent_client_protocol::v1::schema::SessionId;
 use serde_json::Value;
 
-use crate::event::{Agent, Asks, EndReason, Ending, Event, Opening, Question, Source, Status};
+use crate::event::{
+    Agent, EndReason, Ending, Event, Opening, Question, QuestionId, QuestionKind, Source, Status,
+};
 use crate::journal::Journal;
 use crate::operation::{Code, Operation, Refusal};
 use crate::{Setup, Start};
-use calls::{Call, Purpose};
+use calls::{Call, CallId, Purpose};
 use conversations::Attaching;
 pub use conversations::Conversation;
-use questions::Parked;
+use questions::OpenQuestion;
 
 /// How many operations may wait for their turn, and how many questions may be open.
 const MAX_WAITING: usize = 256;
@@ -38,28 +40,30 @@ pub struct Client {
     /// The current conversation is the last.
     conversations: Vec<Conversation>,
     attaching: Option<Attaching>,
-    calls: BTreeMap<i64, Call>,
-    last_call: i64,
+    calls: BTreeMap<CallId, Call>,
+    last_call: CallId,
     /// Operations that depend on the outcome of a call.
     waiting: VecDeque<(Ticket, Operation)>,
-    questions: Vec<Parked>,
-    last_question: u64,
+    questions: Vec<OpenQuestion>,
+    last_question: QuestionId,
     status: Option<Status>,
     /// The status to show once nothing is going on.
-    at_rest: Status,
+    resting_status: Status,
     /// How to end once all work is done; set when the input has ended.
     finishing: Option<Ending>,
     ending: Option<Ending>,
-    /// Frames that have not been written to the agent yet.
+    /// Messages that have not been written to the agent yet.
     pub outbox: VecDeque<u8>,
     pub journal: Journal,
 }
 
-/// Stands for an operation until it gets its one `done` or `failed`.
+/// Who asked for an operation. It travels with the work, and is used up by the one `done` or
+/// `failed` event that ends it.
 #[derive(Debug)]
 enum Ticket {
     /// A step that the command line asks for, which the run cannot do without.
     Startup,
+    /// An operation from the front, with the id that the front gave it.
     Front(Value),
 }
 
@@ -75,27 +79,32 @@ impl Ticket {
 impl Client {
     /// A client that has begun with `initialize` and has the rest of `setup` lined up.
     pub fn new(setup: Setup) -> Self {
-        let login = setup.login.clone().map(|method| Operation::Authenticate { method });
         let open = match &setup.conversation {
             Start::New => Operation::New {},
             Start::Load(id) => Operation::Load { session: id.clone().into() },
             Start::Resume(id) => Operation::Resume { session: id.clone().into() },
         };
 
-        let steps = login.into_iter().chain([open]).map(|op| (Ticket::Startup, op));
-        let prompt = setup.prompt.as_deref().map(Operation::prompt);
+        let mut waiting = VecDeque::new();
+        if let Some(method) = setup.login.clone() {
+            waiting.push_back((Ticket::Startup, Operation::Authenticate { method }));
+        }
+        waiting.push_back((Ticket::Startup, open));
+        if let Some(text) = &setup.prompt {
+            waiting.push_back((Ticket::Front(Value::Null), Operation::prompt(text)));
+        }
         let mut client = Self {
-            waiting: steps.chain(prompt.map(|op| (Ticket::Front(Value::Null), op))).collect(),
+            waiting,
             setup,
             agent: Agent::default(),
             conversations: Vec::new(),
             attaching: None,
             calls: BTreeMap::new(),
-            last_call: 0,
+            last_call: CallId::default(),
             questions: Vec::new(),
-            last_question: 0,
+            last_question: QuestionId::default(),
             status: None,
-            at_rest: Status::Idle,
+            resting_status: Status::Idle,
             finishing: None,
             ending: None,
             outbox: VecDeque::new(),
@@ -136,7 +145,7 @@ impl Client {
 
     /// Takes the outcome of a command that a front carried out by itself.
     pub fn record(&mut self, outcome: Result<(), Refusal>) {
-        self.at_rest = Status::Idle;
+        self.resting_status = Status::Idle;
         if outcome.is_err() {
             self.conclude(Ticket::Front(Value::Null), outcome);
         }
@@ -155,7 +164,9 @@ impl Client {
         if self.ending.is_none() {
             self.ending = Some(ending);
             let sessions: Vec<_> = self.conversations.iter().map(|c| c.id.clone()).collect();
-            sessions.iter().for_each(|session| self.cancel_turn(session));
+            for session in &sessions {
+                self.cancel_turn(session);
+            }
             self.cancel_questions(|_| true);
         }
     }
@@ -183,7 +194,7 @@ impl Client {
 
     /// The oldest open question.
     pub fn question(&self) -> Option<&Question> {
-        self.questions.first().map(|parked| &parked.question)
+        self.questions.first().map(|open| &open.question)
     }
 
     /// The conversation that operations mean when they name none.
@@ -214,19 +225,20 @@ impl Client {
         }
     }
 
-    /// Whether the meaning of `operation` hangs on a call that is still under way.
+    /// Whether the meaning of `operation` depends on a call that is still under way.
     fn must_wait(&self, operation: &Operation) -> bool {
-        let elsewhere = matches!(operation, Operation::Prompt { session: Some(session), .. }
+        let names_attached_conversation = matches!(operation, Operation::Prompt { session: Some(session), .. }
             if self.position(session).is_some());
-        let decisive = |call: &Call| {
+        let blocks_operations = |call: &Call| {
             !matches!(call.purpose, Purpose::Prompt(_) | Purpose::List { .. } | Purpose::Open)
         };
-        (self.attaching.is_some() && !elsewhere) || self.calls.values().any(decisive)
+        (self.attaching.is_some() && !names_attached_conversation)
+            || self.calls.values().any(blocks_operations)
     }
 
     fn perform(&mut self, ticket: Ticket, operation: Operation) {
         if !self.is_urgent(&operation) {
-            self.at_rest = Status::Idle;
+            self.resting_status = Status::Idle;
         }
         let planned = match operation {
             Operation::Prompt { session, text, content } => {
@@ -267,6 +279,7 @@ impl Client {
         }
     }
 
+    /// Reports how an operation ended. A failed step of the start-up ends the run.
     fn conclude(&mut self, ticket: Ticket, outcome: Result<(), Refusal>) {
         match (ticket, outcome) {
             (Ticket::Startup, Ok(())) => {}
@@ -277,17 +290,19 @@ impl Client {
             }
             (Ticket::Front(id), Ok(())) => self.journal.push(Event::Done { id }),
             (Ticket::Front(id), Err(error)) => {
-                // A slip in answering says nothing of how the turn goes.
-                let slip = error.code == Code::NoSuchQuestion || !self.questions.is_empty();
-                if !slip && error.code != Code::Cancelled {
-                    self.at_rest = Status::Error;
+                // A mistaken answer to a question does not mean that the turn has failed.
+                let is_bad_answer =
+                    error.code == Code::NoSuchQuestion || !self.questions.is_empty();
+                if !is_bad_answer && error.code != Code::Cancelled {
+                    self.resting_status = Status::Error;
                 }
                 self.refuse(id, error);
             }
         }
     }
 
-    /// Moves on whatever can move, and publishes the status. Every entry point ends with this.
+    /// Starts the operations that need wait no longer, ends the run if it is finished, and
+    /// publishes the status. Every entry point ends with this.
     fn settle(&mut self) {
         while self.ending.is_none() {
             if self.waiting.front().is_some_and(|(_, operation)| !self.must_wait(operation)) {
@@ -301,7 +316,7 @@ impl Client {
                 break;
             }
         }
-        self.publish(self.judge_status());
+        self.publish(self.current_status());
     }
 
     fn publish(&mut self, status: Status) {
@@ -312,13 +327,13 @@ impl Client {
 
     /// Nobody is left to answer, so the turns that ask are cancelled.
     fn give_up_questions(&mut self) {
-        let Some(Question { session, message, asks, .. }) = self.question().cloned() else {
+        let Some(Question { session, message, kind, .. }) = self.question().cloned() else {
             return;
         };
-        let advice = match asks {
-            Asks::Permission { .. } => "; --permissions answers for you",
-            Asks::Login { .. } => "; --login names a way to log in",
-            Asks::Form { .. } => "",
+        let advice = match kind {
+            QuestionKind::Permission { .. } => "; --permissions answers for you",
+            QuestionKind::Login { .. } => "; --login names a way to log in",
+            QuestionKind::Form { .. } => "",
         };
         let message = format!("the input ended, so nobody could answer “{message}”{advice}");
         let ending = EndReason::Incomplete.because(message);
@@ -326,18 +341,20 @@ impl Client {
             return self.end(ending);
         }
         self.finishing = Some(ending);
-        session.iter().for_each(|session| self.cancel_turn(session));
+        if let Some(session) = &session {
+            self.cancel_turn(session);
+        }
         self.cancel_questions(|question| question.session == session);
     }
 
-    fn judge_status(&self) -> Status {
+    fn current_status(&self) -> Status {
         let calls = self.calls.values().map(|call| &call.ticket);
         let mut tickets = calls.chain(self.waiting.iter().map(|(ticket, _)| ticket));
         // History that is still arriving must not be taken for the reply to a first prompt.
         let loads = matches!(self.setup.conversation, Start::Load(_));
         match self.question() {
             Some(question) => Status::Blocked { question: question.number },
-            None if !self.is_busy() => self.at_rest,
+            None if !self.is_busy() => self.resting_status,
             None if loads || tickets.any(|t| matches!(t, Ticket::Front(_))) => Status::Working,
             None => Status::Starting,
         }

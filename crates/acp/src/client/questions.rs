@@ -6,22 +6,23 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionRequest, SessionId,
 };
 use agent_client_protocol::{RawJsonRpcId, RawJsonRpcMessage};
+use oriel_screen::text::excerpt;
 use serde_json::{Value, json};
 
 use super::calls::{Call, Purpose, parse};
 use super::{Client, MAX_WAITING};
-use crate::event::{Answerer, Asks, Choice, Event, Question, Source};
+use crate::event::{Answerer, Choice, Event, Question, QuestionId, QuestionKind, Source};
 use crate::operation::{Answer, Code, Refusal};
 use crate::{Permissions, form};
-use oriel_screen::text::excerpt;
 
 /// An open question.
-pub struct Parked {
+pub struct OpenQuestion {
     pub question: Question,
-    waits: Waits,
+    waiter: Waiter,
 }
 
-enum Waits {
+/// Who waits for the answer.
+enum Waiter {
     /// The agent, for the response to this request.
     Agent(RawJsonRpcId),
     /// A call of ours, to be sent again after a login.
@@ -51,12 +52,13 @@ impl Client {
         };
         let message =
             request.tool_call.fields.title.clone().unwrap_or_else(|| "Use a tool".to_owned());
-        let asks = Asks::Permission { tool_call: Box::new(request.tool_call), choices };
-        if let Some(index) = self.park_request(id, Some(request.session_id), message, asks)?
+        let kind = QuestionKind::Permission { tool_call: Box::new(request.tool_call), choices };
+        if let Some(index) =
+            self.open_agents_question(id, Some(request.session_id), message, kind)?
             && let Some(choice) = decided
         {
-            let result = permission(choice.as_ref());
-            self.unpark(index, Answerer::Policy, choice, result);
+            let result = permission_response(choice.as_ref());
+            self.close_question(index, Answerer::Policy, choice, result);
         }
         Ok(())
     }
@@ -76,7 +78,12 @@ impl Client {
         };
         match form::fields(&form.requested_schema, &params["requestedSchema"]["properties"]) {
             Ok(fields) => {
-                self.park_request(id, session, request.message, Asks::Form { fields })?;
+                self.open_agents_question(
+                    id,
+                    session,
+                    request.message,
+                    QuestionKind::Form { fields },
+                )?;
             }
             Err(name) => {
                 let name = excerpt(&name, 40);
@@ -97,16 +104,16 @@ impl Client {
     pub(super) fn ask_login(&mut self, call: Call, message: String) {
         let session =
             if let Purpose::Prompt(session) = &call.purpose { Some(session.clone()) } else { None };
-        let asks = Asks::Login { choices: self.agent.logins.clone() };
-        self.park(Waits::Call(Box::new(call)), session, message, asks);
+        let kind = QuestionKind::Login { choices: self.agent.logins.clone() };
+        self.open_question(Waiter::Call(Box::new(call)), session, message, kind);
     }
 
-    fn park_request(
+    fn open_agents_question(
         &mut self,
         id: RawJsonRpcId,
         session: Option<SessionId>,
         message: String,
-        asks: Asks,
+        kind: QuestionKind,
     ) -> Result<Option<usize>, String> {
         if session.as_ref().is_some_and(|session| self.addressed(session).is_none()) {
             return Err("its conversation is not attached".to_owned());
@@ -114,43 +121,45 @@ impl Client {
         if self.questions.len() >= MAX_WAITING {
             return Err(format!("{MAX_WAITING} questions are open already"));
         }
-        Ok(self.park(Waits::Agent(id), session, message, asks))
+        Ok(self.open_question(Waiter::Agent(id), session, message, kind))
     }
 
-    /// Gives the question's place, unless it crossed a cancel on the way and is closed already.
-    fn park(
+    /// Gives the new question's index. If the agent sent it before it saw our cancel, the question
+    /// is closed at once and has none.
+    fn open_question(
         &mut self,
-        waits: Waits,
+        waiter: Waiter,
         session: Option<SessionId>,
         message: String,
-        asks: Asks,
+        kind: QuestionKind,
     ) -> Option<usize> {
         let late = self.ending.is_some() || session.as_ref().is_some_and(|s| self.is_cancelling(s));
-        self.last_question += 1;
+        self.last_question = self.last_question.next();
         let number = self.last_question;
-        let question = Question { number, session, message, asks };
+        let question = Question { number, session, message, kind };
         self.journal.push(Event::Question(question.clone()));
-        self.questions.push(Parked { question, waits });
+        self.questions.push(OpenQuestion { question, waiter });
         if late {
             self.cancel_questions(|question| question.number == number);
+            return None;
         }
-        (!late).then(|| self.questions.len() - 1)
+        Some(self.questions.len() - 1)
     }
 
     /// Closes a question. The agent gets `result`; a call that waited for a login is given back.
-    pub(super) fn unpark(
+    pub(super) fn close_question(
         &mut self,
         index: usize,
         by: Answerer,
         choice: Option<Choice>,
         result: Value,
     ) -> Option<Call> {
-        let Parked { question, waits } = self.questions.remove(index);
+        let OpenQuestion { question, waiter } = self.questions.remove(index);
         self.journal.push(Event::Answered { question: question.number, by, choice });
         self.extend_deadlines();
-        match waits {
-            Waits::Agent(id) => self.send(&RawJsonRpcMessage::response(id, Ok(result))),
-            Waits::Call(call) => return Some(*call),
+        match waiter {
+            Waiter::Agent(id) => self.send(&RawJsonRpcMessage::response(id, Ok(result))),
+            Waiter::Call(call) => return Some(*call),
         }
         None
     }
@@ -158,63 +167,64 @@ impl Client {
     /// Takes the person's answer, or `None` to decline a form. Picking a login gives its call.
     pub(super) fn answer(
         &mut self,
-        number: u64,
+        number: QuestionId,
         answer: Option<Answer>,
     ) -> Result<Option<Call>, Refusal> {
-        let index = self.questions.iter().position(|parked| parked.question.number == number);
+        let index = self.questions.iter().position(|open| open.question.number == number);
         let index = index.ok_or_else(|| {
             Code::NoSuchQuestion.because(format!("question {number} is not open"))
         })?;
-        let asks = &self.questions[index].question.asks;
-        let (choice, result) = match (asks, answer) {
-            (Asks::Form { .. }, None) => (None, json!({"action": "decline"})),
-            (Asks::Form { fields }, Some(Answer::Form(values))) => {
+        let kind = &self.questions[index].question.kind;
+        let (choice, result) = match (kind, answer) {
+            (QuestionKind::Form { .. }, None) => (None, json!({"action": "decline"})),
+            (QuestionKind::Form { fields }, Some(Answer::Form(values))) => {
                 form::check(fields, &values).map_err(|fault| Code::NotOffered.because(fault))?;
                 (None, json!({"action": "accept", "content": values}))
             }
-            (Asks::Form { .. }, _) => {
+            (QuestionKind::Form { .. }, _) => {
                 return Err(
                     Code::NotOffered.because("a form takes an object with its fields' values")
                 );
             }
             (_, answer) => {
                 let picked = |choice: &&Choice| matches!(&answer, Some(Answer::Choice(id)) if *id == choice.id);
-                let Some(choice) = asks.choices().iter().find(picked).cloned() else {
-                    let offered = Choice::ids(asks.choices());
+                let Some(choice) = kind.choices().iter().find(picked).cloned() else {
+                    let offered = Choice::ids(kind.choices());
                     let message = format!("that answer was not offered; choose from {offered}");
                     return Err(Code::NotOffered.because(message));
                 };
-                if matches!(asks, Asks::Login { .. }) {
+                if matches!(kind, QuestionKind::Login { .. }) {
                     return self.authenticate(choice.id).map(Some);
                 }
-                let result = permission(Some(&choice));
+                let result = permission_response(Some(&choice));
                 (Some(choice), result)
             }
         };
-        self.unpark(index, Answerer::Person, choice, result);
+        self.close_question(index, Answerer::Person, choice, result);
         Ok(None)
     }
 
     pub(super) fn cancel_questions(&mut self, which: impl Fn(&Question) -> bool) {
-        while let Some(index) = self.questions.iter().position(|parked| which(&parked.question)) {
+        while let Some(index) = self.questions.iter().position(|open| which(&open.question)) {
             self.dismiss(index, Answerer::Cancel);
         }
     }
 
     /// The agent no longer wants an answer to this request, but it is still owed a response.
     pub(super) fn withdraw(&mut self, request: &RawJsonRpcId) {
-        let its = |parked: &Parked| matches!(&parked.waits, Waits::Agent(id) if id == request);
-        if let Some(index) = self.questions.iter().position(its) {
+        let is_that_request =
+            |open: &OpenQuestion| matches!(&open.waiter, Waiter::Agent(id) if id == request);
+        if let Some(index) = self.questions.iter().position(is_that_request) {
             self.dismiss(index, Answerer::Agent);
         }
     }
 
     fn dismiss(&mut self, index: usize, by: Answerer) {
-        let result = match self.questions[index].question.asks {
-            Asks::Form { .. } => json!({"action": "cancel"}),
-            _ => permission(None),
+        let result = match self.questions[index].question.kind {
+            QuestionKind::Form { .. } => json!({"action": "cancel"}),
+            _ => permission_response(None),
         };
-        if let Some(call) = self.unpark(index, by, None, result) {
+        if let Some(call) = self.close_question(index, by, None, result) {
             self.fail(
                 call,
                 Code::Cancelled.because("the agent needs a login, and it was cancelled"),
@@ -224,12 +234,12 @@ impl Client {
 
     /// The place of the oldest open question about logging in.
     pub(super) fn login_question(&self) -> Option<usize> {
-        self.questions.iter().position(|parked| matches!(parked.waits, Waits::Call(_)))
+        self.questions.iter().position(|open| matches!(open.waiter, Waiter::Call(_)))
     }
 }
 
 /// The response to a permission request: a choice, or that it was cancelled.
-fn permission(choice: Option<&Choice>) -> Value {
+fn permission_response(choice: Option<&Choice>) -> Value {
     match choice {
         Some(choice) => json!({"outcome": {"outcome": "selected", "optionId": choice.id}}),
         None => json!({"outcome": {"outcome": "cancelled"}}),

@@ -10,8 +10,14 @@ use super::*;
 use crate::lines::Line;
 use crate::{Permissions, Provider};
 
+#[derive(PartialEq)]
+enum Response {
+    Succeeds,
+    MayFail,
+}
+
 /// A client, and what each side is owed.
-struct Game {
+struct Simulation {
     client: Client,
     random: Rng,
     /// The ids of the client's requests that have had no response.
@@ -19,11 +25,11 @@ struct Game {
     /// The ids of the agent's requests, and of operations, that have had no outcome yet.
     requests: BTreeSet<u64>,
     operations: BTreeSet<u64>,
-    questions: BTreeSet<u64>,
+    questions: BTreeSet<QuestionId>,
     last_id: u64,
 }
 
-impl Game {
+impl Simulation {
     fn pick(&mut self, values: Value) -> Value {
         self.random.choice(values.as_array().unwrap()).unwrap().clone()
     }
@@ -33,8 +39,8 @@ impl Game {
     }
 
     fn operate(&mut self) {
-        let (named, question) =
-            (self.session(), self.random.choice(&self.questions).map_or(0, |n| *n));
+        let named = self.session();
+        let question = self.random.choice(&self.questions).copied().unwrap_or_default();
         let session = self.pick(json!([named, null]));
         let answer = self.pick(json!(["yes", "key", "wrong", {}]));
         let operation = self.pick(json!([
@@ -50,22 +56,23 @@ impl Game {
     }
 
     fn ask(&mut self) {
-        let (session, old) = (self.session(), self.random.u64(..=self.last_id));
+        let session = self.session();
+        let old = self.random.u64(..=self.last_id);
         self.last_id += 1;
         let options = json!([{"optionId": "yes", "name": "Yes", "kind": "allow_once"}]);
         let schema = json!({"type": "object", "properties": {}});
-        let frame = self.pick(json!([
+        let message = self.pick(json!([
             {"id": self.last_id, "method": "session/request_permission",
                 "params": {"sessionId": session, "toolCall": {"toolCallId": "t"}, "options": options}},
             {"id": self.last_id, "method": "elicitation/create",
                 "params": {"mode": "form", "requestId": 1, "message": "m", "requestedSchema": schema}},
             {"method": "$/cancel_request", "params": {"requestId": old}},
         ]));
-        self.requests.extend(frame["id"].as_u64());
-        self.send(frame);
+        self.requests.extend(message["id"].as_u64());
+        self.send(message);
     }
 
-    fn respond(&mut self, may_fail: bool) {
+    fn respond(&mut self, response: Response) {
         let Some(&id) = self.random.choice(&self.calls) else { return };
         self.calls.remove(&id);
         let can = json!({"loadSession": true, "sessionCapabilities": {"list": {}, "fork": {}, "close": {}}});
@@ -74,7 +81,7 @@ impl Game {
             "sessionId": self.session(), "sessions": [], "stopReason": "end_turn",
         });
         let code = self.pick(json!([-32000, -32603]));
-        let fails = may_fail && self.random.u8(..3) == 0;
+        let fails = response == Response::MayFail && self.random.u8(..3) == 0;
         self.send(if fails {
             json!({"id": id, "error": {"code": code, "message": "no"}})
         } else {
@@ -82,20 +89,20 @@ impl Game {
         });
     }
 
-    fn send(&mut self, mut frame: Value) {
-        frame["jsonrpc"] = "2.0".into();
-        self.client.receive(Line::Text(frame.to_string()));
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        self.client.receive(Line::Text(message.to_string()));
     }
 
     /// Crosses off what the client has settled. Nothing may be settled twice.
     fn account(&mut self) {
         let written: Vec<u8> = self.client.outbox.drain(..).collect();
-        for frame in serde_json::Deserializer::from_slice(&written).into_iter::<Value>() {
-            let frame = frame.unwrap();
-            match (frame["id"].as_u64(), frame["method"].is_string()) {
+        for message in serde_json::Deserializer::from_slice(&written).into_iter::<Value>() {
+            let message = message.unwrap();
+            match (message["id"].as_u64(), message["method"].is_string()) {
                 (Some(id), true) => assert!(self.calls.insert(id)),
-                (Some(id), false) => assert!(self.requests.remove(&id), "{frame}"),
-                (None, _) => assert_eq!(frame["method"], "session/cancel"),
+                (Some(id), false) => assert!(self.requests.remove(&id), "{message}"),
+                (None, _) => assert_eq!(message["method"], "session/cancel"),
             }
         }
         for entry in self.client.journal.take_new() {
@@ -120,11 +127,11 @@ impl Game {
 
 #[test]
 fn every_operation_request_and_question_is_settled_exactly_once() {
-    let claims = tempfile::tempdir().unwrap();
+    let lock_directory = tempfile::tempdir().unwrap();
     for seed in 0..150 {
         let client = Client::new(Setup {
             provider: Provider::new("test", Vec::new()),
-            cwd: claims.path().into(),
+            cwd: lock_directory.path().into(),
             conversation: Start::New,
             login: None,
             options: Vec::new(),
@@ -132,35 +139,43 @@ fn every_operation_request_and_question_is_settled_exactly_once() {
             permissions: [Permissions::Ask, Permissions::Ask, Permissions::Deny][seed % 3],
             timeout: Duration::from_secs(3600),
             tools: None,
-            claims: claims.path().into(),
+            lock_directory: lock_directory.path().into(),
         });
-        let (calls, requests, operations, questions) = Default::default();
         let random = Rng::with_seed(seed as u64);
-        let mut game = Game { client, random, calls, requests, operations, questions, last_id: 0 };
+        let mut simulation = Simulation {
+            client,
+            random,
+            calls: BTreeSet::new(),
+            requests: BTreeSet::new(),
+            operations: BTreeSet::new(),
+            questions: BTreeSet::new(),
+            last_id: 0,
+        };
         for step in 0..120 {
-            game.account();
-            match game.random.u8(..8) {
-                _ if step < 2 => game.respond(false),
-                0..3 => game.operate(),
-                3 => game.ask(),
-                _ => game.respond(true),
+            simulation.account();
+            match simulation.random.u8(..8) {
+                _ if step < 2 => simulation.respond(Response::Succeeds),
+                0..3 => simulation.operate(),
+                3 => simulation.ask(),
+                _ => simulation.respond(Response::MayFail),
             }
         }
         if seed % 2 == 0 {
             // With an agent that answers, the end of the input must bring all work to an end.
-            game.client.finish();
-            game.account();
-            while game.client.ending().is_none() {
-                assert!(!game.calls.is_empty(), "seed {seed} waits for nothing");
-                game.respond(false);
-                game.account();
+            simulation.client.finish();
+            simulation.account();
+            while simulation.client.ending().is_none() {
+                assert!(!simulation.calls.is_empty(), "seed {seed} waits for nothing");
+                simulation.respond(Response::Succeeds);
+                simulation.account();
             }
-            let had_none = game.client.conversations.is_empty();
-            assert!(had_none || game.operations.is_empty(), "seed {seed} ended early");
+            let had_none = simulation.client.conversations.is_empty();
+            assert!(had_none || simulation.operations.is_empty(), "seed {seed} ended early");
         }
-        game.client.ended(EndReason::AgentExited.because("gone"));
-        game.account();
-        let owed = [&game.operations, &game.requests, &game.questions];
+        simulation.client.ended(EndReason::AgentExited.because("gone"));
+        simulation.account();
+        assert_eq!(simulation.questions, BTreeSet::new(), "seed {seed}");
+        let owed = [&simulation.operations, &simulation.requests];
         assert!(owed.iter().all(|ids| ids.is_empty()), "seed {seed}: {owed:?}");
     }
 }

@@ -14,8 +14,8 @@ use crate::operation::{Code, Operation, Refusal};
 
 /// Where a conversation's turn stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Turn {
-    None,
+pub enum TurnState {
+    Idle,
     Running,
     /// The agent has been told to stop, and has not yet said that it did.
     Cancelling,
@@ -41,14 +41,16 @@ impl Client {
             Err(refusal) => return self.conclude(ticket, Err(refusal)),
         };
         let conversation = &mut self.conversations[index];
-        if conversation.turn != Turn::None {
-            let (session, position) = (conversation.id.clone(), conversation.queue.len() + 1);
+        if conversation.turn != TurnState::Idle {
+            let session = conversation.id.clone();
+            let position = conversation.queue.len() + 1;
             self.journal.push(Event::Queued { id: ticket.id(), session, position });
         }
         conversation.queue.push_back((ticket, prompt));
         self.start_turn(index);
     }
 
+    /// Checks a prompt, and gives the index of the conversation that it is for.
     fn admit(&self, session: Option<SessionId>, prompt: &Prompt) -> Result<usize, Refusal> {
         if prompt.text.trim().is_empty() && prompt.content.is_empty() {
             return Err(Code::InvalidRequest.because("the prompt is empty"));
@@ -76,10 +78,10 @@ impl Client {
     /// Sends the next prompt in the queue, unless a turn is under way.
     fn start_turn(&mut self, index: usize) {
         let conversation = &mut self.conversations[index];
-        if conversation.turn == Turn::None
+        if conversation.turn == TurnState::Idle
             && let Some((ticket, Prompt { text, mut content })) = conversation.queue.pop_front()
         {
-            conversation.turn = Turn::Running;
+            conversation.turn = TurnState::Running;
             let session = conversation.id.clone();
             if !text.is_empty() {
                 content.insert(0, ContentBlock::Text(TextContent::new(&text)));
@@ -108,7 +110,7 @@ impl Client {
             outcome => outcome.map(|response| response.stop_reason),
         };
         if let Ok(stop_reason) = stop {
-            self.at_rest = match stop_reason {
+            self.resting_status = match stop_reason {
                 StopReason::Cancelled => Status::Idle,
                 StopReason::Refusal => Status::Error,
                 _ => Status::Done,
@@ -121,7 +123,7 @@ impl Client {
         }
         self.conclude(ticket, stop.map(drop));
         if let Some(index) = self.position(session) {
-            self.conversations[index].turn = Turn::None;
+            self.conversations[index].turn = TurnState::Idle;
             self.start_turn(index);
         }
     }
@@ -136,7 +138,9 @@ impl Client {
             Err(_) => None,
         };
         self.drop_waiting_prompts(|session| session.map_or(!named, |s| Some(s) == target.as_ref()));
-        target.iter().for_each(|session| self.cancel_turn(session));
+        if let Some(session) = &target {
+            self.cancel_turn(session);
+        }
         if !named {
             let attached: Vec<_> = self.conversations.iter().map(|c| Some(c.id.clone())).collect();
             self.cancel_questions(|question| !attached.contains(&question.session));
@@ -148,14 +152,16 @@ impl Client {
     pub(super) fn cancel_turn(&mut self, session: &SessionId) {
         if let Some(index) = self.position(session) {
             let queued = std::mem::take(&mut self.conversations[index].queue);
-            if self.conversations[index].turn == Turn::Running {
-                self.conversations[index].turn = Turn::Cancelling;
+            if self.conversations[index].turn == TurnState::Running {
+                self.conversations[index].turn = TurnState::Cancelling;
                 let cancel = CancelNotification::new(session.clone());
-                let frame =
+                let message =
                     RawJsonRpcMessage::notification(cancel.method().to_owned(), json!(cancel));
-                self.send(&frame.expect("the parameters are an object"));
+                self.send(&message.expect("the parameters are an object"));
             }
-            queued.into_iter().for_each(|(ticket, _)| self.conclude(ticket, Err(never_sent())));
+            for (ticket, _) in queued {
+                self.conclude(ticket, Err(never_sent()));
+            }
         }
         self.cancel_questions(|question| question.session.as_ref() == Some(session));
     }
@@ -175,7 +181,7 @@ impl Client {
     /// Whether the agent has yet to confirm a cancel in this conversation.
     pub fn is_cancelling(&self, session: &SessionId) -> bool {
         self.position(session)
-            .is_some_and(|index| self.conversations[index].turn == Turn::Cancelling)
+            .is_some_and(|index| self.conversations[index].turn == TurnState::Cancelling)
     }
 }
 

@@ -1,29 +1,41 @@
 //! The lines that begin with a slash. Those that are not ours go to the agent, which has its own.
 
-use super::screen::{Ink, Screen};
+use agent_client_protocol::v1::schema::AvailableCommand;
+use oriel_screen::text::excerpt;
+
+use super::screen::{Screen, TextStyle};
 use crate::client::Client;
 use crate::event::{Choice, Event, Source};
 use crate::operation::{Code, Operation, Refusal};
 use crate::options::AgentOption;
-use oriel_screen::text::excerpt;
 
-/// Each command's name, its arguments and what it does.
-const COMMANDS: &[(&str, &str, &str)] = &[
-    ("model", "[NAME]", "Show or choose the model"),
-    ("mode", "[NAME]", "Show or choose the mode"),
-    ("set", "[OPTION [VALUE]]", "Show or set any option that the agent offers"),
-    ("new", "", "Start a new conversation"),
-    ("list", "", "List the agent's conversations in this directory"),
-    ("load", "ID", "Bring one back and show its history"),
-    ("resume", "ID", "Bring one back without showing its history"),
-    ("fork", "[ID]", "Go on in a copy of a conversation"),
-    ("switch", "[ID]", "Show the attached conversations, or go to one"),
-    ("close", "[ID]", "Close a conversation"),
-    ("login", "[METHOD]", "Show the ways to log in, or use one"),
-    ("cancel", "", "Stop the turn, like Esc and Ctrl+C"),
-    ("log", "", "Show what was skipped, and the agent's standard error"),
-    ("help", "", "Show this"),
-    ("quit", "", "Leave, like Ctrl+D"),
+struct Command {
+    name: &'static str,
+    /// What follows the name, as the help shows it.
+    arguments: &'static str,
+    help: &'static str,
+}
+
+const fn command(name: &'static str, arguments: &'static str, help: &'static str) -> Command {
+    Command { name, arguments, help }
+}
+
+const COMMANDS: &[Command] = &[
+    command("model", "[NAME]", "Show or choose the model"),
+    command("mode", "[NAME]", "Show or choose the mode"),
+    command("set", "[OPTION [VALUE]]", "Show or set any option that the agent offers"),
+    command("new", "", "Start a new conversation"),
+    command("list", "", "List the agent's conversations in this directory"),
+    command("load", "ID", "Bring one back and show its history"),
+    command("resume", "ID", "Bring one back without showing its history"),
+    command("fork", "[ID]", "Go on in a copy of a conversation"),
+    command("switch", "[ID]", "Show the attached conversations, or go to one"),
+    command("close", "[ID]", "Close a conversation"),
+    command("login", "[METHOD]", "Show the ways to log in, or use one"),
+    command("cancel", "", "Stop the turn, like Esc and Ctrl+C"),
+    command("log", "", "Show what was skipped, and the agent's standard error"),
+    command("help", "", "Show this"),
+    command("quit", "", "Leave, like Ctrl+D"),
 ];
 
 const LOG_LINES: usize = 100;
@@ -33,20 +45,24 @@ pub fn recognize(line: &str) -> Option<(&'static str, &str)> {
     let line = line.trim().strip_prefix('/').filter(|line| !line.contains('\n'))?;
     let (word, arguments) = line.split_once(' ').unwrap_or((line, ""));
     let word = if word == "exit" { "quit" } else { word };
-    let (name, ..) = COMMANDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(word))?;
-    Some((name, arguments.trim()))
+    let command = COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(word))?;
+    Some((command.name, arguments.trim()))
 }
 
-/// What can be added to `draft` without ruling out any command that begins with it.
-pub fn complete(draft: &str, client: &Client) -> String {
-    let Some(start) = draft.strip_prefix('/') else { return String::new() };
-    let agents = client.current().into_iter().flat_map(|c| &c.commands).map(|c| c.name.as_str());
-    let names = COMMANDS.iter().map(|&(name, ..)| name).chain(agents);
+/// What can be added to `typed` without ruling out any command that begins with it.
+pub fn complete(typed: &str, client: &Client) -> String {
+    let Some(start) = typed.strip_prefix('/') else { return String::new() };
+    let agents = agents_commands(client).iter().map(|command| command.name.as_str());
+    let names = COMMANDS.iter().map(|command| command.name).chain(agents);
     let endings = names.filter_map(|name| Some(name.strip_prefix(start)?.to_owned() + " "));
     let shared = |a: String, b: String| {
         a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect()
     };
     endings.reduce(shared).unwrap_or_default()
+}
+
+fn agents_commands(client: &Client) -> &[AvailableCommand] {
+    client.current().map_or(&[], |conversation| &conversation.commands)
 }
 
 /// Gives the operation that a command stands for, or prints what it asks to see.
@@ -57,7 +73,10 @@ pub fn run(
     screen: &mut Screen,
 ) -> Result<Option<Operation>, Refusal> {
     let given = (!arguments.is_empty()).then(|| arguments.to_owned().into());
-    let takes = COMMANDS.iter().find(|command| command.0 == name).map_or("", |command| command.1);
+    let takes = COMMANDS
+        .iter()
+        .find(|command| command.name == name)
+        .map_or("", |command| command.arguments);
     let usage = || Code::InvalidRequest.because(format!("usage: /{name} {takes}"));
     if takes.is_empty() && given.is_some() {
         return Err(usage());
@@ -87,8 +106,10 @@ fn show(name: &str, arguments: &str, client: &Client, screen: &mut Screen) -> Re
         "help" => help(client, screen),
         "log" => log(client, screen),
         "login" if client.agent().logins.is_empty() => {
-            screen
-                .line(Ink::Plain, "This agent offers no login here. Use its own program for that.");
+            screen.line(
+                TextStyle::Plain,
+                "This agent offers no login here. Use its own program for that.",
+            );
         }
         "login" => print_choices(&client.agent().logins, "", screen),
         "switch" => {
@@ -108,10 +129,10 @@ fn show(name: &str, arguments: &str, client: &Client, screen: &mut Screen) -> Re
                 option => vec![open.options.find(option)?],
             };
             if options.is_empty() {
-                screen.line(Ink::Plain, "This agent offers no options.");
+                screen.line(TextStyle::Plain, "This agent offers no options.");
             }
             for AgentOption { id, name, current, choices, .. } in options {
-                screen.line(Ink::Bold, &format!("{name} ({id})"));
+                screen.line(TextStyle::Bold, &format!("{name} ({id})"));
                 print_choices(&choices, &current, screen);
             }
         }
@@ -124,25 +145,29 @@ fn print_choices(choices: &[Choice], current: &str, screen: &mut Screen) {
     for Choice { id, name, description, .. } in choices {
         let mark = if id == current { '*' } else { ' ' };
         let description = description.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
-        screen.line(Ink::Plain, format!("{mark} {id:width$}  {name}{description}").trim_end());
+        screen
+            .line(TextStyle::Plain, format!("{mark} {id:width$}  {name}{description}").trim_end());
     }
 }
 
 fn help(client: &Client, screen: &mut Screen) {
-    for (name, takes, does) in COMMANDS {
-        screen.line(Ink::Plain, &format!("  {:24}{does}", format!("/{name} {takes}")));
+    for Command { name, arguments, help } in COMMANDS {
+        screen.line(TextStyle::Plain, &format!("  {:24}{help}", format!("/{name} {arguments}")));
     }
     screen.line(
-        Ink::Dim,
+        TextStyle::Dim,
         "  Shift+Enter or Alt+Enter adds a line. Prompts sent during a turn wait for it.",
     );
-    let agents = client.current().map_or(&[][..], |conversation| &conversation.commands);
+    let agents = agents_commands(client);
     if !agents.is_empty() {
-        screen.line(Ink::Bold, "The agent's commands (begin with // where a name is also above)");
+        screen.line(
+            TextStyle::Bold,
+            "The agent's commands (begin with // where a name is also above)",
+        );
     }
     for command in agents {
         screen.line(
-            Ink::Plain,
+            TextStyle::Plain,
             &format!("  /{:22} {}", command.name, excerpt(&command.description, 70)),
         );
     }
@@ -156,9 +181,9 @@ fn log(client: &Client, screen: &mut Screen) {
     });
     let lines: Vec<_> = lines.collect();
     if lines.is_empty() {
-        screen.line(Ink::Plain, "The log is empty.");
+        screen.line(TextStyle::Plain, "The log is empty.");
     }
     for (source, message) in &lines[lines.len().saturating_sub(LOG_LINES)..] {
-        screen.lines(Ink::Plain, source, message);
+        screen.lines(TextStyle::Plain, source, message);
     }
 }

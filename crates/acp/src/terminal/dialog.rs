@@ -4,10 +4,10 @@
 use agent_client_protocol::v1::schema::PermissionOptionKind;
 use serde_json::{Map, Value};
 
-use super::screen::{Ink, Screen};
+use super::screen::{Screen, TextStyle};
 use super::tools::Tools;
-use crate::event::{Asks, Choice, Question};
-use crate::form::{Field, Takes};
+use crate::event::{Choice, Question, QuestionKind};
+use crate::form::{Field, FieldType};
 use crate::operation::{Answer, Operation};
 
 pub struct Dialog {
@@ -29,13 +29,13 @@ impl Dialog {
         if std::mem::replace(&mut self.is_introduced, true) {
             return;
         }
-        if let Asks::Permission { tool_call, .. } = &self.question.asks {
+        if let QuestionKind::Permission { tool_call, .. } = &self.question.kind {
             let title = tools.present((**tool_call).clone(), screen);
             self.question.message = title;
         } else {
-            tools.release(screen);
+            tools.print_held(screen);
             screen.paragraph();
-            screen.line(Ink::Yellow, &self.question.message);
+            screen.line(TextStyle::Yellow, &self.question.message);
         }
     }
 
@@ -44,19 +44,21 @@ impl Dialog {
         if self.asked_at.is_some() {
             return;
         }
-        match (self.current_field(), &self.question.asks) {
+        match (self.current_field(), &self.question.kind) {
             (Some(field), _) => {
-                screen.line(Ink::Bold, &field.title);
-                field.description.iter().for_each(|text| screen.lines(Ink::Plain, "  ", text));
+                screen.line(TextStyle::Bold, &field.title);
+                if let Some(description) = &field.description {
+                    screen.lines(TextStyle::Plain, "  ", description);
+                }
                 list(choices(field), screen);
                 screen.lines(
-                    Ink::Dim,
+                    TextStyle::Dim,
                     "  ",
                     &format!("{} /decline turns the form down.", advice(field)),
                 );
             }
-            (None, Asks::Form { .. }) => screen.line(Ink::Dim, "  Yes or no?"),
-            (None, asks) => list(asks.choices(), screen),
+            (None, QuestionKind::Form { .. }) => screen.line(TextStyle::Dim, "  Yes or no?"),
+            (None, kind) => list(kind.choices(), screen),
         }
         self.asked_at = Some(screen.writes);
     }
@@ -67,7 +69,7 @@ impl Dialog {
     }
 
     pub fn label(&self) -> String {
-        match self.question.asks.choices().len() {
+        match self.question.kind.choices().len() {
             0 => "Answer: ".to_owned(),
             1 => "Choose 1: ".to_owned(),
             count => format!("Choose 1-{count}: "),
@@ -75,39 +77,46 @@ impl Dialog {
     }
 
     /// Takes one line. It gives an operation once the answer is whole.
-    pub fn take(&mut self, line: &str, screen: &mut Screen) -> Option<Operation> {
-        let (question, word) = (self.question.number, line.trim());
+    pub fn handle_line(&mut self, line: &str, screen: &mut Screen) -> Option<Operation> {
+        let question = self.question.number;
+        let word = line.trim();
         let answer = |answer| Some(Operation::Answer { question, answer });
-        let Asks::Form { fields } = &self.question.asks else {
-            return answer(Answer::Choice(pick(self.question.asks.choices(), word)))
-                .filter(|_| !word.is_empty());
+        let QuestionKind::Form { fields } = &self.question.kind else {
+            if word.is_empty() {
+                return None;
+            }
+            return answer(Answer::Choice(pick(self.question.kind.choices(), word)));
         };
         if word.eq_ignore_ascii_case("/decline") {
             return Some(Operation::Decline { question });
         }
         let Some(field) = fields.get(self.field) else {
-            return match yes_or_no(word)? {
-                true => answer(Answer::Form(Map::new())),
-                false => Some(Operation::Decline { question }),
+            return if yes_or_no(word)? {
+                answer(Answer::Form(Map::new()))
+            } else {
+                Some(Operation::Decline { question })
             };
         };
         let value = if word.is_empty() { field.default.clone() } else { read(field, word) };
         let value = Some(value).filter(|value| !value.is_null());
         if let Err(fault) = field.check(value.as_ref()) {
-            screen.line(Ink::Red, &fault);
+            screen.line(TextStyle::Red, &fault);
             return None;
         }
-        screen.lines(Ink::Plain, "  → ", if word.is_empty() { "(default)" } else { word });
-        self.values.extend(value.map(|value| (field.name.clone(), value)));
+        screen.lines(TextStyle::Plain, "  → ", if word.is_empty() { "(default)" } else { word });
+        if let Some(value) = value {
+            self.values.insert(field.name.clone(), value);
+        }
         if self.field + 1 < fields.len() {
-            (self.field, self.asked_at) = (self.field + 1, None);
+            self.field += 1;
+            self.asked_at = None;
             return None;
         }
         answer(Answer::Form(self.values.clone()))
     }
 
     fn current_field(&self) -> Option<&Field> {
-        let Asks::Form { fields } = &self.question.asks else { return None };
+        let QuestionKind::Form { fields } = &self.question.kind else { return None };
         fields.get(self.field)
     }
 }
@@ -118,24 +127,24 @@ fn list(choices: &[Choice], screen: &mut Screen) {
             choice.description.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
         // One line each, so that a name cannot pass for another entry.
         let entry = format!("  {}. {}{description}", index + 1, choice.name);
-        screen.line(Ink::Plain, &entry.replace('\n', " "));
+        screen.line(TextStyle::Plain, &entry.replace('\n', " "));
     }
 }
 
 fn choices(field: &Field) -> &[Choice] {
-    match &field.takes {
-        Takes::OneOf { choices } | Takes::AnyOf { choices } => choices,
+    match &field.field_type {
+        FieldType::OneOf { choices } | FieldType::AnyOf { choices } => choices,
         _ => &[],
     }
 }
 
 fn advice(field: &Field) -> String {
-    let what = match field.takes {
-        Takes::Text { .. } => "Type your answer.",
-        Takes::Number | Takes::Integer => "Type a number.",
-        Takes::Boolean => "Yes or no?",
-        Takes::OneOf { .. } => "Choose one.",
-        Takes::AnyOf { .. } => "Choose any, with commas between them.",
+    let what = match field.field_type {
+        FieldType::Text { .. } => "Type your answer.",
+        FieldType::Number | FieldType::Integer => "Type a number.",
+        FieldType::Boolean => "Yes or no?",
+        FieldType::OneOf { .. } => "Choose one.",
+        FieldType::AnyOf { .. } => "Choose any, with commas between them.",
     };
     match &field.default {
         Value::Null if field.required => what.to_owned(),
@@ -146,12 +155,12 @@ fn advice(field: &Field) -> String {
 
 /// The value that `text` stands for, or the text itself for the field to refuse.
 fn read(field: &Field, text: &str) -> Value {
-    let value = match &field.takes {
-        Takes::Text { .. } => None,
-        Takes::Number | Takes::Integer => text.parse().ok().map(Value::Number),
-        Takes::Boolean => yes_or_no(text).map(Value::Bool),
-        Takes::OneOf { choices } => Some(pick(choices, text).into()),
-        Takes::AnyOf { choices } => {
+    let value = match &field.field_type {
+        FieldType::Text { .. } => None,
+        FieldType::Number | FieldType::Integer => text.parse().ok().map(Value::Number),
+        FieldType::Boolean => yes_or_no(text).map(Value::Bool),
+        FieldType::OneOf { choices } => Some(pick(choices, text).into()),
+        FieldType::AnyOf { choices } => {
             Some(text.split(',').map(|word| pick(choices, word.trim())).collect())
         }
     };

@@ -18,14 +18,15 @@ use oriel_input::{Edit, Motion};
 use serde_json::Value;
 use termstate_core::{Kind, State};
 
+use crate::Verbosity;
 use crate::client::Client;
 use crate::driver::Front;
-use crate::event::{Asks, EndReason, Ending, Event, Status};
+use crate::event::{EndReason, Ending, Event, QuestionId, QuestionKind, Status};
 use crate::lines::{Line, Lines};
 use crate::operation::{Code, MAX_LINE, Operation, too_long};
 use editor::Editor;
 use keys::{KeyReader, PromptKey};
-use screen::{Footer, Ink, InputLine, Screen};
+use screen::{Footer, InputLine, Screen, TextStyle};
 use transcript::Transcript;
 
 /// An Escape that nothing follows for this long is the key.
@@ -38,15 +39,23 @@ pub struct Terminal {
     keys: KeyReader,
     last_input: Instant,
     editor: Editor,
-    /// The question that was open when the draft was begun. A draft begun before a question
-    /// stays a prompt, so that its last letters cannot become an answer.
-    draft_answers: Option<u64>,
+    /// The question that was open when the person began this line. A line begun before a
+    /// question stays a prompt, so that its last letters cannot become an answer.
+    answering: Option<QuestionId>,
     /// How often Ctrl+C has been pressed during the work that is under way.
     interrupts: u8,
     status: Status,
     /// Whether `status` has yet to be reported.
     is_unreported: bool,
     last_error: String,
+}
+
+/// What a line that is not a command counts as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LineRole {
+    Prompt,
+    /// The answer to the open question, or a prompt if there is none.
+    Answer,
 }
 
 struct Script {
@@ -57,7 +66,7 @@ struct Script {
 }
 
 impl Terminal {
-    pub fn new(columns: Option<fn() -> usize>, verbose: bool) -> Self {
+    pub fn new(columns: Option<fn() -> usize>, verbosity: Verbosity) -> Self {
         let script = || Script {
             lines: Lines::new(MAX_LINE),
             unread: VecDeque::new(),
@@ -65,12 +74,12 @@ impl Terminal {
             has_failed: false,
         };
         Self {
-            transcript: Transcript::new(Screen::new(columns), verbose),
+            transcript: Transcript::new(Screen::new(columns), verbosity),
             script: columns.is_none().then(script),
             keys: KeyReader::default(),
             last_input: Instant::now(),
             editor: Editor::default(),
-            draft_answers: None,
+            answering: None,
             interrupts: 0,
             status: Status::Starting,
             is_unreported: false,
@@ -78,14 +87,14 @@ impl Terminal {
         }
     }
 
-    fn open_question(&self) -> Option<u64> {
+    fn open_question(&self) -> Option<QuestionId> {
         self.transcript.dialogs.front().map(|dialog| dialog.question.number)
     }
 
     fn press(&mut self, key: PromptKey, client: &mut Client) {
         let is_blank = self.editor.text().is_empty();
         if is_blank {
-            self.draft_answers = self.open_question();
+            self.answering = self.open_question();
         }
         match key {
             PromptKey::Text(text) if self.editor.text().len() + text.len() <= MAX_LINE => {
@@ -101,10 +110,12 @@ impl Terminal {
                 .insert(&commands::complete(self.editor.line.before_cursor(), client)),
             PromptKey::Enter => {
                 let line = self.editor.take();
-                if self.draft_answers.is_none() {
+                if self.answering.is_none() {
                     self.editor.remember(&line);
                 }
-                self.submit(&line, self.draft_answers.is_some(), client);
+                let role =
+                    if self.answering.is_some() { LineRole::Answer } else { LineRole::Prompt };
+                self.submit(&line, role, client);
             }
             PromptKey::Escape if client.is_busy() => {
                 client.operate(Value::Null, Operation::Cancel { session: None })
@@ -116,14 +127,14 @@ impl Terminal {
         }
     }
 
-    /// Ctrl+C cancels the turn, or else clears the draft. Insisting leaves.
+    /// Ctrl+C cancels the turn, or else clears the line. A third press during one turn ends the run.
     fn interrupt(&mut self, client: &mut Client) {
         if !client.is_busy() && !self.editor.text().is_empty() {
             let line = self.editor.take();
             return self.editor.remember(&line);
         }
         if !client.is_busy() {
-            return self.transcript.say(Ink::Dim, "Ctrl+D or /quit leaves.");
+            return self.transcript.say(TextStyle::Dim, "Ctrl+D or /quit leaves.");
         }
         self.interrupts += 1;
         if self.interrupts > 2 || self.status == Status::Starting {
@@ -131,7 +142,7 @@ impl Terminal {
         }
         if self.interrupts == 2 {
             self.transcript.say(
-                Ink::Yellow,
+                TextStyle::Yellow,
                 "The agent has not stopped yet. Another Ctrl+C ends it and leaves.",
             );
         }
@@ -139,13 +150,15 @@ impl Terminal {
     }
 
     /// Acts on a whole line: a command, an answer or a prompt.
-    fn submit(&mut self, line: &str, is_answer: bool, client: &mut Client) {
+    fn submit(&mut self, line: &str, role: LineRole, client: &mut Client) {
         let Transcript { dialogs, screen, .. } = &mut self.transcript;
         let operation = if let Some((name, arguments)) = commands::recognize(line) {
             self.transcript.echo(line.trim());
             commands::run(name, arguments, client, &mut self.transcript.screen)
-        } else if let Some(dialog) = dialogs.front_mut().filter(|_| is_answer) {
-            Ok(dialog.take(line, screen))
+        } else if role == LineRole::Answer
+            && let Some(dialog) = dialogs.front_mut()
+        {
+            Ok(dialog.handle_line(line, screen))
         } else {
             let text = line.strip_prefix('/').filter(|rest| commands::recognize(rest).is_some());
             Ok((!line.trim().is_empty()).then(|| Operation::prompt(text.unwrap_or(line))))
@@ -182,16 +195,18 @@ impl Terminal {
         if let Some(dialog) = self.transcript.dialogs.front_mut() {
             dialog.ask(&mut self.transcript.screen);
         }
-        // Half an answer to a question that is gone is no answer to the next.
-        if self.draft_answers.is_some() && self.draft_answers != self.open_question() {
+        // What was typed for a question that has closed must not answer the next one.
+        if self.answering.is_some() && self.answering != self.open_question() {
             self.editor.take();
-            self.draft_answers = None;
+            self.answering = None;
         }
     }
 
     fn note_failure(&mut self, message: &str) {
         message.clone_into(&mut self.last_error);
-        self.script.iter_mut().for_each(|script| script.has_failed = true);
+        if let Some(script) = &mut self.script {
+            script.has_failed = true;
+        }
     }
 
     /// `working` is reported before the text that follows it, and every other state after the
@@ -200,24 +215,28 @@ impl Terminal {
         if self.is_unreported {
             self.draw();
         }
-        (self.status, self.is_unreported) = (status, true);
+        self.status = status;
+        self.is_unreported = true;
         if status == Status::Working {
             self.report();
         } else {
             self.interrupts = 0;
-            self.transcript.tools.release(&mut self.transcript.screen);
+            self.transcript.tools.print_held(&mut self.transcript.screen);
         }
     }
 
+    /// Reports the status to the terminal, if it has changed.
     fn report(&mut self) {
+        if !std::mem::take(&mut self.is_unreported) {
+            return;
+        }
         let question = self.transcript.dialogs.front().map(|dialog| &dialog.question);
         let (state, kind, message) = match (self.status, question) {
-            _ if !std::mem::take(&mut self.is_unreported) => return,
             (Status::Blocked { .. }, Some(question)) => {
-                let kind = match question.asks {
-                    Asks::Permission { .. } => Kind::Permission,
-                    Asks::Form { .. } => Kind::Question,
-                    Asks::Login { .. } => Kind::Auth,
+                let kind = match question.kind {
+                    QuestionKind::Permission { .. } => Kind::Permission,
+                    QuestionKind::Form { .. } => Kind::Question,
+                    QuestionKind::Login { .. } => Kind::Auth,
                 };
                 (State::Blocked, Some(kind), question.message.as_str())
             }
@@ -236,7 +255,7 @@ impl Terminal {
         let is_blank = self.editor.text().is_empty();
         let input = |label: String| Some(InputLine { label, editor: &self.editor.line });
         let footer = match dialogs.front() {
-            Some(dialog) if is_blank || self.draft_answers.is_some() => Footer {
+            Some(dialog) if is_blank || self.answering.is_some() => Footer {
                 hint: dialog
                     .is_displaced(screen)
                     .then(|| format!("Still open: {}", dialog.question.message)),
@@ -272,7 +291,7 @@ impl Terminal {
         while client.ending().is_none() && (!client.is_busy() || self.open_question().is_some()) {
             let Some(script) = &mut self.script else { return };
             match script.unread.pop_front() {
-                Some(Line::Text(line)) => self.submit(&line, true, client),
+                Some(Line::Text(line)) => self.submit(&line, LineRole::Answer, client),
                 Some(Line::TooLong) => client.refuse(Value::Null, too_long()),
                 None if script.has_ended => return client.finish(),
                 None => return,

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::screen::{Ink, Screen};
+use super::screen::{Screen, TextStyle};
+use crate::Verbosity;
 
 const HEAD_LINES: usize = 12;
 const TAIL_LINES: usize = 12;
@@ -23,11 +24,12 @@ static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
 /// One tool call's output.
 #[derive(Default)]
 pub struct Output {
-    /// Whether nothing is left out.
-    in_full: bool,
+    verbosity: Verbosity,
+    /// The first [`SIGNATURE_BYTES`] that were received.
     start: String,
     received: usize,
     unfinished: String,
+    /// The lines that are ready to be printed.
     head: Vec<String>,
     lines: usize,
     tail: VecDeque<String>,
@@ -35,8 +37,8 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(in_full: bool) -> Self {
-        Self { in_full, ..Self::default() }
+    pub fn new(verbosity: Verbosity) -> Self {
+        Self { verbosity, ..Self::default() }
     }
 
     pub fn append(&mut self, text: &str) {
@@ -58,7 +60,8 @@ impl Output {
             Some(new) => self.append(new),
             None => {
                 self.end_line();
-                (self.start, self.received) = (String::new(), 0);
+                self.start = String::new();
+                self.received = 0;
                 self.append(all);
             }
         }
@@ -74,22 +77,27 @@ impl Output {
         self.head.extend(self.tail.drain(..));
     }
 
-    /// What has arrived was shown in another way.
+    /// Drops the lines that have arrived, because they were shown in another way.
     pub fn skip(&mut self) {
-        *self =
-            Self { start: self.start.clone(), received: self.received, ..Self::new(self.in_full) };
+        *self = Self {
+            start: self.start.clone(),
+            received: self.received,
+            ..Self::new(self.verbosity)
+        };
     }
 
     pub fn is_empty(&self) -> bool {
         self.received == 0
     }
 
-    pub fn has_news(&self) -> bool {
+    pub fn has_unprinted(&self) -> bool {
         !self.head.is_empty()
     }
 
     pub fn print(&mut self, screen: &mut Screen) {
-        self.head.drain(..).for_each(|line| screen.lines(Ink::Dim, "  ", &line));
+        for line in self.head.drain(..) {
+            screen.lines(TextStyle::Dim, "  ", &line);
+        }
     }
 
     fn end_line(&mut self) {
@@ -100,11 +108,11 @@ impl Output {
         // A progress bar redraws itself after a carriage return; its last state is enough.
         let last_state = raw.trim_end_matches(['\r', '\n']).rsplit('\r').next().unwrap_or_default();
         let mut line = DECORATION.replace_all(last_state, "").into_owned();
-        if !self.in_full && line.len() > MAX_LINE_BYTES {
+        if line.len() > self.verbosity.limit(MAX_LINE_BYTES) {
             line.replace_range(line.floor_char_boundary(MAX_LINE_BYTES).., "…");
         }
         self.lines += 1;
-        if self.in_full || self.lines <= HEAD_LINES {
+        if self.lines <= self.verbosity.limit(HEAD_LINES) {
             self.head.push(line);
         } else {
             self.tail.push_back(line);

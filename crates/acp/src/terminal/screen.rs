@@ -1,4 +1,4 @@
-//! The only writer of escape sequences. Everything else hands it text, which it makes inert.
+//! The only writer of escape sequences. Everything else hands it text, whose controls it shows.
 //!
 //! The transcript is printed once and wrapped by the terminal, so it scrolls, reflows and is
 //! searched like any program's output. Below it is a small footer that is redrawn in place.
@@ -15,13 +15,13 @@ use unicode_width::UnicodeWidthStr;
 /// Saves the title, and asks for bracketed paste and for keys that cannot be confused.
 const ENTER: &str = "\x1b[22;2t\x1b[?2004h\x1b[>1u";
 const LEAVE: &str = "\x1b[<u\x1b[?2004l\x1b[23;2t";
-/// The most rows of a draft, or of an unfinished line above it, that the footer shows.
+/// The most rows of the input line, or of an unfinished line above it, that the footer shows.
 const MAX_ROWS: usize = 6;
 /// More bytes than those rows can show.
 const VISIBLE_BYTES: usize = 8 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
+pub enum TextStyle {
     Plain,
     Bold,
     Dim,
@@ -48,8 +48,15 @@ pub struct InputLine<'a> {
 /// A footer as drawn.
 #[derive(Default, PartialEq)]
 struct Drawn {
-    rows: Vec<(Ink, String)>,
-    cursor: (usize, usize),
+    rows: Vec<(TextStyle, String)>,
+    cursor: Place,
+}
+
+/// A cell of the footer, counted from 0.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Place {
+    row: usize,
+    column: usize,
 }
 
 pub struct Screen {
@@ -58,7 +65,7 @@ pub struct Screen {
     has_color: bool,
     out: String,
     /// Transcript that has not been printed yet. Each piece ends at or before a line's end.
-    pending: Vec<(Ink, String)>,
+    pending: Vec<(TextStyle, String)>,
     /// How many line feeds the transcript ends with.
     line_feeds: usize,
     /// Whether the terminal's cursor follows an unfinished line.
@@ -84,39 +91,42 @@ impl Screen {
         }
     }
 
-    /// Goes on where the transcript ends.
-    pub fn write(&mut self, ink: Ink, text: &str) {
+    /// Adds text where the transcript ends, without starting a line.
+    pub fn write(&mut self, style: TextStyle, text: &str) {
         for piece in show_controls(text).split_inclusive('\n') {
             self.line_feeds = match piece {
                 "\n" => self.line_feeds + 1,
                 _ => usize::from(piece.ends_with('\n')),
             };
-            self.pending.push((ink, piece.to_owned()));
+            self.pending.push((style, piece.to_owned()));
             self.writes += 1;
         }
     }
 
     /// Writes whole lines, each after `indent`.
-    pub fn lines(&mut self, ink: Ink, indent: &str, text: &str) {
+    pub fn lines(&mut self, style: TextStyle, indent: &str, text: &str) {
         self.end_line();
-        for line in text.lines().chain(text.is_empty().then_some("")) {
-            self.write(ink, &format!("{indent}{line}\n"));
+        if text.is_empty() {
+            self.write(style, &format!("{indent}\n"));
+        }
+        for line in text.lines() {
+            self.write(style, &format!("{indent}{line}\n"));
         }
     }
 
-    pub fn line(&mut self, ink: Ink, text: &str) {
-        self.lines(ink, "", text);
+    pub fn line(&mut self, style: TextStyle, text: &str) {
+        self.lines(style, "", text);
     }
 
     pub fn end_line(&mut self) {
         if self.line_feeds == 0 {
-            self.write(Ink::Plain, "\n");
+            self.write(TextStyle::Plain, "\n");
         }
     }
 
     /// Leaves one blank line.
     pub fn paragraph(&mut self) {
-        self.write(Ink::Plain, &"\n".repeat(2_usize.saturating_sub(self.line_feeds)));
+        self.write(TextStyle::Plain, &"\n".repeat(2_usize.saturating_sub(self.line_feeds)));
     }
 
     pub fn set_title(&mut self, title: &str) {
@@ -135,7 +145,9 @@ impl Screen {
         if !message.is_empty() {
             report = report.msg(&message);
         }
-        if let Some(report) = report.build().ok().filter(|_| self.is_terminal) {
+        if self.is_terminal
+            && let Ok(report) = report.build()
+        {
             let _ = write!(self.out, "{report}");
         }
     }
@@ -151,7 +163,7 @@ impl Screen {
     pub fn draw(&mut self, footer: &Footer) {
         let columns = self.columns.map(|columns| columns().max(20));
         let has_input = columns.is_some() && footer.input.is_some();
-        // Under a draft an unfinished line cannot grow in place, so it joins the footer.
+        // Above the input line an unfinished line cannot grow in place, so it joins the footer.
         let whole =
             self.pending.iter().rposition(|(_, text)| text.ends_with('\n')).map_or(0, |at| at + 1);
         let unfinished: String =
@@ -171,19 +183,21 @@ impl Screen {
             return;
         }
         self.erase_footer(columns.unwrap_or(1));
-        ready.iter().for_each(|(ink, text)| self.print(*ink, text));
+        for (style, text) in &ready {
+            self.print(*style, text);
+        }
         self.is_mid_line = was_mid_line && drawn.rows.is_empty();
-        for (index, (ink, row)) in drawn.rows.iter().enumerate() {
+        for (index, (style, row)) in drawn.rows.iter().enumerate() {
             if index > 0 || was_mid_line {
-                self.print(Ink::Plain, "\n");
+                self.print(TextStyle::Plain, "\n");
             }
-            self.print(*ink, row);
+            self.print(*style, row);
         }
         if let Some((_, last)) = drawn.rows.last()
-            && drawn.cursor != (drawn.rows.len() - 1, last.width())
+            && drawn.cursor != (Place { row: drawn.rows.len() - 1, column: last.width() })
         {
-            self.move_up(drawn.rows.len() - 1 - drawn.cursor.0);
-            let _ = write!(self.out, "\x1b[{}G", drawn.cursor.1 + 1);
+            self.move_up(drawn.rows.len() - 1 - drawn.cursor.row);
+            let _ = write!(self.out, "\x1b[{}G", drawn.cursor.column + 1);
         }
         self.drawn = drawn;
     }
@@ -202,7 +216,7 @@ impl Screen {
     }
 
     fn erase_footer(&mut self, columns: usize) {
-        let Drawn { rows, cursor: (row, column) } = std::mem::take(&mut self.drawn);
+        let Drawn { rows, cursor: Place { row, column } } = std::mem::take(&mut self.drawn);
         if !rows.is_empty() {
             // If the terminal has been narrowed since, it has wrapped these rows.
             let above: usize =
@@ -218,20 +232,20 @@ impl Screen {
         }
     }
 
-    fn print(&mut self, ink: Ink, text: &str) {
+    fn print(&mut self, style: TextStyle, text: &str) {
         let line = text.trim_end_matches('\n');
-        let style = match ink {
-            Ink::Plain => "",
-            Ink::Bold => "1",
-            Ink::Dim => "2",
-            Ink::Thought => "2;3",
-            Ink::Red => "31",
-            Ink::Green => "32",
-            Ink::Yellow => "1;33",
-            Ink::Cyan => "36",
+        let sgr = match style {
+            TextStyle::Plain => "",
+            TextStyle::Bold => "1",
+            TextStyle::Dim => "2",
+            TextStyle::Thought => "2;3",
+            TextStyle::Red => "31",
+            TextStyle::Green => "32",
+            TextStyle::Yellow => "1;33",
+            TextStyle::Cyan => "36",
         };
-        if self.has_color && !style.is_empty() && !line.is_empty() {
-            let _ = write!(self.out, "\x1b[{style}m{line}\x1b[m");
+        if self.has_color && !sgr.is_empty() && !line.is_empty() {
+            let _ = write!(self.out, "\x1b[{sgr}m{line}\x1b[m");
         } else {
             self.out.push_str(line);
         }
@@ -247,14 +261,19 @@ fn lay_out(unfinished: &str, footer: &Footer, width: usize) -> Drawn {
     if !unfinished.is_empty() {
         let all = wrap(unfinished, width);
         rows.extend(
-            all[all.len().saturating_sub(MAX_ROWS)..].iter().map(|row| (Ink::Plain, row.clone())),
+            all[all.len().saturating_sub(MAX_ROWS)..]
+                .iter()
+                .map(|row| (TextStyle::Plain, row.clone())),
         );
     }
     if let Some(hint) = &footer.hint {
-        rows.push((Ink::Dim, wrap(&excerpt(hint, width), width).swap_remove(0)));
+        rows.push((TextStyle::Dim, wrap(&excerpt(hint, width), width).swap_remove(0)));
     }
     let Some(InputLine { label, editor }) = &footer.input else {
-        let cursor = rows.last().map_or((0, 0), |(_, row)| (rows.len() - 1, row.width()));
+        let cursor = rows.last().map_or(Place::default(), |(_, row)| Place {
+            row: rows.len() - 1,
+            column: row.width(),
+        });
         return Drawn { rows, cursor };
     };
     let before = editor.before_cursor();
@@ -262,17 +281,20 @@ fn lay_out(unfinished: &str, footer: &Footer, width: usize) -> Drawn {
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(VISIBLE_BYTES))..];
     let before = show_controls(&format!("{label}{before}"));
     let after = show_controls(&after[..after.floor_char_boundary(VISIBLE_BYTES)]);
-    let (up_to_cursor, all) = (wrap(&before, width), wrap(&(before.clone() + &after), width));
+    let up_to_cursor = wrap(&before, width);
+    let all = wrap(&(before.clone() + &after), width);
     let row = (up_to_cursor.len() - 1).min(all.len() - 1);
     let first = (row + 1).saturating_sub(MAX_ROWS);
-    let cursor = (rows.len() + row - first, up_to_cursor[row].width());
-    rows.extend(all.into_iter().skip(first).take(MAX_ROWS).map(|row| (Ink::Plain, row)));
+    let cursor = Place { row: rows.len() + row - first, column: up_to_cursor[row].width() };
+    rows.extend(all.into_iter().skip(first).take(MAX_ROWS).map(|row| (TextStyle::Plain, row)));
     Drawn { rows, cursor }
 }
 
 /// At least one row, none wider than `width`.
 fn wrap(text: &str, width: usize) -> Vec<String> {
-    let (mut rows, mut row, mut used) = (Vec::new(), String::new(), 0);
+    let mut rows = Vec::new();
+    let mut row = String::new();
+    let mut used = 0;
     for grapheme in text.replace('\t', "    ").graphemes(true) {
         if grapheme == "\n" || used + grapheme.width() > width {
             rows.push(std::mem::take(&mut row));

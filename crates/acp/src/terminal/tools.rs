@@ -7,27 +7,29 @@ use std::time::Duration;
 use agent_client_protocol::v1::schema::{
     Diff, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate,
 };
+use oriel_screen::text::excerpt;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::output::Output;
-use super::screen::{Ink, Screen};
-use super::transcript::words;
-use oriel_screen::text::excerpt;
+use super::screen::{Screen, TextStyle};
+use super::transcript::content_text;
+use crate::Verbosity;
 
 /// How many calls are remembered for later updates.
 const MAX_CALLS: usize = 128;
+const MAX_TITLE_CHARS: usize = 300;
 const MAX_DIFF_LINES: usize = 60;
 /// After this, a diff is correct but may not be the shortest.
 const DIFF_TIME: Duration = Duration::from_millis(100);
 
 /// The latest tool calls.
 pub struct Tools {
-    calls: VecDeque<Call>,
-    verbose: bool,
+    calls: VecDeque<ToolCallState>,
+    verbosity: Verbosity,
 }
 
-struct Call {
+struct ToolCallState {
     id: ToolCallId,
     title: String,
     status: ToolCallStatus,
@@ -46,13 +48,13 @@ struct Shown {
     title: Option<String>,
     diffs: Vec<Diff>,
     end: bool,
-    /// The screen's count of writes after our last.
-    at: u64,
+    /// The screen's count of writes just after this call was last printed.
+    writes: u64,
 }
 
 impl Tools {
-    pub fn new(verbose: bool) -> Self {
-        Self { calls: VecDeque::new(), verbose }
+    pub fn new(verbosity: Verbosity) -> Self {
+        Self { calls: VecDeque::new(), verbosity }
     }
 
     /// Forgets a call whose id the agent is using anew.
@@ -62,32 +64,36 @@ impl Tools {
 
     /// Takes an update. A pending call's description is often still changing, so it is held back.
     pub fn update(&mut self, update: ToolCallUpdate, screen: &mut Screen) {
-        let verbose = self.verbose;
+        let verbosity = self.verbosity;
         let call = self.merge(update, screen);
-        if call.status != ToolCallStatus::Pending || call.output.has_news() {
-            call.print(verbose, screen);
+        if call.status != ToolCallStatus::Pending || call.output.has_unprinted() {
+            call.print(verbosity, screen);
         }
     }
 
     /// Prints the calls that were held back, before something else is printed.
-    pub fn release(&mut self, screen: &mut Screen) {
-        let held = self.calls.iter_mut().filter(|call| call.shown.title.is_none());
-        held.for_each(|call| call.print(self.verbose, screen));
+    pub fn print_held(&mut self, screen: &mut Screen) {
+        for call in &mut self.calls {
+            if call.shown.title.is_none() {
+                call.print(self.verbosity, screen);
+            }
+        }
     }
 
     /// The turn is over: prints what is left of the calls that never ended.
     pub fn finish(&mut self, screen: &mut Screen) {
         for call in self.calls.iter_mut().filter(|call| !call.shown.end) {
             call.output.finish();
-            call.print(self.verbose, screen);
+            call.print(self.verbosity, screen);
             call.status = ToolCallStatus::Pending;
         }
     }
 
     /// The title of the newest call that has not ended.
     pub fn active(&self) -> Option<&str> {
-        let is_active =
-            |call: &&Call| call.shown.title.is_none() || call.status == ToolCallStatus::InProgress;
+        let is_active = |call: &&ToolCallState| {
+            call.shown.title.is_none() || call.status == ToolCallStatus::InProgress
+        };
         self.calls.iter().rfind(is_active).map(|call| call.title.as_str())
     }
 
@@ -97,32 +103,34 @@ impl Tools {
         let id = update.tool_call_id.clone();
         let call = self.merge(update, screen);
         call.shown.title = Some(call.title.clone());
-        self.release(screen);
+        self.print_held(screen);
         let call = self.merge(ToolCallUpdate::new(id, Default::default()), screen);
         screen.paragraph();
-        screen.line(Ink::Yellow, &format!("Permission needed: {}", call.title));
+        screen.line(TextStyle::Yellow, &format!("Permission needed: {}", call.title));
         let text = call.text();
         if !text.is_empty() {
-            screen.lines(Ink::Plain, "  ", &text);
+            screen.lines(TextStyle::Plain, "  ", &text);
             call.output.replace(&text);
             call.output.skip();
         }
         call.shown.diffs = call.diffs().cloned().collect();
-        call.shown.diffs.iter().for_each(|diff| print_diff(diff, usize::MAX, screen));
+        for diff in &call.shown.diffs {
+            print_diff(diff, usize::MAX, screen);
+        }
         if call.shown.diffs.is_empty() {
             print_input(&call.input, &format!("{}\n{text}", call.title), screen);
         }
         call.title.clone()
     }
 
-    fn merge(&mut self, update: ToolCallUpdate, screen: &mut Screen) -> &mut Call {
+    fn merge(&mut self, update: ToolCallUpdate, screen: &mut Screen) -> &mut ToolCallState {
         let known = self.calls.iter().position(|call| call.id == update.tool_call_id);
         let index = known.unwrap_or_else(|| {
             if self.calls.len() == MAX_CALLS {
-                self.release(screen);
+                self.print_held(screen);
                 self.calls.pop_front();
             }
-            self.calls.push_back(Call::new(update.tool_call_id.clone(), self.verbose));
+            self.calls.push_back(ToolCallState::new(update.tool_call_id.clone(), self.verbosity));
             self.calls.len() - 1
         });
         self.calls[index].merge(update);
@@ -130,15 +138,15 @@ impl Tools {
     }
 }
 
-impl Call {
-    fn new(id: ToolCallId, verbose: bool) -> Self {
+impl ToolCallState {
+    fn new(id: ToolCallId, verbosity: Verbosity) -> Self {
         Self {
             title: format!("Tool call {id}"),
             id,
             status: ToolCallStatus::Pending,
             input: Value::Null,
             content: Vec::new(),
-            output: Output::new(verbose),
+            output: Output::new(verbosity),
             has_deltas: false,
             exit_code: None,
             shown: Shown::default(),
@@ -146,7 +154,8 @@ impl Call {
     }
 
     fn merge(&mut self, update: ToolCallUpdate) {
-        let (fields, meta) = (update.fields, Value::from(update.meta.unwrap_or_default()));
+        let fields = update.fields;
+        let meta = Value::from(update.meta.unwrap_or_default());
         if let Some(title) = fields.title.filter(|title| !title.is_empty()) {
             self.title = title;
         }
@@ -178,7 +187,9 @@ impl Call {
 
     fn text(&self) -> String {
         let texts = self.content.iter().filter_map(|part| match part {
-            ToolCallContent::Content(part) => Some(unfenced(&words(&part.content)).to_owned()),
+            ToolCallContent::Content(part) => {
+                Some(unfenced(&content_text(&part.content)).to_owned())
+            }
             _ => None,
         });
         texts.collect::<Vec<_>>().join("\n")
@@ -191,7 +202,7 @@ impl Call {
         })
     }
 
-    fn print(&mut self, verbose: bool, screen: &mut Screen) {
+    fn print(&mut self, verbosity: Verbosity, screen: &mut Screen) {
         let is_over = matches!(self.status, ToolCallStatus::Completed | ToolCallStatus::Failed);
         if self.output.is_empty() {
             self.output.append(&self.text());
@@ -204,21 +215,21 @@ impl Call {
         };
         let is_new = |diff: &&Diff| !self.shown.diffs.iter().any(|shown| same(shown, diff));
         let diffs: Vec<_> = self.diffs().filter(is_new).cloned().collect();
-        let has_news = self.output.has_news() || !diffs.is_empty();
+        let has_unprinted = self.output.has_unprinted() || !diffs.is_empty();
         let renamed = self.shown.title.as_ref() != Some(&self.title);
-        if !(renamed || has_news || is_over && !self.shown.end) {
+        if !(renamed || has_unprinted || is_over && !self.shown.end) {
             return;
         }
-        if renamed || self.shown.at != screen.writes {
+        if renamed || self.shown.writes != screen.writes {
             screen.line(
-                Ink::Cyan,
-                &format!("● {}", excerpt(&self.title, if verbose { usize::MAX } else { 300 })),
+                TextStyle::Cyan,
+                &format!("● {}", excerpt(&self.title, verbosity.limit(MAX_TITLE_CHARS))),
             );
             self.shown.title = Some(self.title.clone());
         }
-        diffs.iter().for_each(|diff| {
-            print_diff(diff, if verbose { usize::MAX } else { MAX_DIFF_LINES }, screen)
-        });
+        for diff in &diffs {
+            print_diff(diff, verbosity.limit(MAX_DIFF_LINES), screen);
+        }
         if !diffs.is_empty() {
             self.shown.diffs = self.diffs().cloned().collect();
         }
@@ -226,21 +237,28 @@ impl Call {
         if is_over && !std::mem::replace(&mut self.shown.end, true) {
             match (self.status, self.exit_code) {
                 (_, Some(code)) if code != 0 => {
-                    screen.line(Ink::Red, &format!("  ✗ exit code {code}"))
+                    screen.line(TextStyle::Red, &format!("  ✗ exit code {code}"))
                 }
-                (ToolCallStatus::Failed, _) => screen.line(Ink::Red, "  ✗ failed"),
-                _ => screen.line(Ink::Green, "  ✓ done"),
+                (ToolCallStatus::Failed, _) => screen.line(TextStyle::Red, "  ✗ failed"),
+                _ => screen.line(TextStyle::Green, "  ✓ done"),
             }
-            (self.input, self.content) = (Value::Null, Vec::new());
+            self.input = Value::Null;
+            self.content = Vec::new();
         }
-        self.shown.at = screen.writes;
+        self.shown.writes = screen.writes;
     }
 }
 
 /// `text` without the Markdown fence that some agents put around all of it.
 fn unfenced(text: &str) -> &str {
-    let inside = || text.strip_prefix("```")?.split_once('\n')?.1.trim_end().strip_suffix("```");
-    inside().unwrap_or(text)
+    if let Some(fenced) = text.strip_prefix("```")
+        && let Some((_language, body)) = fenced.split_once('\n')
+        && let Some(inside) = body.trim_end().strip_suffix("```")
+    {
+        inside
+    } else {
+        text
+    }
 }
 
 /// The parts of a tool's raw result that are meant for reading, for a call that has no content.
@@ -256,39 +274,44 @@ fn readable(raw: &Value) -> Vec<&str> {
 
 /// Prints a call's arguments, apart from those that `shown` holds already.
 fn print_input(input: &Value, shown: &str, screen: &mut Screen) {
-    let named = input.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value));
-    for (name, value) in named.chain((!input.is_object()).then_some(("input", input))) {
+    let arguments = match input.as_object() {
+        Some(object) => object.iter().map(|(name, value)| (name.as_str(), value)).collect(),
+        None => vec![("input", input)],
+    };
+    for (name, value) in arguments {
         match value {
             Value::Null => {}
             Value::String(text) if shown.contains(text) => {}
-            Value::String(text) => screen.lines(Ink::Plain, "  ", &format!("{name}: {text}")),
-            other => screen.lines(Ink::Plain, "  ", &format!("{name}: {other}")),
+            Value::String(text) => screen.lines(TextStyle::Plain, "  ", &format!("{name}: {text}")),
+            other => screen.lines(TextStyle::Plain, "  ", &format!("{name}: {other}")),
         }
     }
 }
 
 fn print_diff(diff: &Diff, max_lines: usize, screen: &mut Screen) {
     let note = if diff.old_text.is_none() { " (new)" } else { "" };
-    screen.lines(Ink::Bold, "  ", &format!("{}{note}", diff.path.display()));
+    screen.lines(TextStyle::Bold, "  ", &format!("{}{note}", diff.path.display()));
     let old = diff.old_text.as_deref().unwrap_or_default();
     let changes = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, diff.new_text.as_str());
     let mut lines = Vec::new();
     for hunk in changes.grouped_ops(2) {
         if !lines.is_empty() {
-            lines.push((Ink::Dim, "  ⋮ ", ""));
+            lines.push((TextStyle::Dim, "  ⋮ ", ""));
         }
         for change in hunk.iter().flat_map(|op| changes.iter_changes(op)) {
             lines.push(match change.tag() {
-                ChangeTag::Delete => (Ink::Red, "  - ", change.value()),
-                ChangeTag::Insert => (Ink::Green, "  + ", change.value()),
-                ChangeTag::Equal => (Ink::Dim, "    ", change.value()),
+                ChangeTag::Delete => (TextStyle::Red, "  - ", change.value()),
+                ChangeTag::Insert => (TextStyle::Green, "  + ", change.value()),
+                ChangeTag::Equal => (TextStyle::Dim, "    ", change.value()),
             });
         }
     }
-    lines.iter().take(max_lines).for_each(|(ink, sign, line)| screen.lines(*ink, sign, line));
+    for (style, sign, line) in lines.iter().take(max_lines) {
+        screen.lines(*style, sign, line);
+    }
     if lines.len() > max_lines {
         screen.line(
-            Ink::Dim,
+            TextStyle::Dim,
             &format!("  … {} more lines (--verbose shows all)", lines.len() - max_lines),
         );
     }

@@ -3,6 +3,20 @@
 
 use std::str::FromStr;
 
+/// The systems whose default keys differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    /// macOS, where shortcuts use Command.
+    MacOs,
+    /// Linux and Windows.
+    Other,
+}
+
+impl Platform {
+    /// The one that this program was built for.
+    pub const CURRENT: Self = if cfg!(target_os = "macos") { Self::MacOs } else { Self::Other };
+}
+
 macro_rules! actions {
     ($($variant:ident $name:literal $title:literal $keys:literal $mac_keys:literal)*) => {
         /// Something that the window does on request.
@@ -26,9 +40,12 @@ macro_rules! actions {
             }
 
             /// Its default keys, on macOS or elsewhere.
-            pub fn default_keys(self, macos: bool) -> impl Iterator<Item = &'static str> {
+            pub fn default_keys(self, platform: Platform) -> impl Iterator<Item = &'static str> {
                 let (keys, mac_keys) = match self { $(Self::$variant => ($keys, $mac_keys),)* };
-                if macos { mac_keys } else { keys }.split_whitespace()
+                match platform {
+                    Platform::MacOs => mac_keys.split_whitespace(),
+                    Platform::Other => keys.split_whitespace(),
+                }
             }
         }
     };
@@ -125,12 +142,17 @@ mod tests {
     fn the_manual_lists_every_action_with_its_keys() {
         let manual = include_str!("../../../../docs/terminal.md");
         for action in Action::ALL.iter().filter(|action| !action.name().starts_with("tab_")) {
-            let keys = |macos| {
-                let quoted = action.default_keys(macos).map(|chord| format!("`{chord}`"));
+            let keys = |platform| {
+                let quoted = action.default_keys(platform).map(|chord| format!("`{chord}`"));
                 quoted.collect::<Vec<_>>().join(", ")
             };
-            let (name, title) = (action.name(), action.title());
-            let row = format!("| `{name}` | {title} | {} | {} |", keys(false), keys(true));
+            let name = action.name();
+            let title = action.title();
+            let row = format!(
+                "| `{name}` | {title} | {} | {} |",
+                keys(Platform::Other),
+                keys(Platform::MacOs)
+            );
             assert!(manual.contains(&row), "docs/terminal.md lacks {row}");
         }
     }

@@ -8,7 +8,7 @@ use oriel_screen::{Key, KeyEvent, Mods};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::Action;
+use super::{Action, Platform};
 
 /// A key with modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,15 +64,15 @@ pub enum Binding {
 }
 
 /// A value in `[keys]`, where `"none"` leaves the chord to the program.
-struct Written(Option<Binding>);
+struct BindingValue(Option<Binding>);
 
-impl<'de> Deserialize<'de> for Written {
+impl<'de> Deserialize<'de> for BindingValue {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Written(None))
+        from.deserialize_any(BindingValue(None))
     }
 }
 
-impl<'de> Visitor<'de> for Written {
+impl<'de> Visitor<'de> for BindingValue {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -103,17 +103,19 @@ pub struct Keys(Vec<(Chord, Binding)>);
 
 impl Default for Keys {
     fn default() -> Self {
-        Self::defaults(cfg!(target_os = "macos"))
+        Self::defaults(Platform::CURRENT)
     }
 }
 
 impl<'de> Deserialize<'de> for Keys {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let written = HashMap::<Chord, Written>::deserialize(from)?;
-        let mut defaults = Self::default().0;
+        let written = HashMap::<Chord, BindingValue>::deserialize(from)?;
+        let Self(mut defaults) = Self::default();
         defaults.retain(|(chord, _)| !written.contains_key(chord));
-        let mut bindings: Vec<_> =
-            written.into_iter().filter_map(|(chord, value)| Some((chord, value.0?))).collect();
+        let mut bindings: Vec<_> = written
+            .into_iter()
+            .filter_map(|(chord, BindingValue(binding))| Some((chord, binding?)))
+            .collect();
         bindings.sort_by_cached_key(|(chord, _)| chord.to_string());
         bindings.append(&mut defaults);
         Ok(Self(bindings))
@@ -121,10 +123,10 @@ impl<'de> Deserialize<'de> for Keys {
 }
 
 impl Keys {
-    fn defaults(macos: bool) -> Self {
+    fn defaults(platform: Platform) -> Self {
         let bindings = Action::ALL.iter().flat_map(|&action| {
             let chords =
-                action.default_keys(macos).map(|keys| keys.parse().expect("a valid chord"));
+                action.default_keys(platform).map(|keys| keys.parse().expect("a valid chord"));
             chords.map(move |chord| (chord, Binding::Action(action)))
         });
         Self(bindings.collect())
@@ -138,11 +140,13 @@ impl Keys {
         let mods = event.mods - Mods::CAPS_LOCK - Mods::NUM_LOCK;
         let symbol = event.text.as_deref().and_then(|text| text.parse::<char>().ok());
         let symbol = symbol.filter(|symbol| !symbol.is_alphabetic() && !symbol.is_whitespace());
-        let foreign = matches!(event.key, Key::Char(key) if key > '\u{36f}' && key.is_alphabetic());
+        // The Latin letters, with all their accents, come before U+0370.
+        let is_non_latin =
+            matches!(event.key, Key::Char(key) if key > '\u{36f}' && key.is_alphabetic());
         let chords = [
             Some(Chord { key: event.key, mods }),
             symbol.map(|symbol| Chord { key: Key::Char(symbol), mods: mods - Mods::SHIFT }),
-            event.base.filter(|_| foreign).map(|base| Chord { key: Key::Char(base), mods }),
+            event.base.filter(|_| is_non_latin).map(|base| Chord { key: Key::Char(base), mods }),
         ];
         let bound = |wanted| self.0.iter().find(|(chord, _)| *chord == wanted);
         chords.into_iter().flatten().find_map(bound).map(|(_, binding)| binding)
@@ -167,9 +171,9 @@ mod tests {
 
     #[test]
     fn no_two_defaults_share_a_chord() {
-        for macos in [false, true] {
+        for platform in [Platform::Other, Platform::MacOs] {
             let mut seen = HashSet::new();
-            for (chord, _) in Keys::defaults(macos).0 {
+            for (chord, _) in Keys::defaults(platform).0 {
                 assert!(seen.insert(chord), "{chord}");
             }
         }
@@ -187,7 +191,7 @@ mod tests {
 
     #[test]
     fn chords_work_in_other_layouts() {
-        let keys = Keys::defaults(false);
+        let keys = Keys::defaults(Platform::Other);
         let russian = KeyEvent { base: Some('c'), ..press("ctrl+shift+с") };
         assert_eq!(keys.lookup(&russian), Some(&Binding::Action(Action::Copy)));
         let dvorak = KeyEvent { base: Some('c'), ..press("ctrl+shift+j") };

@@ -7,7 +7,7 @@ mod keys;
 mod sections;
 mod theme;
 
-pub use action::Action;
+pub use action::{Action, Platform};
 pub use keys::{Binding, Chord, Keys};
 pub use sections::{Cursor, Font, Mouse, Notifications, OptionAsAlt, Painter, Window};
 pub use theme::{Colors, Theme, ThemeMode};

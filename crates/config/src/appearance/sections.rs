@@ -169,7 +169,8 @@ impl Default for Notifications {
 fn hundredths<'de, D: Deserializer<'de>, const MIN: u32, const MAX: u32>(
     from: D,
 ) -> Result<f32, D::Error> {
-    let (min, max) = (MIN as f32 / 100.0, MAX as f32 / 100.0);
+    let min = MIN as f32 / 100.0;
+    let max = MAX as f32 / 100.0;
     let advice = || D::Error::custom(format!("use a number from {min} to {max}, without quotes"));
     let value = f32::deserialize(from).map_err(|_| advice())?;
     if (min..=max).contains(&value) {

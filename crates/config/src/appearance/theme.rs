@@ -46,16 +46,20 @@ pub struct Theme {
     /// `"system"` (default), `"dark"` or `"light"`.
     pub mode: ThemeMode,
     /// Default `"oriel-dark"`.
-    #[serde(deserialize_with = "colors::<_, true>")]
+    #[serde(deserialize_with = "dark_colors")]
     pub dark: Colors,
     /// Default `"oriel-light"`.
-    #[serde(deserialize_with = "colors::<_, false>")]
+    #[serde(deserialize_with = "light_colors")]
     pub light: Colors,
 }
 
 impl Default for Theme {
     fn default() -> Self {
-        Self { mode: ThemeMode::default(), dark: Colors::oriel(true), light: Colors::oriel(false) }
+        Self {
+            mode: ThemeMode::default(),
+            dark: Colors::oriel_dark(),
+            light: Colors::oriel_light(),
+        }
     }
 }
 
@@ -83,8 +87,12 @@ pub struct Colors {
 }
 
 impl Colors {
-    fn oriel(dark: bool) -> Self {
-        Self::named(if dark { "oriel-dark" } else { "oriel-light" }).expect("it is built in")
+    fn oriel_dark() -> Self {
+        Self::named("oriel-dark").expect("it is built in")
+    }
+
+    fn oriel_light() -> Self {
+        Self::named("oriel-light").expect("it is built in")
     }
 
     fn named(name: &str) -> Result<Self, String> {
@@ -112,14 +120,15 @@ struct Table {
 }
 
 impl Table {
+    /// These colours, with the missing ones taken from `base`, or else from `default`.
     fn over(self, default: Colors) -> Colors {
-        let base = self.base.map_or(default, |named| named.0);
-        let or = |given: Option<Hex>, otherwise| given.map_or(otherwise, |hex| hex.0);
+        let base = self.base.map_or(default, |Named(colors)| colors);
+        let or = |given: Option<Hex>, otherwise| given.map_or(otherwise, |Hex(color)| color);
         Colors {
             palette: Palette {
                 foreground: or(self.foreground, base.palette.foreground),
                 background: or(self.background, base.palette.background),
-                ansi: self.ansi.map_or(base.palette.ansi, |ansi| ansi.0),
+                ansi: self.ansi.map_or(base.palette.ansi, |Ansi(colors)| colors),
             },
             cursor: or(self.cursor.or(self.foreground), base.cursor),
             selection: or(self.selection, base.selection),
@@ -162,11 +171,20 @@ impl TryFrom<Vec<Hex>> for Ansi {
     fn try_from(list: Vec<Hex>) -> Result<Self, String> {
         let colors = <[Hex; 16]>::try_from(list)
             .map_err(|list| format!("ansi needs 16 colours, not {}", list.len()))?;
-        Ok(Self(colors.map(|hex| hex.0)))
+        Ok(Self(colors.map(|Hex(color)| color)))
     }
 }
 
-fn colors<'de, D: Deserializer<'de>, const DARK: bool>(from: D) -> Result<Colors, D::Error> {
+fn dark_colors<'de, D: Deserializer<'de>>(from: D) -> Result<Colors, D::Error> {
+    colors(from, Colors::oriel_dark())
+}
+
+fn light_colors<'de, D: Deserializer<'de>>(from: D) -> Result<Colors, D::Error> {
+    colors(from, Colors::oriel_light())
+}
+
+/// A theme's name, or a table whose gaps are filled from `default`.
+fn colors<'de, D: Deserializer<'de>>(from: D, default: Colors) -> Result<Colors, D::Error> {
     struct NameOrTable(Colors);
 
     impl<'de> Visitor<'de> for NameOrTable {
@@ -185,7 +203,7 @@ fn colors<'de, D: Deserializer<'de>, const DARK: bool>(from: D) -> Result<Colors
         }
     }
 
-    from.deserialize_any(NameOrTable(Colors::oriel(DARK)))
+    from.deserialize_any(NameOrTable(default))
 }
 
 #[cfg(test)]
@@ -211,7 +229,7 @@ mod tests {
     fn a_table_changes_only_what_it_names() {
         let text = "light = { accent = '#010203' }\n[dark]\nbase = 'Nord'\nbackground = '#000000'";
         let theme: Theme = parse(text).unwrap();
-        assert_eq!(theme.colors(false), Colors { accent: Rgb(1, 2, 3), ..Colors::oriel(false) });
+        assert_eq!(theme.colors(false), Colors { accent: Rgb(1, 2, 3), ..Colors::oriel_light() });
         assert_eq!(theme.colors(true).palette.background, Rgb(0, 0, 0));
         assert_eq!(theme.colors(true).palette.ansi, Colors::named("nord").unwrap().palette.ansi);
     }

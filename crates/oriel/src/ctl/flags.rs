@@ -10,7 +10,7 @@ use super::values;
 /// The ids of the arguments that are not properties of the schema.
 const SESSION_WORD: &str = "session-word";
 const COMMAND_WORDS: &str = "command-words";
-const WHOLE: &str = "args";
+const JSON_ARGUMENTS: &str = "args";
 
 pub struct Flags {
     name: String,
@@ -51,9 +51,9 @@ impl Flags {
                 words.conflicts_with("command").help("The same as --command; put -- before it"),
             );
         }
-        let whole = Arg::new(WHOLE).long(WHOLE).value_name("JSON");
+        let json_arguments = Arg::new(JSON_ARGUMENTS).long(JSON_ARGUMENTS).value_name("JSON");
         command.args(self.properties.iter().map(|(name, schema)| flag(name, schema))).arg(
-            whole.help(
+            json_arguments.help(
                 "The arguments as one JSON object, or - to read it from stdin; flags override it",
             ),
         )
@@ -85,14 +85,13 @@ impl Flags {
             } else if let Some((name, schema)) = self.property(word) {
                 wants_session &= name != "session";
                 let given = word.split_once('=').map(|(_, value)| value);
-                let mut values: Vec<&str> = given.into_iter().collect();
-                if values.is_empty() {
-                    let is_boolean = schema["type"] == "boolean";
-                    values.extend(
-                        words
-                            .next_if(|next| !is_boolean || values::boolean(next).is_some())
-                            .map(String::as_str),
-                    );
+                let is_value =
+                    |next: &&String| schema["type"] != "boolean" || values::boolean(next).is_some();
+                let mut values: Vec<&str> = Vec::new();
+                if let Some(value) = given {
+                    values.push(value);
+                } else if let Some(value) = words.next_if(is_value) {
+                    values.push(value);
                 }
                 let ends_list = |next: &str| {
                     next.starts_with("--") && (name != "command" || self.is_known(next))
@@ -104,7 +103,9 @@ impl Flags {
                 }
                 let flag = format!("--{}", kebab(name));
                 normal.extend(values.iter().map(|value| format!("{flag}={value}")));
-                normal.extend(values.is_empty().then_some(flag));
+                if values.is_empty() {
+                    normal.push(flag);
+                }
             } else if word == "--args" {
                 normal.push(words.next().map_or(word.clone(), |value| format!("{word}={value}")));
             } else if trailing.len() > 1 && !self.is_known(word) {
@@ -135,7 +136,8 @@ impl Flags {
     pub fn arguments(&self, matches: &ArgMatches) -> Result<Value, String> {
         let given =
             |id: &str| Some(matches.try_get_many::<String>(id).ok()??.cloned().collect::<Vec<_>>());
-        let mut arguments = given(WHOLE).map_or(Ok(Map::new()), |text| whole(&text[0]))?;
+        let mut arguments =
+            given(JSON_ARGUMENTS).map_or(Ok(Map::new()), |text| parse_json_arguments(&text[0]))?;
         for (name, schema) in &self.properties {
             if let Some(words) = given(name) {
                 let value = values::read(name, schema, &words)
@@ -143,15 +145,14 @@ impl Flags {
                 arguments.insert(name.clone(), value);
             }
         }
-        arguments
-            .extend(given(SESSION_WORD).map(|words| ("session".into(), words[0].clone().into())));
-        arguments.extend(given(COMMAND_WORDS).map(|words| ("command".into(), words.into())));
-        match self
-            .required
-            .iter()
-            .filter_map(Value::as_str)
-            .find(|name| !arguments.contains_key(*name))
-        {
+        if let Some(words) = given(SESSION_WORD) {
+            arguments.insert("session".into(), words[0].clone().into());
+        }
+        if let Some(words) = given(COMMAND_WORDS) {
+            arguments.insert("command".into(), words.into());
+        }
+        let mut required = self.required.iter().filter_map(Value::as_str);
+        match required.find(|name| !arguments.contains_key(*name)) {
             Some(name) => {
                 Err(format!("{0} needs --{1}; see `oriel ctl {0} --help`", self.name, kebab(name)))
             }
@@ -187,7 +188,8 @@ fn flag(name: &str, schema: &Value) -> Arg {
     }
 }
 
-fn whole(text: &str) -> Result<Map<String, Value>, String> {
+/// The value of `--args`, where `-` stands for standard input.
+fn parse_json_arguments(text: &str) -> Result<Map<String, Value>, String> {
     let text =
         if text == "-" { std::io::read_to_string(std::io::stdin()) } else { Ok(text.into()) };
     let object =

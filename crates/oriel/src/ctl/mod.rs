@@ -59,19 +59,21 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Outcome {
         word.into_string().map_err(|word| invalid.with(format!("{word:?} is not UTF-8")))
     });
     let words: Vec<String> = words.collect::<Result<_, _>>()?;
-    let mut json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    // Until the words have been parsed, this guess decides how a mistake in them is printed.
+    let mentions_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    let mut format = if mentions_json { Format::Json } else { Format::Text };
     let answer = parse(&words).and_then(|call| {
-        json = call.format == Format::Json;
+        format = call.format;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
         let runtime = runtime.map_err(|error| ErrorCode::HostUnavailable.with(error))?;
         runtime.block_on(AgentClient::new(Home::from_env()?).call(&call))
     });
     match answer {
         Ok(reply) => {
-            output::line(printed(reply, json).trim_end_matches('\n')).map(|()| ExitCode::SUCCESS)
+            output::line(printed(reply, format).trim_end_matches('\n')).map(|()| ExitCode::SUCCESS)
         }
         Err(error) => {
-            if json {
+            if format == Format::Json {
                 _ = output::line(json!({ "error": error }));
             }
             Err(Failure::from(error))
@@ -120,10 +122,10 @@ fn misuse(error: clap::Error) -> Error {
     ErrorCode::InvalidRequest.with(error.to_string().trim_start_matches("error: ").trim_end())
 }
 
-fn printed(Reply { body, image }: Reply, json: bool) -> String {
+fn printed(Reply { body, image }: Reply, format: Format) -> String {
     let Some(image) = image.map(|png| BASE64_STANDARD.encode(png)) else { return body };
     match serde_json::from_str::<Value>(&body) {
-        Ok(mut result) if json => {
+        Ok(mut result) if format == Format::Json => {
             result["image"] = image.into();
             result.to_string()
         }

@@ -87,7 +87,8 @@ pub fn services() -> Finding {
 
 /// Looks for the chosen families, and draws a Chinese character and an emoji to see what covers them.
 pub fn fonts(settings: &Settings) -> Finding {
-    let (family, fallback) = (settings.font.family.clone(), settings.font.fallback.clone());
+    let family = settings.font.family.clone();
+    let fallback = settings.font.fallback.clone();
     let scene =
         Scene::new(&FontOptions { family: family.clone(), fallback, ..FontOptions::default() });
     if !scene.missing_families().is_empty() {

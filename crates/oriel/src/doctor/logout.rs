@@ -23,16 +23,26 @@ pub fn check(host: Option<u32>) -> Finding {
     let cgroup = fs::read_to_string(format!("/proc/{process}/cgroup")).unwrap_or_default();
     let user = std::env::var("USER").or_else(|_| std::env::var("LOGNAME")).unwrap_or_default();
     let lingers = Path::new("/var/lib/systemd/linger").join(user).is_file();
-    judge(&cgroup, lingers, kills_user_processes(&logind_settings()))
+    let kills_user_processes = kills_user_processes(&logind_settings());
+    survival(&cgroup, Logind { lingers, kills_user_processes })
 }
 
-fn judge(cgroup: &str, lingers: bool, kills: bool) -> Finding {
+/// What logind does when this user logs out.
+#[derive(Clone, Copy)]
+struct Logind {
+    /// The user's service manager outlives their last login.
+    lingers: bool,
+    /// The processes in a login's scope are killed when it ends.
+    kills_user_processes: bool,
+}
+
+fn survival(cgroup: &str, logind: Logind) -> Finding {
     let start = "start the host with `systemd-run --user --scope oriel`";
-    if cgroup.contains("/session-") && kills {
+    if cgroup.contains("/session-") && logind.kills_user_processes {
         Note(format!(
             "sessions end at logout (KillUserProcesses); run `loginctl enable-linger` and {start}"
         ))
-    } else if cgroup.contains("/user@") && !lingers {
+    } else if cgroup.contains("/user@") && !logind.lingers {
         Note("sessions end at your last logout; to keep them, run `loginctl enable-linger`".into())
     } else if cgroup.contains("/user@") && !cgroup.contains("/run-") {
         Note(format!(
@@ -73,11 +83,13 @@ mod tests {
 
     #[test]
     fn survival_depends_on_where_the_host_runs() {
-        let survives = |cgroup, lingers, kills| matches!(judge(cgroup, lingers, kills), Fine(_));
+        let survives = |cgroup, logind| matches!(survival(cgroup, logind), Fine(_));
+        let neither = Logind { lingers: false, kills_user_processes: false };
+        let both = Logind { lingers: true, kills_user_processes: true };
         let login = "0::/user.slice/user-1000.slice/session-3.scope";
         let scope = "0::/user.slice/user-1000.slice/user@1000.service/app.slice/run-u7.scope";
-        assert!(survives(login, false, false) && !survives(login, true, true));
-        assert!(survives(scope, true, true) && !survives(scope, false, false));
+        assert!(survives(login, neither) && !survives(login, both));
+        assert!(survives(scope, both) && !survives(scope, neither));
     }
 
     #[test]

@@ -8,7 +8,8 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use oriel_config::Settings;
-use oriel_protocol::{Home, Level, control};
+use oriel_protocol::control::{self, HostStatus};
+use oriel_protocol::{Home, Level};
 use serde_json::json;
 
 use crate::clients::{Client, find_program};
@@ -36,7 +37,7 @@ enum Finding {
 use Finding::{Fine, Note, Problem};
 
 impl Finding {
-    fn parts(&self) -> (&str, &str) {
+    fn state_and_detail(&self) -> (&str, &str) {
         match self {
             Fine(text) => ("ok", text),
             Note(text) => ("note", text),
@@ -51,30 +52,8 @@ pub fn run(args: Args) -> Outcome {
     let settings = loaded.clone().unwrap_or_default();
     let status = control::status(&home);
     let mut findings = vec![
-        (
-            "settings",
-            match loaded {
-                Ok(_) if home.settings().exists() => Fine(home.settings().display().to_string()),
-                Ok(_) => {
-                    Fine(format!("the defaults; {} does not exist", home.settings().display()))
-                }
-                Err(error) => Problem(error.to_string()),
-            },
-        ),
-        (
-            "host",
-            match &status {
-                Ok(Some(status)) if status.version == env!("CARGO_PKG_VERSION") => {
-                    Fine(host::describe(status))
-                }
-                Ok(Some(status)) => Note(format!(
-                    "{}; `oriel host stop` makes way for this version, and ends every session",
-                    host::describe(status)
-                )),
-                Ok(None) => state_directory(&home),
-                Err(error) => Problem(error.to_string()),
-            },
-        ),
+        ("settings", settings_file(&home, loaded)),
+        ("host", host_state(&home, &status)),
         ("display", desktop::display()),
         ("gpu", desktop::gpu(&settings)),
         ("fonts", desktop::fonts(&settings)),
@@ -82,14 +61,16 @@ pub fn run(args: Args) -> Outcome {
         ("shell", shell(&settings)),
         ("access", access(&home)),
     ];
-    findings.extend(
-        Client::value_variants().iter().map(|&client| (client.program(), registration(client))),
-    );
+    for &client in Client::value_variants() {
+        findings.push((client.program(), registration(client)));
+    }
     findings.push(("logout", logout::check(status.ok().flatten().map(|status| status.pid))));
 
-    let rows = findings.iter().map(|(check, finding)| (check, finding.parts()));
+    let rows = findings.iter().map(|(check, finding)| (check, finding.state_and_detail()));
     output::line(if args.json {
-        let rows: Vec<_> = rows.map(|(check, (state, detail))| json!({ "check": check, "state": state, "detail": detail })).collect();
+        let row =
+            |(check, (state, detail))| json!({ "check": check, "state": state, "detail": detail });
+        let rows: Vec<_> = rows.map(row).collect();
         json!({ "checks": rows }).to_string()
     } else {
         let rows: Vec<_> =
@@ -101,6 +82,29 @@ pub fn run(args: Args) -> Outcome {
     } else {
         ExitCode::SUCCESS
     })
+}
+
+fn settings_file(home: &Home, loaded: Result<Settings, oriel_config::Error>) -> Finding {
+    let path = home.settings();
+    match loaded {
+        Ok(_) if path.exists() => Fine(path.display().to_string()),
+        Ok(_) => Fine(format!("the defaults; {} does not exist", path.display())),
+        Err(error) => Problem(error.to_string()),
+    }
+}
+
+fn host_state(home: &Home, status: &Result<Option<HostStatus>, oriel_protocol::Error>) -> Finding {
+    match status {
+        Ok(Some(status)) if status.version == env!("CARGO_PKG_VERSION") => {
+            Fine(host::describe(status))
+        }
+        Ok(Some(status)) => Note(format!(
+            "{}; `oriel host stop` makes way for this version, and ends every session",
+            host::describe(status)
+        )),
+        Ok(None) => state_directory(home),
+        Err(error) => Problem(error.to_string()),
+    }
 }
 
 fn state_directory(home: &Home) -> Finding {
@@ -144,13 +148,12 @@ fn shell(settings: &Settings) -> Finding {
 }
 
 fn access(home: &Home) -> Finding {
-    let access = oriel_config::Access::load(home.settings());
     match oriel_config::Access::try_load(home.settings()) {
         Err(error) => Problem(format!("off, because its settings cannot be read: {error}")),
-        Ok(_) if access.observe == Level::Off => Note(format!(
+        Ok(access) if access.observe == Level::Off => Note(format!(
             "{access}; to let agents in, run `oriel access observe=shared act=shared`"
         )),
-        Ok(_) => Fine(access.to_string()),
+        Ok(access) => Fine(access.to_string()),
     }
 }
 

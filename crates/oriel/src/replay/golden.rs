@@ -17,14 +17,21 @@ const MAX_DIFF_LINES: usize = 120;
 const DIFF_TIME: Duration = Duration::from_secs(1);
 const HINT: &str = "If the change is right, add --update.";
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GoldenMode {
+    Compare,
+    /// The golden is written instead.
+    Update,
+}
+
 pub struct Golden<'a> {
     path: &'a Path,
-    update: bool,
+    mode: GoldenMode,
 }
 
 impl<'a> Golden<'a> {
-    pub fn new(path: &'a Path, update: bool) -> Self {
-        Self { path, update }
+    pub fn new(path: &'a Path, mode: GoldenMode) -> Self {
+        Self { path, mode }
     }
 
     pub fn is_text(&self) -> bool {
@@ -34,7 +41,7 @@ impl<'a> Golden<'a> {
     /// Fails unless the golden has `actual`, which is text or a PNG as the golden is.
     pub fn check(&self, actual: &[u8]) -> Result<(), Failure> {
         let name = self.path.display();
-        if self.update {
+        if self.mode == GoldenMode::Update {
             output_file::write(self.path, actual)?;
             output::note(format!("wrote {name}"));
             return Ok(());
@@ -58,7 +65,8 @@ impl<'a> Golden<'a> {
             Failure::usage(format!("{name} is not UTF-8 text; a picture's name must end in .png"))
         })?;
         let actual = String::from_utf8_lossy(actual);
-        let (expected, actual) = (lines(expected), lines(&actual));
+        let expected = lines(expected);
+        let actual = lines(&actual);
         if expected == actual {
             return Ok(());
         }
@@ -78,7 +86,8 @@ impl<'a> Golden<'a> {
         };
         output_file::write(&diff_path, &difference.png)?;
         output_file::write(&actual_path, actual)?;
-        let (diff_path, actual_path) = (diff_path.display(), actual_path.display());
+        let diff_path = diff_path.display();
+        let actual_path = actual_path.display();
         Err(Failure::failed(format!(
             "different from {name}: {difference}. See {diff_path} and {actual_path}. {HINT}"
         )))

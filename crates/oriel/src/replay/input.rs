@@ -1,7 +1,7 @@
 //! The recording that `replay` reads, from a file or a pipe, and what is said when it is faulty.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use super::progress::Progress;
 use crate::failure::Failure;
 use crate::output;
 
-/// What only a whole pass can tell.
+/// What is known only after reading the whole recording.
 #[derive(Clone, Copy)]
 pub struct Survey {
     /// The most columns and the most rows.
@@ -35,10 +35,10 @@ impl<'a> Input<'a> {
     }
 
     pub fn open(&self) -> Result<Reader<'static>, Failure> {
-        let stream = self.stream().map_err(|error| self.fault(error.into()))?;
+        let stream = self.stream().map_err(|error| self.failure(error.into()))?;
         match self.raw {
             Some(size) => Ok(Reader::raw(stream, size)),
-            None => Reader::new(stream).map_err(|error| self.fault(error)),
+            None => Reader::new(stream).map_err(|error| self.failure(error)),
         }
     }
 
@@ -46,7 +46,7 @@ impl<'a> Input<'a> {
         &self,
         reader: &'r mut Reader,
     ) -> Result<Option<(Duration, Entry<'r>)>, Failure> {
-        reader.next_entry().map_err(|error| self.fault(error))
+        reader.next_entry().map_err(|error| self.failure(error))
     }
 
     /// Reads it all without playing it. It can still be opened afterwards.
@@ -56,25 +56,24 @@ impl<'a> Input<'a> {
                 let mut spool = tempfile::tempfile()?;
                 io::copy(&mut self.stream()?, &mut spool).map(|_| spool)
             };
-            self.spool = Some(copy().map_err(|error| self.fault(error.into()))?);
+            self.spool = Some(copy().map_err(|error| self.failure(error.into()))?);
         }
-        let (mut reader, mut progress) = (self.open()?, self.progress(false));
+        let mut reader = self.open()?;
+        let mut progress = self.progress();
         let mut survey = Survey { canvas: reader.size(), end: Duration::ZERO };
         while let Some((time, entry)) = self.next(&mut reader)? {
             survey.end = survey.end.max(time);
             if let Entry::Resize(Size { cols, rows }) = entry {
-                let canvas = &mut survey.canvas;
-                (canvas.cols, canvas.rows) = (canvas.cols.max(cols), canvas.rows.max(rows));
+                survey.canvas.cols = survey.canvas.cols.max(cols);
+                survey.canvas.rows = survey.canvas.rows.max(rows);
             }
             progress.show(reader.bytes_read());
         }
         Ok(survey)
     }
 
-    /// A progress line. Results that are `streaming` to the same terminal would tear it.
-    pub fn progress(&self, streaming: bool) -> Progress {
-        let wanted = io::stderr().is_terminal() && !(streaming && io::stdout().is_terminal());
-        Progress::new(self.length(), wanted)
+    pub fn progress(&self) -> Progress {
+        Progress::new(self.length())
     }
 
     pub fn warn_if_cut(&self, cut_at: Option<u64>) {
@@ -109,7 +108,7 @@ impl<'a> Input<'a> {
         self.path.map_or("standard input".into(), |path| path.display().to_string())
     }
 
-    pub fn fault(&self, error: ReadError) -> Failure {
+    pub fn failure(&self, error: ReadError) -> Failure {
         let name = self.name();
         Failure::usage(match error {
             ReadError::Io(error) => format!("cannot read {name}: {error}"),

@@ -40,7 +40,10 @@ impl FromStr for Moment {
 pub enum Stop {
     Time(Duration),
     /// A marker that has not come yet, and the first ones that did.
-    Marker(String, Vec<String>),
+    Marker {
+        wanted: String,
+        seen: Vec<String>,
+    },
 }
 
 impl Stop {
@@ -52,15 +55,16 @@ impl Stop {
             Some(&Moment::FromEnd(back)) => {
                 Self::Time(end.unwrap_or_default().saturating_sub(back))
             }
-            Some(Moment::Marker(label)) => Self::Marker(label.clone(), Vec::new()),
+            Some(Moment::Marker(label)) => Self::Marker { wanted: label.clone(), seen: Vec::new() },
         }
     }
 
-    /// The time before which nothing can be what the stop shows, even through an open frame.
-    pub fn unseen(&self) -> Duration {
+    /// No screen from before this time can be the one shown at the stop, not even one that an
+    /// unfinished synchronized update holds.
+    pub fn hidden_before(&self) -> Duration {
         match self {
             Self::Time(time) => time.saturating_sub(UPDATE_DEADLINE),
-            Self::Marker(..) => Duration::ZERO,
+            Self::Marker { .. } => Duration::ZERO,
         }
     }
 
@@ -68,9 +72,9 @@ impl Stop {
         matches!(*self, Self::Time(stop) if stop < time)
     }
 
-    /// Whether `entry` is the marker. From then on, this is its time.
+    /// Whether `entry` is the marker. If so, the stop becomes that time.
     pub fn is_at(&mut self, time: Duration, entry: Entry) -> bool {
-        let (Self::Marker(wanted, seen), Entry::Marker(label)) = (&mut *self, entry) else {
+        let (Self::Marker { wanted, seen }, Entry::Marker(label)) = (&mut *self, entry) else {
             return false;
         };
         if label == wanted {
@@ -88,7 +92,7 @@ impl Stop {
     pub fn time(&self) -> Result<Duration, Failure> {
         let (wanted, seen) = match self {
             Self::Time(time) => return Ok(*time),
-            Self::Marker(wanted, seen) => (wanted, seen),
+            Self::Marker { wanted, seen } => (wanted, seen),
         };
         let others = match seen.len() {
             0 => "the recording has none, so give --at a time in seconds".into(),

@@ -6,10 +6,11 @@ use oriel_render::{CaptureOptions, Capturer, RenderDetails};
 use oriel_replay::Header;
 use oriel_screen::{Palette, Snapshot};
 
+use super::Args;
 use crate::failure::Failure;
 use crate::output;
 
-pub struct Studio {
+pub struct Pictures {
     pub palette: Palette,
     pub options: CaptureOptions,
     capturer: Capturer,
@@ -17,11 +18,15 @@ pub struct Studio {
     missing: BTreeSet<String>,
 }
 
-impl Studio {
-    pub fn new(header: &Header, scale: u8, bundled_only: bool) -> Self {
+impl Pictures {
+    pub fn new(header: &Header, args: &Args) -> Self {
         Self {
             palette: header.palette.unwrap_or_default(),
-            options: CaptureOptions { scale, bundled_only, ..CaptureOptions::default() },
+            options: CaptureOptions {
+                scale: args.scale,
+                bundled_only: args.bundled_fonts,
+                ..CaptureOptions::default()
+            },
             capturer: Capturer::default(),
             system_fonts: BTreeSet::new(),
             missing: BTreeSet::new(),

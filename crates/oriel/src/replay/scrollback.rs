@@ -34,7 +34,10 @@ impl<'scope> Scrollback<'scope> {
         make_room(player);
         let (jobs, queue) = mpsc::sync_channel(2);
         let printer = scope.spawn(move || {
-            queue.into_iter().try_for_each(|(transcript, lines)| print(&transcript, lines, out))
+            for (transcript, lines) in queue {
+                print(&transcript, lines, out)?;
+            }
+            Ok(())
         });
         Self { next_line: 0, played: 0, jobs, printer: Some(printer) }
     }
@@ -49,7 +52,7 @@ impl<'scope> Scrollback<'scope> {
             (piece, text) = text.split_at(text.ceil_char_boundary(BATCH - self.played));
             player.apply(time, Entry::Output(piece));
             self.played += piece.len();
-            if self.played >= BATCH && !self.hand_over(player, UNSETTLED) {
+            if self.played >= BATCH && !self.send_to_printer(player, UNSETTLED) {
                 return join(self.printer.take());
             }
         }
@@ -57,18 +60,19 @@ impl<'scope> Scrollback<'scope> {
     }
 
     pub fn finish(mut self, player: &mut Player) -> io::Result<()> {
-        self.hand_over(player, 0);
+        self.send_to_printer(player, 0);
         drop(self.jobs);
         join(self.printer)
     }
 
     /// Has all but the newest `keep` lines printed. False if the printer has failed.
-    fn hand_over(&mut self, player: &mut Player, keep: usize) -> bool {
+    fn send_to_printer(&mut self, player: &mut Player, keep: usize) -> bool {
         let transcript = player.terminal().transcript();
         let end = transcript.range().end.saturating_sub(keep as u64).max(self.next_line);
         self.played = 0;
         make_room(player);
-        self.jobs.send((transcript, std::mem::replace(&mut self.next_line, end)..end)).is_ok()
+        let start = std::mem::replace(&mut self.next_line, end);
+        self.jobs.send((transcript, start..end)).is_ok()
     }
 }
 
@@ -85,9 +89,10 @@ fn join(printer: Option<ScopedJoinHandle<io::Result<()>>>) -> io::Result<()> {
 }
 
 fn print(transcript: &Transcript, lines: Range<u64>, out: &mut impl Write) -> io::Result<()> {
-    let (last, mut result) = (transcript.range().end - 1, Ok(()));
+    let last = transcript.range().end - 1;
+    let mut result = Ok(());
     transcript.each_text(lines, |number, text| {
-        // The last line is where the cursor waits; empty, it is no line of the output.
+        // The cursor waits on the last line. If that is empty, it is not part of the output.
         if number < last || !text.is_empty() {
             result = out.write_all(text.as_bytes()).and_then(|()| out.write_all(b"\n"));
         }

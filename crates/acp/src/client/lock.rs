@@ -1,5 +1,5 @@
 //! Keeps two of the user's clients from attaching the same conversation, whose stored history
-//! they would both write to. The operating system releases a claim if its holder dies.
+//! they would both write to. The operating system releases a lock if its holder dies.
 
 use std::fs::{self, File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,24 +10,24 @@ use agent_client_protocol::v1::schema::SessionId;
 use crate::Setup;
 
 /// A locked file that stands for one conversation of one provider.
-pub struct Claim {
+pub struct ConversationLock {
     path: PathBuf,
-    _lock: File,
+    _file: File,
 }
 
-impl Claim {
+impl ConversationLock {
     /// `WouldBlock` means that another client has the conversation.
     pub fn take(setup: &Setup, session: &SessionId) -> Result<Self, TryLockError> {
         let mut hasher = DefaultHasher::new();
         (&setup.provider.name, &*session.0).hash(&mut hasher);
-        let path = setup.claims.join(format!("{:016x}.lock", hasher.finish()));
+        let path = setup.lock_directory.join(format!("{:016x}.lock", hasher.finish()));
         let file = File::create(&path).map_err(TryLockError::Error)?;
         file.try_lock()?;
-        Ok(Self { path, _lock: file })
+        Ok(Self { path, _file: file })
     }
 }
 
-impl Drop for Claim {
+impl Drop for ConversationLock {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }

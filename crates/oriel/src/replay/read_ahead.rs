@@ -23,29 +23,29 @@ pub struct Item {
 
 impl Item {
     pub fn entry(&self) -> Entry<'_> {
-        with_text(self.shape, &self.text).0
+        with_text(self.shape, &self.text)
     }
 }
 
 /// What is known once the whole file has been read.
 #[derive(Default)]
-pub struct Ending {
+pub struct FileEnd {
     pub stored_hash: Option<String>,
     pub cut_at: Option<u64>,
 }
 
 enum Message {
     Items(Vec<Item>),
-    End(Result<Ending, ReadError>),
+    End(Result<FileEnd, ReadError>),
 }
 
-pub struct Feed {
+pub struct ReadAhead {
     messages: Receiver<Message>,
     batch: vec::IntoIter<Item>,
-    pub ending: Ending,
+    pub file_end: FileEnd,
 }
 
-impl Feed {
+impl ReadAhead {
     /// Neighbouring output from before `join_until` comes as one item. That is quicker, but skips
     /// the screens in between.
     pub fn start(mut reader: Reader<'static>, join_until: Duration) -> Self {
@@ -58,11 +58,12 @@ impl Feed {
                     end => break end,
                 }
             };
-            let (stored_hash, cut_at) = (reader.stored_hash().map(String::from), reader.cut_at());
+            let stored_hash = reader.stored_hash().map(String::from);
+            let cut_at = reader.cut_at();
             _ = sender.send(Message::Items(batch));
-            _ = sender.send(Message::End(end.map(|_| Ending { stored_hash, cut_at })));
+            _ = sender.send(Message::End(end.map(|_| FileEnd { stored_hash, cut_at })));
         });
-        Self { messages, batch: Vec::new().into_iter(), ending: Ending::default() }
+        Self { messages, batch: Vec::new().into_iter(), file_end: FileEnd::default() }
     }
 
     /// The next item. A fault in the file comes after everything before it.
@@ -73,8 +74,8 @@ impl Feed {
             }
             match self.messages.recv().map_err(std::io::Error::other)? {
                 Message::Items(items) => self.batch = items.into_iter(),
-                Message::End(ending) => {
-                    self.ending = ending?;
+                Message::End(file_end) => {
+                    self.file_end = file_end?;
                     return Ok(None);
                 }
             }
@@ -92,7 +93,8 @@ fn fill(
     while bytes < BATCH_BYTES && batch.len() < BATCH_ITEMS {
         let bytes_read = reader.bytes_read();
         let Some((time, entry)) = reader.next_entry()? else { return Ok(false) };
-        let (shape, text) = with_text(entry, "");
+        let shape = with_text(entry, "");
+        let text = text_of(entry);
         bytes += text.len();
         match batch.last_mut() {
             Some(last)
@@ -114,13 +116,20 @@ fn fill(
     Ok(true)
 }
 
-/// `entry` with other text, and the text that it had.
-fn with_text<'old, 'new>(entry: Entry<'old>, text: &'new str) -> (Entry<'new>, &'old str) {
+/// `entry` with other text, if it is of a kind that has any.
+fn with_text<'a>(entry: Entry, text: &'a str) -> Entry<'a> {
     match entry {
-        Entry::Output(old) => (Entry::Output(text), old),
-        Entry::Marker(old) => (Entry::Marker(text), old),
-        Entry::Note(old) => (Entry::Note(text), old),
-        Entry::Resize(size) => (Entry::Resize(size), ""),
-        Entry::Exit(code) => (Entry::Exit(code), ""),
+        Entry::Output(_) => Entry::Output(text),
+        Entry::Marker(_) => Entry::Marker(text),
+        Entry::Note(_) => Entry::Note(text),
+        Entry::Resize(size) => Entry::Resize(size),
+        Entry::Exit(code) => Entry::Exit(code),
+    }
+}
+
+fn text_of(entry: Entry<'_>) -> &str {
+    match entry {
+        Entry::Output(text) | Entry::Marker(text) | Entry::Note(text) => text,
+        Entry::Resize(_) | Entry::Exit(_) => "",
     }
 }
