@@ -10,7 +10,8 @@ use oriel_test_support::{
 };
 
 /// A cell, the padding and the tab bar with the default settings, in pixels.
-pub const CELL: (u32, u32) = (9, 20);
+pub const CELL_WIDTH: u32 = 9;
+pub const CELL_HEIGHT: u32 = 20;
 pub const PADDING: u32 = 8;
 pub const BAR: u32 = 36;
 /// The default themes' backgrounds.
@@ -22,7 +23,10 @@ pub const SHOW_BYTES: &str = "stty -icanon -echo -isig -icrnl; echo ready; exec 
 
 /// The middle of a cell of a lone pane.
 pub fn cell(row: u32, col: u32) -> (u32, u32) {
-    (PADDING + col * CELL.0 + CELL.0 / 2, BAR + PADDING + row * CELL.1 + CELL.1 / 2)
+    (
+        PADDING + col * CELL_WIDTH + CELL_WIDTH / 2,
+        BAR + PADDING + row * CELL_HEIGHT + CELL_HEIGHT / 2,
+    )
 }
 
 pub struct Desktop {

@@ -53,13 +53,18 @@ fn a_killed_window_comes_back_with_its_layout_and_screens() {
     desktop.keys("ctrl+shift+e ctrl+shift+t alt+1 ctrl+shift+Up");
     wait_until("three sessions", || desktop.sessions().len() == 3 && desktop.has_focus(&first));
     desktop.oriel.wait_for_text(&first, "set0");
-    let before: Vec<_> = desktop.visible(2).iter().map(|it| (id(it), it["rows"].clone())).collect();
+    let before: Vec<_> =
+        desktop.visible(2).iter().map(|session| (id(session), session["rows"].clone())).collect();
     drop(window);
     desktop.visible(0);
 
     let _window = desktop.launch(&mut desktop.command());
     assert_eq!(
-        desktop.visible(2).iter().map(|it| (id(it), it["rows"].clone())).collect::<Vec<_>>(),
+        desktop
+            .visible(2)
+            .iter()
+            .map(|session| (id(session), session["rows"].clone()))
+            .collect::<Vec<_>>(),
         before
     );
     desktop.type_text("echo is$secret\n");
@@ -115,13 +120,18 @@ fn after_the_host_is_killed_the_window_gets_its_layout_and_directories_back() {
     desktop.visible(2);
     let saved = desktop.oriel.oriel_home().join("state/layout.json");
     wait_until("the layout to be saved", || {
-        std::fs::read_to_string(&saved).is_ok_and(|it| it.matches("/work").count() == 2)
+        std::fs::read_to_string(&saved).is_ok_and(|layout| layout.matches("/work").count() == 2)
     });
 
     let old = desktop.oriel.host_pid().unwrap();
     signal(old, "KILL");
     wait_until("a new host", || desktop.oriel.host_pid().is_some_and(|new| new != old));
-    assert!(desktop.visible(2).iter().all(|it| it["cwd"].as_str().unwrap().ends_with("/work")));
+    assert!(
+        desktop
+            .visible(2)
+            .iter()
+            .all(|session| session["cwd"].as_str().unwrap().ends_with("/work"))
+    );
     let session = desktop.focused();
     desktop.type_text("echo $((6 * 7))\n");
     desktop.oriel.wait_for_text(&session, "42");

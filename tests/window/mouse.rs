@@ -6,7 +6,8 @@ use crate::desktop::{BAR, Desktop, SHOW_BYTES, cell};
 
 /// The left edge of a cell.
 fn edge(row: u32, col: u32) -> (u32, u32) {
-    (cell(row, col).0 - 3, cell(row, col).1)
+    let (x, y) = cell(row, col);
+    (x - 3, y)
 }
 
 #[test]
@@ -38,9 +39,11 @@ fn a_selection_dragged_past_the_top_reaches_into_history() {
     let Some(desktop) = Desktop::new("") else { return };
     let _window =
         desktop.script("printf '\\033[48;2;255;0;0m1 \\033[m\\n'; seq 2 60; printf ready; read");
-    let ((x, y), left) = (edge(29, 5), edge(0, 0).0);
+    let (x, y) = edge(29, 5);
+    let (left, _) = edge(0, 0);
+    let (third_column, _) = edge(0, 2);
     desktop.xdotool(&format!("mousemove {x} {y} mousedown 1 mousemove {left} 2"));
-    desktop.xdotool(&format!("mousemove {} 2", edge(0, 2).0));
+    desktop.xdotool(&format!("mousemove {third_column} 2"));
     desktop.wait_for_pixel(cell(0, 1), 0xff0000);
     desktop.xdotool("mouseup 1");
     let numbers: String = (2..=60).map(|number| format!("{number}\n")).collect();

@@ -197,7 +197,9 @@ impl Glyphs {
     }
 
     fn keep(&mut self, mut sprite: Sprite, origin: Origin) -> Glyph {
-        if let (Some(shades), Pixels::Mask(mask)) = (self.shades, &mut sprite.pixels) {
+        if let Some(shades) = self.shades
+            && let Pixels::Mask(mask) = &mut sprite.pixels
+        {
             let steps = u32::from(shades) - 1;
             for coverage in mask {
                 *coverage = ((u32::from(*coverage) * steps + 127) / 255 * 255 / steps) as u8;

@@ -62,7 +62,8 @@ impl Mask {
         let width = self.width as usize;
         let height = self.height as usize;
         let large = tiny_skia::Mask::new((width * OVERSAMPLE) as u32, (height * OVERSAMPLE) as u32);
-        let (Some(path), Some(mut large)) = (path, large) else { return };
+        let Some(path) = path else { return };
+        let Some(mut large) = large else { return };
         let enlarge = Transform::from_scale(OVERSAMPLE as f32, OVERSAMPLE as f32);
         let anti_alias = true;
         large.fill_path(&path, rule, anti_alias, enlarge);

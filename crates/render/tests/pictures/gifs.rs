@@ -22,7 +22,8 @@ fn encode(canvas: Size, frames: &[(u64, Snapshot)], end: u64) -> Vec<u8> {
 fn play(file: &[u8]) -> Vec<(u16, Vec<u32>)> {
     let mut decoder = gif::DecodeOptions::new().read_info(file).unwrap();
     let width = usize::from(decoder.width());
-    let (mut shown, mut frames) = (vec![0; width * usize::from(decoder.height())], Vec::new());
+    let mut shown = vec![0; width * usize::from(decoder.height())];
+    let mut frames = Vec::new();
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         assert_eq!(frame.dispose, gif::DisposalMethod::Keep);
         let palette = frame.palette.as_ref().unwrap().as_chunks().0;
@@ -54,7 +55,8 @@ fn every_frame_shows_its_screen() {
         .map(|index| {
             snapshot.rows.rotate_left(usize::from(random.u8(..4) == 0));
             snapshot.rows[random.usize(..5)] = Arc::new(random_row(&mut random));
-            (snapshot.cursor.visible, snapshot.cursor.col) = (true, index % 24);
+            snapshot.cursor.visible = true;
+            snapshot.cursor.col = index % 24;
             (u64::from(index) * 100, snapshot.clone())
         })
         .collect();

@@ -30,7 +30,8 @@ fn painting_only_the_damage_of_a_cached_scene_equals_painting_a_new_one() {
     let mut snapshot = screen_of((0..5).map(|_| random_row(&mut random)).collect());
     snapshot.size.cols = 30;
     snapshot.cursor.visible = true;
-    let (mut palette, mut pixels) = (Palette::default(), vec![0; 200 * 110]);
+    let mut palette = Palette::default();
+    let mut pixels = vec![0; 200 * 110];
     let mut highlights = Vec::new();
     let mut dialogs = Vec::new();
     let mut cursor = CursorStyle::default();

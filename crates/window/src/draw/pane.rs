@@ -17,7 +17,9 @@ impl Canvas<'_> {
         self.cells(area);
         self.scrollbar(area);
         self.hints_and_preedit(area);
-        if let (Some(header), Some(session)) = (area.header, session) {
+        if let Some(header) = area.header
+            && let Some(session) = session
+        {
             self.header(header, session);
         }
         if let Some(activity) = session.and_then(|session| session.activity) {

@@ -83,7 +83,8 @@ fn the_painters_agree_on_panes_chrome_and_backdrops() {
         scene.set_fonts(&FontOptions { size, ..FontOptions::default() });
         snapshot.rows.rotate_left(1);
         snapshot.rows[9] = random_row(&mut random);
-        (snapshot.cursor.col, snapshot.cursor.visible) = (random.u16(..12), true);
+        snapshot.cursor.col = random.u16(..12);
+        snapshot.cursor.visible = true;
         let backdrop = Backdrop {
             opacity: [1.0, 0.7][frame % 2],
             image: (frame % 3 == 0).then(|| wallpaper.clone()),

@@ -1,147 +1,19 @@
-//! The window's logic without a window. A stand-in for the host applies layout edits and records
-//! the rest; `tests/window` runs the real pair.
+//! The window's logic, without a window or a host. `tests/window` runs the real pair.
 
-use oriel_config::appearance::{Action, Binding};
+mod test_window;
+
+use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Place};
 use oriel_protocol::viewer::{
-    Activity, Answer, CallId, Frame, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
-    WindowId,
+    Activity, Answer, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
 };
-use oriel_protocol::{Owner, ScreenUpdate, Status, WaitKind};
-use oriel_render::{Point, Scene};
-use oriel_screen::{Input, KeyAction, KeyEvent, Mods, MouseButton, MouseTracking, Snapshot};
+use oriel_protocol::{Status, WaitKind};
+use oriel_render::Point;
+use oriel_screen::{Input, KeyAction, KeyEvent, Mods, MouseButton, MouseTracking};
 
 use super::*;
 use crate::input::pointer::Notches;
-
-struct TestWindow {
-    ui: Ui,
-    scene: Scene,
-    layout: Layout,
-    sessions: u64,
-    /// Everything that the stand-in did not handle.
-    effects: Vec<Effect>,
-    _home: tempfile::TempDir,
-}
-
-fn info(id: u64) -> SessionInfo {
-    SessionInfo {
-        id: SessionId(id),
-        name: None,
-        title: String::new(),
-        foreground: "sh".into(),
-        cwd: "/".into(),
-        owner: Owner::Person,
-        shared: false,
-        in_window: true,
-        status: Status::Idle,
-        reported: false,
-        kind: None,
-        progress: None,
-        exit_code: None,
-    }
-}
-
-impl TestWindow {
-    fn new() -> Self {
-        let home = tempfile::tempdir().unwrap();
-
-        let mut ui = Ui::new(Home::at(home.path()), Start::default(), Instant::now());
-        let scene = Scene::new(&FontOptions { bundled_only: true, ..ui.fonts(1.0) });
-        let cell = PixelSize::new(scene.metrics().width, scene.metrics().height);
-        ui.resize(PixelSize::new(900, 600), ui.measures_for(cell, 1.0));
-        ui.set_focused(true);
-        ui.connected();
-        ui.receive(ToViewer::Synced);
-        let mut window = Self {
-            ui,
-            scene,
-            layout: Layout::default(),
-            sessions: 0,
-            effects: Vec::new(),
-            _home: home,
-        };
-        window.settle();
-        window.effects.clear();
-        window
-    }
-
-    fn edit(&mut self, edit: Edit) {
-        self.layout.apply(edit);
-        self.ui.receive(ToViewer::Layout(self.layout.clone()));
-    }
-
-    fn spawn(&mut self, place: Place) {
-        self.sessions += 1;
-        self.ui.receive(ToViewer::Session(info(self.sessions)));
-        self.edit(Edit::Show { session: SessionId(self.sessions), place });
-    }
-
-    fn settle(&mut self) {
-        while !self.ui.effects.is_empty() {
-            match self.ui.effects.remove(0) {
-                Effect::Send(ToHost::Open { .. }) => {
-                    self.spawn(Place::Tab);
-                    self.ui.receive(ToViewer::Opened { window: WindowId(1), others: 0 });
-                }
-                Effect::Send(ToHost::Spawn { place: Some(place), .. }) => self.spawn(place),
-                Effect::Send(ToHost::Edit(edit)) => self.edit(edit),
-                Effect::Send(ToHost::Find { session, .. }) => {
-                    self.ui.receive(ToViewer::Found { session, found: None })
-                }
-                Effect::Send(ToHost::Sync | ToHost::Confirm) => self.ui.receive(ToViewer::Synced),
-                Effect::Send(
-                    ToHost::View { .. } | ToHost::Input { input: Input::Focus(_), .. },
-                ) => {}
-                other => self.effects.push(other),
-            }
-        }
-        self.ui.mouse.controls = crate::draw::window(&self.ui, &mut self.scene, None).controls;
-    }
-
-    /// Presses the keys all at once, before the host has answered any.
-    fn keys(&mut self, chords: &str) {
-        for chord in chords.split_whitespace() {
-            self.ui.typed(Typed::Key(chord.parse().unwrap()));
-        }
-        self.settle();
-    }
-
-    fn action(&mut self, action: Action) {
-        self.ui.run(Command::Action(action));
-        self.settle();
-    }
-
-    fn chord(&self, action: Action) -> String {
-        self.ui.key_for(&Binding::Action(action))
-    }
-
-    fn show(&mut self, session: u64, change: impl FnOnce(&mut Snapshot)) {
-        let mut screen = crate::text::screen(40, &["see https://a.example now", "two"]);
-        change(&mut screen);
-        let screen = ScreenUpdate::between(None, &screen);
-        let frame = Frame { session: SessionId(session), screen, history: 0..10, scrolled: false };
-        self.ui.receive(ToViewer::Frames(vec![frame]));
-        self.settle();
-    }
-
-    fn click(&mut self, row: u16, col: u16) {
-        let cell = self.ui.geometry.panes[0].cell(row, col);
-        self.ui.pointer_moved(Some(Point::new(cell.x + 1, cell.y + 1)));
-        self.ui.press(MouseButton::Left);
-        self.ui.release(MouseButton::Left);
-        self.settle();
-    }
-
-    /// The input sent since the last call, with each session's number.
-    fn inputs(&mut self) -> Vec<(u64, Input)> {
-        let input = |effect| match effect {
-            Effect::Send(ToHost::Input { session, input }) => Some((session.0, input)),
-            _ => None,
-        };
-        self.effects.drain(..).filter_map(input).collect()
-    }
-}
+use test_window::{TestWindow, info};
 
 fn key(chord: &str) -> Input {
     Input::Key(chord.parse().unwrap())
