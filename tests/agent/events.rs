@@ -1,6 +1,6 @@
 //! `wait_for_events`.
 
-use oriel_test_support::{Instance, Value, json};
+use oriel_test_support::{Instance, Value, Viewer, json};
 
 use crate::{assert_has, run, string};
 
@@ -53,6 +53,34 @@ fn case_17_a_reader_that_was_away_gets_every_event_or_a_gap() {
         let notifications = events.iter().filter(|event| event["kind"] == "notification").count();
         assert_eq!((notifications == count, gap), (kept, !kept));
     }
+}
+
+#[test]
+fn a_flood_costs_no_other_session_its_events_and_an_unshared_one_causes_no_gap() {
+    let oriel = Instance::with_settings("[access]\nobserve = 'shared'\nact = 'shared'\n");
+    let start = cursor(&oriel);
+    let quiet = oriel.spawn(&["printf", r"\033]9;kept\007"]);
+    oriel.wait_for_status(&quiet, "exited");
+    let flood = ["sh", "-c", r"printf '\a\033]9;n%s\007' $(seq 20000); echo flooded; exec cat"];
+    let read = |session: Option<&str>| {
+        let mut arguments = json!({ "cursor": start });
+        if let Some(session) = session {
+            arguments["session"] = session.into();
+        }
+        oriel.call("wait_for_events", arguments)
+    };
+    let before = read(None)["events"].clone();
+    assert!(before.as_array().unwrap().iter().any(|event| event["body"] == "kept"));
+
+    let mut person = Viewer::connect(&oriel);
+    let unshared = person.spawn(Viewer::launch(&flood), None);
+    person.view(unshared);
+    person.wait_for_text(unshared, "flooded");
+    assert_has(&read(None), json!({ "events": before, "gap": false }));
+
+    oriel.wait_for_text(&oriel.spawn(&flood), "flooded");
+    assert_has(&read(Some(&quiet)), json!({ "events": before, "gap": false }));
+    assert_eq!(read(None)["gap"], true);
 }
 
 #[test]

@@ -153,7 +153,7 @@ fn the_host_outlives_the_client_that_started_it_and_keeps_its_environment_from_o
 }
 
 #[test]
-fn malformed_frames_end_only_their_own_connection() {
+fn malformed_packets_end_only_their_own_connection() {
     let oriel = Instance::open();
     let session = oriel.spawn(&["cat"]);
     let (pid, mut person) = (oriel.host_pid(), Viewer::connect(&oriel));
@@ -180,6 +180,25 @@ fn malformed_frames_end_only_their_own_connection() {
     oriel.wait_for_text(&session, "unharmed");
     assert_eq!(oriel.host_pid(), pid);
     assert!(!oriel.host_log().contains("panicked"), "{}", oriel.host_log());
+}
+
+#[test]
+fn the_log_says_why_a_connection_failed_quotes_no_input_and_stays_bounded() {
+    let oriel = Instance::open();
+    oriel.spawn(&["cat"]);
+    assert_eq!(oriel.host_log(), "", "ordinary connections leave no lines");
+    let log = oriel.state().join("host.log");
+    std::fs::write(&log, "an old line\n".repeat(50_000)).unwrap();
+
+    let hello = Greeting::with(&Hello { env: Vec::new(), ..Hello::new(Role::Attach) });
+    exchange(&oriel, "viewer.sock", &[&hello[..], b"\x07\0\0\0\x7fsecret"].concat(), None);
+    exchange(&oriel, "agent.sock", &greeting(VERSION + 1, std::process::id()), None);
+    wait_until("both reasons", || {
+        ["a malformed packet", "version_mismatch"].iter().all(|why| oriel.host_log().contains(why))
+    });
+    let text = oriel.host_log();
+    assert!(text.lines().count() == 2 && !text.contains("secret"), "{text:.2000}");
+    assert!(log.with_extension("old.log").exists());
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod docs;
 mod doctor;
 #[cfg(unix)]
 mod host;
+mod host_layers;
 mod manual;
 #[cfg(unix)]
 mod mcp;

@@ -1,6 +1,8 @@
 //! Output and requests at their worst meet limits, in bounded memory and time.
 
-use oriel_test_support::{Instance, json};
+use oriel_protocol::viewer::ToHost;
+use oriel_screen::Size;
+use oriel_test_support::{Instance, Viewer, json};
 
 use crate::probe::Host;
 
@@ -62,6 +64,25 @@ fn queries_whose_answers_are_never_read() {
 fn bells_titles_marks_and_reports() {
     let noise = b"\x07\x1b]2;t\x07\x1b]9;n\x07\x1b]133;A\x07\x1b]133;C\x07\x1b]133;D;1\x07\x1b]7501;state=working\x07";
     survives(b"", noise, 1 << 20);
+}
+
+#[test]
+fn a_long_link_over_a_screen_of_alternating_colours_reaches_a_viewer() {
+    let oriel = Instance::open();
+    let uri = format!("https://example.org/{}", "x".repeat(3980));
+    let cells = "\x1b[31ma\x1b[32mb".repeat(200 * 99);
+    oriel.write("screen", format!("\x1b]8;;{uri}\x07{cells}\x1b[mthe end"));
+    let size = Size { cols: 400, rows: 100 };
+    let mut person = Viewer::connect(&oriel);
+    let mut launch = Viewer::launch(&["sh", "-c", "cat screen; exec cat"]);
+    launch.size = size;
+    let session = person.spawn(launch, None);
+    oriel.call("wait_for", json!({ "session": session, "pattern": "the end" }));
+    person.send(&ToHost::View { panes: vec![(session, size)], cell_pixels: (9, 20) });
+    let screen = person.wait_for_text(session, "the end");
+    let spans = screen.rows.iter().flat_map(|row| row.spans());
+    let linked = spans.filter(|(_, span)| span.link.as_ref().is_some_and(|link| link.uri == uri));
+    assert_eq!(linked.count(), 400 * 99 + 1);
 }
 
 #[test]

@@ -3,9 +3,11 @@
 //! These tests measure the host through `/proc`, so they run on Linux.
 #![cfg(target_os = "linux")]
 
+mod calls;
 mod clients;
 mod exhaustion;
 mod floods;
 mod host_kill;
 mod probe;
+mod slow;
 mod soak;

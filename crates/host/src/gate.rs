@@ -1,43 +1,11 @@
-//! The one judge of what an agent may reach.
-
-use std::sync::Mutex;
-use std::time::Duration;
+//! The one place that decides what an agent may reach.
 
 use oriel_protocol::tools::Needs;
 use oriel_protocol::{Error, ErrorCode, Level, Owner};
+use oriel_screen::text::one_line;
 
-use crate::host::Hosted;
-use crate::lock;
-use crate::settings::Current;
-
-/// Whose a session is, and since when it has been shared. Its events keep this after it has gone.
-pub(crate) struct Exposure {
-    pub owner: Owner,
-    shared_since: Mutex<Option<Duration>>,
-}
-
-impl Exposure {
-    pub fn new(owner: Owner) -> Self {
-        Self { owner, shared_since: Mutex::new((owner == Owner::Agent).then_some(Duration::ZERO)) }
-    }
-
-    /// Shares a person's session from `now` on, or stops. An agent's session is always shared.
-    pub fn share(&self, on: bool, now: Duration) {
-        if self.owner == Owner::Person {
-            let mut since = lock(&self.shared_since);
-            *since = on.then(|| since.unwrap_or(now));
-        }
-    }
-
-    /// The session's time from which `level` reaches it, if it does at all.
-    pub fn reached_from(&self, level: Level) -> Option<Duration> {
-        match level {
-            Level::Off => None,
-            Level::Shared => *lock(&self.shared_since),
-            Level::All => Some(Duration::ZERO),
-        }
-    }
-}
+use crate::session::Typist;
+use crate::state::{Client, Current, Host, Hosted};
 
 /// Allows a kind of call at all.
 pub(crate) fn allow(current: &Current, needs: Needs) -> Result<(), Error> {
@@ -99,7 +67,35 @@ pub(crate) fn allow_ssh(current: &Current, name: &str) -> Result<(), Error> {
 
 /// The same answer for a session that is hidden as for one that never was.
 pub(crate) fn not_found(name: &str) -> Error {
-    let name = crate::one_line(name, 80);
+    let name = one_line(name, 80);
     ErrorCode::SessionNotFound
         .with(format!("there is no session {name:?}. Call list_sessions for the ids."))
+}
+
+/// Allows a request that only the person may make. One from a process in a session that an agent
+/// spawned, or was the last to type in, is refused and journaled as `what`.
+pub(crate) async fn allow_person(host: &Host, client: &Client, what: &str) -> Result<(), Error> {
+    let lineage = client.lineage().await;
+    for hosted in host.sessions() {
+        if !lineage.contains(&hosted.session.pty().pid()) || !agent_controls(&hosted).await {
+            continue;
+        }
+        let id = hosted.id;
+        let code = ErrorCode::ActDisabled;
+        if host.settings.current().access.observe != Level::Off {
+            let caller = format!("{id}[{}]", client.pid.unwrap_or_default());
+            host.journal.add(&caller, what, &id.to_string(), &code.to_string());
+            host.journal.written().await;
+        }
+        return Err(code.with(format!(
+            "refused, because this process runs in {id}, which an agent controls. The person can do \
+             it from a terminal of their own."
+        )));
+    }
+    Ok(())
+}
+
+async fn agent_controls(hosted: &Hosted) -> bool {
+    hosted.exposure.owner == Owner::Agent
+        || hosted.session.lock().await.typing.last == Some(Typist::Agent)
 }

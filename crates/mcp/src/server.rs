@@ -80,7 +80,7 @@ impl ServerHandler for Server {
             format: self.format,
             caller: context.client_info().map_or_else(|| "mcp".into(), |client| client.name),
         };
-        // Dropping the call closes its connection, which is how the host learns of a cancellation.
+        // Dropping the call's future tells the host to cancel it.
         tokio::select! {
             answer = self.host.call(&call) => Ok(self.result(answer).into()),
             () = context.ct.cancelled() => Err(ErrorData::internal_error("the call was cancelled", None)),

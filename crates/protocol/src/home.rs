@@ -1,9 +1,21 @@
 //! Where one instance keeps its settings, state and sockets.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{env, fs, io};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, ErrorCode, platform};
+
+/// What tells one version of the settings file from another. The default stands for no file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SettingsStamp {
+    length: u64,
+    /// The time from the Unix epoch to the last change.
+    modified: Option<Duration>,
+    permissions: u32,
+}
 
 /// One instance's places on disk.
 ///
@@ -49,12 +61,23 @@ impl Home {
         &self.settings
     }
 
+    /// Looks at the settings file, without reading it.
+    pub fn settings_stamp(&self) -> SettingsStamp {
+        let Ok(file) = self.settings.metadata() else { return SettingsStamp::default() };
+        let since_epoch = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).ok();
+        SettingsStamp {
+            length: file.len(),
+            modified: file.modified().ok().and_then(since_epoch),
+            permissions: platform::permission_bits(&file),
+        }
+    }
+
     /// The directory of the journal, the layout, captures and exports.
     pub fn state(&self) -> &Path {
         &self.state
     }
 
-    /// The file that takes the host's stderr.
+    /// The file that holds the host's log and takes its stderr.
     pub fn log(&self) -> PathBuf {
         self.state.join("host.log")
     }

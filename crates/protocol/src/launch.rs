@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::endpoint::Connection;
 use crate::handshake::Role;
-use crate::{Error, ErrorCode, Home, platform};
+use crate::{Error, ErrorCode, Home, flatpak, platform};
 
 /// The line that `oriel host run` prints once it listens, or has found that another host was
 /// elected. Anything else that it prints is why it could not start.
@@ -46,9 +46,10 @@ fn start(home: &Home) -> io::Result<()> {
     if log.metadata()?.len() > MAX_LOG {
         log.set_len(0)?;
     }
-    let mut command = Command::new(program()?);
-    platform::detach(&mut command);
-    let mut command = crate::flatpak::outside(home).unwrap_or(command);
+    let mut command = match flatpak::outside(home) {
+        Some(command) => command,
+        None => detached_program()?,
+    };
     command.args(["host", "run"]).envs(home.root().map(|root| ("ORIEL_HOME", root)));
     let mut child =
         platform::start(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log))?;
@@ -64,6 +65,13 @@ fn start(home: &Home) -> io::Result<()> {
         "" => Err(io::Error::other("it ended at once")),
         reason => Err(io::Error::other(reason.to_owned())),
     }
+}
+
+/// A command that runs this program so that it outlives its starter.
+fn detached_program() -> io::Result<Command> {
+    let mut command = Command::new(program()?);
+    platform::detach(&mut command);
+    Ok(command)
 }
 
 /// This program's path. Once an upgrade has replaced the file, Linux appends a note to the name.

@@ -11,7 +11,7 @@
 //! A client that finds no host starts one. [`packet`] documents the bytes on the wire.
 
 mod access;
-mod agent;
+pub mod agent;
 pub mod control;
 pub mod endpoint;
 mod error;
@@ -23,6 +23,7 @@ mod launch;
 pub mod layout;
 pub mod packet;
 mod platform;
+mod resources;
 mod session;
 pub mod tools;
 mod update;
@@ -31,7 +32,7 @@ pub mod viewer;
 pub use access::{Access, AccessChange, Level};
 pub use agent::{AgentClient, Call, Format, Front, Reply};
 pub use error::{Error, ErrorCode};
-pub use home::Home;
+pub use home::{Home, SettingsStamp};
 pub use launch::READY;
 pub use session::{Confidence, Owner, SessionId, Status, StatusReport, WaitKind};
 pub use update::ScreenUpdate;

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt};
 
 /// The largest packet that the host reads.
 pub const MAX_TO_HOST: usize = 32 << 20;
@@ -41,11 +41,38 @@ pub async fn read_async<T: DeserializeOwned>(
     reader: &mut (impl AsyncRead + Unpin),
     limit: usize,
 ) -> io::Result<T> {
+    decode(&read_body(reader, limit).await?)
+}
+
+/// A message, and the bytes that it took.
+pub struct Received<T> {
+    /// The message.
+    pub message: T,
+    /// The length of its packet's body.
+    pub bytes: usize,
+}
+
+/// [`read_async`], but it gives `None` if the peer has closed the stream between two packets.
+pub async fn next<T: DeserializeOwned>(
+    reader: &mut (impl AsyncBufRead + Unpin),
+    limit: usize,
+) -> io::Result<Option<Received<T>>> {
+    match reader.fill_buf().await {
+        Ok([]) => return Ok(None),
+        // This is how a peer's closing shows if it has left something of ours unread.
+        Err(error) if error.kind() == io::ErrorKind::ConnectionReset => return Ok(None),
+        filled => filled?,
+    };
+    let body = read_body(reader, limit).await?;
+    Ok(Some(Received { message: decode(&body)?, bytes: body.len() }))
+}
+
+async fn read_body(reader: &mut (impl AsyncRead + Unpin), limit: usize) -> io::Result<Vec<u8>> {
     let mut header = [0; 4];
     reader.read_exact(&mut header).await?;
     let mut body = vec![0; length(header, limit)?];
     reader.read_exact(&mut body).await?;
-    decode(&body)
+    Ok(body)
 }
 
 fn length(header: [u8; 4], limit: usize) -> io::Result<usize> {

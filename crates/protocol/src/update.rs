@@ -6,17 +6,23 @@ use std::sync::Arc;
 use oriel_screen::{Row, Snapshot};
 use serde::{Deserialize, Serialize};
 
+use crate::resources::{LinkId, Packer, Resources};
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum RowUpdate {
     /// The row that had this index before.
     Kept(u16),
+    /// A new row that refers to no shared resource.
     New(Arc<Row>),
+    /// A new row without its links, and the link of each of its spans.
+    Linked { row: Row, links: Vec<Option<LinkId>> },
 }
 
 /// A snapshot without the rows that the viewer already has, even if they have scrolled.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScreenUpdate {
     rows: Vec<RowUpdate>,
+    resources: Resources,
     rest: Snapshot,
 }
 
@@ -25,32 +31,100 @@ impl ScreenUpdate {
     pub fn between(before: Option<&Snapshot>, after: &Snapshot) -> Self {
         let old = before.map_or(&[][..], |before| &before.rows);
         let places: HashMap<_, u16> = old.iter().map(Arc::as_ptr).zip(0..).collect();
-        let update = |(index, row): (u16, &Arc<Row>)| match places.get(&Arc::as_ptr(row)) {
-            Some(&place) => RowUpdate::Kept(place),
-            None if old.get(usize::from(index)) == Some(row) => RowUpdate::Kept(index),
-            None => RowUpdate::New(row.clone()),
-        };
-        let rows = (0..).zip(&after.rows).map(update).collect();
-        Self { rows, rest: Snapshot { rows: Vec::new(), ..after.clone() } }
+        let mut packer = Packer::new(old);
+        let mut rows = Vec::with_capacity(after.rows.len());
+        for (index, row) in (0..).zip(&after.rows) {
+            rows.push(match places.get(&Arc::as_ptr(row)) {
+                Some(&place) => RowUpdate::Kept(place),
+                None if old.get(usize::from(index)) == Some(row) => RowUpdate::Kept(index),
+                None => RowUpdate::new(row, &mut packer),
+            });
+        }
+        let rest = Snapshot { rows: Vec::new(), ..after.clone() };
+        Self { rows, resources: packer.finish(), rest }
     }
 
     /// The new snapshot. Kept rows are the same allocations as in `before`.
     pub fn apply(self, before: Option<&Snapshot>) -> Snapshot {
+        let old = before.map_or(&[][..], |before| &before.rows);
+        let resources = self.resources.unpack(old);
         let row = |update| match update {
+            RowUpdate::Kept(place) => old.get(usize::from(place)).cloned().unwrap_or_default(),
             RowUpdate::New(row) => row,
-            RowUpdate::Kept(place) => {
-                before.and_then(|old| old.rows.get(usize::from(place))).cloned().unwrap_or_default()
+            RowUpdate::Linked { mut row, links } => {
+                for (link, id) in row.links_mut().zip(links) {
+                    *link = id.and_then(|id| resources.link(id));
+                }
+                Arc::new(row)
             }
         };
         Snapshot { rows: self.rows.into_iter().map(row).collect(), ..self.rest }
     }
 }
 
+impl RowUpdate {
+    fn new(row: &Arc<Row>, packer: &mut Packer) -> Self {
+        if row.spans().all(|(_, span)| span.link.is_none()) {
+            return Self::New(row.clone());
+        }
+        let mut row = Row::clone(row);
+        let links = row.links_mut().map(|link| packer.link(link.take()?)).collect();
+        Self::Linked { row, links }
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use oriel_screen::{Fit, Size, Style};
+    use oriel_screen::{Color, Fit, Link, Size, Style};
 
     use super::*;
+    use crate::packet;
+
+    /// A screen of cells in alternating colours, each with the link that `link` gives it.
+    fn linked(size: Size, mut link: impl FnMut() -> Option<Arc<Link>>) -> Snapshot {
+        let mut screen = Snapshot::blank(size);
+        for row in &mut screen.rows {
+            for col in 0..size.cols {
+                let style = Style { fg: Color::Indexed(col as u8 % 2), ..Style::default() };
+                Arc::make_mut(row).push("x", Fit::Narrow, style, link().as_ref());
+            }
+        }
+        screen
+    }
+
+    fn long_link(number: usize) -> Arc<Link> {
+        Arc::new(Link { id: String::new(), uri: format!("https://example.org/{number:04000}") })
+    }
+
+    #[test]
+    fn a_link_crosses_the_wire_once_for_as_long_as_it_is_on_screen() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut before: Option<Snapshot> = None;
+        let mut shown = None;
+        for step in 0..10 {
+            // Equal links are separate allocations, as they are in rows that come from the history.
+            let after = linked(Size { cols: 20, rows: 4 }, || {
+                random.bool().then(|| long_link(random.usize(..2)))
+            });
+            let bytes = packet::encode(&ScreenUpdate::between(before.as_ref(), &after));
+            assert_eq!(bytes.len() / 4000, if step == 0 { 2 } else { 0 });
+            let update: ScreenUpdate = packet::read(&mut &bytes[..], bytes.len()).unwrap();
+            shown = Some(update.apply(shown.as_ref()));
+            assert_eq!(shown.as_ref(), Some(&after));
+            before = Some(after);
+        }
+    }
+
+    #[test]
+    fn a_screen_with_too_many_links_keeps_its_text_and_its_first_links() {
+        let mut numbers = 0..;
+        let screen = linked(Size { cols: 100, rows: 30 }, || numbers.next().map(long_link));
+        let update = ScreenUpdate::between(None, &screen);
+        assert!(packet::encode(&update).len() < 5 << 20);
+        let shown = update.apply(None);
+        assert_eq!(shown.text(), screen.text());
+        assert_eq!(shown.rows[0], screen.rows[0]);
+    }
 
     #[test]
     fn a_viewer_follows_scrolls_and_edits_and_is_sent_only_new_rows() {

@@ -51,7 +51,11 @@ impl Receiver {
     }
 }
 
-/// A viewer's messages, handled in order.
+/// A viewer's messages.
+///
+/// They are not served in turn, so a slow one holds up no other session. A session gets its input
+/// in the order in which it was sent, and after any earlier resize. Where else the order matters,
+/// wait for the answer, or send [`ToHost::Confirm`] or [`ToHost::Sync`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum ToHost {
@@ -306,8 +310,8 @@ pub enum ViewerCall {
     GenerateInput { session: SessionId, input: Input },
     /// Resizes the window so that its only pane has this size: [`Answer::Done`] once it has asked.
     Resize { session: SessionId, size: Size },
-    /// The text of the clipboard or of the primary selection: [`Answer::Text`].
-    ReadClipboard(ClipboardKind),
+    /// The text of a clipboard, for this session's program: [`Answer::Text`].
+    ReadClipboard { session: SessionId, clipboard: ClipboardKind },
 }
 
 /// A window's answer to a [`ViewerCall`].

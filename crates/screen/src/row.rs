@@ -192,6 +192,11 @@ impl Row {
         })
     }
 
+    /// Each span's link, to take out and put back. Spans are not merged afterwards.
+    pub fn links_mut(&mut self) -> impl Iterator<Item = &mut Option<Arc<Link>>> {
+        self.spans.iter_mut().map(|span| &mut span.link)
+    }
+
     /// Each cell, left to right.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         let (mut col, mut offset) = (0, 0);

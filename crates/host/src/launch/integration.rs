@@ -126,7 +126,9 @@ pub fn integrate(
 fn install(directory: &Path, name: &str, script: &str) -> io::Result<PathBuf> {
     let path = directory.join(name);
     if !fs::read(&path).is_ok_and(|found| found == script.as_bytes()) {
-        crate::files::replace(&path, |file| io::Write::write_all(file, script.as_bytes()))?;
+        oriel_files::replace(&path, oriel_files::Readers::Owner, |file| {
+            io::Write::write_all(file, script.as_bytes())
+        })?;
     }
     Ok(path)
 }

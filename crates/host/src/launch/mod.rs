@@ -2,14 +2,12 @@
 
 mod environment;
 mod integration;
-mod spawn;
 
 use std::ffi::OsStr;
 use std::path::Path;
 
 pub use environment::Environment;
 pub use integration::{Shell, integrate};
-pub(crate) use spawn::Spawn;
 
 const SHELLS: [&str; 14] = [
     "sh",

@@ -12,8 +12,8 @@ use oriel_screen::Snapshot;
 
 use super::context::invalid;
 use super::{Context, Outcome};
-use crate::files::Shelf;
-use crate::host::Hosted;
+use crate::state::Hosted;
+use crate::state::outputs::OutputKind;
 use crate::{blocking, gate};
 
 /// The largest inline image: what models take without scaling it themselves.
@@ -111,7 +111,7 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
         (context.host.home.clone(), hosted.id, arguments.inline.unwrap_or_default());
     let details = arguments.render_details.unwrap_or_default();
     let (result, image) = blocking(move || {
-        let (path, ()) = Shelf::Captures.add(&home, id, |file| file.write_all(&capture.png))?;
+        let (path, ()) = OutputKind::Capture.add(&home, id, |file| file.write_all(&capture.png))?;
         let image = inline.then(|| capture.shrunk(INLINE_SIDE, INLINE_BYTES)).transpose()?;
         let render_details =
             details.then(|| serde_json::to_value(&capture.details).unwrap_or_default());
@@ -138,7 +138,12 @@ async fn live(
     hosted: &Hosted,
     max_width: Option<u32>,
 ) -> Result<Capture, Error> {
-    match context.host.desk.call(hosted.id, ViewerCall::Capture(hosted.id), WINDOW_PATIENCE).await {
+    match context
+        .host
+        .viewers
+        .call(hosted.id, ViewerCall::Capture(hosted.id), WINDOW_PATIENCE)
+        .await
+    {
         Ok(Answer::Picture { png, width, height, details }) => {
             let details = serde_json::from_str(&details)
                 .map_err(|error| ErrorCode::CaptureUnavailable.with(error))?;
@@ -186,7 +191,7 @@ pub(super) async fn export_replay(context: &Context<'_>, arguments: ExportReplay
     };
     let (home, id) = (context.host.home.clone(), hosted.id);
     let write =
-        move || Shelf::Exports.add(&home, id, |file| past.tape.export(from, to, &header, file));
+        move || OutputKind::Export.add(&home, id, |file| past.tape.export(from, to, &header, file));
     let (path, exported) = blocking(write).await.map_err(|error| {
         ErrorCode::LimitExceeded
             .with(format!("cannot write the export: {error}. Free some disk space."))

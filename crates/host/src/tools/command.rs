@@ -12,8 +12,8 @@ use super::command_line::submit;
 use super::context::{budget, invalid, pattern};
 use super::excerpt::{Excerpt, around, sized};
 use super::{Context, Outcome, text};
-use crate::host::Hosted;
 use crate::session::{Command, Since, Text, Watch};
+use crate::state::Hosted;
 
 pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) -> Outcome {
     let hosted = context.other_session(&arguments.session)?;

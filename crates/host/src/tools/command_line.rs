@@ -10,9 +10,9 @@ use tokio::time::Instant;
 use super::Context;
 use super::context::invalid;
 use super::input::{key, type_in};
-use crate::host::Hosted;
 use crate::launch::is_shell;
 use crate::session::{State, Watch};
+use crate::state::Hosted;
 use crate::status::Phase;
 
 /// How long a shell may take to start, or to draw its next prompt.

@@ -1,45 +1,101 @@
 //! One call: who makes it, what the gate has let it reach, and the arguments that tools share.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use oriel_protocol::tools::{DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, Needs, Tool};
 use oriel_protocol::viewer::Activity;
 use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply};
-use regex::{Regex, RegexBuilder};
+use oriel_screen::text::one_line;
 use serde::Serialize;
 use serde_json::Value;
+use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
-use crate::host::{Host, Hosted};
-use crate::server::Client;
-use crate::{gate, lock, one_line};
+pub(super) use crate::pattern::pattern;
+use crate::state::{self, Client, Host, Hosted, Spawn};
+use crate::{gate, lock};
 
 /// A result's size unless the caller says: about 8,000 tokens of terminal text.
 const DEFAULT_BYTES: usize = 24_000;
 const BYTES: std::ops::RangeInclusive<usize> = 100..=64 << 20;
-const MAX_PATTERN: usize = 4096;
-/// The memory that a compiled pattern may take, which also bounds its time for each byte.
-const MAX_COMPILED_PATTERN: usize = 1 << 20;
 const MAX_WAIT_MS: u64 = 365 * 24 * 3600 * 1000;
+
+pub(super) type Outcome = Result<Reply, Error>;
+
+/// Who makes the calls on one connection. One `oriel mcp` process is one caller.
+pub(super) struct Caller {
+    client: Client,
+    /// Its [`Client::lineage`], once a call has needed it.
+    lineage: OnceCell<Vec<u32>>,
+}
+
+impl Caller {
+    pub fn new(client: Client) -> Self {
+        Self { client, lineage: OnceCell::new() }
+    }
+}
 
 pub(super) struct Context<'a> {
     pub host: &'a Arc<Host>,
-    pub client: &'a Client,
-    call: &'a Call,
-    needs: Needs,
+    pub caller: &'a Caller,
+    pub call: &'a Call,
+    pub needs: Needs,
     /// What the gate has allowed so far, by the names that the caller used.
     held: Mutex<Vec<(Arc<Hosted>, String)>>,
     journaled: AtomicBool,
-    lineage: OnceLock<Vec<u32>>,
+    /// Locked during a step that must reach the journal as done, because it cannot be taken back.
+    acting: tokio::sync::Mutex<()>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(host: &'a Arc<Host>, client: &'a Client, call: &'a Call) -> Self {
-        let needs = Tool::named(&call.tool).map_or(Needs::Observe, |tool| tool.needs);
-        let (held, journaled, lineage) = Default::default();
-        Self { host, client, call, needs, held, journaled, lineage }
+    pub fn new(host: &'a Arc<Host>, caller: &'a Caller, call: &'a Call) -> Self {
+        Self {
+            host,
+            caller,
+            call,
+            needs: Tool::named(&call.tool).map_or(Needs::Observe, |tool| tool.needs),
+            held: Mutex::default(),
+            journaled: AtomicBool::new(false),
+            acting: tokio::sync::Mutex::default(),
+        }
+    }
+
+    /// Waits until the call is at a point where it may be stopped.
+    pub async fn interruptible(&self) {
+        drop(self.acting.lock().await);
+    }
+
+    /// Starts a session for the caller, and journals that.
+    pub async fn spawn(&self, spawn: Spawn) -> Result<Arc<Hosted>, Error> {
+        let _acting = self.acting.lock().await;
+        let hosted = state::spawn(self.host, &self.caller.client, spawn).await?;
+        lock(&self.held).push((hosted.clone(), hosted.id.to_string()));
+        self.journal("ok");
+        self.allow()?;
+        self.host.viewers.activity(hosted.id, Activity::Typed);
+        Ok(hosted)
+    }
+
+    /// Journals how the call ended, where `None` means that it was cancelled. An acting call or an
+    /// export is in the file when this returns.
+    pub async fn finish(&self, outcome: Option<&Outcome>) {
+        match outcome {
+            Some(Ok(_)) => self.journal("ok"),
+            Some(Err(error)) => self.journal(&error.code.to_string()),
+            None => self.journal("cancelled"),
+        }
+        if self.journaled.load(Ordering::Relaxed) {
+            self.host.journal.written().await;
+        } else if !lock(&self.held).is_empty() {
+            self.host.journal.keeping_up().await;
+        }
+    }
+
+    /// Asks the system for the caller's ancestors, which [`Context::is_caller`] needs.
+    pub async fn find_lineage(&self) {
+        self.caller.lineage.get_or_init(|| self.caller.client.lineage()).await;
     }
 
     /// Asks the gate about this call and every session that it has reached.
@@ -66,9 +122,9 @@ impl<'a> Context<'a> {
     pub fn session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
         let hosted = self.reach(name)?;
 
-        if self.needs == Needs::Observe && !self.host.desk.is_visible(hosted.id) {
+        if self.needs == Needs::Observe && !self.host.viewers.is_visible(hosted.id) {
             let Call { caller, tool, .. } = self.call;
-            lock(&self.host.journal).add_read(caller, &self.caller(), tool, &hosted.id.to_string());
+            self.host.journal.add_read(caller, &self.journal_name(), tool, &hosted.id.to_string());
         }
         Ok(hosted)
     }
@@ -78,7 +134,7 @@ impl<'a> Context<'a> {
         let hosted = self.host.find(name).ok_or_else(|| gate::not_found(name))?;
         self.hold(&hosted, name)?;
         let acts = self.needs == Needs::Act;
-        self.host.desk.activity(hosted.id, if acts { Activity::Typed } else { Activity::Read });
+        self.host.viewers.activity(hosted.id, if acts { Activity::Typed } else { Activity::Read });
         Ok(hosted)
     }
 
@@ -95,7 +151,7 @@ impl<'a> Context<'a> {
     }
 
     /// Makes the call depend on access to a session.
-    pub fn hold(&self, hosted: &Arc<Hosted>, name: &str) -> Result<(), Error> {
+    fn hold(&self, hosted: &Arc<Hosted>, name: &str) -> Result<(), Error> {
         gate::allow_on(&self.host.settings.current(), self.needs, hosted, name)?;
         lock(&self.held).push((hosted.clone(), name.to_owned()));
         Ok(())
@@ -104,9 +160,8 @@ impl<'a> Context<'a> {
     /// Whether the caller runs in this session. An MCP server may have been started by a daemon that
     /// serves several terminals, so for one only its own terminal counts, not its ancestors'.
     pub fn is_caller(&self, hosted: &Hosted) -> bool {
-        let lineage = self
-            .lineage
-            .get_or_init(|| self.client.pid.map(oriel_pty::lineage).unwrap_or_default());
+        let lineage =
+            self.caller.lineage.get().expect("`dispatch` finds it for the tools that ask");
         let firm = if self.call.front == Front::Mcp { 2 } else { usize::MAX };
         lineage.iter().take(firm).any(|pid| *pid == hosted.session.pty().pid())
     }
@@ -128,12 +183,12 @@ impl<'a> Context<'a> {
             let named = arguments["session"].as_str().or(arguments["profile"].as_str());
             named.or(program).unwrap_or_default().to_owned()
         });
-        lock(&self.host.journal).add(&self.caller(), &self.call.tool, &target, outcome);
+        self.host.journal.add(&self.journal_name(), &self.call.tool, &target, outcome);
     }
 
-    fn caller(&self) -> String {
+    fn journal_name(&self) -> String {
         let name = one_line(&self.call.caller, 60);
-        self.client.pid.map_or(name.clone(), |pid| format!("{name}[{pid}]"))
+        self.caller.client.pid.map_or(name.clone(), |pid| format!("{name}[{pid}]"))
     }
 
     /// When a wait of `timeout_ms` ends.
@@ -185,24 +240,6 @@ pub(super) fn budget(max_bytes: Option<usize>) -> Result<usize, Error> {
         .contains(&budget)
         .then_some(budget)
         .ok_or_else(|| invalid(format!("max_bytes is from {} to {}", BYTES.start(), BYTES.end())))
-}
-
-/// Compiles the regular expression in the argument `name`.
-pub(crate) fn pattern(name: &str, source: Option<&str>) -> Result<Option<Regex>, Error> {
-    let Some(source) = source else { return Ok(None) };
-    let too_large = || {
-        ErrorCode::LimitExceeded.with(format!("{name} is too large a pattern. Use a simpler one."))
-    };
-    if source.len() > MAX_PATTERN {
-        return Err(too_large());
-    }
-    match RegexBuilder::new(source).size_limit(MAX_COMPILED_PATTERN).build() {
-        Ok(regex) => Ok(Some(regex)),
-        Err(regex::Error::CompiledTooBig(_)) => Err(too_large()),
-        Err(error) => Err(invalid(format!(
-            "{name} is not a regular expression; escape what you mean literally.\n{error}"
-        ))),
-    }
 }
 
 /// Refuses a revision that the session has not reached.

@@ -16,8 +16,8 @@ use super::context::{budget, invalid, millis, pattern};
 use super::excerpt::news;
 use super::wait::{self, Conditions, Wait};
 use super::{Context, Outcome, text};
-use crate::host::Hosted;
 use crate::session::{State, Typist};
+use crate::state::Hosted;
 
 const DEFAULT_QUIET_MS: u64 = 100;
 const DEFAULT_TIMEOUT_MS: u64 = 2000;
@@ -195,7 +195,7 @@ pub(super) async fn generate_input(context: &Context<'_>, arguments: GenerateInp
     let mut inputs = Vec::new();
     for event in events {
         let call = ViewerCall::GenerateInput { session: hosted.id, input: event };
-        match context.host.desk.call(hosted.id, call, Duration::from_secs(5)).await {
+        match context.host.viewers.call(hosted.id, call, Duration::from_secs(5)).await {
             Ok(Answer::Inputs(handled)) => inputs.extend(handled),
             other => {
                 let reason = other.err().unwrap_or_else(|| "the window gave no input".into());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use oriel_protocol::tools::{CloseSession, ResizeSession, Resized, SpawnSession, Spawned};
-use oriel_protocol::viewer::{Activity, ViewerCall};
+use oriel_protocol::viewer::ViewerCall;
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId, Status};
 use oriel_pty::Blocked;
 use oriel_screen::Size;
@@ -12,9 +12,8 @@ use tokio::time::Instant;
 use super::context::invalid;
 use super::{Context, Outcome, text};
 use crate::gate;
-use crate::host::{Host, Hosted};
-use crate::launch::Spawn;
 use crate::session::{self, State, Watch};
+use crate::state::{Hosted, Spawn};
 use crate::status::Phase;
 
 const DEFAULT_SIZE: Size = Size { cols: 120, rows: 40 };
@@ -48,14 +47,13 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
             "a name in `env` is empty or holds `=`, or a name or value holds a NUL",
         ));
     }
-    name.iter().try_for_each(|name| check_name(host, name))?;
+    name.iter().try_for_each(|name| check_name(name))?;
     let current = host.settings.current();
     if let Some(name) = &profile
         && current.settings.profiles.get(name).is_some_and(|profile| profile.is_ssh())
     {
         gate::allow_ssh(&current, name)?;
     }
-    check_count(host, current.settings.max_agent_sessions)?;
     let command = command.into_iter().flatten().map(Into::into).collect();
     let spawn = Spawn {
         owner: Owner::Agent,
@@ -67,11 +65,7 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
         size,
         name,
     };
-    let hosted = host.spawn(context.client, spawn)?;
-    context.hold(&hosted, &hosted.id.to_string())?;
-    context.journal("ok");
-    host.desk.offer(hosted.id);
-    host.desk.activity(hosted.id, Activity::Typed);
+    let hosted = context.spawn(spawn).await?;
 
     started(&hosted).await;
     context.reply(
@@ -93,7 +87,7 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
     )
 }
 
-fn check_name(host: &Host, name: &str) -> Result<(), Error> {
+fn check_name(name: &str) -> Result<(), Error> {
     if name.trim().is_empty()
         || name.len() > MAX_NAME
         || name.contains(char::is_control)
@@ -103,35 +97,7 @@ fn check_name(host: &Host, name: &str) -> Result<(), Error> {
             "a name is 1 to {MAX_NAME} bytes of plain text, and must not look like an id"
         )));
     }
-    match host.find(name).filter(|hosted| hosted.session.summary().ended().is_none()) {
-        Some(taken) => Err(invalid(format!(
-            "{} is named {name:?} already. Use it, close it, or pick another name.",
-            taken.id
-        ))),
-        None => Ok(()),
-    }
-}
-
-fn check_count(host: &Host, limit: usize) -> Result<(), Error> {
-    let held = host.sessions().into_iter().filter(|hosted| hosted.exposure.owner == Owner::Agent);
-    let held: Vec<_> = held
-        .map(|hosted| (hosted.id, hosted.session.summary().status.status))
-        .filter(|(_, status)| *status != Status::Exited)
-        .collect();
-    if held.len() < limit {
-        return Ok(());
-    }
-    let idle = held.iter().filter(|(_, status)| *status != Status::Running).take(5);
-    let idle: Vec<_> = idle.map(|(id, _)| id.to_string()).collect();
-    let advice = if idle.is_empty() {
-        "None is idle".into()
-    } else {
-        format!("The oldest idle ones are {}", idle.join(", "))
-    };
-    Err(ErrorCode::LimitExceeded.with(format!(
-        "agents hold {} sessions, and max_agent_sessions is {limit}. Close one first. {advice}.",
-        held.len()
-    )))
+    Ok(())
 }
 
 /// Waits until the session can take input.
@@ -164,13 +130,14 @@ async fn started(hosted: &Hosted) {
 pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSession) -> Outcome {
     let hosted = context.other_session(&arguments.session)?;
     let size = Size::checked(arguments.cols, arguments.rows).map_err(invalid)?;
-    let (desk, session) = (&context.host.desk, &hosted.session);
+    let (viewers, session) = (&context.host.viewers, &hosted.session);
     if session.summary().ended().is_some() {
         return Err(session::exited());
     }
     let (mut watch, deadline) = (Watch::new(session), Instant::now() + LONGEST_RESIZE);
-    if desk.is_visible(hosted.id) {
-        desk.call(hosted.id, ViewerCall::Resize { session: hosted.id, size }, LONGEST_RESIZE)
+    if viewers.is_visible(hosted.id) {
+        viewers
+            .call(hosted.id, ViewerCall::Resize { session: hosted.id, size }, LONGEST_RESIZE)
             .await
             .map_err(|reason| {
                 ErrorCode::ResizeUnavailable

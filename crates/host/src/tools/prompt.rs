@@ -12,8 +12,8 @@ use super::context::{budget, invalid};
 use super::excerpt::news;
 use super::input::{key, type_in};
 use super::{Context, Outcome, text};
-use crate::host::Hosted;
 use crate::session::{State, Watch};
+use crate::state::Hosted;
 use crate::status::Reported;
 
 /// Agents that we know by name. They may be slow to start, and older ones do not report.

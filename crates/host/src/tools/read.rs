@@ -28,7 +28,7 @@ pub(super) fn list_sessions(context: &Context, arguments: ListSessions) -> Outco
             cols: summary.size.cols,
             rows: summary.size.rows,
             owner: hosted.exposure.owner,
-            visible: host.desk.is_visible(hosted.id),
+            visible: host.viewers.is_visible(hosted.id),
             is_caller: context.is_caller(hosted),
             status: summary.status,
         }
@@ -192,7 +192,7 @@ pub(super) async fn read_metadata(context: &Context<'_>, arguments: ReadMetadata
         marks: marks.collect(),
         progress: summary.progress,
         modes: snapshot.modes,
-        focused: context.host.desk.is_focused(hosted.id),
+        focused: context.host.viewers.is_focused(hosted.id),
         revision,
     };
     context.reply(metadata, |metadata| serde_json::to_string_pretty(&metadata).unwrap_or_default())

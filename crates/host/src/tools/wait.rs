@@ -12,8 +12,8 @@ use tokio::time::Instant;
 use super::context::{budget, check_revision, invalid, millis, pattern};
 use super::excerpt::{news, shorten};
 use super::{Context, Outcome, text};
-use crate::host::Hosted;
 use crate::session::{Since, State, Watch};
+use crate::state::Hosted;
 
 /// How much new output a wait returns unless the caller asks for more.
 const LAST_LINES_BYTES: usize = 2400;

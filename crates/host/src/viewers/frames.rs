@@ -1,187 +1,175 @@
-//! The sending half of a viewer's connection: session lists, queued messages and frames.
+//! Making frames for the panes that a viewer has on screen.
+//!
+//! Each pane's screen is read by a task of its own, so a session that is busy, as in a long reflow,
+//! only misses frames while the others go on.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::select_all;
-use oriel_protocol::endpoint::Stream;
-use oriel_protocol::viewer::{Answer, ClipboardKind, Frame, SessionInfo, ToViewer, ViewerCall};
-use oriel_protocol::{Level, ScreenUpdate, SessionId, packet};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use oriel_protocol::viewer::Frame;
+use oriel_protocol::{ScreenUpdate, SessionId};
 use oriel_screen::{Position, Snapshot};
-use tokio::io::AsyncWriteExt;
 use tokio::sync::watch;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, timeout_at};
 
-use super::viewer::Viewer;
-use crate::host::{Host, Hosted};
 use crate::session::State;
+use crate::state::{Host, Hosted, Viewer};
 
-/// What a viewer has of one pane.
+/// How long the frames of some panes wait for those of the others, to be drawn together.
+const GATHER_TIME: Duration = Duration::from_millis(4);
+
+/// What a pane shows.
+#[derive(PartialEq)]
+struct View {
+    screen: Arc<Snapshot>,
+    history: Range<u64>,
+    scrolled: bool,
+}
+
+/// One pane on the viewer's screen.
 struct Shown {
     hosted: Arc<Hosted>,
     showing: u64,
     changes: watch::Receiver<()>,
-    sent: Option<(Arc<Snapshot>, Range<u64>, bool)>,
+    /// The task that is reading the session's screen.
+    reading: Option<JoinHandle<View>>,
+    /// A view that has been read, and waits to be sent.
+    unsent: Option<View>,
+    sent: Option<View>,
 }
 
-pub(super) async fn send(host: &Arc<Host>, viewer: &Viewer, mut writer: &Stream) -> io::Result<()> {
-    let mut panes: BTreeMap<SessionId, Shown> = BTreeMap::new();
-    loop {
-        let mut out = Vec::new();
-        let (sessions, messages, drawing) = {
-            let mut state = viewer.state();
-            follow_view(host, &mut panes, &mut state);
-            (
-                std::mem::take(&mut state.changed_sessions),
-                std::mem::take(&mut state.outbox),
-                state.drawing,
-            )
-        };
-        if !sessions.is_empty() {
-            let in_windows = host.desk.state().windows.open_sessions();
-            for id in sessions {
-                let info = host.session(id).map(|hosted| info(&hosted, in_windows.contains(&id)));
-                packet::append(&mut out, &info.map_or(ToViewer::Gone(id), ToViewer::Session));
+pub(super) struct Frames {
+    viewer: Arc<Viewer>,
+    panes: BTreeMap<SessionId, Shown>,
+}
+
+impl Frames {
+    pub fn new(viewer: Arc<Viewer>) -> Self {
+        Self { viewer, panes: BTreeMap::new() }
+    }
+
+    /// Brings the panes in line with what the viewer has on screen.
+    pub fn follow_view(&mut self, host: &Host) {
+        let state = &mut *self.viewer.state();
+        self.panes.retain(|id, shown| {
+            state.panes.get(id).is_some_and(|pane| pane.showing == shown.showing)
+        });
+        for (id, pane) in &state.panes {
+            if !self.panes.contains_key(id)
+                && let Some(hosted) = host.session(*id)
+            {
+                self.panes.insert(*id, Shown::new(hosted, pane.showing));
             }
         }
-        messages.iter().for_each(|message| packet::append(&mut out, message));
-        answer_clipboard_requests(host);
-        let mut frames = Vec::new();
-        for pane in panes
-            .values_mut()
-            .filter(|pane| !drawing && pane.changes.has_changed().unwrap_or(false))
-        {
-            frames.extend(pane.frame(viewer).await);
-        }
-        let drawing = drawing || !frames.is_empty();
-        if !frames.is_empty() {
-            viewer.state().drawing = true;
-            packet::append(&mut out, &ToViewer::Frames(frames));
-        }
-        writer.write_all(&out).await?;
-
-        let changes: Vec<_> =
-            panes.values_mut().filter(|_| !drawing).map(|pane| Box::pin(pane.changed())).collect();
-        if changes.is_empty() {
-            viewer.wake.notified().await;
-        } else {
-            tokio::select! {
-                () = viewer.wake.notified() => {}
-                _ = select_all(changes) => {}
+        for id in std::mem::take(&mut state.moved) {
+            if let Some(shown) = self.panes.get_mut(&id) {
+                shown.changes.mark_changed();
             }
         }
     }
-}
 
-/// Brings `panes` in line with what the viewer has on screen.
-fn follow_view(
-    host: &Host,
-    panes: &mut BTreeMap<SessionId, Shown>,
-    state: &mut super::viewer::ViewerState,
-) {
-    panes.retain(|id, shown| state.panes.get(id).is_some_and(|pane| pane.showing == shown.showing));
-    for (id, pane) in &state.panes {
-        if !panes.contains_key(id)
-            && let Some(hosted) = host.session(*id)
-        {
-            let changes = hosted.session.changes();
-            panes.insert(*id, Shown { hosted, showing: pane.showing, changes, sent: None });
-            state.moved.insert(*id);
+    /// The frames of the panes that have changed and whose sessions are not busy.
+    pub async fn next(&mut self) -> Vec<Frame> {
+        let mut started = Vec::new();
+        for pane in self.panes.values_mut() {
+            if pane.reading.as_ref().is_some_and(JoinHandle::is_finished) {
+                pane.finish_reading().await;
+            }
+            if pane.reading.is_none() && pane.changes.has_changed().unwrap_or(false) {
+                pane.changes.mark_unchanged();
+                pane.reading = Some(tokio::spawn(read(pane.hosted.clone(), self.viewer.clone())));
+                started.push(pane);
+            }
         }
+        let deadline = Instant::now() + GATHER_TIME;
+        for pane in started {
+            // One that is late goes out with later frames.
+            let _ = timeout_at(deadline, pane.finish_reading()).await;
+        }
+        self.panes.values_mut().filter_map(Shown::frame).collect()
     }
-    for id in std::mem::take(&mut state.moved) {
-        panes.entry(id).and_modify(|shown| shown.changes.mark_changed());
+
+    /// Waits until there may be a new frame.
+    pub async fn changed(&mut self) {
+        let mut changes: FuturesUnordered<_> =
+            self.panes.values_mut().map(Shown::changed).collect();
+        if changes.next().await.is_none() {
+            std::future::pending().await
+        }
     }
 }
 
 impl Shown {
+    fn new(hosted: Arc<Hosted>, showing: u64) -> Self {
+        let mut changes = hosted.session.changes();
+        changes.mark_changed();
+        Self { hosted, showing, changes, reading: None, unsent: None, sent: None }
+    }
+
     async fn changed(&mut self) {
+        if self.reading.is_some() {
+            return self.finish_reading().await;
+        }
         let _ = self.changes.changed().await;
         self.changes.mark_changed();
     }
 
+    async fn finish_reading(&mut self) {
+        if let Some(reading) = &mut self.reading {
+            self.unsent = reading.await.ok();
+            self.reading = None;
+        }
+    }
+
     /// The pane's next frame, unless it would be the same as the last.
-    async fn frame(&mut self, viewer: &Viewer) -> Option<Frame> {
-        let session = self.hosted.id;
-        let mut state = self.hosted.session.lock().await;
-        self.changes.mark_unchanged();
-        let top = viewer.state().tops.get(&session).copied();
-        let next = view(&mut state, top);
-        drop(state);
-        if top.is_some() && !next.2 {
-            viewer.scroll_to(session, None);
-        }
-        if self.sent.as_ref() == Some(&next) {
-            return None;
-        }
-        let screen =
-            ScreenUpdate::between(self.sent.as_ref().map(|(snapshot, ..)| &**snapshot), &next.0);
-        let frame = Frame { session, screen, history: next.1.clone(), scrolled: next.2 };
+    fn frame(&mut self) -> Option<Frame> {
+        let next = self.unsent.take().filter(|next| self.sent.as_ref() != Some(next))?;
+        let before = self.sent.as_ref().map(|view| &*view.screen);
+        let frame = Frame {
+            session: self.hosted.id,
+            screen: ScreenUpdate::between(before, &next.screen),
+            history: next.history.clone(),
+            scrolled: next.scrolled,
+        };
         self.sent = Some(next);
         Some(frame)
     }
 }
 
-/// The screen from `top` down, the history's extent, and whether that differs from the live screen.
-fn view(state: &mut State, top: Option<Position>) -> (Arc<Snapshot>, Range<u64>, bool) {
+/// Reads a session's screen at the viewer's place in its history.
+async fn read(hosted: Arc<Hosted>, viewer: Arc<Viewer>) -> View {
+    let mut state = hosted.session.lock().await;
+    let top = viewer.state().tops.get(&hosted.id).copied();
+    let view = view(&mut state, top);
+    if top.is_some() && !view.scrolled {
+        viewer.scroll_to(hosted.id, None);
+    }
+    view
+}
+
+/// The screen from `top` down, or the live screen if `top` does not lie above that.
+fn view(state: &mut State, top: Option<Position>) -> View {
     let live = state.snapshot();
     if live.modes.alternate_screen {
-        return (live, 0..0, false);
+        return View { screen: live, history: 0..0, scrolled: false };
     }
     let transcript = state.terminal.transcript();
     let history = transcript.range().start..live.top.line;
-    let Some(top) =
-        top.map(|top| transcript.scroll(top, 0, live.size.cols)).filter(|top| *top < live.top)
-    else {
-        return (live, history, false);
+    let top = top.map(|top| transcript.scroll(top, 0, live.size.cols));
+    let Some(top) = top.filter(|top| *top < live.top) else {
+        return View { screen: live, history, scrolled: false };
     };
-    let mut view =
+    let mut screen =
         Snapshot { rows: transcript.view(top, live.size), top, ..Snapshot::clone(&live) };
-    let hidden_rows = view.row_positions().position(|position| position >= live.top);
-    let row =
-        hidden_rows.map(|rows| rows as u16 + live.cursor.row).filter(|row| *row < live.size.rows);
-    (view.cursor.row, view.cursor.visible) =
-        (row.unwrap_or(0), row.is_some() && live.cursor.visible);
-    (Arc::new(view), history, true)
-}
-
-fn info(hosted: &Hosted, in_window: bool) -> SessionInfo {
-    let summary = hosted.session.summary();
-    SessionInfo {
-        id: hosted.id,
-        name: hosted.name.clone(),
-        exit_code: summary.ended().and_then(|ended| ended.shell_code()),
-        title: summary.title,
-        foreground: summary.status.foreground.unwrap_or_default(),
-        cwd: summary.cwd.display().to_string(),
-        owner: hosted.exposure.owner,
-        shared: hosted.exposure.reached_from(Level::Shared).is_some(),
-        in_window,
-        status: summary.status.status,
-        reported: summary.reported,
-        kind: summary.status.kind,
-        progress: summary.progress,
-    }
-}
-
-/// Asks the window for the clipboard on behalf of programs that may read it.
-fn answer_clipboard_requests(host: &Arc<Host>) {
-    let requests = std::mem::take(&mut host.desk.state().clipboard_requests);
-    for (id, clipboard) in requests {
-        let host = host.clone();
-        tokio::spawn(async move {
-            let answer = host
-                .desk
-                .call(id, ViewerCall::ReadClipboard(clipboard), Duration::from_secs(2))
-                .await;
-            if let (Ok(Answer::Text(text)), Some(hosted)) = (answer, host.session(id)) {
-                let _ = hosted
-                    .session
-                    .pty()
-                    .write(&oriel_vt::clipboard_reply(clipboard == ClipboardKind::Primary, &text));
-            }
-        });
-    }
+    let history_rows = screen.row_positions().position(|position| position >= live.top);
+    let cursor_row =
+        history_rows.map(|rows| rows as u16 + live.cursor.row).filter(|row| *row < live.size.rows);
+    screen.cursor.row = cursor_row.unwrap_or(0);
+    screen.cursor.visible = cursor_row.is_some() && live.cursor.visible;
+    View { screen: Arc::new(screen), history, scrolled: true }
 }

@@ -9,9 +9,8 @@ use oriel_screen::{MarkKind, Position, Row, Size, Snapshot};
 use oriel_vt::Transcript;
 use regex::Regex;
 
-use super::viewer::Viewer;
 use crate::blocking;
-use crate::host::Host;
+use crate::state::{Host, Viewer};
 
 /// The most text that one selection gives.
 const MAX_TEXT: usize = 64 << 20;
@@ -128,7 +127,7 @@ pub(super) async fn find(
     from: Position,
     backwards: bool,
 ) -> Option<Range<Position>> {
-    let pattern = crate::tools::pattern("the search", Some(pattern)).ok()??;
+    let pattern = crate::pattern::pattern("the search", Some(pattern)).ok()??;
     let pages = Pages::of(host, session).await?;
     let (pages, found) = blocking(move || {
         let (before, after) = (0..from.line.saturating_add(1), from.line..u64::MAX);

@@ -5,5 +5,6 @@
 mod system;
 
 pub(crate) use system::{
-    Socket, address, detach, end_process, listen, peer, private_dir, private_file, start,
+    Socket, address, detach, end_process, listen, peer, permission_bits, private_dir, private_file,
+    start,
 };

@@ -38,6 +38,10 @@ pub(crate) fn private_file() -> fs::OpenOptions {
     options
 }
 
+pub(crate) fn permission_bits(file: &fs::Metadata) -> u32 {
+    file.mode()
+}
+
 pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> {
     let mut dir = home.state().to_owned();
     if dir.join("viewer.sock").as_os_str().len() > MAX_SOCKET_PATH {

@@ -25,6 +25,10 @@ pub(crate) fn private_file() -> fs::OpenOptions {
     fs::OpenOptions::new()
 }
 
+pub(crate) fn permission_bits(file: &fs::Metadata) -> u32 {
+    file.permissions().readonly().into()
+}
+
 /// Pipe names are shared by all users, so the name holds a secret from the state directory: nobody
 /// else can guess it and listen there first.
 pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> {

@@ -15,7 +15,9 @@ impl Ui {
         let on_screen =
             |session| self.geometry.pane(session).ok_or("the pane is not on screen".to_owned());
         let effect = match call {
-            ViewerCall::ReadClipboard(kind) => Ok(Effect::AnswerClipboard(id, kind)),
+            ViewerCall::ReadClipboard { clipboard: kind, .. } => {
+                Ok(Effect::AnswerClipboard(id, kind))
+            }
             ViewerCall::Capture(session) => {
                 on_screen(session).map(|_| Effect::AnswerCapture(id, session))
             }

@@ -6,18 +6,24 @@ use futures_util::future::join_all;
 use oriel_protocol::control::{HostStatus, Request};
 use oriel_protocol::endpoint::Stream;
 use oriel_protocol::{Error, packet};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncWriteExt, BufReader};
 
-use crate::server::{Reader, Server};
+use super::shared::Server;
+use crate::gate;
+use crate::state::{Client, layouts};
 
-pub(crate) async fn serve(
+pub(super) async fn serve(
     server: &Server,
-    pid: Option<u32>,
-    mut reader: Reader<'_>,
+    client: &Client,
+    mut reader: BufReader<&Stream>,
     mut writer: &Stream,
 ) -> io::Result<()> {
-    let request = packet::read_async(&mut reader, packet::MAX_TO_HOST).await?;
-    let answer = answer(server, pid, request).await;
+    // A client that only wanted to start a host asks nothing.
+    let Some(received) = packet::next(&mut reader, packet::MAX_TO_HOST).await? else {
+        return Ok(());
+    };
+    let request = received.message;
+    let answer = answer(server, client, request).await;
     let written = writer.write_all(&packet::encode(&answer)).await;
     if matches!((request, answer), (Request::Stop, Ok(_))) {
         server.stop.notify_one();
@@ -27,27 +33,27 @@ pub(crate) async fn serve(
     written
 }
 
-async fn answer(server: &Server, pid: Option<u32>, request: Request) -> Result<HostStatus, Error> {
+async fn answer(server: &Server, client: &Client, request: Request) -> Result<HostStatus, Error> {
     let host = &server.host;
     match request {
         Request::Status => {}
         Request::SetAccess(change) => {
-            host.refuse_agents(pid, "access").await?;
-            host.set_access(change)?;
+            gate::allow_person(host, client, "access").await?;
+            host.set_access(change).await?;
             server.endpoints_settled().await;
         }
         Request::Stop => {
-            host.refuse_agents(pid, "host stop").await?;
-            host.desk.stopping().await;
+            gate::allow_person(host, client, "host stop").await?;
+            host.viewers.stopping().await;
             join_all(host.sessions().into_iter().map(|hosted| host.close(hosted))).await;
-            crate::viewers::forget_layouts(host);
+            layouts::forget(host).await;
         }
     }
     Ok(HostStatus {
         pid: std::process::id(),
         version: env!("CARGO_PKG_VERSION").into(),
         sessions: host.sessions().len(),
-        viewers: host.desk.viewer_count(),
+        viewers: host.viewers.count(),
         access: host.settings.current().access,
     })
 }

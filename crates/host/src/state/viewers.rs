@@ -9,31 +9,32 @@ use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{
     Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, ViewerCall,
 };
-use oriel_protocol::{Access, Home, SessionId};
+use oriel_protocol::{Access, SessionId};
 use oriel_screen::Size;
 use tokio::sync::{Notify, oneshot};
 
-use super::viewer::{Look, Viewer};
+use super::client::Client;
+use super::viewer::{Appearance, Viewer, ViewerId};
 use super::windows::Windows;
 use crate::launch::Environment;
 use crate::lock;
-use crate::server::Client;
 use crate::session::News;
 
 /// The least time between two lights for the same activity.
 const ACTIVITY_GAP: Duration = Duration::from_millis(200);
 /// The time that viewers get to hear that the host stops.
-const FAREWELL: Duration = Duration::from_millis(50);
+const STOPPING_TIME: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
-pub(super) struct DeskState {
+pub struct ViewersState {
     /// The one that the person used last comes last.
     pub viewers: Vec<Arc<Viewer>>,
     pub windows: Windows,
-    /// Numbers viewers and calls.
-    counter: u64,
+    viewers_joined: u64,
+    calls_made: u64,
     /// The viewer that typed last in each session.
-    typists: HashMap<SessionId, u64>,
+    typists: HashMap<SessionId, ViewerId>,
+    /// When each indicator was last lit.
     lit: HashMap<(SessionId, Activity), Instant>,
     /// The environment of the latest window, which may have closed.
     desktop: Environment,
@@ -41,48 +42,60 @@ pub(super) struct DeskState {
     pub clipboard_requests: HashMap<SessionId, ClipboardKind>,
 }
 
-pub(crate) struct Desk {
-    state: Mutex<DeskState>,
+pub(crate) struct Viewers {
+    state: Mutex<ViewersState>,
     /// Told when the stored layouts may be out of date.
-    pub(super) unsaved: Notify,
+    pub unsaved: Notify,
 }
 
-impl Desk {
-    pub fn new(home: &Home) -> Self {
-        let state = DeskState { windows: super::store::load(home), ..Default::default() };
+impl Viewers {
+    pub fn new(windows: Windows) -> Self {
+        let state = ViewersState { windows, ..Default::default() };
         Self { state: Mutex::new(state), unsaved: Notify::new() }
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, DeskState> {
+    pub fn state(&self) -> MutexGuard<'_, ViewersState> {
         lock(&self.state)
     }
 
-    pub(super) fn join(&self, role: Role, client: Client) -> Arc<Viewer> {
+    pub fn join(&self, role: Role, client: Client) -> Arc<Viewer> {
         let mut state = self.state();
-        state.counter += 1;
+        state.viewers_joined += 1;
         if role == Role::Window {
             state.desktop = client.environment.clone();
         }
-        let viewer = Arc::new(Viewer::new(state.counter, role, client));
+        let viewer = Arc::new(Viewer::new(ViewerId(state.viewers_joined), role, client));
         state.viewers.push(viewer.clone());
         viewer
     }
 
-    pub(super) fn leave(&self, viewer: &Viewer) {
+    pub fn leave(&self, viewer: &Viewer) {
         self.state().viewers.retain(|other| other.id != viewer.id);
         self.arrange(|windows| windows.release(viewer.id));
     }
 
+    /// Keeps the layout of a viewer that left while its window was opening.
+    pub fn release_if_gone(&self, id: ViewerId) {
+        if self.state().viewers.iter().all(|viewer| viewer.id != id) {
+            self.arrange(|windows| windows.release(id));
+        }
+    }
+
+    /// The sessions in all tabs of a viewer's window.
+    pub fn sessions_in_window(&self, id: ViewerId) -> Vec<SessionId> {
+        self.state().windows.of(id).map(|window| window.layout.sessions()).unwrap_or_default()
+    }
+
     /// The person has turned to this viewer, and typed in `typed_in` if given. Says whether that
     /// session has a new typist.
-    pub(super) fn used(&self, viewer: &Viewer, typed_in: Option<SessionId>) -> bool {
+    pub fn used(&self, viewer: &Viewer, typed_in: Option<SessionId>) -> bool {
         let mut state = self.state();
         state.viewers.sort_by_key(|other| other.id == viewer.id);
         typed_in.is_some_and(|session| state.typists.insert(session, viewer.id) != Some(viewer.id))
     }
 
     /// Changes the layouts, and tells whoever is concerned.
-    pub(super) fn arrange<T>(&self, change: impl FnOnce(&mut Windows) -> T) -> T {
+    pub fn arrange<T>(&self, change: impl FnOnce(&mut Windows) -> T) -> T {
         let state = &mut *self.state();
         let before = state.windows.clone();
         let value = change(&mut state.windows);
@@ -93,7 +106,9 @@ impl Desk {
             .copied()
             .collect::<Vec<_>>();
         for viewer in &state.viewers {
-            moved.iter().for_each(|session| viewer.session_changed(*session));
+            for session in &moved {
+                viewer.session_changed(*session);
+            }
             let layout = state.windows.of(viewer.id).map(|window| &window.layout);
             if let Some(layout) =
                 layout.filter(|_| layout != before.of(viewer.id).map(|window| &window.layout))
@@ -105,14 +120,14 @@ impl Desk {
         value
     }
 
-    /// The size and look that a session should take: those of the viewer that typed in it last, or
+    /// The size and appearance that a session should take: those of the viewer that typed in it last, or
     /// else of the first to come among those that show it.
-    pub(super) fn fit_of(&self, session: SessionId) -> Option<(Size, Look)> {
+    pub fn fit_of(&self, session: SessionId) -> Option<(Size, Appearance)> {
         let state = self.state();
         let typist = state.typists.get(&session);
         let showing = state.viewers.iter().filter(|viewer| viewer.shows(session));
         let viewer = showing.min_by_key(|viewer| (Some(&viewer.id) != typist, viewer.id))?.state();
-        Some((viewer.panes.get(&session)?.size, viewer.look))
+        Some((viewer.panes.get(&session)?.size, viewer.appearance))
     }
 
     /// The window that holds a session, or else the one that the person used last.
@@ -124,10 +139,12 @@ impl Desk {
     }
 
     fn broadcast(&self, message: &ToViewer) {
-        self.state().viewers.iter().for_each(|viewer| viewer.send(message.clone()));
+        for viewer in &self.state().viewers {
+            viewer.send(message.clone());
+        }
     }
 
-    pub fn viewer_count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.state().viewers.len()
     }
 
@@ -140,12 +157,12 @@ impl Desk {
         self.state().viewers.iter().any(|viewer| viewer.state().focus == Some(session))
     }
 
-    /// Completes a new session's environment from the latest window, and gives that window's look.
-    pub fn latest_window(&self, environment: &mut Environment) -> Look {
+    /// Completes a new session's environment from the latest window, and gives that window's appearance.
+    pub fn latest_window(&self, environment: &mut Environment) -> Appearance {
         let state = self.state();
         environment.borrow_desktop(&state.desktop);
         let window = state.viewers.iter().rfind(|viewer| viewer.role == Role::Window);
-        window.map(|viewer| viewer.state().look).unwrap_or_default()
+        window.map(|viewer| viewer.state().appearance).unwrap_or_default()
     }
 
     /// Gives an agent's session a background tab in the window that the person used last.
@@ -161,7 +178,9 @@ impl Desk {
         let mut state = self.state();
         state.typists.remove(&session);
         state.lit.retain(|(lit, _), _| *lit != session);
-        state.viewers.iter().for_each(|viewer| _ = viewer.state().tops.remove(&session));
+        for viewer in &state.viewers {
+            viewer.state().tops.remove(&session);
+        }
         let held = state.windows.holding(session).is_some();
         drop(state);
         if held {
@@ -170,7 +189,9 @@ impl Desk {
     }
 
     pub fn session_changed(&self, session: SessionId) {
-        self.state().viewers.iter().for_each(|viewer| viewer.session_changed(session));
+        for viewer in &self.state().viewers {
+            viewer.session_changed(session);
+        }
     }
 
     pub fn access_changed(&self, access: Access) {
@@ -196,7 +217,7 @@ impl Desk {
     }
 
     /// Passes on what a session's thread has to tell.
-    pub fn hear(&self, session: SessionId, news: &News) {
+    pub fn pass_on(&self, session: SessionId, news: &News) {
         let showing = || self.state().viewers.iter().rfind(|viewer| viewer.shows(session)).cloned();
         let (viewer, message) = match news {
             News::Summary => return self.session_changed(session),
@@ -223,7 +244,9 @@ impl Desk {
                 return;
             }
         };
-        viewer.into_iter().for_each(|viewer| viewer.send(message.clone()));
+        if let Some(viewer) = viewer {
+            viewer.send(message);
+        }
     }
 
     /// Asks the window that has a session on screen.
@@ -233,22 +256,19 @@ impl Desk {
         call: ViewerCall,
         patience: Duration,
     ) -> Result<Answer, String> {
-        let (viewer, number) = {
+        let (viewer, id) = {
             let mut state = self.state();
-            state.counter += 1;
-            let window = state
-                .viewers
-                .iter()
-                .find(|viewer| viewer.role == Role::Window && viewer.shows(session));
-            (
-                window.cloned().ok_or_else(|| format!("no window has {session} on screen"))?,
-                CallId(state.counter),
-            )
+            let mut windows = state.viewers.iter().filter(|viewer| viewer.role == Role::Window);
+            let Some(window) = windows.find(|viewer| viewer.shows(session)).cloned() else {
+                return Err(format!("no window has {session} on screen"));
+            };
+            state.calls_made += 1;
+            (window, CallId(state.calls_made))
         };
         let (answer, answered) = oneshot::channel();
         viewer.state().calls.retain(|_, waiting| !waiting.is_closed());
-        viewer.state().calls.insert(number, answer);
-        viewer.send(ToViewer::Call { id: number, call });
+        viewer.state().calls.insert(id, answer);
+        viewer.send(ToViewer::Call { id, call });
         drop(viewer);
         match tokio::time::timeout(patience, answered).await {
             Ok(Ok(answer)) => answer,
@@ -259,8 +279,8 @@ impl Desk {
     /// Tells viewers that the host is about to stop, so that they do not start another.
     pub async fn stopping(&self) {
         self.broadcast(&ToViewer::Stopping);
-        if self.viewer_count() > 0 {
-            tokio::time::sleep(FAREWELL).await;
+        if self.count() > 0 {
+            tokio::time::sleep(STOPPING_TIME).await;
         }
     }
 }

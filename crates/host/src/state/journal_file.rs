@@ -1,4 +1,4 @@
-//! Writing the journal. `oriel_protocol::journal` has its format.
+//! Writing the journal's files. `oriel_protocol::journal` has their format.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -7,8 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use oriel_protocol::Home;
 use oriel_protocol::journal::{self, Entry};
-
-use crate::one_line;
+use oriel_screen::text::one_line;
 
 /// The size at which the file becomes the older one.
 const MAX_FILE: u64 = 2 << 20;
@@ -24,52 +23,45 @@ struct Fold {
     used: Instant,
 }
 
-pub(crate) struct Journal {
+pub(super) struct JournalFile {
     home: Home,
     /// The last entry's number, once the files have been read.
     seq: Option<u64>,
     folds: HashMap<[String; 3], Fold>,
 }
 
-impl Journal {
+impl JournalFile {
     pub fn new(home: Home) -> Self {
         Self { home, seq: None, folds: HashMap::new() }
     }
 
-    /// Adds an entry.
-    pub fn add(&mut self, caller: &str, tool: &str, target: &str, outcome: &str) {
-        report(self.append([caller, tool, target, outcome]).map(drop));
+    pub fn add(&mut self, caller: &str, tool: &str, target: &str, outcome: &str) -> io::Result<()> {
+        self.append([caller, tool, target, outcome]).map(drop)
     }
 
-    /// Adds an entry for a read, or counts it in a recent one. `client` names the caller without
-    /// its process id, since each `ctl` call is a new process.
-    pub fn add_read(&mut self, client: &str, caller: &str, tool: &str, target: &str) {
+    /// Counts a read in a recent entry of the same client, tool and target, or else adds an entry.
+    pub fn add_read(
+        &mut self,
+        client: &str,
+        caller: &str,
+        tool: &str,
+        target: &str,
+    ) -> io::Result<()> {
         let key = [client, tool, target].map(str::to_owned);
-        report(
-            match self
-                .folds
-                .get_mut(&key)
-                .filter(|fold| fold.count_at > 0 && fold.used.elapsed() < FOLD)
-            {
-                Some(fold) => {
-                    (fold.count, fold.used) = (fold.count + 1, Instant::now());
-                    let count = format!("{:<COUNT_WIDTH$}", fold.count);
-                    open(&self.home).and_then(|mut file| {
-                        if file.metadata()?.len() <= fold.count_at {
-                            // The person has cleared the journal: the next read gets a new entry.
-                            fold.count_at = 0;
-                            return Ok(());
-                        }
-                        file.seek(SeekFrom::Start(fold.count_at))?;
-                        file.write_all(count.as_bytes())
-                    })
-                }
-                None => self.append([caller, tool, target, "ok"]).map(|count_at| {
-                    self.folds.retain(|_, fold| fold.used.elapsed() < FOLD);
-                    self.folds.insert(key, Fold { count_at, count: 1, used: Instant::now() });
-                }),
-            },
-        );
+        if let Some(fold) = self.folds.get_mut(&key).filter(|fold| fold.used.elapsed() < FOLD) {
+            let mut file = open(&self.home)?;
+            // The entry is gone if the person has cleared the journal.
+            if file.metadata()?.len() > fold.count_at {
+                fold.count += 1;
+                fold.used = Instant::now();
+                file.seek(SeekFrom::Start(fold.count_at))?;
+                return file.write_all(format!("{:<COUNT_WIDTH$}", fold.count).as_bytes());
+            }
+        }
+        let count_at = self.append([caller, tool, target, "ok"])?;
+        self.folds.retain(|_, fold| fold.used.elapsed() < FOLD);
+        self.folds.insert(key, Fold { count_at, count: 1, used: Instant::now() });
+        Ok(())
     }
 
     /// Appends a line, whole or not at all, and gives the offset of its count.
@@ -106,18 +98,11 @@ fn open(home: &Home) -> io::Result<File> {
     journal::open(&journal::files(home)[1])
 }
 
-fn report(written: io::Result<()>) {
-    if let Err(error) = written {
-        // Not `eprintln!`, which panics when the log is on the same full disk.
-        let _ = writeln!(io::stderr(), "cannot write the journal: {error}");
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn fresh() -> (tempfile::TempDir, Home) {
+    fn new_home() -> (tempfile::TempDir, Home) {
         let root = tempfile::tempdir().unwrap();
         let home = Home::at(root.path());
         home.prepare().unwrap();
@@ -126,11 +111,11 @@ mod tests {
 
     #[test]
     fn repeated_reads_fold_and_text_stays_on_its_line() {
-        let (_root, home) = fresh();
-        let mut journal = Journal::new(home.clone());
+        let (_root, home) = new_home();
+        let mut journal = JournalFile::new(home.clone());
         for _ in 0..12 {
-            journal.add_read("ctl", "ctl[1]", "read_screen", "s1");
-            journal.add("a\n\x1b[2J\"}", "send_input", "s1", "ok");
+            journal.add_read("ctl", "ctl[1]", "read_screen", "s1").unwrap();
+            journal.add("a\n\x1b[2J\"}", "send_input", "s1", "ok").unwrap();
         }
         let entries = journal::read(&home).unwrap();
         assert_eq!((entries.len(), entries[0].count), (13, 12));
@@ -139,12 +124,12 @@ mod tests {
 
     #[test]
     fn it_stays_bounded_and_a_new_host_goes_on_counting() {
-        let (_root, home) = fresh();
-        let (mut journal, long) = (Journal::new(home.clone()), "x".repeat(500));
+        let (_root, home) = new_home();
+        let (mut journal, long) = (JournalFile::new(home.clone()), "x".repeat(500));
         for _ in 0..9000 {
-            journal.add(&long, &long, &long, &long);
+            journal.add(&long, &long, &long, &long).unwrap();
         }
-        Journal::new(home.clone()).add("ctl", "close_session", "s1", "ok");
+        JournalFile::new(home.clone()).add("ctl", "close_session", "s1", "ok").unwrap();
         let numbers: Vec<_> = journal::read(&home).unwrap().iter().map(|entry| entry.seq).collect();
         assert!(numbers[0] > 1);
         assert_eq!(numbers, Vec::from_iter(numbers[0]..=9001));

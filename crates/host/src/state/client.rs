@@ -1,0 +1,21 @@
+//! Who is at the other end of a connection.
+
+use std::path::PathBuf;
+
+use crate::blocking;
+use crate::launch::Environment;
+
+#[derive(Clone)]
+pub(crate) struct Client {
+    pub pid: Option<u32>,
+    pub cwd: Option<PathBuf>,
+    pub environment: Environment,
+}
+
+impl Client {
+    /// The ids of its process and of that one's ancestors, each followed by its session leader's.
+    pub async fn lineage(&self) -> Vec<u32> {
+        let Some(pid) = self.pid else { return Vec::new() };
+        blocking(move || oriel_pty::lineage(pid)).await
+    }
+}

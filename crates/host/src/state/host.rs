@@ -1,0 +1,240 @@
+//! What the host holds, and the changes that concern several of its parts.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_config::Settings;
+use oriel_protocol::tools::Ended;
+use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
+use tokio::sync::{Mutex, watch};
+
+use super::events::EventLog;
+use super::hosted::Hosted;
+use super::journal::Journal;
+use super::layout_file;
+use super::session_ids::SessionIds;
+use super::sessions::{Reservation, Sessions};
+use super::settings::{LiveSettings, Reload};
+use super::viewers::Viewers;
+use super::windows::Windows;
+use crate::blocking;
+use crate::session::News;
+
+/// How long an exited session stays readable.
+const EXITED_KEPT: Duration = Duration::from_secs(3600);
+
+pub(crate) struct Host {
+    pub home: Home,
+    pub settings: LiveSettings,
+    pub events: EventLog,
+    pub journal: Journal,
+    pub viewers: Viewers,
+    /// Told when access, sharing or the set of sessions changes.
+    pub changes: watch::Sender<()>,
+    pub(super) sessions: Sessions,
+    pub(super) session_ids: SessionIds,
+    /// What the layout file holds. It is locked while that file is written.
+    pub(super) stored_layouts: Arc<Mutex<Windows>>,
+    /// Locked while the settings file is read or written.
+    settings_file: Arc<Mutex<()>>,
+}
+
+impl Host {
+    /// Reads the stored files, so call it before any connection is served.
+    pub fn new(home: Home) -> io::Result<Arc<Self>> {
+        let windows = layout_file::load(&home);
+        let host = Self {
+            settings: LiveSettings::new(home.clone()),
+            events: EventLog::default(),
+            journal: Journal::start(home.clone())?,
+            viewers: Viewers::new(windows.clone()),
+            changes: watch::Sender::new(()),
+            sessions: Sessions::default(),
+            session_ids: SessionIds::new(&home),
+            stored_layouts: Arc::new(Mutex::new(windows)),
+            settings_file: Arc::default(),
+            home,
+        };
+        host.settings.reload(Reload::IfChanged);
+        Ok(Arc::new(host))
+    }
+
+    /// Puts the settings file in force, if it has changed.
+    pub async fn refresh(self: &Arc<Self>) {
+        self.with_settings_file(|host| host.reload(Reload::IfChanged)).await;
+    }
+
+    /// Puts the settings file in force whenever it is saved. Never returns.
+    pub async fn follow_settings(self: Arc<Self>) {
+        let watcher = self.settings.watch().await;
+        // The file may have changed before the watch began.
+        self.refresh().await;
+        loop {
+            watcher.saved().await;
+            self.with_settings_file(|host| host.reload(Reload::Always)).await;
+        }
+    }
+
+    /// Withdraws at once what `change` withdraws. The future stores it, and puts the rest in force.
+    pub fn set_access(
+        self: &Arc<Self>,
+        change: AccessChange,
+    ) -> impl Future<Output = Result<(), Error>> + use<> {
+        self.settings.withdraw(change);
+        self.changes.send_replace(());
+        let host = self.clone();
+        async move { host.with_settings_file(move |host| host.store_access(change)).await }
+    }
+
+    async fn with_settings_file<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> T {
+        let turn = self.settings_file.clone().lock_owned().await;
+        let host = self.clone();
+        blocking(move || {
+            let _turn = turn;
+            work(&host)
+        })
+        .await
+    }
+
+    fn store_access(&self, change: AccessChange) -> Result<(), Error> {
+        self.reload(Reload::IfChanged);
+        let wanted = change.applied_to(self.settings.current().access);
+        if let Err(error) = wanted.store(self.home.settings()) {
+            self.settings.withdraw(change);
+            let access = self.settings.current().access;
+            self.viewers.access_changed(access);
+            self.changes.send_replace(());
+            return Err(
+                ErrorCode::HostUnavailable.with(format!("{error}. Access is now {access}."))
+            );
+        }
+        self.reload(Reload::Always);
+        Ok(())
+    }
+
+    fn reload(&self, when: Reload) {
+        let before = self.settings.current();
+        if !self.settings.reload(when) {
+            return;
+        }
+        let current = self.settings.current();
+        self.viewers.settings_changed(current.access);
+        self.changes.send_replace(());
+        if current.settings != before.settings {
+            for hosted in self.sessions() {
+                reconfigure(hosted, current.settings.clone());
+            }
+        }
+    }
+
+    pub fn sessions(&self) -> Vec<Arc<Hosted>> {
+        self.sessions.all()
+    }
+
+    pub fn has_sessions(&self) -> bool {
+        !self.sessions.is_empty()
+    }
+
+    pub fn session(&self, id: SessionId) -> Option<Arc<Hosted>> {
+        self.sessions.get(id)
+    }
+
+    /// The session with this id, or the newest with this name.
+    pub fn find(&self, name: &str) -> Option<Arc<Hosted>> {
+        match name.parse() {
+            Ok(id) => self.sessions.get(id),
+            Err(_) => self.sessions.named(name),
+        }
+    }
+
+    /// Takes on a new session, and forgets it some time after it has exited.
+    pub(super) fn adopt(self: &Arc<Self>, hosted: &Arc<Hosted>, reservation: Arc<Reservation>) {
+        let id = hosted.id;
+        self.events.open(id, hosted.exposure.clone());
+        let removed = self.sessions.add(hosted.clone(), reservation);
+        self.viewers.session_changed(id);
+        self.changes.send_replace(());
+
+        let host = self.clone();
+        let session = hosted.session.clone();
+        let clean_up = async move {
+            session.ended().await;
+            if let Some(oldest) = host.sessions.mark_exited(id) {
+                host.forget(oldest);
+            }
+            host.viewers.remove_pane(id);
+            tokio::time::sleep(EXITED_KEPT).await;
+            host.forget(id);
+        };
+        tokio::spawn(async {
+            tokio::select! {
+                () = clean_up => {}
+                _ = removed => {}
+            }
+        });
+    }
+
+    /// A new session can exit before it has its pane, so call this after giving it one.
+    pub fn remove_pane_if_exited(&self, id: SessionId) {
+        if !self.sessions.is_live(id) {
+            self.viewers.remove_pane(id);
+        }
+    }
+
+    fn forget(&self, id: SessionId) {
+        self.sessions.remove(id);
+        self.events.close(id);
+        self.viewers.remove_pane(id);
+        self.viewers.session_changed(id);
+        self.changes.send_replace(());
+    }
+
+    /// Ends a session and forgets it. It goes on if the caller does not wait.
+    pub fn close(self: &Arc<Self>, hosted: Arc<Hosted>) -> impl Future<Output = Ended> + use<> {
+        let host = self.clone();
+        self.viewers.remove_pane(hosted.id);
+        let closing = tokio::spawn(async move {
+            let ended = hosted.session.terminate().await;
+            host.forget(hosted.id);
+            ended
+        });
+        async { closing.await.unwrap_or_default() }
+    }
+
+    /// Shares a person's session with agents, or stops.
+    pub fn share(&self, id: SessionId, shared: bool) {
+        if let Some(hosted) = self.session(id) {
+            hosted.exposure.share(shared, hosted.session.now());
+            self.viewers.session_changed(id);
+            self.changes.send_replace(());
+        }
+    }
+
+    /// Passes on a session's news. It runs on that session's thread.
+    pub(super) fn pass_on(&self, id: SessionId, time: Duration, news: News) {
+        self.viewers.pass_on(id, &news);
+        if let News::Event(event) = news {
+            self.events.push(id, time, event);
+        }
+    }
+}
+
+/// Gives a running session new settings.
+pub(super) fn reconfigure(hosted: Arc<Hosted>, settings: Arc<Settings>) {
+    tokio::spawn(async move {
+        let mut state = hosted.session.lock().await;
+        state.configure(|options| apply_settings(options, &settings));
+        state.set_stall(Duration::from_secs_f64(settings.stall_seconds));
+    });
+}
+
+/// Sets the emulator's options that come from the settings.
+pub(super) fn apply_settings(options: &mut oriel_vt::Options, settings: &Settings) {
+    options.history_lines = settings.scrollback_lines;
+    options.test_reports = settings.vt.test_reports;
+    options.clipboard_read = settings.vt.clipboard_read;
+}

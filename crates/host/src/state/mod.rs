@@ -1,0 +1,33 @@
+//! What all connections share.
+//!
+//! The [`Host`] holds it all: the `sessions`, the `settings`, the `events`, the `journal`, and the
+//! `viewers` with their `windows`. Nothing here knows of tools or of a connection's messages.
+//!
+//! Locks on plain data are never held across an `await` or a file operation. Where several are
+//! held, the order is: a session's, then the `Viewers`', then one `Viewer`'s.
+
+mod client;
+mod events;
+mod exposure;
+mod host;
+mod hosted;
+mod journal;
+mod journal_file;
+mod layout_file;
+pub(crate) mod layouts;
+mod outbox;
+pub(crate) mod outputs;
+mod session_ids;
+mod sessions;
+mod settings;
+mod spawn;
+mod viewer;
+mod viewers;
+mod windows;
+
+pub(crate) use client::Client;
+pub(crate) use host::Host;
+pub(crate) use hosted::Hosted;
+pub(crate) use settings::Current;
+pub(crate) use spawn::{Spawn, spawn};
+pub(crate) use viewer::Viewer;

@@ -1,0 +1,197 @@
+//! Starting a session in the host, for a person or an agent alike.
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use oriel_config::Profile;
+use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
+use oriel_pty::{Launch, WindowSize};
+use oriel_screen::Size;
+use oriel_screen::text::one_line;
+
+use super::client::Client;
+use super::exposure::Exposure;
+use super::host::{Host, apply_settings, reconfigure};
+use super::hosted::Hosted;
+use super::sessions::Reservation;
+use super::settings::Current;
+use crate::launch::{Environment, integrate};
+use crate::session::{News, Options};
+use crate::{Session, blocking, lock};
+
+/// What to start. With neither command nor profile it is the user's shell.
+pub(crate) struct Spawn {
+    pub owner: Owner,
+    pub command: Vec<OsString>,
+    pub profile: Option<String>,
+    /// The directory that was asked for. It may be relative to the client's.
+    pub cwd: Option<PathBuf>,
+    /// The directory to use if neither `cwd` nor the profile names one, ahead of the client's.
+    pub inherited_cwd: Option<PathBuf>,
+    pub env: Vec<(String, String)>,
+    pub size: Size,
+    pub name: Option<String>,
+}
+
+/// Starts a session, unless its name is taken or agents hold too many. An agent's session gets a
+/// background tab if there is a window. Once begun, it goes on if the caller does not wait.
+pub(crate) async fn spawn(
+    host: &Arc<Host>,
+    client: &Client,
+    spawn: Spawn,
+) -> Result<Arc<Hosted>, Error> {
+    let current = host.settings.current();
+    let limit = current.settings.max_agent_sessions;
+    let reservation = host.sessions.reserve(spawn.owner, spawn.name.clone(), limit)?;
+    let host = host.clone();
+    let client = client.clone();
+    blocking(move || start(&host, &client, &current, spawn, reservation)).await
+}
+
+fn start(
+    host: &Arc<Host>,
+    client: &Client,
+    current: &Current,
+    spawn: Spawn,
+    reservation: Arc<Reservation>,
+) -> Result<Arc<Hosted>, Error> {
+    let settings = &current.settings;
+    let profile = spawn.profile.as_deref().map(|name| find_profile(current, name)).transpose()?;
+    let cwd = directory(client, &spawn, profile);
+    let id = host.session_ids.next();
+
+    let mut environment = client.environment.clone();
+    let appearance = host.viewers.latest_window(&mut environment);
+    if spawn.owner == Owner::Agent {
+        environment.set("PAGER", "cat");
+        environment.set("GIT_PAGER", "cat");
+    }
+    environment.set("PWD", &cwd);
+    if let Some(root) = host.home.root() {
+        environment.set("ORIEL_HOME", root);
+    }
+    let from_profile = profile.into_iter().flat_map(|profile| profile.env.clone());
+    for (name, value) in from_profile.chain(spawn.env) {
+        environment.set(name, value);
+    }
+    environment.set("ORIEL_SESSION", id.to_string());
+
+    let mut argv = spawn.command;
+    if argv.is_empty() {
+        argv = match profile.and_then(Profile::argv).or(settings.shell.clone()) {
+            Some(configured) => configured.into_iter().map(Into::into).collect(),
+            None => user_shell(&environment),
+        };
+    }
+    let scripts = settings.shell_integration.then(|| host.home.private_dir("shell"));
+    let scripts = scripts.transpose().map_err(failed)?;
+    let shell = integrate(&mut argv, &mut environment, scripts.as_deref(), spawn.owner)
+        .map_err(|error| failed(format!("cannot write the shell integration: {error}")))?;
+
+    let mut terminal =
+        oriel_vt::Options { cell_pixels: oriel_render::CAPTURE_CELL, ..Default::default() };
+    appearance.apply(&mut terminal);
+    apply_settings(&mut terminal, settings);
+    let Size { cols, rows } = spawn.size;
+    let size = WindowSize { cols, rows, cell_pixels: terminal.cell_pixels };
+    let relay = Arc::new(Relay { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
+    let listener = relay.clone();
+    let options = Options {
+        terminal,
+        recorder_bytes: settings.recorder_bytes,
+        stall: Duration::from_secs_f64(settings.stall_seconds),
+        shell: shell.clone(),
+        listener: Some(Box::new(move |time, news| listener.pass_on(time, news))),
+        ..Options::default()
+    };
+    let launch = Launch { argv, cwd, env: environment.into_pairs(), size };
+    let session = Session::spawn(&launch, options).map_err(failed)?;
+    let hosted = Arc::new(Hosted {
+        id,
+        name: spawn.name,
+        ssh_profile: spawn.profile.clone().filter(|_| profile.is_some_and(Profile::is_ssh)),
+        profile: spawn.profile,
+        shell,
+        exposure: Arc::new(Exposure::new(spawn.owner)),
+        session,
+    });
+
+    host.adopt(&hosted, reservation);
+    relay.open();
+    // A change of settings during the start has not reached this session.
+    let latest = host.settings.current().settings;
+    if !Arc::ptr_eq(&latest, settings) {
+        reconfigure(hosted.clone(), latest);
+    }
+    if spawn.owner == Owner::Agent {
+        host.viewers.offer(id);
+        host.remove_pane_if_exited(id);
+    }
+    Ok(hosted)
+}
+
+/// Passes a session's news to the host. Until the host has the session, the news is held back, so
+/// that nobody hears of a session that they cannot find.
+struct Relay {
+    host: Arc<Host>,
+    id: SessionId,
+    early: Mutex<Option<Vec<(Duration, News)>>>,
+}
+
+impl Relay {
+    fn pass_on(&self, time: Duration, news: News) {
+        match &mut *lock(&self.early) {
+            Some(early) => early.push((time, news)),
+            None => self.host.pass_on(self.id, time, news),
+        }
+    }
+
+    fn open(&self) {
+        let mut early = lock(&self.early);
+        for (time, news) in early.take().unwrap_or_default() {
+            self.host.pass_on(self.id, time, news);
+        }
+    }
+}
+
+fn failed(reason: impl Display) -> Error {
+    ErrorCode::SpawnFailed.with(one_line(&reason.to_string(), 1000))
+}
+
+fn find_profile<'a>(current: &'a Current, name: &str) -> Result<&'a Profile, Error> {
+    let profiles = &current.settings.profiles;
+    profiles.get(name).ok_or_else(|| {
+        let names: Vec<_> = profiles.keys().collect();
+        let mistake = current.mistake.as_deref().map(|why| format!(" ({why})")).unwrap_or_default();
+        let name = one_line(name, 80);
+        ErrorCode::SpawnFailed
+            .with(format!("there is no profile {name:?}; the settings have {names:?}{mistake}"))
+    })
+}
+
+/// The directory in which a session starts.
+fn directory(client: &Client, spawn: &Spawn, profile: Option<&Profile>) -> PathBuf {
+    let named_home = client.environment.get("HOME").map(PathBuf::from);
+    let home = named_home.or_else(std::env::home_dir).unwrap_or_default();
+    // An application that is opened from the Dock starts in `/`.
+    let from_dock = |cwd: &PathBuf| cfg!(target_os = "macos") && cwd.parent().is_none();
+    let base = client.cwd.clone().filter(|cwd| !from_dock(cwd)).unwrap_or_else(|| home.clone());
+    let cwd = match spawn.cwd.as_ref().or(profile.and_then(|profile| profile.cwd.as_ref())) {
+        Some(cwd) => cwd.strip_prefix("~").map_or_else(|_| base.join(cwd), |rest| home.join(rest)),
+        None => {
+            let mut candidates = spawn.inherited_cwd.clone().into_iter().chain([base]);
+            candidates.find(|cwd| cwd.is_dir()).unwrap_or(home)
+        }
+    };
+    cwd.components().collect()
+}
+
+fn user_shell(environment: &Environment) -> Vec<OsString> {
+    let named = environment.get("SHELL").filter(|shell| !shell.is_empty()).map(OsString::from);
+    let shell = named.unwrap_or_else(|| oriel_pty::login_shell().into());
+    // On macOS nothing else reads the user's profile.
+    [shell].into_iter().chain(cfg!(target_os = "macos").then(|| "-l".into())).collect()
+}

@@ -1,0 +1,68 @@
+//! A viewer's connection, from its first messages to its leaving.
+
+use std::io;
+use std::sync::Arc;
+
+use oriel_protocol::endpoint::Stream;
+use oriel_protocol::handshake::Role;
+use oriel_protocol::packet;
+use oriel_protocol::viewer::ToViewer;
+use tokio::io::BufReader;
+
+use super::requests::{Requests, fit};
+use super::send::send_all;
+use crate::state::{Client, Host, Viewer};
+
+/// Serves one viewer until it goes. What it leaves unsaid, as in a crash, ends nothing, and what it
+/// has asked for is still carried out.
+pub(crate) async fn serve(
+    host: &Arc<Host>,
+    role: Role,
+    client: Client,
+    mut reader: BufReader<&Stream>,
+    writer: &Stream,
+) -> io::Result<()> {
+    let registration = Registration { host, viewer: host.viewers.join(role, client) };
+    let viewer = &registration.viewer;
+    viewer.send(ToViewer::Access(host.settings.current().access));
+    for hosted in host.sessions() {
+        viewer.session_changed(hosted.id);
+    }
+    viewer.send(ToViewer::Synced);
+    let receive = async {
+        let mut requests = Requests::new(host.clone(), viewer.clone());
+        while let Some(received) = packet::next(&mut reader, packet::MAX_TO_HOST).await? {
+            viewer.room_for_answers().await;
+            requests.handle(received.message, received.bytes).await;
+        }
+        Ok(())
+    };
+    // A viewer may send its last requests and close at once, so a failed write does not stop the
+    // reading, which then finds out why the connection has ended.
+    let send = async {
+        let _ = send_all(host, viewer, writer).await;
+        viewer.close_outbox();
+        std::future::pending().await
+    };
+    tokio::select! {
+        biased;
+        ended = receive => ended,
+        never = send => never,
+    }
+}
+
+/// A viewer's place among the host's viewers, which is given up however its connection ends.
+struct Registration<'a> {
+    host: &'a Arc<Host>,
+    viewer: Arc<Viewer>,
+}
+
+impl Drop for Registration<'_> {
+    fn drop(&mut self) {
+        self.viewer.close_outbox();
+        self.host.viewers.leave(&self.viewer);
+        for session in self.viewer.shown() {
+            tokio::spawn(fit(self.host.clone(), session));
+        }
+    }
+}

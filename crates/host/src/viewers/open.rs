@@ -1,0 +1,107 @@
+//! Starting sessions for the person, and giving a new window its layout.
+
+use std::sync::Arc;
+
+use oriel_protocol::layout::{Edit, Place};
+use oriel_protocol::viewer::{Launch, Restore, ToViewer};
+use oriel_protocol::{Error, Owner, SessionId};
+use oriel_screen::Size;
+
+use crate::blocking;
+use crate::state::{self, Host, Spawn, Viewer};
+
+/// Starts a session at `place` in the viewer's window, or in none.
+pub(super) async fn spawn(
+    host: &Arc<Host>,
+    viewer: &Viewer,
+    launch: Launch,
+    place: Option<Place>,
+) -> Result<(), Error> {
+    let session = start(host, viewer, launch).await?;
+    if let Some(place) = place {
+        host.viewers.arrange(|windows| windows.edit(viewer.id, Edit::Show { session, place }));
+        host.remove_pane_if_exited(session);
+    }
+    viewer.send(ToViewer::Spawned(session));
+    Ok(())
+}
+
+/// Gives a window the kept layout that `restore` names, or else one tab that runs `launch`.
+pub(super) async fn open(
+    host: &Arc<Host>,
+    viewer: &Viewer,
+    launch: Launch,
+    restore: Restore,
+) -> Result<(), Error> {
+    let viewers = &host.viewers;
+    // Claimed first, so that no other window takes it while its shells start.
+    let kept_sessions = viewers.state().windows.claim(viewer.id, restore);
+    let mut started = Vec::new();
+    for old in kept_sessions.into_iter().filter(|id| host.session(*id).is_none()) {
+        match restart(host, viewer, old, launch.size).await {
+            Ok(new) => {
+                viewers.arrange(|windows| windows.replace(old, new));
+                started.push(new);
+            }
+            Err(error) => {
+                viewers.arrange(|windows| windows.remove(old));
+                viewer.send(ToViewer::Failed(error));
+            }
+        }
+    }
+    let window = match viewers.arrange(|windows| windows.open_claimed(viewer.id)) {
+        Some(window) => window,
+        None => {
+            let for_command = !launch.command.is_empty();
+            let session = start(host, viewer, launch).await?;
+            started.push(session);
+            viewers.arrange(|windows| windows.open_new(viewer.id, session, for_command))
+        }
+    };
+    let others = if restore == Restore::Any { viewers.state().windows.kept().count() } else { 0 };
+    viewer.send(ToViewer::Opened { window, others });
+    for session in started {
+        host.remove_pane_if_exited(session);
+    }
+    viewers.release_if_gone(viewer.id);
+    Ok(())
+}
+
+/// Starts a shell in place of one that went with an earlier host.
+async fn restart(
+    host: &Arc<Host>,
+    viewer: &Viewer,
+    old: SessionId,
+    size: Size,
+) -> Result<SessionId, Error> {
+    let lost = host.viewers.state().windows.lost.get(&old).cloned();
+    let mut launch = Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size };
+    if let Some(lost) = lost {
+        launch.profile = lost.profile;
+        launch.cwd = blocking(move || lost.cwd.is_dir().then(|| lost.cwd.into())).await;
+    }
+    start(host, viewer, launch).await
+}
+
+async fn start(host: &Arc<Host>, viewer: &Viewer, launch: Launch) -> Result<SessionId, Error> {
+    host.viewers.used(viewer, None);
+    host.refresh().await;
+    let mut inherited_cwd = None;
+    if let Some(beside) = launch.beside.and_then(|id| host.session(id)) {
+        let reported = beside.session.summary().cwd;
+        let find =
+            move || if reported.is_dir() { Some(reported) } else { beside.session.pty().cwd() };
+        inherited_cwd = blocking(find).await;
+    }
+    let spawn = Spawn {
+        owner: Owner::Person,
+        command: launch.command,
+        profile: launch.profile,
+        cwd: launch.cwd.map(Into::into),
+        inherited_cwd,
+        env: Vec::new(),
+        size: Size::clamped(launch.size.cols.into(), launch.size.rows.into()),
+        name: None,
+    };
+    Ok(state::spawn(host, &viewer.client, spawn).await?.id)
+}

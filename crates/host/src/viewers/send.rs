@@ -1,0 +1,103 @@
+//! The sending half of a viewer's connection: session lists, queued messages and frames.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_protocol::endpoint::Stream;
+use oriel_protocol::viewer::{Answer, ClipboardKind, SessionInfo, ToViewer, ViewerCall};
+use oriel_protocol::{Level, packet};
+use tokio::io::AsyncWriteExt;
+
+use super::frames::Frames;
+use crate::state::{Host, Hosted, Viewer};
+
+/// How long a window may take to read the clipboard for a program.
+const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Sends the viewer whatever there is for it, until a write fails.
+pub(super) async fn send_all(
+    host: &Arc<Host>,
+    viewer: &Arc<Viewer>,
+    mut writer: &Stream,
+) -> io::Result<()> {
+    let mut frames = Frames::new(viewer.clone());
+    loop {
+        let mut out = Vec::new();
+        // Taken before the sessions are, so that an exit is told before the layout that follows it.
+        let messages = viewer.take_messages();
+        append_sessions(host, viewer, &mut out);
+        for message in messages {
+            packet::append(&mut out, &message);
+        }
+        answer_clipboard_requests(host);
+
+        frames.follow_view(host);
+        let mut drawing = viewer.state().drawing;
+        if !drawing {
+            let next = frames.next().await;
+            if !next.is_empty() {
+                drawing = true;
+                viewer.state().drawing = true;
+                packet::append(&mut out, &ToViewer::Frames(next));
+            }
+        }
+        writer.write_all(&out).await?;
+        tokio::select! {
+            () = viewer.wake.notified() => {}
+            () = frames.changed(), if !drawing => {}
+        }
+    }
+}
+
+/// Tells of the sessions that have changed.
+fn append_sessions(host: &Host, viewer: &Viewer, out: &mut Vec<u8>) {
+    let changed = std::mem::take(&mut viewer.state().changed_sessions);
+    if changed.is_empty() {
+        return;
+    }
+    let in_windows = host.viewers.state().windows.open_sessions();
+    for id in changed {
+        let message = match host.session(id) {
+            Some(hosted) => ToViewer::Session(info(&hosted, in_windows.contains(&id))),
+            None => ToViewer::Gone(id),
+        };
+        packet::append(out, &message);
+    }
+}
+
+fn info(hosted: &Hosted, in_window: bool) -> SessionInfo {
+    let summary = hosted.session.summary();
+    SessionInfo {
+        id: hosted.id,
+        name: hosted.name.clone(),
+        exit_code: summary.ended().and_then(|ended| ended.shell_code()),
+        title: summary.title,
+        foreground: summary.status.foreground.unwrap_or_default(),
+        cwd: summary.cwd.display().to_string(),
+        owner: hosted.exposure.owner,
+        shared: hosted.exposure.reached_from(Level::Shared).is_some(),
+        in_window,
+        status: summary.status.status,
+        reported: summary.reported,
+        kind: summary.status.kind,
+        progress: summary.progress,
+    }
+}
+
+/// Asks the window for the clipboard on behalf of programs that may read it.
+fn answer_clipboard_requests(host: &Arc<Host>) {
+    let requests = std::mem::take(&mut host.viewers.state().clipboard_requests);
+    for (session, clipboard) in requests {
+        let host = host.clone();
+        tokio::spawn(async move {
+            let call = ViewerCall::ReadClipboard { session, clipboard };
+            let answer = host.viewers.call(session, call, CLIPBOARD_PATIENCE).await;
+            if let (Ok(Answer::Text(text)), Some(hosted)) = (answer, host.session(session)) {
+                let reply = oriel_vt::clipboard_reply(clipboard == ClipboardKind::Primary, &text);
+                // A program that has ended needs no answer.
+                let _ = hosted.session.pty().write(&reply);
+            }
+        });
+    }
+}
