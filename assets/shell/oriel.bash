@@ -124,13 +124,14 @@ __oriel_choose_marks() {
         __oriel_before+='${__oriel_if[__oriel_running==\#-1]+'$__oriel_lost'}}'
         # No hook runs before the new prompt that follows a failed history expansion.
         __oriel_before+='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))'
-        __oriel_before+=';redraw=last${__oriel_cwd[__oriel_drawn]-}\a\]}'
-        __oriel_after='${__oriel_key+\[\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial))\a\]}'
+        __oriel_before+='${__oriel_cwd[__oriel_drawn]-}\a\]}'
+        __oriel_after='${__oriel_key+\[\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial));redraw=last\a\]}'
         __oriel_output='${__oriel_key+\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_serial))\a}'
     else
         local __oriel_signed="oriel=$__oriel_key;n=$__oriel_serial"
-        __oriel_before='\[\e]133;A;'$__oriel_signed';redraw=last\a\]'
-        __oriel_after='\[\e]133;B;'$__oriel_signed'\a\]' __oriel_output='\e]133;C;'$__oriel_signed'\a'
+        __oriel_before='\[\e]133;A;'$__oriel_signed'\a\]'
+        __oriel_after='\[\e]133;B;'$__oriel_signed';redraw=last\a\]'
+        __oriel_output='\e]133;C;'$__oriel_signed'\a'
     fi
 }
 

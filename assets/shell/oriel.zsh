@@ -57,7 +57,7 @@ __oriel_prompt() { {
     __oriel_mark A "$__oriel_cwd"
     # In PS1 the marks come again whenever the prompt is redrawn.
     local signed="oriel=$__oriel_key;n=$__oriel_serial"
-    __oriel_before=$'%{\e]133;A;'$signed$'\a%}' __oriel_after=$'%{\e]133;B;'$signed$'\a%}'
+    __oriel_before=$'%{\e]133;A;'$signed$'\a%}' __oriel_after=$'%{\e]133;B;'$signed$';redraw=all\a%}'
     if (( percent )) && [[ ${(t)PS1} != *readonly* ]]; then PS1=$__oriel_before$PS1$__oriel_after; fi
     # zsh prints PROMPT_EOL_MARK before any hook runs, so the output must end ahead of it. The
     # conditional keeps the variable's own text from being a mark.
@@ -80,7 +80,7 @@ __oriel_input() { {
     if (( ! __oriel_prompted )); then __oriel_prompt; fi
     builtin emulate -L zsh
     __oriel_prompted=0
-    __oriel_mark B
+    __oriel_mark B ';redraw=all'
 } &>/dev/null }
 
 __oriel_output() { {

@@ -155,6 +155,9 @@ impl Emulator {
         if self.guarded || writer.out.contains("\x1bV") {
             private!(writer, "guarded;{}", u8::from(self.guarded));
         }
+        if let Some(lines) = self.redrawn_lines.as_ref().filter(|_| scope != Scope::Shown) {
+            private!(writer, "redrawn;{},{}", lines.start(), lines.end());
+        }
         if self.in_frame() {
             writer.out.push_str("\x1b[?2026h");
         }

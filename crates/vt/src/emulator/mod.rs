@@ -13,6 +13,7 @@ mod motion;
 mod notify;
 mod osc;
 mod print;
+mod prompt;
 mod rect;
 mod repair;
 mod report;
@@ -21,7 +22,7 @@ mod restore;
 mod sgr;
 
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Row, Size, Snapshot};
@@ -108,6 +109,8 @@ pub struct Emulator {
     title: String,
     titles: Vec<String>,
     progress: Option<Progress>,
+    /// The lines of the prompt that the shell has said it redraws, until its next mark.
+    redrawn_lines: Option<RangeInclusive<u64>>,
     draft: Draft,
 }
 
@@ -143,6 +146,7 @@ impl Emulator {
             title: String::new(),
             titles: Vec::new(),
             progress: None,
+            redrawn_lines: None,
             draft: Draft::default(),
         }
     }

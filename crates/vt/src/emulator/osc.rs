@@ -96,6 +96,7 @@ impl Emulator {
         }
         let col = self.cursor.col as u32 + u32::from(self.cursor.pending_wrap);
         self.line().replace_mark(Mark { col, kind });
+        self.note_redrawn_lines(kind, params);
         self.outbox.event(Event::Mark { kind, at: self.cursor_position(), params: params.into() });
         self.marked = true;
     }

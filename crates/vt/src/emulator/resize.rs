@@ -2,41 +2,23 @@
 
 use std::collections::VecDeque;
 
-use oriel_screen::{MarkKind, Position, Size};
+use oriel_screen::{Position, Size};
 
 use super::{Cursor, Emulator, Screen, TAB_WIDTH};
 use crate::Event;
 use crate::pen::Pen;
 use crate::store::{Grid, History, lay_out};
 
-/// The row at which the prompt starts, if the marks show the cursor in a shell's command line.
-fn prompt_row(grid: &Grid, cursor: &Cursor) -> Option<usize> {
-    let continues = |row: usize| row > 0 && grid.get(row - 1).wrap_at() != 0;
-    let start_of = |row| (0..=row).rfind(|&row| !continues(row));
-    // An earlier resize may have left the cursor below the text.
-    let last = (0..=cursor.row).rfind(|&row| !grid.get(row).is_blank())?;
-    let newest_first = (0..=last).rev().flat_map(|row| {
-        let kinds: Vec<_> = grid.get(row).marks().iter().map(|mark| mark.kind).collect();
-        kinds.into_iter().rev().map(move |kind| (kind, row))
-    });
-    match newest_first.take(2).collect::<Vec<_>>()[..] {
-        [(MarkKind::Input, input), ..] if Some(input) < start_of(last) => None,
-        [(MarkKind::Input, _), (MarkKind::Prompt, row)] | [(MarkKind::Input, row), ..] => {
-            start_of(row)
-        }
-        _ => None,
-    }
-}
-
 /// Moves the rows in use into the history, then takes lines back from its end until the new screen
 /// is full. Older lines come back only if the old screen was full too.
 ///
-/// A shell redraws its prompt by going up as many rows as the cursor was below its start. So the
-/// cursor keeps that distance, or the shell would overwrite output or leave half a prompt behind.
+/// A shell redraws its prompt by going up as many rows as the cursor was below the row `prompt`. So
+/// the cursor keeps that distance, or the shell would overwrite output or leave half a prompt behind.
 fn reflow(
     screen: &mut Screen,
     cursor: &mut Cursor,
     history: &mut History,
+    prompt: Option<usize>,
     cols: usize,
     rows: usize,
 ) {
@@ -44,7 +26,6 @@ fn reflow(
     let recallable = history.recallable();
     history.limit_recall(recallable);
     let floor = if used == screen.grid.rows() { recallable } else { history.end().line };
-    let prompt = prompt_row(&screen.grid, cursor);
     let (mut at, mut prompt_line) = (Position::default(), None);
     for row in 0..used {
         if Some(row) == prompt {
@@ -112,13 +93,14 @@ impl Emulator {
             return;
         }
         let (old_cols, cols, rows) = (self.cols, size.cols.into(), size.rows.into());
+        let prompt = self.redraw_row();
         let mut saved = self.hidden.saved.clone();
         let (mut primary, mut alternate) =
             ((&mut self.screen, &mut self.cursor), (&mut self.hidden, &mut saved));
         if self.modes.contains(super::Mode::ALTERNATE) {
             std::mem::swap(&mut primary, &mut alternate);
         }
-        reflow(primary.0, primary.1, &mut self.history, cols, rows);
+        reflow(primary.0, primary.1, &mut self.history, prompt, cols, rows);
         crop(alternate.0, alternate.1, old_cols, cols, rows);
         self.hidden.saved = saved;
         for cursor in [&mut self.cursor, &mut self.screen.saved, &mut self.hidden.saved] {

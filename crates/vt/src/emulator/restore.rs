@@ -65,6 +65,8 @@ impl Emulator {
             }
             // Whether erasing respects SPA.
             ("guarded", &[on]) => self.guarded = on == 1,
+            // The first and last line of the prompt that the shell redraws after a resize.
+            ("redrawn", &[first, last]) => self.redrawn_lines = Some(first..=last),
             // DECCOLM is set, without its side effects.
             ("wide", []) => self.modes.insert(Mode::WIDE),
             _ => {}

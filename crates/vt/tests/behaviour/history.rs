@@ -40,6 +40,42 @@ fn a_shell_that_redraws_its_prompt_after_a_resize_finds_its_start() {
     }
 }
 
+/// Resizes a terminal that shows `prompt` below some output, and gives it `redraw` after each step.
+fn assert_one_whole_prompt(prompt: &str, redraw: impl Fn(u16) -> String) {
+    for widths in [&[8][..], &[8, 4, 20], &[4, 5, 30, 6]] {
+        let mut terminal = fed(20, 8, &format!("{}{prompt}", "out\r\n".repeat(8)));
+        let mut old_cols = 20;
+        for &cols in widths {
+            terminal.resize(Size { cols, rows: 8 });
+            terminal.feed(&redraw(old_cols));
+            old_cols = cols;
+        }
+        let expected = format!("{}the-first-line|$ x", "out|".repeat(8));
+        assert_eq!(transcript(&mut terminal), expected, "{widths:?}");
+    }
+}
+
+#[test]
+fn a_shell_that_redraws_only_the_last_line_of_its_prompt_keeps_the_others() {
+    let last_line = "$ \x1b]133;B;redraw=last\x07x";
+    let prompt = format!("\x1b]133;A\x07the-first-line\r\n{last_line}");
+    assert_one_whole_prompt(&prompt, |_| format!("\r\x1b[K{last_line}"));
+}
+
+#[test]
+fn a_prompt_that_is_repainted_without_its_marks_is_still_found() {
+    let prompt = "\x1b]133;A\x07the-first-line\r\n$ \x1b]133;B;redraw=all\x07x";
+    assert_one_whole_prompt(prompt, |old_cols| {
+        format!("\r\x1b[{}A\x1b[Jthe-first-line\r\n$ x", 14_u16.div_ceil(old_cols))
+    });
+}
+
+#[test]
+fn at_a_continuation_prompt_the_cursor_follows_its_text() {
+    let mut terminal = fed(10, 4, "\x1b]133;A\x07$ \x1b]133;B;redraw=last\x07echo 'a\r\n> b");
+    assert_eq!(resized(&mut terminal, 5, 4), ("$ ech|o 'a|> b|".into(), 2, 3));
+}
+
 #[test]
 fn once_the_command_runs_the_cursor_follows_its_text() {
     let mut terminal =
