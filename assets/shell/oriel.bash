@@ -13,16 +13,19 @@ declare -a __oriel_drawn=0
 # The number (\#) of the command that has started, until a hook has marked its end.
 declare -a __oriel_running=-1
 # Its keys are what the prompts and hooks were when they were last put in order, so that an
-# expansion can tell whether they have changed.
-declare -A __oriel_arranged=()
+# expansion can tell whether they have changed. Bash 3, which gets no marks, has no such arrays.
+declare -A __oriel_arranged=() 2>/dev/null
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC ORIEL_SHELL_HOOK
 
-# The first hook leaves $?, $_ and PIPESTATUS as it found them: `&&` keeps `set -e` and ERR traps
-# away, and the second pattern, which never matches, refills PIPESTATUS without running a command.
-# The redirections hide both hooks from `set -x` and from what traps print.
-declare -a __oriel_first='{ case - in -) __oriel_precmd "$_" && \builtin : "$_" ;;& $((__oriel_restore))) esac; } 3>&2 &>/dev/null'
+# The first hook. The redirections hide it from `set -x` and from what traps print.
+declare -a __oriel_first='{ __oriel_end "$?"; } 3>&2 &>/dev/null'
+# The same for the front of a user's hook, which must find $?, $_ and PIPESTATUS as they were. `&&` keeps
+# `set -e` and ERR traps away, and the second pattern, which never matches, refills PIPESTATUS.
+declare -a __oriel_prefix='{ case - in -) __oriel_precmd "$_" && \builtin : "$_" ;;& $((__oriel_restore))) esac; } 3>&2 &>/dev/null'$'\n'
 # While nothing has changed the last hook runs no command, which a DEBUG trap would take for the user's.
 declare -a __oriel_last='{ for _ in ${__oriel_arranged[.${PS1-}${PS0-}${PROMPT_COMMAND[*]-}]-_}; do __oriel_late; done; } 3>&2 &>/dev/null'
+# The last hook that is in use.
+declare -a __oriel_placed=$__oriel_last
 
 # The element of PROMPT_COMMAND that holds the last hook. Before 5.1 only element 0 is run. From then
 # on all are, and each sees the command's own status.
@@ -47,19 +50,20 @@ __oriel_encode_pwd() {
     done
 }
 
-# Ends the line that was typed at the latest prompt, once.
+# Ends the line that was typed at the latest prompt with the status $1, once.
 __oriel_end() {
     if ((__oriel_drawn)); then
         # Readline writes over output that did not end its line, so an agent's shell asks for a new one.
-        __oriel_mark "D;$__oriel_status" "${__oriel_agent+$'\a\e]133;L'}"
+        __oriel_mark "D;$1" "${__oriel_agent+$'\a\e]133;L'}"
         __oriel_serial=$((__oriel_serial + 1)) __oriel_drawn=0 __oriel_running=-1
     fi
     builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
     [[ -t 3 ]] || __oriel_arranged=()
     builtin export -n PS1 PS0
     # An agent's commands stay out of the person's history, even if a file that names it is read again.
-    if [[ ${__oriel_agent-} && ${HISTFILE-} != /dev/null ]]; then
+    if [[ ${__oriel_agent-} ]]; then
         builtin printf -v HISTFILE /dev/null || builtin set +o history
+        builtin history -a /dev/null || builtin :
     fi
 }
 
@@ -71,18 +75,20 @@ __oriel_precmd() {
         __oriel_restore+=",PIPESTATUS[$__oriel_index]=${__oriel_codes[__oriel_index]}"
     done
     # Behind a hook that the command has just added, the status is that hook's.
-    if [[ ${PROMPT_COMMAND:-$__oriel_first} == "$__oriel_first"* ]]; then __oriel_end; fi
+    if [[ ${PROMPT_COMMAND-} == "$__oriel_prefix"* ]]; then __oriel_end "$__oriel_status"; fi
     return "$__oriel_status"
 }
 
 # Runs after them if they, or the command, have changed a prompt or a hook.
 __oriel_late() {
     __oriel_status=$?
-    if ((__oriel_slot)); then __oriel_end; fi
+    if ((__oriel_slot)); then __oriel_end "$__oriel_status"; fi
     __oriel_arrange
-    # To bash-preexec this was the user's command, so that it would miss the real one.
-    if builtin declare -F __bp_interactive_mode; then __bp_interactive_mode force; fi
 }
+
+# bash-preexec keeps its own hooks first and last, and is slow to edit long ones. These go between them.
+__oriel_bp_first() { __oriel_end "$?"; } 3>&2 &>/dev/null
+__oriel_bp_last() { __oriel_late; } 3>&2 &>/dev/null
 
 # Fails if a variable is read-only, where an assignment would abort the hook.
 __oriel_writable() {
@@ -91,19 +97,32 @@ __oriel_writable() {
 
 # Puts our hooks first and last. The user's first hook stays in element 0, where assignments find it.
 __oriel_place_hooks() {
-    local __oriel_hook __oriel_hooks=()
+    local __oriel_hook __oriel_hooks=() __oriel_tail __oriel_found=${PROMPT_COMMAND[*]-}
     PROMPT_COMMAND[0]=${PROMPT_COMMAND-}
     for __oriel_hook in "${PROMPT_COMMAND[@]}"; do
-        __oriel_hook=${__oriel_hook//"$__oriel_first"$'\n'} __oriel_hook=${__oriel_hook//$'\n'"$__oriel_last"}
-        case $__oriel_hook in "$__oriel_first" | "$__oriel_last") __oriel_hook= ;; esac
+        __oriel_hook=${__oriel_hook//"$__oriel_prefix"}
+        for __oriel_tail in "$__oriel_first" "$__oriel_last" __oriel_bp_last __bp_interactive_mode; do
+            __oriel_hook=${__oriel_hook//$'\n'"$__oriel_tail"} __oriel_hook=${__oriel_hook#"$__oriel_tail"}
+        done
         if [[ $__oriel_hook || ${#__oriel_hooks[@]} == 0 ]]; then __oriel_hooks+=("$__oriel_hook"); fi
     done
-    if ((!__oriel_slot)); then
-        PROMPT_COMMAND[0]=$__oriel_first$'\n'${__oriel_hooks:+$__oriel_hooks$'\n'}$__oriel_last
-    elif [[ $__oriel_hooks ]]; then
-        PROMPT_COMMAND=("$__oriel_first"$'\n'"$__oriel_hooks" "${__oriel_hooks[@]:1}" [99]=$__oriel_last)
+    __oriel_placed=$__oriel_last __oriel_tail=$__oriel_last
+    if [[ $__oriel_found == *__bp_* ]]; then
+        __oriel_placed=__oriel_bp_last __oriel_tail=$'__oriel_bp_last\n__bp_interactive_mode'
+    fi
+    if [[ ${__oriel_hooks[*]} == *__bp_* ]]; then
+        if [[ ${precmd_functions[*]-} != *__oriel_bp_first* ]]; then
+            precmd_functions=(__oriel_bp_first "${precmd_functions[@]}")
+        fi
+    elif [[ $__oriel_hooks ]] || ((!__oriel_slot)); then
+        __oriel_hooks=$__oriel_prefix$__oriel_hooks
     else
-        PROMPT_COMMAND=('' "$__oriel_first" "${__oriel_hooks[@]:1}" [99]=$__oriel_last)
+        __oriel_hooks=('' "$__oriel_first" "${__oriel_hooks[@]:1}")
+    fi
+    if ((__oriel_slot)); then
+        PROMPT_COMMAND=("${__oriel_hooks[@]}" [99]="$__oriel_tail")
+    else
+        PROMPT_COMMAND[0]=${__oriel_hooks%$'\n'}$'\n'$__oriel_tail
     fi
     __oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]}]=
 }
@@ -142,7 +161,7 @@ __oriel_arrange() {
     # A hook that has just been added behind ours has yet to run, and may replace PS1.
     local __oriel_hooks=${PROMPT_COMMAND-}
     if ((__oriel_slot)); then __oriel_hooks=${PROMPT_COMMAND[*]-}; fi
-    [[ $__oriel_hooks != *"$__oriel_last"?* && -t 3 ]] || __oriel_reached=
+    [[ ${__oriel_hooks//?__bp_interactive_mode} != *"$__oriel_placed"?* && -t 3 ]] || __oriel_reached=
     __oriel_arranged=()
     if __oriel_writable PROMPT_COMMAND; then __oriel_place_hooks; fi
     __oriel_choose_marks
@@ -166,7 +185,7 @@ __oriel_start() {
         # An agent means `!` literally.
         builtin set +H
     fi
-    __oriel_end
+    __oriel_end 0
     # PS0 came with bash 4.4. No prompt is announced yet, because the hooks are still to run.
     __oriel_drawn=2
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then __oriel_arrange; fi

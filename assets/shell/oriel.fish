@@ -42,7 +42,11 @@ end
 function __oriel_prompt --on-event fish_prompt
     __oriel_next_serial
     __oriel_unmark
-    __oriel_mark A ";cwd_url="(string escape --style=url -- $PWD)
+    if builtin test "$PWD" != "$__oriel_pwd"
+        set -g __oriel_pwd $PWD
+        set -g __oriel_cwd (string escape --style=url -- $PWD)
+    end
+    __oriel_mark A ";cwd_url=$__oriel_cwd"
     if builtin functions -q fish_prompt
         builtin functions -c fish_prompt __oriel_own_prompt
         builtin functions -e fish_prompt
@@ -52,15 +56,22 @@ function __oriel_prompt --on-event fish_prompt
     end
 end
 
-function __oriel_output --on-event fish_preexec
-    __oriel_unmark
-    # Encoding every character could make the mark too long for the terminal.
+# Encoding every character could make the mark too long for the terminal.
+function __oriel_encode
     set -l lines (string sub -l 2000 -- $argv[1])
     set lines (string replace -a -- % %25 $lines)
     while set -l unsafe (string match -r -- '[;\p{Cc}]' $lines '')
         set lines (string replace -a -- $unsafe[1] (string escape --style=url -- $unsafe[1]) $lines)
     end
-    __oriel_mark C ";cmdline_url="(string join %0A -- $lines)
+    string join %0A -- $lines
+end
+
+function __oriel_output --on-event fish_preexec
+    __oriel_unmark
+    if string match -qr -- '[%;\p{Cc}]|^.{2001}' $argv[1]
+        set argv (__oriel_encode $argv[1])
+    end
+    __oriel_mark C ";cmdline_url=$argv[1]"
 end
 
 function __oriel_end --on-event fish_postexec

@@ -5,7 +5,10 @@
 
 typeset -g __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS
 typeset -g __oriel_before= __oriel_after= __oriel_eol= __oriel_pwd= __oriel_cwd= __oriel_encoded=
-typeset -gi __oriel_serial=0 __oriel_prompted=0
+typeset -gi __oriel_serial=0
+# A scheduled command runs before the next prompt, and no assignment can remove it as it can a hook.
+# It resets pipestatus, so it is cancelled if the hooks do run.
+typeset -g __oriel_resume='{ __oriel_start && :; } >/dev/null 2>&1'
 if (( ${+ORIEL_SHELL_RC} )); then ZDOTDIR=$ORIEL_SHELL_RC; else unset ZDOTDIR; fi
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC
 
@@ -30,15 +33,13 @@ __oriel_unmark() {
 
 # Runs before the user's hooks, so that what they print is not taken for the command's output.
 __oriel_end() { {
-    local code=$?
+    local code=${1-$?}
     builtin emulate -L zsh
     # A command may call the hooks itself, and has not ended then.
     if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
     __oriel_mark "D;$code"
     if [[ $functions[precmd] != *__oriel_end* ]]; then builtin unset 'functions[__oriel_own_precmd]'; fi
     __oriel_unmark
-    # An agent's commands stay out of the person's history, even if a file that names it is read again.
-    if [[ $__oriel_flags == *agent* && ${(t)HISTFILE} != *readonly* ]]; then builtin unset HISTFILE; fi
 } &>/dev/null }
 
 # Runs after them, because they may rebuild the prompt.
@@ -49,7 +50,9 @@ __oriel_prompt() { {
     builtin emulate -L zsh
     if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
     __oriel_unmark
-    __oriel_serial+=1 __oriel_prompted=1
+    __oriel_serial+=1
+    local pending=${zsh_scheduled_events[(I)*$__oriel_resume]}
+    if (( pending )); then builtin sched -$pending; fi
     if [[ $PWD != $__oriel_pwd ]]; then
         __oriel_encode "$PWD" $'\x80-\xff'
         __oriel_pwd=$PWD __oriel_cwd=${PWD:+;cwd_url=$__oriel_encoded}
@@ -74,54 +77,65 @@ __oriel_prompt() { {
     __oriel_arrange
 } &>/dev/null }
 
-# Marks the prompt's end where PS1 could not, and notices if the command removed our other hooks.
+# Marks the prompt's end where PS1 could not.
 __oriel_input() { {
-    if [[ $CONTEXT != start ]]; then return 0; fi
-    if (( ! __oriel_prompted )); then __oriel_prompt; fi
     builtin emulate -L zsh
-    __oriel_prompted=0
-    __oriel_mark B ';redraw=all'
+    if [[ $CONTEXT == start ]]; then __oriel_mark B ';redraw=all'; fi
 } &>/dev/null }
 
 __oriel_output() { {
     builtin emulate -L zsh
     __oriel_unmark
-    __oriel_prompted=0
-    __oriel_encode "${1[1,2000]}"
+    builtin sched +0 $__oriel_resume
+    __oriel_encoded=${1[1,2000]}
+    if [[ $__oriel_encoded == *[%\;[:cntrl:]]* ]]; then __oriel_encode $__oriel_encoded; fi
     __oriel_mark C "${1:+;cmdline_url=$__oriel_encoded}"
+} &>/dev/null }
+
+# Status 2 keeps a line out of the history file. `&&` keeps `set -e` and ERR traps away.
+__oriel_unsaved() { {
+    () { return 2 } && :
 } &>/dev/null }
 
 # Keeps our hooks first and last among whatever the user's files and plugins have added.
 __oriel_arrange() {
-    builtin typeset -ga precmd_functions preexec_functions
+    builtin typeset -ga precmd_functions preexec_functions zshaddhistory_functions
     precmd_functions=(__oriel_end ${functions[__oriel_own_precmd]:+__oriel_own_precmd} ${precmd_functions:#__oriel_*} __oriel_prompt)
     preexec_functions=(${preexec_functions:#__oriel_*} __oriel_output)
+    if [[ $__oriel_flags == *agent* ]]; then
+        # An agent's commands stay out of the person's history, even if a file that names it is read again.
+        zshaddhistory_functions=(__oriel_unsaved ${zshaddhistory_functions:#__oriel_*})
+        if [[ ${(t)HISTFILE} != *readonly* ]]; then builtin unset HISTFILE; fi
+    fi
     # Hook again only if the widget is gone or plainly redefined: a plugin's wrapper may still call ours.
     if [[ ${widgets[zle-line-init]:-user:zle-line-init} == user:zle-line-init ]]; then
         add-zle-hook-widget line-init __oriel_input
     fi
 }
 
-# Runs at the first prompt, after the user's files and hooks.
+# Runs at the first prompt, after the user's files, and after a command that removed our hooks.
 __oriel_start() {
     local code=$?
-    if [[ $__oriel_flags == *agent* ]]; then
+    if (( __oriel_serial )); then
+        __oriel_end $code
+    else
         # An agent means `!` and `#` as a script does.
-        builtin setopt no_bang_hist interactive_comments no_correct no_correct_all
-        builtin unset HISTFILE
+        if [[ $__oriel_flags == *agent* ]]; then
+            builtin setopt no_bang_hist interactive_comments no_correct no_correct_all
+        fi
+        () {
+            builtin emulate -L zsh
+            builtin zmodload zsh/zle
+            # So that the widgets it defines keep zsh's own options, whatever the user sets.
+            builtin emulate zsh -c 'builtin autoload -Uz add-zle-hook-widget'
+            add-zle-hook-widget line-init __oriel_input
+        }
     fi
-    () {
-        builtin emulate -L zsh
-        builtin zmodload zsh/zle
-        builtin autoload -Uz add-zle-hook-widget
-        add-zle-hook-widget line-init __oriel_input
-    }
     __oriel_prompt
     return $code
 }
 
-# Unlike a hook, this cannot be lost to an assignment in the user's files.
-sched +0 '{ __oriel_start && : } &>/dev/null'
+sched +0 $__oriel_resume
 if [[ $__oriel_flags == *bare* ]]; then
     unsetopt rcs
 elif [[ -r ${ZDOTDIR:-$HOME}/.zshenv ]]; then

@@ -12,6 +12,7 @@ mod prompts;
 mod reads;
 mod shells;
 mod status;
+mod transparency;
 mod waits;
 
 use oriel_test_support::{Instance, Value, json, require};
