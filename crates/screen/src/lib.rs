@@ -18,6 +18,7 @@ mod row;
 mod serialize;
 mod snapshot;
 mod style;
+mod tab;
 pub mod text;
 
 pub use color::{Color, ColorOverrides, Palette, Rgb};
@@ -29,3 +30,4 @@ pub use row::{Cell, Fit, Link, Mark, MarkKind, Row, Span};
 pub use serialize::StyledRun;
 pub use snapshot::{Cursor, CursorShape, Progress, Snapshot};
 pub use style::{Attrs, Style, Underline};
+pub use tab::Tab;

@@ -1,10 +1,12 @@
 //! A row of the screen, or a whole logical line: UTF-8 text with runs of style.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Style;
+use crate::tab::{Tab, Tabs};
 
 /// How a span's text fills cells. Stating it means that no reader has to segment or measure text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -115,6 +117,9 @@ pub struct Row {
     pub wrapped: bool,
     /// Shell marks, by column.
     pub marks: Vec<Mark>,
+    /// Text is copied in the host, so viewers need none.
+    #[serde(skip)]
+    tabs: Tabs,
 }
 
 impl Row {
@@ -161,10 +166,30 @@ impl Row {
             let width = self.width();
             self.marks.extend(next.marks.iter().map(|&m| Mark { col: m.col + width, ..m }));
         }
+        for tab in &next.tabs.0 {
+            self.add_tab(tab.moved_to(self.text.len() + tab.range().start));
+        }
         for (text, span) in next.spans() {
             self.push(text, span.fit, span.style, span.link.as_ref());
         }
         self.wrapped = next.wrapped;
+    }
+
+    /// Notes a tab, which lies after those noted so far.
+    pub fn add_tab(&mut self, tab: Tab) {
+        self.tabs.0.push(tab);
+    }
+
+    /// What a selection of `cols` copies: the text of the cells that it touches, with a tab where
+    /// the program wrote one, and without the blanks and tabs that end the line.
+    pub fn copy_text(&self, cols: Range<u32>) -> String {
+        let text = self.trimmed();
+        let first = self.cells().find(|cell| cell.col + cell.width > cols.start);
+        let start = first.map_or(text.len(), |cell| cell.offset);
+        // Most lines of a long selection are taken whole, and need no walk to their end.
+        let end = if cols.end == u32::MAX { text.len() } else { self.offset_of(cols.end) };
+        let end = end.min(text.len());
+        self.tabs.restore(text, start.min(end)..end)
     }
 
     /// The text of every cell. A wide cell appears once.
@@ -223,7 +248,8 @@ impl Row {
         self.cells().find(|cell| cell.offset >= offset).map_or_else(|| self.width(), |c| c.col)
     }
 
-    /// Cuts a logical line into at least one row of at most `cols` columns (2 or more).
+    /// Cuts a logical line into at least one row of at most `cols` columns (2 or more). The rows
+    /// are for showing, and keep no tabs.
     pub fn wrap(&self, cols: u16) -> Vec<Row> {
         let mut rows = Vec::new();
         let (mut row, mut start) = (Row::default(), 0);

@@ -26,7 +26,7 @@ impl Handler for Emulator {
             }
             0x07 => self.outbox.event(Event::Bell(1)),
             0x08 => self.left(1),
-            b'\t' => self.tab(1),
+            b'\t' => self.horizontal_tab(),
             0x0e => self.cursor.charsets.active = 1,
             0x0f => self.cursor.charsets.active = 0,
             _ => {}
@@ -108,7 +108,7 @@ impl Emulator {
             }
             b'G' | b'`' => self.go_to(row, count - 1),
             b'H' | b'f' => self.go_to(count - 1, csi.or(1, 1) - 1),
-            b'I' => self.tab(count),
+            b'I' => _ = self.tab(count),
             b'J' => self.erase_in_display(csi.get(0), false),
             b'K' => self.erase_in_line(csi.get(0), false),
             b'L' | b'M' => self.shift_lines(count, last == b'L'),

@@ -121,14 +121,22 @@ impl Emulator {
         }
     }
 
-    /// HT and CHT. A pending wrap stays pending.
-    pub(super) fn tab(&mut self, count: usize) {
+    /// HT. The row remembers it, so that a copy has the tab.
+    pub(super) fn horizontal_tab(&mut self) {
+        let skipped = self.tab(1);
+        self.line().add_tab(skipped);
+    }
+
+    /// CHT, which gives the columns that it has skipped. A pending wrap stays pending.
+    pub(super) fn tab(&mut self, count: usize) -> Range<usize> {
         if self.modes.contains(Mode::TAB_WRAPS) {
             self.wrap_if_pending();
         }
+        let start = self.cursor.col;
         let last = self.right_edge() - 1;
-        let mut stops = (self.cursor.col + 1..last).filter(|&col| self.tabs[col]);
+        let mut stops = (start + 1..last).filter(|&col| self.tabs[col]);
         self.cursor.col = stops.nth(count - 1).unwrap_or(last);
+        start..self.cursor.col
     }
 
     /// CBT. Even here a pending wrap stays pending.

@@ -141,6 +141,11 @@ impl<'a> Cells<'a> {
         (start..end, text, self.tables.pen(cell))
     }
 
+    /// Whether each cell in `cols` is a blank, in any pen.
+    pub fn are_blank(self, cols: Range<usize>) -> bool {
+        self.cells[cols].iter().all(|cell| cell.glyph() == SPACE)
+    }
+
     /// Whether the pen of some cell in `cols` passes `test`.
     pub fn any_pen(self, cols: Range<usize>, test: impl Fn(&Pen) -> bool) -> bool {
         self.cells[cols].iter().any(|&cell| test(self.tables.pen(cell)))

@@ -8,6 +8,7 @@ use alacritty_terminal::{grid, index};
 use oriel_screen::Row;
 
 use super::cells::{Cell, Cells, CellsMut};
+use super::tabs::TabColumns;
 use super::{Kind, Line};
 use crate::pen::Pen;
 
@@ -176,6 +177,15 @@ impl<'a> LineMut<'a> {
         grid::Dimensions::columns(self.grid)
     }
 
+    fn reborrow(&mut self) -> LineMut<'_> {
+        LineMut {
+            line: self.line,
+            grid: self.grid,
+            unpacked_lines: self.unpacked_lines,
+            row: self.row,
+        }
+    }
+
     /// Removes the text and the wrap, once the cells are blank.
     #[inline]
     fn clear(&mut self) {
@@ -184,8 +194,8 @@ impl<'a> LineMut<'a> {
     }
 
     #[inline]
-    fn unpack(self) -> CellsMut<'a> {
-        let Line { unpacked, tables, packed, .. } = self.line;
+    fn unpack(self) -> (CellsMut<'a>, &'a mut TabColumns) {
+        let Line { unpacked, tables, tabs, packed, .. } = self.line;
         let mut cells = CellsMut { cells: &mut self.grid[index::Line::from(self.row)][..], tables };
         if !std::mem::replace(unpacked, true) {
             *self.unpacked_lines += 1;
@@ -196,21 +206,48 @@ impl<'a> LineMut<'a> {
                 cells.write(col, text, width, kind, pen);
                 col += width;
             });
+            tabs.load(packed);
         }
-        cells
+        (cells, tabs)
     }
 
     /// The cells, to read.
     pub fn cells(self) -> Cells<'a> {
-        let CellsMut { cells, tables } = self.unpack();
+        let (CellsMut { cells, tables }, _) = self.unpack();
         Cells { cells, tables }
     }
 
     /// The cells, to change those before column `end`.
     #[inline]
     pub fn edit(self, end: usize) -> CellsMut<'a> {
-        self.line.touch(end);
-        self.unpack()
+        self.edit_only(0..end)
+    }
+
+    /// The cells, to change only those of `cols`, so that the tabs elsewhere stay.
+    #[inline]
+    fn edit_only(self, cols: Range<usize>) -> CellsMut<'a> {
+        self.line.touch(cols.end);
+        let (cells, tabs) = self.unpack();
+        tabs.remove(cols);
+        cells
+    }
+
+    /// Notes that a tab has skipped `cols`, if they are all blank.
+    #[inline]
+    pub fn add_tab(mut self, cols: Range<usize>) {
+        if cols.is_empty() || (1..cols.end).contains(&self.wrap_at()) {
+            return;
+        }
+        if !self.may_reach(cols.start) {
+            self.line.pad_to(cols.start);
+            self.line.packed.push_tab(cols.len());
+            self.line.packed_width = cols.end;
+        } else if self.reborrow().cells().are_blank(cols.clone()) {
+            self.line.tabs.insert(cols);
+        } else {
+            return;
+        }
+        self.line.row = None;
     }
 
     /// Whether the line may have text at or after `col`.
@@ -223,7 +260,7 @@ impl<'a> LineMut<'a> {
     #[inline(always)]
     pub fn write(self, col: usize, text: &str, width: usize, kind: Kind, pen: &Pen) {
         if self.may_reach(col) {
-            self.edit(col + width).write(col, text, width, kind, pen);
+            self.edit_only(col..col + width).write(col, text, width, kind, pen);
         } else {
             self.line.append(col, text, width, kind, pen);
         }
@@ -239,7 +276,7 @@ impl<'a> LineMut<'a> {
             self.grid[index::Line::from(self.row)].reset::<Cell>(&Cell::BLANK);
             self.clear();
         } else if !pen.is_default() || self.may_reach(cols.start) {
-            self.edit(cols.end).fill(cols, ' ', pen);
+            self.edit_only(cols.clone()).fill(cols, ' ', pen);
         }
     }
 
@@ -247,10 +284,15 @@ impl<'a> LineMut<'a> {
     #[inline(always)]
     pub fn pack(self) -> &'a mut Line {
         if self.unpacked {
-            let Line { tables, packed, packed_width, .. } = self.line;
+            let Line { tables, tabs, packed, packed_width, .. } = self.line;
             packed.clear();
             let cells = Cells { cells: &self.grid[index::Line::from(self.row)][..], tables };
             *packed_width = cells.each_run(|text, kind, pen| packed.push(text, kind, pen));
+            if !tabs.is_empty() {
+                packed.set_tabs(tabs.in_bytes(cells));
+                let end = tabs.end();
+                self.line.pad_to(end);
+            }
         }
         self.line.pad_to(self.line.wrap_at());
         self.line
@@ -271,6 +313,11 @@ impl<'a> LineMut<'a> {
                 &Pen::DEFAULT,
                 &mut row,
             );
+            if !line.tabs.is_empty() {
+                for tab in line.tabs.in_bytes(cells) {
+                    row.add_tab(tab);
+                }
+            }
             row
         } else {
             line.pad_to(line.wrap_at());

@@ -2,6 +2,7 @@
 
 use oriel_screen::Mark;
 
+use super::tabs::parts_in;
 use super::{Kind, Line, PackedLine};
 use crate::pen::Pen;
 
@@ -38,6 +39,16 @@ pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usiz
         }
     }
     rows.push((start, row));
+
+    let tabs: Vec<_> = line.tabs().collect();
+    if !tabs.is_empty() {
+        let mut offset = 0;
+        for (_, row) in &mut rows {
+            let end = offset + row.packed.text.len();
+            row.packed.set_tabs(parts_in(&tabs, offset..end));
+            offset = end;
+        }
+    }
 
     for mark in line.marks() {
         let index = rows.partition_point(|&(start, _)| start <= mark.col as usize) - 1;

@@ -7,6 +7,7 @@ use oriel_screen::{Mark, Row};
 use super::Kind;
 use super::cells::Tables;
 use super::packed::Packed;
+use super::tabs::TabColumns;
 use crate::pen::Pen;
 
 const MAX_MARKS: usize = 64;
@@ -14,10 +15,12 @@ const MAX_MARKS: usize = 64;
 /// By itself, a line is a packed row. In a [`Grid`](super::Grid) it may have been unpacked.
 #[derive(Debug, Default)]
 pub struct Line {
-    /// The text is in the grid's cells and `tables`, and `packed` may be stale. Otherwise those
+    /// The text is in the grid's cells, `tables` and `tabs`, and `packed` may be stale. Otherwise those
     /// cells are blank.
     pub(super) unpacked: bool,
     pub(super) tables: Tables,
+    /// The tabs of an unpacked row.
+    pub(super) tabs: TabColumns,
     pub(super) packed: Packed,
     pub(super) packed_width: usize,
     /// What snapshots show, until the line changes.

@@ -12,6 +12,7 @@ mod layout;
 mod line;
 mod packed;
 mod page;
+mod tabs;
 
 pub use grid::{Grid, LineMut, LineRef};
 pub use history::{Archive, History, MAX_LINE_COLS};

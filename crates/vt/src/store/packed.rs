@@ -3,10 +3,12 @@
 //! A record starts with a tag. In a run's record the tag's low bits count the bytes of the pen and
 //! its high bits name the optional parts. Then come the bytes of text since the previous record,
 //! the pen, and those parts. Text before the first record has the default pen.
+//!
+//! A tab's record gives its start, in bytes since the previous run's record, and its length.
 
 use std::sync::Arc;
 
-use oriel_screen::{Fit, Link, Mark, MarkKind, Row};
+use oriel_screen::{Fit, Link, Mark, MarkKind, Row, Tab};
 
 use crate::pen::Pen;
 use crate::unicode;
@@ -16,6 +18,8 @@ const UNDERLINE_COLOR: u8 = 0x10;
 const NEW_LINK: u8 = 0x20;
 const SAME_LINK: u8 = 0x40;
 const CLUSTER: u8 = 0x80;
+const TAB_REST: u8 = 0x0c;
+const TAB: u8 = 0x0d;
 const MARK: u8 = 0x0e;
 /// Ends a line's records in a page.
 pub const LINE_END: u8 = 0x0f;
@@ -93,6 +97,13 @@ pub fn put_mark(out: &mut Vec<u8>, mark: Mark) {
     put_number(out, mark.col as usize);
 }
 
+#[inline]
+fn put_tab(out: &mut Vec<u8>, tab: Tab) {
+    out.push(if tab.continues { TAB_REST } else { TAB });
+    put_number(out, tab.range().start);
+    put_number(out, tab.len.into());
+}
+
 /// Appends the record that ends a row after `len` more bytes, so that another row can follow.
 pub fn put_row_end(out: &mut Vec<u8>, len: usize) {
     out.push(0);
@@ -106,6 +117,8 @@ pub struct Packed {
     pub records: Vec<u8>,
     /// Where the last run starts in `text`.
     pub run_start: usize,
+    /// Whether `records` holds a tab.
+    pub has_tabs: bool,
     pen: Pen,
     kind: Kind,
 }
@@ -115,6 +128,7 @@ impl Packed {
     pub fn clear(&mut self) {
         self.text.clear();
         self.records.clear();
+        self.has_tabs = false;
         (self.run_start, self.pen, self.kind) = (0, Pen::DEFAULT, Kind::Plain);
     }
 
@@ -128,7 +142,30 @@ impl Packed {
 
     pub fn push_blanks(&mut self, count: usize) {
         self.push("", Kind::Plain, &Pen::DEFAULT);
-        self.text.extend(std::iter::repeat_n(' ', count));
+        match "        ".get(..count) {
+            Some(blanks) => self.text.push_str(blanks),
+            None => self.text.extend(std::iter::repeat_n(' ', count)),
+        }
+    }
+
+    /// Appends the blanks of a tab.
+    #[inline]
+    pub fn push_tab(&mut self, width: usize) {
+        self.push_blanks(width);
+        self.has_tabs = true;
+        let end = self.text.len() - self.run_start;
+        put_tab(&mut self.records, Tab::new(end - width..end));
+    }
+
+    /// Notes the tabs in the text of a row that has none noted yet.
+    pub fn set_tabs(&mut self, tabs: impl IntoIterator<Item = Tab>) {
+        let mut records = Vec::new();
+        for tab in tabs {
+            put_tab(&mut records, tab);
+        }
+        self.has_tabs = !records.is_empty();
+        // Before every run's record, they count from the start of the row.
+        self.records.splice(..0, records);
     }
 
     #[inline]
@@ -187,6 +224,7 @@ impl Packed {
 enum Record<'a> {
     Run { after: usize, tag: u8, bits: u64, color: u32, link: [&'a [u8]; 2], kind: Kind },
     Mark(Mark),
+    Tab(Tab),
 }
 
 /// Reads records up to the end of a line.
@@ -220,6 +258,10 @@ impl<'a> Iterator for Records<'a> {
             return Some(Record::Mark(Mark { kind, col: self.number() as u32 }));
         }
         let after = self.number();
+        if matches!(tag, TAB | TAB_REST) {
+            let blanks = after..after + self.number();
+            return Some(Record::Tab(Tab { continues: tag == TAB_REST, ..Tab::new(blanks) }));
+        }
         let bits = self.integer((tag & PEN_BYTES).into());
         let color = self.integer(if tag & UNDERLINE_COLOR == 0 { 0 } else { 4 }) as u32;
         let link = [(); 2].map(|()| {
@@ -274,7 +316,27 @@ impl<'a> PackedLine<'a> {
     pub fn marks(self) -> impl Iterator<Item = Mark> {
         Records(self.records).filter_map(|record| match record {
             Record::Mark(mark) => Some(mark),
-            Record::Run { .. } => None,
+            Record::Run { .. } | Record::Tab(_) => None,
+        })
+    }
+
+    /// The records, with each tab counted from the start of the whole text.
+    fn placed_records(self) -> impl Iterator<Item = Record<'a>> {
+        let mut run_start = 0;
+        Records(self.records).map(move |mut record| {
+            match &mut record {
+                Record::Run { after, .. } => run_start += *after,
+                Record::Tab(tab) => *tab = tab.moved_to(run_start + tab.range().start),
+                Record::Mark(_) => {}
+            }
+            record
+        })
+    }
+
+    pub fn tabs(self) -> impl Iterator<Item = Tab> {
+        self.placed_records().filter_map(|record| match record {
+            Record::Tab(tab) => Some(tab),
+            Record::Run { .. } | Record::Mark(_) => None,
         })
     }
 
@@ -282,7 +344,13 @@ impl<'a> PackedLine<'a> {
     pub fn row(self, wrapped: bool) -> Row {
         let mut row = Row::with_capacity(self.text.len());
         self.each_run(|text, kind, pen| kind.push(text, pen, &mut row));
-        row.marks.extend(self.marks());
+        for record in self.placed_records() {
+            match record {
+                Record::Run { .. } => {}
+                Record::Mark(mark) => row.marks.push(mark),
+                Record::Tab(tab) => row.add_tab(tab),
+            }
+        }
         row.marks.sort_by_key(|mark| mark.col);
         row.wrapped = wrapped;
         if !wrapped {

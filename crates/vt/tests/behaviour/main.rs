@@ -8,6 +8,7 @@ mod limits;
 mod printout;
 mod repair;
 mod reports;
+mod tabs;
 
 use oriel_screen::Size;
 use oriel_vt::{Options, Terminal};
