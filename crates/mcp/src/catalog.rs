@@ -29,8 +29,8 @@ pub fn tools() -> Vec<Tool> {
     tools::Tool::offered(Front::Mcp).map(describe).collect()
 }
 
-/// A client may skip its own permission prompt on the strength of these. A hint that is left out
-/// means the worst: destructive, and reaching outside.
+/// A client may skip its own permission prompt because of these hints. It assumes the worst of a
+/// hint that is left out: that the tool is destructive, and that it reaches outside the machine.
 fn annotations(tool: &tools::Tool) -> ToolAnnotations {
     let hints = ToolAnnotations::new().read_only(tool.needs == Needs::Observe);
     match (tool.needs, tool.name) {

@@ -28,27 +28,27 @@ impl Server {
         Self { host: AgentClient::new(home), format }
     }
 
-    fn result(&self, answer: Result<Reply, Error>) -> CallToolResult {
-        // Clients hide text that stands beside structured content, so a model gets text alone.
-        let structured = self.format == Format::Json;
-        let (mut result, content) = match answer {
-            Ok(Reply { body, image }) => {
-                let content = structured.then(|| serde_json::from_str(&body).ok()).flatten();
-                let image =
-                    image.map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
-                (
-                    CallToolResult::success(
-                        [ContentBlock::text(body)].into_iter().chain(image).collect(),
-                    ),
-                    content,
-                )
-            }
-            Err(error) => {
-                let text = ContentBlock::text(error.to_string());
-                (CallToolResult::error(vec![text]), structured.then(|| json!({ "error": error })))
-            }
-        };
-        result.structured_content = content;
+    /// Whether results also come as structured content. Clients hide text that stands beside such
+    /// content, so a model gets text alone.
+    fn is_structured(&self) -> bool {
+        self.format == Format::Json
+    }
+
+    fn success(&self, reply: Reply) -> CallToolResult {
+        let structured =
+            if self.is_structured() { serde_json::from_str(&reply.body).ok() } else { None };
+        let mut blocks = vec![ContentBlock::text(reply.body)];
+        if let Some(png) = reply.image {
+            blocks.push(ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
+        }
+        let mut result = CallToolResult::success(blocks);
+        result.structured_content = structured;
+        result
+    }
+
+    fn refusal(&self, error: Error) -> CallToolResult {
+        let mut result = CallToolResult::error(vec![ContentBlock::text(error.to_string())]);
+        result.structured_content = self.is_structured().then(|| json!({ "error": error }));
         result
     }
 }
@@ -82,7 +82,10 @@ impl ServerHandler for Server {
         };
         // Dropping the call's future tells the host to cancel it.
         tokio::select! {
-            answer = self.host.call(&call) => Ok(self.result(answer).into()),
+            answer = self.host.call(&call) => match answer {
+                Ok(reply) => Ok(self.success(reply).into()),
+                Err(error) => Ok(self.refusal(error).into()),
+            },
             () = context.ct.cancelled() => Err(ErrorData::internal_error("the call was cancelled", None)),
             never = report_progress(&context) => match never {},
         }
@@ -99,9 +102,8 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::
         tokio::time::sleep(PROGRESS_INTERVAL).await;
         waited += PROGRESS_INTERVAL;
         let progress = ProgressNotificationParam::new(token.clone(), waited.as_secs_f64());
-        _ = context
-            .peer
-            .notify_progress(progress.with_message(format!("waiting for {} s", waited.as_secs())))
-            .await;
+        let progress = progress.with_message(format!("waiting for {} s", waited.as_secs()));
+        // If the client has gone, the end of the input stops the server.
+        _ = context.peer.notify_progress(progress).await;
     }
 }

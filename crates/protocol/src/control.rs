@@ -4,9 +4,9 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use crate::endpoint::{Connection, unreachable};
+use crate::endpoint::{BlockingConnection, host_unreachable};
 use crate::handshake::{Role, VERSION};
-use crate::{Access, AccessChange, Error, Home, launch, packet, platform};
+use crate::{Access, AccessChange, Error, Home, packet, platform, start_host};
 
 /// What a control client sends. The host answers with a `Result<HostStatus, Error>`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -36,34 +36,36 @@ pub struct HostStatus {
 
 /// The running host's status; `None` if none runs.
 pub fn status(home: &Home) -> Result<Option<HostStatus>, Error> {
-    let connection = Connection::open(home, Role::Control)?;
-    connection.map(|open| ask(&mut open.admitted()?, Request::Status)).transpose()
+    let Some(connection) = BlockingConnection::open(home, Role::Control)? else { return Ok(None) };
+    ask(&mut connection.admitted()?, Request::Status).map(Some)
 }
 
 /// Changes access, at once. It goes through the host, which is started if need be, because only
 /// the host can tell that the caller runs inside an agent's session.
 pub fn set_access(home: &Home, change: AccessChange) -> Result<Access, Error> {
-    let mut connection = launch::connect(home, Role::Control)?;
+    let mut connection = start_host::connect(home, Role::Control)?;
     ask(&mut connection, Request::SetAccess(change)).map(|status| status.access)
 }
 
 /// Stops the host, of any version, and waits until it has gone. Gives its process id, or `None` if
 /// none ran.
 pub fn stop(home: &Home) -> Result<Option<u32>, Error> {
-    let Some(mut connection) = Connection::open(home, Role::Control)? else { return Ok(None) };
+    let Some(mut connection) = BlockingConnection::open(home, Role::Control)? else {
+        return Ok(None);
+    };
     let host = connection.host;
     if host.version == VERSION {
         connection = connection.admitted()?;
         ask(&mut connection, Request::Stop)?;
     } else {
-        platform::end_process(host.pid).map_err(unreachable)?;
+        platform::end_process(host.pid).map_err(host_unreachable)?;
     }
     // The host keeps this connection open until its process ends.
     let _ = io::copy(&mut connection.reader, &mut io::sink());
     Ok(Some(host.pid))
 }
 
-fn ask(connection: &mut Connection, request: Request) -> Result<HostStatus, Error> {
-    connection.writer.write_all(&packet::encode(&request)).map_err(unreachable)?;
-    packet::read(&mut connection.reader, packet::MAX_TO_CLIENT).map_err(unreachable)?
+fn ask(connection: &mut BlockingConnection, request: Request) -> Result<HostStatus, Error> {
+    connection.writer.write_all(&packet::encode(&request)).map_err(host_unreachable)?;
+    packet::read(&mut connection.reader, packet::MAX_TO_CLIENT).map_err(host_unreachable)?
 }

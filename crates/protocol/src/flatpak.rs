@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::Home;
 
 /// A command that runs this program outside the sandbox, detached; `None` if there is no sandbox.
-pub(crate) fn outside(home: &Home) -> Option<Command> {
+pub(crate) fn command_outside(home: &Home) -> Option<Command> {
     let program = std::env::var_os("ORIEL_OUTSIDE")?;
     let mut command = Command::new("flatpak-spawn");
     command.arg("--host");

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorCode, packet};
 
-/// The protocol's version. It grows with any change to a message.
+/// The protocol's version. It grows with any change to a released message.
 pub const VERSION: u32 = 2;
 
 const MAGIC: &[u8; 8] = b"ORIELIPC";

@@ -106,11 +106,13 @@ impl Home {
         }
     }
 
-    /// A short name for this instance, the same in every release.
+    /// A short name for this instance. It is the FNV-1a hash of the state directory's path, which
+    /// unlike the standard library's hashes is the same in every release.
     pub(crate) fn digest(&self) -> u64 {
-        let bytes = self.state.as_os_str().as_encoded_bytes().iter();
-        bytes.fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-        })
+        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+        for &byte in self.state.as_os_str().as_encoded_bytes() {
+            hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        }
+        hash
     }
 }

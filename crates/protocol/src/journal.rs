@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 use std::{fmt, fs, io};
 
+use oriel_screen::text::printable;
 use serde::{Deserialize, Serialize};
 
 use crate::Home;
@@ -32,7 +33,7 @@ impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { time, caller, tool, target, outcome, count, .. } = self;
         let line = format!("{time}  {caller}  {tool}  {target}  {outcome}");
-        f.write_str(&line.replace(char::is_control, "\u{fffd}"))?;
+        f.write_str(&printable(&line))?;
         if *count > 1 { write!(f, "  ×{count}") } else { Ok(()) }
     }
 }

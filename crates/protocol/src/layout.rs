@@ -102,18 +102,21 @@ impl Node {
     fn pane_mut(&mut self, session: SessionId) -> Option<&mut Self> {
         match self {
             Self::Pane(id) => (*id == session).then_some(self),
-            Self::Split { children, .. } => children.iter_mut().find_map(|c| c.pane_mut(session)),
+            Self::Split { children, .. } => {
+                children.iter_mut().find_map(|child| child.pane_mut(session))
+            }
         }
     }
 
-    /// Gives a pane's room to its sibling, and returns a pane of that sibling.
+    /// Gives a pane's room to its sibling, and returns the pane of that sibling that was nearest.
     fn remove(&mut self, session: SessionId) -> Option<SessionId> {
         let Self::Split { children, .. } = self else { return None };
         match children.iter().position(|child| *child == Self::Pane(session)) {
             Some(gone) => {
                 *self = children[1 - gone].clone();
-                let heirs = self.sessions();
-                if gone == 0 { heirs.first() } else { heirs.last() }.copied()
+                let remaining = self.sessions();
+                let nearest = if gone == 0 { remaining.first() } else { remaining.last() };
+                nearest.copied()
             }
             None => children.iter_mut().find_map(|child| child.remove(session)),
         }
@@ -159,7 +162,8 @@ impl Layout {
 
     /// Makes a change.
     pub fn apply(&mut self, edit: Edit) {
-        let (active, count) = (self.active, self.tabs.len());
+        let active = self.active;
+        let count = self.tabs.len();
         match (edit, self.tabs.get_mut(active)) {
             (Edit::Show { session, place }, _) => self.show(session, place),
             (Edit::Hide(session), _) => self.hide(session),
@@ -202,10 +206,10 @@ impl Layout {
     fn hide(&mut self, session: SessionId) {
         let Some(index) = self.tab_of(session) else { return };
         let tab = &mut self.tabs[index];
-        if let Some(heir) = tab.root.remove(session) {
+        if let Some(neighbour) = tab.root.remove(session) {
             tab.zoomed = false;
             if tab.focus == session {
-                tab.focus = heir;
+                tab.focus = neighbour;
             }
         } else {
             self.tabs.remove(index);

@@ -3,12 +3,13 @@
 //! A [`Home`] says where one instance keeps its settings, state and sockets. The host listens there
 //! on two endpoints, and every connection opens with the [`handshake`]:
 //!
-//! - The *agent* endpoint serves [`tools`]. An [`AgentClient`] sends a [`Call`] and gets a [`Reply`]
-//!   or an [`Error`]. It exists only while `observe` is on.
+//! - The *agent* endpoint serves [`tools`]. An [`AgentClient`] sends many [`Call`]s over one
+//!   connection, and each gets a [`Reply`] or an [`Error`]. It exists only while `observe` is on.
 //! - The *viewer* endpoint serves the person. Windows and `oriel attach` exchange [`viewer`]
 //!   messages over it, and [`control`] sets access or stops the host.
 //!
-//! A client that finds no host starts one. [`packet`] documents the bytes on the wire.
+//! A client that finds no host starts one. [`packet`] documents the bytes on the wire, and
+//! `tests/wire/golden.txt` pins them to [`handshake::VERSION`].
 
 mod access;
 pub mod agent;
@@ -19,12 +20,12 @@ mod flatpak;
 pub mod handshake;
 mod home;
 pub mod journal;
-mod launch;
 pub mod layout;
 pub mod packet;
 mod platform;
 mod resources;
 mod session;
+mod start_host;
 pub mod tools;
 mod update;
 pub mod viewer;
@@ -33,6 +34,6 @@ pub use access::{Access, AccessChange, Level};
 pub use agent::{AgentClient, Call, Format, Front, Reply};
 pub use error::{Error, ErrorCode};
 pub use home::{Home, SettingsStamp};
-pub use launch::READY;
 pub use session::{Confidence, Owner, SessionId, Status, StatusReport, WaitKind};
+pub use start_host::READY;
 pub use update::ScreenUpdate;

@@ -13,22 +13,22 @@ use std::ops::Range;
 use oriel_screen::{Input, Position, Progress, Size};
 use serde::{Deserialize, Serialize};
 
-use crate::endpoint::Shared;
+use crate::endpoint::SharedStream;
 use crate::handshake::Role;
 use crate::layout::{Edit, Layout, Place};
 use crate::{
-    Access, AccessChange, Error, Home, Owner, ScreenUpdate, SessionId, Status, WaitKind, launch,
-    packet,
+    Access, AccessChange, Error, Home, Owner, ScreenUpdate, SessionId, Status, WaitKind, packet,
+    start_host,
 };
 
 /// Connects as a [`Role::Window`] or [`Role::Attach`], starting the host if need be.
 pub fn connect(home: &Home, role: Role) -> Result<(Sender, Receiver), Error> {
-    let connection = launch::connect(home, role)?;
+    let connection = start_host::connect(home, role)?;
     Ok((Sender(connection.writer), Receiver(connection.reader)))
 }
 
 /// The sending half of a viewer's connection.
-pub struct Sender(Shared);
+pub struct Sender(SharedStream);
 
 impl Sender {
     /// Sends a message. It fails when the host has gone, or with `InvalidInput` if it is too large.
@@ -42,7 +42,7 @@ impl Sender {
 }
 
 /// The receiving half, for a thread of its own.
-pub struct Receiver(BufReader<Shared>);
+pub struct Receiver(BufReader<SharedStream>);
 
 impl Receiver {
     /// Waits for a message. It fails when the host has gone.
@@ -86,7 +86,7 @@ pub enum ToHost {
     /// Moves this viewer's place in the session's history.
     Scroll { session: SessionId, scroll: Scroll },
     /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`.
-    Text { session: SessionId, selection: Selection, token: u64 },
+    Text { session: SessionId, selection: Selection, token: CopyPurpose },
     /// Finds the regular expression's next match that starts after `from` (before it, if
     /// `backwards`), wrapping around, and scrolls it into view. The answer is [`ToViewer::Found`].
     Find { session: SessionId, pattern: String, from: Position, backwards: bool },
@@ -124,9 +124,9 @@ pub enum ClipboardKind {
 /// Which kept layout a new window takes over. Closed and crashed windows leave layouts behind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Restore {
-    /// None.
+    /// The window starts with a new layout.
     No,
-    /// The oldest.
+    /// The oldest layout that is kept.
     Any,
     /// This window's own, after it has lost the host.
     Window(WindowId),
@@ -174,6 +174,17 @@ pub enum Selection {
     LastOutput,
 }
 
+/// Why a viewer asks for text. The host only hands it back with the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CopyPurpose {
+    /// The person has selected it.
+    Primary,
+    /// The person has copied it.
+    Clipboard,
+    /// The person has copied the latest command's output.
+    LastOutput,
+}
+
 /// The host's messages.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
@@ -196,7 +207,7 @@ pub enum ToViewer {
     /// New frames for the panes that changed. Answer with [`ToHost::Ready`].
     Frames(Vec<Frame>),
     /// The text that [`ToHost::Text`] asked for.
-    Text { token: u64, text: String },
+    Text { token: CopyPurpose, text: String },
     /// The match that [`ToHost::Find`] found.
     Found { session: SessionId, found: Option<Range<Position>> },
     /// The session was not closed, because `job` runs in it.
@@ -322,7 +333,7 @@ pub enum Answer {
     Picture { png: Vec<u8>, width: u32, height: u32, details: String },
     /// What the handlers would have sent as [`ToHost::Input`].
     Inputs(Vec<Input>),
-    /// Text.
+    /// The text that was asked for.
     Text(String),
     /// It was done.
     Done,

@@ -6,10 +6,10 @@ use tokio::sync::Mutex;
 
 use super::connection::{Connection, Delivery};
 use super::{Call, FromAgent, Reply, RequestId};
-use crate::endpoint::unreachable;
+use crate::endpoint::host_unreachable;
 use crate::handshake::Role;
 use crate::tools::Tool;
-use crate::{Error, ErrorCode, Home, launch, packet};
+use crate::{Error, ErrorCode, Home, packet, start_host};
 
 /// Makes tool calls, many at once, over one connection.
 pub struct AgentClient {
@@ -43,7 +43,7 @@ impl AgentClient {
                 Delivery::NotSent => {}
             }
         }
-        Err(unreachable(std::io::ErrorKind::BrokenPipe.into()))
+        Err(host_unreachable(std::io::ErrorKind::BrokenPipe.into()))
     }
 
     /// The open connection, or a new one.
@@ -64,9 +64,9 @@ impl AgentClient {
         // Either no host runs or access is off. A host rereads its settings before it admits a
         // control client, so after this the endpoint is open if it should be.
         let home = self.home.clone();
-        let ensure_host = move || launch::connect(&home, Role::Control).map(drop);
+        let ensure_host = move || start_host::connect(&home, Role::Control).map(drop);
         let ensured = tokio::task::spawn_blocking(ensure_host).await;
-        ensured.map_err(|error| unreachable(error.into()))??;
+        ensured.map_err(|error| host_unreachable(error.into()))??;
         Connection::open(&self.home).await?.ok_or_else(Error::observe_disabled)
     }
 }

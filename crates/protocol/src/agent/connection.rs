@@ -10,7 +10,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
 use super::{FromAgent, MAX_CALLS, Reply, RequestId, ToAgent};
-use crate::endpoint::{Endpoint, Stream, unreachable};
+use crate::endpoint::{Endpoint, Stream, host_unreachable};
 use crate::handshake::{Greeting, Hello, Role};
 use crate::{Error, Home, packet};
 
@@ -45,7 +45,8 @@ pub(super) struct Connection {
 impl Connection {
     /// Connects to the agent endpoint; `None` if it is closed, or its host is just exiting.
     pub async fn open(home: &Home) -> Result<Option<Self>, Error> {
-        let Some(mut stream) = Endpoint::Agent.connect(home).await.map_err(unreachable)? else {
+        let Some(mut stream) = Endpoint::Agent.connect(home).await.map_err(host_unreachable)?
+        else {
             return Ok(None);
         };
         // A host of another version may hang up before it has read the hello, yet it has greeted.
@@ -54,9 +55,10 @@ impl Connection {
         if stream.read_exact(&mut greeting).await.is_err() {
             return Ok(None);
         }
-        Greeting::parse(greeting).map_err(unreachable)?.check()?;
-        let admitted: Result<(), Error> =
-            packet::read_async(&mut stream, packet::MAX_TO_CLIENT).await.map_err(unreachable)?;
+        Greeting::parse(greeting).map_err(host_unreachable)?.check()?;
+        let admitted: Result<(), Error> = packet::read_async(&mut stream, packet::MAX_TO_CLIENT)
+            .await
+            .map_err(host_unreachable)?;
         admitted?;
 
         let (calls, queued_calls) = mpsc::channel(MAX_CALLS);

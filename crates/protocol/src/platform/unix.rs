@@ -20,7 +20,7 @@ const MAX_SOCKET_PATH: usize = 103;
 pub(crate) fn private_dir(path: &Path) -> io::Result<()> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("{path:?}: {error}"));
     fs::DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(named)?;
-    // Both the name and what it leads to: in /tmp, someone else could have planted a link.
+    // Check both the name and what it leads to, because in /tmp someone else could plant a link.
     let found = fs::metadata(path).map_err(named)?;
     let user = process::geteuid().as_raw();
     if found.uid() != user || fs::symlink_metadata(path).map_err(named)?.uid() != user {
@@ -58,7 +58,7 @@ pub(crate) fn listen(name: Name<'static>) -> io::Result<ListenerOptions<'static>
 
 /// Checks that the peer is this user, and gives its process id where the system tells it.
 pub(crate) fn peer(stream: &impl Socket) -> io::Result<Option<u32>> {
-    let (user, pid) = credentials(stream)?;
+    let Credentials { user, pid } = credentials(stream)?;
     if user != Some(process::geteuid().as_raw()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the peer is another user"));
     }
@@ -87,11 +87,18 @@ impl Socket for local_socket::tokio::Stream {
     }
 }
 
-/// By hand, because `interprocess` fails on a peer in another PID namespace, whose id reads as 0.
+/// What the system says of the process at the other end of a socket.
+struct Credentials {
+    user: Option<u32>,
+    pid: Option<i32>,
+}
+
+/// This asks the kernel directly, because `interprocess` fails on a peer in another PID namespace, whose id reads as 0.
 #[cfg(target_os = "linux")]
-fn credentials(stream: &impl Socket) -> io::Result<(Option<u32>, Option<i32>)> {
+fn credentials(stream: &impl Socket) -> io::Result<Credentials> {
     let mut found = libc::ucred { pid: 0, uid: u32::MAX, gid: u32::MAX };
-    let (socket, mut length) = (stream.descriptor().as_raw_fd(), size_of_val(&found) as u32);
+    let socket = stream.descriptor().as_raw_fd();
+    let mut length = size_of_val(&found) as u32;
     // SAFETY: `found` is a `ucred` of `length` bytes, which is what this option writes.
     let failed = unsafe {
         libc::getsockopt(
@@ -105,13 +112,13 @@ fn credentials(stream: &impl Socket) -> io::Result<(Option<u32>, Option<i32>)> {
     if failed != 0 {
         Err(io::Error::last_os_error())
     } else {
-        Ok((Some(found.uid), Some(found.pid)))
+        Ok(Credentials { user: Some(found.uid), pid: Some(found.pid) })
     }
 }
 
 #[cfg(not(target_os = "linux"))]
-fn credentials(stream: &impl Socket) -> io::Result<(Option<u32>, Option<i32>)> {
-    stream.peer_creds().map(|found| (found.euid(), found.pid()))
+fn credentials(stream: &impl Socket) -> io::Result<Credentials> {
+    stream.peer_creds().map(|found| Credentials { user: found.euid(), pid: found.pid() })
 }
 
 /// Makes the command an orphan in a session of its own, with a bare environment and none of our

@@ -135,7 +135,7 @@ impl Ui {
             A::SelectAll => self.select_all(session),
             A::CopyLastOutput => {
                 let selection = viewer::Selection::LastOutput;
-                let token = CopyPurpose::LastOutput as u64;
+                let token = CopyPurpose::LastOutput;
                 self.request(ToHost::Text { session, selection, token });
             }
             A::Search => self.start_search(session),

@@ -3,20 +3,13 @@
 use std::path::Path;
 
 use oriel_protocol::SessionId;
+pub use oriel_protocol::viewer::CopyPurpose;
 use oriel_protocol::viewer::{self, ClipboardKind, ToHost};
 use oriel_screen::{Input, Position};
 
 use super::{Effect, Ui};
 use crate::input::paste;
 use crate::text::selection::Selection;
-
-/// What is done with text that the host was asked for. It travels as the request's token.
-#[derive(Clone, Copy)]
-pub enum CopyPurpose {
-    Primary,
-    Clipboard,
-    LastOutput,
-}
 
 impl Ui {
     /// Asks the host for the selected text, which may reach beyond what is on screen.
@@ -32,7 +25,7 @@ impl Ui {
             },
             None => viewer::Selection::Stream(range),
         };
-        self.request(ToHost::Text { session, selection, token: purpose as u64 });
+        self.request(ToHost::Text { session, selection, token: purpose });
     }
 
     pub(super) fn select_all(&mut self, session: SessionId) {
@@ -51,8 +44,8 @@ impl Ui {
     }
 
     /// The host has sent the text that [`Ui::copy`] asked for.
-    pub(super) fn copied(&mut self, token: u64, text: String) {
-        if token == CopyPurpose::LastOutput as u64 {
+    pub(super) fn copied(&mut self, token: CopyPurpose, text: String) {
+        if token == CopyPurpose::LastOutput {
             self.show_toast(match text.lines().count() {
                 0 => "No output to copy. This needs shell integration.".into(),
                 1 => "Copied 1 line of output".into(),
@@ -62,7 +55,7 @@ impl Ui {
         if text.is_empty() {
             return;
         }
-        let primary = token == CopyPurpose::Primary as u64;
+        let primary = token == CopyPurpose::Primary;
         if primary && self.settings.mouse.copy_on_select {
             self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text.clone()));
         }

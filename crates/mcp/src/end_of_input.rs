@@ -7,18 +7,19 @@ use std::task::{Context, Poll, ready};
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio::sync::oneshot;
 
-pub struct Watched<R> {
+pub struct EndWatcher<R> {
     reader: R,
+    /// It is dropped at the end, which is what resolves the receiver.
     open: Option<oneshot::Sender<()>>,
 }
 
 /// Wraps `reader`. The receiver resolves at its end or its first error.
-pub fn watched<R>(reader: R) -> (Watched<R>, oneshot::Receiver<()>) {
+pub fn watch<R>(reader: R) -> (EndWatcher<R>, oneshot::Receiver<()>) {
     let (open, closed) = oneshot::channel();
-    (Watched { reader, open: Some(open) }, closed)
+    (EndWatcher { reader, open: Some(open) }, closed)
 }
 
-impl<R: AsyncRead + Unpin> AsyncRead for Watched<R> {
+impl<R: AsyncRead + Unpin> AsyncRead for EndWatcher<R> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::endpoint::Connection;
+use crate::endpoint::BlockingConnection;
 use crate::handshake::Role;
 use crate::{Error, ErrorCode, Home, flatpak, platform};
 
@@ -12,19 +12,20 @@ use crate::{Error, ErrorCode, Home, flatpak, platform};
 /// elected. Anything else that it prints is why it could not start.
 pub const READY: &str = "ready";
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const START_TIMEOUT: Duration = Duration::from_secs(10);
+/// A running host keeps its log far shorter. This bounds what hosts that fail to start leave there.
 const MAX_LOG: u64 = 1 << 20;
 
 /// Connects to the viewer endpoint, starting a host if there is none.
-pub(crate) fn connect(home: &Home, role: Role) -> Result<Connection, Error> {
+pub(crate) fn connect(home: &Home, role: Role) -> Result<BlockingConnection, Error> {
     let began = Instant::now();
     let mut pause = Duration::ZERO;
     loop {
-        if let Some(connection) = Connection::open(home, role)? {
+        if let Some(connection) = BlockingConnection::open(home, role)? {
             return connection.admitted();
         }
         // The elected host may be another client's that is not listening yet, or one that is exiting.
-        let started = if began.elapsed() < PATIENCE {
+        let started = if began.elapsed() < START_TIMEOUT {
             start(home)
         } else {
             Err(io::Error::other("another host holds the lock but does not answer"))
@@ -46,7 +47,7 @@ fn start(home: &Home) -> io::Result<()> {
     if log.metadata()?.len() > MAX_LOG {
         log.set_len(0)?;
     }
-    let mut command = match flatpak::outside(home) {
+    let mut command = match flatpak::command_outside(home) {
         Some(command) => command,
         None => detached_program()?,
     };
@@ -58,6 +59,7 @@ fn start(home: &Home) -> io::Result<()> {
         BufReader::new(stdout.take(4096)).read_line(&mut line)?;
     }
     if cfg!(unix) {
+        // This child has forked the host and exits at once.
         child.wait()?;
     }
     match line.trim_end() {
@@ -77,8 +79,8 @@ fn detached_program() -> io::Result<Command> {
 /// This program's path. Once an upgrade has replaced the file, Linux appends a note to the name.
 fn program() -> io::Result<std::path::PathBuf> {
     let path = std::env::current_exe()?;
-    Ok(path
-        .to_str()
-        .and_then(|path| path.strip_suffix(" (deleted)"))
-        .map_or(path.clone(), Into::into))
+    match path.to_str().and_then(|path| path.strip_suffix(" (deleted)")) {
+        Some(replaced) => Ok(replaced.into()),
+        None => Ok(path),
+    }
 }
