@@ -24,6 +24,8 @@ declare -a __oriel_first='{ __oriel_end "$?"; } 3>&2 &>/dev/null'
 declare -a __oriel_prefix='{ case - in -) __oriel_precmd "$_" && \builtin : "$_" ;;& $((__oriel_restore))) esac; } 3>&2 &>/dev/null'$'\n'
 # While nothing has changed the last hook runs no command, which a DEBUG trap would take for the user's.
 declare -a __oriel_last='{ for _ in ${__oriel_arranged[.${PS1-}${PS0-}${PROMPT_COMMAND[*]-}]-_}; do __oriel_late; done; } 3>&2 &>/dev/null'
+# With no hook of the user's between them, one does the work of both.
+declare -a __oriel_only='{ __oriel_late; } 3>&2 &>/dev/null'
 # The last hook that is in use.
 declare -a __oriel_placed=$__oriel_last
 
@@ -52,7 +54,8 @@ __oriel_encode_pwd() {
 
 # Ends the line that was typed at the latest prompt with the status $1, once.
 __oriel_end() {
-    if ((__oriel_drawn)); then
+    # After some syntax errors bash 5.2 shows its old prompt again without expanding it.
+    if ((__oriel_drawn || __oriel_running >= 0)); then
         # Readline writes over output that did not end its line, so an agent's shell asks for a new one.
         __oriel_mark "D;$1" "${__oriel_agent+$'\a\e]133;L'}"
         __oriel_serial=$((__oriel_serial + 1)) __oriel_drawn=0 __oriel_running=-1
@@ -79,11 +82,11 @@ __oriel_precmd() {
     return "$__oriel_status"
 }
 
-# Runs after them if they, or the command, have changed a prompt or a hook.
+# Runs after them, because they or the command may have changed a prompt or a hook.
 __oriel_late() {
     __oriel_status=$?
     if ((__oriel_slot)); then __oriel_end "$__oriel_status"; fi
-    __oriel_arrange
+    [[ ${__oriel_arranged[.${PS1-}${PS0-}${PROMPT_COMMAND[*]-}]+same} ]] || __oriel_arrange
 }
 
 # bash-preexec keeps its own hooks first and last, and is slow to edit long ones. These go between them.
@@ -101,7 +104,7 @@ __oriel_place_hooks() {
     PROMPT_COMMAND[0]=${PROMPT_COMMAND-}
     for __oriel_hook in "${PROMPT_COMMAND[@]}"; do
         __oriel_hook=${__oriel_hook//"$__oriel_prefix"}
-        for __oriel_tail in "$__oriel_first" "$__oriel_last" __oriel_bp_last __bp_interactive_mode; do
+        for __oriel_tail in "$__oriel_first" "$__oriel_last" "$__oriel_only" __oriel_bp_last __bp_interactive_mode; do
             __oriel_hook=${__oriel_hook//$'\n'"$__oriel_tail"} __oriel_hook=${__oriel_hook#"$__oriel_tail"}
         done
         if [[ $__oriel_hook || ${#__oriel_hooks[@]} == 0 ]]; then __oriel_hooks+=("$__oriel_hook"); fi
@@ -116,8 +119,10 @@ __oriel_place_hooks() {
         fi
     elif [[ $__oriel_hooks ]] || ((!__oriel_slot)); then
         __oriel_hooks=$__oriel_prefix$__oriel_hooks
-    else
+    elif [[ $__oriel_found == *__bp_* || ${__oriel_hooks[1]-} ]]; then
         __oriel_hooks=('' "$__oriel_first" "${__oriel_hooks[@]:1}")
+    else
+        __oriel_placed=$__oriel_only __oriel_tail=$__oriel_only
     fi
     if ((__oriel_slot)); then
         PROMPT_COMMAND=("${__oriel_hooks[@]}" [99]="$__oriel_tail")

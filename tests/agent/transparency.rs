@@ -122,6 +122,7 @@ fn bash_keeps_its_options_and_traps() {
             ("", &[("[[ ab =~ (b) ]]", 0), ("cd /", 0), ("echo ${BASH_REMATCH[@]}", 0)]),
             ("", &[("(exit 3) | true", 0), ("echo ${PIPESTATUS[@]}", 0)]),
             ("shopt -s nocasematch extglob failglob", &[("false", 1), ("PS1='[a]*» '", 0)]),
+            ("", &[("eval 'echo \"open'", 2), ("false", 1), ("(exit 4)", 4)]),
             ("set -o posix", &[("false", 1), ("PS1='new» '", 0), ("(exit 4)", 4)]),
             ("shopt -u promptvars; PS1='$HOME» '", &[("false", 1), ("(exit 4)", 4)]),
         ],
@@ -141,6 +142,7 @@ PROMPT_COMMAND='armed=1'";
         &[
             (hook, &pipelines),
             (&format!("{hook}; PROMPT_COMMAND+=('echo \"hook two $?\"')"), &pipelines),
+            ("PROMPT_COMMAND[1]='echo \"hook $? ${PIPESTATUS[*]}\"'", &pipelines),
             ("PROMPT_COMMAND='PS1=\"$?» \"'; PS0='hook\\n'", &pipelines),
             (hook, &[("unset PROMPT_COMMAND; false", 1), ("PS1='new» '", 0), ("(exit 4)", 4)]),
             (hook, &[("PROMPT_COMMAND=; false", 1), ("unset PS0", 0), ("(exit 4)", 4)]),
