@@ -59,6 +59,10 @@ __oriel_end() {
         # Readline writes over output that did not end its line, so an agent's shell asks for a new one.
         __oriel_mark "D;$1" "${__oriel_agent+$'\a\e]133;L'}"
         __oriel_serial=$((__oriel_serial + 1)) __oriel_drawn=0 __oriel_running=-1
+        # A program that crashed or was killed may have left Ctrl+C dead and the terminal raw.
+        if ((($1 == 101 || $1 == 124 || $1 > 130) && $1 != 141 && ($1 < 145 || $1 > 150))); then
+            builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || :
+        fi
     fi
     builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
     [[ -t 3 ]] || __oriel_arranged=()
@@ -67,6 +71,15 @@ __oriel_end() {
     if [[ ${__oriel_agent-} ]]; then
         builtin printf -v HISTFILE /dev/null || builtin set +o history
         builtin history -a /dev/null || builtin :
+    fi
+}
+
+# Bash runs pasted lines one by one, and goes on with the next after Ctrl+C. So after status 130
+# PS0 asks the terminal whether that key was the cause, and if so interrupts the next line too.
+__oriel_stop_if_interrupted() {
+    local REPLY __oriel_question=$'\e]133;C;'"oriel=$__oriel_key;n=$__oriel_serial;interrupted=?"$'\a'
+    if builtin read -rsn1 -t2 -p "$__oriel_question" </dev/tty 2>/dev/tty && [[ $REPLY == y ]]; then
+        builtin kill -INT $$
     fi
 }
 
@@ -150,7 +163,8 @@ __oriel_choose_marks() {
         __oriel_before+='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))'
         __oriel_before+='${__oriel_cwd[__oriel_drawn]-}\a\]}'
         __oriel_after='${__oriel_key+\[\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial));redraw=last\a\]}'
-        __oriel_output='${__oriel_key+\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_serial))\a}'
+        __oriel_output='${__oriel_key+${__oriel_if[$?==130&&__oriel_running>=0]+$({ __oriel_stop_if_interrupted; } 2>&-)}'
+        __oriel_output+='\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_serial))\a}'
     else
         local __oriel_signed="oriel=$__oriel_key;n=$__oriel_serial"
         __oriel_before='\[\e]133;A;'$__oriel_signed'\a\]'

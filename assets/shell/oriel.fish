@@ -71,12 +71,24 @@ function __oriel_output --on-event fish_preexec
     if string match -qr -- '[%;\p{Cc}]|^.{2001}' $argv[1]
         set argv (__oriel_encode $argv[1])
     end
+    set -g __oriel_running
     __oriel_mark C ";cmdline_url=$argv[1]"
 end
 
 function __oriel_end --on-event fish_postexec
     __oriel_mark "D;$status"
+    set -e __oriel_running
     __oriel_arrange
+end
+
+# A program that crashed or was killed may have left Ctrl+C dead and the terminal raw. Fish keeps the
+# settings that it finds when the command ends, which is before it tells of that end.
+function __oriel_process_ended --on-process-exit 0
+    set -q __oriel_running; or return
+    switch $argv[3]
+        case 101 124 131 132 133 134 135 136 137 138 139 140 142 143 144 152 153 159
+            command -q stty; and command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty
+    end
 end
 
 # A line with a syntax error is not run. 123 is the status that fish gives to such code elsewhere.

@@ -38,6 +38,10 @@ __oriel_end() { {
     # A command may call the hooks itself, and has not ended then.
     if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
     __oriel_mark "D;$code"
+    # A program that crashed or was killed may have left Ctrl+C dead and the terminal raw.
+    if (( (code == 101 || code == 124 || code > 130) && code != 141 && (code < 145 || code > 150) )); then
+        builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || :
+    fi
     if [[ $functions[precmd] != *__oriel_end* ]]; then builtin unset 'functions[__oriel_own_precmd]'; fi
     __oriel_unmark
 } &>/dev/null }

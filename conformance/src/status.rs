@@ -1,12 +1,12 @@
-//! The status judge against recordings whose markers name the true state.
+//! The session model's status against recordings whose markers name the true state.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use oriel_host::status::{Judge, Verdict};
 use oriel_protocol::Confidence;
-use oriel_replay::{Entry, Player, Reader};
+use oriel_replay::{Entry, Reader};
+use oriel_session::{Model, ModelOptions, Source, Verdict};
 
 use crate::{Case, at, files};
 
@@ -14,21 +14,21 @@ use crate::{Case, at, files};
 /// `no7501` a guess may be wrong, but must not be called precise.
 pub fn cases(corpus: &Path) -> io::Result<Vec<Case>> {
     let case = |(name, path): (String, std::path::PathBuf)| {
-        let judged = judge(&path)?;
+        let verdicts = verdicts_at_markers(&path)?;
         let reports = !name.contains("no7501");
-        let wrong = judged.iter().find(|(truth, verdict)| {
+        let wrong = verdicts.iter().find(|(truth, verdict)| {
             let expected = match truth.as_str() {
                 "working" => "running",
                 "blocked" => "awaiting_input",
                 _ => "idle",
             };
-            let (right, precise) =
-                (verdict.status.to_string() == expected, verdict.confidence == Confidence::Precise);
+            let right = verdict.status.to_string() == expected;
+            let precise = verdict.confidence == Confidence::Precise;
             if reports { !(right && precise) } else { precise && !right }
         });
         let result = match wrong {
             Some((truth, verdict)) => Err(format!("at a {truth:?} marker it says {verdict:?}")),
-            None if judged.is_empty() => Err("it has no markers".into()),
+            None if verdicts.is_empty() => Err("it has no markers".into()),
             None => Ok(()),
         };
         Ok(Case { name: format!("status/{name}"), result })
@@ -37,19 +37,19 @@ pub fn cases(corpus: &Path) -> io::Result<Vec<Case>> {
 }
 
 /// Each marker's label, with the verdict at its time.
-fn judge(path: &Path) -> io::Result<Vec<(String, Verdict)>> {
+fn verdicts_at_markers(path: &Path) -> io::Result<Vec<(String, Verdict)>> {
     let unreadable = |error| at(path)(io::Error::other(error));
     let mut reader = Reader::new(File::open(path).map_err(at(path))?).map_err(unreadable)?;
-    let (mut player, mut judge, mut judged) =
-        (Player::new(reader.size()), Judge::default(), Vec::new());
+    let options = ModelOptions { source: Source::Recording, ..ModelOptions::default() };
+    let mut model = Model::new("", Default::default(), reader.size(), options);
+    let mut verdicts = Vec::new();
     while let Some((time, entry)) = reader.next_entry().map_err(unreadable)? {
-        player.apply(time, entry);
-        judge.follow(time, entry, &player.terminal().take_events());
+        model.play(time, entry);
         if let Entry::Marker(label) = entry {
-            judged.push((label.to_owned(), judge.verdict(time)));
+            verdicts.push((label.to_owned(), model.verdict(time)));
         }
     }
-    Ok(judged)
+    Ok(verdicts)
 }
 
 #[cfg(test)]
@@ -63,11 +63,11 @@ mod tests {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("status");
         let mut states = std::collections::BTreeSet::new();
         for (name, path) in files(&folder, "cast").unwrap() {
-            for (label, verdict) in judge(&path).unwrap() {
+            for (label, verdict) in verdicts_at_markers(&path).unwrap() {
                 let Some(truth) = label.strip_prefix("is ") else { continue };
-                let judged =
+                let found =
                     format!("{} {}", verdict.confidence, verdict.label().replace("status: ", ""));
-                assert_eq!(judged, truth, "{name}: {}", verdict.reason);
+                assert_eq!(found, truth, "{name}: {}", verdict.reason);
                 states.insert(truth.to_owned());
             }
         }

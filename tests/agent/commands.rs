@@ -16,7 +16,7 @@ fn case_3_awkward_commands_give_their_true_output_and_exit_code() {
             ("echo a # comment", "a", 0),
             (r#"echo "wow!really" 日本語"#, "wow!really 日本語", 0),
             (r"printf '10%%\r50%%\r100%%\n'", "100%", 0),
-            ("echo before; clear; echo after", "after", 0),
+            ("echo before; clear; echo after", "before\nafter", 0),
             (imitation, "$ late", 4),
         ];
         let tabs = "echo 'a\tb' | tr '\t' -";

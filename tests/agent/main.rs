@@ -4,15 +4,18 @@
 #![cfg(unix)]
 
 mod commands;
+mod differential;
 mod events;
 mod gate;
 mod input;
 mod lifecycle;
+mod output;
 mod prompts;
 mod reads;
 mod shells;
 mod status;
 mod transparency;
+mod waiting_rules;
 mod waits;
 
 use oriel_test_support::{Instance, Value, json, require};

@@ -112,9 +112,7 @@ fn lines_keep_their_numbers_through_a_resize_and_lost_ones_are_said() {
     let oriel = Instance::open_with("scrollback_lines = 500\n");
     let session = oriel.spawn(&["bash"]);
     let flood = run(&oriel, &session, "seq -f %0100g 30000");
-    assert!(
-        flood["truncated"] == true && string(&flood["output"]).contains("have left the history")
-    );
+    assert!(flood["truncated"] == true && string(&flood["output"]).contains(" lines cut: "));
     let find = || {
         oriel.call("read_scrollback", json!({ "session": session, "pattern": "0029990$" }))["lines"]
             .clone()
@@ -129,12 +127,15 @@ fn lines_keep_their_numbers_through_a_resize_and_lost_ones_are_said() {
         oldest["first_line"].as_u64() > Some(0)
             && oldest["lines"][0]["line"] == oldest["first_line"]
     );
+    assert!(
+        oldest["truncated"] == true && string(&oldest["missing"][0]).contains("left the history")
+    );
 }
 
 #[test]
 fn metadata_has_the_title_directory_links_progress_and_modes() {
     let oriel = Instance::open();
-    let sequences = r"\033]2;my title\007\033]7;file://host/a%%20b\007\033]9;4;1;40\007\033[?2004h\033]8;;https://example.com\007link\033]8;;\007";
+    let sequences = r"\033]2;my title\007\033]7;file://localhost/a%%20b\007\033]9;4;1;40\007\033[?2004h\033]8;;https://example.com\007link\033]8;;\007";
     let metadata = oriel.call("read_metadata", json!({ "session": showing(&oriel, sequences) }));
     assert_has(
         &metadata,

@@ -18,14 +18,15 @@ const RULES: &[(&str, &str)] = &[
     ("render", "screen"),
     ("config", "screen files"),
     ("protocol", "screen config"),
-    ("host", "screen files vt pty replay render config protocol"),
+    ("session", "screen files vt pty replay protocol"),
+    ("host", "screen files vt pty replay render config protocol session"),
     ("mcp", "protocol"),
     ("acp", "input screen config"),
-    ("console", "input screen files vt pty replay render config protocol host mcp acp"),
+    ("console", "input screen files vt pty replay protocol session"),
     ("window", "input protocol render config screen"),
     (
         "oriel",
-        "input screen files vt pty replay render config protocol host mcp acp console window",
+        "input screen files vt pty replay render config protocol session host mcp acp console window",
     ),
 ];
 

@@ -13,9 +13,7 @@ use crate::root;
 
 /// The top modules, lowest layer first. Those of one layer do not use each other.
 const LAYERS: &[&[&str]] =
-    &[&["log", "pattern", "threads"], &["state"], &["gate"], &["tools", "viewers"], &["server"]];
-/// Modules that any layer may use, and that may use only each other and the lowest layer.
-const SESSION: &[&str] = &["launch", "session", "status"];
+    &[&["lock", "log", "pattern"], &["state"], &["gate"], &["tools", "viewers"], &["server"]];
 
 /// A path from the crate's root, such as `state`, `host`.
 type Module = Vec<String>;
@@ -137,20 +135,13 @@ fn faults(sources: &BTreeMap<Module, Source>) -> Vec<String> {
         let targets = source.paths.iter().filter_map(|path| resolve_written(sources, module, path));
         let targets: BTreeSet<_> = targets.filter(|target| target != module).collect();
         if let Some(top) = module.first() {
-            let in_session = SESSION.contains(&top.as_str());
-            // The session's modules count as one above the lowest layer.
-            let own = if in_session { 1 } else { layer(top).expect("every module has a layer") };
+            let own = layer(top).expect("every module has a layer");
             for target in &targets {
-                let allowed = target.first().is_some_and(|used| match layer(used) {
-                    Some(layer) => used == top || layer < own,
-                    None => own > 0,
-                });
+                let is_lower = |used: &String| layer(used).is_some_and(|layer| layer < own);
+                let allowed = target.first().is_some_and(|used| used == top || is_lower(used));
                 if !allowed {
                     faults.push(format!("{} uses crate::{}", module.join("::"), target.join("::")));
                 }
-            }
-            if in_session {
-                continue;
             }
         }
         uses.insert(module.clone(), targets);

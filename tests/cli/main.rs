@@ -4,6 +4,8 @@
 mod access;
 #[cfg(unix)]
 mod bad_input;
+#[cfg(unix)]
+mod copy;
 mod dependencies;
 mod docs;
 #[cfg(unix)]

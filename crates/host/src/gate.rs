@@ -3,8 +3,8 @@
 use oriel_protocol::tools::Needs;
 use oriel_protocol::{Error, ErrorCode, Level, Owner};
 use oriel_screen::text::one_line;
+use oriel_session::Typist;
 
-use crate::session::Typist;
 use crate::state::{Client, Current, Host, Hosted};
 
 /// Allows a kind of call at all.
@@ -97,5 +97,5 @@ pub(crate) async fn allow_person(host: &Host, client: &Client, what: &str) -> Re
 
 async fn agent_controls(hosted: &Hosted) -> bool {
     hosted.exposure.owner == Owner::Agent
-        || hosted.session.lock().await.typing.last == Some(Typist::Agent)
+        || hosted.session.last_typist().await == Some(Typist::Agent)
 }

@@ -7,24 +7,19 @@
 //! 3. `tools` serves an agent's connection, and `viewers` a window's or `oriel attach`'s.
 //! 4. `server` is elected, listens, and hands each connection to one of those.
 //!
-//! A [`Session`] needs no host, which is how `oriel record` uses it. Its own thread reads the PTY
-//! and feeds the recorder, the emulator and the [`status::Judge`]. All connections share one async
-//! thread, which never waits for a file or a process: the journal and the log each have a thread,
-//! and other slow work goes to a pool through `threads::blocking`.
+//! Each session is an [`oriel_session::Session`], with a thread of its own. All connections share one
+//! async thread, which never waits for a file or a process: the journal and the log each have a
+//! thread, and other slow work goes to a pool through `blocking`.
 
 mod gate;
-pub mod launch;
+mod lock;
 mod log;
 mod pattern;
 mod server;
-pub mod session;
 mod state;
-pub mod status;
-mod threads;
 mod tools;
 mod viewers;
 
-use oriel_screen::text::one_line;
+use lock::lock;
+use oriel_session::blocking;
 pub use server::run;
-pub use session::Session;
-use threads::{blocking, lock};

@@ -10,12 +10,11 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use oriel_host::launch::{Environment, integrate};
-use oriel_host::{Session, session};
 use oriel_protocol::Owner;
-use oriel_pty::{Launch, SpawnError, WindowSize};
 use oriel_replay::{Entry, Header, Writer};
 use oriel_screen::Size;
+use oriel_session::launch::{Environment, Plan};
+use oriel_session::{ModelOptions, Session, StartError};
 pub use script::Script;
 use tokio::sync::mpsc::{self, Receiver};
 
@@ -44,7 +43,7 @@ pub struct Options {
 pub enum Error {
     /// The program did not start.
     #[error(transparent)]
-    Spawn(#[from] SpawnError),
+    Start(#[from] StartError),
     /// The terminal or a temporary file failed.
     #[error("cannot start recording: {0}")]
     Setup(#[from] io::Error),
@@ -81,9 +80,7 @@ enum Driver {
         _raw: RawMode,
         fixed: Option<Size>,
     },
-    Pipe {
-        is_shell: bool,
-    },
+    Pipe,
 }
 
 /// The file. After an error it takes nothing more, and the program runs on.
@@ -99,12 +96,9 @@ impl Sink {
         }
     }
 
-    fn finish(&self, state: &mut session::State) -> io::Result<()> {
-        let hash = state.final_snapshot().hash();
+    fn finish(&self, hash: &str) -> io::Result<()> {
         let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        std::mem::replace(&mut *slot, Err(io::ErrorKind::BrokenPipe.into()))?
-            .finish(&hash)
-            .map(drop)
+        std::mem::replace(&mut *slot, Err(io::ErrorKind::BrokenPipe.into()))?.finish(hash).map(drop)
     }
 }
 
@@ -121,13 +115,12 @@ pub struct Recording {
 impl Recording {
     /// Starts the program.
     pub fn start(options: Options, file: File) -> Result<Self, Error> {
-        let Options { mut command, size: fixed, title, script, timeout } = options;
+        let Options { command, size: fixed, title, script, timeout } = options;
         let attended = script.is_none() && io::stdin().is_terminal() && io::stdout().is_terminal();
         let size = fixed.or_else(|| tty::size().filter(|_| attended)).unwrap_or(DEFAULT_SIZE);
-        let terminal = oriel_vt::Options::default();
-        if command.is_empty() {
-            command
-                .push(std::env::var_os("SHELL").unwrap_or_else(|| oriel_pty::login_shell().into()));
+        let mut terminal = oriel_vt::Options::default();
+        if attended {
+            terminal.cell_pixels = tty::cell_pixels().unwrap_or(terminal.cell_pixels);
         }
         // The arguments stay out of the header: they can hold secrets, and recordings get shared.
         let header = Header {
@@ -139,10 +132,15 @@ impl Recording {
         let sink =
             Arc::new(Sink(Mutex::new(Ok(Writer::new(file, size, &header).map_err(Error::Write)?))));
 
-        let (mut environment, scripts) =
-            (Environment::of_client(std::env::vars_os()), tempfile::tempdir()?);
-        let owner = if attended { Owner::Person } else { Owner::Agent };
-        let shell = integrate(&mut command, &mut environment, Some(scripts.path()), owner)?;
+        let scripts = tempfile::tempdir()?;
+        let plan = Plan {
+            argv: command,
+            cwd: std::env::current_dir()?,
+            environment: Environment::of_client(std::env::vars_os()),
+            size,
+            owner: if attended { Owner::Person } else { Owner::Agent },
+            scripts: Some(scripts.path().into()),
+        };
 
         let (sender, events) = mpsc::channel(16);
         let report = move |event| _ = sender.blocking_send(event);
@@ -152,9 +150,7 @@ impl Recording {
             Driver::Terminal { _raw, fixed }
         } else {
             tty::listen_for_signals(report)?;
-            script.map_or(Driver::Pipe { is_shell: shell.is_some() }, |script| {
-                Driver::Script(script, timeout)
-            })
+            script.map_or(Driver::Pipe, |script| Driver::Script(script, timeout))
         };
 
         let tapped = sink.clone();
@@ -164,24 +160,14 @@ impl Recording {
             }
             tapped.write(time, entry);
         };
-        let cell_pixels = tty::cell_pixels().filter(|_| attended).unwrap_or(terminal.cell_pixels);
-        let launch = Launch {
-            argv: command,
-            cwd: std::env::current_dir()?,
-            env: environment.into_pairs(),
-            size: WindowSize { cols: size.cols, rows: size.rows, cell_pixels },
-        };
-        let session = session::Options {
-            terminal,
-            shell,
-            // Nothing reads the ring here, but a smaller one would dump the screen more often.
-            recorder_bytes: 1 << 20,
+        let options = oriel_session::Options {
+            model: ModelOptions { terminal, ..ModelOptions::default() },
             answer_queries: !attended,
             tap: Some(Box::new(tap)),
-            ..session::Options::default()
+            listener: None,
         };
         Ok(Self {
-            session: Session::spawn(&launch, session)?,
+            session: Session::start(plan, options)?,
             sink,
             driver,
             events,
@@ -196,13 +182,13 @@ impl Recording {
         runtime.block_on(async {
             let ending = self.drive().await;
             // The file ends first: what a program writes as it is ended would wipe its screen.
-            let written = self.sink.finish(&mut *self.session.lock().await);
+            let written = self.sink.finish(&self.session.close_tap().await.hash());
             let ended = match ending {
                 Ok(Ending::Exited) => self.session.ended().await,
                 _ => self.session.terminate().await,
             };
             if matches!(self.driver, Driver::Terminal { .. }) {
-                show(&outer_modes::undo(&self.session.lock().await.snapshot()));
+                show(&outer_modes::undo(&*self.session.snapshot().await));
             }
             written.map_err(Error::Write)?;
             Ok(match ending? {
@@ -214,19 +200,19 @@ impl Recording {
     }
 
     async fn drive(&mut self) -> Result<Ending, Error> {
-        let Self { session, sink, events, .. } = self;
+        let Self { session, events, .. } = self;
         match &mut self.driver {
             Driver::Script(script, timeout) => tokio::select! {
-                ending = steps::run(std::mem::take(script), *timeout, session, sink) => ending,
+                ending = steps::run(std::mem::take(script), *timeout, session) => ending,
                 signal = signalled(events) => Ok(Ending::Interrupted(signal)),
             },
             Driver::Terminal { fixed, .. } => tokio::select! {
                 _ = session.ended() => Ok(Ending::Exited),
                 signal = relay::terminal(session, events, *fixed) => Ok(Ending::Interrupted(signal)),
             },
-            Driver::Pipe { is_shell } => tokio::select! {
+            Driver::Pipe => tokio::select! {
                 _ = session.ended() => Ok(Ending::Exited),
-                error = relay::pipe(session, *is_shell) => Err(Error::Input(error)),
+                error = relay::pipe(session) => Err(Error::Input(error)),
                 signal = signalled(events) => Ok(Ending::Interrupted(signal)),
             },
         }

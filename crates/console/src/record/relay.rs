@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_host::Session;
-use oriel_host::session::Watch;
 use oriel_protocol::Status;
 use oriel_screen::Size;
+use oriel_session::{Cursor, Session, Wait};
 use tokio::sync::mpsc::Receiver;
 use tokio::time::{Instant, sleep};
 
@@ -21,7 +20,7 @@ const END_OF_FILE: &[u8] = if cfg!(windows) { b"\x1a\r" } else { b"\x04" };
 
 /// Passes on keys, and resizes unless the size is `fixed`, until a signal or a hang-up.
 pub async fn terminal(
-    session: &Session,
+    session: &Arc<Session>,
     events: &mut Receiver<Event>,
     fixed: Option<Size>,
 ) -> Option<i32> {
@@ -31,7 +30,7 @@ pub async fn terminal(
             Event::Input(bytes) => _ = session.send_raw(&bytes).await,
             Event::Resized => {
                 if let Some(size) = fixed.or_else(tty::size) {
-                    session.lock().await.resize(size);
+                    session.resize(size).await;
                 }
             }
             Event::Ended(signal) => return signal,
@@ -41,16 +40,13 @@ pub async fn terminal(
 
 /// Types what comes from a pipe. After its end, a program that reads lines gets an end of file, as
 /// it would from the pipe itself. Returns only if the program cannot take the input.
-pub async fn pipe(session: &Arc<Session>, is_shell: bool) -> oriel_protocol::Error {
+pub async fn pipe(session: &Arc<Session>) -> oriel_protocol::Error {
     let (sender, mut chunks) = tokio::sync::mpsc::channel(1);
     std::thread::spawn(move || {
         tty::forward(std::io::stdin(), |bytes| _ = sender.blocking_send(bytes.to_vec()))
     });
-    let mut watch = Watch::new(session);
-    let waits = |status| matches!(status, Status::AwaitingInput | Status::Idle);
-    watch
-        .until(Instant::now() + FIRST_READ, |state| waits(state.status().status).then_some(()))
-        .await;
+    let reads = Wait { statuses: vec![Status::AwaitingInput, Status::Idle], ..Wait::default() };
+    session.wait(reads, &Cursor::default(), Instant::now() + FIRST_READ).await;
     while let Some(bytes) = chunks.recv().await {
         while session.pty().unwritten() > MAX_QUEUED {
             sleep(RETRY).await;
@@ -64,7 +60,7 @@ pub async fn pipe(session: &Arc<Session>, is_shell: bool) -> oriel_protocol::Err
         sleep(RETRY).await;
         let reads_lines = match session.summary().status.status {
             Status::AwaitingInput => session.pty().facts().canonical,
-            Status::Idle => is_shell && session.pty().facts().leader_in_foreground,
+            Status::Idle => session.is_shell() && session.pty().facts().leader_in_foreground,
             Status::Running | Status::Exited => false,
         };
         if reads_lines && session.pty().unwritten() == 0 {

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use oriel_screen::{Input, Size};
+use oriel_session::key_stroke;
 use regex::Regex;
 
 /// Steps, each with its line's number.
@@ -67,8 +68,8 @@ impl FromStr for Step {
             }
             "wait" => Self::Wait(Regex::new(argument).map_err(|error| error.to_string())?),
             "keys" => {
-                let keys = argument.split_whitespace().map(|key| key.parse().map(Input::Key));
-                Self::Type(keys.collect::<Result<_, _>>()?)
+                let strokes = argument.split_whitespace().map(key_stroke);
+                Self::Type(strokes.collect::<Result<Vec<_>, _>>()?.concat())
             }
             "resize" => Self::Resize(argument.parse()?),
             "mark" => Self::Mark(argument.into()),

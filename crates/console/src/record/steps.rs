@@ -3,15 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_host::Session;
-use oriel_host::session::{State, Typist, Watch};
 use oriel_protocol::Status;
-use oriel_replay::Entry;
+use oriel_session::{Cursor, Session, Wait};
 use regex::Regex;
 use tokio::time::Instant;
 
 use super::script::{Script, Step};
-use super::{Ending, Error, Sink};
+use super::{Ending, Error};
 
 /// A marker waits for this much silence, so that it does not fall inside a redraw.
 const MARK_QUIET: Duration = Duration::from_millis(100);
@@ -19,30 +17,29 @@ const MARK_QUIET: Duration = Duration::from_millis(100);
 const MARK_PATIENCE: Duration = Duration::from_secs(1);
 /// How long a screen must stand still before what was on it already can end a wait.
 const STILL: Duration = Duration::from_millis(500);
+/// How often a wait looks whether it does.
+const STILL_CHECK: Duration = Duration::from_millis(100);
 
 /// Runs each step, then waits for the program to exit. No wait lasts longer than `timeout`.
 pub async fn run(
     script: Script,
     timeout: Duration,
     session: &Arc<Session>,
-    sink: &Sink,
 ) -> Result<Ending, Error> {
     for (line, step) in script.0 {
         let done = match step {
             Step::Wait(pattern) => wait(&pattern, timeout, session).await,
             Step::Type(inputs) => match session.summary().ended() {
                 Some(_) => Err(format!("{} before these keys", exited(session))),
-                None => {
-                    session.send(Typist::Agent, &inputs, |_| Ok(())).await.map_err(|e| e.message)
-                }
+                None => session.send(inputs, None).await.map(drop).map_err(|error| error.message),
             },
             Step::Resize(size) => {
-                session.lock().await.resize(size);
+                session.resize(size).await;
                 Ok(())
             }
             Step::Mark(label) => {
-                Watch::new(session).silence(MARK_QUIET, Instant::now() + MARK_PATIENCE).await;
-                sink.write(session.lock().await.now(), Entry::Marker(&label));
+                session.silence(MARK_QUIET, Instant::now() + MARK_PATIENCE).await;
+                session.add_marker(&label).await;
                 Ok(())
             }
             Step::Sleep(time) => {
@@ -71,35 +68,43 @@ pub async fn run(
 /// typed itself, and leaves rows that are right already; so once such a program waits for a key,
 /// its whole screen counts.
 async fn wait(pattern: &Regex, timeout: Duration, session: &Arc<Session>) -> Result<(), String> {
-    let (mut watch, deadline) = (Watch::new(session), Instant::now() + timeout);
-    watch.search(Some(pattern.clone()), &session.lock().await.since(None));
-    let (mut shown, mut still) = (None, Instant::now());
+    let deadline = Instant::now() + timeout;
+    let wait = Wait { pattern: Some(pattern.clone()), ..Wait::default() };
+    let mut revision = session.revision().await;
+    let mut still_since = Instant::now();
     loop {
-        let look = watch.look(|state: &mut State| (state.snapshot(), state.status().status)).await;
-        let (screen, status) = look.seen;
-        if shown.replace(screen.clone()).as_ref() != Some(&screen) {
-            still = Instant::now() + STILL;
+        // A script's match is never used up, so its waits need not come in the order of the lines.
+        let pause_at = deadline.min(Instant::now() + STILL_CHECK);
+        let waited = session.wait(wait.clone(), &Cursor::default(), pause_at).await;
+        match waited.ending {
+            oriel_session::Ending::Matched(_) => return Ok(()),
+            oriel_session::Ending::Exited => {
+                return Err(format!("{} before `{pattern}` appeared", exited(session)));
+            }
+            _ => {}
         }
-        let waits_for_key = || match status {
-            Status::AwaitingInput => !session.pty().facts().canonical,
-            Status::Idle => screen.modes.alternate_screen,
-            Status::Running | Status::Exited => false,
-        };
-        let on_screen =
-            || screen.logical_lines().iter().any(|(_, row)| pattern.is_match(row.trimmed()));
-        let now = Instant::now();
-        if look.matched.is_some() || now >= still && waits_for_key() && on_screen() {
+        if waited.revision != revision {
+            revision = waited.revision;
+            still_since = Instant::now();
+        }
+        if still_since.elapsed() >= STILL && waits_with_it_on_screen(pattern, session).await {
             return Ok(());
-        } else if status == Status::Exited {
-            return Err(format!("{} before `{pattern}` appeared", exited(session)));
-        } else if now >= deadline {
-            return Err(format!(
-                "timed out after {} s waiting for `{pattern}`",
-                timeout.as_secs_f64()
-            ));
         }
-        watch.changed(if now < still { still.min(deadline) } else { deadline }).await;
+        if Instant::now() >= deadline {
+            let seconds = timeout.as_secs_f64();
+            return Err(format!("timed out after {seconds} s waiting for `{pattern}`"));
+        }
     }
+}
+
+async fn waits_with_it_on_screen(pattern: &Regex, session: &Session) -> bool {
+    let screen = session.snapshot().await;
+    let waits_for_key = match session.summary().status.status {
+        Status::AwaitingInput => !session.pty().facts().canonical,
+        Status::Idle => screen.modes.alternate_screen,
+        Status::Running | Status::Exited => false,
+    };
+    waits_for_key && screen.logical_lines().iter().any(|(_, row)| pattern.is_match(row.trimmed()))
 }
 
 fn exited(session: &Session) -> String {
@@ -108,5 +113,5 @@ fn exited(session: &Session) -> String {
 }
 
 async fn failure(problem: String, session: &Session) -> Error {
-    Error::Script { problem, screen: session.lock().await.snapshot().text() }
+    Error::Script { problem, screen: session.snapshot().await.text() }
 }

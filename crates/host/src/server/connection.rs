@@ -7,11 +7,11 @@ use std::time::Duration;
 use oriel_protocol::endpoint::{Endpoint, Stream};
 use oriel_protocol::handshake::{Greeting, Hello, Role};
 use oriel_protocol::{Error, ErrorCode, packet};
+use oriel_session::launch::Environment;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 
 use super::control;
 use super::shared::Server;
-use crate::launch::Environment;
 use crate::state::Client;
 use crate::{gate, tools, viewers};
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use oriel_session::launch::Environment;
+
 use crate::blocking;
-use crate::launch::Environment;
 
 #[derive(Clone)]
 pub(crate) struct Client {

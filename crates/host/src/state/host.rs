@@ -7,6 +7,7 @@ use std::time::Duration;
 use oriel_config::Settings;
 use oriel_protocol::tools::Ended;
 use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
+use oriel_session::Event;
 use tokio::sync::{Mutex, watch};
 
 use super::events::EventLog;
@@ -19,7 +20,6 @@ use super::settings::{LiveSettings, Reload};
 use super::viewers::Viewers;
 use super::windows::Windows;
 use crate::blocking;
-use crate::session::News;
 
 /// How long an exited session stays readable.
 const EXITED_KEPT: Duration = Duration::from_secs(3600);
@@ -214,11 +214,11 @@ impl Host {
         }
     }
 
-    /// Passes on a session's news. It runs on that session's thread.
-    pub(super) fn pass_on(&self, id: SessionId, time: Duration, news: News) {
-        self.viewers.pass_on(id, &news);
-        if let News::Event(event) = news {
-            self.events.push(id, time, event);
+    /// Passes on a session's event. It runs on that session's thread.
+    pub(super) fn pass_on(&self, id: SessionId, time: Duration, event: Event) {
+        self.viewers.pass_on(id, &event);
+        if let Event::ForAgents(kind) = event {
+            self.events.push(id, time, kind);
         }
     }
 }
@@ -226,9 +226,8 @@ impl Host {
 /// Gives a running session new settings.
 pub(super) fn reconfigure(hosted: Arc<Hosted>, settings: Arc<Settings>) {
     tokio::spawn(async move {
-        let mut state = hosted.session.lock().await;
-        state.configure(|options| apply_settings(options, &settings));
-        state.set_stall(Duration::from_secs_f64(settings.stall_seconds));
+        hosted.session.configure(|options| apply_settings(options, &settings)).await;
+        hosted.session.set_stall(Duration::from_secs_f64(settings.stall_seconds)).await;
     });
 }
 

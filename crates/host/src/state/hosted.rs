@@ -1,11 +1,11 @@
 //! A session as the host holds it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use oriel_protocol::SessionId;
+use oriel_session::{Cursor, Session};
 
 use super::exposure::Exposure;
-use crate::Session;
 
 /// A session with what the host knows about it.
 pub(crate) struct Hosted {
@@ -14,8 +14,8 @@ pub(crate) struct Hosted {
     pub profile: Option<String>,
     /// The profile's name, if it was an SSH profile when the session started.
     pub ssh_profile: Option<String>,
-    /// Whether its process is an interactive shell, and whether that was given our integration.
-    pub shell: Option<crate::launch::Shell>,
     pub exposure: Arc<Exposure>,
     pub session: Arc<Session>,
+    /// What `oriel ctl` has been told. All its calls count as one reader's.
+    pub ctl_cursor: Mutex<Cursor>,
 }

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use oriel_config::Profile;
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
-use oriel_pty::{Launch, WindowSize};
 use oriel_screen::Size;
 use oriel_screen::text::one_line;
+use oriel_session::launch::Plan;
+use oriel_session::{Event, ModelOptions, Options, Session};
 
 use super::client::Client;
 use super::exposure::Exposure;
@@ -18,9 +19,7 @@ use super::host::{Host, apply_settings, reconfigure};
 use super::hosted::Hosted;
 use super::sessions::Reservation;
 use super::settings::Current;
-use crate::launch::{Environment, integrate};
-use crate::session::{News, Options};
-use crate::{Session, blocking, lock};
+use crate::{blocking, lock};
 
 /// What to start. With neither command nor profile it is the user's shell.
 pub(crate) struct Spawn {
@@ -81,40 +80,37 @@ fn start(
 
     let mut argv = spawn.command;
     if argv.is_empty() {
-        argv = match profile.and_then(Profile::argv).or(settings.shell.clone()) {
-            Some(configured) => configured.into_iter().map(Into::into).collect(),
-            None => user_shell(&environment),
-        };
+        let configured = profile.and_then(Profile::argv).or(settings.shell.clone());
+        argv.extend(configured.into_iter().flatten().map(OsString::from));
     }
     let scripts = settings.shell_integration.then(|| host.home.private_dir("shell"));
     let scripts = scripts.transpose().map_err(failed)?;
-    let shell = integrate(&mut argv, &mut environment, scripts.as_deref(), spawn.owner)
-        .map_err(|error| failed(format!("cannot write the shell integration: {error}")))?;
+    let plan = Plan { argv, cwd, environment, size: spawn.size, owner: spawn.owner, scripts };
 
     let mut terminal =
         oriel_vt::Options { cell_pixels: oriel_render::CAPTURE_CELL, ..Default::default() };
     appearance.apply(&mut terminal);
     apply_settings(&mut terminal, settings);
-    let Size { cols, rows } = spawn.size;
-    let size = WindowSize { cols, rows, cell_pixels: terminal.cell_pixels };
     let relay = Arc::new(Relay { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
     let listener = relay.clone();
-    let options = Options {
+    let model = ModelOptions {
         terminal,
         recorder_bytes: settings.recorder_bytes,
         stall: Duration::from_secs_f64(settings.stall_seconds),
-        shell: shell.clone(),
-        listener: Some(Box::new(move |time, news| listener.pass_on(time, news))),
+        ..ModelOptions::default()
+    };
+    let options = Options {
+        model,
+        listener: Some(Box::new(move |time, event| listener.pass_on(time, event))),
         ..Options::default()
     };
-    let launch = Launch { argv, cwd, env: environment.into_pairs(), size };
-    let session = Session::spawn(&launch, options).map_err(failed)?;
+    let session = Session::start(plan, options).map_err(failed)?;
     let hosted = Arc::new(Hosted {
         id,
         name: spawn.name,
         ssh_profile: spawn.profile.clone().filter(|_| profile.is_some_and(Profile::is_ssh)),
         profile: spawn.profile,
-        shell,
+        ctl_cursor: Mutex::default(),
         exposure: Arc::new(Exposure::new(spawn.owner)),
         session,
     });
@@ -133,26 +129,26 @@ fn start(
     Ok(hosted)
 }
 
-/// Passes a session's news to the host. Until the host has the session, the news is held back, so
+/// Passes a session's events to the host. Until the host has the session, they are held back, so
 /// that nobody hears of a session that they cannot find.
 struct Relay {
     host: Arc<Host>,
     id: SessionId,
-    early: Mutex<Option<Vec<(Duration, News)>>>,
+    early: Mutex<Option<Vec<(Duration, Event)>>>,
 }
 
 impl Relay {
-    fn pass_on(&self, time: Duration, news: News) {
+    fn pass_on(&self, time: Duration, event: Event) {
         match &mut *lock(&self.early) {
-            Some(early) => early.push((time, news)),
-            None => self.host.pass_on(self.id, time, news),
+            Some(early) => early.push((time, event)),
+            None => self.host.pass_on(self.id, time, event),
         }
     }
 
     fn open(&self) {
         let mut early = lock(&self.early);
-        for (time, news) in early.take().unwrap_or_default() {
-            self.host.pass_on(self.id, time, news);
+        for (time, event) in early.take().unwrap_or_default() {
+            self.host.pass_on(self.id, time, event);
         }
     }
 }
@@ -187,11 +183,4 @@ fn directory(client: &Client, spawn: &Spawn, profile: Option<&Profile>) -> PathB
         }
     };
     cwd.components().collect()
-}
-
-fn user_shell(environment: &Environment) -> Vec<OsString> {
-    let named = environment.get("SHELL").filter(|shell| !shell.is_empty()).map(OsString::from);
-    let shell = named.unwrap_or_else(|| oriel_pty::login_shell().into());
-    // On macOS nothing else reads the user's profile.
-    [shell].into_iter().chain(cfg!(target_os = "macos").then(|| "-l".into())).collect()
 }

@@ -11,14 +11,14 @@ use oriel_protocol::viewer::{
 };
 use oriel_protocol::{Access, SessionId};
 use oriel_screen::Size;
+use oriel_session::launch::Environment;
 use tokio::sync::{Notify, oneshot};
 
 use super::client::Client;
 use super::viewer::{Appearance, Viewer, ViewerId};
 use super::windows::Windows;
-use crate::launch::Environment;
 use crate::lock;
-use crate::session::News;
+use oriel_session::Event;
 
 /// The least time between two lights for the same activity.
 const ACTIVITY_GAP: Duration = Duration::from_millis(200);
@@ -217,28 +217,27 @@ impl Viewers {
     }
 
     /// Passes on what a session's thread has to tell.
-    pub fn pass_on(&self, session: SessionId, news: &News) {
+    pub fn pass_on(&self, session: SessionId, event: &Event) {
         let showing = || self.state().viewers.iter().rfind(|viewer| viewer.shows(session)).cloned();
-        let (viewer, message) = match news {
-            News::Summary => return self.session_changed(session),
-            News::Event(EventKind::Bell) => {
+        let (viewer, message) = match event {
+            Event::SummaryChanged => return self.session_changed(session),
+            Event::ForAgents(EventKind::Bell) => {
                 (showing().or_else(|| self.window_for(session)), ToViewer::Bell(session))
             }
-            News::Moved => return self.unsaved.notify_one(),
-            News::Event(_) => return,
-            News::Notice(kind, title, body) => {
+            Event::DirectoryChanged => return self.unsaved.notify_one(),
+            Event::ForAgents(_) => return,
+            Event::Notice { kind, title, body } => {
                 let notice =
                     Notice { session, kind: *kind, title: title.clone(), body: body.clone() };
                 (self.window_for(session), ToViewer::Notice(notice))
             }
             // Only what the person has on screen may touch their clipboard.
-            News::SetClipboard(primary, text) => (
-                showing(),
-                ToViewer::SetClipboard { clipboard: clipboard_kind(*primary), text: text.clone() },
-            ),
-            News::ReadClipboard(primary) => {
+            Event::SetClipboard { kind, text } => {
+                (showing(), ToViewer::SetClipboard { clipboard: *kind, text: text.clone() })
+            }
+            Event::ReadClipboard(kind) => {
                 if let Some(viewer) = showing() {
-                    self.state().clipboard_requests.insert(session, clipboard_kind(*primary));
+                    self.state().clipboard_requests.insert(session, *kind);
                     viewer.wake.notify_one();
                 }
                 return;
@@ -283,8 +282,4 @@ impl Viewers {
             tokio::time::sleep(STOPPING_TIME).await;
         }
     }
-}
-
-fn clipboard_kind(primary: bool) -> ClipboardKind {
-    if primary { ClipboardKind::Primary } else { ClipboardKind::Clipboard }
 }

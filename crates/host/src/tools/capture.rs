@@ -11,7 +11,7 @@ use oriel_replay::{Header, Tape};
 use oriel_screen::Snapshot;
 
 use super::context::invalid;
-use super::{Context, Outcome};
+use super::{Context, Outcome, text};
 use crate::state::Hosted;
 use crate::state::outputs::OutputKind;
 use crate::{blocking, gate};
@@ -31,12 +31,9 @@ struct Past {
 
 impl Past {
     async fn of(context: &Context<'_>, hosted: &Hosted) -> Result<Self, Error> {
-        let current = context.host.settings.current();
-        gate::allow(&current, Needs::Export)?;
-        let reached = hosted.exposure.reached_from(current.access.observe);
-        let reachable_from = reached.ok_or_else(|| gate::not_found(&hosted.id.to_string()))?;
-        let state = hosted.session.lock().await;
-        let tape = state.tape();
+        gate::allow(&context.host.settings.current(), Needs::Export)?;
+        let reachable_from = context.access_from(hosted)?;
+        let tape = hosted.session.tape().await;
         Ok(Self { now: *tape.retained().end(), tape, reachable_from })
     }
 
@@ -83,6 +80,8 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
         presentation_time_ms: arguments.presentation_time_ms.unwrap_or(0),
         ..Default::default()
     };
+    let screen = hosted.session.screen(None).await;
+    let subject = text::session_at(&hosted, screen.revision);
     let capture = match mode {
         CaptureMode::Live
             if arguments.at.is_some()
@@ -95,10 +94,8 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
         }
         CaptureMode::Live => live(context, &hosted, options.max_width).await?,
         CaptureMode::Render => {
-            let (mut snapshot, palette) = {
-                let mut state = hosted.session.lock().await;
-                (state.snapshot(), state.terminal.options().palette)
-            };
+            let mut snapshot = screen.snapshot;
+            let palette = hosted.session.palette().await;
             if let Some(at) = arguments.at {
                 snapshot = screen_at(context, &hosted, at).await?.into();
             }
@@ -107,8 +104,9 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
                 .map_err(refusal)?
         }
     };
-    let (home, id, inline) =
-        (context.host.home.clone(), hosted.id, arguments.inline.unwrap_or_default());
+    let home = context.host.home.clone();
+    let id = hosted.id;
+    let inline = arguments.inline.unwrap_or_default();
     let details = arguments.render_details.unwrap_or_default();
     let (result, image) = blocking(move || {
         let (path, ()) = OutputKind::Capture.add(&home, id, |file| file.write_all(&capture.png))?;
@@ -123,7 +121,7 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
         let details =
             result.render_details.map(|details| format!("\n{details:#}")).unwrap_or_default();
         format!(
-            "[saved a {}x{} PNG]\n{}{details}",
+            "[saved a {}x{} PNG; {subject}]\n{}{details}",
             result.width,
             result.height,
             result.path.display()
@@ -184,12 +182,14 @@ pub(super) async fn export_replay(context: &Context<'_>, arguments: ExportReplay
     let began =
         SystemTime::UNIX_EPOCH.elapsed().ok().and_then(|now| now.checked_sub(past.now - from));
     let header = Header {
-        palette: Some(hosted.session.lock().await.terminal.options().palette),
+        palette: Some(hosted.session.palette().await),
         title: hosted.name.clone(),
         timestamp: began.map(|time| time.as_secs()),
         ..Default::default()
     };
-    let (home, id) = (context.host.home.clone(), hosted.id);
+    let subject = text::session_at(&hosted, hosted.session.revision().await);
+    let home = context.host.home.clone();
+    let id = hosted.id;
     let write =
         move || OutputKind::Export.add(&home, id, |file| past.tape.export(from, to, &header, file));
     let (path, exported) = blocking(write).await.map_err(|error| {
@@ -208,7 +208,7 @@ pub(super) async fn export_replay(context: &Context<'_>, arguments: ExportReplay
             "; it starts later than asked, with the screen as it was then"
         };
         format!(
-            "[saved {:.1} s{start}; `oriel replay FILE` shows it]\n{}",
+            "[saved {:.1} s{start}; `oriel replay FILE` shows it; {subject}]\n{}",
             result.duration,
             result.path.display()
         )

@@ -1,13 +1,15 @@
 //! One call: who makes it, what the gate has let it reach, and the arguments that tools share.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use oriel_protocol::tools::{DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, Needs, Tool};
 use oriel_protocol::viewer::Activity;
-use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply};
+use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply, SessionId};
 use oriel_screen::text::one_line;
+use oriel_session::Cursor;
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -29,11 +31,13 @@ pub(super) struct Caller {
     client: Client,
     /// Its [`Client::lineage`], once a call has needed it.
     lineage: OnceCell<Vec<u32>>,
+    /// What it has been told of each session, unless it is `oriel ctl`.
+    cursors: Mutex<HashMap<SessionId, Cursor>>,
 }
 
 impl Caller {
     pub fn new(client: Client) -> Self {
-        Self { client, lineage: OnceCell::new() }
+        Self { client, lineage: OnceCell::new(), cursors: Mutex::default() }
     }
 }
 
@@ -155,6 +159,33 @@ impl<'a> Context<'a> {
         gate::allow_on(&self.host.settings.current(), self.needs, hosted, name)?;
         lock(&self.held).push((hosted.clone(), name.to_owned()));
         Ok(())
+    }
+
+    /// The session's time from which the caller may know what happened in it.
+    pub fn access_from(&self, hosted: &Hosted) -> Result<Duration, Error> {
+        let from = hosted.exposure.reached_from(self.host.settings.current().access.observe);
+        from.ok_or_else(|| gate::not_found(&hosted.id.to_string()))
+    }
+
+    /// What the caller has been told of a session so far.
+    pub fn cursor(&self, hosted: &Hosted) -> Cursor {
+        match self.call.front {
+            Front::Ctl => lock(&hosted.ctl_cursor).clone(),
+            Front::Mcp => lock(&self.caller.cursors).get(&hosted.id).cloned().unwrap_or_default(),
+        }
+    }
+
+    /// Notes what a result tells the caller. Nothing may be awaited between this and the reply, so
+    /// that a cancelled call uses nothing up.
+    pub fn advance(&self, hosted: &Hosted, told: &Cursor) {
+        if self.call.front == Front::Ctl {
+            return lock(&hosted.ctl_cursor).advance(told);
+        }
+        let mut cursors = lock(&self.caller.cursors);
+        if !cursors.contains_key(&hosted.id) {
+            cursors.retain(|id, _| self.host.session(*id).is_some());
+        }
+        cursors.entry(hosted.id).or_default().advance(told);
     }
 
     /// Whether the caller runs in this session. An MCP server may have been started by a daemon that

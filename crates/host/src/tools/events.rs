@@ -3,7 +3,8 @@
 use oriel_protocol::tools::{Event, EventKind, WaitForEvents};
 
 use super::context::budget;
-use super::{Context, Outcome, text};
+use super::text::{self, Layout};
+use super::{Context, Outcome};
 
 pub(super) async fn wait_for_events(context: &Context<'_>, arguments: WaitForEvents) -> Outcome {
     let host = context.host;
@@ -30,16 +31,17 @@ pub(super) async fn wait_for_events(context: &Context<'_>, arguments: WaitForEve
     };
     context.reply(events, |events| {
         let mut heading = format!("cursor {}", events.cursor);
-        heading.extend(
-            events.gap.then_some("; GAP: earlier events were lost, so check list_sessions"),
-        );
-        heading.extend(events.more.then_some("; more are waiting, so call again with it"));
-        heading.extend(events.events.is_empty().then_some("; no events"));
-        text::result(
-            &heading,
-            None,
-            &events.events.iter().map(describe).collect::<Vec<_>>().join("\n"),
-        )
+        if events.gap {
+            heading += "; GAP: earlier events were lost, so check list_sessions";
+        }
+        if events.more {
+            heading += "; more are waiting, so call again with it";
+        }
+        if events.events.is_empty() {
+            heading += "; no events";
+        }
+        let lines: Vec<_> = events.events.iter().map(describe).collect();
+        Layout::new(&heading).body(&lines.join("\n"))
     })
 }
 
@@ -52,7 +54,7 @@ fn describe(event: &Event) -> String {
             format!("status_changed to {status}{kind}: {reason}")
         }
         EventKind::CommandFinished { command_id, exit_code, seconds } => {
-            let code = crate::session::code_text(*exit_code);
+            let code = oriel_session::exit_code_text(*exit_code);
             format!("command_finished: command {command_id}, exit code {code}, {seconds} s")
         }
         EventKind::Stalled { seconds } => format!("stalled: no output for {seconds} s"),

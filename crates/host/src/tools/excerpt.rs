@@ -4,23 +4,42 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use oriel_protocol::SessionId;
-use oriel_screen::Size;
-
-use crate::session::{Since, Text};
+use oriel_session::CommandId;
 
 /// The room kept for a result's own words.
 const RESERVE: usize = 400;
+
+/// Where lines that are cut can be read.
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    pub session: SessionId,
+    /// The command whose output they are, which has its own numbering.
+    pub command: Option<CommandId>,
+}
+
+struct TailLine {
+    /// Rows of the alternate screen have no number.
+    number: Option<u64>,
+    text: String,
+}
 
 /// Collects lines within a budget.
 pub(super) struct Excerpt {
     head: String,
     head_room: usize,
-    tail: VecDeque<(Option<u64>, String)>,
+    tail: VecDeque<TailLine>,
     tail_bytes: usize,
     budget: usize,
-    /// How many lines were dropped, and the number of the first.
-    dropped: (usize, Option<u64>),
+    dropped: usize,
+    first_dropped: Option<u64>,
     shortened: bool,
+}
+
+/// Text that fits its budget.
+pub(super) struct Fitted {
+    pub text: String,
+    /// Something was cut, and the text says where.
+    pub is_cut: bool,
 }
 
 impl Excerpt {
@@ -33,12 +52,13 @@ impl Excerpt {
             tail: VecDeque::new(),
             tail_bytes: 0,
             budget,
-            dropped: (0, None),
+            dropped: 0,
+            first_dropped: None,
             shortened: false,
         }
     }
 
-    pub fn push(&mut self, line: Option<u64>, text: &str) {
+    pub fn push(&mut self, number: Option<u64>, text: &str) {
         if self.tail.is_empty() && self.head.len() + text.len() < self.head_room {
             self.head.extend([text, "\n"]);
             return;
@@ -47,74 +67,52 @@ impl Excerpt {
         self.shortened |= text.len() >= room;
         let text = shorten(text, room.saturating_sub(1));
         self.tail_bytes += text.len() + 1;
-        self.tail.push_back((line, text));
+        self.tail.push_back(TailLine { number, text });
         while self.tail_bytes > room && self.tail.len() > 1 {
-            let (line, text) = self.tail.pop_front().expect("there are several");
-            self.tail_bytes -= text.len() + 1;
-            self.dropped = (self.dropped.0 + 1, self.dropped.1.or(line));
+            let line = self.tail.pop_front().expect("there are several");
+            self.tail_bytes -= line.text.len() + 1;
+            self.dropped += 1;
+            self.first_dropped = self.first_dropped.or(line.number);
         }
     }
 
-    /// The text, and whether anything was cut.
-    pub fn finish(self, session: SessionId) -> (String, bool) {
+    /// Has `add` push the lines of `numbers`. Each line takes a byte at least, so the middle of a long
+    /// range is only counted. `margin` more lines are read at each end, for those that `add` skips.
+    pub fn push_range(
+        &mut self,
+        numbers: Range<u64>,
+        margin: usize,
+        mut add: impl FnMut(&mut Self, Range<u64>),
+    ) {
+        let Range { start, end } = numbers;
+        let kept = (self.budget + margin) as u64;
+        if end <= start + 2 * kept {
+            return add(self, start..end);
+        }
+        add(self, start..start + kept);
+        self.dropped += (end - start - 2 * kept) as usize;
+        add(self, end - kept..end);
+    }
+
+    pub fn finish(self, source: Source) -> Fitted {
+        let Source { session, command } = source;
+        let command = command.map(|id| format!(" command_id={id}")).unwrap_or_default();
         let mut text = self.head;
-        match self.dropped {
+        match (self.dropped, self.first_dropped) {
             (0, _) => {}
             (count, Some(from)) => {
                 text += &format!(
-                    "[{count} lines cut: read_scrollback session={session} from_line={from}]\n"
-                )
+                    "[{count} lines cut: read_scrollback session={session}{command} from_line={from}]\n"
+                );
             }
             (count, None) => {
                 text += &format!("[{count} rows cut: read_screen session={session}]\n")
             }
         }
-        text.extend(self.tail.iter().flat_map(|(_, line)| [line, "\n"]));
+        text.extend(self.tail.iter().flat_map(|line| [&line.text, "\n"]));
         text.truncate(text.trim_end_matches('\n').len());
-        (text, self.dropped.0 > 0 || self.shortened)
+        Fitted { text, is_cut: self.dropped > 0 || self.shortened }
     }
-}
-
-/// What is new in `text` since a moment, and whether any of it was cut.
-pub(super) async fn news(
-    session: SessionId,
-    text: Text,
-    since: Since,
-    budget: usize,
-) -> (String, bool) {
-    let kept = text.transcript.range();
-    let Range { start, end } = kept.start.max(since.first_line())..kept.end;
-    sized(end.saturating_sub(start), move || {
-        let mut excerpt = Excerpt::new(budget);
-        let add = |excerpt: &mut Excerpt, lines| {
-            text.each_new(&since, lines, |line, text| excerpt.push(line, without_rules(text)));
-        };
-        // Each line takes a byte at least, so the middle of a long output need not be read at all.
-        let margin = (budget + usize::from(Size::MAX.rows)) as u64;
-        if end > start + 2 * margin && !text.snapshot.modes.alternate_screen {
-            add(&mut excerpt, start..start + margin);
-            excerpt.dropped.0 += (end - start - 2 * margin) as usize;
-            add(&mut excerpt, end - margin..end);
-        } else {
-            add(&mut excerpt, start..end);
-        }
-        excerpt.finish(session)
-    })
-    .await
-}
-
-/// `text`, or a short stand-in if it is only a rule across the screen, which costs many tokens.
-fn without_rules(text: &str) -> &str {
-    let is_rule = text.chars().all(|c| matches!(c, '─' | '━' | '═' | '╌' | '┄'));
-    if is_rule { &text[..text.floor_char_boundary(9)] } else { text }
-}
-
-/// Does work on a few lines at once, and on many off the async thread.
-pub(super) async fn sized<T: Send + 'static>(
-    lines: u64,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> T {
-    if lines < 200 { work() } else { crate::blocking(work).await }
 }
 
 /// `text`, with its middle cut if it is longer than `max` bytes.
@@ -123,7 +121,8 @@ pub(super) fn shorten(text: &str, max: usize) -> String {
         return text.to_owned();
     }
     let half = max.saturating_sub(48) / 2;
-    let (head, tail) = (text.floor_char_boundary(half), text.ceil_char_boundary(text.len() - half));
+    let head = text.floor_char_boundary(half);
+    let tail = text.ceil_char_boundary(text.len() - half);
     format!("{}[{} bytes cut: raise max_bytes]{}", &text[..head], tail - head, &text[tail..])
 }
 
@@ -149,17 +148,19 @@ mod tests {
     fn any_output_fits_and_every_line_is_shown_or_counted() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..300 {
-            let (budget, count) = (random.usize(1000..9000), random.u64(1..200));
+            let budget = random.usize(1000..9000);
+            let count = random.u64(1..200);
             let mut excerpt = Excerpt::new(budget);
             for line in 0..count {
                 let length =
                     if random.u8(..40) == 0 { random.usize(..9000) } else { random.usize(..60) };
                 excerpt.push(Some(line), &format!("{line} {}", "é".repeat(length)));
             }
-            let dropped = excerpt.dropped.0;
-            let (text, truncated) = excerpt.finish(SessionId(1));
+            let dropped = excerpt.dropped;
+            let Fitted { text, is_cut } =
+                excerpt.finish(Source { session: SessionId(1), command: None });
             assert!(text.len() <= budget);
-            assert_eq!(truncated, text.contains(" cut: "));
+            assert_eq!(is_cut, text.contains(" cut: "));
             assert_eq!(text.lines().count() + dropped - usize::from(dropped > 0), count as usize);
             assert!(text.lines().last().unwrap().starts_with(&format!("{} ", count - 1)));
         }

@@ -5,23 +5,19 @@ use std::time::Duration;
 use oriel_protocol::tools::{CloseSession, ResizeSession, Resized, SpawnSession, Spawned};
 use oriel_protocol::viewer::ViewerCall;
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId, Status};
-use oriel_pty::Blocked;
 use oriel_screen::Size;
+use oriel_session::Startup;
 use tokio::time::Instant;
 
 use super::context::invalid;
-use super::{Context, Outcome, text};
+use super::text::{self, Layout};
+use super::{Context, Outcome};
 use crate::gate;
-use crate::session::{self, State, Watch};
-use crate::state::{Hosted, Spawn};
-use crate::status::Phase;
+use crate::state::Spawn;
 
 const DEFAULT_SIZE: Size = Size { cols: 120, rows: 40 };
 const MAX_NAME: usize = 64;
-/// How long a shell may take to show its first prompt, and another program to come to rest.
-const SHELL_START: Duration = Duration::from_secs(10);
-const PROGRAM_START: Duration = Duration::from_secs(1);
-/// The silence after which a program has started, or has redrawn itself.
+/// The silence after which a program has redrawn itself.
 const SETTLED: Duration = Duration::from_millis(100);
 const LONGEST_RESIZE: Duration = Duration::from_secs(2);
 
@@ -47,7 +43,9 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
             "a name in `env` is empty or holds `=`, or a name or value holds a NUL",
         ));
     }
-    name.iter().try_for_each(|name| check_name(name))?;
+    if let Some(name) = &name {
+        check_name(name)?;
+    }
     let current = host.settings.current();
     if let Some(name) = &profile
         && current.settings.profiles.get(name).is_some_and(|profile| profile.is_ssh())
@@ -67,24 +65,22 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
     };
     let hosted = context.spawn(spawn).await?;
 
-    started(&hosted).await;
-    context.reply(
-        Spawned { session: hosted.id, status: hosted.session.summary().status },
-        |spawned| {
-            let next = match spawned.status.status {
-                Status::Exited => "read_screen shows its output",
-                _ if hosted.shell.as_ref().is_some_and(|shell| shell.key.is_some()) => {
-                    "run_command runs commands in it"
-                }
-                _ => "use read_screen, send_input and wait_for",
-            };
-            text::result(
-                &format!("spawned {}, {}; {next}", spawned.session, text::status(&spawned.status)),
-                spawned.status.kind,
-                "",
-            )
-        },
-    )
+    let session = &hosted.session;
+    session
+        .started(if hosted.ssh_profile.is_some() { Startup::Remote } else { Startup::Local })
+        .await;
+    let revision = session.revision().await;
+    context.reply(Spawned { session: hosted.id, status: session.summary().status }, |spawned| {
+        let next = match spawned.status.status {
+            Status::Exited => "read_screen shows its output",
+            _ if session.has_integration() => "run_command runs commands in it",
+            _ => "use read_screen, send_input and wait_for",
+        };
+        let name = text::session(&hosted);
+        let status = text::status(&spawned.status);
+        let heading = format!("spawned {name}, {status}, revision {revision}; {next}");
+        Layout::new(&heading).asking(spawned.status.kind).body("")
+    })
 }
 
 fn check_name(name: &str) -> Result<(), Error> {
@@ -100,41 +96,15 @@ fn check_name(name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// Waits until the session can take input.
-async fn started(hosted: &Hosted) {
-    let mut watch = Watch::new(&hosted.session);
-    let (is_shell, is_remote) = (hosted.shell.is_some(), hosted.ssh_profile.is_some());
-    let deadline = Instant::now() + if is_shell || is_remote { SHELL_START } else { PROGRAM_START };
-    loop {
-        let read = |state: &mut State| {
-            let quiet = match state.status().status {
-                Status::Exited => Duration::ZERO,
-                _ if state.judge.phase() == Phase::Prompting => SHELL_START,
-                Status::Idle | Status::AwaitingInput => Duration::ZERO,
-                _ if is_shell || is_remote && state.last_output().is_zero() => SHELL_START,
-                _ if is_remote => PROGRAM_START,
-                // One that polls the terminal has set it up; one that sleeps may never read it.
-                _ if state.judge.probe().facts.blocked == Blocked::Polling => SETTLED / 4,
-                _ => SETTLED,
-            };
-            (state.last_output() + quiet).saturating_sub(state.now())
-        };
-        let left = watch.look(read).await.seen;
-        if left.is_zero() || Instant::now() >= deadline {
-            return;
-        }
-        watch.changed(deadline.min(Instant::now() + left)).await;
-    }
-}
-
 pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSession) -> Outcome {
     let hosted = context.other_session(&arguments.session)?;
     let size = Size::checked(arguments.cols, arguments.rows).map_err(invalid)?;
-    let (viewers, session) = (&context.host.viewers, &hosted.session);
+    let viewers = &context.host.viewers;
+    let session = &hosted.session;
     if session.summary().ended().is_some() {
-        return Err(session::exited());
+        return Err(oriel_session::exited());
     }
-    let (mut watch, deadline) = (Watch::new(session), Instant::now() + LONGEST_RESIZE);
+    let deadline = Instant::now() + LONGEST_RESIZE;
     if viewers.is_visible(hosted.id) {
         viewers
             .call(hosted.id, ViewerCall::Resize { session: hosted.id, size }, LONGEST_RESIZE)
@@ -144,12 +114,13 @@ pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSessi
                     .with(format!("{reason}. Spawn a session with the size that you need."))
             })?;
         context.journal("ok");
-        watch.until(deadline, |state| (state.terminal.size() == size).then_some(())).await;
+        session.resized_to(size, deadline).await;
     } else {
-        session.lock().await.resize(size);
+        session.resize(size).await;
         context.journal("ok");
     }
-    watch.silence(SETTLED, deadline.max(Instant::now() + SETTLED)).await;
+    session.silence(SETTLED, deadline.max(Instant::now() + SETTLED)).await;
+    let revision = session.revision().await;
     let got = session.pty().size();
     let result = Resized {
         cols: got.cols,
@@ -158,7 +129,8 @@ pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSessi
     };
     context.reply(result, |resized| {
         let note = if resized.exact { "" } else { ", which is as near as the window came" };
-        format!("[{} is now {}x{}{note}]", hosted.id, resized.cols, resized.rows)
+        let name = text::session(&hosted);
+        format!("[{name} is now {}x{}{note}, revision {revision}]", resized.cols, resized.rows)
     })
 }
 
@@ -172,5 +144,6 @@ pub(super) async fn close_session(context: &Context<'_>, arguments: CloseSession
     }
     context.journal("ok");
     let ended = context.host.close(hosted.clone()).await;
-    context.reply(ended, |ended| format!("[closed {}; it exited{}]", hosted.id, text::ended(ended)))
+    let name = text::session_at(&hosted, hosted.session.revision().await);
+    context.reply(ended, |ended| format!("[closed {name}; it exited{}]", text::ended(ended)))
 }

@@ -5,7 +5,6 @@
 
 mod capture;
 mod command;
-mod command_line;
 mod connection;
 mod context;
 mod dispatch;
@@ -13,6 +12,7 @@ mod events;
 mod excerpt;
 mod input;
 mod lifecycle;
+mod new_output;
 mod prompt;
 mod read;
 mod scrollback;

@@ -1,20 +1,22 @@
 //! Tools that look and return at once.
 
-use std::fmt::Write;
-
 use oriel_protocol::tools::{
     ChangedRow, GetSessionStatus, ListSessions, Metadata, ReadMetadata, ReadScreen, Screen,
     ScreenMark, SessionEntry, SessionList,
 };
-use oriel_protocol::{Owner, SessionId, StatusReport};
+use oriel_protocol::{Owner, StatusReport};
+use oriel_screen::text::one_line;
 
 use super::context::{budget, check_revision, invalid};
-use super::{Context, Outcome, capture, text};
-use crate::{gate, one_line};
+use super::text::{self, Layout};
+use super::{Context, Outcome, capture};
+use crate::gate;
+use crate::state::Hosted;
 
 pub(super) fn list_sessions(context: &Context, arguments: ListSessions) -> Outcome {
     let host = context.host;
-    let (current, mut room) = (host.settings.current(), budget(arguments.max_bytes)?);
+    let current = host.settings.current();
+    let mut room = budget(arguments.max_bytes)?;
     let cursor = host.events.cursor();
     let mut seen = host.sessions();
     seen.retain(|hosted| gate::sees(&current, hosted));
@@ -51,10 +53,14 @@ pub(super) fn list_sessions(context: &Context, arguments: ListSessions) -> Outco
 
 fn describe(entry: &SessionEntry) -> String {
     let mut line = entry.session.to_string();
-    line.extend(entry.name.as_ref().map(|name| format!(" {name:?}")));
-    let (status, cwd) = (text::status(&entry.status), one_line(&entry.cwd, 300));
-    let _ = write!(line, ": {status}, {}x{}, {cwd}", entry.cols, entry.rows);
-    line.extend((!entry.title.is_empty()).then(|| format!(", title {:?}", entry.title)));
+    if let Some(name) = &entry.name {
+        line += &format!(" {name:?}");
+    }
+    let status = text::status(&entry.status);
+    line += &format!(": {status}, {}x{}, {}", entry.cols, entry.rows, one_line(&entry.cwd, 300));
+    if !entry.title.is_empty() {
+        line += &format!(", title {:?}", entry.title);
+    }
     let flags = [
         (entry.owner == Owner::Person, ", the person's"),
         (entry.visible, ", on screen"),
@@ -69,23 +75,19 @@ pub(super) async fn get_session_status(
     arguments: GetSessionStatus,
 ) -> Outcome {
     let hosted = context.session(&arguments.session)?;
-    let mut state = hosted.session.lock().await;
-    state.probe();
-    context.reply(state.status(), |report| {
-        let heading = format!(
-            "{} {}; {}: {}",
-            hosted.id,
-            text::status(&report),
-            report.confidence,
-            report.reason
-        );
-        text::result(&heading, report.kind, "")
+    hosted.session.probe().await;
+    let screen = hosted.session.screen(None).await;
+    context.reply(screen.status, |report| {
+        let subject = text::session_is(&hosted, &report, screen.revision);
+        let heading = format!("{subject}; {}: {}", report.confidence, report.reason);
+        Layout::new(&heading).asking(report.kind).body("")
     })
 }
 
 pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) -> Outcome {
     let ReadScreen { session, since, attributes, at, max_bytes } = arguments;
-    let (hosted, budget) = (context.session(&session)?, budget(max_bytes)?);
+    let hosted = context.session(&session)?;
+    let budget = budget(max_bytes)?;
     let attributes = attributes.unwrap_or_default();
     if let Some(at) = at {
         if since.is_some() {
@@ -93,27 +95,24 @@ pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) ->
         }
         let screen = Screen::of(&capture::screen_at(context, &hosted, at).await?, 0, attributes);
         return context.reply(fit(context, screen, budget), |screen| {
-            show(hosted.id, &screen, &format!("at {at} s"), None)
+            show(&hosted, &screen, &format!("at {at} s"), None)
         });
     }
-    let mut state = hosted.session.lock().await;
-    let (revision, snapshot, status) = (state.revision(), state.snapshot(), state.status());
+    let oriel_session::Screen { revision, snapshot, status, changed_rows } =
+        hosted.session.screen(since).await;
     check_revision(since, revision)?;
-    let changed = since.map(|since| state.rows_changed_after(since));
-    drop(state);
     let mut screen = Screen::of(&snapshot, revision, attributes);
-    if let Some(rows) = changed {
+    if let Some(rows) = changed_rows {
+        if let Some(runs) = &mut screen.attributes {
+            runs.retain(|run| rows.binary_search(&run.row).is_ok());
+        }
         let text = |row: u16| snapshot.rows[usize::from(row)].trimmed().to_owned();
-        screen
-            .attributes
-            .iter_mut()
-            .for_each(|runs| runs.retain(|run| rows.binary_search(&run.row).is_ok()));
-        screen.changed =
-            Some(rows.into_iter().map(|row| ChangedRow { row, text: text(row) }).collect());
+        let changed = rows.into_iter().map(|row| ChangedRow { row, text: text(row) });
+        screen.changed = Some(changed.collect());
         screen.lines = None;
     }
     context.reply(fit(context, screen, budget), |screen| {
-        show(hosted.id, &screen, &format!("revision {revision}"), Some(&status))
+        show(&hosted, &screen, &format!("revision {revision}"), Some(&status))
     })
 }
 
@@ -124,15 +123,15 @@ fn fit(context: &Context, mut screen: Screen, budget: usize) -> Screen {
         used += length + 1;
         used <= budget || length == 0
     };
-    screen
-        .lines
-        .iter_mut()
-        .for_each(|lines| lines.truncate(lines.iter().take_while(|line| fits(line.len())).count()));
-    screen.changed.iter_mut().for_each(|rows| rows.retain(|row| fits(context.cost(row, numbered))));
-    screen
-        .attributes
-        .iter_mut()
-        .for_each(|runs| runs.retain(|run| fits(context.cost(run, ToString::to_string))));
+    if let Some(lines) = &mut screen.lines {
+        lines.truncate(lines.iter().take_while(|line| fits(line.len())).count());
+    }
+    if let Some(rows) = &mut screen.changed {
+        rows.retain(|row| fits(context.cost(row, numbered)));
+    }
+    if let Some(runs) = &mut screen.attributes {
+        runs.retain(|run| fits(context.cost(run, ToString::to_string)));
+    }
     let cut_rows =
         screen.lines.as_ref().is_some_and(|lines| lines.len() < usize::from(screen.rows));
     screen.truncated =
@@ -144,14 +143,19 @@ fn numbered(row: &ChangedRow) -> String {
     format!("{}| {}", row.row, row.text)
 }
 
-fn show(id: SessionId, screen: &Screen, when: &str, status: Option<&StatusReport>) -> String {
+fn show(hosted: &Hosted, screen: &Screen, when: &str, status: Option<&StatusReport>) -> String {
     let cursor = screen.cursor;
+    let name = text::session(hosted);
     let mut heading = format!(
-        "{id} {}x{}, {when}, cursor row {} col {}",
+        "{name} {}x{}, {when}, cursor row {} col {}",
         screen.cols, screen.rows, cursor.row, cursor.col
     );
-    heading.extend((!cursor.visible).then_some(" (hidden)"));
-    heading.extend(status.map(|status| format!(", {}", text::status(status))));
+    if !cursor.visible {
+        heading += " (hidden)";
+    }
+    if let Some(status) = status {
+        heading += &format!(", {}", text::status(status));
+    }
     let mut body = screen.lines.as_deref().unwrap_or_default().join("\n").trim_end().to_owned();
     match screen.changed.as_deref() {
         Some([]) => body += "(no row has changed)",
@@ -159,28 +163,24 @@ fn show(id: SessionId, screen: &Screen, when: &str, status: Option<&StatusReport
         None if body.is_empty() => body += "(the screen is blank)",
         None => {}
     }
-    body.extend(
-        screen.suggestion.as_ref().map(|text| {
-            format!("\n[{text:?} after the cursor is a dim suggestion, not typed text]")
-        }),
-    );
+    if let Some(text) = &screen.suggestion {
+        body += &format!("\n[{text:?} after the cursor is a dim suggestion, not typed text]");
+    }
     if let Some(runs) = &screen.attributes {
         body += "\n[styles, as row:columns]";
         body.extend(runs.iter().map(|run| format!("\n{run}")));
     }
-    body.extend(
-        screen.truncated.then_some("\n[the rest is cut: call read_screen with a larger max_bytes]"),
-    );
-    text::result(&heading, status.and_then(|status| status.kind), &body)
+    if screen.truncated {
+        body += "\n[the rest is cut: call read_screen with a larger max_bytes]";
+    }
+    Layout::new(&heading).asking(status.and_then(|status| status.kind)).body(&body)
 }
 
 pub(super) async fn read_metadata(context: &Context<'_>, arguments: ReadMetadata) -> Outcome {
     let hosted = context.session(&arguments.session)?;
-    let mut state = hosted.session.lock().await;
-    state.follow_directory();
-    let (revision, snapshot, summary) =
-        (state.revision(), state.snapshot(), hosted.session.summary());
-    drop(state);
+    hosted.session.probe().await;
+    let oriel_session::Screen { revision, snapshot, .. } = hosted.session.screen(None).await;
+    let summary = hosted.session.summary();
     let marks = (0..).zip(&snapshot.rows).flat_map(|(row, cells)| {
         cells.marks.iter().map(move |mark| ScreenMark { row, col: mark.col, kind: mark.kind })
     });

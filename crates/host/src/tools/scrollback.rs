@@ -1,152 +1,209 @@
 //! `read_scrollback`: lines by range, pattern or command.
 
+use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
 
 use oriel_protocol::Error;
 use oriel_protocol::tools::{NumberedLine, ReadScrollback, Scrollback};
-use oriel_screen::Position;
+use oriel_session::{CommandId, Lines, Omission, Printed};
+use oriel_vt::Transcript;
 use regex::Regex;
 
 use super::context::{budget, invalid, pattern};
 use super::excerpt::{around, shorten};
-use super::{Context, Outcome, text};
-use crate::session::{Commands, Text};
+use super::text::{self, Layout};
+use super::{Context, Outcome};
+use crate::blocking;
+use crate::state::Hosted;
 
 const DEFAULT_COUNT: usize = 200;
 /// What a line's number adds to a result.
 const LINE_COST: usize = 24;
+/// The room kept for the result's own words.
+const RESERVE: usize = 200;
 
 struct Query {
-    within: Range<Position>,
+    /// Without it, the newest lines are wanted.
     from_line: Option<u64>,
-    count: Option<usize>,
+    count: usize,
     pattern: Option<Regex>,
     context: u64,
     budget: usize,
 }
 
+/// What is read.
+enum Source {
+    History(Transcript),
+    Command(Lines),
+}
+
 pub(super) async fn read_scrollback(context: &Context<'_>, arguments: ReadScrollback) -> Outcome {
     let hosted = context.session(&arguments.session)?;
-    let (pattern, budget) =
-        (pattern("pattern", arguments.pattern.as_deref())?, budget(arguments.max_bytes)?);
-    if arguments.count == Some(0) {
+    let ReadScrollback { from_line, count, command_id, .. } = arguments;
+    if count == Some(0) {
         return Err(invalid("count is 1 or more"));
     }
-    let mut state = hosted.session.lock().await;
-    let within = output_of(&state.commands, arguments.command_id)?;
-    let text = state.text();
-    drop(state);
-    let within_start = within.start.line;
-    let ReadScrollback { from_line, count, .. } = arguments;
-    // A command's output has an end of its own, so only the budget limits it.
-    let count = count.or(arguments.command_id.is_none().then_some(DEFAULT_COUNT));
     let query = Query {
-        within,
         from_line,
-        count,
-        pattern,
+        // A command's output has an end of its own, so only the budget limits it.
+        count: count.unwrap_or(if command_id.is_some() { usize::MAX } else { DEFAULT_COUNT }),
+        pattern: pattern("pattern", arguments.pattern.as_deref())?,
         context: arguments.context.unwrap_or(0),
-        budget,
+        budget: budget(arguments.max_bytes)?,
     };
-    let searching = query.pattern.is_some();
-    let (result, end) =
-        crate::blocking(move || (read(&text, &query), text.transcript.range().end)).await;
+    let (_, transcript) = hosted.session.snapshot_and_transcript().await;
+    let revision = hosted.session.revision().await;
+    let kept = transcript.range();
+    let mut subject = format!("keeps lines {} to {}", kept.start, kept.end - 1);
+    let mut source = Source::History(transcript);
+    let mut missing = Vec::new();
+    if let Some(wanted) = command_id {
+        let (id, printed) = output_of(context, &hosted, wanted).await?;
+        subject = format!("command_id {id} has {} lines", printed.lines.len());
+        missing.extend(printed.omissions.iter().map(Omission::to_string));
+        source = Source::Command(printed.lines);
+    }
+    let numbers = source.numbers().unwrap_or(kept.end..kept.end);
+    let first = numbers.start;
+    let nothing = if query.pattern.is_some() { "(no line matches)" } else { "(no lines)" };
+    let mut result = blocking(move || read(&source, numbers, &query)).await;
+    let is_cut = result.truncated;
+    result.first_line = result.first_line.min(kept.start);
+    if from_line.is_some_and(|line| line < first) && command_id.is_none() {
+        missing.push(format!("the lines before {first} have left the history"));
+    }
+    result.truncated |= !missing.is_empty();
+    result.missing = missing;
+
     context.reply(result, |result| {
-        let mut heading = format!("{} keeps lines {} to {}", hosted.id, result.first_line, end - 1);
-        match result.lines.first().filter(|_| result.truncated) {
+        let mut heading = subject;
+        match result.lines.first().filter(|_| is_cut) {
             Some(_) if from_line.is_some() => {
-                heading += &format!("; cut, read on with from_line={}", result.next_line)
+                heading += &format!("; cut, read on with from_line={}", result.next_line);
             }
-            Some(first) => {
-                heading += &format!(
-                    "; cut before line {}, read the rest with from_line={}",
-                    first.line,
-                    within_start.max(result.first_line)
-                )
+            Some(NumberedLine { line, .. }) => {
+                heading +=
+                    &format!("; cut before line {line}, read the rest with from_line={first}");
             }
             None => {}
         }
-        let lines: Vec<_> =
-            result.lines.iter().map(|line| format!("{}| {}", line.line, line.text)).collect();
-        let none = if searching { "(no line matches)" } else { "(no lines)" };
-        text::result(&heading, None, &if lines.is_empty() { none.into() } else { lines.join("\n") })
+        heading += &format!("; {}", text::session_at(&hosted, revision));
+        let lines = result.lines.iter().map(|line| format!("{}| {}", line.line, line.text));
+        let body = lines.collect::<Vec<_>>().join("\n");
+        let body = if result.lines.is_empty() { nothing } else { &body };
+        Layout::new(&heading).missing(&result.missing).body(body)
     })
 }
 
-/// Where a command's output lies; with no command, everywhere.
-fn output_of(commands: &Commands, id: Option<i64>) -> Result<Range<Position>, Error> {
-    let open_end = Position::start_of(u64::MAX);
-    let Some(id) = id else { return Ok(Position::default()..open_end) };
-    let latest = commands.latest().map_or(0, |command| command.id);
-    let wanted = if id < 0 { (latest + 1).checked_add_signed(id) } else { Some(id as u64) };
-    match wanted.and_then(|id| commands.get(id)) {
-        Some(command) => Ok(command.start.unwrap_or(open_end)..command.end.unwrap_or(open_end)),
-        None if latest == 0 => Err(invalid(
+/// The output of the command with the id `wanted`, which counts back from the latest if negative.
+async fn output_of(
+    context: &Context<'_>,
+    hosted: &Hosted,
+    wanted: i64,
+) -> Result<(CommandId, Printed), Error> {
+    let Some(latest) = hosted.session.latest_command().await else {
+        return Err(invalid(
             "the shell has marked no command in this session. Read without command_id.",
-        )),
-        None => Err(invalid(format!("command {id} is not kept; the latest is {latest}"))),
+        ));
+    };
+    let id = if wanted < 0 { (latest.0 + 1).saturating_add_signed(wanted) } else { wanted as u64 };
+    let id = CommandId(id);
+    match hosted.session.output_of(id, Some(context.access_from(hosted)?)).await {
+        Some(printed) => Ok((id, printed)),
+        None => Err(invalid(format!("command {wanted} is not kept; the latest is {latest}"))),
     }
 }
 
-fn read(text: &Text, query: &Query) -> Scrollback {
-    let kept = text.transcript.range();
-    let Range { start, end } = query.within;
-    let asked = query.from_line.unwrap_or(start.line).max(start.line);
-    let bounds =
-        asked.max(kept.start)..kept.end.min(end.line.saturating_add(u64::from(end.col > 0)));
-    let newest = query.from_line.is_none();
-    let most = query.count.unwrap_or(usize::MAX).min(query.budget / LINE_COST + 1);
-    let mut truncated = asked < kept.start && (!newest || start.line > 0);
-    let ranges = match &query.pattern {
-        Some(pattern) => {
-            let mut matches = Vec::new();
-            text.transcript.search(pattern, bounds.clone(), newest, |line, _| {
-                if matches.len() == most {
-                    truncated = true;
-                    return ControlFlow::Break(());
-                }
-                matches.push(line);
-                ControlFlow::Continue(())
-            });
-            matches.sort_unstable();
-            around(&matches, query.context.min(query.budget as u64), &bounds)
+impl Source {
+    fn numbers(&self) -> Option<Range<u64>> {
+        match self {
+            Self::History(transcript) => Some(transcript.range()),
+            Self::Command(lines) => lines.numbers(),
         }
-        None => {
-            let length = bounds.end.saturating_sub(bounds.start);
-            let taken = length.min(most as u64);
-            truncated |= taken < length;
-            let first = if newest { bounds.start + length - taken } else { bounds.start };
-            std::iter::once(first..first + taken).collect()
-        }
-    };
-    // Lines are taken from the end that the caller cares about, until the budget is spent.
-    let mut lines = std::collections::VecDeque::new();
-    let (room, mut used) = (query.budget.saturating_sub(200).max(query.budget / 2), 0);
-    let mut full = false;
-    for range in ranges {
-        let range =
-            Position::start_of(range.start).max(start)..Position::start_of(range.end).min(end);
-        text.each_between(range, |line, text| {
-            let cost = text.len().min(room - LINE_COST) + LINE_COST;
-            full |= !newest && used + cost > room;
-            truncated |= full || text.len() + LINE_COST > room;
-            if full {
-                return;
+    }
+
+    fn each(&self, range: Range<u64>, mut visit: impl FnMut(u64, &str) -> ControlFlow<()>) {
+        match self {
+            Self::History(transcript) => transcript.each_text(range, visit),
+            Self::Command(lines) => {
+                _ = lines.within(range).try_for_each(|(at, text)| visit(at, text))
             }
-            used += cost;
-            lines.push_back((cost, NumberedLine { line, text: shorten(text, room - LINE_COST) }));
-            while used > room {
-                used -= lines.pop_front().map_or(0, |(cost, _)| cost);
+        }
+    }
+
+    /// The numbers of at most `limit` matching lines in `range`, from its newest or its oldest end.
+    fn matches(&self, pattern: &Regex, range: Range<u64>, newest: bool, limit: usize) -> Vec<u64> {
+        let mut found = Vec::new();
+        match self {
+            Self::History(transcript) => transcript.search(pattern, range, newest, |number, _| {
+                found.push(number);
+                if found.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            }),
+            Self::Command(lines) => {
+                let matching = lines.within(range).filter(|(_, text)| pattern.is_match(text));
+                let numbers = matching.map(|(number, _)| number);
+                found = if newest {
+                    numbers.rev().take(limit).collect()
+                } else {
+                    numbers.take(limit).collect()
+                };
+            }
+        }
+        found
+    }
+}
+
+fn read(source: &Source, numbers: Range<u64>, query: &Query) -> Scrollback {
+    let bounds = query.from_line.unwrap_or(0).max(numbers.start)..numbers.end;
+    let newest = query.from_line.is_none();
+    let most = query.count.min(query.budget / LINE_COST + 1);
+    let mut truncated;
+    let ranges = if let Some(pattern) = &query.pattern {
+        let mut matches = source.matches(pattern, bounds.clone(), newest, most + 1);
+        truncated = matches.len() > most;
+        matches.truncate(most);
+        matches.sort_unstable();
+        around(&matches, query.context.min(query.budget as u64), &bounds)
+    } else {
+        let length = bounds.end.saturating_sub(bounds.start);
+        let taken = length.min(most as u64);
+        truncated = taken < length;
+        let first = if newest { bounds.start + length - taken } else { bounds.start };
+        std::iter::once(first..first + taken).collect()
+    };
+
+    // Lines are taken from the end that the caller cares about, until the budget is spent.
+    let room = query.budget.saturating_sub(RESERVE).max(query.budget / 2);
+    let longest = room - LINE_COST;
+    let cost = |text: &str| text.len().min(longest) + LINE_COST;
+    let mut lines: VecDeque<NumberedLine> = VecDeque::new();
+    let mut used = 0;
+    let mut is_full = false;
+    for range in ranges {
+        source.each(range, |line, text| {
+            is_full |= !newest && used + cost(text) > room;
+            truncated |= is_full || text.len() > longest;
+            if is_full {
+                return ControlFlow::Break(());
+            }
+            let text = shorten(text, longest);
+            used += cost(&text);
+            lines.push_back(NumberedLine { line, text });
+            while used > room
+                && let Some(oldest) = lines.pop_front()
+            {
+                used -= cost(&oldest.text);
                 truncated = true;
             }
+            ControlFlow::Continue(())
         });
     }
-    let lines: Vec<_> = lines.into_iter().map(|(_, line)| line).collect();
-    let after_last = lines.last().map(|last| last.line + 1).filter(|_| truncated && !newest);
+    let after_last = lines.back().map(|last| last.line + 1).filter(|_| truncated && !newest);
     Scrollback {
-        lines,
-        first_line: kept.start,
+        lines: lines.into(),
+        first_line: numbers.start,
         next_line: after_last.unwrap_or(bounds.end),
         truncated,
+        missing: Vec::new(),
     }
 }

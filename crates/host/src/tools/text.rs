@@ -1,16 +1,40 @@
 //! Phrases that several tools' text results share.
 
-use oriel_protocol::tools::Ended;
+use oriel_protocol::tools::{Ended, MatchDetails};
 use oriel_protocol::{Status, StatusReport, WaitKind};
+
+use crate::state::Hosted;
 
 const LEAVE_PASSWORD: &str = "Leave the password to the person. They can type it in Oriel's \
     window, which notifies them, or with `oriel attach`. Then wait_for.";
 
+/// A session's id and its name, such as `s3 "dev"`.
+pub(super) fn session(hosted: &Hosted) -> String {
+    match &hosted.name {
+        Some(name) => format!("{} {name:?}", hosted.id),
+        None => hosted.id.to_string(),
+    }
+}
+
+/// The same with a revision, as every result about one session ends its heading.
+pub(super) fn session_at(hosted: &Hosted, revision: u64) -> String {
+    format!("{}, revision {revision}", session(hosted))
+}
+
+/// The same with the status.
+pub(super) fn session_is(hosted: &Hosted, report: &StatusReport, revision: u64) -> String {
+    format!("{} is {}, revision {revision}", session(hosted), status(report))
+}
+
 /// A status in a few words, such as `awaiting_input (permission) in claude`.
 pub(super) fn status(report: &StatusReport) -> String {
     let mut text = report.status.to_string();
-    text.extend(report.kind.map(|kind| format!(" ({kind})")));
-    text.extend(report.foreground.as_ref().map(|program| format!(" in {program}")));
+    if let Some(kind) = report.kind {
+        text += &format!(" ({kind})");
+    }
+    if let Some(program) = &report.foreground {
+        text += &format!(" in {program}");
+    }
     if report.status == Status::Exited {
         text += &ended(Ended { exit_code: report.exit_code, signal: report.signal });
     }
@@ -26,13 +50,51 @@ pub(super) fn ended(ended: Ended) -> String {
     }
 }
 
-/// A result: a heading in brackets, advice if a password is asked for, and the body.
-pub(super) fn result(heading: &str, kind: Option<WaitKind>, body: &str) -> String {
-    let advice = (kind == Some(WaitKind::Password)).then(|| format!("[{LEAVE_PASSWORD}]"));
-    let parts = [
-        Some(format!("[{heading}]")),
-        advice,
-        Some(body.to_owned()).filter(|body| !body.is_empty()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
+/// ` with exit code N`, or that none is known.
+pub(super) fn with_exit_code(code: Option<i32>) -> String {
+    code.map_or(" with no known exit code".into(), |code| format!(" with exit code {code}"))
+}
+
+/// `matched`, the line, its age, and the newest line like it.
+pub(super) fn matched(line: &str, details: &MatchDetails) -> String {
+    let mut text = format!("matched {line:?}");
+    if let Some(age) = details.line_age_ms {
+        text += &format!(", printed {:.1} s ago", age as f64 / 1e3);
+    }
+    if let Some(newest) = &details.newest_match {
+        text += &format!("; the newest line that also matches is {newest:?}");
+    }
+    text
+}
+
+/// A result's lines: a heading in brackets, any notes in brackets, and the body.
+pub(super) struct Layout {
+    lines: Vec<String>,
+}
+
+impl Layout {
+    pub fn new(heading: &str) -> Self {
+        Self { lines: vec![format!("[{heading}]")] }
+    }
+
+    /// Adds advice if a password is asked for.
+    pub fn asking(mut self, kind: Option<WaitKind>) -> Self {
+        if kind == Some(WaitKind::Password) {
+            self.lines.push(format!("[{LEAVE_PASSWORD}]"));
+        }
+        self
+    }
+
+    /// Says what the body lacks.
+    pub fn missing(mut self, missing: &[String]) -> Self {
+        self.lines.extend(missing.iter().map(|what| format!("[missing: {what}]")));
+        self
+    }
+
+    pub fn body(mut self, body: &str) -> String {
+        if !body.is_empty() {
+            self.lines.push(body.to_owned());
+        }
+        self.lines.join("\n")
+    }
 }

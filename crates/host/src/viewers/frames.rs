@@ -13,11 +13,11 @@ use futures_util::stream::FuturesUnordered;
 use oriel_protocol::viewer::Frame;
 use oriel_protocol::{ScreenUpdate, SessionId};
 use oriel_screen::{Position, Snapshot};
+use oriel_vt::Transcript;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
 
-use crate::session::State;
 use crate::state::{Host, Hosted, Viewer};
 
 /// How long the frames of some panes wait for those of the others, to be drawn together.
@@ -143,9 +143,9 @@ impl Shown {
 
 /// Reads a session's screen at the viewer's place in its history.
 async fn read(hosted: Arc<Hosted>, viewer: Arc<Viewer>) -> View {
-    let mut state = hosted.session.lock().await;
+    let (live, transcript) = hosted.session.snapshot_and_transcript().await;
     let top = viewer.state().tops.get(&hosted.id).copied();
-    let view = view(&mut state, top);
+    let view = view(live, &transcript, top);
     if top.is_some() && !view.scrolled {
         viewer.scroll_to(hosted.id, None);
     }
@@ -153,12 +153,10 @@ async fn read(hosted: Arc<Hosted>, viewer: Arc<Viewer>) -> View {
 }
 
 /// The screen from `top` down, or the live screen if `top` does not lie above that.
-fn view(state: &mut State, top: Option<Position>) -> View {
-    let live = state.snapshot();
+fn view(live: Arc<Snapshot>, transcript: &Transcript, top: Option<Position>) -> View {
     if live.modes.alternate_screen {
         return View { screen: live, history: 0..0, scrolled: false };
     }
-    let transcript = state.terminal.transcript();
     let history = transcript.range().start..live.top.line;
     let top = top.map(|top| transcript.scroll(top, 0, live.size.cols));
     let Some(top) = top.filter(|top| *top < live.top) else {

@@ -6,11 +6,11 @@ use oriel_protocol::layout::Edit;
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::{Input, Palette};
+use oriel_session::is_typing;
 
 use super::close::close_if_idle;
 use super::queue::{Lane, Queue};
 use super::{open, select};
-use crate::session::{Typist, is_typing};
 use crate::state::{Host, Hosted, Viewer};
 
 /// The receiving half of a viewer's connection. Its methods wait for nothing but room in the queue.
@@ -86,7 +86,7 @@ impl Requests {
             }
             ToHost::ClearHistory(session) => {
                 let Some(hosted) = host.session(session) else { return };
-                let job = async move { hosted.session.lock().await.clear_history() };
+                let job = async move { hosted.session.clear_history().await };
                 self.queue.push(Lane::Change(session), &[Lane::Read(session)], 0, job).await;
             }
             ToHost::Share { session, shared } => {
@@ -125,7 +125,7 @@ impl Requests {
         } else if input != Input::Focus(false) {
             self.host.viewers.used(&self.viewer, None);
         }
-        let send = async move { hosted.session.send(Typist::Person, &[input], |_| Ok(())).await };
+        let send = async move { hosted.session.send_for_person(input).await };
         self.push_input(session, bytes, send).await;
     }
 
@@ -157,7 +157,7 @@ impl Requests {
         for hosted in self.window_sessions() {
             let lane = Lane::Change(hosted.id);
             let job = async move {
-                hosted.session.lock().await.configure(|options| options.palette = palette);
+                hosted.session.configure(|options| options.palette = palette).await;
             };
             self.queue.push(lane, &[], 0, job).await;
         }
@@ -225,9 +225,12 @@ fn report(viewer: &Viewer, result: Result<(), Error>) {
 /// Gives a session the size and the appearance of the viewer that decides them.
 pub(super) async fn fit(host: Arc<Host>, session: SessionId) {
     let Some(hosted) = host.session(session) else { return };
-    let mut state = hosted.session.lock().await;
-    if let Some((size, appearance)) = host.viewers.fit_of(session) {
-        state.configure(|options| appearance.apply(options));
-        state.resize(size);
+    // Another viewer may come to decide them meanwhile, and its own turn may be over before this one.
+    let mut given = None;
+    while let Some((size, appearance)) = host.viewers.fit_of(session)
+        && given.replace(size) != Some(size)
+    {
+        hosted.session.configure(|options| appearance.apply(options)).await;
+        hosted.session.resize(size).await;
     }
 }

@@ -24,8 +24,8 @@ struct Pages {
 impl Pages {
     async fn of(host: &Host, session: SessionId) -> Option<Self> {
         let hosted = host.session(session)?;
-        let mut state = hosted.session.lock().await;
-        Some(Self { live: state.snapshot(), transcript: state.terminal.transcript() })
+        let (live, transcript) = hosted.session.snapshot_and_transcript().await;
+        Some(Self { live, transcript })
     }
 
     fn is_alternate(&self) -> bool {
@@ -69,17 +69,11 @@ pub(super) async fn scroll(host: &Host, viewer: &Viewer, session: SessionId, scr
 }
 
 pub(super) async fn text(host: &Host, session: SessionId, selection: Selection) -> Option<String> {
-    let mut pages = Pages::of(host, session).await?;
+    let pages = Pages::of(host, session).await?;
     let (range, block) = match selection {
         Selection::Stream(range) => (range, None),
         Selection::Block { first, last, cols } => (first..last, Some(cols)),
-        Selection::LastOutput => {
-            let hosted = host.session(session)?;
-            let state = hosted.session.lock().await;
-            let command = state.commands.latest()?;
-            pages.live = Arc::new(Snapshot::blank(Size::MIN));
-            (command.start?..command.end.unwrap_or_else(|| state.terminal.cursor_position()), None)
-        }
+        Selection::LastOutput => return last_output(host, session).await,
     };
     let copy = move || {
         let mut text = String::new();
@@ -88,14 +82,15 @@ pub(super) async fn text(host: &Host, session: SessionId, selection: Selection) 
                 |at: Position, otherwise| if at.line == number { at.col } else { otherwise };
             let (from, to) = (bound(range.start, 0), bound(range.end, u32::MAX));
             let Some(cols) = &block else {
-                text.extend([cut(&line, from..to), "\n"]);
+                text.extend([&line.copy_text(from..to), "\n"]);
                 continue;
             };
             let mut start = 0;
             for row in line.wrap(pages.live.size.cols) {
                 let end = if row.wrapped { start + row.width() } else { u32::MAX };
                 if from < end && start <= to {
-                    text.extend([cut(&row, cols.start.into()..cols.end.into()).trim_end(), "\n"]);
+                    let block = start + u32::from(cols.start)..end.min(start + u32::from(cols.end));
+                    text.extend([line.copy_text(block).trim_end(), "\n"]);
                 }
                 start = end;
             }
@@ -107,16 +102,13 @@ pub(super) async fn text(host: &Host, session: SessionId, selection: Selection) 
     Some(blocking(copy).await)
 }
 
-/// The text of the cells that `cols` touches, without the blanks that end the line.
-fn cut(line: &Row, cols: Range<u32>) -> &str {
-    let text = line.trimmed();
-    let first = line
-        .cells()
-        .find(|cell| cell.col + cell.width > cols.start)
-        .map_or(text.len(), |cell| cell.offset);
-    let end =
-        if cols.end == u32::MAX { text.len() } else { line.offset_of(cols.end).min(text.len()) };
-    text.get(first..end).unwrap_or_default()
+async fn last_output(host: &Host, session: SessionId) -> Option<String> {
+    let hosted = host.session(session)?;
+    let latest = hosted.session.latest_command().await?;
+    let printed = hosted.session.output_of(latest, None).await?;
+    let mut text = blocking(move || printed.lines.join()).await;
+    text.truncate(text.floor_char_boundary(MAX_TEXT));
+    Some(text)
 }
 
 pub(super) async fn find(

@@ -96,7 +96,7 @@ fn answer_clipboard_requests(host: &Arc<Host>) {
             if let (Ok(Answer::Text(text)), Some(hosted)) = (answer, host.session(session)) {
                 let reply = oriel_vt::clipboard_reply(clipboard == ClipboardKind::Primary, &text);
                 // A program that has ended needs no answer.
-                let _ = hosted.session.pty().write(&reply);
+                let _ = hosted.session.send_reply(&reply).await;
             }
         });
     }

@@ -4,10 +4,9 @@ use std::fmt;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use oriel_host::status::Narrator;
 use oriel_replay::{Entry, Header, Player, marker};
 use oriel_screen::text::printable;
-use oriel_vt::Options;
+use oriel_session::{Model, ModelOptions, Source};
 use serde_json::json;
 
 /// A time for people, rounded up so that giving it to `--at` includes what happened then.
@@ -25,16 +24,16 @@ pub struct Timeline<'a> {
     json: bool,
     count: u64,
     /// For another program's recording: works out the markers that a session would have written.
-    narrator: Option<Box<Narrator>>,
+    model: Option<Box<Model>>,
 }
 
 impl<'a> Timeline<'a> {
     pub fn new(header: &Header, json: bool, player: &mut Player, out: &'a mut dyn Write) -> Self {
-        if header.foreign {
-            // A command's text is read from the history.
-            player.terminal().set_options(Options::default());
-        }
-        Self { out, json, count: 0, narrator: header.foreign.then(Box::default) }
+        let model = header.foreign.then(|| {
+            let options = ModelOptions { source: Source::ForeignRecording, ..Default::default() };
+            Box::new(Model::new("", Default::default(), player.terminal().size(), options))
+        });
+        Self { out, json, count: 0, model }
     }
 
     pub fn play(&mut self, time: Duration, entry: Entry, player: &mut Player) -> io::Result<()> {
@@ -43,10 +42,28 @@ impl<'a> Timeline<'a> {
             Entry::Marker(label) => self.list_marker(time, label),
             Entry::Exit(code) => self.list(time, "ended", &code.to_string()),
             _ => {
-                let told = self.narrator.as_mut().map(|n| n.follow(time, player.terminal()));
-                told.iter().flatten().try_for_each(|label| self.list_marker(time, label))
+                let labels = self.derived_markers(time, entry);
+                labels.iter().try_for_each(|label| self.list_marker(time, label))
             }
         }
+    }
+
+    /// The markers that a session would have written for an entry of another program's recording.
+    fn derived_markers(&mut self, time: Duration, entry: Entry) -> Vec<String> {
+        let mut labels = Vec::new();
+        let Some(model) = &mut self.model else { return labels };
+        for piece in pieces(entry) {
+            let before = model.bookmark();
+            model.play(time, piece);
+            model.take_events();
+            let Some(recorded) = model.clip(before, model.bookmark()) else { continue };
+            recorded.for_each(|_, entry| {
+                if let Entry::Marker(label) = entry {
+                    labels.push(label.to_owned());
+                }
+            });
+        }
+        labels
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -76,4 +93,17 @@ impl<'a> Timeline<'a> {
             writeln!(self.out, "{:>9}  {kind}: {}", Seconds(time), printable(text))
         }
     }
+}
+
+/// An entry, with long output cut into pieces that the model's recorder is sure to hold.
+fn pieces(entry: Entry) -> Vec<Entry> {
+    const PIECE_BYTES: usize = 16 << 10;
+    let Entry::Output(mut text) = entry else { return vec![entry] };
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let (piece, rest) = text.split_at(text.ceil_char_boundary(PIECE_BYTES));
+        pieces.push(Entry::Output(piece));
+        text = rest;
+    }
+    pieces
 }

@@ -30,6 +30,7 @@ impl AgentClient {
         let settings = self.home.settings_stamp();
         let message = FromAgent::Call { id, call: call.clone(), settings };
         // The first try may find that the connection has just ended. The second then has a new one.
+        let mut failure = host_unreachable(std::io::ErrorKind::BrokenPipe.into());
         for _ in 0..2 {
             let request = packet::encode(&message);
             if request.len() > packet::MAX_TO_HOST {
@@ -41,9 +42,11 @@ impl AgentClient {
                 Delivery::Answered(result) => return result,
                 Delivery::Lost => return Err(lost(call)),
                 Delivery::NotSent => {}
+                // It may be on again by now.
+                Delivery::AccessOff => failure = Error::observe_disabled(),
             }
         }
-        Err(host_unreachable(std::io::ErrorKind::BrokenPipe.into()))
+        Err(failure)
     }
 
     /// The open connection, or a new one.

@@ -14,13 +14,15 @@ use crate::endpoint::{Endpoint, Stream, host_unreachable};
 use crate::handshake::{Greeting, Hello, Role};
 use crate::{Error, Home, packet};
 
-type ResultSender = oneshot::Sender<Result<Reply, Error>>;
+type ResultSender = oneshot::Sender<Delivery>;
 
 /// What became of a call.
 pub(super) enum Delivery {
     Answered(Result<Reply, Error>),
     /// The host never got all of it, so it is safe to send again.
     NotSent,
+    /// The host closed the connection without reading it, because access went off.
+    AccessOff,
     /// The connection ended after it was sent.
     Lost,
 }
@@ -86,7 +88,7 @@ impl Connection {
         }
         let mut call = CancelOnDrop { id, received, cancellations: &self.cancellations };
         match (&mut call.received).await {
-            Ok(result) => Delivery::Answered(result),
+            Ok(delivery) => delivery,
             Err(_) if sent.load(Ordering::Acquire) => Delivery::Lost,
             Err(_) => Delivery::NotSent,
         }
@@ -95,7 +97,7 @@ impl Connection {
 
 struct CancelOnDrop<'a> {
     id: RequestId,
-    received: oneshot::Receiver<Result<Reply, Error>>,
+    received: oneshot::Receiver<Delivery>,
     cancellations: &'a mpsc::UnboundedSender<RequestId>,
 }
 
@@ -170,12 +172,12 @@ impl Carrier {
             match message {
                 ToAgent::Result { id, result } => {
                     if let Some(call) = self.awaited().remove(&id) {
-                        let _ = call.send(result);
+                        let _ = call.send(Delivery::Answered(result));
                     }
                 }
                 ToAgent::AccessOff => {
                     for (_, call) in self.awaited().drain() {
-                        let _ = call.send(Err(Error::observe_disabled()));
+                        let _ = call.send(Delivery::AccessOff);
                     }
                     return;
                 }

@@ -74,19 +74,21 @@ arguments! {
     }
 
     /// Wait, instead of sleeping, for output, a status or silence in one or more sessions. Also
-    /// ends when the foreground command finishes or the session exits.
+    /// ends when the foreground command finishes, a prompt appears or the session exits.
     pub struct WaitFor {
         /// Id or name
         pub session: Option<String>,
         /// Or several: the first to match wins
         pub sessions: Option<Vec<String>>,
-        /// Regex over new lines; never matches echoed input
+        /// Wait until every one of `sessions` has met a condition
+        pub all: Option<bool>,
+        /// Regex over new lines; never matches echoed input, nor a line that matched before
         pub pattern: Option<String>,
         /// Any of these; one that already holds counts
         pub status: Option<Vec<Status>>,
         /// No output for this long
         pub quiet_ms: Option<u64>,
-        /// Look after this revision; default: the last input
+        /// Look after this revision; default: your last match or the last input
         pub since: Option<u64>,
         /// Default 30000, max 280000
         pub timeout_ms: Option<u64>,
@@ -113,8 +115,8 @@ arguments! {
         pub max_bytes: Option<usize>,
     }
 
-    /// Type into a REPL, debugger, editor or prompt, wait for the screen to settle, and get what is
-    /// new. Order: text, paste, keys, mouse, submit.
+    /// Type into a REPL, debugger, editor or prompt, wait until it has handled that and waits again,
+    /// and get what is new. Order: text, paste, keys, mouse, submit.
     pub struct SendInput {
         /// Id or name
         pub session: String,
@@ -132,7 +134,7 @@ arguments! {
         pub if_revision: Option<u64>,
         /// Regex: wait for this in new output
         pub until: Option<String>,
-        /// Silence that counts as settled, default 100
+        /// Wait for this much silence instead
         pub quiet_ms: Option<u64>,
         /// Default 2000, or 30000 with until; 0 returns at once
         pub timeout_ms: Option<u64>,

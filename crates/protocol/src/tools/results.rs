@@ -118,6 +118,8 @@ pub struct Scrollback {
     pub next_line: u64,
     /// Whether lines that were asked for are missing.
     pub truncated: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -191,9 +193,20 @@ impl Ended {
     }
 }
 
+/// What a result tells of the line that ended its wait.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct MatchDetails {
+    /// How long ago it was printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_age_ms: Option<u64>,
+    /// The newest line after it that also matches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub newest_match: Option<String>,
+}
+
 /// What `wait_for` returns.
 #[derive(Clone, Debug, Serialize)]
-pub struct Waited {
+pub struct WaitResult {
     pub outcome: WaitOutcome,
     pub session: SessionId,
     #[serde(flatten)]
@@ -201,9 +214,17 @@ pub struct Waited {
     /// The line that the pattern matched.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
+    #[serde(flatten)]
+    pub details: MatchDetails,
     /// The last new lines.
     pub output: String,
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
     pub revision: u64,
+    /// With `all`, each session's own result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sessions: Option<Vec<WaitResult>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -211,6 +232,7 @@ pub struct Waited {
 pub enum WaitOutcome {
     Matched,
     Finished,
+    AwaitingInput,
     Exited,
     Timeout,
 }
@@ -224,8 +246,18 @@ pub struct CommandRun {
     /// What it asks for, when awaiting input.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<crate::WaitKind>,
+    /// The line that `until` matched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<String>,
+    #[serde(flatten)]
+    pub details: MatchDetails,
     pub output: String,
     pub truncated: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// The output is as the screen showed it, and not as the command wrote it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub from_history: bool,
     pub command_id: u64,
     pub revision: u64,
 }
@@ -248,11 +280,17 @@ pub struct InputSent {
     /// Whether `until` matched; absent without it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched_line: Option<String>,
+    #[serde(flatten)]
+    pub details: MatchDetails,
     #[serde(flatten)]
     pub status: StatusReport,
     /// What is new on screen.
     pub output: String,
     pub truncated: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 /// What `prompt_agent` returns.
@@ -262,6 +300,8 @@ pub struct Turn {
     pub delivered: bool,
     pub output: String,
     pub truncated: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
     #[serde(flatten)]
     pub status: StatusReport,
     pub revision: u64,

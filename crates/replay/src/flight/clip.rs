@@ -33,6 +33,11 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// The bytes of output in it.
+    pub fn output_bytes(&self) -> u64 {
+        self.to.bytes_since(self.from)
+    }
+
     /// Calls `visit` with each entry and its time.
     pub fn for_each(&self, mut visit: impl FnMut(Duration, Entry)) {
         for block in &self.blocks {

@@ -92,6 +92,10 @@ impl Pages {
         if self.target == Target::Main && self.saved.is_some() {
             self.target = Target::Aside;
         }
+        // Going home to draw over everything is one more way to clear the screen.
+        if self.target == Target::Main && (row, col) == (0, 0) {
+            self.main.start_afresh();
+        }
         self.page().go_to(row, col);
     }
 

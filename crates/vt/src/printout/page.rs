@@ -159,9 +159,11 @@ impl Page {
         }
     }
 
+    /// It also returns, as it does in a terminal whose line settings are sane.
     pub fn line_feed(&mut self) {
         self.lines[self.line].skipped = false;
         if self.counts_rows {
+            self.carriage_return();
             return self.down(1);
         }
         self.line += 1;

@@ -1,0 +1,86 @@
+//! What is new on a session's screen, as the output of a result.
+
+use oriel_protocol::SessionId;
+use oriel_protocol::tools::MatchDetails;
+use oriel_screen::Size;
+use oriel_session::{Ending, Moment, Omission, Text, Waited};
+
+use super::excerpt::{Excerpt, Fitted, Source, shorten};
+use crate::blocking;
+use crate::state::Hosted;
+
+/// So few lines are fitted at once, and more off the async thread.
+pub(super) const FEW_LINES: u64 = 200;
+const MAX_MATCHED_BYTES: usize = 1000;
+
+/// A result's output, and what it lacks.
+pub(super) struct Output {
+    pub text: String,
+    /// Anything is cut or missing.
+    pub truncated: bool,
+    /// What is missing, apart from the cuts that the text marks.
+    pub missing: Vec<String>,
+}
+
+impl Output {
+    pub fn new(fitted: Fitted, missing: Vec<String>) -> Self {
+        Self { text: fitted.text, truncated: fitted.is_cut || !missing.is_empty(), missing }
+    }
+
+    /// What is new in `text` since a moment.
+    pub async fn since(session: SessionId, text: Text, since: Moment, budget: usize) -> Self {
+        let lines = text.lines_since(&since);
+        let is_quick = lines.end.saturating_sub(lines.start) < FEW_LINES;
+        let fit = move || {
+            let mut excerpt = Excerpt::new(budget);
+            excerpt.push_range(lines, Size::MAX.rows.into(), |excerpt, lines| {
+                text.each_new_line(&since, lines, |number, line| {
+                    // Under a full-screen program, the blank line at the hidden cursor is no news.
+                    if !line.is_empty() || !text.is_alternate() {
+                        excerpt.push(Some(number), without_rules(line));
+                    }
+                });
+            });
+            for row in text.new_rows(&since) {
+                excerpt.push(None, without_rules(row));
+            }
+            let missing = match text.lines_lost_since(&since) {
+                0 => Vec::new(),
+                count => vec![Omission::EarlierLines(count).to_string()],
+            };
+            Self::new(excerpt.finish(Source { session, command: None }), missing)
+        };
+        if is_quick { fit() } else { blocking(fit).await }
+    }
+
+    /// What was new to a wait.
+    pub async fn of_wait(session: SessionId, waited: &Waited, budget: usize) -> Self {
+        let mut output =
+            Self::since(session, waited.text.clone(), waited.since.clone(), budget).await;
+        output.missing.extend(unsearched(waited));
+        output
+    }
+}
+
+/// That the pattern may have been in lines that went by too fast, if that is so.
+pub(super) fn unsearched(waited: &Waited) -> Option<String> {
+    let count = waited.unsearched_lines;
+    (count > 0).then(|| format!("{count} lines left the history before they could be searched"))
+}
+
+/// The line that ended a wait, and what else is known of it.
+pub(super) fn match_of(hosted: &Hosted, waited: &Waited) -> (Option<String>, MatchDetails) {
+    let Ending::Matched(found) = &waited.ending else { return Default::default() };
+    let age = found.printed.map(|time| hosted.session.now().saturating_sub(time));
+    let details = MatchDetails {
+        line_age_ms: age.map(|age| age.as_millis() as u64),
+        newest_match: found.newest.as_ref().map(|line| shorten(line, MAX_MATCHED_BYTES)),
+    };
+    (Some(shorten(&found.line, MAX_MATCHED_BYTES)), details)
+}
+
+/// `text`, or a short stand-in if it is only a rule across the screen, which costs many tokens.
+fn without_rules(text: &str) -> &str {
+    let is_rule = text.chars().all(|c| matches!(c, '─' | '━' | '═' | '╌' | '┄'));
+    if is_rule { &text[..text.floor_char_boundary(9)] } else { text }
+}

@@ -1,0 +1,42 @@
+//! One program in one terminal. It needs no host, which is how `oriel record` uses it.
+//!
+//! The [`Model`] is all that is known of a session: its terminal, its shells, their commands and its
+//! status. It has no I/O, clock or thread. Timed [`Observation`]s go in and [`Event`]s come out, so a
+//! live terminal and a recording give the same answers, and it can be saved and restored.
+//!
+//! A [`Session`] is a model on a real pseudoterminal. Its own thread reads the terminal and feeds the
+//! model. Callers never hold the model: they [`send`](Session::send) input, [`run`](Session::run) a
+//! command and [`wait`](Session::wait). What a caller has been told is kept in its own [`Cursor`], so
+//! no caller changes another's answers.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `model` | The model, and how each observation changes it |
+//! | `status` | The rules that turn evidence into a status |
+//! | `text` | What is new since a [`Moment`], and what a command wrote |
+//! | `wait` | The conditions that end a wait, decided on the model alone |
+//! | `live` | The session, its thread, and everything that takes real time |
+//! | [`launch`] | A program's environment and its shell integration |
+//! | `programs` | All that Oriel knows about particular programs |
+
+pub mod launch;
+mod live;
+mod model;
+mod programs;
+mod status;
+#[cfg(test)]
+mod tests;
+mod text;
+mod wait;
+
+pub use live::{
+    AgentTurn, CommandResult, Listener, Options, Screen, Sent, Session, StartError, Startup, Tap,
+    Waited, blocking, exited, key_stroke,
+};
+pub use model::{
+    Command, CommandEnd, CommandId, Event, Model, ModelOptions, Note, Observation, Probe,
+    RestoreError, Source, Summary, Typist, exit_code_text, is_typing,
+};
+pub use status::Verdict;
+pub use text::{CommandOutput, Lines, Match, Moment, Omission, Printed, Text};
+pub use wait::{Cursor, Ending, Scope, Start, Wait};

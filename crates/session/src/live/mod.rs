@@ -1,0 +1,245 @@
+//! A model on a real pseudoterminal.
+//!
+//! The session's thread (`pump`) reads the terminal and feeds the model, which lies in the `state`
+//! behind one private lock. Each other module adds the methods for one thing that a caller can do.
+//! They hold the lock for microseconds, and leave whatever can block to a pool of threads.
+
+mod agent_turn;
+mod probing;
+mod pump;
+mod readers;
+mod replies;
+mod run;
+mod schedule;
+mod send;
+mod starting;
+mod state;
+mod waiting;
+mod watch;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use agent_turn::AgentTurn;
+use oriel_protocol::tools::Ended;
+use oriel_pty::{Launch, Pty, SpawnError, WindowSize};
+use oriel_replay::Entry;
+use oriel_screen::{Size, Snapshot};
+pub use readers::Screen;
+pub use run::CommandResult;
+pub use send::{Sent, exited, key_stroke};
+pub use starting::Startup;
+use tokio::sync::{Mutex, watch as channel};
+pub use waiting::Waited;
+
+use self::state::State;
+use crate::launch::{Plan, Shell};
+use crate::model::{Event, Model, ModelOptions, Note, Observation, Summary};
+use crate::programs::program_name;
+
+/// How long a caller waits for a process that has been killed. One that is stuck in the kernel
+/// cannot end.
+const LONGEST_DYING: Duration = Duration::from_secs(3);
+
+/// Takes each entry of a session's recording as it happens.
+pub type Tap = Box<dyn FnMut(Duration, Entry) + Send>;
+/// Takes a session's events. It is called with the session locked, so it must be quick.
+pub type Listener = Box<dyn FnMut(Duration, Event) + Send>;
+
+/// How a session is run.
+pub struct Options {
+    /// The model's options. The session fills in the machine's name and the owner.
+    pub model: ModelOptions,
+    /// Whether to answer the program's queries. Not if its output also reaches another terminal.
+    pub answer_queries: bool,
+    /// Who gets the recording's entries.
+    pub tap: Option<Tap>,
+    /// Who gets the events.
+    pub listener: Option<Listener>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { model: ModelOptions::default(), answer_queries: true, tap: None, listener: None }
+    }
+}
+
+/// Why a session did not start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// The program could not be run.
+    #[error(transparent)]
+    Spawn(#[from] SpawnError),
+    /// Its shell integration could not be set up.
+    #[error("cannot write the shell integration: {0}")]
+    Integration(#[from] std::io::Error),
+}
+
+/// A running or exited session.
+pub struct Session {
+    pty: Arc<Pty>,
+    began: Instant,
+    shell: Option<Shell>,
+    state: Mutex<State>,
+    /// Held while one agent's input is written, so that it is never mixed with another's. It is
+    /// taken before `state`.
+    agent_input: Mutex<()>,
+    summary: channel::Receiver<Summary>,
+    changes: channel::Receiver<()>,
+}
+
+impl Session {
+    /// Starts the program, and the thread that reads it until it ends. This blocks.
+    pub fn start(mut plan: Plan, mut options: Options) -> Result<Arc<Self>, StartError> {
+        let shell = plan.complete()?;
+        let Plan { argv, cwd, environment, size, owner, .. } = plan;
+        let program = program_name(&argv[0]);
+        let cell_pixels = options.model.terminal.cell_pixels;
+        let window = WindowSize { cols: size.cols, rows: size.rows, cell_pixels };
+        let launch = Launch { argv, cwd, env: environment.into_pairs(), size: window };
+        let pty = Arc::new(Pty::spawn(&launch)?);
+
+        options.model.host_name = oriel_pty::host_name();
+        options.model.owner = owner;
+        let model = Model::new(&program, launch.cwd.clone(), size, options.model.clone());
+        let mut state = State::new(model, pty.clone(), &launch, options);
+        if let Some(shell) = &shell {
+            let note = Note::Shell { key: shell.key.clone() };
+            state.model.observe(Duration::ZERO, Observation::Note(note));
+        }
+        state.publish();
+        let session = Arc::new(Self {
+            pty,
+            began: state.began,
+            shell,
+            summary: state.summary.subscribe(),
+            changes: state.changes.subscribe(),
+            state: Mutex::new(state),
+            agent_input: Mutex::default(),
+        });
+        let pumped = session.clone();
+        let thread = std::thread::Builder::new().name("session".into());
+        thread.spawn(move || pump::run(&pumped)).map_err(SpawnError::Exhausted)?;
+        Ok(session)
+    }
+
+    /// Runs quick work on the state.
+    async fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state.lock().await;
+        let value = work(&mut state);
+        state.publish();
+        value
+    }
+
+    /// Runs work on the state that can take long, on another thread.
+    async fn with_blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut State) -> T + Send + 'static,
+    ) -> T {
+        let session = self.clone();
+        blocking(move || {
+            let mut state = session.state.blocking_lock();
+            let value = work(&mut state);
+            state.publish();
+            value
+        })
+        .await
+    }
+
+    /// The latest summary. This never waits for the session.
+    pub fn summary(&self) -> Summary {
+        self.summary.borrow().clone()
+    }
+
+    /// The time since the session began, which is the time of its recording.
+    pub fn now(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    /// The child and its terminal.
+    pub fn pty(&self) -> &Arc<Pty> {
+        &self.pty
+    }
+
+    /// Whether the session's own process was started as an interactive shell.
+    pub fn is_shell(&self) -> bool {
+        self.shell.is_some()
+    }
+
+    /// Whether that shell was given our integration.
+    pub fn has_integration(&self) -> bool {
+        self.shell.as_ref().is_some_and(|shell| shell.key.is_some())
+    }
+
+    /// A receiver that is told whenever the screen or the status may have changed.
+    pub fn changes(&self) -> channel::Receiver<()> {
+        self.changes.clone()
+    }
+
+    /// Resizes the terminal.
+    pub async fn resize(self: &Arc<Self>, size: Size) {
+        if self.summary.borrow().size == size {
+            return;
+        }
+        self.with_blocking(move |state| {
+            if state.model.terminal().size() != size {
+                state.observe(Observation::Resize(size));
+            }
+        })
+        .await;
+    }
+
+    /// Changes the emulator's options.
+    pub async fn configure(&self, change: impl FnOnce(&mut oriel_vt::Options)) {
+        self.with(|state| state.model.configure(change)).await;
+    }
+
+    /// Sets how long a running job may be silent before it counts as stalled.
+    pub async fn set_stall(&self, stall: Duration) {
+        self.with(|state| state.model.set_stall(stall)).await;
+        self.pty.wake();
+    }
+
+    /// Forgets the history, the commands' output and the recording.
+    pub async fn clear_history(self: &Arc<Self>) {
+        self.with_blocking(|state| state.model.clear_history(state.now())).await;
+    }
+
+    /// Adds a marker to the recording.
+    pub async fn add_marker(&self, label: &str) {
+        self.with(|state| state.observe(Observation::Marker(label))).await;
+    }
+
+    /// Gives the tap no more entries. Returns the screen that those it was given lead to.
+    pub async fn close_tap(&self) -> Arc<Snapshot> {
+        self.with(|state| {
+            state.tap = None;
+            state.model.publish_update();
+            state.model.snapshot()
+        })
+        .await
+    }
+
+    /// Waits until the process has ended and its last output has been read.
+    pub async fn ended(&self) -> Ended {
+        let mut summary = self.summary.clone();
+        let ended = summary.wait_for(|summary| summary.ended().is_some()).await;
+        ended.ok().and_then(|summary| summary.ended()).unwrap_or_default()
+    }
+
+    /// Ends the process and every job in its terminal.
+    pub async fn terminate(&self) -> Ended {
+        let pty = self.pty.clone();
+        blocking(move || pty.terminate()).await;
+        tokio::time::timeout(LONGEST_DYING, self.ended()).await.unwrap_or_default()
+    }
+}
+
+/// Runs slow work off the async thread, so that no other caller waits for it. Once begun, the work
+/// runs to its end even if the future is dropped.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(value) => value,
+        Err(error) => std::panic::resume_unwind(error.into_panic()),
+    }
+}

@@ -1,0 +1,166 @@
+//! [`Session::wait`]: a `Waiter` on the live model, with its searches and the kernel's say.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_protocol::StatusReport;
+use oriel_pty::Background;
+use oriel_screen::Size;
+use tokio::time::Instant;
+
+use super::state::State;
+use super::watch::Watch;
+use super::{Session, blocking};
+use crate::model::CommandEnd;
+use crate::text::{Moment, Text};
+use crate::wait::{Cursor, Ending, Progress, Wait, Waiter};
+
+/// How often a wait asks whether the background jobs that keep it going still run.
+const BACKGROUND_CHECK: Duration = Duration::from_millis(100);
+/// The longest that a wait gives a flood to run dry.
+const LONGEST_CATCH_UP: Duration = Duration::from_millis(50);
+
+/// How a wait ended, and what the session was like then.
+pub struct Waited {
+    /// Why it ended.
+    pub ending: Ending,
+    /// The status. Its `exit_code` is also that of `command_end`.
+    pub status: StatusReport,
+    /// The end of a command that ended during the call, or that the reader had not been told of.
+    pub command_end: Option<CommandEnd>,
+    /// The command has ended, and the wait went on because of what it left running.
+    pub has_background: bool,
+    /// How many lines left the history before they could be searched.
+    pub unsearched_lines: u64,
+    /// The text.
+    pub text: Text,
+    /// From when text was new.
+    pub since: Moment,
+    /// The screen's revision.
+    pub revision: u64,
+    /// What the reader is told, for [`Cursor::advance`].
+    pub told: Cursor,
+}
+
+/// What the kernel last said of the processes that a command left.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Leftovers {
+    NotAsked,
+    RunningAt(Duration),
+    /// There are none, and what they printed has been read.
+    Gone,
+}
+
+impl Session {
+    /// Waits until one of the conditions is met, or until `deadline`. Dropping the future changes nothing.
+    pub async fn wait(self: &Arc<Self>, wait: Wait, cursor: &Cursor, deadline: Instant) -> Waited {
+        if !wait.statuses.is_empty() {
+            self.probe().await;
+        }
+        let mut watch = Watch::new(self);
+        let mut waiter =
+            watch.look(|state| Waiter::new(wait, cursor, &state.model, state.now())).await;
+        let mut leftovers = Leftovers::NotAsked;
+        let (ending, status) = loop {
+            let expired = Instant::now() >= deadline;
+            let (search, progress, status) = watch
+                .look(|state| {
+                    let now = state.now();
+                    let search = waiter.search(&mut state.model, now);
+                    let progress = waiter.progress(&mut state.model, now);
+                    (search, progress, state.model.summary().status.clone())
+                })
+                .await;
+            if let Some(search) = search
+                && let Some(found) = blocking(move || search.run()).await
+            {
+                break (Ending::Matched(Box::new(found)), status);
+            }
+            let look_again_at = match progress {
+                Progress::Ended(ending) => break (ending, status),
+                Progress::EndedUnless(ending, _) if leftovers == Leftovers::Gone => {
+                    break (ending, status);
+                }
+                Progress::EndedUnless(_, least) => {
+                    leftovers = self.check_leftovers(leftovers, least).await;
+                    let Leftovers::RunningAt(time) = leftovers else { continue };
+                    Some(time + BACKGROUND_CHECK)
+                }
+                Progress::Pending(time) => {
+                    leftovers = Leftovers::NotAsked;
+                    time
+                }
+            };
+            if expired {
+                break (Ending::Timeout, status);
+            }
+            watch.changed(look_again_at, deadline).await;
+        };
+        let has_background = matches!(leftovers, Leftovers::RunningAt(_));
+        watch
+            .look(|state| {
+                let command_end = waiter.command_end(&state.model).cloned();
+                let exit_code = command_end.as_ref().and_then(|end| end.exit_code);
+                let now = state.now();
+                Waited {
+                    told: told(&ending, command_end.as_ref()),
+                    ending,
+                    status: StatusReport { exit_code: status.exit_code.or(exit_code), ..status },
+                    command_end,
+                    has_background,
+                    unsearched_lines: waiter.unsearched_lines,
+                    text: state.model.text(),
+                    since: waiter.since,
+                    revision: state.model.revision(now),
+                }
+            })
+            .await
+    }
+
+    /// Waits until there has been no output for `length`, counting from now at the earliest.
+    pub async fn silence(self: &Arc<Self>, length: Duration, deadline: Instant) {
+        let wait = Wait { silence: Some(length), ..Wait::default() };
+        self.wait(wait, &Cursor::default(), deadline).await;
+    }
+
+    /// Waits until someone has given the terminal this size.
+    pub async fn resized_to(&self, size: Size, deadline: Instant) {
+        let has_size =
+            |state: &mut State| (state.model.summary().size == size).then_some(()).into();
+        Watch::new(self).until(deadline, has_size).await;
+    }
+
+    /// Asks whether at least `least` has been left running, unless that has only just been asked.
+    async fn check_leftovers(&self, before: Leftovers, least: Background) -> Leftovers {
+        let now = self.now();
+        if matches!(before, Leftovers::RunningAt(time) if now < time + BACKGROUND_CHECK) {
+            return before;
+        }
+        let epoch = self.with(|state| state.line_epoch).await;
+        let pty = self.pty.clone();
+        if blocking(move || pty.background_since(epoch)).await >= least {
+            return Leftovers::RunningAt(now);
+        }
+        self.catch_up().await;
+        Leftovers::Gone
+    }
+
+    /// Waits until the model has been given all that the program has written so far.
+    async fn catch_up(&self) {
+        self.with(|state| state.probing.catching_up = true).await;
+        self.pty.wake();
+        let deadline = Instant::now() + LONGEST_CATCH_UP;
+        let mut watch = Watch::new(self);
+        watch.until(deadline, |state| (!state.probing.catching_up).then_some(()).into()).await;
+    }
+}
+
+fn told(ending: &Ending, command_end: Option<&CommandEnd>) -> Cursor {
+    match (ending, command_end) {
+        (Ending::Matched(found), _) => {
+            Cursor { after_match: Some(found.after.clone()), ..Cursor::default() }
+        }
+        (Ending::Finished, Some(end)) => Cursor { commands_ended: end.order, ..Cursor::default() },
+        _ => Cursor::default(),
+    }
+}

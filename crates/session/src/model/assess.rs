@@ -1,0 +1,173 @@
+//! Keeping the status up to date, and telling of its changes.
+
+use std::time::Duration;
+
+use oriel_protocol::tools::{Ended, EventKind};
+use oriel_protocol::viewer::NoticeKind;
+use oriel_protocol::{Status, StatusReport, WaitKind};
+use oriel_pty::Facts;
+use oriel_replay::Entry;
+use oriel_screen::Progress;
+use oriel_screen::text::one_line;
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Model, Note, Observation, Phase, Probe, Source};
+use crate::status::{Evidence, ReportedState, Verdict};
+
+/// What has been concluded from the evidence so far.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Assessment {
+    #[serde(skip, default = "first_verdict")]
+    pub verdict: Verdict,
+    /// When the status or its kind last changed.
+    pub since: Duration,
+    /// The label of the latest status marker, while it holds.
+    label: Option<String>,
+    /// What OSC 9;4 last said.
+    pub progress: Option<Progress>,
+    /// The start of the silence that was last reported as a stall.
+    stalled: Option<Duration>,
+}
+
+fn first_verdict() -> Verdict {
+    Evidence::default().verdict(Duration::ZERO, Phase::Unmarked)
+}
+
+impl Default for Assessment {
+    fn default() -> Self {
+        let verdict = first_verdict();
+        Self { verdict, since: Duration::ZERO, label: None, progress: None, stalled: None }
+    }
+}
+
+impl Model {
+    /// The status at `now`, and why.
+    pub fn verdict(&self, now: Duration) -> Verdict {
+        self.known.evidence.verdict(now, self.phase())
+    }
+
+    /// Takes the kernel's facts, with the shape of the screen as it is. Only a change is recorded.
+    pub(crate) fn observe_facts(&mut self, time: Duration, facts: Facts) {
+        let alternate = self.snapshot().modes.alternate_screen;
+        let after_text = !self.cursor_row().before.is_empty();
+        let probe = Probe { facts, alternate, after_text };
+        if probe != *self.known.evidence.probe() {
+            self.observe(time, Observation::Note(Note::Probe(probe)));
+        }
+    }
+
+    pub(super) fn assess(&mut self, time: Duration) {
+        let verdict = self.verdict(time);
+        let before = std::mem::replace(&mut self.known.assessment.verdict, verdict);
+        let mut status = status_report(verdict, &self.known.evidence, self.known.ended);
+        let report = self.known.evidence.deciding_report();
+        let reported = report.is_some();
+        let progress = report.and_then(|report| report.progress).map(Progress::Normal);
+        let progress = progress.or(self.known.assessment.progress);
+        // The last probe may have seen a program that the prompt ran.
+        let at_own_prompt = self.is_integrated() && self.known.shells.depth() == 0;
+        if at_own_prompt && verdict.status == Status::Idle && !reported {
+            status.foreground = Some(self.known.program.clone());
+        }
+
+        let changed = (before.status, before.kind) != (verdict.status, verdict.kind);
+        self.mark_status(time, verdict, changed);
+        if changed {
+            self.known.assessment.since = time;
+            let event = EventKind::StatusChanged {
+                status: verdict.status,
+                confidence: verdict.confidence,
+                reason: status.reason.clone(),
+                input_kind: verdict.kind,
+            };
+            self.emit(time, Event::ForAgents(event));
+            self.notice_status(time, before.status);
+        }
+        let exited = verdict.status == Status::Exited;
+        self.summarize(time, |summary| {
+            if status.foreground.is_none() && !exited {
+                status.foreground = summary.status.foreground.take();
+            }
+            summary.status = status;
+            summary.reported = reported;
+            summary.progress = progress.filter(|_| !exited);
+        });
+    }
+
+    fn mark_status(&mut self, time: Duration, verdict: Verdict, changed: bool) {
+        if self.options.source != Source::ForeignRecording {
+            if changed {
+                self.record(time, Entry::Marker(&verdict.label()));
+            }
+            return;
+        }
+        let label = verdict.is_precise().then(|| verdict.label());
+        if let Some(text) = &label
+            && label != self.known.assessment.label
+        {
+            self.record(time, Entry::Marker(text));
+        }
+        self.known.assessment.label = label;
+    }
+
+    fn notice_status(&mut self, time: Duration, before: Status) {
+        let report = self.known.evidence.deciding_report();
+        let state = report.map(|report| report.state);
+        let (kind, what) = match (self.known.assessment.verdict.kind, state) {
+            (Some(WaitKind::Password), _) => (NoticeKind::Blocked, "asks for a password"),
+            (Some(WaitKind::Permission), _) => (NoticeKind::Blocked, "needs permission"),
+            (Some(_), Some(_)) => (NoticeKind::Blocked, "needs you"),
+            (None, Some(ReportedState::Done)) if before != Status::Idle => {
+                (NoticeKind::Finished, "is done")
+            }
+            (None, Some(ReportedState::Error)) => (NoticeKind::Finished, "failed"),
+            _ => return,
+        };
+        let app = report.and_then(|report| report.app.as_ref());
+        let program = app.unwrap_or(&self.known.evidence.probe().facts.foreground);
+        let title = one_line(&format!("{program} {what}"), 200);
+        let message = report.and_then(|report| report.msg.as_ref());
+        let body = one_line(message.unwrap_or(&self.known.summary.title), 1000);
+        self.emit(time, Event::Notice { kind, title, body });
+    }
+
+    /// Tells of a stall if one is due, and otherwise gives the time at which one would be.
+    pub(super) fn check_stall(&mut self, now: Duration) -> Option<Duration> {
+        let assessment = &mut self.known.assessment;
+        let silent_since = self.known.last_output.max(assessment.since);
+        if assessment.verdict.status != Status::Running || assessment.stalled == Some(silent_since)
+        {
+            return None;
+        }
+        let due = silent_since.saturating_add(self.options.stall);
+        if due > now {
+            return Some(due);
+        }
+        assessment.stalled = Some(silent_since);
+        let seconds = self.options.stall.as_secs_f64();
+        self.emit(now, Event::ForAgents(EventKind::Stalled { seconds }));
+        None
+    }
+
+    pub(crate) fn set_stall(&mut self, stall: Duration) {
+        self.options.stall = stall;
+    }
+}
+
+pub(super) fn status_report(
+    verdict: Verdict,
+    evidence: &Evidence,
+    ended: Option<Ended>,
+) -> StatusReport {
+    let Verdict { status, kind, confidence, reason } = verdict;
+    let Ended { exit_code, signal } = ended.unwrap_or_default();
+    let message = evidence.deciding_report().and_then(|report| report.msg.as_deref());
+    let reason = match (message, signal) {
+        (_, Some(signal)) => format!("the process was ended by {}", oriel_pty::signal_name(signal)),
+        (Some(message), _) => format!("{reason}: {:?}", one_line(message, 200)),
+        (None, None) => reason.into(),
+    };
+    let foreground = &evidence.probe().facts.foreground;
+    let foreground = (ended.is_none() && !foreground.is_empty()).then(|| one_line(foreground, 64));
+    StatusReport { status, confidence, reason, kind, foreground, exit_code, signal }
+}

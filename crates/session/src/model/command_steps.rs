@@ -1,0 +1,239 @@
+//! Following a shell from prompt to command and back, by its marks alone.
+
+use std::time::Duration;
+
+use oriel_protocol::tools::{Ended, EventKind};
+use oriel_protocol::viewer::NoticeKind;
+use oriel_replay::{Entry, marker};
+use oriel_screen::MarkKind;
+use oriel_screen::text::one_line;
+
+use super::commands::exit_code_text;
+use super::mark::Mark;
+use super::shells::Place;
+use super::{Command, CommandEnd, CommandId, Event, Model, Phase, Source, Typist};
+use crate::text::command_line;
+
+/// The most of a command's text that is kept.
+pub(super) const MAX_COMMAND_TEXT: usize = 2000;
+/// A command that takes this long may deserve a notification.
+const NOTICEABLE: Duration = Duration::from_secs(1);
+
+impl Model {
+    pub(super) fn mark(&mut self, time: Duration, mark: &Mark) {
+        if mark.asks_if_interrupted {
+            return self.answer_if_interrupted(mark);
+        }
+        // Any prompt ends the reports before it, even one of a shell that we do not know.
+        if matches!(mark.kind, MarkKind::Prompt | MarkKind::End) {
+            self.known.evidence.job_ended();
+        }
+        if let Some(depth) = self.known.shells.author_of(mark) {
+            self.leave_inner_shells(time, depth);
+            match mark.kind {
+                MarkKind::Prompt | MarkKind::Input => self.prompt_marked(time, mark),
+                MarkKind::Output => self.command_started(time, mark),
+                MarkKind::End => self.command_ended(time, mark),
+            }
+        }
+        self.assess(time);
+    }
+
+    /// A command that was given as a whole stops as a whole. The person's paste goes on, as bash has it.
+    fn answer_if_interrupted(&mut self, mark: &Mark) {
+        let shell = self.known.shells.innermost();
+        if shell.signed && mark.key == shell.key.as_deref() && mark.serial >= shell.serial {
+            let stops = self.open().is_some_and(|command| command.typist == Some(Typist::Agent))
+                && self.known.typing.interrupted;
+            self.replies.push(if stops { b'y' } else { b'n' });
+        }
+    }
+
+    /// The shells inside the one at `depth` have gone, and how their commands ended is not known.
+    pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize) {
+        while self.known.shells.depth() > depth {
+            self.close_command(time, None);
+            self.known.shells.leave();
+        }
+    }
+
+    fn here(&self) -> Place {
+        Place { position: self.terminal.cursor_position(), bookmark: self.recorder.bookmark() }
+    }
+
+    fn prompt_marked(&mut self, time: Duration, mark: &Mark) {
+        if self.is_new_prompt(mark) {
+            self.line_dealt_with(time, None);
+        }
+        let here = self.here();
+        let shell = self.known.shells.innermost_mut();
+        shell.serial = shell.serial.max(mark.serial);
+        if mark.kind == MarkKind::Prompt {
+            shell.prompt_start = Some(mark.at);
+        } else {
+            shell.line_start = Some(here);
+            shell.prompt_time = time;
+        }
+        shell.phase = match (mark.kind, shell.phase) {
+            // Line editors redraw their prompt while a line is being typed.
+            (_, Phase::Submitted) => Phase::Submitted,
+            (MarkKind::Input, _) | (_, Phase::Prompt) => Phase::Prompt,
+            _ => Phase::Prompting,
+        };
+        let is_drawn = mark.kind == MarkKind::Input && shell.phase == Phase::Prompt;
+        if let Some(cwd) = mark.cwd.as_deref().filter(|_| shell.signed) {
+            shell.tells_directory = true;
+            self.set_directory(time, cwd.into());
+        }
+        if is_drawn {
+            self.prompt_drawn();
+        }
+    }
+
+    /// Whether the shell has dealt with a line since its last prompt, rather than redrawn that one.
+    fn is_new_prompt(&self, mark: &Mark) -> bool {
+        let shell = self.known.shells.innermost();
+        match shell.phase {
+            Phase::Prompting => false,
+            Phase::Unmarked | Phase::Command => true,
+            Phase::Prompt | Phase::Submitted if mark.serial.is_some() => mark.serial > shell.serial,
+            // Marks without numbers leave only the place to go by.
+            Phase::Prompt | Phase::Submitted => {
+                let moved_on = |start: Place| mark.at.line > start.position.line;
+                mark.kind == MarkKind::Input && shell.line_start.is_some_and(moved_on)
+            }
+        }
+    }
+
+    /// Gives the line at the prompt its id, before the shell has started it.
+    pub(super) fn open_command(&mut self, time: Duration, typist: Option<Typist>) -> CommandId {
+        let id = self.known.commands.next_id();
+        let here = self.here();
+        let shell = self.known.shells.innermost_mut();
+        shell.command = Some(id);
+        self.known.commands.add(Command {
+            id,
+            text: String::new(),
+            end: None,
+            typist,
+            began: time,
+            size: self.terminal.size(),
+            typed: shell.line_start.unwrap_or(here),
+            start: None,
+        });
+        id
+    }
+
+    pub(super) fn line_submitted(&mut self, time: Duration) {
+        self.known.evidence.submitted(time);
+        let shell = self.known.shells.innermost_mut();
+        if shell.phase == Phase::Prompt {
+            shell.phase = Phase::Submitted;
+        }
+    }
+
+    fn command_started(&mut self, time: Duration, mark: &Mark) {
+        if self.phase() == Phase::Command {
+            return;
+        }
+        if self.open().is_some_and(Command::has_started) {
+            self.close_command(time, None);
+        }
+        let id = match self.open() {
+            Some(command) => command.id,
+            None => self.open_command(time, self.known.typing.last),
+        };
+        let here = self.here();
+        let shell = self.known.shells.innermost_mut();
+        shell.phase = Phase::Command;
+        shell.prompt_start = None;
+        let line_start = shell.line_start.take().unwrap_or(here);
+        self.known.evidence.command_started();
+        self.known.typing.interrupted = false;
+
+        let Some(command) = self.known.commands.get_mut(id) else { return };
+        command.began = time;
+        command.size = self.terminal.size();
+        command.start = Some(here);
+        // A theme may have redrawn a shorter prompt, with the command line higher up.
+        command.typed.position = command.typed.position.min(line_start.position);
+        if command.text.is_empty() {
+            let echo = || {
+                let clip = self.recorder.clip(line_start.bookmark, here.bookmark)?;
+                Some(command_line::echoed(&clip, command.size, line_start.position.col).into())
+            };
+            let text = mark.command_line.clone().or_else(echo).unwrap_or_default();
+            command.text = one_line(text.trim(), MAX_COMMAND_TEXT);
+        }
+        let label = format!("{}{}", marker::COMMAND, command.text);
+        self.record(time, Entry::Marker(&label));
+    }
+
+    fn command_ended(&mut self, time: Duration, mark: &Mark) {
+        let ran = self.phase() == Phase::Command;
+        self.line_dealt_with(time, mark.exit_code);
+        if ran && self.is_integrated() {
+            self.replies.clear();
+            if self.options.source == Source::Live {
+                let repair = self.terminal.repair();
+                self.feed(time, &repair);
+            }
+        }
+    }
+
+    /// The shell has run its line, refused it or found it empty, and is about to prompt again.
+    fn line_dealt_with(&mut self, time: Duration, exit_code: Option<i32>) {
+        let refused = self.open().is_some_and(|command| !command.has_started());
+        self.close_command(time, exit_code);
+        if refused {
+            self.known.typing.line_refused();
+        } else {
+            self.known.typing.line_taken();
+        }
+        let shell = self.known.shells.innermost_mut();
+        shell.phase = Phase::Prompting;
+        shell.prompt_start = None;
+        shell.line_start = None;
+    }
+
+    /// The session's own shell has ended, as `exit 3` makes it. Its code is its command's.
+    pub(super) fn shell_exited(&mut self, time: Duration, ended: Ended) {
+        self.leave_inner_shells(time, 0);
+        self.end_command(ended.shell_code());
+        self.known.shells.innermost_mut().line_start = None;
+    }
+
+    /// Ends the innermost shell's command, if it has one, and tells of it.
+    fn close_command(&mut self, time: Duration, exit_code: Option<i32>) {
+        let Some(command) = self.end_command(exit_code) else { return };
+        let exit_code = command.exit_code();
+        let code = exit_code_text(exit_code);
+        self.record(time, Entry::Marker(&format!("{}{code}", marker::EXIT)));
+        let took = time.saturating_sub(command.began);
+        let seconds = took.as_millis() as f64 / 1e3;
+        let finished = EventKind::CommandFinished { command_id: command.id.0, exit_code, seconds };
+        self.emit(time, Event::ForAgents(finished));
+        if took >= NOTICEABLE {
+            let kind = NoticeKind::Command(seconds);
+            let title = format!("Finished with exit code {code}");
+            self.emit(time, Event::Notice { kind, title, body: one_line(&command.text, 200) });
+        }
+    }
+
+    fn end_command(&mut self, mut exit_code: Option<i32>) -> Option<Command> {
+        let place = self.here();
+        let id = self.known.shells.innermost_mut().command.take()?;
+        let order = self.known.commands.count_end();
+        let command = self.known.commands.get_mut(id)?;
+        let mut complaint = Vec::new();
+        if !command.has_started() {
+            if let Some(clip) = self.recorder.clip(command.typed.bookmark, place.bookmark) {
+                complaint = command_line::complaint(&clip, command);
+            }
+            // With no complaint the line was a comment, and the code is an earlier command's.
+            exit_code = exit_code.filter(|code| !complaint.is_empty() && *code != 0);
+        }
+        command.end = Some(CommandEnd { exit_code, place, complaint, order, came_to_rest: false });
+        Some(command.clone())
+    }
+}

@@ -1,0 +1,63 @@
+//! What comes out of the model.
+
+use std::path::PathBuf;
+
+use oriel_protocol::tools::{Ended, EventKind};
+use oriel_protocol::viewer::{ClipboardKind, NoticeKind};
+use oriel_protocol::{Status, StatusReport};
+use oriel_screen::{Progress, Size};
+use serde::{Deserialize, Serialize};
+
+/// What a session tells its owner.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// Something that `wait_for_events` tells agents of.
+    ForAgents(EventKind),
+    /// Something that the person may want to hear of.
+    Notice {
+        /// What happened.
+        kind: NoticeKind,
+        /// A heading, in plain text.
+        title: String,
+        /// The detail, in plain text.
+        body: String,
+    },
+    /// The [`Summary`] has changed, by more than a turn of the title's spinner.
+    SummaryChanged,
+    /// The session's directory has changed.
+    DirectoryChanged,
+    /// The program set a clipboard.
+    SetClipboard {
+        /// Which one.
+        kind: ClipboardKind,
+        /// Its new content.
+        text: String,
+    },
+    /// The program asks for a clipboard's content.
+    ReadClipboard(ClipboardKind),
+}
+
+/// What lists show of a session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The status.
+    pub status: StatusReport,
+    /// Whether that is the program's own report.
+    pub reported: bool,
+    /// The program's title.
+    pub title: String,
+    /// The current directory.
+    pub cwd: PathBuf,
+    /// The size.
+    pub size: Size,
+    /// The progress that the program reports.
+    pub progress: Option<Progress>,
+}
+
+impl Summary {
+    /// How the process ended, if it has.
+    pub fn ended(&self) -> Option<Ended> {
+        let StatusReport { status, exit_code, signal, .. } = self.status;
+        (status == Status::Exited).then_some(Ended { exit_code, signal })
+    }
+}

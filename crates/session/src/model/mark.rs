@@ -1,0 +1,40 @@
+//! Reading a shell mark (OSC 133), with what our integration adds to it.
+
+use std::borrow::Cow;
+
+use oriel_screen::{MarkKind, Position};
+use percent_encoding::percent_decode_str;
+
+#[derive(Debug)]
+pub struct Mark<'a> {
+    pub kind: MarkKind,
+    /// Where the primary screen's cursor was.
+    pub at: Position,
+    pub exit_code: Option<i32>,
+    /// What our integration signs its marks with.
+    pub key: Option<&'a str>,
+    /// The number of the prompt that it belongs to. A prompt that is only redrawn keeps its number.
+    pub serial: Option<u64>,
+    pub command_line: Option<Cow<'a, str>>,
+    pub cwd: Option<Cow<'a, str>>,
+    /// The shell asks whether Ctrl+C has been pressed during its command.
+    pub asks_if_interrupted: bool,
+}
+
+impl<'a> Mark<'a> {
+    /// `params` is everything after `133;X;`.
+    pub fn parse(kind: MarkKind, at: Position, params: &'a str) -> Self {
+        let value = |name: &str| params.split(';').find_map(|param| param.strip_prefix(name));
+        let decoded = |name| value(name).map(|text| percent_decode_str(text).decode_utf8_lossy());
+        Self {
+            kind,
+            at,
+            exit_code: params.split(';').next().and_then(|code| code.parse().ok()),
+            key: value("oriel="),
+            serial: value("n=").and_then(|serial| serial.parse().ok()),
+            command_line: decoded("cmdline_url="),
+            cwd: decoded("cwd_url="),
+            asks_if_interrupted: value("interrupted=") == Some("?"),
+        }
+    }
+}

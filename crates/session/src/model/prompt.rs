@@ -1,0 +1,166 @@
+//! Whether a prompt is empty, so that what is typed there runs as it was given.
+
+use std::time::Duration;
+
+use oriel_protocol::Status;
+use oriel_protocol::tools::suggestion;
+use oriel_pty::Blocked;
+use oriel_screen::{Attrs, Cell};
+use serde::{Deserialize, Serialize};
+
+use super::{Model, Phase, Typist};
+
+/// Where the kernel does not say what a job waits for, this much silence has to do.
+const PRESUMED_WAITING: Duration = Duration::from_millis(20);
+
+/// Whether a command line can be typed now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Readiness {
+    /// A shell with our integration is at an empty prompt.
+    Ready,
+    /// Such a shell is starting, or is about to prompt.
+    PromptComing,
+    /// It is at its prompt, and may have input that it has not shown yet.
+    Unsettled,
+    /// Its command line holds a reply that a program asked for and never read.
+    StrayReply,
+    /// Its command line holds something that was typed.
+    Draft,
+    /// Anything else has the terminal.
+    NoPrompt,
+}
+
+/// The text on either side of the cursor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct CursorRow {
+    /// Without outer blanks.
+    pub before: String,
+    /// The word that the cursor stands on, unless it is only a suggestion.
+    under: String,
+}
+
+impl Model {
+    pub(crate) fn readiness(&mut self) -> Readiness {
+        let has_key = self.known.shells.innermost().key.is_some();
+        let status = self.known.assessment.verdict.status;
+        match self.phase() {
+            _ if status == Status::Exited => Readiness::NoPrompt,
+            Phase::Unmarked if has_key && status == Status::Running => Readiness::PromptComing,
+            _ if !self.is_integrated() => Readiness::NoPrompt,
+            Phase::Prompting => Readiness::PromptComing,
+            Phase::Unmarked | Phase::Submitted | Phase::Command => Readiness::NoPrompt,
+            Phase::Prompt if !self.known.typing.is_settled() => Readiness::Unsettled,
+            Phase::Prompt if self.known.typing.stray_reply => Readiness::StrayReply,
+            Phase::Prompt if self.has_draft() => Readiness::Draft,
+            Phase::Prompt => Readiness::Ready,
+        }
+    }
+
+    /// Nothing is in flight. If the job is waiting too, it has dealt with all that it was sent.
+    pub(super) fn drained(&mut self, time: Duration) {
+        let evidence = &self.known.evidence;
+        let last_activity = self.known.typing.last_time.unwrap_or_default().max(self.last_output());
+        let is_waiting = match evidence.probe().facts.blocked {
+            Blocked::Reading | Blocked::Polling => true,
+            Blocked::Unknown => time >= last_activity + PRESUMED_WAITING,
+            Blocked::Elsewhere => evidence.is_asking(self.phase()),
+        };
+        if !is_waiting {
+            return;
+        }
+        if !self.is_drained() {
+            self.changes += 1;
+        }
+        self.known.typing.drained = Some(time);
+        if self.phase() == Phase::Prompt {
+            self.settle_prompt();
+        }
+    }
+
+    /// The command line now shows all that the shell has been sent.
+    fn settle_prompt(&mut self) {
+        let has_draft = self.has_draft();
+        let has_text = self.line_has_text();
+        let typing = &mut self.known.typing;
+        if !typing.is_settled() {
+            self.changes += 1;
+        }
+        if typing.unread_reply {
+            let bell = std::mem::take(&mut typing.bell);
+            typing.stray_reply = !has_draft && (has_text || bell);
+        }
+        typing.may_have_draft = has_draft;
+        typing.at_prompt = has_draft;
+        typing.mid_line &= has_draft;
+        typing.unread_typing = false;
+        typing.unread_reply = false;
+        self.changes += u64::from(self.known.commands.shell_at_rest());
+    }
+
+    /// Whether the job has been seen waiting since the latest input and output.
+    pub(crate) fn is_drained(&self) -> bool {
+        let typing = &self.known.typing;
+        typing.drained >= typing.last_time.max(Some(self.last_output()))
+    }
+
+    /// Whether the kernel has yet to confirm that the job has dealt with its input.
+    pub(crate) fn awaits_drain(&self) -> bool {
+        !self.is_drained() || self.phase() == Phase::Prompt && !self.known.typing.is_settled()
+    }
+
+    /// Whether someone has typed part of a line that has not been submitted.
+    pub(crate) fn has_draft(&mut self) -> bool {
+        self.known.typing.may_have_draft && self.line_has_text()
+    }
+
+    /// Whether the command line, or a coding agent's input box, seems to hold text.
+    fn line_has_text(&mut self) -> bool {
+        let row = self.cursor_row();
+        let cursor = self.terminal.cursor_position();
+        let typing = &self.known.typing;
+        let Some(start) = self.line_start() else {
+            // On the empty second row of a draft, all that shows is that the prompt is missing.
+            let person_is_mid_line = typing.mid_line
+                && typing.last == Some(Typist::Person)
+                && typing.agent_prompt.is_some();
+            let has_text = typing.agent_prompt.as_ref() != Some(&row.before)
+                && (person_is_mid_line || row.before.contains(char::is_alphanumeric));
+            return has_text || !row.under.is_empty();
+        };
+        let empty = typing.empty_prompt.as_ref();
+        // The prompt may have been redrawn elsewhere without a mark, or drawn over old text.
+        let is_redrawn =
+            cursor.col == start.col && empty.is_some_and(|empty| empty.before == row.before);
+        let is_on_old_text = empty.is_some_and(|empty| empty.under == row.under);
+        cursor != start && !is_redrawn || !row.under.is_empty() && !is_on_old_text
+    }
+
+    /// The shell has drawn its prompt. If it has input still to show, this is the last look without it.
+    pub(super) fn prompt_drawn(&mut self) {
+        if self.known.typing.is_settled() {
+            self.known.commands.shell_at_rest();
+        } else if self.known.typing.empty_prompt.is_none() {
+            self.known.typing.empty_prompt = Some(self.cursor_row());
+        }
+    }
+
+    /// A coding agent has taken the prompt that was typed.
+    pub(crate) fn agent_took_prompt(&mut self) {
+        self.known.typing.unread_typing = false;
+        self.known.typing.line_taken();
+    }
+
+    pub(super) fn cursor_row(&mut self) -> CursorRow {
+        let snapshot = self.snapshot();
+        let row = &snapshot.rows[usize::from(snapshot.cursor.row)];
+        let col = u32::from(snapshot.cursor.col);
+        let is_typed =
+            |cell: &Cell| cell.text != " " && !cell.span.style.attrs.contains(Attrs::DIM);
+        let mut under = String::new();
+        if suggestion(&snapshot).is_none() {
+            let word = row.cells().skip_while(|cell| cell.col < col).take_while(is_typed);
+            under.extend(word.map(|cell| cell.text));
+        }
+        CursorRow { before: row.text()[..row.offset_of(col)].trim().to_owned(), under }
+    }
+}

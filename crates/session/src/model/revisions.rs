@@ -1,0 +1,99 @@
+//! Revisions: numbers for the screens that have been read.
+//!
+//! A snapshot is taken only when someone reads, so a flood that nobody watches costs none, and a
+//! revision grows only if the screen really differs.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use oriel_screen::{Size, Snapshot};
+use oriel_vt::Terminal;
+
+use crate::text::Moment;
+
+/// How many of the revisions that agents were told are remembered, and how many with their screen.
+const REMEMBERED: usize = 1024;
+const REMEMBERED_WHOLE: usize = 16;
+
+struct Told {
+    revision: u64,
+    moment: Moment,
+}
+
+pub(super) struct Revisions {
+    revision: u64,
+    snapshot: Arc<Snapshot>,
+    stale: bool,
+    /// The revision at which each row last changed.
+    row_changes: Vec<u64>,
+    told: VecDeque<Told>,
+}
+
+impl Revisions {
+    /// The first screen that is read gets the revision after `last`.
+    pub fn new(size: Size, last: u64) -> Self {
+        Self {
+            revision: last,
+            snapshot: Arc::new(Snapshot::blank(size)),
+            stale: true,
+            row_changes: Vec::new(),
+            told: VecDeque::new(),
+        }
+    }
+
+    /// The terminal may have changed.
+    pub fn touch(&mut self) {
+        self.stale = true;
+    }
+
+    /// The revision of the latest [`Revisions::snapshot`].
+    pub fn number(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn snapshot(&mut self, terminal: &mut Terminal) -> Arc<Snapshot> {
+        if std::mem::take(&mut self.stale) {
+            let new = terminal.snapshot();
+            let old = &self.snapshot;
+            let next = self.revision + 1;
+            self.row_changes.resize(new.rows.len(), next);
+            let mut changed = (new.size, new.cursor, new.top) != (old.size, old.cursor, old.top)
+                || new.colors != old.colors
+                || new.modes.reverse_video != old.modes.reverse_video;
+            for (index, row) in new.rows.iter().enumerate() {
+                if old.rows.get(index) != Some(row) {
+                    self.row_changes[index] = next;
+                    changed = true;
+                }
+            }
+            self.revision += u64::from(changed);
+            self.snapshot = Arc::new(new);
+        }
+        self.snapshot.clone()
+    }
+
+    /// The rows that have changed after `revision`.
+    pub fn rows_changed_after(&self, revision: u64) -> Vec<u16> {
+        (0..).zip(&self.row_changes).filter(|(_, at)| **at > revision).map(|(row, _)| row).collect()
+    }
+
+    /// An agent is told the current revision, and may pass it back as `since`.
+    pub fn remember(&mut self, moment: Moment) {
+        if self.told.back().is_some_and(|told| told.revision == self.revision) {
+            return;
+        }
+        self.told.push_back(Told { revision: self.revision, moment });
+        if let Some(older) = self.told.len().checked_sub(REMEMBERED_WHOLE + 1) {
+            self.told[older].moment.forget_screens();
+        }
+        if self.told.len() > REMEMBERED {
+            self.told.pop_front();
+        }
+    }
+
+    /// The moment of `revision`, or the nearest remembered one before it.
+    pub fn recall(&self, revision: u64) -> Moment {
+        let earlier = self.told.iter().rfind(|told| told.revision <= revision);
+        earlier.map(|told| told.moment.clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,124 @@
+//! The shells in a session, one inside the other, and which of them a mark is from.
+
+use std::time::Duration;
+
+use oriel_replay::Bookmark;
+use oriel_screen::{MarkKind, Position};
+use serde::{Deserialize, Serialize};
+
+use super::CommandId;
+use super::mark::Mark;
+
+/// Where a shell is, by its marks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    /// It has made no mark.
+    #[default]
+    Unmarked,
+    /// It is between a command and its next prompt, or drawing that prompt.
+    Prompting,
+    /// It waits for a command line.
+    Prompt,
+    /// An agent has ended a line at the prompt, and no command has started yet.
+    Submitted,
+    /// A command runs.
+    Command,
+}
+
+/// One place in a session, both on the primary screen and in the recording.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub position: Position,
+    pub bookmark: Bookmark,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Shell {
+    pub key: Option<String>,
+    /// Our integration has been heard from. From then on, unsigned marks are only output.
+    pub signed: bool,
+    /// The number of its latest prompt.
+    pub serial: Option<u64>,
+    pub phase: Phase,
+    /// Where its prompt starts, until a command does.
+    pub prompt_start: Option<Position>,
+    /// Where its command line starts, until a command does.
+    pub line_start: Option<Place>,
+    /// Its command that has not ended.
+    pub command: Option<CommandId>,
+    /// Its marks tell its directory.
+    pub tells_directory: bool,
+    /// When it last marked the end of a prompt.
+    pub prompt_time: Duration,
+    /// The last line that it was given went as a bracketed paste.
+    pub has_pasted: bool,
+}
+
+impl Shell {
+    pub fn new(key: Option<String>) -> Self {
+        Self { key, ..Self::default() }
+    }
+
+    /// Whether a mark that bears this shell's key can be its own, and is not something printed.
+    fn may_have_made(&self, mark: &Mark) -> bool {
+        let is_stale = mark.serial.is_some() && mark.serial < self.serial;
+        // A running command may print the prompt's variables, or be a shell that has inherited them.
+        let is_inside_command = self.phase == Phase::Command && mark.kind != MarkKind::End;
+        !is_stale && !is_inside_command
+    }
+}
+
+/// The outermost comes first. There is always one, even if the program is no shell.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Shells(Vec<Shell>);
+
+impl Default for Shells {
+    fn default() -> Self {
+        Self(vec![Shell::default()])
+    }
+}
+
+impl Shells {
+    pub fn innermost(&self) -> &Shell {
+        self.0.last().expect("there is always one")
+    }
+
+    pub fn innermost_mut(&mut self) -> &mut Shell {
+        self.0.last_mut().expect("there is always one")
+    }
+
+    /// How many shells lie outside the innermost.
+    pub fn depth(&self) -> usize {
+        self.0.len() - 1
+    }
+
+    pub fn enter(&mut self, shell: Shell) {
+        self.0.push(shell);
+    }
+
+    pub fn leave(&mut self) {
+        if self.depth() > 0 {
+            self.0.pop();
+        }
+    }
+
+    /// The innermost shell has become another. The command that did it has not ended.
+    pub fn replace(&mut self, shell: Shell) {
+        let old = self.innermost_mut();
+        *old = Shell { command: old.command, ..shell };
+    }
+
+    /// The depth of the shell that made `mark`, if any did.
+    pub fn author_of(&mut self, mark: &Mark) -> Option<usize> {
+        let signs = |shell: &Shell| mark.key.is_some() && shell.key.as_deref() == mark.key;
+        let Some(depth) = self.0.iter().position(signs) else {
+            return (!self.0.iter().any(|shell| shell.signed)).then_some(self.depth());
+        };
+        let shell = &mut self.0[depth];
+        if shell.signed && !shell.may_have_made(mark) {
+            return None;
+        }
+        shell.signed = true;
+        Some(depth)
+    }
+}

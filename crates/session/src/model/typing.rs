@@ -1,0 +1,174 @@
+//! What is remembered of input: when it came, from whom, and whether the shell may still hold some.
+
+use std::time::Duration;
+
+use oriel_protocol::Status;
+use oriel_screen::text::one_line;
+use oriel_screen::{Input, Key, Mods};
+use serde::{Deserialize, Serialize};
+
+use super::command_steps::MAX_COMMAND_TEXT;
+use super::prompt::CursorRow;
+use super::{Model, Note, Phase, Typist, is_release};
+use crate::text::{Moment, TypedLines};
+
+const CTRL_C: u8 = 0x03;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Typing {
+    /// The moment of the latest input.
+    pub since: Moment,
+    /// Who gave it.
+    pub last: Option<Typist>,
+    /// When its last piece was written.
+    pub last_time: Option<Duration>,
+    pub person_time: Option<Duration>,
+    /// When the job was last seen waiting with nothing left to read, either way.
+    pub drained: Option<Duration>,
+    /// The moment of the latest prompt to a coding agent.
+    pub agent_turn: Option<Moment>,
+    /// Since this line, only agents have typed. What is cleared from here on is no secret from them.
+    pub agents_alone_from: Option<u64>,
+    /// The latest input left a line unfinished.
+    pub mid_line: bool,
+    /// Someone has typed since the shell or the agent last took a line, so there may be a draft.
+    pub may_have_draft: bool,
+    /// Some of it was typed at the shell's prompt, so what follows the prompt is its echo.
+    pub at_prompt: bool,
+    /// The shell may yet read typing that it has not shown.
+    pub unread_typing: bool,
+    /// The shell may yet read a reply that was meant for a program.
+    pub unread_reply: bool,
+    /// It did read one, which now stands in its command line.
+    pub stray_reply: bool,
+    /// Ctrl+C has been pressed since the latest command started.
+    pub interrupted: bool,
+    /// The bell has rung since the last line was taken, as it does for a key that means nothing.
+    pub bell: bool,
+    /// The cursor's row at the shell's prompt, before anything typed was shown.
+    pub empty_prompt: Option<CursorRow>,
+    /// What stood before the cursor in a coding agent's input box before anyone typed.
+    pub agent_prompt: Option<String>,
+    #[serde(skip)]
+    pub typed_lines: TypedLines,
+}
+
+impl Typing {
+    /// Whether the shell is known to have shown all that was written to it.
+    pub fn is_settled(&self) -> bool {
+        !self.unread_typing && !self.unread_reply
+    }
+
+    /// The shell or the coding agent has taken a line. What was typed ahead is still a draft.
+    pub fn line_taken(&mut self) {
+        self.may_have_draft = self.mid_line || self.unread_typing;
+        self.at_prompt = false;
+        self.empty_prompt = None;
+        self.stray_reply = false;
+        self.bell = false;
+    }
+
+    /// The shell has refused a line. Fish then leaves it at the prompt.
+    pub fn line_refused(&mut self) {
+        self.unread_typing = true;
+        self.line_taken();
+    }
+
+    pub fn reply_written(&mut self) {
+        self.unread_reply = true;
+    }
+
+    pub fn bell_rang(&mut self) {
+        self.bell = true;
+    }
+}
+
+impl Model {
+    /// One call's input begins. Its echo cannot have been read yet.
+    pub(super) fn begin_input(&mut self, time: Duration, typist: Typist) {
+        let moment = self.moment(time);
+        let typing = &mut self.known.typing;
+        match typist {
+            Typist::Person => typing.agents_alone_from = None,
+            Typist::Agent => _ = typing.agents_alone_from.get_or_insert(moment.first_line()),
+        }
+        typing.since = moment;
+        self.known.line_times.cut();
+    }
+
+    pub(super) fn typed(&mut self, time: Duration, typist: Typist, inputs: &[Input], bytes: &[u8]) {
+        let interrupts = bytes.last() == Some(&CTRL_C);
+        let ends_line = interrupts || ends_with_enter(inputs, bytes);
+        let text: String = inputs.iter().filter_map(text_of).collect();
+        self.remember_typing(time, typist, &text, ends_line);
+        self.known.typing.unread_typing = true;
+        self.known.typing.interrupted |= interrupts;
+        // Ctrl+C at a prompt drops the line.
+        let submits = ends_line && !(interrupts && self.phase() == Phase::Prompt);
+        let answers = self.known.assessment.verdict.status == Status::AwaitingInput;
+        if typist == Typist::Agent && (submits || answers) {
+            self.note(time, Note::Submitted);
+        }
+    }
+
+    pub(super) fn command_line_typed(&mut self, time: Duration, line: &str) {
+        self.begin_input(time, Typist::Agent);
+        self.remember_typing(time, Typist::Agent, line, true);
+        self.note(time, Note::Command);
+        let shell = self.known.shells.innermost_mut();
+        shell.has_pasted = self.terminal.modes().bracketed_paste;
+        let id = shell.command;
+        if let Some(command) = id.and_then(|id| self.known.commands.get_mut(id)) {
+            command.text = one_line(line.trim(), MAX_COMMAND_TEXT);
+        }
+    }
+
+    fn remember_typing(&mut self, time: Duration, typist: Typist, text: &str, ends_line: bool) {
+        let cursor = self.terminal.cursor_position();
+        let line_start = self.line_start();
+        let status = self.known.assessment.verdict.status;
+        if !self.known.typing.at_prompt && line_start == Some(cursor) {
+            self.known.typing.empty_prompt = Some(self.cursor_row());
+        }
+        let agent_is_idle = self.reports() && status == Status::Idle;
+        if agent_is_idle && self.known.typing.agent_prompt.is_none() {
+            self.known.typing.agent_prompt = Some(self.cursor_row().before);
+        }
+        // With nothing reading yet, the terminal echoes it first and a line editor again later.
+        let is_ahead = status == Status::Running || self.phase() == Phase::Prompting;
+        let facts = &self.known.evidence.probe().facts;
+        let typing = &mut self.known.typing;
+        if !typing.mid_line {
+            typing.typed_lines.end_line();
+        }
+        if typist == Typist::Person {
+            typing.person_time = Some(time);
+        } else if status == Status::AwaitingInput && facts.canonical && !facts.echo {
+            // A password is not echoed, and must not be kept.
+            typing.typed_lines.end_line();
+        } else {
+            typing.typed_lines.remember(text, cursor.line, is_ahead);
+        }
+        typing.last = Some(typist);
+        typing.last_time = Some(time);
+        typing.may_have_draft = true;
+        typing.stray_reply = false;
+        typing.mid_line = !ends_line;
+        typing.at_prompt |= line_start.is_some();
+    }
+}
+
+/// Whether the input ends a line, however Enter is encoded.
+pub(crate) fn ends_with_enter(inputs: &[Input], bytes: &[u8]) -> bool {
+    let last = inputs.iter().rfind(|input| !is_release(input));
+    matches!(last, Some(Input::Key(key)) if key.key == Key::Enter && key.mods.is_empty())
+        || matches!(bytes.last(), Some(b'\r' | b'\n'))
+}
+
+fn text_of(input: &Input) -> Option<&str> {
+    match input {
+        Input::Text(text) | Input::Paste(text) => Some(text),
+        Input::Key(key) if (key.mods - Mods::SHIFT).is_empty() => key.text.as_deref(),
+        _ => None,
+    }
+}

@@ -1,0 +1,66 @@
+//! All that Oriel knows about particular programs. Everything else goes by what any program can show.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+const SHELLS: &[&str] = &[
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "dash",
+    "ash",
+    "ksh",
+    "mksh",
+    "csh",
+    "tcsh",
+    "nu",
+    "pwsh",
+    "powershell",
+    "cmd",
+];
+
+/// Programs behind which there is a shell on another machine.
+const REMOTE_LOGINS: &[&str] = &["ssh", "mosh", "mosh-client", "telnet", "et"];
+
+/// Coding agents. They may be slow to start, and older ones do not report their state.
+const AGENTS: &[&str] =
+    &["claude", "codex", "gemini", "oriel", "opencode", "aider", "cursor-agent", "amp", "droid"];
+
+/// A program's name, without its directory or `.exe`.
+pub fn program_name(program: &OsStr) -> String {
+    let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
+    name.trim_end_matches(".exe").to_owned()
+}
+
+pub fn is_shell(name: &str) -> bool {
+    SHELLS.contains(&name.trim_start_matches('-').trim_end_matches(".exe"))
+}
+
+pub fn is_remote_login(name: &str) -> bool {
+    REMOTE_LOGINS.contains(&name)
+}
+
+pub fn is_coding_agent(name: &str) -> bool {
+    AGENTS.contains(&name)
+}
+
+/// Whether the program lends the terminal to a server, which reads it in the program's place.
+pub fn lends_terminal(name: &str) -> bool {
+    name == "tmux"
+}
+
+/// Whether the shell drops the tabs from a pasted command line.
+pub fn drops_pasted_tabs(shell: &str) -> bool {
+    shell == "fish"
+}
+
+/// Whether a character is one of those that agents spin at the start of their titles.
+pub fn is_spinner(character: char) -> bool {
+    matches!(character, '◐'..='◓' | '\u{2801}'..='\u{28ff}')
+}
+
+/// Whether a title is the one with which Codex calls for the person.
+pub fn calls_for_attention(title: &str) -> bool {
+    title.contains("] Action Required")
+}

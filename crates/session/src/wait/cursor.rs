@@ -1,0 +1,35 @@
+//! What one reader has been told of one session.
+
+use crate::text::{Moment, OutputCursor};
+
+/// One reader's place in one session. The reader keeps it, so readers never affect each other.
+#[derive(Clone, Default)]
+pub struct Cursor {
+    /// Just after the line that last ended one of its waits.
+    pub(crate) after_match: Option<Moment>,
+    /// It has been told of the end of this many commands.
+    pub(crate) commands_ended: u64,
+    /// How far it has been given a command's output.
+    pub(crate) output: Option<OutputCursor>,
+    /// When it was last given that output, unless a match ended that call.
+    pub(crate) output_moment: Option<Moment>,
+    /// How far it has been given a coding agent's turn.
+    pub(crate) turn: Option<Moment>,
+}
+
+impl Cursor {
+    /// Adds what a call has told the reader. That call's result holds it, as a cursor of its own.
+    pub fn advance(&mut self, told: &Self) {
+        if told.after_match.is_some() {
+            self.after_match.clone_from(&told.after_match);
+        }
+        self.commands_ended = self.commands_ended.max(told.commands_ended);
+        if told.output.is_some() {
+            self.output.clone_from(&told.output);
+            self.output_moment.clone_from(&told.output_moment);
+        }
+        if told.turn.is_some() {
+            self.turn.clone_from(&told.turn);
+        }
+    }
+}

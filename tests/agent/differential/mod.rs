@@ -1,0 +1,148 @@
+//! Random commands in bash, zsh and fish, among disturbances, compared with their known truth.
+//!
+//! `ORIEL_SEEDS=FIRST..END` runs other seeds, or many more. Each seed is one session of 50 commands.
+
+mod commands;
+mod prompts;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use fastrand::Rng;
+use oriel_test_support::{Instance, McpClient, Value, json};
+
+use self::commands::Case;
+use crate::shells;
+
+const COMMANDS_PER_SEED: u64 = 50;
+const QUICK_SEEDS: std::ops::Range<u64> = 0..12;
+const THREADS: usize = 2;
+
+#[test]
+fn random_commands_give_their_true_output_and_exit_code() {
+    let seeds = std::env::var("ORIEL_SEEDS").map_or(QUICK_SEEDS, |seeds| {
+        let (first, end) = seeds.split_once("..").expect("ORIEL_SEEDS is FIRST..END");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let shells: Vec<_> = shells().collect();
+    let next_seed = AtomicU64::new(seeds.start);
+    let wrong = AtomicU64::new(0);
+    std::thread::scope(|scope| {
+        for _ in 0..THREADS {
+            scope.spawn(|| {
+                while let Some(seed) =
+                    Some(next_seed.fetch_add(1, Ordering::Relaxed)).filter(|seed| *seed < seeds.end)
+                {
+                    let shell = shells[seed as usize % shells.len()];
+                    wrong.fetch_add(Trial::new(shell, seed).run(), Ordering::Relaxed);
+                }
+            });
+        }
+    });
+    let wrong = wrong.into_inner();
+    println!("{wrong} wrong in {} commands", (seeds.end - seeds.start) * COMMANDS_PER_SEED);
+    assert_eq!(wrong, 0);
+}
+
+/// One session, with two clients.
+struct Trial {
+    shell: &'static str,
+    seed: u64,
+    random: Rng,
+    first: McpClient,
+    second: McpClient,
+    oriel: Instance,
+}
+
+impl Trial {
+    fn new(shell: &'static str, seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let oriel = Instance::open();
+        commands::write_files(&oriel);
+        prompts::write_theme(&oriel, shell, &mut random);
+        let mut first = oriel.mcp_json();
+        let mut arguments = size(&mut random);
+        arguments["command"] = json!([shell]);
+        arguments["name"] = "it".into();
+        first.call("spawn_session", arguments);
+        Self { shell, seed, random, first, second: oriel.mcp_json(), oriel }
+    }
+
+    /// Gives the number of wrong answers. A refusal counts as one, since nothing here deserves it.
+    fn run(mut self) -> u64 {
+        let mut wrong = 0;
+        for index in 0..COMMANDS_PER_SEED {
+            let case = Case::random(self.shell, &mut self.random);
+            if let Err(problem) = self.check(&case) {
+                let Self { shell, seed, .. } = self;
+                let screen = self.oriel.screen("it");
+                println!("{shell}, seed {seed}, command {index}: {problem}\n{:.600}", case.line);
+                let last_rows =
+                    &screen[screen.floor_char_boundary(screen.len().saturating_sub(600))..];
+                println!("The screen ends:\n{last_rows}\n");
+                wrong += 1;
+                self.first.try_call("send_input", json!({ "session": "it", "keys": ["ctrl+c"] }));
+            }
+        }
+        wrong
+    }
+
+    fn check(&mut self, case: &Case) -> Result<(), String> {
+        let whole = |mut arguments: Value| {
+            arguments["session"] = "it".into();
+            arguments["max_bytes"] = (8 << 20).into();
+            arguments
+        };
+        let disturbance = self.random.u8(..40);
+        if disturbance == 0 {
+            self.resize();
+        }
+        let watching = (disturbance == 1).then(|| {
+            self.second.begin_call(
+                "wait_for",
+                json!({ "session": "it", "pattern": "1$", "timeout_ms": 50 }),
+            )
+        });
+        let call = self.first.begin_call("run_command", whole(json!({ "command": case.line })));
+        if disturbance == 2 {
+            self.resize();
+        }
+        let result = self.first.finish_call(call);
+        if let Some(watching) = watching {
+            self.second.finish_call(watching);
+        }
+        if result.is_error {
+            return Err(result.text);
+        }
+        if case.may_ask && result.json["outcome"] == "awaiting_input" {
+            let idle = json!({ "session": "it", "status": ["idle"] });
+            while self.first.call("wait_for", idle.clone()).json["status"] != "idle" {}
+            return case.check(&self.second.call("run_command", whole(json!({}))).json);
+        }
+        case.check(&result.json)?;
+        match disturbance {
+            3..6 => case.check(&self.second.call("run_command", whole(json!({}))).json),
+            6..9 => {
+                let id = &result.json["command_id"];
+                let read = self.second.call("read_scrollback", whole(json!({ "command_id": id })));
+                let lines = read.json["lines"].as_array().unwrap().iter();
+                let lines: Vec<_> = lines.map(|line| line["text"].as_str().unwrap()).collect();
+                case.check_output(&lines.join("\n"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn resize(&mut self) {
+        let mut arguments = size(&mut self.random);
+        arguments["session"] = "it".into();
+        self.second.call("resize_session", arguments);
+    }
+}
+
+fn size(random: &mut Rng) -> Value {
+    match random.u8(..4) {
+        0 => json!({ "cols": 20, "rows": 5 }),
+        1 => json!({ "cols": random.u16(20..40), "rows": random.u16(5..12) }),
+        _ => json!({ "cols": random.u16(40..200), "rows": random.u16(12..60) }),
+    }
+}
