@@ -44,13 +44,11 @@ fn parse(log: &str) -> Vec<Case> {
         let (name, rest) = entry.split_once('\n').unwrap_or((entry, ""));
         let rest = rest.split("\n*** ").take(2).collect::<String>();
         let excused = rest.contains("Fails as expected") || rest.contains("Skipped because");
-        let result = match entry.contains(&format!("*** TEST {name} FAILED")) {
-            true => Err(rest
-                .lines()
-                .rfind(|line| line.starts_with("esctypes."))
-                .unwrap_or("failed")
-                .into()),
-            false => Ok(()),
+        let result = if entry.contains(&format!("*** TEST {name} FAILED")) {
+            let cause = rest.lines().rfind(|line| line.starts_with("esctypes."));
+            Err(cause.unwrap_or("failed").into())
+        } else {
+            Ok(())
         };
         Case {
             name: format!("{}/{name}", if excused { "esctest-excused" } else { "esctest" }),
@@ -68,7 +66,8 @@ pub fn cases(checkout: &Path, oriel: Option<PathBuf>) -> io::Result<Vec<Case>> {
     fs::write(host.home.path().join("config.toml"), SETTINGS)?;
 
     let log = host.home.path().join("esctest.log");
-    let (script, logfile) = (script.to_string_lossy(), format!("--logfile={}", log.display()));
+    let script = script.to_string_lossy();
+    let logfile = format!("--logfile={}", log.display());
     let spawn = ["ctl", "spawn-session", "--json", "--cols=80", "--rows=25", "--", "python3", "-B"];
     let session = host.run(&[&spawn[..], &[&script, &logfile], &OPTIONS].concat())?;
     let session = format!("--session={}", session["session"].as_str().unwrap_or_default());

@@ -9,7 +9,8 @@ pub const LIST: &str = include_str!("../known-differences.txt");
 
 /// Each listed case with its reason. A reason starts at the margin and its cases are indented.
 fn parse(list: &str) -> BTreeMap<&str, &str> {
-    let (mut known, mut reason) = (BTreeMap::new(), "");
+    let mut known = BTreeMap::new();
+    let mut reason = "";
     for line in list.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
         if line.starts_with(char::is_whitespace) {
             known.insert(line.trim(), reason);
@@ -24,19 +25,37 @@ fn suite_of(name: &str) -> &str {
     name.split('/').next().unwrap_or(name)
 }
 
+/// Which cases a report names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Show {
+    /// Those whose result disagrees with the list.
+    Surprises,
+    /// Those, and the known differences.
+    KnownToo,
+}
+
+/// The counts of one suite.
+#[derive(Default)]
+struct Totals {
+    agree: usize,
+    all: usize,
+}
+
 /// Reports on `cases`, and says whether exactly the listed ones differ.
-pub fn judge(cases: &[Case], list: &str, verbose: bool, out: &mut impl Write) -> io::Result<bool> {
+pub fn report(cases: &[Case], list: &str, show: Show, out: &mut impl Write) -> io::Result<bool> {
     let mut known = parse(list);
-    let (mut totals, mut passed) = (BTreeMap::<_, (usize, usize)>::new(), true);
+    let mut totals = BTreeMap::<_, Totals>::new();
+    let mut passed = true;
     for Case { name, result } in cases {
-        let (agree, all) = totals.entry(suite_of(name)).or_default();
-        (*agree, *all) = (*agree + usize::from(result.is_ok()), *all + 1);
+        let suite = totals.entry(suite_of(name)).or_default();
+        suite.agree += usize::from(result.is_ok());
+        suite.all += 1;
         let reason = known.remove(name.as_str());
         passed &= result.is_ok() == reason.is_none();
         match (result, reason) {
             (Err(difference), None) => writeln!(out, "DIFFERS {name}: {difference}")?,
             (Ok(()), Some(_)) => writeln!(out, "FIXED {name}: take it off known-differences.txt")?,
-            (Err(difference), Some(reason)) if verbose => {
+            (Err(difference), Some(reason)) if show == Show::KnownToo => {
                 writeln!(out, "known {name}: {reason}\n  {difference}")?;
             }
             _ => {}
@@ -46,7 +65,7 @@ pub fn judge(cases: &[Case], list: &str, verbose: bool, out: &mut impl Write) ->
         writeln!(out, "MISSING {name}: it is listed in known-differences.txt, but did not run")?;
         passed = false;
     }
-    for (suite, (agree, all)) in totals {
+    for (suite, Totals { agree, all }) in totals {
         writeln!(out, "{suite}: {agree} of {all}")?;
     }
     Ok(passed)
@@ -62,8 +81,13 @@ mod tests {
             result: if ok { Ok(()) } else { Err("differs".into()) },
         };
         let cases: Vec<_> = results.iter().map(case).collect();
-        judge(&cases, "# Note\r\nA reason.\r\n  a/1\r\n\r\n  b/1\r\n", false, &mut io::sink())
-            .unwrap()
+        report(
+            &cases,
+            "# Note\r\nA reason.\r\n  a/1\r\n\r\n  b/1\r\n",
+            Show::Surprises,
+            &mut io::sink(),
+        )
+        .unwrap()
     }
 
     #[test]

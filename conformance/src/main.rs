@@ -1,6 +1,6 @@
 //! Checks the emulator and the status judge against outside corpora.
 //!
-//! A suite gives [`Case`]s. `known` holds them against the list of known differences, and fails for
+//! A suite gives [`Case`]s. `known` compares them with the list of known differences, and fails for
 //! a difference that is not listed and for a listed one that is gone, so the list can only shrink.
 
 mod esctest;
@@ -80,11 +80,15 @@ fn run(arguments: Arguments) -> io::Result<bool> {
         Some(Command::Esctest { checkout, oriel }) => esctest::cases(&checkout, oriel)?,
         None => {
             let corpus = arguments.corpus.unwrap_or_default();
-            let suites = SUITES.iter().map(|suite| suite(&corpus));
-            suites.collect::<io::Result<Vec<_>>>()?.into_iter().flatten().collect()
+            let mut cases = Vec::new();
+            for suite in SUITES {
+                cases.extend(suite(&corpus)?);
+            }
+            cases
         }
     };
-    known::judge(&cases, known::LIST, arguments.verbose, &mut io::stdout())
+    let show = if arguments.verbose { known::Show::KnownToo } else { known::Show::Surprises };
+    known::report(&cases, known::LIST, show, &mut io::stdout())
 }
 
 fn main() -> ExitCode {

@@ -22,7 +22,8 @@ fn read(path: &Path) -> io::Result<(Size, String)> {
         Some(size) => Reader::raw(File::open(path)?, size),
         None => Reader::new(File::open(path)?).map_err(io::Error::other)?,
     };
-    let (size, mut output) = (reader.size(), String::new());
+    let size = reader.size();
+    let mut output = String::new();
     loop {
         match reader.next_entry().map_err(io::Error::other)? {
             Some((_, Entry::Output(text))) => output.push_str(text),
@@ -34,7 +35,8 @@ fn read(path: &Path) -> io::Result<(Size, String)> {
 
 /// `text` in pieces, each with the offset of its end.
 fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let (mut rng, mut end) = (fastrand::Rng::with_seed(1), 0);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut end = 0;
     std::iter::from_fn(move || {
         let start = end;
         end = text.ceil_char_boundary(start + rng.usize(1..=1 + 2 * text.len() / PIECES));
@@ -43,28 +45,34 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn same_as_stock(size: Size, output: &str) -> Result<(), String> {
-    let (mut ours, mut stock) = (Terminal::new(size, Options::default()), Stock::new(size));
-    pieces(output).try_for_each(|(end, piece)| {
+    let mut ours = Terminal::new(size, Options::default());
+    let mut stock = Stock::new(size);
+    for (end, piece) in pieces(output) {
         ours.feed(piece);
         stock.feed(piece);
-        if ours.open_frame().is_some() {
-            return Ok(());
+        if ours.open_update().is_some() {
+            continue;
         }
-        stock.compare(&ours.snapshot()).map_err(|difference| format!("at byte {end}, {difference}"))
-    })
+        stock
+            .compare(&ours.snapshot())
+            .map_err(|difference| format!("at byte {end}, {difference}"))?;
+    }
+    Ok(())
 }
 
 /// One terminal is replaced by its dump after every piece. It must stay like one that is not, also
 /// through the resizes at the end, and the pieces must give what the whole gives.
 fn survives_dumps(size: Size, output: &str) -> Result<(), String> {
     let new = || Terminal::new(size, Options::default());
-    let (mut whole, mut cut, mut dumped) = (new(), new(), new());
+    let mut whole = new();
+    let mut cut = new();
+    let mut dumped = new();
     for (end, piece) in pieces(output) {
         cut.feed(piece);
         dumped.feed(piece);
         let dump = std::mem::replace(&mut dumped, new()).dump();
         dumped.feed(&dump);
-        if cut.open_frame().is_none() && cut.snapshot() != dumped.snapshot() {
+        if cut.open_update().is_none() && cut.snapshot() != dumped.snapshot() {
             return Err(format!("the dump at byte {end} gives another screen"));
         }
     }

@@ -17,7 +17,8 @@ fn compare(input: &str, expected: &str) -> Result<(), String> {
     // The screens were made through a PTY, which puts a CR before each LF.
     terminal.feed(&input.replace('\n', "\r\n"));
     let screen = terminal.snapshot().text();
-    let (ours, xterm) = (lines(&screen), lines(expected));
+    let ours = lines(&screen);
+    let xterm = lines(expected);
     match (0..ours.len().max(xterm.len())).find(|&row| ours.get(row) != xterm.get(row)) {
         Some(row) => {
             Err(format!("row {row} is {:?}, in xterm {:?}", ours.get(row), xterm.get(row)))

@@ -1,7 +1,7 @@
 //! Stock `alacritty_terminal`, as a second opinion on each cell.
 
 use alacritty_terminal::event::VoidListener;
-use alacritty_terminal::index::{Column, Line};
+use alacritty_terminal::index::{Column, Line, Point};
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, Term};
@@ -13,8 +13,13 @@ pub struct Stock {
     parser: ansi::Processor,
 }
 
-/// A cell's text, style and link.
-type Look = (String, Style, Option<String>);
+/// What is compared of one cell.
+#[derive(PartialEq)]
+struct CellContent {
+    text: String,
+    style: Style,
+    link: Option<String>,
+}
 
 fn color(color: ansi::Color) -> Color {
     match color {
@@ -26,7 +31,7 @@ fn color(color: ansi::Color) -> Color {
     }
 }
 
-fn look(cell: &Cell) -> Look {
+fn content(cell: &Cell) -> CellContent {
     let attrs = [
         (Flags::BOLD, Attrs::BOLD),
         (Flags::DIM, Attrs::DIM),
@@ -47,12 +52,16 @@ fn look(cell: &Cell) -> Look {
             Flags::DASHED_UNDERLINE => Underline::Dashed,
             _ => Underline::None,
         },
-        attrs: attrs.iter().filter(|(flag, _)| cell.flags.contains(*flag)).map(|a| a.1).collect(),
+        attrs: attrs
+            .iter()
+            .filter(|(flag, _)| cell.flags.contains(*flag))
+            .map(|&(_, attribute)| attribute)
+            .collect(),
     };
-    // It leaves a tab in the blank cell where one began.
+    // Alacritty leaves a tab in the blank cell where one began.
     let first = if cell.c == '\t' { ' ' } else { cell.c };
     let text = [first].iter().chain(cell.zerowidth().unwrap_or_default()).collect();
-    (text, style, cell.hyperlink().map(|link| link.uri().into()))
+    CellContent { text, style, link: cell.hyperlink().map(|link| link.uri().into()) }
 }
 
 impl Stock {
@@ -70,27 +79,30 @@ impl Stock {
     pub fn compare(&self, screen: &Snapshot) -> Result<(), String> {
         for (row, line) in (0..).zip(&screen.rows) {
             let cells = line.cells().map(|cell| {
-                // It has no blink and no overline.
+                // Alacritty has no blink and no overline.
                 let attrs = cell.span.style.attrs - Attrs::BLINK - Attrs::OVERLINE;
                 let link = cell.span.link.as_ref().map(|link| link.uri.clone());
-                (cell.col, (cell.text.into(), Style { attrs, ..cell.span.style }, link))
+                let style = Style { attrs, ..cell.span.style };
+                (cell.col, CellContent { text: cell.text.into(), style, link })
             });
             let blanks =
-                (line.width()..screen.size.cols.into()).map(|col| (col, look(&Cell::default())));
+                (line.width()..screen.size.cols.into()).map(|col| (col, content(&Cell::default())));
             for (col, ours) in cells.chain(blanks) {
-                let theirs = look(&self.term.grid()[Line(row)][Column(col as usize)]);
+                let theirs = content(&self.term.grid()[Line(row)][Column(col as usize)]);
                 if ours != theirs {
-                    let [ours, theirs] = [ours, theirs]
-                        .map(|(text, style, link)| format!("{text:?} [{style}] {link:?}"));
+                    let [ours, theirs] = [ours, theirs].map(|CellContent { text, style, link }| {
+                        format!("{text:?} [{style}] {link:?}")
+                    });
                     return Err(format!("cell {row}:{col} is {ours}, in Alacritty {theirs}"));
                 }
             }
         }
-        let (ours, theirs) = (screen.cursor, self.term.grid().cursor.point);
-        let (ours, theirs) = ((ours.row.into(), ours.col.into()), (theirs.line.0, theirs.column.0));
-        match ours == theirs {
-            true => Ok(()),
-            false => Err(format!("the cursor is at {ours:?}, in Alacritty at {theirs:?}")),
+        let ours = (screen.cursor.row.into(), screen.cursor.col.into());
+        let Point { line: Line(row), column: Column(col) } = self.term.grid().cursor.point;
+        let theirs = (row, col);
+        if ours != theirs {
+            return Err(format!("the cursor is at {ours:?}, in Alacritty at {theirs:?}"));
         }
+        Ok(())
     }
 }

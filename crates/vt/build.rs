@@ -16,7 +16,9 @@ fn joined(chars: &[char]) -> bool {
 }
 
 fn role(c: char) -> Role {
-    let (joiner, consonant, linker) = ('\u{200d}', 'क', '\u{94d}');
+    let joiner = '\u{200d}';
+    let consonant = 'क';
+    let linker = '\u{94d}';
     let [l, v, t] = ['\u{1100}', '\u{1161}', '\u{11a8}'];
     match c {
         '\u{3400}'..='\u{9fff}' | '\u{e000}'..='\u{f8ff}' => Role::Other,

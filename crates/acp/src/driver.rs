@@ -90,8 +90,10 @@ async fn converse(
 ) -> Ending {
     let Pipes { mut stdin, mut stdout, mut stderr } = pipes;
     let mut input = read_input();
-    let (mut stdout_lines, mut stdout_buffer) = (Lines::new(MAX_LINE), vec![0; READ_SIZE]);
-    let (mut stderr_log, mut stderr_buffer) = (Stderr::new(), vec![0; READ_SIZE]);
+    let mut stdout_lines = Lines::new(MAX_LINE);
+    let mut stdout_buffer = vec![0; READ_SIZE];
+    let mut stderr_log = Stderr::new();
+    let mut stderr_buffer = vec![0; READ_SIZE];
     let mut input_open = true;
     let mut stdin_open = true;
     let mut stderr_open = true;

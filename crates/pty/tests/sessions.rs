@@ -25,7 +25,9 @@ fn sh(script: &str) -> Pty {
 
 /// Reads until `done` holds for the output so far, or the child ends.
 fn read_until(pty: &Pty, mut done: impl FnMut(&str) -> bool) -> (String, Option<Exit>) {
-    let (start, mut text, mut buffer) = (Instant::now(), String::new(), vec![0; 65536]);
+    let start = Instant::now();
+    let mut text = String::new();
+    let mut buffer = vec![0; 65536];
     while !done(&text) {
         assert!(
             start.elapsed() < PATIENCE,
@@ -42,20 +44,26 @@ fn read_until(pty: &Pty, mut done: impl FnMut(&str) -> bool) -> (String, Option<
     (text, None)
 }
 
-fn finish(pty: &Pty) -> (String, Exit) {
+struct Finished {
+    text: String,
+    exit: Exit,
+}
+
+fn finish(pty: &Pty) -> Finished {
     let (text, exit) = read_until(pty, |_| false);
-    (text, exit.unwrap())
+    Finished { text, exit: exit.unwrap() }
 }
 
 fn first_line(pty: &Pty) -> String {
-    read_until(pty, |text| text.contains('\n')).0.lines().next().unwrap().to_owned()
+    let (text, _) = read_until(pty, |text| text.contains('\n'));
+    text.lines().next().unwrap().to_owned()
 }
 
 #[test]
 fn the_exit_comes_after_the_last_output() {
     for _ in 0..20 {
         let pty = sh("seq 3000; exit 7");
-        let (text, exit) = finish(&pty);
+        let Finished { text, exit } = finish(&pty);
         assert_eq!((text.lines().count(), exit), (3000, Exit { code: Some(7), signal: None }));
         assert_eq!(pty.read(&mut [0; 8], None), Read::Exited(exit));
         assert_eq!(pty.write(b"x"), Err(WriteError::Closed));
@@ -64,7 +72,7 @@ fn the_exit_comes_after_the_last_output() {
 
 #[test]
 fn a_signal_is_given_by_number() {
-    let (_, exit) = finish(&sh("kill -TERM $$"));
+    let Finished { exit, .. } = finish(&sh("kill -TERM $$"));
     assert_eq!((exit.code, exit.signal.map(signal_name)), (None, Some("SIGTERM".into())));
 }
 
@@ -72,7 +80,7 @@ fn a_signal_is_given_by_number() {
 fn a_background_job_that_holds_or_floods_the_terminal_does_not_delay_the_exit() {
     for job in ["sleep 600", "yes"] {
         let pty = sh(&format!("trap '' HUP; {job} & echo last"));
-        let (text, exit) = finish(&pty);
+        let Finished { text, exit } = finish(&pty);
         assert!(text.contains("last") && exit.code == Some(0));
         assert!(job == "yes" || pty.has_jobs());
         pty.terminate();
@@ -83,7 +91,7 @@ fn a_background_job_that_holds_or_floods_the_terminal_does_not_delay_the_exit() 
 #[test]
 fn a_program_may_close_its_terminal_and_open_it_again() {
     let pty = sh("exec <&- >&- 2>&-; sleep 0.05; echo back >/dev/tty");
-    assert_eq!(finish(&pty).0, "back\r\n");
+    assert_eq!(finish(&pty).text, "back\r\n");
 }
 
 #[test]
@@ -120,16 +128,16 @@ fn a_program_is_found_as_a_shell_would_find_it() {
         Pty::spawn(&Launch { cwd: cwd.clone(), env, ..launch(&[program, "it"]) })
     };
     // Past a directory and a file that may not be executed, to a script with no `#!` line.
-    assert_eq!(finish(&with_path("tool", "a:b:c").unwrap()).0, "ran it\r\n");
-    assert_eq!(finish(&with_path("c/tool", "").unwrap()).0, "ran it\r\n");
+    assert_eq!(finish(&with_path("tool", "a:b:c").unwrap()).text, "ran it\r\n");
+    assert_eq!(finish(&with_path("c/tool", "").unwrap()).text, "ran it\r\n");
     assert!(matches!(with_path("tool", "a:b"), Err(SpawnError::Program { .. })));
 }
 
 #[test]
 fn the_child_gets_only_the_given_environment_and_a_utf8_terminal() {
     let launch = Launch { env: vec![("A".into(), "b c".into())], ..launch(&["/usr/bin/env"]) };
-    assert_eq!(finish(&Pty::spawn(&launch).unwrap()).0, "A=b c\r\n");
-    assert!(finish(&sh("stty -a")).0.split_whitespace().any(|word| word == "iutf8"));
+    assert_eq!(finish(&Pty::spawn(&launch).unwrap()).text, "A=b c\r\n");
+    assert!(finish(&sh("stty -a")).text.split_whitespace().any(|word| word == "iutf8"));
 }
 
 #[test]
@@ -177,7 +185,7 @@ fn the_size_is_the_kernels() {
     pty.resize(size);
     assert_eq!(pty.size(), size);
     pty.write(b"\n").unwrap();
-    assert_eq!(finish(&pty).0, "30 100\r\n");
+    assert_eq!(finish(&pty).text, "30 100\r\n");
     assert_eq!(pty.size().cols, 50);
 }
 
@@ -236,7 +244,7 @@ mod linux {
             libc::sigaddset(&mut set, libc::SIGUSR2);
             libc::pthread_sigmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
         }
-        let run = |argv| finish(&Pty::spawn(&launch(argv)).unwrap()).0;
+        let run = |argv| finish(&Pty::spawn(&launch(argv)).unwrap()).text;
         // The fourth is the directory that `ls` is reading.
         assert_eq!(run(&["ls", "-m", "/proc/self/fd"]), "0, 1, 2, 3\r\n");
         let masks = run(&["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]);
@@ -255,7 +263,7 @@ mod linux {
             panic!("{pids}")
         };
         pty.terminate();
-        assert_eq!(finish(&pty).1.signal, Some(libc::SIGKILL));
+        assert_eq!(finish(&pty).exit.signal, Some(libc::SIGKILL));
         assert_eq!(
             [is_alive(stopped), is_alive(nested), is_alive(left), pty.has_jobs()],
             [false, false, true, false]
@@ -314,7 +322,9 @@ mod linux {
                 "python3",
                 Blocked::Elsewhere,
             );
-            (0..20).for_each(|_| assert_eq!(pty.facts().blocked, Blocked::Elsewhere));
+            for _ in 0..20 {
+                assert_eq!(pty.facts().blocked, Blocked::Elsewhere);
+            }
         }
         // Closed to an ordinary user's inspection, as `sudo` is.
         reaches(

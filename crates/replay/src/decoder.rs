@@ -50,7 +50,8 @@ mod tests {
         for _ in 0..2000 {
             let bytes: Vec<u8> =
                 (0..rng.usize(..40)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect();
-            let (mut decoder, mut text) = (Decoder::default(), String::new());
+            let mut decoder = Decoder::default();
+            let mut text = String::new();
             for piece in bytes.chunks(rng.usize(1..30)) {
                 text.push_str(decoder.decode(piece));
             }

@@ -32,7 +32,7 @@ impl Player {
         self.timer.follow(time, &self.terminal);
     }
 
-    /// When the screen will change without another entry, because a frame was left open.
+    /// When the screen will change without another entry, because a synchronized update is open.
     pub fn deadline(&self) -> Option<Duration> {
         self.timer.deadline()
     }
@@ -42,7 +42,7 @@ impl Player {
         self.timer.expire(time, &mut self.terminal);
     }
 
-    /// Ends the recording, which shows a frame that was left open.
+    /// Ends the recording, which shows a synchronized update that was left open.
     pub fn finish(&mut self) {
         self.advance(Duration::MAX);
     }

@@ -10,11 +10,11 @@ pub const UPDATE_DEADLINE: Duration = Duration::from_millis(250);
 /// Gives up on a terminal's synchronized update when it has been open too long.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct UpdateTimer {
-    open: Option<OpenUpdate>,
+    open: Option<TimedUpdate>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct OpenUpdate {
+struct TimedUpdate {
     number: u64,
     deadline: Duration,
 }
@@ -22,11 +22,12 @@ struct OpenUpdate {
 impl UpdateTimer {
     /// Notes whether `terminal`, which was fed at `time`, has an update open.
     pub fn follow(&mut self, time: Duration, terminal: &Terminal) {
-        self.open = terminal.open_frame().map(|frame| match self.open {
-            Some(open) if open.number == frame.number => open,
-            _ => {
-                OpenUpdate { number: frame.number, deadline: time.saturating_add(UPDATE_DEADLINE) }
-            }
+        self.open = terminal.open_update().map(|update| match self.open {
+            Some(open) if open.number == update.number => open,
+            _ => TimedUpdate {
+                number: update.number,
+                deadline: time.saturating_add(UPDATE_DEADLINE),
+            },
         });
     }
 

@@ -41,7 +41,8 @@ impl Read for Trickle<'_> {
 
 /// Each entry as `MICROSECONDS ENTRY`, and the line of a cut.
 fn read(file: impl AsRef<[u8]>) -> Result<(Vec<String>, Option<u64>), ReadError> {
-    let (mut reader, mut entries) = (Reader::new(Trickle(file.as_ref()))?, Vec::new());
+    let mut reader = Reader::new(Trickle(file.as_ref()))?;
+    let mut entries = Vec::new();
     while let Some((time, entry)) = reader.next_entry()? {
         entries.push(format!("{} {entry:?}", time.as_micros()));
     }
@@ -73,7 +74,7 @@ fn every_version_reads_alike_however_it_was_saved() {
 #[test]
 fn a_file_cut_anywhere_after_its_header_plays_up_to_the_cut() {
     for (file, body) in [(V1, "[0.5"), (V2, "[0.5"), (V3, "[0.5")] {
-        let whole = read(file).unwrap().0;
+        let (whole, _) = read(file).unwrap();
         for end in file.find(body).unwrap()..file.len() {
             let part = &file.as_bytes()[..end];
             let (entries, cut) = read(part).unwrap();
@@ -172,7 +173,8 @@ fn what_is_written_reads_back_to_the_microsecond() {
         Entry::Resize(Size { cols: 7, rows: 9 }),
         Entry::Marker("command: a\nb"),
     ];
-    let (mut random, mut time) = (fastrand::Rng::with_seed(1), Duration::ZERO);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut time = Duration::ZERO;
     let mut written: Vec<_> = (0..2000)
         .map(|_| {
             time += Duration::from_micros(random.u64(..3_000_000));
@@ -183,7 +185,9 @@ fn what_is_written_reads_back_to_the_microsecond() {
 
     let mut file = Vec::new();
     let mut writer = Writer::new(&mut file, Size { cols: 80, rows: 24 }, &header).unwrap();
-    written.iter().for_each(|&(time, entry)| writer.write(time, entry).unwrap());
+    for &(time, entry) in &written {
+        writer.write(time, entry).unwrap();
+    }
     assert_eq!(writer.finish("abc").unwrap(), time);
 
     let mut reader = Reader::new(file.as_slice()).unwrap();

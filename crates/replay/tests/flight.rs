@@ -97,7 +97,8 @@ fn any_retained_moment_and_range_has_the_live_screen() {
         let max_bytes = random.choice([0, 1500, 4000, 1 << 20]).unwrap();
         let mut live = Live::new(random_size(&mut random), max_bytes);
         let stream: String = (0..400).map(|_| random.choice(PIECES).unwrap()).collect();
-        let (mut rest, mut seen) = (stream.as_str(), vec![(live.now, live.terminal.snapshot())]);
+        let mut rest = stream.as_str();
+        let mut seen = vec![(live.now, live.terminal.snapshot())];
         while !rest.is_empty() {
             if random.u8(..12) == 0 {
                 live.apply(Entry::Resize(random_size(&mut random)));
@@ -118,7 +119,8 @@ fn any_retained_moment_and_range_has_the_live_screen() {
         assert!(dropped.iter().all(|(time, _)| tape.snapshot_at(*time).is_none()));
         for _ in 0..6 {
             let last = random.usize(..kept.len());
-            let (from, (to, screen)) = (kept[random.usize(..=last)].0, kept[last]);
+            let &(from, _) = kept[random.usize(..=last)];
+            let (to, screen) = kept[last];
             assert_eq!(tape.snapshot_at(*to).unwrap().hash(), screen.hash(), "seed {seed}, {to:?}");
             let replayed = replay(&live.export(from, *to));
             assert_eq!(replayed.text(), screen.text(), "seed {seed}, {from:?} to {to:?}");
@@ -134,7 +136,8 @@ fn an_export_holds_only_text_that_was_on_screen_or_written_in_its_range() {
         let mut random = Rng::with_seed(seed);
         let size = |random: &mut Rng| Size { cols: random.u16(8..20), rows: random.u16(2..8) };
         let mut live = Live::new(size(&mut random), random.choice([3000, 1 << 20]).unwrap());
-        let (mut from, mut shown) = (Duration::ZERO, String::new());
+        let mut from = Duration::ZERO;
+        let mut shown = String::new();
         for step in 0..80 {
             match random.u8(..12) {
                 0 => live.apply(Entry::Resize(size(&mut random))),
@@ -163,7 +166,7 @@ fn an_export_holds_only_text_that_was_on_screen_or_written_in_its_range() {
 }
 
 #[test]
-fn a_frame_that_stays_open_is_shown_after_the_deadline() {
+fn a_synchronized_update_that_stays_open_is_shown_after_the_deadline() {
     let mut live = Live::new(Size { cols: 10, rows: 1 }, 1 << 20);
     live.print("old\x1b[?2026h\rnew");
     let opened = live.now;
@@ -177,10 +180,10 @@ fn a_frame_that_stays_open_is_shown_after_the_deadline() {
 }
 
 #[test]
-fn memory_stays_bounded_when_no_read_ends_between_frames() {
+fn memory_stays_bounded_when_no_read_ends_between_synchronized_updates() {
     const MAX_BYTES: usize = 256 << 10;
-    let (mut live, mut random) =
-        (Live::new(Size { cols: 80, rows: 24 }, MAX_BYTES), Rng::with_seed(1));
+    let mut live = Live::new(Size { cols: 80, rows: 24 }, MAX_BYTES);
+    let mut random = Rng::with_seed(1);
     for _ in 0..1500 {
         let noise: String = (0..1000).map(|_| random.alphanumeric()).collect();
         live.print(&format!("{noise}\x1b[?2026l\x1b[?2026h\x1b[H"));
@@ -217,7 +220,8 @@ fn a_restart_forgets_the_past() {
 
 #[test]
 fn stepping_visits_each_time_that_something_was_drawn() {
-    let (mut live, mut drawn) = (Live::new(Size { cols: 10, rows: 2 }, 1 << 20), Vec::new());
+    let mut live = Live::new(Size { cols: 10, rows: 2 }, 1 << 20);
+    let mut drawn = Vec::new();
     for step in 0..200 {
         live.apply(Entry::Marker("not drawn"));
         live.print(&step.to_string().repeat(500));
@@ -249,7 +253,8 @@ fn a_clip_holds_exactly_what_came_between_its_bookmarks_or_is_refused() {
     }
     let mut kept = 0;
     for pair in bookmarks.windows(9) {
-        let ((from, start), (to, end)) = (pair[0], pair[8]);
+        let (from, start) = pair[0];
+        let (to, end) = pair[8];
         let Some(clip) = recorder.clip(from, to) else {
             assert_eq!(kept, 0, "only the oldest may be dropped");
             continue;

@@ -19,7 +19,7 @@ use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, Term};
 use alacritty_terminal::vte::ansi::Processor;
 use oriel_screen::Size;
-use oriel_vt::{Options, Terminal};
+use oriel_vt::{Direction, Options, Terminal};
 use regex::Regex;
 
 const SIZE: Size = Size { cols: 120, rows: 40 };
@@ -72,12 +72,14 @@ fn oriel(size: Size) -> Engine {
 fn alacritty(size: Size) -> Engine {
     let config = Config { scrolling_history: PEER_HISTORY, ..Config::default() };
     let size = TermSize::new(size.cols.into(), size.rows.into());
-    let (mut term, mut parser) = (Term::new(config, &size, VoidListener), <Processor>::new());
+    let mut term = Term::new(config, &size, VoidListener);
+    let mut parser = <Processor>::new();
     Box::new(move |text| parser.advance(&mut term, text.as_bytes()))
 }
 
 fn avt(size: Size) -> Engine {
-    let (cols, rows) = (size.cols.into(), size.rows.into());
+    let cols = size.cols.into();
+    let rows = size.rows.into();
     let mut terminal = avt::Terminal::with_scrollback(cols, rows, Some(PEER_HISTORY)).unwrap();
     Box::new(move |text| terminal.feed(text))
 }
@@ -149,7 +151,8 @@ fn unusual() -> Vec<(String, Size, String)> {
         ("yes", "", "y\r\n"),
     ];
     let stream = |(name, start, pieces): (&str, &str, &str)| {
-        let (mut rng, mut text) = (fastrand::Rng::with_seed(1), start.to_owned());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut text = start.to_owned();
         let pieces: Vec<_> = pieces.split('|').collect();
         while text.len() < 4 << 20 {
             text.push_str(pieces[rng.usize(..pieces.len())]);
@@ -163,7 +166,9 @@ fn history(color: &str) {
     let filled = |lines: usize| {
         let mut terminal =
             Terminal::new(SIZE, Options { history_lines: lines, ..Options::default() });
-        color.split_inclusive('\n').cycle().take(lines + 39).for_each(|line| terminal.feed(line));
+        for line in color.split_inclusive('\n').cycle().take(lines + 39) {
+            terminal.feed(line);
+        }
         terminal
     };
     for lines in [0, 100_000] {
@@ -174,22 +179,27 @@ fn history(color: &str) {
         println!("a full screen and {lines} lines of history: {bytes} bytes");
     }
     for (name, new) in [("alacritty", alacritty as fn(Size) -> Engine), ("avt", avt)] {
-        let (before, mut engine) = (IN_USE.load(Relaxed), new(SIZE));
-        color.split_inclusive('\n').take(PEER_HISTORY + 39).for_each(&mut engine);
+        let before = IN_USE.load(Relaxed);
+        let mut engine = new(SIZE);
+        for line in color.split_inclusive('\n').take(PEER_HISTORY + 39) {
+            engine(line);
+        }
         println!(
             "{name}: {} bytes a line",
             IN_USE.load(Relaxed).wrapping_sub(before) / PEER_HISTORY
         );
     }
 
-    let (mut empty, mut full) = (filled(0), filled(1_000_000));
+    let mut empty = filled(0);
+    let mut full = filled(1_000_000);
     let [none, million] = [&mut empty, &mut full].map(|terminal| {
         let resize = |cols| seconds(|| terminal.resize(Size { cols, rows: 40 }));
         median([100, 120].repeat(50).into_iter().map(resize).collect()) * 1e6
     });
     println!("resize: {none:.0} µs without history, {million:.0} µs with 1,000,000 lines");
 
-    let (transcript, regex) = (full.transcript(), Regex::new("no such text").unwrap());
+    let transcript = full.transcript();
+    let regex = Regex::new("no such text").unwrap();
     let all = transcript.range();
     let time = |work: &dyn Fn()| median((0..ROUNDS).map(|_| seconds(work)).collect()) * 1e3;
     let mut text = String::new();
@@ -203,7 +213,8 @@ fn history(color: &str) {
     println!(
         "1,000,000 lines: decompressing {:.1} ms, literal search {:.1} ms, each_text {:.1} ms",
         time(&|| pages.iter().for_each(unpack)),
-        time(&|| transcript.search(&regex, all.clone(), true, |_, _| ControlFlow::Break(()))),
+        time(&|| transcript
+            .search(&regex, all.clone(), Direction::Backwards, |_, _| ControlFlow::Break(()))),
         time(&|| transcript.each_text(all.clone(), |_, _| black_box(ControlFlow::Continue(())))),
     );
 }
@@ -223,13 +234,14 @@ fn hostile() {
         ("reset", "", "\x1bc"),
         ("restyle", "", "\x1b[$t"),
         ("copy", "\x1b#8", "\x1b[$v"),
-        ("frames", "", "x\n\x1b[?2026h\x1b[?2026;1l"),
+        ("synchronized updates", "", "x\n\x1b[?2026h\x1b[?2026;1l"),
         ("queries", "", "\x1b[c"),
         ("long link", &link, "x\n"),
         ("combining marks", "e", "\u{301}"),
     ];
     for (name, start, unit) in cases {
-        let (mut engine, text) = (oriel(SIZE), unit.repeat((64 << 10) / unit.len()));
+        let mut engine = oriel(SIZE);
+        let text = unit.repeat((64 << 10) / unit.len());
         engine(start);
         println!("64 KiB of {name}: {:.1} ms", seconds(|| engine(&text)) * 1e3);
     }
@@ -241,9 +253,10 @@ fn main() {
     let (named, paths): (Vec<_>, Vec<_>) = arguments.partition(|word| parts.contains(&&**word));
     let wanted = |part: &str| named.is_empty() || named.iter().any(|name| name == part);
     let generated = |name: &str| (name.into(), SIZE, workload::generate(name, 32 << 20));
-    let streams: Vec<_> = match paths.is_empty() {
-        true => workload::NAMES.map(generated).into(),
-        false => paths.iter().flat_map(|path| load(&PathBuf::from(path))).collect(),
+    let streams: Vec<_> = if paths.is_empty() {
+        workload::NAMES.map(generated).into()
+    } else {
+        paths.iter().flat_map(|path| load(&PathBuf::from(path))).collect()
     };
     if wanted("speed") {
         speed(&streams);
@@ -253,7 +266,8 @@ fn main() {
     }
     if wanted("history") {
         let color = streams.into_iter().find(|(name, ..)| name == "color");
-        history(&color.unwrap_or_else(|| generated("color")).2);
+        let (_, _, text) = color.unwrap_or_else(|| generated("color"));
+        history(&text);
     }
     if wanted("hostile") {
         hostile();

@@ -6,7 +6,7 @@ use std::io::Write;
 
 use oriel_screen::{MarkKind, Position, Progress, Size};
 
-/// As many as 64 KiB of output can cause.
+/// This many hold all the events that one read of 64 KiB can cause.
 const MAX_EVENTS: usize = 1 << 16;
 const MAX_EVENT_BYTES: usize = 8 << 20;
 const MAX_REPLY_BYTES: usize = 256 << 10;
@@ -84,7 +84,7 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    /// Queues an event. The oldest give way, because the newest tell the present state.
+    /// Queues an event. A full queue drops its oldest, because the newest tell the present state.
     pub fn event(&mut self, event: Event) {
         if let (Event::Bell(more), Some(Event::Bell(count))) = (&event, self.events.back_mut()) {
             *count = count.saturating_add(*more);

@@ -60,7 +60,10 @@ impl Csi {
 
     /// Parameter `index`, or `default` if it is omitted or 0.
     pub fn or(&self, index: usize, default: usize) -> usize {
-        Some(self.get(index)).filter(|&value| value != 0).unwrap_or(default)
+        match self.get(index) {
+            0 => default,
+            value => value,
+        }
     }
 
     /// How many parameters follow parameter `index` after colons.
@@ -227,7 +230,11 @@ impl Parser {
     fn begin_csi(&mut self) {
         self.state = State::CsiEntry;
         let csi = &mut self.csi;
-        (csi.marker, csi.intermediate, csi.last, csi.colons, csi.values[0]) = (0, 0, 0, 0, 0);
+        csi.marker = 0;
+        csi.intermediate = 0;
+        csi.last = 0;
+        csi.colons = 0;
+        csi.values[0] = 0;
     }
 
     /// Reads on in a control sequence, up to its end or to a byte that is no part of it.
@@ -309,27 +316,32 @@ impl Parser {
         self.string.shrink_to(1024);
     }
 
-    /// Appends the output that brings a fresh parser to this one's state.
+    /// Appends the output that brings a new parser to this one's state.
     pub fn dump(&self, out: &mut String) {
-        let byte = |byte: u8| (byte != 0).then_some(char::from(byte));
+        let push_unless_zero = |out: &mut String, byte: u8| {
+            if byte != 0 {
+                out.push(byte.into());
+            }
+        };
         match self.state {
             State::Ground => {}
             State::Escape(intermediate) => {
-                out.extend([ESC, intermediate].into_iter().flat_map(byte))
+                out.push('\x1b');
+                push_unless_zero(out, intermediate);
             }
             State::EscapeIgnored => out.push_str("\x1b//"),
             State::CsiEntry => out.push_str("\x1b["),
             State::CsiIgnored => out.push_str("\x1b[0?"),
             State::CsiParams => {
                 out.push_str("\x1b[");
-                out.extend(byte(self.csi.marker));
+                push_unless_zero(out, self.csi.marker);
                 for (index, value) in self.csi.params().iter().enumerate() {
                     if index > 0 {
                         out.push(if self.csi.colons >> index & 1 == 1 { ':' } else { ';' });
                     }
                     let _ = write!(out, "{value}");
                 }
-                out.extend(byte(self.csi.intermediate));
+                push_unless_zero(out, self.csi.intermediate);
             }
             State::String(kind) | State::StringEscape(kind) => {
                 out.push_str(match kind {

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use oriel_screen::{Attrs, Color, Link, Rgb, Style, Underline};
 
+// Where each field starts in `Pen::bits`. The lowest eight bits are the `Attrs`.
 const FG: u32 = 8;
 const BG: u32 = 33;
 const UNDERLINE: u32 = 58;
 const COLOR_MASK: u64 = (1 << 25) - 1;
+/// Marks a packed colour as RGB. Without it, 0 is the default and the rest are an index plus one.
 const DIRECT: u32 = 1 << 24;
 
 /// The two ways in which a cell can be kept from erasure.

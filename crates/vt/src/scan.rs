@@ -25,7 +25,8 @@ fn classify_by_word(block: &[u8; 16]) -> (u64, u64) {
     const ONES: u64 = u64::MAX / 255;
     const HIGH: u64 = ONES * 0x80;
     let gather = |word: u64| (word & HIGH).wrapping_mul(0x0002_0408_1020_4081) >> 56;
-    block.as_chunks().0.iter().rev().fold((0, 0), |(controls, high), word| {
+    let (words, _) = block.as_chunks();
+    words.iter().rev().fold((0, 0), |(controls, high), word| {
         let word = u64::from_le_bytes(*word);
         // Adding one, modulo 128, puts DEL and the C0 controls below 0x21.
         let shifted = ((word & !HIGH) + ONES) & !HIGH;

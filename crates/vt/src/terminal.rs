@@ -1,4 +1,4 @@
-//! The emulator's public face, and synchronized updates (mode 2026).
+//! The emulator's public interface, and synchronized updates (mode 2026).
 
 use oriel_screen::{Input, Modes, Palette, Position, Size, Snapshot};
 
@@ -39,8 +39,8 @@ impl Default for Options {
 
 /// A synchronized update that the program has begun and not ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct OpenFrame {
-    /// Counts the frames, so that a caller can tell one that stays open from the next.
+pub struct OpenUpdate {
+    /// Counts the updates, so that a caller can tell one that stays open from the next.
     pub number: u64,
     /// The bytes fed since the sequence that began it.
     pub unpublished_bytes: usize,
@@ -50,6 +50,13 @@ pub struct OpenFrame {
 enum Stop {
     AtEnd,
     AtMark,
+}
+
+/// The state in which a synchronized update began.
+#[derive(Debug)]
+struct Held {
+    snapshot: Snapshot,
+    transcript: Transcript,
 }
 
 /// A terminal: feed it a program's output, and read its screen.
@@ -67,9 +74,9 @@ enum Stop {
 pub struct Terminal {
     parser: Parser,
     emulator: Emulator,
-    frame: OpenFrame,
-    /// What readers see while a frame is open.
-    held: Option<Box<(Snapshot, Transcript)>>,
+    update: OpenUpdate,
+    /// What readers see while an update is open.
+    held: Option<Box<Held>>,
 }
 
 impl Terminal {
@@ -78,7 +85,7 @@ impl Terminal {
         Self {
             parser: Parser::default(),
             emulator: Emulator::new(size, options),
-            frame: OpenFrame { number: 0, unpublished_bytes: 0 },
+            update: OpenUpdate { number: 0, unpublished_bytes: 0 },
             held: None,
         }
     }
@@ -98,7 +105,7 @@ impl Terminal {
         self.emulator.size()
     }
 
-    /// Resizes the screen, rewrapping the primary one, and gives up on an open frame.
+    /// Resizes the screen, rewrapping the primary one, and gives up on an open update.
     pub fn resize(&mut self, size: Size) {
         self.publish();
         self.emulator.resize(size);
@@ -115,24 +122,27 @@ impl Terminal {
     }
 
     fn advance(&mut self, output: &str, stop: Stop) -> usize {
-        let mut last_frame_end = None;
+        let mut last_update_end = None;
         let mut at = 0;
         while at < output.len() {
             let read = self.parser.advance(&output[at..], &mut self.emulator);
             at += read;
-            self.frame.unpublished_bytes = self.frame.unpublished_bytes.saturating_add(read);
-            if std::mem::take(&mut self.emulator.frame_began) {
-                self.frame = OpenFrame { number: self.frame.number + 1, unpublished_bytes: 0 };
-                // Nobody can look at a frame that ends within this text, so it needs no copy.
+            self.update.unpublished_bytes = self.update.unpublished_bytes.saturating_add(read);
+            if std::mem::take(&mut self.emulator.update_began) {
+                self.update = OpenUpdate { number: self.update.number + 1, unpublished_bytes: 0 };
+                // Nobody can look at an update that ends within this text, so it needs no copy.
                 let find = || memchr::memmem::rfind(output.as_bytes(), b"\x1b[?2026l");
-                self.held = (*last_frame_end.get_or_insert_with(find) < Some(at))
-                    .then(|| Box::new((self.emulator.snapshot(), self.emulator.transcript())));
+                let stays_open = *last_update_end.get_or_insert_with(find) < Some(at);
+                self.held = stays_open.then(|| {
+                    let snapshot = self.emulator.snapshot();
+                    Box::new(Held { snapshot, transcript: self.emulator.transcript() })
+                });
             }
             if std::mem::take(&mut self.emulator.marked) && stop == Stop::AtMark {
                 break;
             }
         }
-        if !self.emulator.in_frame() {
+        if !self.emulator.in_update() {
             self.held = None;
         }
         at
@@ -154,21 +164,24 @@ impl Terminal {
         self.emulator.outbox.take_events()
     }
 
-    /// The open frame, if any. Until it ends or is published, [`Terminal::snapshot`] and
-    /// [`Terminal::transcript`] give the state in which it began.
-    pub fn open_frame(&self) -> Option<OpenFrame> {
-        self.emulator.in_frame().then_some(self.frame)
+    /// The open synchronized update, if any. Until it ends or is published,
+    /// [`Terminal::snapshot`] and [`Terminal::transcript`] give the state in which it began.
+    pub fn open_update(&self) -> Option<OpenUpdate> {
+        self.emulator.in_update().then_some(self.update)
     }
 
-    /// Gives up on the open frame, as if the program had ended it.
+    /// Gives up on the open update, as if the program had ended it.
     pub fn publish(&mut self) {
-        self.emulator.end_frame();
+        self.emulator.end_update();
         self.held = None;
     }
 
     /// The screen. A row that has not changed is the same allocation as before, also after scrolling.
     pub fn snapshot(&mut self) -> Snapshot {
-        self.held.as_ref().map_or_else(|| self.emulator.snapshot(), |held| held.0.clone())
+        match &self.held {
+            Some(held) => held.snapshot.clone(),
+            None => self.emulator.snapshot(),
+        }
     }
 
     /// The primary screen's rows and their place, also while the alternate screen hides them.
@@ -182,10 +195,13 @@ impl Terminal {
 
     /// The history and the primary screen.
     pub fn transcript(&mut self) -> Transcript {
-        self.held.as_ref().map_or_else(|| self.emulator.transcript(), |held| held.1.clone())
+        match &self.held {
+            Some(held) => held.transcript.clone(),
+            None => self.emulator.transcript(),
+        }
     }
 
-    /// The modes as they are now, also inside an open frame.
+    /// The modes as they are now, also inside an open update.
     pub fn modes(&self) -> Modes {
         self.emulator.modes()
     }
@@ -201,21 +217,16 @@ impl Terminal {
         encode::encode(input, &self.emulator.input_modes())
     }
 
-    /// The same as the free function [`clipboard_reply`](crate::clipboard_reply).
-    pub fn clipboard_reply(&self, primary: bool, text: &str) -> Vec<u8> {
-        encode::clipboard_reply(primary, text)
-    }
-
-    /// Forgets the history, and gives up on an open frame. Line numbers go on counting.
+    /// Forgets the history, and gives up on an open update. Line numbers go on counting.
     pub fn clear_history(&mut self) {
         self.publish();
         self.emulator.forget_history();
     }
 
-    /// Output that rebuilds this terminal in a fresh one of the same size.
+    /// Output that rebuilds this terminal in a new one of the same size.
     ///
-    /// Of the history it holds only what a resize could pull back. Inside an open frame it holds
-    /// the frame as far as it is drawn, and leaves it open.
+    /// Of the history it holds only what a resize could pull back. Inside an open update it holds
+    /// the update as far as it is drawn, and leaves it open.
     pub fn dump(&self) -> String {
         self.dump_of(Scope::State)
     }

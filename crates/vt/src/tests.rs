@@ -31,7 +31,8 @@ impl Handler for Tokens {
     }
 
     fn csi(&mut self, csi: &Csi, last: u8) -> ControlFlow<()> {
-        let (mut groups, mut index) = (Vec::new(), 0);
+        let mut groups = Vec::new();
+        let mut index = 0;
         while index < csi.params().len() {
             groups.push(&csi.params()[index..=index + csi.subparams(index)]);
             index += 1 + csi.subparams(index);
@@ -54,7 +55,9 @@ impl Handler for Tokens {
 /// intermediates than any that exists.
 impl vte::Perform for Tokens {
     fn print(&mut self, c: char) {
-        self.0.extend((c != '\x7f').then(|| format!("{c:?}")));
+        if c != '\x7f' {
+            self.0.push(format!("{c:?}"));
+        }
     }
 
     fn execute(&mut self, byte: u8) {
@@ -92,7 +95,8 @@ impl vte::Perform for Tokens {
     }
 }
 
-/// Strings here are terminated. One that is not, xterm and we drop, while `vte` acts on it.
+/// Every string here is terminated, because xterm and we drop one that is not, while `vte` acts
+/// on it.
 #[test]
 fn the_tokenizer_agrees_with_vte() {
     for seed in 0..1500 {
@@ -105,7 +109,9 @@ fn the_tokenizer_agrees_with_vte() {
             token => token,
         };
         let stream: String = (0..40).map(|_| token(rng)).collect();
-        let (mut ours, mut theirs, mut parser) = <(Tokens, Tokens, Parser)>::default();
+        let mut ours = Tokens::default();
+        let mut theirs = Tokens::default();
+        let mut parser = Parser::default();
         for chunk in generate::chunks(rng, &stream) {
             parser.advance(chunk, &mut ours);
         }
@@ -119,7 +125,9 @@ struct Simple(Emulator);
 
 impl Handler for Simple {
     fn print(&mut self, text: &str, _: bool) {
-        text.chars().for_each(|c| self.0.print_simply(c));
+        for c in text.chars() {
+            self.0.print_simply(c);
+        }
     }
 
     fn control(&mut self, byte: u8) {
@@ -158,7 +166,8 @@ fn runs_and_packed_lines_equal_single_characters_in_cells() {
         size.cols *= rng.choice([1, 1, 9]).unwrap();
         let stream = generate::stream(rng, 150);
         let new = || Emulator::new(size, Options::default());
-        let (mut fast, mut simple) = (new(), Simple(new()));
+        let mut fast = new();
+        let mut simple = Simple(new());
         feed(&stream, &mut fast);
         feed(&stream, &mut simple);
         let [fast, simple] = [fast, simple.0].map(|mut emulator| {

@@ -22,17 +22,30 @@ pub struct Transcript {
     joined: OnceLock<Arc<[Row]>>,
 }
 
+/// Which way to go through a [`Transcript`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// From older lines to newer ones.
+    Forwards,
+    /// From newer lines to older ones.
+    Backwards,
+}
+
 /// `items` in order, or in reverse.
 fn directed<T>(
     mut items: impl DoubleEndedIterator<Item = T>,
-    backwards: bool,
+    direction: Direction,
 ) -> impl Iterator<Item = T> {
-    std::iter::from_fn(move || if backwards { items.next_back() } else { items.next() })
+    std::iter::from_fn(move || match direction {
+        Direction::Forwards => items.next(),
+        Direction::Backwards => items.next_back(),
+    })
 }
 
 /// The column at which each row of `line` starts when it is wrapped to `cols`.
 fn row_starts(line: &Row, cols: u16) -> Vec<u32> {
-    let (mut starts, mut start) = (vec![0], 0);
+    let mut starts = vec![0];
+    let mut start = 0;
     if line.width() > cols.into() {
         for cell in line.cells() {
             if cell.col + cell.width - start > cols.into() {
@@ -48,7 +61,9 @@ fn row_starts(line: &Row, cols: u16) -> Vec<u32> {
 /// the whole text to find the lines that are worth a test.
 fn matches<'a>(regex: &Regex, mut skim: bool, text: &'a str, first: u64) -> Vec<(u64, &'a str)> {
     let bytes = text.as_bytes();
-    let (mut found, mut number, mut start) = (Vec::new(), first, 0);
+    let mut found = Vec::new();
+    let mut number = first;
+    let mut start = 0;
     while start < text.len() {
         if skim {
             let Some(hit) = regex.find_at(text, start) else { break };
@@ -63,7 +78,8 @@ fn matches<'a>(regex: &Regex, mut skim: bool, text: &'a str, first: u64) -> Vec<
         if regex.is_match(line) {
             found.push((number, line));
         }
-        (number, start) = (number + 1, start + len + 1);
+        number += 1;
+        start += len + 1;
     }
     found
 }
@@ -98,7 +114,9 @@ impl Transcript {
                     _ => lines.push(Row::clone(row)),
                 }
             }
-            lines.iter_mut().for_each(Row::trim_end);
+            for line in &mut lines {
+                line.trim_end();
+            }
             lines.into()
         };
         (range.start.max(first)..range.end.min(self.end))
@@ -122,7 +140,8 @@ impl Transcript {
         mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
     ) {
         for (leaf, part) in self.archive.leaves(range.clone()) {
-            let (text, mut start) = (leaf.text(), 0);
+            let text = leaf.text();
+            let mut start = 0;
             let ends = memchr::memchr_iter(b'\n', text.as_bytes());
             for (number, end) in (leaf.range().start..part.end).zip(ends) {
                 let line = text[start..end].trim_end_matches(' ');
@@ -132,7 +151,11 @@ impl Transcript {
                 start = end + 1;
             }
         }
-        let _ = self.on_screen(range).try_for_each(|(number, line)| visit(number, line.trimmed()));
+        for (number, line) in self.on_screen(range) {
+            if visit(number, line.trimmed()).is_break() {
+                return;
+            }
+        }
     }
 
     /// Visits the lines of `range` whose text, without trailing blanks, matches `regex`.
@@ -140,13 +163,14 @@ impl Transcript {
         &self,
         regex: &Regex,
         range: Range<u64>,
-        newest_first: bool,
+        direction: Direction,
         mut visit: impl FnMut(u64, &str) -> ControlFlow<()>,
     ) {
         // Anchors mean something else in a whole page than in one line.
         let skim = !["^", "$", r"\A", r"\z"].iter().any(|anchor| regex.as_str().contains(anchor));
+        // The `None` at the end stands for the screen.
         let pages = self.archive.leaves(range.clone()).map(Some).chain([None]);
-        let _ = directed(pages, newest_first).try_for_each(|page| {
+        for page in directed(pages, direction) {
             let text;
             let found: Vec<_> = if let Some((leaf, part)) = page {
                 text = leaf.text();
@@ -157,8 +181,12 @@ impl Transcript {
                 let lines = lines.map(|(number, line)| (number, line.trimmed()));
                 lines.filter(|(_, text)| regex.is_match(text)).collect()
             };
-            directed(found.into_iter(), newest_first).try_for_each(|(at, text)| visit(at, text))
-        });
+            for (number, text) in directed(found.into_iter(), direction) {
+                if visit(number, text).is_break() {
+                    return;
+                }
+            }
+        }
     }
 
     /// `position`, or the nearest one in a line that is kept.
@@ -170,22 +198,25 @@ impl Transcript {
     /// The start of the row that is `rows` below (or above) the one that holds `from`, at a width
     /// of `cols`. It stops at the first and the last row.
     pub fn scroll(&self, from: Position, rows: i64, cols: u16) -> Position {
-        let (mut from, backwards, mut left) = (self.clamp(from), rows < 0, rows.unsigned_abs());
+        let mut from = self.clamp(from);
+        let backwards = rows < 0;
+        let direction = if backwards { Direction::Backwards } else { Direction::Forwards };
+        let mut left = rows.unsigned_abs();
         // A jump to either end need not wrap everything on the way: no line has this many rows.
         if left >> 22 > self.end - self.range().start {
             from = self.clamp(Position::start_of(if backwards { 0 } else { u64::MAX }));
         }
         let range = if backwards { 0..from.line + 1 } else { from.line..self.end };
         let mut reached = from;
-        for (line, text) in directed(self.lines(range), backwards) {
+        for (line, text) in directed(self.lines(range), direction) {
             let starts = row_starts(&text, cols);
             let here = starts.partition_point(|&start| start <= from.col) - 1;
-            let starts = match (line == from.line, backwards) {
-                (false, _) => &starts[..],
-                (true, true) => &starts[..=here],
-                (true, false) => &starts[here..],
+            let starts = match direction {
+                _ if line != from.line => &starts[..],
+                Direction::Backwards => &starts[..=here],
+                Direction::Forwards => &starts[here..],
             };
-            for &col in directed(starts.iter(), backwards) {
+            for &col in directed(starts.iter(), direction) {
                 reached = Position { line, col };
                 if left == 0 {
                     return reached;
@@ -200,9 +231,10 @@ impl Transcript {
     pub fn view(&self, top: Position, size: Size) -> Vec<Arc<Row>> {
         let top = self.clamp(top);
         let rows = self.lines(top.line..self.end).flat_map(|(number, line)| {
-            let above = match number == top.line {
-                true => row_starts(&line, size.cols).partition_point(|&col| col <= top.col) - 1,
-                false => 0,
+            let above = if number == top.line {
+                row_starts(&line, size.cols).partition_point(|&col| col <= top.col) - 1
+            } else {
+                0
             };
             let rows =
                 if line.width() > size.cols.into() { line.wrap(size.cols) } else { vec![line] };
@@ -212,7 +244,13 @@ impl Transcript {
     }
 
     /// The nearest mark of `kind` strictly after `from`, or strictly before it.
-    pub fn find_mark(&self, kind: MarkKind, from: Position, backwards: bool) -> Option<Position> {
+    pub fn find_mark(
+        &self,
+        kind: MarkKind,
+        from: Position,
+        direction: Direction,
+    ) -> Option<Position> {
+        let backwards = direction == Direction::Backwards;
         let range = if backwards { 0..from.line.saturating_add(1) } else { from.line..self.end };
         let pages = self.archive.leaves(range.clone()).filter(|(leaf, _)| leaf.may_have_marks());
         let old = pages.flat_map(|(leaf, part)| {
@@ -220,8 +258,8 @@ impl Transcript {
             part.map(move |number| (number, page.line(number).marks().collect()))
         });
         let new = self.on_screen(range).map(|(number, line)| (number, line.marks.clone()));
-        directed(old.chain(new), backwards).find_map(|(line, marks): (u64, Vec<Mark>)| {
-            directed(marks.into_iter(), backwards)
+        directed(old.chain(new), direction).find_map(|(line, marks): (u64, Vec<Mark>)| {
+            directed(marks.into_iter(), direction)
                 .filter(|mark| mark.kind == kind)
                 .map(|mark| Position { line, col: mark.col })
                 .find(|&at| if backwards { at < from } else { at > from })

@@ -44,8 +44,10 @@ impl Instance {
         } else {
             directory.path().into()
         };
-        let (home, oriel_home) = (root.join("home"), root.join("oriel"));
-        [&home, &oriel_home].into_iter().for_each(|path| fs::create_dir(path).unwrap());
+        let home = root.join("home");
+        let oriel_home = root.join("oriel");
+        fs::create_dir(&home).unwrap();
+        fs::create_dir(&oriel_home).unwrap();
         Self { home, oriel_home, _directory: directory }
     }
 
@@ -88,9 +90,9 @@ impl Instance {
 
     /// Replaces its settings in one step.
     pub fn write_settings(&self, text: &str) {
-        let draft = self.oriel_home.join("draft.toml");
-        fs::write(&draft, text).unwrap();
-        fs::rename(draft, self.settings()).unwrap();
+        let temporary = self.oriel_home.join("temporary.toml");
+        fs::write(&temporary, text).unwrap();
+        fs::rename(temporary, self.settings()).unwrap();
     }
 
     /// Writes a file below its `HOME`, and gives the path.
@@ -121,7 +123,11 @@ impl Instance {
         command.env("HOME", &self.home).env("ORIEL_HOME", &self.oriel_home).current_dir(&self.home);
         command.env("LANG", "C.UTF-8").env("TERM", "xterm-256color");
         command.env("DBUS_SESSION_BUS_ADDRESS", self.session_bus_address());
-        command.envs(find_program("bash").filter(|_| cfg!(unix)).map(|bash| ("SHELL", bash)));
+        if cfg!(unix)
+            && let Some(bash) = find_program("bash")
+        {
+            command.env("SHELL", bash);
+        }
         command
     }
 

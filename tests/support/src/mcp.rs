@@ -13,7 +13,7 @@ pub struct McpClient {
     server: Running,
     lines: Receiver<String>,
     /// Messages that arrived while another was awaited.
-    unclaimed: Vec<Value>,
+    set_aside: Vec<Value>,
     last_id: u64,
     /// The server's answer to `initialize`.
     pub info: Value,
@@ -41,7 +41,7 @@ impl McpClient {
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Self { server, lines, unclaimed: Vec::new(), last_id: 0, info: Value::Null }
+        Self { server, lines, set_aside: Vec::new(), last_id: 0, info: Value::Null }
     }
 
     /// Starts a server and initializes it, on revision 2025-06-18.
@@ -86,11 +86,11 @@ impl McpClient {
     #[track_caller]
     pub fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
-            if let Some(index) = self.unclaimed.iter().position(&wanted) {
-                return self.unclaimed.remove(index);
+            if let Some(index) = self.set_aside.iter().position(&wanted) {
+                return self.set_aside.remove(index);
             }
             let line = self.lines.recv_timeout(PATIENCE).expect("a message from the MCP server");
-            self.unclaimed
+            self.set_aside
                 .push(serde_json::from_str(&line).expect("only JSON on the server's output"));
         }
     }

@@ -57,10 +57,11 @@ pub fn run(command: &mut Command) -> Output {
 pub fn run_with_input(command: &mut Command, input: &[u8]) -> Output {
     let mut child =
         Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.to_vec();
     thread::spawn(move || stdin.write_all(&input));
-    let (stdout, stderr) =
-        (collect(child.stdout.take().unwrap()), collect(child.stderr.take().unwrap()));
+    let stdout = collect(child.stdout.take().unwrap());
+    let stderr = collect(child.stderr.take().unwrap());
     let status =
         poll(|| child.try_wait().unwrap().filter(|_| stdout.is_finished() && stderr.is_finished()));
     let Some(status) = status else { panic!("{command:?} did not end, or left its output open") };

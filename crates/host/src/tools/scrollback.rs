@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use oriel_protocol::Error;
 use oriel_protocol::tools::{NumberedLine, ReadScrollback, Scrollback};
 use oriel_session::{CommandId, Lines, Omission, Printed};
-use oriel_vt::Transcript;
+use oriel_vt::{Direction, Transcript};
 use regex::Regex;
 
 use super::context::{budget, invalid, pattern};
@@ -134,11 +134,18 @@ impl Source {
     /// The numbers of at most `limit` matching lines in `range`, from its newest or its oldest end.
     fn matches(&self, pattern: &Regex, range: Range<u64>, newest: bool, limit: usize) -> Vec<u64> {
         let mut found = Vec::new();
+        let direction = if newest { Direction::Backwards } else { Direction::Forwards };
         match self {
-            Self::History(transcript) => transcript.search(pattern, range, newest, |number, _| {
-                found.push(number);
-                if found.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            }),
+            Self::History(transcript) => {
+                transcript.search(pattern, range, direction, |number, _| {
+                    found.push(number);
+                    if found.len() < limit {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
+                })
+            }
             Self::Command(lines) => {
                 let matching = lines.within(range).filter(|(_, text)| pattern.is_match(text));
                 let numbers = matching.map(|(number, _)| number);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{Scroll, Selection};
 use oriel_screen::{MarkKind, Position, Row, Size, Snapshot};
-use oriel_vt::Transcript;
+use oriel_vt::{Direction, Transcript};
 use regex::Regex;
 
 use crate::blocking;
@@ -54,13 +54,13 @@ pub(super) async fn scroll(host: &Host, viewer: &Viewer, session: SessionId, scr
     let (top, live) = (pages.top(viewer, session), pages.live.clone());
     let transcript = pages.transcript.clone();
     let target = move || {
-        let prompt = |backwards| transcript.find_mark(MarkKind::Prompt, top, backwards);
+        let prompt = |direction| transcript.find_mark(MarkKind::Prompt, top, direction);
         let (from, rows) = match scroll {
             Scroll::Rows(rows) => (top, rows),
             Scroll::Line(line) if line < live.top.line => (Position::start_of(line), 0),
             Scroll::Line(_) | Scroll::Bottom => return live.top,
-            Scroll::PreviousPrompt => (prompt(true).unwrap_or(top), 0),
-            Scroll::NextPrompt => (prompt(false).unwrap_or(live.top), 0),
+            Scroll::PreviousPrompt => (prompt(Direction::Backwards).unwrap_or(top), 0),
+            Scroll::NextPrompt => (prompt(Direction::Forwards).unwrap_or(live.top), 0),
         };
         transcript.scroll(from, rows, live.size.cols)
     };
@@ -169,7 +169,8 @@ fn nearest(
         return if backwards { matches.last() } else { matches.next() };
     }
     let mut found = None;
-    pages.transcript.search(pattern, lines, backwards, |line, _| {
+    let direction = if backwards { Direction::Backwards } else { Direction::Forwards };
+    pages.transcript.search(pattern, lines, direction, |line, _| {
         found = pages.lines(line..line + 1).find_map(|(line, row)| in_line(line, &row));
         if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });

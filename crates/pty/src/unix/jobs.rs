@@ -73,7 +73,8 @@ pub fn terminate(id: u32) {
     }
 }
 
-/// The member that stands for a process group: its leader, or what that one merely wraps.
+/// The member after which a process group is named: its leader or, if that is a shell or a wrapper,
+/// the program that it runs.
 pub fn principal(members: &[Process], group: u32) -> Option<&Process> {
     let mut current = members.iter().find(|process| process.pid == group).or(members.first())?;
     for _ in members {
@@ -91,7 +92,8 @@ pub fn principal(members: &[Process], group: u32) -> Option<&Process> {
 pub fn name(process: &Process) -> String {
     let arguments = os::arguments(process.pid);
     let mut words = arguments.split(|&byte| byte == 0).map(String::from_utf8_lossy);
-    let (program, script) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let program = words.next().unwrap_or_default();
+    let script = words.next().unwrap_or_default();
     let name = command_name(&program, &script).unwrap_or(&process.command);
     name.chars().filter(|c| !c.is_control()).take(64).collect()
 }

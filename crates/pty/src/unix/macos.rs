@@ -93,8 +93,8 @@ impl Waiter {
             tv_sec: wait.as_secs().min(86_400) as libc::time_t,
             tv_nsec: wait.subsec_nanos().into(),
         });
-        let (queue, wait) =
-            (self.queue.as_raw_fd(), wait.as_ref().map_or(null(), std::ptr::from_ref));
+        let queue = self.queue.as_raw_fd();
+        let wait = wait.as_ref().map_or(null(), std::ptr::from_ref);
         // SAFETY: each pointer comes with its slice's length, and the timeout is null or outlives the call.
         let count = unsafe {
             libc::kevent(
@@ -139,7 +139,8 @@ pub fn close_all_on_exec() -> bool {
 ///
 /// `T` must be the structure that belongs to `flavor`.
 unsafe fn pid_info<T>(pid: u32, flavor: c_int) -> Option<T> {
-    let (mut info, size) = (MaybeUninit::<T>::zeroed(), size_of::<T>() as c_int);
+    let mut info = MaybeUninit::<T>::zeroed();
+    let size = size_of::<T>() as c_int;
     // SAFETY: the buffer has the size that we state, and is read only if the kernel filled it.
     unsafe {
         (libc::proc_pidinfo(pid as c_int, flavor, 0, info.as_mut_ptr().cast(), size) == size)

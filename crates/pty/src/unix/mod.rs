@@ -59,6 +59,7 @@ struct Ended {
 #[derive(Default)]
 struct Ready {
     output: bool,
+    /// The terminal can take more input.
     room: bool,
     /// The child may have ended.
     exit: bool,
@@ -93,10 +94,10 @@ impl Pty {
             if let Some(ended) = self.ended.get() {
                 return self.read_last(buffer, ended.exit);
             }
-            let Some(open) = self.open().filter(|_| !self.woken.swap(false, Ordering::AcqRel))
-            else {
+            let Some(open) = self.open() else { return Read::Idle };
+            if self.woken.swap(false, Ordering::AcqRel) {
                 return Read::Idle;
-            };
+            }
             // In a flood the next output is there already, so most waits can be left out.
             let unwaited = self.reads_without_wait.swap(0, Ordering::Relaxed);
             if unwaited > 0
@@ -113,7 +114,8 @@ impl Pty {
             if ready.exit && self.reap() {
                 continue;
             }
-            match if ready.output { open.tty.read(buffer) } else { 0 } {
+            let count = if ready.output { open.tty.read(buffer) } else { 0 };
+            match count {
                 0 if deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
                     return Read::Idle;
                 }
@@ -130,6 +132,7 @@ impl Pty {
         let count = self.open().map_or(0, |open| open.tty.read(buffer));
         if count == 0 || self.read_since_end.fetch_add(count, Ordering::Relaxed) > LAST_OUTPUT_LIMIT
         {
+            // This stores the size, which cannot be asked for once the terminal is closed.
             self.size();
             *lock(&self.open) = None;
         }

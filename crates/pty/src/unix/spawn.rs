@@ -62,9 +62,11 @@ fn try_start(program: &OsStr, launch: &Launch, tty: &Tty) -> io::Result<Pid> {
     let env: BTreeMap<_, _> = launch.env.iter().map(|(name, value)| (&**name, &**value)).collect();
     let env = env.iter().map(|(name, value)| c_string([*name, *value].join(OsStr::new("="))));
     let env = env.collect::<io::Result<Vec<_>>>()?;
-    let (argv, envp) = (pointers(&arguments), pointers(&env));
+    let argv = pointers(&arguments);
+    let envp = pointers(&env);
     let as_script = [&[c"sh".as_ptr(), file.as_ptr()], &argv[1..]].concat();
-    let (cwd, terminal) = (c_string(&launch.cwd)?, tty.open_for_child()?);
+    let cwd = c_string(&launch.cwd)?;
+    let terminal = tty.open_for_child()?;
     let execute = || {
         if let Err(error) = detach(&terminal, &cwd) {
             return error;

@@ -58,7 +58,8 @@ impl Shared {
         let timeout = timeout.unwrap_or(Duration::MAX);
         let waited =
             self.changed.wait_timeout_while(lock(&self.state), timeout, |state| !ready(state));
-        waited.unwrap_or_else(PoisonError::into_inner).0
+        let (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        state
     }
 
     fn pump_output(&self, mut pipe: Box<dyn io::Read + Send>) {
@@ -103,7 +104,9 @@ impl Pty {
         let job = Job::new().map_err(SpawnError::Exhausted)?;
         let mut command = CommandBuilder::from_argv(launch.argv.clone());
         command.env_clear();
-        launch.env.iter().for_each(|(name, value)| command.env(name, value));
+        for (name, value) in &launch.env {
+            command.env(name, value);
+        }
         command.cwd(&launch.cwd);
         let mut child =
             pair.slave.spawn_command(command).map_err(|error| match error.to_string() {

@@ -39,7 +39,8 @@ impl Job {
         // SAFETY: the new handle is ours, and the structure has the class and size that we state.
         unsafe {
             let job = owned(CreateJobObjectW(null(), null()))?;
-            let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+            let class = JobObjectExtendedLimitInformation;
+            let size = size_of_val(&limits) as u32;
             SetInformationJobObject(job.as_raw_handle(), class, (&raw const limits).cast(), size);
             Ok(Self(job))
         }
@@ -64,7 +65,8 @@ impl Job {
 
     pub fn active(&self) -> u32 {
         let mut info = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
-        let (class, size) = (JobObjectBasicAccountingInformation, size_of_val(&info) as u32);
+        let class = JobObjectBasicAccountingInformation;
+        let size = size_of_val(&info) as u32;
         // SAFETY: the structure has the class and size that we state.
         unsafe {
             QueryInformationJobObject(

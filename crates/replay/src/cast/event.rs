@@ -20,7 +20,8 @@ pub(super) fn parse<'a>(line: &'a [u8], text: &mut String) -> Option<(f64, &'a s
 
 fn unescape(data: &str, text: &mut String) -> Option<()> {
     text.clear();
-    let (bytes, mut done) = (data.as_bytes(), 0);
+    let bytes = data.as_bytes();
+    let mut done = 0;
     for at in Specials::new(bytes) {
         if at < done {
             continue;
@@ -106,7 +107,9 @@ mod tests {
             ",",
             "u",
         ];
-        let (mut random, mut text, mut accepted) = (fastrand::Rng::with_seed(1), String::new(), 0);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text = String::new();
+        let mut accepted = 0;
         for _ in 0..10_000 {
             let mut pieces = vec!["[", "1.25", ", ", "\"o\"", ",", "\""];
             pieces.extend((0..random.usize(..50)).map(|_| random.choice(good).unwrap()));

@@ -34,7 +34,8 @@ impl Header {
             title: text("title"),
             command: text("command"),
             timestamp: fields["timestamp"].as_u64(),
-            idle_limit: (fields["idle_time_limit"].as_f64())
+            idle_limit: fields["idle_time_limit"]
+                .as_f64()
                 .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
                 .filter(|limit| !limit.is_zero()),
             foreign: fields.get(SIGNATURE).is_none(),
@@ -69,7 +70,9 @@ fn palette(theme: &Value) -> Option<Palette> {
     let color = |key: &str| theme[key].as_str()?.parse().ok();
     let colors: Vec<Rgb> =
         theme["palette"].as_str()?.split(':').map(|c| c.parse().ok()).collect::<Option<_>>()?;
-    matches!(colors.len(), 8 | 16).then_some(())?;
+    if !matches!(colors.len(), 8 | 16) {
+        return None;
+    }
     Some(Palette {
         foreground: color("fg")?,
         background: color("bg")?,

@@ -59,12 +59,14 @@ impl<'a> Reader<'a> {
             Some(1) => (Format::V1, &fields["width"], &fields["height"]),
             Some(2) => (Format::V2, &fields["width"], &fields["height"]),
             Some(3) => (Format::V3, &fields["term"]["cols"], &fields["term"]["rows"]),
-            _ if fields["version"].is_null() => Err(ReadError::NotACast("it has no version"))?,
-            _ => Err(header_fault("only asciicast versions 1, 2 and 3 can be read"))?,
+            _ if fields["version"].is_null() => {
+                return Err(ReadError::NotACast("it has no version"));
+            }
+            _ => return Err(header_fault("only asciicast versions 1, 2 and 3 can be read")),
         };
         let size = match (cols.as_u64(), rows.as_u64()) {
             (Some(cols), Some(rows)) => header::size(cols, rows).map_err(header_fault)?,
-            _ => Err(header_fault("the header needs a size, in whole columns and rows"))?,
+            _ => return Err(header_fault("the header needs a size, in whole columns and rows")),
         };
         if matches!(format, Format::V1) && !source.eat(b'[')? {
             return Err(source.damaged("a version 1 file needs a \"stdout\" list"));
@@ -114,7 +116,7 @@ impl<'a> Reader<'a> {
                 return Ok(None);
             }
             let kind = match &mut self.format {
-                Format::V1 => self.read_frame()?,
+                Format::V1 => self.read_v1_output()?,
                 Format::V2 | Format::V3 => self.read_line()?,
                 Format::Raw(decoder) => {
                     self.source.take_some()?;
@@ -140,7 +142,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads one element of version 1's `stdout`.
-    fn read_frame(&mut self) -> Result<Option<Kind>, ReadError> {
+    fn read_v1_output(&mut self) -> Result<Option<Kind>, ReadError> {
         if self.source.eat(b']')? {
             self.ended = true;
             return Ok(None);
@@ -231,7 +233,8 @@ impl<'a> Reader<'a> {
     ) -> Result<Option<Kind>, ReadError> {
         let line = self.source.piece_line;
         if error.is_eof() && self.source.peek()?.is_none() {
-            (self.cut, self.ended) = (Some(line), true);
+            self.cut = Some(line);
+            self.ended = true;
             return Ok(None);
         }
         Err(json_fault(error, line, form))
@@ -259,7 +262,8 @@ fn read_header(source: &mut Source) -> Result<Value, ReadError> {
         }));
     }
     let mut fields = json!({});
-    // When `stdout` comes before the size, as it does with sorted keys, it has to be held.
+    // When `stdout` comes before the size, as it does with sorted keys, it is held in memory and
+    // read afterwards.
     let mut held = None;
     while !source.eat(b'}')? {
         let key: String = read_json(source)?;

@@ -66,7 +66,9 @@ impl<'a> Source<'a> {
     /// Takes one JSON value. It only finds the end; a parser has still to check what is inside.
     pub fn take_value(&mut self) -> Result<(), ReadError> {
         self.peek()?;
-        let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
+        let mut depth = 0_usize;
+        let mut quoted = false;
+        let mut escaped = false;
         self.take_until(|bytes| {
             bytes.iter().position(|&byte| {
                 match byte {

@@ -14,7 +14,8 @@ pub struct Writer<W: Write> {
     out: BufWriter<W>,
     /// The last event's time, in microseconds.
     clock: u64,
-    /// The format wants the exit last, and status markers follow it.
+    /// The exit is held back until the end: the format wants it last, but in a session a status
+    /// marker follows it.
     exit: Option<(Duration, i32)>,
 }
 

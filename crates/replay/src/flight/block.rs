@@ -10,7 +10,7 @@ use crate::entry::{Entry, micros};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Record<'a> {
-    /// Output that rebuilds the terminal in a fresh one. No synchronized frame is open in it.
+    /// Output that rebuilds the terminal in a new one. No synchronized update is open in it.
     Keyframe {
         size: Size,
         dump: &'a str,
@@ -25,7 +25,7 @@ pub(super) struct Block {
     pub number: u64,
     /// The first record's time, in microseconds.
     start: u64,
-    /// The last record's.
+    /// The last record's time, in microseconds.
     end: u64,
     /// The bytes of output that came before it.
     pub offset: u64,
@@ -37,10 +37,17 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn new(number: u64, time: Duration, offset: u64, keyframe: bool) -> Self {
+    pub fn new(number: u64, time: Duration, offset: u64) -> Self {
         let start = micros(time);
         let bytes = Arc::default();
-        Self { number, start, end: start, offset, keyframe, bytes, compressed: false }
+        Self { number, start, end: start, offset, keyframe: false, bytes, compressed: false }
+    }
+
+    /// A block whose first record is a keyframe.
+    pub fn with_keyframe(number: u64, time: Duration, offset: u64, size: Size, dump: &str) -> Self {
+        let mut block = Self { keyframe: true, ..Self::new(number, time, offset) };
+        block.push(time, Record::Keyframe { size, dump });
+        block
     }
 
     pub fn start(&self) -> Duration {
@@ -52,7 +59,7 @@ impl Block {
     }
 
     /// The memory that it takes.
-    pub fn weight(&self) -> usize {
+    pub fn memory_bytes(&self) -> usize {
         size_of::<Self>() + self.bytes.len()
     }
 

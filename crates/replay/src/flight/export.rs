@@ -3,7 +3,7 @@
 //! The file opens with only what the screen showed at the start of the range. A terminal knows
 //! more: its history, and the shell's screen under a full-screen program. A resize, or that
 //! program's exit, can bring some of it back into view. So the export plays its own output beside
-//! the true session, and whenever the two screens part, it writes the true one out again.
+//! the true session, and whenever the two screens differ, it writes the true one out again.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -16,7 +16,7 @@ use crate::{Entry, Header, Player, Writer};
 /// Abandons any unfinished sequence, then resets the terminal.
 const RESET: &str = "\x18\x1bc";
 
-/// What an export came to.
+/// The outcome of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Exported {
     /// The time of the file's last event.
@@ -38,17 +38,18 @@ impl Tape {
         let complete = from >= oldest;
         let from = from.clamp(oldest, now);
         let to = to.clamp(from, now);
-        // Neither end may fall inside a synchronized frame.
-        let published = |time| self.seek(time, self.published).1;
+        // Neither end may fall inside a synchronized update.
+        let published = |time| self.seek(time, self.published).published;
         let bytes = published(from)..published(to);
 
-        let mut truth = self.seek(from, bytes.start).0;
-        let size = truth.terminal().size();
-        let mut file = File { writer: Writer::new(out, size, header)?, replay: Player::new(size) };
+        let mut session = self.seek(from, bytes.start).player;
+        let size = session.terminal().size();
+        let mut file =
+            Export { writer: Writer::new(out, size, header)?, replay: Player::new(size) };
         if bytes.start > 0 {
-            file.write(Duration::ZERO, Entry::Output(&truth.terminal().dump_shown()))?;
+            file.write(Duration::ZERO, Entry::Output(&session.terminal().dump_shown()))?;
         }
-        truth.finish();
+        session.finish();
         let mut clock = Duration::ZERO;
         self.walk(from..=to, bytes, |time, record| {
             let wanted = match record {
@@ -58,42 +59,44 @@ impl Tape {
             };
             if wanted {
                 if let Record::Entry(entry) = record {
-                    file.mend(clock, &mut truth)?;
+                    file.resynchronize(clock, &mut session)?;
                     clock = time.saturating_sub(from);
                     file.write(clock, entry)?;
                 }
-                play(&mut truth, clock, record);
+                play(&mut session, clock, record);
             }
             io::Result::Ok(())
         })?;
-        truth.finish();
+        session.finish();
         file.replay.finish();
-        file.mend(clock, &mut truth)?;
-        Ok(Exported { duration: file.writer.finish(&truth.snapshot().hash())?, complete })
+        file.resynchronize(clock, &mut session)?;
+        Ok(Exported { duration: file.writer.finish(&session.snapshot().hash())?, complete })
     }
 }
 
 /// The file, and the screen that a replay of it shows so far.
-struct File<W: Write> {
+struct Export<W: Write> {
     writer: Writer<W>,
     replay: Player,
 }
 
-impl<W: Write> File<W> {
+impl<W: Write> Export<W> {
     fn write(&mut self, time: Duration, entry: Entry) -> io::Result<()> {
         self.replay.apply(time, entry);
         self.writer.write(time, entry)
     }
 
-    /// Makes the replay show what `truth` shows. Inside a frame, that waits for the frame's end.
-    fn mend(&mut self, time: Duration, truth: &mut Player) -> io::Result<()> {
-        if truth.deadline().is_some() {
+    /// Makes the replay show what `session` shows. Inside a synchronized update, that waits for
+    /// its end.
+    fn resynchronize(&mut self, time: Duration, session: &mut Player) -> io::Result<()> {
+        if session.deadline().is_some() {
             return Ok(());
         }
-        let (ours, theirs) = (self.replay.snapshot(), truth.snapshot());
+        let ours = self.replay.snapshot();
+        let theirs = session.snapshot();
         if ours.rows == theirs.rows && ours.cursor == theirs.cursor {
             return Ok(());
         }
-        self.write(time, Entry::Output(&format!("{RESET}{}", truth.terminal().dump_shown())))
+        self.write(time, Entry::Output(&format!("{RESET}{}", session.terminal().dump_shown())))
     }
 }

@@ -15,12 +15,12 @@ use crate::Entry;
 const BLOCK_BYTES: usize = 64 << 10;
 /// The most that is recorded between keyframes, which bounds the work of a seek.
 const KEYFRAME_BYTES: usize = 1 << 20;
-/// How far a frame that never ends may put off a keyframe.
+/// How far a synchronized update that never ends may put off a keyframe.
 const OVERDUE_BYTES: usize = 16 << 20;
 /// A ring that turns over within this time is in a flood: compressing would cost as much as
 /// emulating, to keep a few more milliseconds.
 const FLOOD: Duration = Duration::from_secs(1);
-const FRAME_END: &str = "\x1b[?2026l";
+const UPDATE_END: &str = "\x1b[?2026l";
 
 /// Records a session as it drives the session's terminal.
 ///
@@ -46,14 +46,14 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// A recorder for a fresh terminal of `size`.
+    /// A recorder for a new terminal of `size`.
     pub fn new(size: Size, max_bytes: usize) -> Self {
         let mut recorder = Self {
             max_bytes,
             ring_bytes: max_bytes,
             sealed: VecDeque::new(),
             sealed_bytes: 0,
-            open: Block::new(0, Duration::ZERO, 0, false),
+            open: Block::new(0, Duration::ZERO, 0),
             offset: 0,
             since_keyframe: 0,
             keyframe_every: 0,
@@ -82,11 +82,12 @@ impl Recorder {
     /// Feeds and records the start of `text`, at most up to the end of its first shell mark. Gives
     /// the bytes taken.
     pub fn feed_some(&mut self, time: Duration, mut text: &str, terminal: &mut Terminal) -> usize {
-        // Frames often come back to back, so that no read ends between two. Stop at one's end.
+        // A keyframe is due, but cannot be taken inside a synchronized update. Updates often come
+        // back to back, so that no read ends between two; this stops at the end of one.
         if self.since_keyframe + text.len() >= self.keyframe_every
-            && let Some(at) = memchr::memmem::rfind(text.as_bytes(), FRAME_END.as_bytes())
+            && let Some(at) = memchr::memmem::rfind(text.as_bytes(), UPDATE_END.as_bytes())
         {
-            text = &text[..at + FRAME_END.len()];
+            text = &text[..at + UPDATE_END.len()];
         }
         let taken = terminal.feed_to_mark(text);
         self.offset += taken as u64;
@@ -114,14 +115,16 @@ impl Recorder {
     /// Forgets the past: the recording now starts with `terminal` as it is.
     pub fn restart(&mut self, time: Duration, terminal: &mut Terminal) {
         terminal.publish();
-        (self.sealed, self.sealed_bytes, self.wrapped) = (VecDeque::new(), 0, false);
+        self.sealed = VecDeque::new();
+        self.sealed_bytes = 0;
+        self.wrapped = false;
         self.open.number += 1;
         self.open_keyframe(time, terminal.size(), &terminal.dump());
     }
 
     /// What is retained, up to the screen that `terminal` shows `now`. It shares the blocks.
     pub fn tape(&self, now: Duration, terminal: &Terminal) -> Tape {
-        let unpublished = terminal.open_frame().map_or(0, |frame| frame.unpublished_bytes);
+        let unpublished = terminal.open_update().map_or(0, |update| update.unpublished_bytes);
         Tape {
             blocks: self.blocks().skip(self.blocks_over(self.max_bytes)).cloned().collect(),
             published: self.offset.saturating_sub(unpublished as u64),
@@ -131,30 +134,30 @@ impl Recorder {
 
     /// The memory that the recording takes.
     pub fn bytes(&self) -> usize {
-        self.sealed_bytes + self.open.weight()
+        self.sealed_bytes + self.open.memory_bytes()
     }
 
     /// Records an entry that `terminal` has just been given.
     fn record(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
-        let before = self.open.weight();
+        let before = self.open.memory_bytes();
         self.open.push(time, Record::Entry(entry));
-        self.since_keyframe += self.open.weight() - before;
+        self.since_keyframe += self.open.memory_bytes() - before;
 
         if self.since_keyframe >= self.keyframe_every + OVERDUE_BYTES {
             terminal.publish();
         }
-        if self.since_keyframe >= self.keyframe_every && terminal.open_frame().is_none() {
+        if self.since_keyframe >= self.keyframe_every && terminal.open_update().is_none() {
             self.seal();
             self.open_keyframe(time, terminal.size(), &terminal.dump());
-        } else if self.open.weight() >= BLOCK_BYTES {
+        } else if self.open.memory_bytes() >= BLOCK_BYTES {
             self.seal();
         }
         self.make_room();
     }
 
     fn open_keyframe(&mut self, time: Duration, size: Size, dump: &str) {
-        self.open = Block::new(self.open.number, time.max(self.open.end()), self.offset, true);
-        self.open.push(time, Record::Keyframe { size, dump });
+        let time = time.max(self.open.end());
+        self.open = Block::with_keyframe(self.open.number, time, self.offset, size, dump);
         self.since_keyframe = 0;
         // However small the ring, dumping must not cost more than recording.
         self.keyframe_every = (self.max_bytes / 4).min(KEYFRAME_BYTES).max(dump.len());
@@ -162,19 +165,20 @@ impl Recorder {
 
     fn seal(&mut self) {
         let now = self.open.end();
-        let next = Block::new(self.open.number + 1, now, self.offset, false);
+        let next = Block::new(self.open.number + 1, now, self.offset);
         let mut block = std::mem::replace(&mut self.open, next);
         block.seal();
-        self.sealed_bytes += block.weight();
+        self.sealed_bytes += block.memory_bytes();
         self.sealed.push_back(block);
         if self.wrapped && now - self.sealed[0].start() < FLOOD {
             return;
         }
-        // Two at a time, so that what a flood left is worked off without a stall.
+        // Two blocks are compressed for each one sealed, so that those left by a flood are caught
+        // up with gradually.
         for block in self.sealed.iter_mut().rev().filter(|block| !block.is_compressed()).take(2) {
-            self.sealed_bytes -= block.weight();
+            self.sealed_bytes -= block.memory_bytes();
             block.compress();
-            self.sealed_bytes += block.weight();
+            self.sealed_bytes += block.memory_bytes();
         }
     }
 
@@ -189,14 +193,14 @@ impl Recorder {
                     break;
                 }
             }
-            bytes -= block.weight();
+            bytes -= block.memory_bytes();
         }
         last_keyframe
     }
 
     fn make_room(&mut self) {
         for block in self.sealed.drain(..self.blocks_over(self.ring_bytes)) {
-            self.sealed_bytes -= block.weight();
+            self.sealed_bytes -= block.memory_bytes();
             self.wrapped = true;
         }
     }

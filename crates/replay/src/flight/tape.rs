@@ -14,9 +14,16 @@ use crate::{Entry, Player};
 pub struct Tape {
     /// At least one; the first has a keyframe.
     pub(super) blocks: Vec<Block>,
-    /// The bytes of output that had reached the screen. The rest is an unfinished frame.
+    /// The bytes of output that had reached the screen. The rest is an unfinished update.
     pub(super) published: u64,
     pub(super) now: Duration,
+}
+
+/// The terminal as it was at some moment.
+pub(super) struct Rebuilt {
+    pub player: Player,
+    /// How many bytes of output its screen shows.
+    pub published: u64,
 }
 
 impl Tape {
@@ -27,24 +34,29 @@ impl Tape {
 
     /// The screen as it was at `time`, unless that has been dropped. A later time gives the last.
     pub fn snapshot_at(&self, time: Duration) -> Option<Snapshot> {
-        (time >= *self.retained().start()).then(|| self.seek(time, self.published).0.snapshot())
+        (time >= *self.retained().start())
+            .then(|| self.seek(time, self.published).player.snapshot())
     }
 
     /// The first time after `time` at which something was drawn.
     pub fn next_drawn(&self, time: Duration) -> Option<Duration> {
         let first = self.blocks.partition_point(|block| block.end() <= time);
-        self.blocks[first..].iter().find_map(|block| drawn(block).into_iter().find(|&t| t > time))
+        self.blocks[first..]
+            .iter()
+            .find_map(|block| drawing_times(block).into_iter().find(|&t| t > time))
     }
 
     /// The last time before `time` at which something was drawn.
     pub fn previous_drawn(&self, time: Duration) -> Option<Duration> {
         let end = self.blocks.partition_point(|block| block.start() < time);
-        self.blocks[..end].iter().rev().find_map(|b| drawn(b).into_iter().rfind(|&t| t < time))
+        self.blocks[..end]
+            .iter()
+            .rev()
+            .find_map(|b| drawing_times(b).into_iter().rfind(|&t| t < time))
     }
 
-    /// Plays up to `time` and at most `limit` bytes of output. Also gives how many bytes of output
-    /// the screen shows.
-    pub(super) fn seek(&self, time: Duration, limit: u64) -> (Player, u64) {
+    /// Plays up to `time`, and at most `limit` bytes of output.
+    pub(super) fn seek(&self, time: Duration, limit: u64) -> Rebuilt {
         let mut player = Player::new(Size::MIN);
         let mut offset = self.blocks[self.keyframe_before(time)].offset;
         let Ok(()) = self.walk(time..=time, 0..limit, |when, record| {
@@ -55,8 +67,9 @@ impl Tape {
             Ok::<_, Infallible>(())
         });
         player.advance(if time >= self.now { Duration::MAX } else { time });
-        let open = player.terminal().open_frame();
-        (player, offset.saturating_sub(open.map_or(0, |frame| frame.unpublished_bytes as u64)))
+        let open = player.terminal().open_update();
+        let unpublished = open.map_or(0, |update| update.unpublished_bytes as u64);
+        Rebuilt { player, published: offset.saturating_sub(unpublished) }
     }
 
     /// Visits the records from the last keyframe before `times` to their end, with only the output
@@ -108,10 +121,12 @@ pub(super) fn play(player: &mut Player, time: Duration, record: Record) {
     }
 }
 
-fn drawn(block: &Block) -> Vec<Duration> {
+fn drawing_times(block: &Block) -> Vec<Duration> {
     let mut times = Vec::new();
     let Ok(()) = block.try_for_each(|time, record| {
-        times.extend(matches!(record, Record::Entry(entry) if entry.draws()).then_some(time));
+        if matches!(record, Record::Entry(entry) if entry.draws()) {
+            times.push(time);
+        }
         Ok::<_, Infallible>(())
     });
     times

@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::time::Duration;
 
 use oriel_screen::Position;
+use oriel_vt::Direction;
 use regex::Regex;
 
 use super::moment::UsedUp;
@@ -36,12 +37,6 @@ pub(crate) struct Search {
     pub time: Duration,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Order {
-    OldestFirst,
-    NewestFirst,
-}
-
 struct Found {
     number: u64,
     text: String,
@@ -51,11 +46,11 @@ impl Search {
     pub fn run(&self) -> Option<Match> {
         let old = OldLines::new(&self.since, &self.text);
         let first = self.since.first_line().max(self.lines.start);
-        let Some(found) = self.find_line(&old, first..self.lines.end, Order::OldestFirst) else {
+        let Some(found) = self.find_line(&old, first..self.lines.end, Direction::Forwards) else {
             return self.find_row();
         };
         let later = found.number + 1..self.lines.end;
-        let newest = self.find_line(&old, later, Order::NewestFirst);
+        let newest = self.find_line(&old, later, Direction::Backwards);
         let printed = self.text.line_times.time_of(found.number).max(self.since.time);
         let used_before = self.since.used_up.as_ref().map_or(0, |used_up| used_up.last_line);
         let used_up = UsedUp {
@@ -70,10 +65,9 @@ impl Search {
         })
     }
 
-    fn find_line(&self, old: &OldLines, lines: Range<u64>, order: Order) -> Option<Found> {
+    fn find_line(&self, old: &OldLines, lines: Range<u64>, direction: Direction) -> Option<Found> {
         let mut found = None;
-        let newest_first = order == Order::NewestFirst;
-        self.text.transcript.search(&self.pattern, lines.clone(), newest_first, |number, text| {
+        self.text.transcript.search(&self.pattern, lines.clone(), direction, |number, text| {
             if !self.matches_line(old, number, text) {
                 return ControlFlow::Continue(());
             }
@@ -83,7 +77,7 @@ impl Search {
         found
             .or_else(|| self.find_at_cursor(old, &lines))
             .or_else(|| self.find_after_prompt(old, &lines))
-            .or_else(|| self.find_with_tabs(old, &lines, order))
+            .or_else(|| self.find_with_tabs(old, &lines, direction))
     }
 
     /// A prompt ends in a blank, which lines are stored without, and patterns often include it.
@@ -113,7 +107,12 @@ impl Search {
 
     /// Lines are searched as cells, where a tab is blanks. A pattern that names a tab was written for
     /// a command's output, which keeps them, so for it they are put back.
-    fn find_with_tabs(&self, old: &OldLines, lines: &Range<u64>, order: Order) -> Option<Found> {
+    fn find_with_tabs(
+        &self,
+        old: &OldLines,
+        lines: &Range<u64>,
+        direction: Direction,
+    ) -> Option<Found> {
         if !["\t", r"\t"].iter().any(|tab| self.pattern.as_str().contains(tab)) {
             return None;
         }
@@ -125,7 +124,7 @@ impl Search {
                 (is_output && is_new && self.matches(&text, 0, Some(number)))
                     .then_some(Found { number, text })
             });
-        if order == Order::NewestFirst { matching.next_back() } else { matching.next() }
+        if direction == Direction::Backwards { matching.next_back() } else { matching.next() }
     }
 
     fn matches_line(&self, old: &OldLines, line: u64, text: &str) -> bool {

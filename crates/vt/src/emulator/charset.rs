@@ -57,6 +57,10 @@ impl Charsets {
             }
         }
         out.push_str(["", "\x0e", "\x1bn", "\x1bo"][usize::from(self.active)]);
-        out.push_str(self.single.map_or("", |slot| if slot == 2 { "\x1bN" } else { "\x1bO" }));
+        match self.single {
+            None => {}
+            Some(2) => out.push_str("\x1bN"),
+            Some(_) => out.push_str("\x1bO"),
+        }
     }
 }

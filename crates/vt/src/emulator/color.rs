@@ -42,7 +42,8 @@ fn dynamic(colors: &mut ColorOverrides, number: u32) -> &mut Option<Rgb> {
 
 impl Emulator {
     fn report_color(&mut self, name: std::fmt::Arguments<'_>, color: Rgb, end: &str) {
-        let [r, g, b] = [color.0, color.1, color.2].map(|part| u16::from(part) * 0x101);
+        let Rgb(r, g, b) = color;
+        let [r, g, b] = [r, g, b].map(|part| u16::from(part) * 0x101);
         self.outbox.reply(format_args!("\x1b]{name};rgb:{r:04x}/{g:04x}/{b:04x}{end}"));
     }
 

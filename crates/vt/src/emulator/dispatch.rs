@@ -2,6 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use super::edit::Erase;
+use super::mode::ModeKind;
+use super::rect::Restyle;
 use super::{Emulator, Mode, TAB_WIDTH, sgr};
 use crate::Event;
 use crate::parser::{Csi, Handler};
@@ -70,7 +73,7 @@ impl Handler for Emulator {
             _ => self.private_csi(csi, last),
         }
         self.printed = None;
-        if self.frame_began { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.update_began { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn osc(&mut self, body: &str, terminator: &'static str) -> ControlFlow<()> {
@@ -84,16 +87,19 @@ impl Handler for Emulator {
         if let Some(name) = body.strip_prefix("$q") {
             self.report_setting(name);
         } else if let Some(names) = body.strip_prefix("+q") {
-            names.split(';').for_each(|name| self.report_capability(name));
+            for name in names.split(';') {
+                self.report_capability(name);
+            }
         }
     }
 }
 
 impl Emulator {
     fn plain_csi(&mut self, csi: &Csi, last: u8) {
-        let (count, (row, col)) = (csi.or(0, 1), self.address());
+        let count = csi.or(0, 1);
+        let (row, col) = self.address();
         match last {
-            b'@' => self.shift_chars(count, true),
+            b'@' => self.insert_chars(count),
             b'A' => self.up(count),
             b'B' => self.down(count),
             b'C' => self.right(count),
@@ -109,10 +115,11 @@ impl Emulator {
             b'G' | b'`' => self.go_to(row, count - 1),
             b'H' | b'f' => self.go_to(count - 1, csi.or(1, 1) - 1),
             b'I' => _ = self.tab(count),
-            b'J' => self.erase_in_display(csi.get(0), false),
-            b'K' => self.erase_in_line(csi.get(0), false),
-            b'L' | b'M' => self.shift_lines(count, last == b'L'),
-            b'P' => self.shift_chars(count, false),
+            b'J' => self.erase_in_display(csi.get(0), Erase::All),
+            b'K' => self.erase_in_line(csi.get(0), Erase::All),
+            b'L' => self.insert_lines(count),
+            b'M' => self.delete_lines(count),
+            b'P' => self.delete_chars(count),
             b'S' => self.scroll_up(count),
             // With more parameters, `T` starts xterm's highlight tracking.
             b'T' | b'^' if csi.params().len() == 1 => {
@@ -127,7 +134,11 @@ impl Emulator {
             b'e' => self.go_to(row + count, col),
             b'g' if csi.get(0) == 0 => self.tabs[self.cursor.col] = false,
             b'g' if csi.get(0) == 3 => self.tabs.fill(false),
-            b'h' | b'l' => csi.params().iter().for_each(|&n| self.set_ansi_mode(n, last == b'h')),
+            b'h' | b'l' => {
+                for &number in csi.params() {
+                    self.set_ansi_mode(number, last == b'h');
+                }
+            }
             b'n' => self.report_status(csi.get(0)),
             b'r' => self.set_region(count, csi.or(1, self.rows)),
             b's' if self.modes.contains(Mode::SIDE_MARGINS) => {
@@ -149,8 +160,9 @@ impl Emulator {
             (b' ', b'q') => self.set_cursor_style(csi.get(0)),
             (b'!' | b'"', b'p') => self.soft_reset(),
             (b'"', b'q') => self.cursor.pen.protect(Protection::Dec, csi.get(0) == 1),
-            (b'$', b'p') => self.report_mode(csi.params()[0], false),
-            (b'$', b'r' | b't') => self.restyle_rectangle(csi, last == b't'),
+            (b'$', b'p') => self.report_mode(csi.params()[0], ModeKind::Ansi),
+            (b'$', b'r') => self.restyle_rectangle(csi, Restyle::Set),
+            (b'$', b't') => self.restyle_rectangle(csi, Restyle::Toggle),
             (b'$', b'v') => self.copy_rectangle(csi),
             (b'$', b'x') => self.fill_rectangle(csi),
             (b'$', b'z') => self.erase_rectangle(csi),
@@ -167,11 +179,15 @@ impl Emulator {
     }
 
     fn private_csi(&mut self, csi: &Csi, last: u8) {
-        let (first, all) = (csi.get(0), csi.params().iter().copied());
+        let first = csi.get(0);
         match (csi.marker, csi.intermediate, last) {
-            (b'?', 0, b'h' | b'l') => all.for_each(|n| self.set_private_mode(n, last == b'h')),
-            (b'?', 0, b'J') => self.erase_in_display(first, true),
-            (b'?', 0, b'K') => self.erase_in_line(first, true),
+            (b'?', 0, b'h' | b'l') => {
+                for &number in csi.params() {
+                    self.set_private_mode(number, last == b'h');
+                }
+            }
+            (b'?', 0, b'J') => self.erase_in_display(first, Erase::Selective),
+            (b'?', 0, b'K') => self.erase_in_line(first, Erase::Selective),
             (b'?', 0, b'W') if first == 5 => {
                 self.tabs = (0..self.cols).map(|col| col % TAB_WIDTH == 0).collect();
             }
@@ -179,12 +195,20 @@ impl Emulator {
                 self.outbox.reply(format_args!("\x1b[>4;{}m", self.modify_other_keys));
             }
             (b'?', 0, b'n') => self.report_private_status(csi),
-            (b'?', 0, b'r') => all.for_each(|number| self.restore_mode(number)),
-            (b'?', 0, b's') => all.for_each(|number| self.save_mode(number)),
+            (b'?', 0, b'r') => {
+                for &number in csi.params() {
+                    self.restore_mode(number);
+                }
+            }
+            (b'?', 0, b's') => {
+                for &number in csi.params() {
+                    self.save_mode(number);
+                }
+            }
             (b'?', 0, b'u') => {
                 self.outbox.reply(format_args!("\x1b[?{}u", self.modes().kitty_keyboard));
             }
-            (b'?', b'$', b'p') => self.report_mode(first as u16, true),
+            (b'?', b'$', b'p') => self.report_mode(first as u16, ModeKind::Private),
             (b'>' | b'=', 0, b'c') | (b'>', 0, b'q') if first == 0 => {
                 self.report_identity(csi.marker, last);
             }

@@ -1,4 +1,4 @@
-//! The state dump: output that rebuilds the terminal in a fresh one.
+//! The state dump: output that rebuilds the terminal in a new one.
 //!
 //! What shows is drawn with standard sequences, so that other terminals and players can follow. The
 //! rest goes through `restore`'s private command.
@@ -64,17 +64,19 @@ impl Writer {
 
     /// Draws a row and, unless it is the `last`, goes to the start of the next.
     fn line(&mut self, line: LineRef<'_>, cols: usize, last: bool) {
-        let (mut col, mut after_cluster) = (0, false);
+        let mut col = 0;
+        let mut after_cluster = false;
         line.each_run(|text, kind, pen| {
             let before = self.out.len();
             self.set_pen(pen);
-            // Any sequence keeps neighbouring cells from joining.
+            // Two cells could join into one cluster when read back, unless a sequence parts them.
             let may_join = after_cluster || kind != Kind::Plain;
             if may_join && self.out.len() == before && !text.starts_with(|c: char| c.is_ascii()) {
                 pen.style().write_sgr(&mut self.out);
             }
             let width = kind.width(text);
-            (col, after_cluster) = (col + width, kind != Kind::Plain);
+            col += width;
+            after_cluster = kind != Kind::Plain;
             let whole = |cell: Cluster| (cell.len, cell.width) == (text.len(), width);
             if kind == Kind::Plain || Cluster::starting(text).is_some_and(whole) {
                 return self.out.push_str(text);
@@ -143,13 +145,15 @@ impl Emulator {
         let mut writer = Writer::default();
         self.dump_screens(&mut writer, scope);
         self.dump_settings(&mut writer);
-        for title in self.titles.iter().filter(|_| scope != Scope::Shown) {
-            put!(writer, "\x1b]2;{title}\x1b\\\x1b[22t");
+        if scope != Scope::Shown {
+            for title in &self.titles {
+                put!(writer, "\x1b]2;{title}\x1b\\\x1b[22t");
+            }
         }
         if !self.title.is_empty() || !self.titles.is_empty() {
             put!(writer, "\x1b]2;{}\x1b\\", self.title);
         }
-        self.draft.dump(&mut writer.out);
+        self.partial_notification.dump(&mut writer.out);
         writer.cursor(&self.cursor, (self.region.start, self.margins.start));
         self.cursor.charsets.dump(&mut writer.out);
         if self.guarded || writer.out.contains("\x1bV") {
@@ -158,7 +162,7 @@ impl Emulator {
         if let Some(lines) = self.redrawn_lines.as_ref().filter(|_| scope != Scope::Shown) {
             private!(writer, "redrawn;{},{}", lines.start(), lines.end());
         }
-        if self.in_frame() {
+        if self.in_update() {
             writer.out.push_str("\x1b[?2026h");
         }
         if let Some(Printed { c, sticky }) = self.printed {
@@ -168,8 +172,9 @@ impl Emulator {
     }
 
     fn dump_screens(&self, writer: &mut Writer, scope: Scope) {
-        let (everything, on_alternate) = (scope != Scope::Shown, self.on_alternate());
-        let primary = self.primary().0;
+        let everything = scope != Scope::Shown;
+        let on_alternate = self.on_alternate();
+        let (primary, _) = self.primary();
         let alternate = if on_alternate { &self.screen } else { &self.hidden };
         let first = match scope {
             Scope::WithHistory => self.history.oldest_shown().min(self.history.recallable()),
@@ -200,17 +205,16 @@ impl Emulator {
         let draw = on_alternate || everything && alternate.grid.used_rows() > 0;
         if draw || alternate.saved != Cursor::default() || !alternate.keyboard.is_empty() {
             // Other terminals know 1049 best. It saves the cursor, so the saved one is restored first.
-            let (enter, leave) = match on_alternate && primary.saved.charsets == Default::default()
-            {
-                true => ("\x1b8\x1b[?1049h\x1b[!p\x1b[2J", ""),
-                false => ("\x1b[?47h", if on_alternate { "" } else { "\x1b[?47l" }),
-            };
+            let use_1049 = on_alternate && primary.saved.charsets == Default::default();
+            let enter = if use_1049 { "\x1b8\x1b[?1049h\x1b[!p\x1b[2J" } else { "\x1b[?47h" };
             put!(writer, "{enter}\x1b[H");
             if draw {
                 writer.lines(alternate, self.cols);
             }
             writer.screen_state(alternate);
-            writer.out.push_str(leave);
+            if !on_alternate {
+                writer.out.push_str("\x1b[?47l");
+            }
         }
     }
 

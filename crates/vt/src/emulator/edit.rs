@@ -5,22 +5,47 @@ use std::ops::Range;
 use super::Emulator;
 use crate::pen::{Pen, Protection};
 
+/// Whether an erase spares the cells that DECSCA protects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Erase {
+    All,
+    /// It spares them, as DECSED and DECSEL do.
+    Selective,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shift {
+    Left,
+    Right,
+}
+
+/// What becomes of the rows that scroll off the top of a region.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ScrolledOff {
+    IntoHistory,
+    Discarded,
+}
+
 impl Emulator {
     /// Scrolls the region. Rows that leave the top of the primary screen go into the history.
     #[inline(always)]
     pub(super) fn scroll_up(&mut self, count: usize) {
         let keep = self.region.start == 0 && !self.on_alternate();
-        self.move_rows_up(self.region.clone(), count, keep);
+        let scrolled_off = if keep { ScrolledOff::IntoHistory } else { ScrolledOff::Discarded };
+        self.move_rows_up(self.region.clone(), count, scrolled_off);
     }
 
     #[inline(always)]
-    fn move_rows_up(&mut self, rows: Range<usize>, count: usize, keep: bool) {
-        let (count, eraser) = (count.min(rows.len()), self.cursor.pen.eraser());
+    fn move_rows_up(&mut self, rows: Range<usize>, count: usize, scrolled_off: ScrolledOff) {
+        let count = count.min(rows.len());
+        let eraser = self.cursor.pen.eraser();
         if self.margins.len() != self.cols {
             return self.move_within_margins(rows, count);
         }
-        if keep {
-            (0..count).for_each(|row| self.history.push(self.screen.grid.at(row).pack()));
+        if scrolled_off == ScrolledOff::IntoHistory {
+            for row in 0..count {
+                self.history.push(self.screen.grid.at(row).pack());
+            }
         } else {
             self.break_above(rows.start);
         }
@@ -28,7 +53,8 @@ impl Emulator {
     }
 
     pub(super) fn move_rows_down(&mut self, rows: Range<usize>, count: usize) {
-        let (count, eraser) = (count.min(rows.len()), self.cursor.pen.eraser());
+        let count = count.min(rows.len());
+        let eraser = self.cursor.pen.eraser();
         if self.margins.len() != self.cols {
             return self.move_within_margins(rows.rev(), count);
         }
@@ -40,7 +66,8 @@ impl Emulator {
     /// Gives each of `rows` the cells between the margins from `count` rows further on.
     #[cold]
     fn move_within_margins(&mut self, rows: impl Iterator<Item = usize> + Clone, count: usize) {
-        let (cols, eraser) = (self.margins.clone(), self.cursor.pen.eraser());
+        let cols = self.margins.clone();
+        let eraser = self.cursor.pen.eraser();
         let mut sources = rows.clone().skip(count);
         for row in rows {
             let source = sources.next().map(|row| self.screen.grid.at(row).cells().copied());
@@ -61,9 +88,9 @@ impl Emulator {
         }
     }
 
-    /// At the left edge, makes the cursor's row the start of a logical line. Shells reach a fresh
+    /// At the left edge, makes the cursor's row the start of a logical line. Shells reach a new
     /// row after unfinished output by wrapping, and their prompts must not rewrap with it.
-    pub(super) fn start_afresh(&mut self) {
+    pub(super) fn start_logical_line(&mut self) {
         if self.cursor.col == 0 {
             self.break_above(self.cursor.row);
         }
@@ -73,30 +100,45 @@ impl Emulator {
         self.region.contains(&self.cursor.row) && self.margins.contains(&self.cursor.col)
     }
 
-    /// IL and DL.
-    pub(super) fn shift_lines(&mut self, count: usize, insert: bool) {
+    /// IL.
+    pub(super) fn insert_lines(&mut self, count: usize) {
         if self.cursor_within_margins() {
-            let rows = self.cursor.row..self.region.end;
-            match insert {
-                true => self.move_rows_down(rows, count),
-                false => self.move_rows_up(rows, count, false),
-            }
+            self.move_rows_down(self.cursor.row..self.region.end, count);
             self.set_col(self.margins.start);
         }
     }
 
-    /// ICH and DCH.
-    pub(super) fn shift_chars(&mut self, count: usize, insert: bool) {
+    /// DL.
+    pub(super) fn delete_lines(&mut self, count: usize) {
+        if self.cursor_within_margins() {
+            self.move_rows_up(self.cursor.row..self.region.end, count, ScrolledOff::Discarded);
+            self.set_col(self.margins.start);
+        }
+    }
+
+    /// ICH.
+    pub(super) fn insert_chars(&mut self, count: usize) {
+        self.shift_chars(count, Shift::Right);
+    }
+
+    /// DCH.
+    pub(super) fn delete_chars(&mut self, count: usize) {
+        self.shift_chars(count, Shift::Left);
+    }
+
+    fn shift_chars(&mut self, count: usize, shift: Shift) {
         if self.margins.contains(&self.cursor.col) {
-            let (cols, eraser) = (self.cursor.col..self.margins.end, self.cursor.pen.eraser());
-            self.line().edit(cols.end).shift(cols, count, insert, &eraser);
+            let cols = self.cursor.col..self.margins.end;
+            let eraser = self.cursor.pen.eraser();
+            self.line().edit(cols.end).shift(cols, count, shift == Shift::Right, &eraser);
             self.cursor.pending_wrap = false;
         }
     }
 
     /// Moves the region's columns from `col` to the right margin.
     pub(super) fn shift_columns(&mut self, col: usize, count: usize, rightwards: bool) {
-        let (end, eraser) = (self.margins.end, self.cursor.pen.eraser());
+        let end = self.margins.end;
+        let eraser = self.cursor.pen.eraser();
         for row in self.region.clone() {
             self.screen.grid.at(row).edit(end).shift(col..end, count, rightwards, &eraser);
         }
@@ -104,8 +146,10 @@ impl Emulator {
 
     /// Blanks cells of a row, except protected ones.
     #[inline]
-    fn erase(&mut self, row: usize, cols: Range<usize>, selective: bool) {
-        let (grid, eraser) = (&mut self.screen.grid, self.cursor.pen.eraser());
+    fn erase(&mut self, row: usize, cols: Range<usize>, erase: Erase) {
+        let grid = &mut self.screen.grid;
+        let eraser = self.cursor.pen.eraser();
+        let selective = erase == Erase::Selective;
         let kept = |pen: &Pen| {
             self.guarded && pen.has(Protection::Iso) || selective && pen.has(Protection::Dec)
         };
@@ -117,9 +161,9 @@ impl Emulator {
     }
 
     /// Blanks whole rows. Unlike EL, which shells use after they set a mark, it removes marks.
-    pub(super) fn erase_rows(&mut self, rows: Range<usize>, selective: bool) {
+    pub(super) fn erase_rows(&mut self, rows: Range<usize>, erase: Erase) {
         for row in rows {
-            self.erase(row, 0..self.cols, selective);
+            self.erase(row, 0..self.cols, erase);
             self.screen.grid.at(row).clear_marks();
         }
     }
@@ -127,49 +171,49 @@ impl Emulator {
     /// ECH.
     pub(super) fn erase_chars(&mut self, count: usize) {
         let cols = self.cursor.col..self.cols.min(self.cursor.col + count);
-        self.erase(self.cursor.row, cols, false);
+        self.erase(self.cursor.row, cols, Erase::All);
         self.cursor.pending_wrap = false;
     }
 
     /// EL and DECSEL.
     #[inline]
-    pub(super) fn erase_in_line(&mut self, part: usize, selective: bool) {
+    pub(super) fn erase_in_line(&mut self, part: usize, erase: Erase) {
         let cols = match part {
             0 => self.cursor.col..self.cols,
             1 => 0..self.cursor.col + 1,
             2 => 0..self.cols,
             _ => return,
         };
-        self.erase(self.cursor.row, cols, selective);
+        self.erase(self.cursor.row, cols, erase);
         self.cursor.pending_wrap = false;
     }
 
     /// ED and DECSED.
-    pub(super) fn erase_in_display(&mut self, part: usize, selective: bool) {
+    pub(super) fn erase_in_display(&mut self, part: usize, erase: Erase) {
         match part {
             0 => {
-                self.start_afresh();
-                self.erase_rows(self.cursor.row + 1..self.rows, selective);
+                self.start_logical_line();
+                self.erase_rows(self.cursor.row + 1..self.rows, erase);
             }
-            1 => self.erase_rows(0..self.cursor.row, selective),
-            2 => return self.erase_screen(selective),
+            1 => self.erase_rows(0..self.cursor.row, erase),
+            2 => return self.erase_screen(erase),
             3 => return self.clear_history(),
             _ => return,
         }
-        self.erase_in_line(part, selective);
+        self.erase_in_line(part, erase);
     }
 
     /// Blanks the screen. The primary screen's text goes into the history first, so that it can
     /// still be read and its line numbers are not used again.
-    pub(super) fn erase_screen(&mut self, selective: bool) {
-        if !self.on_alternate() && !selective {
+    pub(super) fn erase_screen(&mut self, erase: Erase) {
+        if !self.on_alternate() && erase == Erase::All {
             for row in 0..self.screen.grid.used_rows() {
                 self.history.push(self.screen.grid.at(row).pack());
             }
             self.history.break_line();
             self.history.limit_recall(self.history.end().line);
         }
-        self.erase_rows(0..self.rows, selective);
+        self.erase_rows(0..self.rows, erase);
         self.cursor.pending_wrap = false;
     }
 }

@@ -1,7 +1,7 @@
 //! The terminal's state, and what each token does to it.
 //!
 //! `dispatch` routes tokens. The other modules each add the methods for one family of sequences.
-//! Where standards differ, xterm decides.
+//! Where standards differ, we do what xterm does.
 
 mod charset;
 mod color;
@@ -29,8 +29,10 @@ use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Row, Size, S
 
 use self::charset::Charsets;
 pub use self::dump::Scope;
+use self::edit::Erase;
 pub use self::mode::Mode;
-use self::notify::Draft;
+use self::mode::ScreenKind;
+use self::notify::PartialNotification;
 use crate::event::Outbox;
 use crate::pen::Pen;
 use crate::store::{Grid, History, LineMut};
@@ -80,19 +82,21 @@ pub struct Emulator {
     pub options: Options,
     pub outbox: Outbox,
     /// A synchronized update has begun since this was last cleared.
-    pub frame_began: bool,
+    pub update_began: bool,
     /// A shell mark has come since this was last cleared.
     pub marked: bool,
     cols: usize,
     rows: usize,
-    /// The screen that is shown, and the other one.
+    /// The screen that is shown.
     screen: Screen,
+    /// The other one of the primary and the alternate screen.
     hidden: Screen,
     history: History,
     cursor: Cursor,
     printed: Option<Printed>,
-    /// The rows and columns within the margins.
+    /// The rows between the top and bottom margins.
     region: Range<usize>,
+    /// The columns between the left and right margins.
     margins: Range<usize>,
     tabs: Vec<bool>,
     modes: Mode,
@@ -107,23 +111,25 @@ pub struct Emulator {
     exact_extent: bool,
     colors: Arc<ColorOverrides>,
     title: String,
+    /// The titles that the program has saved, oldest first.
     titles: Vec<String>,
     progress: Option<Progress>,
     /// The lines of the prompt that the shell has said it redraws, until its next mark.
     redrawn_lines: Option<RangeInclusive<u64>>,
-    draft: Draft,
+    partial_notification: PartialNotification,
 }
 
 impl Emulator {
     pub fn new(size: Size, options: Options) -> Self {
         let size = Size::clamped(size.cols.into(), size.rows.into());
-        let (cols, rows) = (size.cols.into(), size.rows.into());
+        let cols = size.cols.into();
+        let rows = size.rows.into();
         let mut history = History::default();
         history.configure(&options);
         Self {
             options,
             outbox: Outbox::default(),
-            frame_began: false,
+            update_began: false,
             marked: false,
             cols,
             rows,
@@ -147,7 +153,7 @@ impl Emulator {
             titles: Vec::new(),
             progress: None,
             redrawn_lines: None,
-            draft: Draft::default(),
+            partial_notification: PartialNotification::default(),
         }
     }
 
@@ -178,9 +184,10 @@ impl Emulator {
 
     /// The primary screen and its cursor, which under the alternate screen is the saved one.
     fn primary(&self) -> (&Screen, &Cursor) {
-        match self.on_alternate() {
-            true => (&self.hidden, &self.hidden.saved),
-            false => (&self.screen, &self.cursor),
+        if self.on_alternate() {
+            (&self.hidden, &self.hidden.saved)
+        } else {
+            (&self.screen, &self.cursor)
         }
     }
 
@@ -249,8 +256,11 @@ impl Emulator {
         self.reset_margins();
         let Cursor { row, col, pending_wrap, .. } = self.cursor;
         self.cursor = Cursor { row, col, pending_wrap, ..Cursor::default() };
-        (self.screen.saved, self.guarded) = (Cursor::default(), false);
-        (self.cursor_shape, self.cursor_blink, self.modify_other_keys) = (None, None, 0);
+        self.screen.saved = Cursor::default();
+        self.guarded = false;
+        self.cursor_shape = None;
+        self.cursor_blink = None;
+        self.modify_other_keys = 0;
     }
 
     /// RIS: a new terminal, except that line numbers go on counting.
@@ -260,11 +270,12 @@ impl Emulator {
         }
         self.set_title("");
         self.set_progress(None);
-        self.switch_screen(false);
-        self.erase_screen(false);
+        self.switch_screen(ScreenKind::Primary);
+        self.erase_screen(Erase::All);
         self.clear_history();
         let old = std::mem::replace(self, Self::new(self.size(), self.options.clone()));
-        (self.history, self.outbox) = (old.history, old.outbox);
+        self.history = old.history;
+        self.outbox = old.outbox;
         self.outbox.event(Event::Reset);
     }
 }

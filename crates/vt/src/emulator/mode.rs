@@ -3,6 +3,7 @@
 use oriel_screen::{CursorShape, Modes, MouseEncoding, MouseTracking};
 
 use super::Emulator;
+use super::edit::Erase;
 use crate::encode::InputModes;
 use crate::pen::Pen;
 
@@ -17,11 +18,11 @@ bitflags::bitflags! {
         const APPLICATION_CURSOR = 1 << 2;
         const WIDE = 1 << 3;
         const REVERSE_VIDEO = 1 << 4;
-        /// Only in saved modes: the live one is part of the cursor.
+        /// This flag is used only in saved modes. The mode in force is part of the cursor.
         const ORIGIN = 1 << 5;
         const AUTOWRAP = 1 << 6;
         const AUTOREPEAT = 1 << 7;
-        /// Only in saved modes: the live one can also be left to the viewer.
+        /// This flag is used only in saved modes, because blinking can also be left to the viewer.
         const CURSOR_BLINK = 1 << 8;
         const CURSOR_VISIBLE = 1 << 9;
         const ALLOW_WIDE = 1 << 10;
@@ -127,12 +128,26 @@ pub const PRIVATE: [(u16, Mode); 35] = [
     (2048, Mode::RESIZE_REPORTS),
 ];
 
+/// The two sets of modes, whose numbers overlap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ModeKind {
+    Ansi,
+    /// DEC's, whose sequences start with `CSI ?`.
+    Private,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ScreenKind {
+    Primary,
+    Alternate,
+}
+
 impl Emulator {
-    pub fn in_frame(&self) -> bool {
+    pub fn in_update(&self) -> bool {
         self.modes.contains(Mode::SYNCHRONIZED)
     }
 
-    pub fn end_frame(&mut self) {
+    pub fn end_update(&mut self) {
         self.modes.remove(Mode::SYNCHRONIZED);
     }
 
@@ -197,31 +212,33 @@ impl Emulator {
             (9 | 1000 | 1002 | 1003, _) => self.modes.remove(Mode::ANY_TRACKING),
             (1005 | 1006 | 1015 | 1016, true) => self.modes.remove(Mode::ANY_ENCODING),
             (69, false) => self.margins = 0..self.cols,
-            (47, _) | (1047, true) => self.switch_screen(on),
+            (47 | 1047, true) => self.switch_screen(ScreenKind::Alternate),
+            (47, false) => self.switch_screen(ScreenKind::Primary),
             (1047, false) => self.leave_alternate(),
             (1048, true) => self.save_cursor(),
             (1048, false) => self.restore_cursor(),
             (1049, true) => {
                 self.save_cursor();
-                self.switch_screen(true);
-                self.erase_screen(false);
+                self.switch_screen(ScreenKind::Alternate);
+                self.erase_screen(Erase::All);
             }
             (1049, false) => {
                 self.leave_alternate();
                 self.restore_cursor();
             }
-            (2026, true) => self.frame_began |= !self.in_frame(),
+            (2026, true) => self.update_began |= !self.in_update(),
             _ => {}
         }
         if let Some(mode) = Mode::private(number) {
             self.modes.set(mode, on);
         }
-        if (number, on) == (2048, true) {
+        if number == 2048 && on {
             self.report_resize();
         }
     }
 
-    pub(super) fn switch_screen(&mut self, alternate: bool) {
+    pub(super) fn switch_screen(&mut self, kind: ScreenKind) {
+        let alternate = kind == ScreenKind::Alternate;
         if alternate != self.on_alternate() {
             std::mem::swap(&mut self.screen, &mut self.hidden);
             self.modes.set(Mode::ALTERNATE, alternate);
@@ -231,7 +248,7 @@ impl Emulator {
     fn leave_alternate(&mut self) {
         if self.on_alternate() {
             self.screen.grid.scroll_up(0..self.rows, self.rows, &Pen::DEFAULT);
-            self.switch_screen(false);
+            self.switch_screen(ScreenKind::Primary);
         }
     }
 
@@ -239,7 +256,7 @@ impl Emulator {
     fn set_wide(&mut self, on: bool) {
         if self.modes.contains(Mode::ALLOW_WIDE) {
             self.modes.set(Mode::WIDE, on);
-            self.erase_screen(false);
+            self.erase_screen(Erase::All);
             self.reset_margins();
             self.go_to(0, 0);
             self.resize_for_program(if on { 132 } else { 80 }, self.rows);
@@ -270,18 +287,30 @@ impl Emulator {
     }
 
     /// DECRQM.
-    pub(super) fn report_mode(&mut self, number: u16, private: bool) {
-        let table = if private { &PRIVATE[..] } else { &ANSI[..] };
-        let state = match (table.iter().find(|&&(known, _)| known == number), private, number) {
-            (Some(&(_, mode)), ..) => 2 - u8::from(self.is_on(mode)),
-            (_, true, 1048) => 2,
-            // Always on: ANSI mode, and no local echo.
-            (_, true, 2) | (_, false, 12) => 3,
-            // Always off: the modes of hardware that we lack.
-            (_, true, 4 | 18 | 19 | 42 | 60) | (_, false, 1..=19) => 4,
-            _ => 0,
+    pub(super) fn report_mode(&mut self, number: u16, kind: ModeKind) {
+        const UNKNOWN: u8 = 0;
+        const SET: u8 = 1;
+        const RESET: u8 = 2;
+        const ALWAYS_SET: u8 = 3;
+        const ALWAYS_RESET: u8 = 4;
+        let (table, marker) = match kind {
+            ModeKind::Ansi => (&ANSI[..], ""),
+            ModeKind::Private => (&PRIVATE[..], "?"),
         };
-        let marker = if private { "?" } else { "" };
+        let state = match table.iter().find(|&&(known, _)| known == number) {
+            Some(&(_, mode)) if self.is_on(mode) => SET,
+            Some(_) => RESET,
+            None => match (kind, number) {
+                (ModeKind::Private, 1048) => RESET,
+                // We are always in ANSI mode, and never echo locally.
+                (ModeKind::Private, 2) | (ModeKind::Ansi, 12) => ALWAYS_SET,
+                // These are the modes of hardware that we lack.
+                (ModeKind::Private, 4 | 18 | 19 | 42 | 60) | (ModeKind::Ansi, 1..=19) => {
+                    ALWAYS_RESET
+                }
+                _ => UNKNOWN,
+            },
+        };
         self.outbox.reply(format_args!("\x1b[{marker}{number};{state}$y"));
     }
 
@@ -303,7 +332,7 @@ impl Emulator {
         self.cursor_shape.map_or(0, |shape| 2 * shape as usize + 2 - blinks)
     }
 
-    /// Pushes flags of the kitty keyboard protocol. The oldest give way.
+    /// Pushes flags of the kitty keyboard protocol. A full stack drops its oldest.
     pub(super) fn push_keyboard(&mut self, flags: usize) {
         let stack = &mut self.screen.keyboard;
         if stack.len() == MAX_KEYBOARD_STACK {

@@ -12,13 +12,13 @@ const MAX_TEXT: usize = 2048;
 
 /// The parts of an OSC 99 notification that have come so far.
 #[derive(Debug, Default)]
-pub struct Draft {
+pub struct PartialNotification {
     id: String,
     title: String,
     body: String,
 }
 
-impl Draft {
+impl PartialNotification {
     pub fn dump(&self, out: &mut String) {
         for (part, text) in [("title", &self.title), ("body", &self.body)] {
             if !text.is_empty() {
@@ -31,7 +31,8 @@ impl Draft {
 
 impl Emulator {
     pub(super) fn notify(&mut self, title: &str, body: &str) {
-        let (title, body) = (strip_controls(title, MAX_TEXT), strip_controls(body, MAX_TEXT));
+        let title = strip_controls(title, MAX_TEXT);
+        let body = strip_controls(body, MAX_TEXT);
         if !title.is_empty() || !body.is_empty() {
             self.outbox.event(Event::Notification { title, body });
         }
@@ -72,8 +73,8 @@ impl Emulator {
     pub(super) fn notify_in_parts(&mut self, args: &str, end: &str) {
         let (metadata, payload) = split(args);
         let value = |key| metadata.split(':').find_map(|pair| pair.strip_prefix(key));
-        let (id, part) =
-            (strip_controls(value("i=").unwrap_or("0"), 64), value("p=").unwrap_or("title"));
+        let id = strip_controls(value("i=").unwrap_or("0"), 64);
+        let part = value("p=").unwrap_or("title");
         if part == "?" {
             // The answer must repeat the id, so only a number gets one.
             if let Ok(id) = id.parse::<u64>() {
@@ -81,21 +82,25 @@ impl Emulator {
             }
             return;
         }
-        if id != self.draft.id {
-            self.draft = Draft { id, ..Draft::default() };
+        if id != self.partial_notification.id {
+            self.partial_notification =
+                PartialNotification { id, ..PartialNotification::default() };
         }
-        let decoded =
-            (value("e=") == Some("1")).then(|| decode_base64(payload).unwrap_or_default());
-        let payload = decoded.as_deref().unwrap_or(payload);
+        let payload = if value("e=") == Some("1") {
+            decode_base64(payload).unwrap_or_default()
+        } else {
+            payload.to_owned()
+        };
         let append =
             |text: &mut String| *text = strip_controls(&format!("{text}{payload}"), MAX_TEXT);
         match part {
-            "title" => append(&mut self.draft.title),
-            "body" => append(&mut self.draft.body),
+            "title" => append(&mut self.partial_notification.title),
+            "body" => append(&mut self.partial_notification.body),
             _ => {}
         }
         if value("d=") != Some("0") {
-            let Draft { title, body, .. } = std::mem::take(&mut self.draft);
+            let PartialNotification { title, body, .. } =
+                std::mem::take(&mut self.partial_notification);
             self.notify(&title, &body);
         }
     }

@@ -92,7 +92,7 @@ impl Emulator {
             _ => return,
         };
         if kind == MarkKind::Prompt {
-            self.start_afresh();
+            self.start_logical_line();
         }
         let col = self.cursor.col as u32 + u32::from(self.cursor.pending_wrap);
         self.line().replace_mark(Mark { col, kind });

@@ -5,6 +5,14 @@ use crate::pen::Pen;
 use crate::store::{Kind, MAX_LINE_COLS};
 use crate::unicode::{self, Class, Cluster};
 
+/// Whether insert mode makes room for a cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Placement {
+    New,
+    /// The cell was there already and has changed its width, so no room is made.
+    Reprinted,
+}
+
 impl Emulator {
     /// Does what [`Emulator::print_char`] would do for each character of `text`.
     #[inline(always)]
@@ -53,17 +61,17 @@ impl Emulator {
         }
         self.wrap_if_pending();
         let room = self.right_edge() - self.cursor.col;
-        let (len, width) = match ascii {
-            true => (text.len().min(room), text.len().min(room)),
-            false => {
-                // Of a long text, take as much as would fit if it were Chinese.
-                let short = text.len() <= unicode::MAX_MEASURED.min(3 * room);
-                let most = if short { text.len() } else { unicode::MAX_MEASURED.min(room * 3 / 2) };
-                let len = text.floor_char_boundary(most);
-                match unicode::plain_width(&text[..len], room) {
-                    Some(width @ 1..) => (len, width),
-                    _ => return self.print_clusters(text, room),
-                }
+        let (len, width) = if ascii {
+            let len = text.len().min(room);
+            (len, len)
+        } else {
+            // Of a long text, take as much as would fit if it were Chinese.
+            let short = text.len() <= unicode::MAX_MEASURED.min(3 * room);
+            let most = if short { text.len() } else { unicode::MAX_MEASURED.min(room * 3 / 2) };
+            let len = text.floor_char_boundary(most);
+            match unicode::plain_width(&text[..len], room) {
+                Some(width @ 1..) => (len, width),
+                _ => return self.print_clusters(text, room),
             }
         };
         let mut translated = String::new();
@@ -84,18 +92,25 @@ impl Emulator {
             return 0;
         }
         // Plain cells are gathered from `start` on, and written together.
-        let (mut start, mut end, mut width, mut sticky) = (0, 0, 0, false);
+        let mut start = 0;
+        let mut end = 0;
+        let mut width = 0;
+        let mut sticky = false;
         while let Some(cell) = Cluster::starting(&text[end..]).filter(|cell| cell.width <= room) {
-            (room, sticky) = (room - cell.width, !cell.plain);
+            room -= cell.width;
+            sticky = !cell.plain;
             if cell.plain {
-                (end, width) = (end + cell.len, width + cell.width);
+                end += cell.len;
+                width += cell.width;
                 continue;
             }
             if width > 0 {
                 self.write(&text[start..end], width, Kind::Plain);
             }
             self.write(&text[end..end + cell.len], cell.width, Kind::Cluster(cell.width as u8));
-            (start, end, width) = (end + cell.len, end + cell.len, 0);
+            end += cell.len;
+            start = end;
+            width = 0;
         }
         if width > 0 {
             self.write(&text[start..end], width, Kind::Plain);
@@ -106,10 +121,12 @@ impl Emulator {
         end
     }
 
-    /// The path that the others must equal.
+    /// Prints one character with every row unpacked into cells. Tests compare the fast paths with it.
     #[cfg(test)]
     pub fn print_simply(&mut self, c: char) {
-        (0..self.rows).for_each(|row| _ = self.screen.grid.at(row).cells());
+        for row in 0..self.rows {
+            self.screen.grid.at(row).cells();
+        }
         self.print_char(c);
     }
 
@@ -118,14 +135,15 @@ impl Emulator {
             return;
         }
         let c = self.cursor.charsets.translate(c);
-        let (width, special) = (unicode::width(c), unicode::class(c) == Class::Special);
+        let width = unicode::width(c);
+        let special = unicode::class(c) == Class::Special;
         let sticky = self.printed.is_some_and(|printed| printed.sticky);
         let clustering = self.printed.is_some() && self.modes.contains(Mode::GRAPHEMES);
         if (width == 0 || clustering && (special || sticky)) && self.join(c, clustering) {
             self.printed = self.printed.map(|_| Printed { c, sticky: sticky || special });
         } else if width > 0 {
             let kind = if special { Kind::Cluster(width as u8) } else { Kind::Plain };
-            self.print_cell(c.encode_utf8(&mut [0; 4]), width, kind, true);
+            self.print_cell(c.encode_utf8(&mut [0; 4]), width, kind, Placement::New);
             self.printed = Some(Printed { c, sticky: special });
         }
     }
@@ -145,16 +163,24 @@ impl Emulator {
         } else {
             // The cell is printed anew, because at its new width it may have to wrap.
             self.line().edit(cols.end).fill(cols.clone(), ' ', &pen.eraser());
-            (self.cursor.col, self.cursor.pending_wrap) = (cols.start, false);
-            self.print_cell(&text, width, kind, false);
+            self.cursor.col = cols.start;
+            self.cursor.pending_wrap = false;
+            self.print_cell(&text, width, kind, Placement::Reprinted);
         }
         true
     }
 
     /// Prints one cell, wrapping first if it does not fit.
-    pub(super) fn print_cell(&mut self, text: &str, width: usize, kind: Kind, may_insert: bool) {
+    pub(super) fn print_cell(
+        &mut self,
+        text: &str,
+        width: usize,
+        kind: Kind,
+        placement: Placement,
+    ) {
         self.wrap_if_pending();
-        let (col, edge) = (self.cursor.col, self.right_edge());
+        let col = self.cursor.col;
+        let edge = self.right_edge();
         if col + width > edge {
             if self.modes.contains(Mode::AUTOWRAP) {
                 if self.line().may_reach(col) {
@@ -165,7 +191,7 @@ impl Emulator {
                 self.cursor.col = edge - width;
             }
         }
-        if may_insert {
+        if placement == Placement::New {
             self.make_room(width);
         }
         self.write(text, width, kind);

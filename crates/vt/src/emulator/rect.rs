@@ -13,6 +13,30 @@ use crate::unicode::{self, Class};
 const ATTRIBUTES: [(u16, Attrs); 4] =
     [(1, Attrs::BOLD), (5, Attrs::BLINK), (7, Attrs::INVERSE), (8, Attrs::HIDDEN)];
 
+/// How the SGR codes of a rectangle's sequence act on its cells.
+#[derive(Clone, Copy)]
+pub(super) enum Restyle {
+    /// DECCARA.
+    Set,
+    /// DECRARA.
+    Toggle,
+}
+
+impl Restyle {
+    /// Whether the attribute with the SGR number `attribute` is on after `code`.
+    fn result(self, code: u16, attribute: u16, is_on: bool) -> bool {
+        match self {
+            Self::Set => {
+                // Each attribute ends at its number plus 20, except for bold, which ends at 22.
+                let off = if attribute == 1 { 22 } else { attribute + 20 };
+                code == attribute || is_on && code != 0 && code != off
+            }
+            // 0 toggles every attribute but hidden.
+            Self::Toggle => is_on != (code == attribute || code == 0 && attribute != 8),
+        }
+    }
+}
+
 impl Emulator {
     /// The rows and columns that four parameters from `first` on name. Either may be empty.
     fn rectangle(&self, csi: &Csi, first: usize) -> (Range<usize>, Range<usize>) {
@@ -45,7 +69,8 @@ impl Emulator {
 
     /// DECSERA.
     pub(super) fn erase_rectangle_selectively(&mut self, csi: &Csi) {
-        let ((rows, cols), eraser) = (self.rectangle(csi, 0), self.cursor.pen.eraser());
+        let (rows, cols) = self.rectangle(csi, 0);
+        let eraser = self.cursor.pen.eraser();
         for row in rows.filter(|_| !cols.is_empty()) {
             let mut cells = self.screen.grid.at(row).edit(cols.end);
             cells.erase_unless(cols.clone(), &eraser, |pen| pen.has(Protection::Dec));
@@ -57,14 +82,18 @@ impl Emulator {
         self.reset_margins();
         self.cursor.origin = false;
         self.go_to(0, 0);
-        (0..self.rows).for_each(|row| self.screen.grid.at(row).set_wrap(0));
+        for row in 0..self.rows {
+            self.screen.grid.at(row).set_wrap(0);
+        }
         self.fill((0..self.rows, 0..self.cols), 'E', &Pen::DEFAULT);
     }
 
     /// DECCRA.
     pub(super) fn copy_rectangle(&mut self, csi: &Csi) {
-        let ((rows, cols), (all_rows, all_cols)) = (self.rectangle(csi, 0), self.addressable());
-        let (row, col) = (all_rows.start + csi.or(5, 1) - 1, all_cols.start + csi.or(6, 1) - 1);
+        let (rows, cols) = self.rectangle(csi, 0);
+        let (all_rows, all_cols) = self.addressable();
+        let row = all_rows.start + csi.or(5, 1) - 1;
+        let col = all_cols.start + csi.or(6, 1) - 1;
         let width = cols.len().min(all_cols.end.saturating_sub(col));
         let grid = &mut self.screen.grid;
         let sources: Vec<_> = rows.map(|row| grid.at(row).cells().copied()).collect();
@@ -73,19 +102,13 @@ impl Emulator {
         }
     }
 
-    /// DECCARA, or with `toggle` DECRARA.
-    pub(super) fn restyle_rectangle(&mut self, csi: &Csi, toggle: bool) {
+    /// DECCARA and DECRARA.
+    pub(super) fn restyle_rectangle(&mut self, csi: &Csi, restyle: Restyle) {
         let codes = csi.params().get(4..).filter(|codes| !codes.is_empty()).unwrap_or(&[0]);
         let change = |pen: &mut Pen| {
             for &code in codes {
                 let style = pen.style();
-                let wanted = |number: u16, now: bool| match toggle {
-                    true => now != (code == number || code == 0 && number != 8),
-                    false => {
-                        code == number
-                            || now && code != 0 && code != number + 20 + u16::from(number == 1)
-                    }
-                };
+                let wanted = |number, is_on| restyle.result(code, number, is_on);
                 for (number, attribute) in ATTRIBUTES {
                     pen.set_attrs(attribute, wanted(number, style.attrs.contains(attribute)));
                 }
@@ -95,7 +118,8 @@ impl Emulator {
                 }
             }
         };
-        let ((rows, cols), all_cols) = (self.rectangle(csi, 0), self.addressable().1);
+        let (rows, cols) = self.rectangle(csi, 0);
+        let (_, all_cols) = self.addressable();
         for row in rows.clone() {
             let start =
                 if self.exact_extent || row == rows.start { &cols } else { &all_cols }.start;

@@ -40,7 +40,7 @@ fn hex(text: &str) -> String {
 }
 
 /// Whether `digits` is `text` in hexadecimal.
-fn spells(digits: &str, text: &str) -> bool {
+fn is_hex_of(digits: &str, text: &str) -> bool {
     let bytes = digits.as_bytes().chunks(2);
     let bytes = bytes.map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
     digits.len() == 2 * text.len() && bytes.eq(text.bytes().map(Some))
@@ -106,14 +106,17 @@ impl Emulator {
     /// Mode 2048's report, if it is on.
     pub(super) fn report_resize(&mut self) {
         if self.modes.contains(Mode::RESIZE_REPORTS) {
-            let (rows, cols, (height, width)) = (self.rows, self.cols, self.pixels());
+            let rows = self.rows;
+            let cols = self.cols;
+            let (height, width) = self.pixels();
             self.outbox.reply(format_args!("\x1b[48;{rows};{cols};{height};{width}t"));
         }
     }
 
     /// XTWINOPS.
     pub(super) fn window_operation(&mut self, csi: &Csi) {
-        let (operation, (width, height)) = (csi.get(0), self.options.cell_pixels);
+        let operation = csi.get(0);
+        let (width, height) = self.options.cell_pixels;
         let (first, second) = match operation {
             8 => return self.resize_for_program(csi.or(2, self.cols), csi.or(1, self.rows)),
             11 => return self.outbox.reply(format_args!("\x1b[1t")),
@@ -124,21 +127,23 @@ impl Emulator {
             20 => return self.outbox.reply(format_args!("\x1b]L\x1b\\")),
             21 => return self.outbox.reply(format_args!("\x1b]l\x1b\\")),
             // With 1 these are about the icon's label, which we do not keep.
-            22 | 23 if csi.get(1) != 1 => return self.move_title(operation == 22),
+            22 if csi.get(1) != 1 => return self.push_title(),
+            23 if csi.get(1) != 1 => return self.pop_title(),
             24.. => return self.resize_for_program(self.cols, operation),
             _ => return,
         };
         self.outbox.reply(format_args!("\x1b[{};{first};{second}t", operation - 10));
     }
 
-    /// Pushes the title on its stack, or pops it.
-    fn move_title(&mut self, push: bool) {
-        if push {
-            if self.titles.len() == MAX_TITLES {
-                self.titles.remove(0);
-            }
-            self.titles.push(self.title.clone());
-        } else if let Some(title) = self.titles.pop() {
+    fn push_title(&mut self) {
+        if self.titles.len() == MAX_TITLES {
+            self.titles.remove(0);
+        }
+        self.titles.push(self.title.clone());
+    }
+
+    fn pop_title(&mut self) {
+        if let Some(title) = self.titles.pop() {
             self.set_title(&title);
         }
     }
@@ -171,7 +176,7 @@ impl Emulator {
 
     /// XTGETTCAP, for one name in hexadecimal. An unknown name is not repeated.
     pub(super) fn report_capability(&mut self, name: &str) {
-        match CAPABILITIES.iter().find(|(known, _)| spells(name, known)) {
+        match CAPABILITIES.iter().find(|(known, _)| is_hex_of(name, known)) {
             Some((_, "")) => self.outbox.reply(format_args!("\x1bP1+r{name}\x1b\\")),
             Some((_, value)) => {
                 self.outbox.reply(format_args!("\x1bP1+r{name}={}\x1b\\", hex(value)));

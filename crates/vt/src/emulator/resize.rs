@@ -118,7 +118,7 @@ impl Emulator {
     pub(super) fn resize_for_program(&mut self, cols: usize, rows: usize) {
         let size = Size::clamped(cols as u64, rows as u64);
         if self.options.test_reports && size != self.size() {
-            self.end_frame();
+            self.end_update();
             self.resize(size);
             self.outbox.event(Event::ResizeRequest(size));
         }

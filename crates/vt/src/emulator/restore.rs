@@ -7,6 +7,7 @@
 use oriel_screen::{Mark, MarkKind, Position};
 
 use super::osc::split;
+use super::print::Placement;
 use super::{Emulator, Mode, Printed};
 use crate::store::Kind;
 use crate::unicode::MAX_CLUSTER;
@@ -19,7 +20,8 @@ impl Emulator {
         let (name, rest) = split(args);
         let (numbers, text) = split(rest);
         let numbers: Vec<u64> = numbers.split(',').flat_map(str::parse).collect();
-        let (cols, rows) = (self.cols as u64, self.rows as u64);
+        let cols = self.cols as u64;
+        let rows = self.rows as u64;
         match (name, &numbers[..]) {
             // The number of the first line, in a terminal that has not scrolled yet.
             ("line", &[line @ ..0x1_0000_0000_0000])
@@ -46,11 +48,12 @@ impl Emulator {
             ("cell", &[width @ (1 | 2)])
                 if (1..=MAX_CLUSTER).contains(&text.len()) && !text.contains(char::is_control) =>
             {
-                self.print_cell(text, width as usize, Kind::Cluster(width as u8), true);
+                self.print_cell(text, width as usize, Kind::Cluster(width as u8), Placement::New);
             }
             // The cursor's place, whatever the origin, and whether a wrap is pending.
             ("cursor", &[row, col, pending]) if row < rows && col < cols => {
-                (self.cursor.row, self.cursor.col) = (row as usize, col as usize);
+                self.cursor.row = row as usize;
+                self.cursor.col = col as usize;
                 self.cursor.pending_wrap = pending == 1;
             }
             // The character that REP would repeat and that the next one might join.

@@ -73,16 +73,19 @@ pub fn encode(event: &KeyEvent, modes: &InputModes) -> Option<String> {
 
     let (number, last) = sequence_of(event.key)?;
     let mut key = number.to_string();
-    if let (Key::Char(c), true) = (event.key, on(ALTERNATE_KEYS)) {
+    if let Key::Char(c) = event.key
+        && on(ALTERNATE_KEYS)
+    {
         let shifted = legacy::typed(event).and_then(|text| text.parse::<char>().ok());
         let shifted = shifted.filter(|&shifted| held.contains(Mods::SHIFT) && shifted != c);
         let [shifted, base] = [shifted, event.base.filter(|&base| base != c)]
             .map(|c| c.map_or(String::new(), |c| u32::from(c).to_string()));
         key = format!("{key}:{shifted}:{base}").trim_end_matches(':').into();
     }
-    let mods = match (event.mods.is_empty(), action) {
-        (true, "") => String::new(),
-        _ => format!("{}{action}", u16::from(event.mods.bits()) + 1),
+    let mods = if event.mods.is_empty() && action.is_empty() {
+        String::new()
+    } else {
+        format!("{}{action}", u16::from(event.mods.bits()) + 1)
     };
     let text = text.filter(|_| on(ASSOCIATED_TEXT)).unwrap_or_default();
     let codes: Vec<_> = text.chars().map(|c| u32::from(c).to_string()).collect();

@@ -98,8 +98,11 @@ pub fn encode(event: &KeyEvent, modes: &InputModes) -> Option<String> {
         return None;
     }
     let mods = event.mods & (Mods::SHIFT | Mods::ALT | Mods::CTRL | Mods::SUPER);
-    let (key, parameter) = (main_key(event.key), mods.bits() + 1);
-    if let Some(sequence) = application_keypad(event, modes).filter(|_| mods.is_empty()) {
+    let key = main_key(event.key);
+    let parameter = mods.bits() + 1;
+    if mods.is_empty()
+        && let Some(sequence) = application_keypad(event, modes)
+    {
         return Some(sequence);
     }
     if let Some((number, last)) = sequence_of(key) {
@@ -111,9 +114,11 @@ pub fn encode(event: &KeyEvent, modes: &InputModes) -> Option<String> {
         });
     }
 
-    let (shift, ctrl) = (mods.contains(Mods::SHIFT), mods.contains(Mods::CTRL));
-    // The key's character, what it sends, and whether that shows Ctrl and Shift.
-    let (code, text, faithful): (char, String, bool) = match key {
+    let shift = mods.contains(Mods::SHIFT);
+    let ctrl = mods.contains(Mods::CTRL);
+    // These are the key's character, the text that it sends, and whether a program can tell from
+    // that text which of Ctrl and Shift were held.
+    let (code, text, shows_mods): (char, String, bool) = match key {
         Key::Enter if modes.flags.contains(Mode::NEWLINE) => ('\r', "\r\n".into(), !shift && !ctrl),
         Key::Enter => ('\r', "\r".into(), !shift && !ctrl),
         Key::Tab => ('\t', if shift { "\x1b[Z" } else { "\t" }.into(), !ctrl),
@@ -136,14 +141,14 @@ pub fn encode(event: &KeyEvent, modes: &InputModes) -> Option<String> {
     };
     let spelled_out = match modes.public.modify_other_keys {
         0 => false,
-        1 => !faithful,
+        1 => !shows_mods,
         _ if mods == Mods::SHIFT => matches!(code, '\r' | '\x1b' | '\x7f' | ' '),
         _ => !mods.is_empty(),
     };
     if spelled_out {
         Some(format!("\x1b[27;{parameter};{}~", u32::from(code)))
     } else if mods.contains(Mods::SUPER) && matches!(key, Key::Char(_)) {
-        // A shortcut that nothing took must not type its letter.
+        // A Super chord that is bound to nothing must not type its letter.
         None
     } else if mods.contains(Mods::ALT) && modes.flags.contains(Mode::ALT_SENDS_ESCAPE) {
         Some(format!("\x1b{text}"))

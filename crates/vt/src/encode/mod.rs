@@ -27,7 +27,7 @@ pub fn encode(input: &Input, modes: &InputModes) -> Vec<u8> {
         Input::Key(key) if modes.public.kitty_keyboard != 0 => kitty::encode(key, modes),
         Input::Key(key) => legacy::encode(key, modes),
         Input::Text(text) => Some(text.clone()),
-        Input::Paste(text) => Some(paste(text, modes.public.bracketed_paste)),
+        Input::Paste(text) => Some(paste(text, modes)),
         Input::Mouse(event) => return mouse::encode(event, modes).unwrap_or_default(),
         Input::Focus(gained) => {
             modes.public.focus_reports.then(|| if *gained { "\x1b[I" } else { "\x1b[O" }.into())
@@ -38,10 +38,14 @@ pub fn encode(input: &Input, modes: &InputModes) -> Vec<u8> {
 
 /// Pasted text has no controls but tabs and line ends, so it can neither close its brackets nor
 /// signal the job.
-fn paste(text: &str, bracketed: bool) -> String {
+fn paste(text: &str, modes: &InputModes) -> String {
     let mut text = text.replace("\r\n", "\n");
     text.retain(|c| !c.is_control() || matches!(c, '\t' | '\n' | '\r'));
-    if bracketed { format!("\x1b[200~{text}\x1b[201~") } else { text.replace('\n', "\r") }
+    if modes.public.bracketed_paste {
+        format!("\x1b[200~{text}\x1b[201~")
+    } else {
+        text.replace('\n', "\r")
+    }
 }
 
 /// The answer to [`Event::ClipboardLoad`](crate::Event::ClipboardLoad).

@@ -35,7 +35,8 @@ fn alternate_scroll(action: MouseAction, modes: &InputModes) -> Option<Vec<u8>> 
 
 pub fn encode(event: &MouseEvent, modes: &InputModes) -> Option<Vec<u8>> {
     use MouseTracking::{Drag, Motion, Off, Press};
-    let (tracking, encoding) = (modes.public.mouse, modes.public.mouse_encoding);
+    let tracking = modes.public.mouse;
+    let encoding = modes.public.mouse_encoding;
     let sgr = matches!(encoding, MouseEncoding::Sgr | MouseEncoding::SgrPixels);
     let mut code = match (event.action, tracking) {
         (_, Off) => return alternate_scroll(event.action, modes),
@@ -51,18 +52,22 @@ pub fn encode(event: &MouseEvent, modes: &InputModes) -> Option<Vec<u8>> {
         _ => return None,
     };
     for (modifier, bit) in [(Mods::SHIFT, 4), (Mods::ALT, 8), (Mods::CTRL, 16)] {
-        code |= if event.mods.contains(modifier) && tracking != Press { bit } else { 0 };
+        if event.mods.contains(modifier) && tracking != Press {
+            code |= bit;
+        }
     }
 
     let col = u32::from(event.col.min(modes.size.cols - 1));
     let row = u32::from(event.row.min(modes.size.rows - 1));
     let (x, y) = if encoding == MouseEncoding::SgrPixels {
-        let (width, height) = (u32::from(modes.cell_pixels.0), u32::from(modes.cell_pixels.1));
+        let (width, height) = modes.cell_pixels;
+        let [width, height] = [width, height].map(u32::from);
         event.pixel.unwrap_or((col * width + width / 2, row * height + height / 2))
     } else {
         (col, row)
     };
-    let (x, y) = (x.saturating_add(1), y.saturating_add(1));
+    let x = x.saturating_add(1);
+    let y = y.saturating_add(1);
     let numbers = [code, x, y].into_iter().map(|number| number.saturating_add(32));
     let report: Vec<u8> = match encoding {
         MouseEncoding::Sgr | MouseEncoding::SgrPixels => {

@@ -10,21 +10,33 @@ pub const MAX_CLUSTER: usize = 64;
 
 static TABLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/roles"));
 
-/// The role of `c`, and the columns that it takes by itself.
+/// What the table says of one character.
+struct Properties {
+    role: Role,
+    /// The columns that it takes by itself.
+    width: usize,
+}
+
 #[inline]
-fn look_up(c: char) -> (Role, usize) {
-    let ([low, high], code) = (WITH_ROLES, c as usize);
+fn look_up(c: char) -> Properties {
+    let [low, high] = WITH_ROLES;
+    let code = c as usize;
     let entry = match code {
         _ if low.contains(&code) => TABLE[code],
         _ if high.contains(&code) => TABLE[low.len() + code - high.start],
-        _ => return (Role::Other, 1 + usize::from(class(c) == Class::Wide)),
+        _ => {
+            return Properties {
+                role: Role::Other,
+                width: 1 + usize::from(class(c) == Class::Wide),
+            };
+        }
     };
-    (ROLES[usize::from(entry & 31)], usize::from(entry >> 5))
+    Properties { role: ROLES[usize::from(entry & 31)], width: usize::from(entry >> 5) }
 }
 
 /// The columns that `c` takes by itself.
 pub fn width(c: char) -> usize {
-    look_up(c).1
+    look_up(c).width
 }
 
 /// What decides whether the next character goes on with a cluster.
@@ -79,15 +91,20 @@ pub struct Cluster {
 impl Cluster {
     #[inline]
     pub fn new(first: char) -> Self {
-        let ((role, width), plain) = (look_up(first), class(first) != Class::Special);
-        Self { len: first.len_utf8(), width, plain, first, tail: Tail::START.step(role).1 }
+        let Properties { role, width } = look_up(first);
+        let plain = class(first) != Class::Special;
+        let (_, tail) = Tail::START.step(role);
+        Self { len: first.len_utf8(), width, plain, first, tail }
     }
 
     /// The cluster of a cell, however it came about.
     pub fn of_cell(text: &str, width: usize) -> Self {
         let mut chars = text.chars();
         let first = Self::new(chars.next().unwrap_or(' '));
-        let tail = chars.fold(first.tail, |tail, c| tail.step(look_up(c).0).1);
+        let mut tail = first.tail;
+        for c in chars {
+            (_, tail) = tail.step(look_up(c).role);
+        }
         Self { len: text.len(), width, plain: false, tail, ..first }
     }
 
@@ -98,7 +115,8 @@ impl Cluster {
         if c < '\u{a0}' {
             return None;
         }
-        let ((role, own_width), len) = (look_up(c), self.len + c.len_utf8());
+        let Properties { role, width: own_width } = look_up(c);
+        let len = self.len + c.len_utf8();
         let (continues, tail) = self.tail.step(role);
         let width = match c {
             _ if len > MAX_CLUSTER => return None,
@@ -145,7 +163,7 @@ mod tests {
     fn the_rules_agree_with_unicode_segmentation() {
         let mut by_role = vec![Vec::new(); ROLES.len()];
         for c in ('\u{a0}'..'\u{20100}').chain('\u{e0000}'..'\u{e0200}') {
-            by_role[look_up(c).0 as usize].push(c);
+            by_role[look_up(c).role as usize].push(c);
         }
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..30_000 {
@@ -157,7 +175,7 @@ mod tests {
             let mut tail = Tail::START;
             let starts = text.char_indices().filter_map(|(at, c)| {
                 let continues;
-                (continues, tail) = tail.step(look_up(c).0);
+                (continues, tail) = tail.step(look_up(c).role);
                 (!continues).then_some(at)
             });
             let expected = text.grapheme_indices(true).map(|(at, _)| at);

@@ -1,4 +1,4 @@
-//! How characters fill cells. This file has the quick ways for plain text; `cluster` has the rest.
+//! How characters fill cells. This file has the fast paths for plain text; `cluster` has the rest.
 
 mod cluster;
 mod property;
@@ -39,7 +39,8 @@ pub fn plain_width(text: &str, room: usize) -> Option<usize> {
     }
     let mut bytes = [0; MAX_MEASURED + 8];
     bytes[..len].copy_from_slice(text.as_bytes());
-    let (mut width, mut after_mark) = (len, 0);
+    let mut width = len;
+    let mut after_mark = 0;
     for (block, words) in bytes[..len.next_multiple_of(64)].chunks_exact(64).enumerate() {
         // One bit for each byte that starts a character of several bytes.
         let mut leads = words.as_chunks().0.iter().rev().fold(0, |leads, word| {
@@ -68,7 +69,8 @@ pub fn plain_width(text: &str, room: usize) -> Option<usize> {
 pub fn cells(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
     std::iter::from_fn(move || {
         let mut chars = text.char_indices();
-        let width = if class(chars.next()?.1) == Class::Wide { 2 } else { 1 };
+        let (_, first) = chars.next()?;
+        let width = if class(first) == Class::Wide { 2 } else { 1 };
         let end = chars.find(|&(_, c)| class(c) != Class::Mark).map_or(text.len(), |(end, _)| end);
         let cell;
         (cell, text) = text.split_at(end);

@@ -1,7 +1,7 @@
 //! History, line numbers, marks and resizing.
 
 use oriel_screen::{MarkKind, Position, Size};
-use oriel_vt::{Event, Options, Terminal};
+use oriel_vt::{Direction, Event, Options, Terminal};
 
 use crate::{fed, screen, transcript};
 
@@ -33,7 +33,9 @@ fn a_shell_that_redraws_its_prompt_after_a_resize_finds_its_start() {
     // Where a shell cannot keep up, several resizes come before one redraw.
     for widths in [&[4][..], &[30], &[30, 4], &[4, 30], &[30, 40, 10]] {
         let mut terminal = fed(10, 6, &format!("{}{prompt}", "out\r\n".repeat(6)));
-        widths.iter().for_each(|&cols| terminal.resize(Size { cols, rows: 6 }));
+        for &cols in widths {
+            terminal.resize(Size { cols, rows: 6 });
+        }
         terminal.feed(&format!("\r\x1b[A\x1b[J{prompt}"));
         let expected = format!("{}$ echo 1234567890", "out|".repeat(6));
         assert_eq!(transcript(&mut terminal), expected, "{widths:?}");
@@ -147,9 +149,15 @@ fn marks_keep_their_places_in_the_history() {
     let input = Event::Mark { kind: MarkKind::Input, at: at(9001, 2), params: String::new() };
     assert_eq!(terminal.take_events()[4], input);
     let transcript = terminal.transcript();
-    assert_eq!(transcript.find_mark(MarkKind::Input, at(0, 2), false), Some(at(9001, 2)));
-    assert_eq!(transcript.find_mark(MarkKind::Output, at(9002, 0), true), Some(at(1, 0)));
-    assert_eq!(transcript.find_mark(MarkKind::End, at(u64::MAX, 0), true), None);
+    assert_eq!(
+        transcript.find_mark(MarkKind::Input, at(0, 2), Direction::Forwards),
+        Some(at(9001, 2))
+    );
+    assert_eq!(
+        transcript.find_mark(MarkKind::Output, at(9002, 0), Direction::Backwards),
+        Some(at(1, 0))
+    );
+    assert_eq!(transcript.find_mark(MarkKind::End, at(u64::MAX, 0), Direction::Backwards), None);
 }
 
 #[test]

@@ -36,7 +36,9 @@ fn held(history_lines: usize, start: &str, count: u32, unit: impl Fn(u32) -> Str
     let options = Options { history_lines, ..Options::default() };
     let mut terminal = Terminal::new(Size { cols: 120, rows: 40 }, options);
     terminal.feed(start);
-    (0..count).for_each(|index| terminal.feed(&unit(index)));
+    for index in 0..count {
+        terminal.feed(&unit(index));
+    }
     terminal.snapshot();
     IN_USE.get() - before
 }

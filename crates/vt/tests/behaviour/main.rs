@@ -1,7 +1,6 @@
 //! What programs and readers can rely on, case by case.
 
 mod drawing;
-mod frames;
 mod history;
 mod input;
 mod limits;
@@ -9,6 +8,7 @@ mod printout;
 mod repair;
 mod reports;
 mod tabs;
+mod updates;
 
 use oriel_screen::Size;
 use oriel_vt::{Options, Terminal};

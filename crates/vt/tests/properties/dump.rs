@@ -16,9 +16,10 @@ fn a_dump_taken_anywhere_goes_on_like_the_original() {
             original.resize(*size);
         }
         original.feed(before);
-        let (dump, mut copy) = (original.dump(), terminal(original.size()));
+        let dump = original.dump();
+        let mut copy = terminal(original.size());
         copy.feed(&dump);
-        assert_eq!(original.open_frame().is_some(), copy.open_frame().is_some());
+        assert_eq!(original.open_update().is_some(), copy.open_update().is_some());
 
         let mut steps = vec![(String::new(), None), (after.into(), None)];
         for _ in 0..3 {
@@ -30,7 +31,9 @@ fn a_dump_taken_anywhere_goes_on_like_the_original() {
             let [left, right] = [&mut original, &mut copy].map(|terminal| {
                 terminal.take_replies();
                 terminal.feed(output);
-                resize.inspect(|&size| terminal.resize(size));
+                if let Some(size) = resize {
+                    terminal.resize(*size);
+                }
                 terminal.publish();
                 (terminal.take_replies(), terminal.cursor_position())
             });
@@ -44,14 +47,17 @@ fn a_dump_taken_anywhere_goes_on_like_the_original() {
 #[test]
 fn a_dump_of_what_is_shown_gives_the_same_screen() {
     for_seeds(300, |rng| {
-        let (size, stream) = (generate::size(rng), generate::stream(rng, 100));
-        let (mut original, mut copy) = (terminal(size), terminal(size));
+        let size = generate::size(rng);
+        let stream = generate::stream(rng, 100);
+        let mut original = terminal(size);
+        let mut copy = terminal(size);
         original.feed(&stream);
         original.publish();
         // A reset must do as well as a fresh terminal.
         copy.feed(&generate::stream(rng, 40));
         copy.feed(&format!("\x18\x1bc{}", original.dump_shown()));
-        let (original, mut copy) = (original.snapshot(), copy.snapshot());
+        let original = original.snapshot();
+        let mut copy = copy.snapshot();
         copy.top = original.top;
         assert_eq!(original, copy, "after {stream:?}");
     });

@@ -78,7 +78,8 @@ pub fn stream(rng: &mut Rng, most_tokens: usize) -> String {
 
 /// `text` in pieces of random lengths.
 pub fn chunks<'a>(rng: &mut Rng, mut text: &'a str) -> Vec<&'a str> {
-    let (mut chunks, longest) = (Vec::new(), rng.usize(1..40));
+    let mut chunks = Vec::new();
+    let longest = rng.usize(1..40);
     while !text.is_empty() {
         let chunk;
         (chunk, text) = text.split_at(text.ceil_char_boundary(rng.usize(1..=longest)));

@@ -38,7 +38,8 @@ fn all_lines(terminal: &mut Terminal) -> Vec<(u64, Row)> {
 /// Checks that the two show the same screen, naming the first row that differs.
 #[track_caller]
 fn assert_same_screen(left: &mut Terminal, right: &mut Terminal, context: &dyn std::fmt::Debug) {
-    let (left, right) = (left.snapshot(), right.snapshot());
+    let left = left.snapshot();
+    let right = right.snapshot();
     for (index, (left, right)) in left.rows.iter().zip(&right.rows).enumerate() {
         assert_eq!(left, right, "row {index} after {context:?}");
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use oriel_screen::{Position, Size};
-use oriel_vt::{Options, Terminal};
+use oriel_vt::{Direction, Options, Terminal};
 use regex::Regex;
 
 use crate::generate::{self, pick};
@@ -17,8 +17,8 @@ fn words(rng: &mut Rng) -> String {
 #[test]
 fn resizing_neither_loses_nor_doubles_text() {
     for_seeds(300, |rng| {
-        let (mut narrow, mut wide) =
-            (terminal(generate::size(rng)), terminal(Size { cols: 2000, rows: 3 }));
+        let mut narrow = terminal(generate::size(rng));
+        let mut wide = terminal(Size { cols: 2000, rows: 3 });
         for _ in 0..40 {
             let style = pick(rng, "||\x1b[1;31m|\x1b[m|\x1b]8;;http://a\x07|\x1b]8;;\x07");
             let output =
@@ -58,13 +58,14 @@ fn every_reader_of_the_transcript_agrees_with_what_was_printed() {
 
         for pattern in ["error", "^a", "c$", "^$", "", r"9\s*e", "[^x]*日", r"\bbc\b", "c ", "none"]
         {
-            let (regex, newest_first) = (Regex::new(pattern).unwrap(), rng.bool());
+            let regex = Regex::new(pattern).unwrap();
+            let direction = if rng.bool() { Direction::Backwards } else { Direction::Forwards };
             let mut found = Vec::new();
-            transcript.search(&regex, range.clone(), newest_first, |number, text| {
+            transcript.search(&regex, range.clone(), direction, |number, text| {
                 found.push((number, text.to_owned()));
                 ControlFlow::Continue(())
             });
-            if newest_first {
+            if direction == Direction::Backwards {
                 found.reverse();
             }
             let matching = expected.iter().filter(|(_, text)| regex.is_match(text));

@@ -7,8 +7,10 @@ use crate::{all_lines, assert_same_screen, for_seeds, generate, terminal};
 #[test]
 fn chunking_changes_nothing() {
     for_seeds(600, |rng| {
-        let (size, stream) = (generate::size(rng), generate::stream(rng, 120));
-        let (mut whole, mut cut) = (terminal(size), terminal(size));
+        let size = generate::size(rng);
+        let stream = generate::stream(rng, 120);
+        let mut whole = terminal(size);
+        let mut cut = terminal(size);
         whole.feed(&stream);
         for chunk in generate::chunks(rng, &stream) {
             cut.feed(chunk);
@@ -17,7 +19,7 @@ fn chunking_changes_nothing() {
         }
         assert_same_screen(&mut whole, &mut cut, &(size, &stream));
         assert_eq!(all_lines(&mut whole), all_lines(&mut cut));
-        assert_eq!(whole.open_frame(), cut.open_frame());
+        assert_eq!(whole.open_update(), cut.open_update());
         assert_eq!(whole.take_replies(), cut.take_replies());
         assert_eq!(whole.take_events(), cut.take_events());
     });
@@ -30,7 +32,8 @@ fn the_screen_does_not_depend_on_the_history_limit() {
         let mut with = terminal(size);
         let mut without = Terminal::new(size, Options { history_lines: 0, ..Options::default() });
         for _ in 0..4 {
-            let (stream, size) = (generate::stream(rng, 100), generate::size(rng));
+            let stream = generate::stream(rng, 100);
+            let size = generate::size(rng);
             for terminal in [&mut with, &mut without] {
                 terminal.feed(&stream);
                 terminal.resize(size);

@@ -42,7 +42,7 @@ const MAX_WATCHED: usize = 1024;
 pub fn blocked<'a>(members: &'a [Process], tty: &Tty) -> (Blocked, Option<&'a Process>) {
     let device = rustix::fs::fstat(&tty.slave).map_or(0, |stat| stat.st_rdev);
     let most =
-        members.iter().map(|process| (Subject { pid: process.pid, device }.blocked(), process));
+        members.iter().map(|process| (Inspector { pid: process.pid, device }.blocked(), process));
     match most.max_by_key(|&(blocked, _)| blocked) {
         Some((blocked @ (Blocked::Reading | Blocked::Polling), process)) => {
             (blocked, Some(process))
@@ -62,18 +62,19 @@ pub fn prints_to(pid: u32, tty: &Tty) -> bool {
     })
 }
 
-/// A terminal serves one reader at a time and turns away a second that will not wait, even one that asks for nothing.
+/// Whether some process is inside a `read` of the terminal. The kernel lets in one reader at a time,
+/// so meanwhile a non-blocking read fails with `EAGAIN`, even if it asks for no bytes.
 fn has_reader(tty: &Tty) -> bool {
     rustix::io::read(&tty.slave, &mut [0u8; 0]) == Err(rustix::io::Errno::AGAIN)
 }
 
-/// A process, and the device number of the terminal in question.
-struct Subject {
+/// Looks at whether one process waits for the terminal that has this device number.
+struct Inspector {
     pid: u32,
     device: u64,
 }
 
-impl Subject {
+impl Inspector {
     fn blocked(&self) -> Blocked {
         let each = threads(self.pid).map(|thread| match self.thread_blocked(thread) {
             Ok(blocked) => blocked,
@@ -163,8 +164,8 @@ impl Subject {
         let info = fs::read_to_string(format!("/proc/{}/fdinfo/{epoll}", self.pid))?;
         let watched = info.lines().filter_map(|line| {
             let mut words = line.strip_prefix("tfd:")?.split_ascii_whitespace();
-            let (fd, events) =
-                (words.next()?.parse().ok()?, u32::from_str_radix(words.nth(1)?, 16).ok()?);
+            let fd = words.next()?.parse().ok()?;
+            let events = u32::from_str_radix(words.nth(1)?, 16).ok()?;
             (events & libc::EPOLLIN as u32 != 0).then_some(fd)
         });
         Ok(watched.take(MAX_WATCHED).collect())

@@ -34,7 +34,8 @@ pub unsafe fn in_child(execute: &dyn Fn() -> Errno) -> io::Result<Pid> {
     let mut stack = Box::<[u128]>::new_uninit_slice(STACK_BYTES / size_of::<u128>());
     let top = stack.as_mut_ptr_range().end.cast();
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    let mut all = MaybeUninit::uninit();
+    let mut before = MaybeUninit::uninit();
     // SAFETY: each set is filled before it is read. This thread waits while the child uses the stack
     // and the task, and no handler of ours can run in the child.
     let started = unsafe {

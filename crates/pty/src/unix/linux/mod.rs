@@ -114,7 +114,8 @@ pub fn process(pid: u32) -> Option<Process> {
     let stat = read_start(&format!("/proc/{pid}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
     // The name may itself hold spaces and brackets.
-    let (command, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+    let (_, after_pid) = stat.split_once('(')?;
+    let (command, rest) = after_pid.rsplit_once(") ")?;
     let fields: Vec<&str> = rest.split(' ').take(20).collect();
     let &[state, parent, group, .., thread_count, _, started] = &fields[..] else { return None };
     if matches!(state, "Z" | "X") && matches!(thread_count, "0" | "1") {
@@ -138,13 +139,17 @@ pub fn group(session: u32, group: u32) -> Vec<Process> {
     let root = process(group).filter(|_| group != session).map_or(session, |leader| leader.parent);
     let mut pids = vec![root];
     let mut next = 0;
-    while let Some(&pid) = pids.get(next).filter(|_| next < MAX_TASKS) {
+    while next < MAX_TASKS
+        && let Some(&pid) = pids.get(next)
+    {
         next += 1;
         let member = process(pid).filter(|process| process.group == group);
         if member.is_some() || pid == root {
             pids.extend(children(pid));
         }
-        members.extend(member);
+        if let Some(member) = member {
+            members.push(member);
+        }
     }
     if members.is_empty() {
         // The kernel has no `children` files, or the job has lost its parents.
