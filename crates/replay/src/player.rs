@@ -16,12 +16,7 @@ pub struct Player {
 impl Player {
     /// A blank screen that keeps no history.
     pub fn new(size: Size) -> Self {
-        Self::with_history(size, 0)
-    }
-
-    /// A blank screen that keeps this many lines of history.
-    pub fn with_history(size: Size, history_lines: usize) -> Self {
-        let options = Options { history_lines, ..Options::default() };
+        let options = Options { history_lines: 0, ..Options::default() };
         Self { terminal: Terminal::new(size, options), timer: UpdateTimer::default() }
     }
 
