@@ -29,6 +29,9 @@ declare -a __oriel_only='{ __oriel_late; } 3>&2 &>/dev/null'
 # The last hook that is in use.
 declare -a __oriel_placed=$__oriel_last
 
+# Bash prints PS0 again between the pasted lines of one command. This tells that it is no output.
+declare -a __oriel_pause='${__oriel_key+${__oriel_if[__oriel_running>=0]+\e]133;C;oriel=$__oriel_key;n=$__oriel_serial;pause=1\a}}'
+
 # The element of PROMPT_COMMAND that holds the last hook. Before 5.1 only element 0 is run. From then
 # on all are, and each sees the command's own status.
 declare -a __oriel_slot=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501 ? 99 : 0))
@@ -176,7 +179,8 @@ __oriel_choose_marks() {
 __oriel_arrange() {
     local __oriel_ps1=${PS1-} __oriel_ps0=${PS0-} __oriel_reached=1
     __oriel_ps1=${__oriel_ps1//"$__oriel_before"} __oriel_ps1=${__oriel_ps1//"$__oriel_after"}
-    __oriel_ps0=${__oriel_ps0//"$__oriel_output"}
+    __oriel_ps0=${__oriel_ps0//"$__oriel_output"} __oriel_ps0=${__oriel_ps0//"$__oriel_pause"}
+    if [[ $__oriel_ps0 ]] && builtin shopt -q promptvars; then __oriel_ps0=$__oriel_pause$__oriel_ps0; fi
     # A hook that has just been added behind ours has yet to run, and may replace PS1.
     local __oriel_hooks=${PROMPT_COMMAND-}
     if ((__oriel_slot)); then __oriel_hooks=${PROMPT_COMMAND[*]-}; fi

@@ -14,7 +14,7 @@ use self::commands::Case;
 use crate::shells;
 
 const COMMANDS_PER_SEED: u64 = 50;
-const QUICK_SEEDS: std::ops::Range<u64> = 0..12;
+const QUICK_SEEDS: std::ops::Range<u64> = 12..37;
 const THREADS: usize = 2;
 
 #[test]

@@ -16,6 +16,8 @@ use crate::text::command_line;
 
 /// The most of a command's text that is kept.
 pub(super) const MAX_COMMAND_TEXT: usize = 2000;
+/// The most lines of one command before which the shell's own text is left out of the output.
+const MAX_PAUSES: usize = 4096;
 /// A command that takes this long may deserve a notification.
 const NOTICEABLE: Duration = Duration::from_secs(1);
 
@@ -23,6 +25,9 @@ impl Model {
     pub(super) fn mark(&mut self, time: Duration, mark: &Mark) {
         if mark.asks_if_interrupted {
             return self.answer_if_interrupted(mark);
+        }
+        if mark.kind == MarkKind::Output && self.phase() == Phase::Command {
+            return self.next_line_started(mark);
         }
         // Any prompt ends the reports before it, even one of a shell that we do not know.
         if matches!(mark.kind, MarkKind::Prompt | MarkKind::End) {
@@ -41,11 +46,27 @@ impl Model {
 
     /// A command that was given as a whole stops as a whole. The person's paste goes on, as bash has it.
     fn answer_if_interrupted(&mut self, mark: &Mark) {
-        let shell = self.known.shells.innermost();
-        if shell.signed && mark.key == shell.key.as_deref() && mark.serial >= shell.serial {
+        if self.known.shells.innermost().has_just_made(mark) {
             let stops = self.open().is_some_and(|command| command.typist == Some(Typist::Agent))
                 && self.known.typing.interrupted;
             self.replies.push(if stops { b'y' } else { b'n' });
+        }
+    }
+
+    /// Bash starts each line of a pasted command anew, and prints its `PS0` before each.
+    fn next_line_started(&mut self, mark: &Mark) {
+        let here = self.recorder.bookmark();
+        let shell = self.known.shells.innermost_mut();
+        if !shell.has_just_made(mark) {
+            return;
+        }
+        if mark.pauses {
+            shell.paused_at = Some(here);
+        } else if let Some(start) = shell.paused_at.take()
+            && let Some(command) = shell.command.and_then(|id| self.known.commands.get_mut(id))
+            && command.pauses.len() < MAX_PAUSES
+        {
+            command.pauses.push(start..here);
         }
     }
 
@@ -120,6 +141,7 @@ impl Model {
             size: self.terminal.size(),
             typed: shell.line_start.unwrap_or(here),
             start: None,
+            pauses: Vec::new(),
         });
         id
     }
@@ -133,9 +155,6 @@ impl Model {
     }
 
     fn command_started(&mut self, time: Duration, mark: &Mark) {
-        if self.phase() == Phase::Command {
-            return;
-        }
         if self.open().is_some_and(Command::has_started) {
             self.close_command(time, None);
         }
@@ -147,6 +166,7 @@ impl Model {
         let shell = self.known.shells.innermost_mut();
         shell.phase = Phase::Command;
         shell.prompt_start = None;
+        shell.paused_at = None;
         let line_start = shell.line_start.take().unwrap_or(here);
         self.known.evidence.command_started();
         self.known.typing.interrupted = false;

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
+use oriel_replay::Bookmark;
 use oriel_screen::{Position, Size};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,8 @@ pub struct Command {
     pub(crate) typed: Place,
     /// Where its output starts; `None` if the shell has not started it.
     pub(crate) start: Option<Place>,
+    /// What the shell itself printed between the command's lines.
+    pub(crate) pauses: Vec<Range<Bookmark>>,
 }
 
 /// How a command ended.

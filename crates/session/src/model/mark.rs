@@ -19,6 +19,8 @@ pub struct Mark<'a> {
     pub cwd: Option<Cow<'a, str>>,
     /// The shell asks whether Ctrl+C has been pressed during its command.
     pub asks_if_interrupted: bool,
+    /// Until its next mark of a command's start, the shell prints a prompt of its own.
+    pub pauses: bool,
 }
 
 impl<'a> Mark<'a> {
@@ -35,6 +37,7 @@ impl<'a> Mark<'a> {
             command_line: decoded("cmdline_url="),
             cwd: decoded("cwd_url="),
             asks_if_interrupted: value("interrupted=") == Some("?"),
+            pauses: value("pause=").is_some(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use oriel_protocol::Status;
 use oriel_protocol::tools::suggestion;
 use oriel_pty::Blocked;
-use oriel_screen::{Attrs, Cell};
+use oriel_screen::{Attrs, Cell, Position};
 use serde::{Deserialize, Serialize};
 
 use super::{Model, Phase, Typist};
@@ -132,7 +132,11 @@ impl Model {
         let is_redrawn =
             cursor.col == start.col && empty.is_some_and(|empty| empty.before == row.before);
         let is_on_old_text = empty.is_some_and(|empty| empty.under == row.under);
-        cursor != start && !is_redrawn || !row.under.is_empty() && !is_on_old_text
+        // After a prompt that fills its row, the line editor moves on to a new one.
+        let fills_row = start.col > 0 && start.col % u32::from(self.terminal.size().cols) == 0;
+        let is_at_start =
+            cursor == start || fills_row && cursor == Position::start_of(start.line + 1);
+        !is_at_start && !is_redrawn || !row.under.is_empty() && !is_on_old_text
     }
 
     /// The shell has drawn its prompt. If it has input still to show, this is the last look without it.

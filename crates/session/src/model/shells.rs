@@ -46,6 +46,8 @@ pub struct Shell {
     pub line_start: Option<Place>,
     /// Its command that has not ended.
     pub command: Option<CommandId>,
+    /// Where it began to print between two lines of that command.
+    pub paused_at: Option<Bookmark>,
     /// Its marks tell its directory.
     pub tells_directory: bool,
     /// When it last marked the end of a prompt.
@@ -57,6 +59,11 @@ pub struct Shell {
 impl Shell {
     pub fn new(key: Option<String>) -> Self {
         Self { key, ..Self::default() }
+    }
+
+    /// Whether it has signed `mark` since its latest prompt.
+    pub fn has_just_made(&self, mark: &Mark) -> bool {
+        self.signed && mark.key == self.key.as_deref() && mark.serial >= self.serial
     }
 
     /// Whether a mark that bears this shell's key can be its own, and is not something printed.

@@ -67,7 +67,7 @@ pub struct CommandOutput {
 }
 
 enum OutputSource {
-    Recorder(Clip, Box<Printout>),
+    Recorder(Vec<Clip>, Box<Printout>),
     History(Transcript),
     Complaint(Vec<String>),
 }
@@ -131,14 +131,26 @@ impl Model {
         let may_read_recorder = agent_from
             .is_none_or(|time| command.typist == Some(Typist::Agent) && command.began >= time);
         let fits = end_bookmark.bytes_since(from.bookmark) <= MAX_CLIP_BYTES;
-        let clip = self.clip(from.bookmark, end_bookmark).filter(|_| may_read_recorder && fits);
-        let source = match clip {
-            Some(clip) => OutputSource::Recorder(clip, from.printout),
+        let clips = self.clips_of(&command, from.bookmark..end_bookmark);
+        let source = match clips.filter(|_| may_read_recorder && fits) {
+            Some(clips) => OutputSource::Recorder(clips, from.printout),
             None => OutputSource::History(self.text().transcript),
         };
         let open_end = Position::start_of(u64::MAX);
         let end = command.end.as_ref().map_or(open_end, |end| end.place.position);
         Some(CommandOutput { command, positions: from.position..end, source, next })
+    }
+
+    /// What the recorder holds in `range`, without the command's pauses.
+    fn clips_of(&self, command: &Command, range: Range<Bookmark>) -> Option<Vec<Clip>> {
+        let mut clips = Vec::new();
+        let mut from = range.start;
+        for pause in command.pauses.iter().filter(|pause| pause.end > range.start) {
+            clips.push(self.clip(from, pause.start.max(from))?);
+            from = pause.end;
+        }
+        clips.push(self.clip(from, range.end)?);
+        Some(clips)
     }
 }
 
@@ -151,7 +163,9 @@ impl CommandOutput {
     /// Whether reading is over within microseconds.
     pub fn is_small(&self) -> bool {
         match &self.source {
-            OutputSource::Recorder(clip, _) => clip.output_bytes() < 4096,
+            OutputSource::Recorder(clips, _) => {
+                matches!(&clips[..], [clip] if clip.output_bytes() < 4096)
+            }
             OutputSource::History(_) => false,
             OutputSource::Complaint(_) => true,
         }
@@ -166,8 +180,8 @@ impl CommandOutput {
             cursor: self.next,
         };
         match self.source {
-            OutputSource::Recorder(clip, printout) => {
-                printed.read_clip(&clip, printout, self.command.end.is_some());
+            OutputSource::Recorder(clips, printout) => {
+                printed.read_clips(&clips, printout, self.command.end.is_some());
             }
             OutputSource::History(history) => printed.read_history(&history, self.positions),
             OutputSource::Complaint(lines) => {
@@ -182,18 +196,21 @@ impl CommandOutput {
 }
 
 impl Printed {
-    fn read_clip(&mut self, clip: &Clip, mut printout: Box<Printout>, has_ended: bool) {
+    fn read_clips(&mut self, clips: &[Clip], mut printout: Box<Printout>, has_ended: bool) {
         let dropped_before = printout.full_screen();
         let lines = &mut self.lines;
         let mut too_much = false;
-        clip.for_each(|_, entry| match entry {
+        let mut read = |_, entry: Entry| match entry {
             Entry::Output(_) if lines.bytes() > MAX_LINES_BYTES => too_much = true,
             Entry::Output(text) => {
                 printout.feed(text, &mut |number, text| lines.push(number, text))
             }
             Entry::Resize(size) => printout.resize(size),
             _ => {}
-        });
+        };
+        for clip in clips {
+            clip.for_each(&mut read);
+        }
         let mut take = |number, text: &str| lines.push(number, text);
         if has_ended {
             printout.finish(&mut take);

@@ -12,6 +12,8 @@ use crate::parser::{Csi, Handler};
 const MAX_ALTERNATE_LINES: usize = 100_000;
 /// An excursion that writes more lines than this is not going to return.
 const MAX_ASIDE_LINES: usize = 2000;
+/// Output with more invalid bytes than this is a binary file, whose sequences are there by chance.
+const MAX_INVALID_BYTES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Target {
@@ -30,6 +32,7 @@ pub struct Pages {
     target: Target,
     saved: Option<SavedCursor>,
     last_char: Option<char>,
+    invalid_bytes: usize,
 }
 
 impl Pages {
@@ -42,6 +45,7 @@ impl Pages {
             target: Target::Main,
             saved: None,
             last_char: None,
+            invalid_bytes: 0,
         }
     }
 
@@ -66,6 +70,11 @@ impl Pages {
     fn print_plain(&mut self, text: &str) {
         self.last_char = text.chars().next_back();
         self.page().print(text);
+    }
+
+    /// Whether sequences are ignored, so that those in a binary file cannot draw over true output.
+    fn is_binary(&self) -> bool {
+        self.invalid_bytes > MAX_INVALID_BYTES && self.target != Target::Alternate
     }
 
     fn line_feed(&mut self) {
@@ -188,6 +197,9 @@ impl Pages {
 
 impl Handler for Pages {
     fn print(&mut self, text: &str, ascii: bool) {
+        if !ascii && !self.is_binary() {
+            self.invalid_bytes += text.matches(char::REPLACEMENT_CHARACTER).count();
+        }
         // In UTF-8 every C1 control starts with this byte.
         if ascii || memchr::memchr(0xc2, text.as_bytes()).is_none() {
             return self.print_plain(text);
@@ -209,6 +221,7 @@ impl Handler for Pages {
 
     fn escape(&mut self, intermediate: u8, last: u8) {
         match (intermediate, last) {
+            _ if self.is_binary() => {}
             (0, b'7') => self.save_cursor(),
             (0, b'8') => self.restore_cursor(),
             (0, b'D') => self.line_feed(),
@@ -229,7 +242,7 @@ impl Handler for Pages {
         let switches = || csi.params().iter().any(|mode| matches!(mode, 47 | 1047 | 1049));
         match (csi.marker, csi.intermediate, last) {
             (0, 0, b'm') => {}
-            (0, 0, _) => self.plain_csi(csi, last),
+            (0, 0, _) if !self.is_binary() => self.plain_csi(csi, last),
             (b'?', 0, b'h') if switches() => {
                 self.stay_aside();
                 self.target = Target::Alternate;

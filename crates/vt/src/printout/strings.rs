@@ -45,7 +45,7 @@ impl StringFilter {
 
     fn read_outside(&mut self, text: &str, emit: &mut impl FnMut(&str)) -> usize {
         let bytes = text.as_bytes();
-        let may_open = |at: &usize| bytes.get(at + 1).is_none_or(|next| opens_string(*next));
+        let may_open = |at: &usize| bytes.get(at + 1).is_none_or(|next| !is_plain_sequence(*next));
         let Some(at) = memchr::memchr_iter(ESC, bytes).find(may_open) else {
             emit(text);
             return text.len();
@@ -78,12 +78,15 @@ impl StringFilter {
             return 1;
         }
         self.finish(&mut *emit);
-        if !opens_string(next) {
+        if is_plain_sequence(next) {
             emit("\x1b");
             return 0;
         }
         // The ESC would have ended any sequence before it, and CAN does the same.
         emit("\x18");
+        if !opens_string(next) {
+            return 0;
+        }
         self.open = Some(OpenString { is_command: next == b']', body: String::new() });
         1
     }
@@ -91,4 +94,10 @@ impl StringFilter {
 
 fn opens_string(byte: u8) -> bool {
     matches!(byte, b']' | b'P' | b'X' | b'^' | b'_')
+}
+
+/// Whether ESC and `byte` begin a sequence that is no string. After a control or a character outside
+/// ASCII a parser goes on waiting, and could take any later letter for the start of a string.
+fn is_plain_sequence(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && !opens_string(byte)
 }

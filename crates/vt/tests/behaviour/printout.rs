@@ -90,3 +90,12 @@ fn a_line_is_given_again_only_if_it_changed_or_is_unfinished() {
     assert_eq!(step(""), "");
     assert_eq!(step("\x1b[2AB\x1b[2B\r"), "8 B");
 }
+
+#[test]
+fn a_binary_file_neither_swallows_nor_draws_over_the_lines_around_it() {
+    let junk = "\u{fffd}".repeat(20);
+    for sequence in ["\x1b\x0e\u{fffd}^", "\x1bM\x1bM", "\x1b[9A", "\x1b[2;1H"] {
+        let (lines, _) = read(80, &format!("one\ntwo\n{junk}{sequence}\nend\n"));
+        assert!(lines.starts_with("one|two|") && lines.ends_with("|end"), "{lines:?}");
+    }
+}
