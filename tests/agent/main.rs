@@ -17,6 +17,7 @@ mod status;
 mod transparency;
 mod waiting_rules;
 mod waits;
+mod withdrawal;
 
 use oriel_test_support::{Instance, Value, json, require};
 

@@ -11,3 +11,4 @@ mod host_kill;
 mod probe;
 mod slow;
 mod soak;
+mod unwritable;

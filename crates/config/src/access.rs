@@ -89,19 +89,30 @@ pub(crate) fn section<'de, D: Deserializer<'de>>(from: D) -> Result<Access, D::E
 /// The file, with everything but `[access]` ignored.
 #[derive(Deserialize)]
 struct OnlyAccess {
-    #[serde(default, deserialize_with = "section")]
-    access: Access,
+    #[serde(default, deserialize_with = "some_section")]
+    access: Option<Access>,
+}
+
+fn some_section<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Access>, D::Error> {
+    section(from).map(Some)
 }
 
 impl Access {
-    /// The access in a settings file; off if that cannot be read.
-    pub fn load(path: &Path) -> Self {
-        Self::try_load(path).unwrap_or_default()
+    /// Everything.
+    pub const ALL: Self = Self { observe: Level::All, act: Level::All, export: true };
+
+    /// The `[access]` of a settings file, if it has one. Without one, or with an error, access is off.
+    pub fn load(path: &Path) -> Result<Option<Self>, Error> {
+        file::parse(path, &file::read(path)?).map(|OnlyAccess { access }| access)
     }
 
-    /// The access in a settings file, or why it cannot be read and so counts as off.
-    pub fn try_load(path: &Path) -> Result<Self, Error> {
-        file::parse(path, &file::read(path)?).map(|OnlyAccess { access }| access)
+    /// What both this and `other` allow.
+    pub fn within(self, other: Self) -> Self {
+        Self {
+            observe: self.observe.min(other.observe),
+            act: self.act.min(other.act),
+            export: self.export && other.export,
+        }
     }
 
     /// Writes this into a settings file, atomically, keeping the rest of the file and its comments.
@@ -208,18 +219,17 @@ mod tests {
             "\u{feff}[access]\r\n\r\nobserve = 'ALL'\r\nact = 'Shared'\r\nexport = 'On'\r\n",
             "no_such_setting = 1\naccess = { observe = 'all', act = 'shared', export = 'on' }",
         ] {
-            assert_eq!(Access::load(&with_file(text).1), SOME, "{text}");
+            assert_eq!(Access::load(&with_file(text).1), Ok(Some(SOME)), "{text}");
         }
     }
 
     #[test]
-    fn what_cannot_be_read_is_off() {
+    fn what_cannot_be_read_grants_nothing() {
         for rest in ["act = 'most'", "export = 1", "acts = 'all'", "[broken"] {
             let (_directory, path) = with_file(&format!("[access]\nobserve = 'all'\n{rest}"));
-            assert_eq!(Access::load(&path), Access::default());
-            assert_eq!(Access::try_load(&path).unwrap_err().line, Some(3), "{rest}");
+            assert_eq!(Access::load(&path).unwrap_err().line, Some(3), "{rest}");
         }
-        assert_eq!(Access::load(Path::new("/no/such/file")), Access::default());
+        assert_eq!(Access::load(Path::new("/no/such/file")), Ok(None));
     }
 
     #[test]
@@ -244,7 +254,7 @@ mod tests {
         ] {
             let (_directory, path) = with_file(text);
             SOME.store(&path).unwrap();
-            assert_eq!(Access::try_load(&path), Ok(SOME), "{text}");
+            assert_eq!(Access::load(&path), Ok(Some(SOME)), "{text}");
         }
     }
 
@@ -265,6 +275,6 @@ mod tests {
         std::os::unix::fs::symlink("dotfiles/oriel.toml", &link).unwrap();
         SOME.store(&link).unwrap();
         assert!(link.is_symlink());
-        assert_eq!(Access::load(&directory.path().join("dotfiles/oriel.toml")), SOME);
+        assert_eq!(Access::load(&directory.path().join("dotfiles/oriel.toml")), Ok(Some(SOME)));
     }
 }

@@ -11,7 +11,9 @@ use crate::state::{Client, Current, Host, Hosted};
 pub(crate) fn allow(current: &Current, needs: Needs) -> Result<(), Error> {
     let access = current.access;
     match needs {
-        _ if access.observe == Level::Off => Err(Error::observe_disabled()),
+        _ if access.observe == Level::Off => {
+            Err(Error::observe_disabled(current.access_mistake.as_deref()))
+        }
         Needs::Act if access.act == Level::Off => Err(ErrorCode::ActDisabled.with(
             "agents may look but not act. Ask the person to run `oriel access act=shared` in their \
              own terminal.",

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use oriel_protocol::{Access, AccessChange, Home, Level, control};
+use oriel_protocol::{Access, AccessChange, Home, Level, StoredAccess, control};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -35,10 +35,11 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let home = Home::from_env()?;
     let access = if args.settings.is_empty() {
-        if let Err(error) = Access::try_load(home.settings()) {
-            output::note(format!("Access is off because its settings cannot be read: {error}"));
+        let StoredAccess { access, problem } = StoredAccess::load(&home);
+        if let Some(problem) = problem {
+            output::note(format!("Access is held back, because {problem}"));
         }
-        Access::load(home.settings())
+        access
     } else {
         let change = args
             .settings

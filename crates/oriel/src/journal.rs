@@ -31,6 +31,9 @@ pub fn run(args: Args) -> Outcome {
         journal::files(&home)
             .map(|file| file.metadata().ok().map(|file| (file.len(), file.modified().ok())))
     };
+    if journal::incomplete_marker(&home).exists() {
+        output::note("Agents have done more than this shows: the journal could not be written.");
+    }
     let mut counts = HashMap::new();
     loop {
         let seen = stamps();

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
-use oriel_protocol::{AccessChange, Home, Level, control};
+use oriel_protocol::{AccessChange, Home, Level, StoredAccess, control};
 
 use crate::clients::{Client, find_program};
 use crate::failure::{Failure, Outcome};
@@ -49,7 +49,7 @@ pub fn run(Args { client, print }: Args) -> Outcome {
         .map_err(|error| Failure::failed(format!("`{shown}` failed: {error}")))?;
     output::line(format!("Registered Oriel with {title}."))?;
 
-    let mut access = oriel_config::Access::load(home.settings());
+    let mut access = StoredAccess::load(&home).access;
     if access.observe.min(access.act) == Level::Off && ask_for_access() {
         let at_least_shared = |level: Level| Some(level.max(Level::Shared));
         let change = AccessChange {

@@ -52,11 +52,15 @@ pub struct Error {
 }
 
 impl Error {
-    /// The answer to every call while `observe` is off.
-    pub fn observe_disabled() -> Self {
-        ErrorCode::ObserveDisabled.with(
-            "agent access to Oriel is off. Ask the person to run \
-             `oriel access observe=shared act=shared` in their own terminal.",
-        )
+    /// The answer to every call while `observe` is off, which may be for a `mistake` in the settings.
+    pub fn observe_disabled(mistake: Option<&oriel_config::Error>) -> Self {
+        ErrorCode::ObserveDisabled.with(match mistake {
+            Some(mistake) => format!(
+                "agent access to Oriel is off until the person corrects its settings: {mistake}"
+            ),
+            None => "agent access to Oriel is off. Ask the person to run \
+                     `oriel access observe=shared act=shared` in their own terminal."
+                .into(),
+        })
     }
 }

@@ -17,6 +17,13 @@ pub struct SettingsStamp {
     permissions: u32,
 }
 
+impl SettingsStamp {
+    /// Whether the file is empty or missing.
+    pub fn is_empty(self) -> bool {
+        self.length == 0
+    }
+}
+
 /// One instance's places on disk.
 ///
 /// They depend only on `ORIEL_HOME` and the home directory. MCP clients strip `XDG_*` from a

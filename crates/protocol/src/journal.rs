@@ -43,6 +43,11 @@ pub fn files(home: &Home) -> [PathBuf; 2] {
     ["journal.old.jsonl", "journal.jsonl"].map(|name| home.state().join(name))
 }
 
+/// An empty file that exists while the host holds entries that it could not write.
+pub fn incomplete_marker(home: &Home) -> PathBuf {
+    home.state().join("journal.incomplete")
+}
+
 /// Opens a journal file for writing, creating it for this user only.
 pub fn open(path: &std::path::Path) -> io::Result<fs::File> {
     crate::platform::private_file().read(true).write(true).create(true).open(path)

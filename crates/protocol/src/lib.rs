@@ -12,6 +12,7 @@
 //! `tests/wire/golden.txt` pins them to [`handshake::VERSION`].
 
 mod access;
+mod access_limit;
 pub mod agent;
 pub mod control;
 pub mod endpoint;
@@ -31,6 +32,7 @@ mod update;
 pub mod viewer;
 
 pub use access::{Access, AccessChange, Level};
+pub use access_limit::{AccessLimit, StoredAccess};
 pub use agent::{AgentClient, Call, Format, Front, Reply};
 pub use error::{Error, ErrorCode};
 pub use home::{Home, SettingsStamp};

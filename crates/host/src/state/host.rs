@@ -82,7 +82,7 @@ impl Host {
         change: AccessChange,
     ) -> impl Future<Output = Result<(), Error>> + use<> {
         self.settings.withdraw(change);
-        self.changes.send_replace(());
+        self.reach_changed();
         let host = self.clone();
         async move { host.with_settings_file(move |host| host.store_access(change)).await }
     }
@@ -102,18 +102,31 @@ impl Host {
 
     fn store_access(&self, change: AccessChange) -> Result<(), Error> {
         self.reload(Reload::IfChanged);
-        let wanted = change.applied_to(self.settings.current().access);
-        if let Err(error) = wanted.store(self.home.settings()) {
-            self.settings.withdraw(change);
-            let access = self.settings.current().access;
-            self.viewers.access_changed(access);
-            self.changes.send_replace(());
-            return Err(
-                ErrorCode::HostUnavailable.with(format!("{error}. Access is now {access}."))
-            );
-        }
+        let current = self.settings.current();
+        let wanted = change.applied_to(current.access);
+        let is_stored = current.granted == Some(wanted);
+        let stored = if is_stored { Ok(()) } else { wanted.store(self.home.settings()) };
+        self.settings.set_limit(change);
         self.reload(Reload::Always);
-        Ok(())
+        let Err(error) = stored else { return Ok(()) };
+        let access = self.settings.current().access;
+        let until = match self.settings.store_limit() {
+            Ok(()) => "you change it with `oriel access`",
+            Err(_) => "the host ends. Correct the file before then",
+        };
+        Err(ErrorCode::HostUnavailable.with(format!(
+            "{error}. Access is now {access}, and what you withdrew stays so until {until}."
+        )))
+    }
+
+    /// Access or sharing has changed.
+    fn reach_changed(&self) {
+        let observe = self.settings.current().access.observe;
+        for hosted in self.sessions() {
+            hosted.exposure.follow_access(observe, hosted.session.now());
+        }
+        self.events.seal_hidden(observe);
+        self.changes.send_replace(());
     }
 
     fn reload(&self, when: Reload) {
@@ -123,7 +136,7 @@ impl Host {
         }
         let current = self.settings.current();
         self.viewers.settings_changed(current.access);
-        self.changes.send_replace(());
+        self.reach_changed();
         if current.settings != before.settings {
             for hosted in self.sessions() {
                 reconfigure(hosted, current.settings.clone());
@@ -156,13 +169,15 @@ impl Host {
         let id = hosted.id;
         self.events.open(id, hosted.exposure.clone());
         let removed = self.sessions.add(hosted.clone(), reservation);
+        hosted.exposure.follow_access(self.settings.current().access.observe, Duration::ZERO);
         self.viewers.session_changed(id);
         self.changes.send_replace(());
 
         let host = self.clone();
-        let session = hosted.session.clone();
+        let hosted = hosted.clone();
         let clean_up = async move {
-            session.ended().await;
+            hosted.session.ended().await;
+            hosted.exposure.ended(host.settings.current().access.observe);
             if let Some(oldest) = host.sessions.mark_exited(id) {
                 host.forget(oldest);
             }
@@ -186,7 +201,9 @@ impl Host {
     }
 
     fn forget(&self, id: SessionId) {
-        self.sessions.remove(id);
+        if let Some(hosted) = self.sessions.remove(id) {
+            hosted.exposure.ended(self.settings.current().access.observe);
+        }
         self.events.close(id);
         self.viewers.remove_pane(id);
         self.viewers.session_changed(id);
@@ -210,7 +227,7 @@ impl Host {
         if let Some(hosted) = self.session(id) {
             hosted.exposure.share(shared, hosted.session.now());
             self.viewers.session_changed(id);
-            self.changes.send_replace(());
+            self.reach_changed();
         }
     }
 

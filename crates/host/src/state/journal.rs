@@ -1,70 +1,73 @@
 //! The journal's thread, which writes entries in the order in which they were added.
+//!
+//! Entries that cannot be written wait in memory and are tried again. Meanwhile a marker file says
+//! that the journal is incomplete, and if they are lost after all, an entry says so.
 
-use std::io;
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, Thread};
 use std::time::Duration;
+use std::{fs, io};
 
-use oriel_protocol::Home;
+use oriel_protocol::{Home, journal};
 use tokio::sync::watch;
 
-use super::journal_file::JournalFile;
+use super::journal_file::{JournalFile, NewEntry};
 
-/// How many entries may wait for the disk before reads wait too.
+/// How many entries may wait for a slow disk before reads wait too.
 const MAX_BACKLOG: u64 = 64;
 /// How long reads may gather after a write. Waking the thread for each would cost more than the read.
 const GATHERING: Duration = Duration::from_millis(2);
+/// How many entries are kept while the file cannot be written.
+const MAX_UNWRITTEN: usize = 4096;
+/// How many are taken at once. It is far fewer, so that none is dropped before a write has failed.
+const MAX_BATCH: usize = 256;
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
-type Job = Box<dyn FnOnce(&mut JournalFile) -> io::Result<()> + Send>;
+/// How far the thread has come.
+#[derive(Default)]
+struct Progress {
+    /// How many entries it has tried to write.
+    tried: u64,
+    /// Why some are not in the file, if any are not.
+    failure: Option<String>,
+}
 
 /// Adding an entry never waits. Whoever adds one must then wait for [`Journal::written`] or
 /// [`Journal::keeping_up`] before answering its client, which is what bounds the queue.
 pub(crate) struct Journal {
-    jobs: mpsc::Sender<Job>,
+    entries: mpsc::Sender<NewEntry>,
     added: AtomicU64,
-    written: watch::Receiver<u64>,
+    progress: watch::Receiver<Progress>,
     thread: Thread,
 }
 
 impl Journal {
     pub fn start(home: Home) -> io::Result<Self> {
-        let (jobs, queue) = mpsc::channel::<Job>();
-        let (progress, written) = watch::channel(0);
-        let write = move || {
-            let mut file = JournalFile::new(home);
-            while let Ok(first) = queue.recv() {
-                for job in std::iter::once(first).chain(queue.try_iter()) {
-                    if let Err(error) = job(&mut file) {
-                        tracing::warn!("cannot write the journal: {error}");
-                    }
-                    progress.send_modify(|written| *written += 1);
-                }
-                thread::park_timeout(GATHERING);
-            }
-        };
+        let (entries, queue) = mpsc::channel();
+        let (told, progress) = watch::channel(Progress::default());
+        let write = move || Writer::new(home).run(&queue, &told);
         let thread = thread::Builder::new().name("journal".into()).spawn(write)?.thread().clone();
-        Ok(Self { jobs, added: AtomicU64::new(0), written, thread })
+        Ok(Self { entries, added: AtomicU64::new(0), progress, thread })
     }
 
     /// Adds an entry.
     pub fn add(&self, caller: &str, tool: &str, target: &str, outcome: &str) {
-        let [caller, tool, target, outcome] = [caller, tool, target, outcome].map(str::to_owned);
-        self.queue(Box::new(move |file| file.add(&caller, &tool, &target, &outcome)));
+        self.queue(NewEntry::new(caller, tool, target, outcome));
         self.thread.unpark();
     }
 
     /// Adds an entry for a read, or counts it in a recent one. `client` names the caller without
     /// its process id, since each `ctl` call is a new process.
     pub fn add_read(&self, client: &str, caller: &str, tool: &str, target: &str) {
-        let [client, caller, tool, target] = [client, caller, tool, target].map(str::to_owned);
-        self.queue(Box::new(move |file| file.add_read(&client, &caller, &tool, &target)));
+        self.queue(NewEntry::read(client, caller, tool, target));
     }
 
-    fn queue(&self, job: Job) {
+    fn queue(&self, entry: NewEntry) {
         self.added.fetch_add(1, Ordering::Relaxed);
         // The thread ends only in a panic, which is logged.
-        let _ = self.jobs.send(job);
+        let _ = self.entries.send(entry);
     }
 
     /// Waits until every entry so far has been written, or has failed to be.
@@ -77,11 +80,79 @@ impl Journal {
         self.wait_for_all_but(MAX_BACKLOG).await;
     }
 
+    /// Why the file lacks entries, if it does.
+    pub fn failure(&self) -> Option<String> {
+        self.progress.borrow().failure.clone()
+    }
+
     async fn wait_for_all_but(&self, backlog: u64) {
         let wanted = self.added.load(Ordering::Relaxed).saturating_sub(backlog);
-        if *self.written.borrow() < wanted {
+        if self.progress.borrow().tried < wanted {
             self.thread.unpark();
         }
-        let _ = self.written.clone().wait_for(|written| *written >= wanted).await;
+        let _ = self.progress.clone().wait_for(|progress| progress.tried >= wanted).await;
+    }
+}
+
+struct Writer {
+    home: Home,
+    file: JournalFile,
+    unwritten: VecDeque<NewEntry>,
+    /// The marker file has been asked for, or was found.
+    is_marked: bool,
+}
+
+impl Writer {
+    fn new(home: Home) -> Self {
+        let is_marked = journal::incomplete_marker(&home).exists();
+        // The host that left the marker has taken its unwritten entries with it.
+        let unwritten = is_marked.then(NewEntry::loss).into_iter().collect();
+        Self { file: JournalFile::new(home.clone()), home, unwritten, is_marked }
+    }
+
+    fn run(mut self, queue: &mpsc::Receiver<NewEntry>, progress: &watch::Sender<Progress>) {
+        let mut tried = 0;
+        loop {
+            let failure = self.write_all().err().map(|error| error.to_string());
+            let pause = if failure.is_some() { RETRY_PAUSE } else { Duration::MAX };
+            progress.send_replace(Progress { tried, failure });
+            thread::park_timeout(GATHERING);
+            match queue.recv_timeout(pause) {
+                Ok(first) => {
+                    for entry in std::iter::once(first).chain(queue.try_iter().take(MAX_BATCH)) {
+                        self.keep(entry);
+                        tried += 1;
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    }
+
+    fn keep(&mut self, entry: NewEntry) {
+        if self.unwritten.len() < MAX_UNWRITTEN {
+            self.unwritten.push_back(entry);
+        } else if let Some(last) = self.unwritten.back_mut() {
+            *last = NewEntry::loss();
+        }
+    }
+
+    fn write_all(&mut self) -> io::Result<()> {
+        while let Some(entry) = self.unwritten.front() {
+            if let Err(error) = self.file.add(entry) {
+                if !std::mem::replace(&mut self.is_marked, true) {
+                    tracing::warn!("cannot write the journal: {error}");
+                    // It is empty, so it fits on a full disk. If not, callers are still told.
+                    let _ = journal::open(&journal::incomplete_marker(&self.home));
+                }
+                return Err(error);
+            }
+            self.unwritten.pop_front();
+        }
+        if std::mem::take(&mut self.is_marked) {
+            let _ = fs::remove_file(journal::incomplete_marker(&self.home));
+        }
+        Ok(())
     }
 }

@@ -13,8 +13,38 @@ use oriel_screen::text::one_line;
 const MAX_FILE: u64 = 2 << 20;
 /// A read that follows the same read within this is counted in its entry.
 const FOLD: Duration = Duration::from_secs(300);
+/// The most bytes of each text in an entry.
+const MAX_FIELD: usize = 120;
 /// The room that a line leaves for its count.
 const COUNT_WIDTH: usize = 10;
+
+/// An entry that has no number yet.
+pub(super) struct NewEntry {
+    time: SystemTime,
+    caller: String,
+    tool: String,
+    target: String,
+    outcome: String,
+    /// For a read, the client whose repeats of it are counted in one entry.
+    reader: Option<String>,
+}
+
+impl NewEntry {
+    pub fn new(caller: &str, tool: &str, target: &str, outcome: &str) -> Self {
+        let [caller, tool, target, outcome] =
+            [caller, tool, target, outcome].map(|text| one_line(text, MAX_FIELD));
+        Self { time: SystemTime::now(), caller, tool, target, outcome, reader: None }
+    }
+
+    pub fn read(client: &str, caller: &str, tool: &str, target: &str) -> Self {
+        Self { reader: Some(one_line(client, MAX_FIELD)), ..Self::new(caller, tool, target, "ok") }
+    }
+
+    /// Stands for entries that could not be written.
+    pub fn loss() -> Self {
+        Self::new("oriel", "journal", "", "entries_lost")
+    }
+}
 
 /// An entry that repeats can be folded into.
 struct Fold {
@@ -35,19 +65,10 @@ impl JournalFile {
         Self { home, seq: None, folds: HashMap::new() }
     }
 
-    pub fn add(&mut self, caller: &str, tool: &str, target: &str, outcome: &str) -> io::Result<()> {
-        self.append([caller, tool, target, outcome]).map(drop)
-    }
-
-    /// Counts a read in a recent entry of the same client, tool and target, or else adds an entry.
-    pub fn add_read(
-        &mut self,
-        client: &str,
-        caller: &str,
-        tool: &str,
-        target: &str,
-    ) -> io::Result<()> {
-        let key = [client, tool, target].map(str::to_owned);
+    /// Adds an entry, or counts a read in a recent one of the same client, tool and target.
+    pub fn add(&mut self, entry: &NewEntry) -> io::Result<()> {
+        let Some(reader) = &entry.reader else { return self.append(entry).map(drop) };
+        let key = [reader, &entry.tool, &entry.target].map(String::clone);
         if let Some(fold) = self.folds.get_mut(&key).filter(|fold| fold.used.elapsed() < FOLD) {
             let mut file = open(&self.home)?;
             // The entry is gone if the person has cleared the journal.
@@ -58,22 +79,27 @@ impl JournalFile {
                 return file.write_all(format!("{:<COUNT_WIDTH$}", fold.count).as_bytes());
             }
         }
-        let count_at = self.append([caller, tool, target, "ok"])?;
+        let count_at = self.append(entry)?;
         self.folds.retain(|_, fold| fold.used.elapsed() < FOLD);
         self.folds.insert(key, Fold { count_at, count: 1, used: Instant::now() });
         Ok(())
     }
 
     /// Appends a line, whole or not at all, and gives the offset of its count.
-    fn append(&mut self, fields: [&str; 4]) -> io::Result<u64> {
-        let [caller, tool, target, outcome] = fields.map(|text| one_line(text, 120));
+    fn append(&mut self, new: &NewEntry) -> io::Result<u64> {
         let seq = 1 + match self.seq {
             Some(seq) => seq,
             None => journal::read(&self.home)?.last().map_or(0, |entry| entry.seq),
         };
-        let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let entry =
-            serde_json::to_string(&Entry { seq, time, caller, tool, target, outcome, count: 1 })?;
+        let entry = serde_json::to_string(&Entry {
+            seq,
+            time: humantime::format_rfc3339_seconds(new.time).to_string(),
+            caller: new.caller.clone(),
+            tool: new.tool.clone(),
+            target: new.target.clone(),
+            outcome: new.outcome.clone(),
+            count: 1,
+        })?;
         let head = entry.trim_end_matches("1}");
         let mut file = open(&self.home)?;
         let mut end = file.seek(SeekFrom::End(0))?;
@@ -114,8 +140,8 @@ mod tests {
         let (_root, home) = new_home();
         let mut journal = JournalFile::new(home.clone());
         for _ in 0..12 {
-            journal.add_read("ctl", "ctl[1]", "read_screen", "s1").unwrap();
-            journal.add("a\n\x1b[2J\"}", "send_input", "s1", "ok").unwrap();
+            journal.add(&NewEntry::read("ctl", "ctl[1]", "read_screen", "s1")).unwrap();
+            journal.add(&NewEntry::new("a\n\x1b[2J\"}", "send_input", "s1", "ok")).unwrap();
         }
         let entries = journal::read(&home).unwrap();
         assert_eq!((entries.len(), entries[0].count), (13, 12));
@@ -127,9 +153,11 @@ mod tests {
         let (_root, home) = new_home();
         let (mut journal, long) = (JournalFile::new(home.clone()), "x".repeat(500));
         for _ in 0..9000 {
-            journal.add(&long, &long, &long, &long).unwrap();
+            journal.add(&NewEntry::new(&long, &long, &long, &long)).unwrap();
         }
-        JournalFile::new(home.clone()).add("ctl", "close_session", "s1", "ok").unwrap();
+        JournalFile::new(home.clone())
+            .add(&NewEntry::new("ctl", "close_session", "s1", "ok"))
+            .unwrap();
         let numbers: Vec<_> = journal::read(&home).unwrap().iter().map(|entry| entry.seq).collect();
         assert!(numbers[0] > 1);
         assert_eq!(numbers, Vec::from_iter(numbers[0]..=9001));

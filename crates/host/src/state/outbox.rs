@@ -70,13 +70,14 @@ impl Outbox {
 }
 
 fn replaces(message: &ToViewer, queued: &ToViewer) -> bool {
-    use ToViewer::{Access, Bell, Layout, SetClipboard, SettingsChanged};
+    use ToViewer::{Access, Bell, Failed, Layout, SetClipboard, SettingsChanged};
     match (message, queued) {
         (Layout(_), Layout(_)) | (Access(_), Access(_)) | (SettingsChanged, SettingsChanged) => {
             true
         }
         (SetClipboard { clipboard: a, .. }, SetClipboard { clipboard: b, .. }) => a == b,
         (Bell(a), Bell(b)) => a == b,
+        (Failed(a), Failed(b)) => a == b,
         _ => false,
     }
 }

@@ -2,29 +2,60 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use oriel_config::Settings;
-use oriel_protocol::{Access, AccessChange, Home, SettingsStamp};
+use oriel_protocol::{Access, AccessChange, AccessLimit, Home, SettingsStamp};
 use tokio::sync::Notify;
 
 use crate::{blocking, lock};
 
-/// Editors save in several steps, and the file may be empty between them.
+/// The time that an editor gets to finish saving, before the file is read.
 const SAVE_TIME: Duration = Duration::from_millis(40);
+/// How much longer it gets if the file then seems half written. The old settings stay meanwhile.
+const LONGEST_SAVE: Duration = Duration::from_secs(1);
 
-/// One reading of the file.
+/// What is in force.
 #[derive(Clone, Default)]
 pub(crate) struct Current {
     /// The last settings that could be read.
     pub settings: Arc<Settings>,
     /// Why the file cannot be read now, if it cannot.
     pub mistake: Option<Arc<str>>,
-    /// Off unless it can be read now.
+    /// Off unless it can be read now, and never more than the `limit`.
     pub access: Access,
+    /// Why `[access]` cannot be read now, if it cannot.
+    pub access_mistake: Option<Arc<oriel_config::Error>>,
+    /// The file's `[access]`, if it has one that can be read.
+    pub(super) granted: Option<Access>,
+    /// What the person has withdrawn, for as long as the file does not say so.
+    limit: AccessLimit,
     /// The version of the file that was read.
     stamp: SettingsStamp,
+}
+
+/// One reading of the file.
+struct Reading {
+    stamp: SettingsStamp,
+    access: Result<Option<Access>, oriel_config::Error>,
+    settings: Result<Settings, oriel_config::Error>,
+}
+
+impl Reading {
+    fn of(home: &Home) -> Self {
+        Self {
+            stamp: home.settings_stamp(),
+            access: Access::load(home.settings()),
+            settings: Settings::load(home.settings()),
+        }
+    }
+
+    /// Editors empty or remove the file before they write it, and may write it in pieces.
+    fn seems_half_written(&self, before: &Current) -> bool {
+        let lost_access = before.granted.is_some() && !matches!(self.access, Ok(Some(_)));
+        lost_access || self.stamp.is_empty() && !before.stamp.is_empty()
+    }
 }
 
 /// When to read the file.
@@ -43,7 +74,8 @@ pub(crate) struct LiveSettings {
 impl LiveSettings {
     /// The defaults, until the first [`LiveSettings::reload`].
     pub(super) fn new(home: Home) -> Self {
-        Self { home, current: Mutex::default() }
+        let current = Current { limit: AccessLimit::load(&home), ..Current::default() };
+        Self { home, current: Mutex::new(current) }
     }
 
     pub fn current(&self) -> Current {
@@ -57,32 +89,62 @@ impl LiveSettings {
 
     /// Says whether it has read the file. It waits for the disk, and only one may run at a time.
     pub(super) fn reload(&self, when: Reload) -> bool {
-        let stamp = self.home.settings_stamp();
-        if when == Reload::IfChanged && self.is_at(stamp) {
+        if when == Reload::IfChanged && self.is_at(self.home.settings_stamp()) {
             return false;
         }
-        let access = Access::load(self.home.settings());
-        let loaded = Settings::load(self.home.settings());
+        let reading = self.read_once_saved();
         let mut current = lock(&self.current);
-        current.stamp = stamp;
-        current.access = access;
-        match loaded {
+        current.stamp = reading.stamp;
+        current.granted = reading.access.clone().unwrap_or_default();
+        current.access_mistake = reading.access.err().map(Arc::new);
+        match reading.settings {
             Ok(settings) => {
                 current.settings = Arc::new(settings);
                 current.mistake = None;
             }
             Err(error) => current.mistake = Some(error.to_string().into()),
         }
+        let old_limit = current.limit;
+        if let Some(granted) = current.granted {
+            current.limit = old_limit.lifted_by(granted);
+        }
+        current.access = current.granted.unwrap_or_default().within(current.limit.0);
+        let was_lifted = current.limit != old_limit;
+        drop(current);
+        if was_lifted && let Err(error) = self.store_limit() {
+            tracing::warn!("cannot store the limit on access: {error}");
+        }
         true
     }
 
-    /// Takes away the access that `change` takes away, and grants none, until the next reading.
+    fn read_once_saved(&self) -> Reading {
+        let before = self.current();
+        let deadline = Instant::now() + LONGEST_SAVE;
+        loop {
+            let reading = Reading::of(&self.home);
+            if !reading.seems_half_written(&before) || Instant::now() >= deadline {
+                return reading;
+            }
+            std::thread::sleep(SAVE_TIME / 2);
+        }
+    }
+
+    /// Takes away at once the access that `change` takes away, and grants none.
     pub(super) fn withdraw(&self, change: AccessChange) {
-        let access = &mut lock(&self.current).access;
-        let wanted = change.applied_to(*access);
-        access.observe = access.observe.min(wanted.observe);
-        access.act = access.act.min(wanted.act);
-        access.export &= wanted.export;
+        let mut current = lock(&self.current);
+        current.limit.0 = current.limit.0.within(change.applied_to(Access::ALL));
+        current.access = current.access.within(current.limit.0);
+    }
+
+    /// From the next reading on, the file may grant as much as `change` says, and no more.
+    pub(super) fn set_limit(&self, change: AccessChange) {
+        let limit = &mut lock(&self.current).limit;
+        limit.0 = change.applied_to(limit.0);
+    }
+
+    /// Makes the limit outlast this host.
+    pub(super) fn store_limit(&self) -> std::io::Result<()> {
+        self.current().limit.store(&self.home)
     }
 
     /// Starts to watch the file.

@@ -9,7 +9,7 @@ use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{
     Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, ViewerCall,
 };
-use oriel_protocol::{Access, SessionId};
+use oriel_protocol::{Access, Error, SessionId};
 use oriel_screen::Size;
 use oriel_session::launch::Environment;
 use tokio::sync::{Notify, oneshot};
@@ -194,12 +194,16 @@ impl Viewers {
         }
     }
 
-    pub fn access_changed(&self, access: Access) {
-        self.broadcast(&ToViewer::Access(access));
+    /// Shows a problem in every open window.
+    pub fn warn(&self, problem: Error) {
+        let state = self.state();
+        for viewer in state.viewers.iter().filter(|viewer| state.windows.of(viewer.id).is_some()) {
+            viewer.send(ToViewer::Failed(problem.clone()));
+        }
     }
 
     pub fn settings_changed(&self, access: Access) {
-        self.access_changed(access);
+        self.broadcast(&ToViewer::Access(access));
         self.broadcast(&ToViewer::SettingsChanged);
     }
 

@@ -9,7 +9,9 @@ use oriel_protocol::{Error, ErrorCode};
 use oriel_render::{Capture, CaptureOptions, RenderError};
 use oriel_replay::{Header, Tape};
 use oriel_screen::Snapshot;
+use tokio::sync::oneshot;
 
+use super::cancellable::Cancellable;
 use super::context::invalid;
 use super::{Context, Outcome, text};
 use crate::state::Hosted;
@@ -32,9 +34,11 @@ struct Past {
 impl Past {
     async fn of(context: &Context<'_>, hosted: &Hosted) -> Result<Self, Error> {
         gate::allow(&context.host.settings.current(), Needs::Export)?;
-        let reachable_from = context.access_from(hosted)?;
+        let shared_from = context.access_from(hosted)?;
         let tape = hosted.session.tape().await;
-        Ok(Self { now: *tape.retained().end(), tape, reachable_from })
+        let now = *tape.retained().end();
+        let access_on_since = hosted.exposure.access_on_since().unwrap_or(now);
+        Ok(Self { tape, now, reachable_from: shared_from.max(access_on_since) })
     }
 
     /// The time that `seconds` names: since the start, or back from now.
@@ -190,8 +194,12 @@ pub(super) async fn export_replay(context: &Context<'_>, arguments: ExportReplay
     let subject = text::session_at(&hosted, hosted.session.revision().await);
     let home = context.host.home.clone();
     let id = hosted.id;
-    let write =
-        move || OutputKind::Export.add(&home, id, |file| past.tape.export(from, to, &header, file));
+    let (_wanted, cancellation) = oneshot::channel();
+    let write = move || {
+        OutputKind::Export.add(&home, id, |file| {
+            past.tape.export(from, to, &header, Cancellable { file, cancellation })
+        })
+    };
     let (path, exported) = blocking(write).await.map_err(|error| {
         ErrorCode::LimitExceeded
             .with(format!("cannot write the export: {error}. Free some disk space."))

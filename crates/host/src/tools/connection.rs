@@ -113,12 +113,12 @@ impl Connection {
         }
         let context = Context::new(&self.host, &self.caller, &call);
         let outcome = AssertUnwindSafe(carry_out(&context, cancelled)).catch_unwind().await;
-        let outcome = outcome.unwrap_or_else(|_| {
+        let mut outcome = outcome.unwrap_or_else(|_| {
             Some(Err(ErrorCode::HostUnavailable.with(
                 "Oriel's host met an internal error, and the outcome of this call is unknown.",
             )))
         });
-        context.finish(outcome.as_ref()).await;
+        context.finish(outcome.as_mut()).await;
         // A result that waits for a slow client must not keep the call's sessions in memory.
         drop(context);
         if let Some(result) = outcome {

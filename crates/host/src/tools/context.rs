@@ -11,10 +11,10 @@ use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply, Sessio
 use oriel_screen::text::one_line;
 use oriel_session::Cursor;
 use serde::Serialize;
-use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
+use super::journaling;
 pub(super) use crate::pattern::pattern;
 use crate::state::{self, Client, Host, Hosted, Spawn};
 use crate::{gate, lock};
@@ -83,15 +83,21 @@ impl<'a> Context<'a> {
     }
 
     /// Journals how the call ended, where `None` means that it was cancelled. An acting call or an
-    /// export is in the file when this returns.
-    pub async fn finish(&self, outcome: Option<&Outcome>) {
-        match outcome {
+    /// export is in the file when this returns, or else both the caller and the person are told.
+    pub async fn finish(&self, outcome: Option<&mut Outcome>) {
+        match &outcome {
             Some(Ok(_)) => self.journal("ok"),
             Some(Err(error)) => self.journal(&error.code.to_string()),
             None => self.journal("cancelled"),
         }
         if self.journaled.load(Ordering::Relaxed) {
             self.host.journal.written().await;
+            let Some(failure) = self.host.journal.failure() else { return };
+            let warning = format!("the journal of what agents do cannot be written: {failure}");
+            self.host.viewers.warn(ErrorCode::LimitExceeded.with(&warning));
+            if let Some(outcome) = outcome {
+                journaling::add_warning(outcome, self.call.format, &warning);
+            }
         } else if !lock(&self.held).is_empty() {
             self.host.journal.keeping_up().await;
         }
@@ -206,14 +212,7 @@ impl<'a> Context<'a> {
             return;
         }
         let held = lock(&self.held).first().map(|(hosted, _)| hosted.id.to_string());
-        let target = held.unwrap_or_else(|| {
-            let arguments: Value = serde_json::from_str(&self.call.arguments).unwrap_or_default();
-            // Of a command only the program: its arguments may hold secrets.
-            let program =
-                arguments["command"][0].as_str().and_then(|word| word.split_whitespace().next());
-            let named = arguments["session"].as_str().or(arguments["profile"].as_str());
-            named.or(program).unwrap_or_default().to_owned()
-        });
+        let target = held.unwrap_or_else(|| journaling::target(&self.call.arguments));
         self.host.journal.add(&self.journal_name(), &self.call.tool, &target, outcome);
     }
 

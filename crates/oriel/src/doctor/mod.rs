@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 use oriel_config::Settings;
 use oriel_protocol::control::{self, HostStatus};
-use oriel_protocol::{Home, Level};
+use oriel_protocol::{Home, Level, StoredAccess};
 use serde_json::json;
 
 use crate::clients::{Client, find_program};
@@ -148,12 +148,13 @@ fn shell(settings: &Settings) -> Finding {
 }
 
 fn access(home: &Home) -> Finding {
-    match oriel_config::Access::try_load(home.settings()) {
-        Err(error) => Problem(format!("off, because its settings cannot be read: {error}")),
-        Ok(access) if access.observe == Level::Off => Note(format!(
+    let StoredAccess { access, problem } = StoredAccess::load(home);
+    match problem {
+        Some(problem) => Problem(format!("{access}, because {problem}")),
+        None if access.observe == Level::Off => Note(format!(
             "{access}; to let agents in, run `oriel access observe=shared act=shared`"
         )),
-        Ok(access) => Fine(access.to_string()),
+        None => Fine(access.to_string()),
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Call, FromAgent, Reply, RequestId};
 use crate::endpoint::host_unreachable;
 use crate::handshake::Role;
 use crate::tools::Tool;
-use crate::{Error, ErrorCode, Home, packet, start_host};
+use crate::{Access, Error, ErrorCode, Home, packet, start_host};
 
 /// Makes tool calls, many at once, over one connection.
 pub struct AgentClient {
@@ -43,7 +43,7 @@ impl AgentClient {
                 Delivery::Lost => return Err(lost(call)),
                 Delivery::NotSent => {}
                 // It may be on again by now.
-                Delivery::AccessOff => failure = Error::observe_disabled(),
+                Delivery::AccessOff => failure = self.access_is_off(),
             }
         }
         Err(failure)
@@ -70,7 +70,12 @@ impl AgentClient {
         let ensure_host = move || start_host::connect(&home, Role::Control).map(drop);
         let ensured = tokio::task::spawn_blocking(ensure_host).await;
         ensured.map_err(|error| host_unreachable(error.into()))??;
-        Connection::open(&self.home).await?.ok_or_else(Error::observe_disabled)
+        Connection::open(&self.home).await?.ok_or_else(|| self.access_is_off())
+    }
+
+    /// With no agent endpoint, the host cannot say why.
+    fn access_is_off(&self) -> Error {
+        Error::observe_disabled(Access::load(self.home.settings()).err().as_ref())
     }
 }
 

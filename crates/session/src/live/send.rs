@@ -87,7 +87,7 @@ impl Session {
 
     /// Refuses as [`Session::send`] would if the session has ended, or the person is typing.
     pub async fn admit_agent(&self) -> Result<(), Error> {
-        self.with(|state| state.admit_agent()).await
+        self.with(|state| state.admit_agent().and_then(|()| state.check_person_line())).await
     }
 
     /// Writes `inputs` whole, even if the caller stops waiting. `admit` runs under the same lock as
@@ -111,6 +111,7 @@ impl Session {
         let mut state = self.state.lock().await;
         state.admit_agent()?;
         admit(&mut state)?;
+        state.check_person_line()?;
         let time = state.now();
         let revision_before = state.model.revision(time);
         let mut sent =
@@ -192,6 +193,16 @@ impl State {
         if self.model.person_typed_at().is_some_and(|time| self.now() < time + PERSON_HOLDS) {
             return Err(ErrorCode::SessionBusy.with(
                 "the person is typing in this session. Wait a few seconds and read the screen.",
+            ));
+        }
+        Ok(())
+    }
+
+    fn check_person_line(&mut self) -> Result<(), Error> {
+        if self.model.person_is_mid_line() {
+            return Err(ErrorCode::SessionBusy.with(
+                "the person has typed part of a line here, which may not show. Nothing was sent. \
+                 Wait until they have ended it, or ask them to.",
             ));
         }
         Ok(())

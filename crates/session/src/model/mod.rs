@@ -11,6 +11,7 @@ mod line_times;
 mod mark;
 mod observation;
 mod output;
+mod person_line;
 mod prompt;
 mod reading;
 mod revisions;

@@ -8,6 +8,7 @@ use oriel_screen::{Input, Key, Mods};
 use serde::{Deserialize, Serialize};
 
 use super::command_steps::MAX_COMMAND_TEXT;
+use super::person_line::PersonLine;
 use super::prompt::CursorRow;
 use super::{Model, Note, Phase, Typist, is_release};
 use crate::text::{Moment, TypedLines};
@@ -23,6 +24,7 @@ pub(super) struct Typing {
     /// When its last piece was written.
     pub last_time: Option<Duration>,
     pub person_time: Option<Duration>,
+    pub person_line: Option<PersonLine>,
     /// When the job was last seen waiting with nothing left to read, either way.
     pub drained: Option<Duration>,
     /// The moment of the latest prompt to a coding agent.
@@ -101,6 +103,9 @@ impl Model {
         let ends_line = interrupts || ends_with_enter(inputs, bytes);
         let text: String = inputs.iter().filter_map(text_of).collect();
         self.remember_typing(time, typist, &text, ends_line);
+        if typist == Typist::Person {
+            self.person_typed(bytes, ends_line);
+        }
         self.known.typing.unread_typing = true;
         self.known.typing.interrupted |= interrupts;
         // Ctrl+C at a prompt drops the line.

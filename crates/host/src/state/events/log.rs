@@ -63,6 +63,13 @@ impl EventLog {
         logs.limit_closed(level);
     }
 
+    /// Calls [`Exposure::seal_if_hidden`] for every session, also those that only have events left.
+    pub fn seal_hidden(&self, observe: Level) {
+        for log in lock(&self.logs).sessions.values() {
+            log.exposure.seal_if_hidden(observe);
+        }
+    }
+
     /// A cursor that lies after every event so far.
     pub fn cursor(&self) -> u64 {
         lock(&self.logs).numbering.next()

@@ -1,0 +1,51 @@
+//! What the journal may keep of a call's arguments, and what a caller hears if it cannot be written.
+
+use oriel_protocol::{Error, Format, Reply};
+use serde_json::Value;
+
+/// The session, profile or program that a call's `arguments` name. Anything but a plain name could
+/// hold a secret, such as `TOKEN=abc` or a URL, and is left out. So are a program's arguments.
+pub(super) fn target(arguments: &str) -> String {
+    let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
+    let program = arguments["command"][0].as_str().and_then(|line| line.split_whitespace().next());
+    let named = arguments["session"].as_str().or(arguments["profile"].as_str()).or(program);
+    let is_plain = |c: char| c.is_alphanumeric() || "_-+.~/\\".contains(c);
+    named.filter(|name| name.chars().all(is_plain)).unwrap_or_default().to_owned()
+}
+
+/// Adds a `warning` to a call's result or refusal.
+pub(super) fn add_warning(outcome: &mut Result<Reply, Error>, format: Format, warning: &str) {
+    match (outcome, format) {
+        (Err(error), _) => error.message += &format!(" Also, {warning}."),
+        (Ok(reply), Format::Text) => reply.body.insert_str(0, &format!("[warning: {warning}]\n")),
+        (Ok(reply), Format::Json) => {
+            if let Ok(Value::Object(mut fields)) = serde_json::from_str(&reply.body) {
+                fields.insert("warning".into(), warning.into());
+                reply.body = Value::Object(fields).to_string();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_plain_name_is_kept() {
+        for (line, kept) in [
+            ("./bin/serve-2.sh --token abc", "./bin/serve-2.sh"),
+            ("TOKEN=abc npm start", ""),
+            ("TOKEN='a b' npm start", ""),
+            ("https://me:abc@example.com/run", ""),
+            ("$env:TOKEN='abc';npm start", ""),
+            ("echo>abc", ""),
+        ] {
+            assert_eq!(target(&json!({ "command": [line, "abc"] }).to_string()), kept);
+        }
+        assert_eq!(target(r#"{"session": "export TOKEN=abc"}"#), "");
+        assert_eq!(target(r#"{"profile": "api"}"#), "api");
+    }
+}
