@@ -9,6 +9,7 @@ mod exhaustion;
 mod floods;
 mod host_kill;
 mod probe;
+mod shutdown;
 mod slow;
 mod soak;
 mod unwritable;

@@ -73,6 +73,26 @@ fn a_killed_window_comes_back_with_its_layout_and_screens() {
 }
 
 #[test]
+fn a_closed_window_comes_back_with_its_idle_shells_and_its_size() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let (mut window, first) = desktop.shell();
+    desktop.type_text("secret=42\n");
+    desktop.xdotool(&format!("windowsize {} 700 400", window.id));
+    desktop.wait_for_size(&first, |cols, _| cols == 76);
+    desktop.keys("ctrl+shift+t alt+1 ctrl+shift+q");
+    assert_eq!(window.process.finish(), 0);
+    desktop.visible(0);
+
+    let window = desktop.launch(&mut desktop.command());
+    wait_until("its old size", || {
+        desktop.xdotool(&format!("getwindowgeometry {}", window.id)).contains("700x400")
+    });
+    desktop.type_text("echo is$secret\n");
+    desktop.oriel.wait_for_text(&first, "is42");
+    assert_eq!(desktop.sessions().len(), 2);
+}
+
+#[test]
 fn one_oriel_brings_back_every_window() {
     let Some(desktop) = Desktop::new("") else { return };
     let windows = [(); 3].map(|()| desktop.launch(desktop.command().args(["--cwd", "."])));
@@ -84,8 +104,9 @@ fn one_oriel_brings_back_every_window() {
 }
 
 #[test]
-fn closing_the_window_ends_idle_shells_and_keeps_jobs_and_agents_sessions() {
-    let Some(desktop) = Desktop::new("").filter(|_| require("openbox")) else { return };
+fn closing_the_window_can_end_idle_shells_and_keep_jobs_and_agents_sessions() {
+    let desktop = Desktop::new("window.on_close = 'end'");
+    let Some(desktop) = desktop.filter(|_| require("openbox")) else { return };
     let _manager =
         Running::start(desktop.program("openbox").stdout(Stdio::null()).stderr(Stdio::null()));
     wait_until("the window manager", || {

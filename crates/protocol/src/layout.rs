@@ -1,11 +1,15 @@
 //! One window's tabs and splits. The host holds and edits it; the window turns it into pixels.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::SessionId;
 
 /// The longest tab title, in characters.
 const MAX_TITLE: usize = 200;
+/// The least share of a split that either half has.
+const MIN_RATIO: f32 = 0.05;
 
 /// A window's tabs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -122,11 +126,27 @@ impl Node {
         }
     }
 
+    /// Without the panes of sessions that are already `placed`, and with ratios in range.
+    fn repaired(self, placed: &mut BTreeSet<SessionId>) -> Option<Self> {
+        match self {
+            Self::Pane(session) => placed.insert(session).then_some(self),
+            Self::Split { axis, ratio, children } => {
+                let ratio = ratio.clamp(MIN_RATIO, 1.0 - MIN_RATIO);
+                match children.map(|child| child.repaired(placed)) {
+                    [Some(first), Some(second)] => {
+                        Some(Self::Split { axis, ratio, children: Box::new([first, second]) })
+                    }
+                    [first, second] => first.or(second),
+                }
+            }
+        }
+    }
+
     fn set_ratio(&mut self, path: &[u8], to: f32) {
         let Self::Split { ratio, children, .. } = self else { return };
         match path.split_first() {
             Some((&child, rest)) => children[usize::from(child != 0)].set_ratio(rest, to),
-            None if to.is_finite() => *ratio = to.clamp(0.05, 0.95),
+            None if to.is_finite() => *ratio = to.clamp(MIN_RATIO, 1.0 - MIN_RATIO),
             None => {}
         }
     }
@@ -160,6 +180,19 @@ impl Layout {
         }
     }
 
+    /// Makes a layout from a file into one that edits could have made. `placed` holds the sessions
+    /// that are in other windows, and gains those of this one.
+    pub fn repair(&mut self, placed: &mut BTreeSet<SessionId>) {
+        for tab in std::mem::take(&mut self.tabs) {
+            let Some(root) = tab.root.repaired(placed) else { continue };
+            let sessions = root.sessions();
+            let focus = if sessions.contains(&tab.focus) { tab.focus } else { sessions[0] };
+            let zoomed = tab.zoomed && sessions.len() > 1;
+            self.tabs.push(Tab { root, focus, zoomed, title: tab.title.map(shortened) });
+        }
+        self.active = self.active.min(self.tabs.len().saturating_sub(1));
+    }
+
     /// Makes a change.
     pub fn apply(&mut self, edit: Edit) {
         let active = self.active;
@@ -174,9 +207,7 @@ impl Layout {
                 self.tabs.insert(index, tab);
                 self.active = index;
             }
-            (Edit::RenameTab(title), Some(tab)) => {
-                tab.title = title.map(|title| title.chars().take(MAX_TITLE).collect());
-            }
+            (Edit::RenameTab(title), Some(tab)) => tab.title = title.map(shortened),
             (Edit::ToggleZoom, Some(tab)) => {
                 tab.zoomed = !tab.zoomed && matches!(tab.root, Node::Split { .. });
             }
@@ -228,10 +259,12 @@ impl Layout {
     }
 }
 
+fn shortened(title: String) -> String {
+    title.chars().take(MAX_TITLE).collect()
+}
+
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
 
     #[test]
@@ -280,6 +313,9 @@ mod tests {
             assert_eq!(sessions, Vec::from_iter(shown.iter().copied()));
             assert_eq!(layout.active_tab().is_some(), !shown.is_empty());
             assert!(layout.tabs.iter().all(|tab| tab.root.sessions().contains(&tab.focus)));
+            let mut repaired = layout.clone();
+            repaired.repair(&mut BTreeSet::new());
+            assert_eq!(repaired, layout);
         }
     }
 }

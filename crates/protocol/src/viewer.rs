@@ -94,8 +94,10 @@ pub enum ToHost {
     ClearHistory(SessionId),
     /// Ends the session. Unless `force`d, one with a job gets [`ToViewer::ConfirmClose`] instead.
     Close { session: SessionId, force: bool },
-    /// The person closed the window: their idle shells end, and the rest is kept.
+    /// The person closed the window. Its panes are kept, as far as `window.on_close` says.
     CloseWindow,
+    /// The window has this size now.
+    Resized(WindowSize),
     /// Shares a person's session with agents, or stops.
     Share { session: SessionId, shared: bool },
     /// Changes access.
@@ -107,6 +109,17 @@ pub enum ToHost {
 /// Names a window's layout, which outlasts both the window's process and the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WindowId(pub u64);
+
+/// The size of a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WindowSize {
+    /// Its width in logical pixels, when it is not maximized.
+    pub width: u32,
+    /// Its height, likewise.
+    pub height: u32,
+    /// Whether it is maximized.
+    pub maximized: bool,
+}
 
 /// Pairs a [`ToViewer::Call`] with its [`ToHost::Answer`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -200,6 +213,8 @@ pub enum ToViewer {
     /// The window has its first layout and the id `window`; `others` more wait for windows of
     /// their own.
     Opened { window: WindowId, others: usize },
+    /// The size that the window had when it last showed the layout that it is about to get.
+    Resize(WindowSize),
     /// This window's layout. When it has no tab, the window should close.
     Layout(Layout),
     /// The session that [`ToHost::Spawn`] started.

@@ -34,7 +34,7 @@ pub use live::{
     Waited, blocking, exited, key_stroke,
 };
 pub use model::{
-    Command, CommandEnd, CommandId, Event, Model, ModelOptions, Note, Observation, Probe,
+    Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note, Observation, Probe,
     RestoreError, Source, Summary, Typist, exit_code_text, is_typing,
 };
 pub use status::Verdict;

@@ -37,6 +37,11 @@ pub fn is_shell(name: &str) -> bool {
     SHELLS.contains(&name.trim_start_matches('-').trim_end_matches(".exe"))
 }
 
+/// Whether a command line starts with a word that ends or replaces the shell.
+pub fn ends_shell(line: &str) -> bool {
+    matches!(line.split_whitespace().next(), Some("exit" | "logout" | "exec"))
+}
+
 pub fn is_remote_login(name: &str) -> bool {
     REMOTE_LOGINS.contains(&name)
 }

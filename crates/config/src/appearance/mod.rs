@@ -9,7 +9,7 @@ mod theme;
 
 pub use action::{Action, Platform};
 pub use keys::{Binding, Chord, Keys};
-pub use sections::{Cursor, Font, Mouse, Notifications, OptionAsAlt, Painter, Window};
+pub use sections::{Cursor, Font, Mouse, Notifications, OnClose, OptionAsAlt, Painter, Window};
 pub use theme::{Colors, Theme, ThemeMode};
 
 #[cfg(test)]

@@ -56,6 +56,17 @@ pub enum OptionAsAlt {
     Both,
 }
 
+/// What closing a window does to the person's panes. Those with a job are always kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OnClose {
+    /// All are kept, unless the window is one pane at an idle prompt.
+    #[default]
+    Keep,
+    /// The idle ones end.
+    End,
+}
+
 /// `[window]`
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -77,6 +88,8 @@ pub struct Window {
     pub background_image_opacity: f32,
     /// Whether the system draws a title bar and borders. Default true.
     pub decorations: bool,
+    /// `"keep"` (default) or `"end"`.
+    pub on_close: OnClose,
     /// Whether to ask before closing a pane or tab in which a job runs. Default true.
     pub confirm_close: bool,
     /// Whether to ask before a paste that could run commands. Default true.
@@ -98,6 +111,7 @@ impl Default for Window {
             background_image: None,
             background_image_opacity: 0.2,
             decorations: true,
+            on_close: OnClose::default(),
             confirm_close: true,
             confirm_paste: true,
             painter: Painter::default(),

@@ -14,6 +14,7 @@ use super::events::EventLog;
 use super::hosted::Hosted;
 use super::journal::Journal;
 use super::layout_file;
+use super::lost_pane::LostPane;
 use super::session_ids::SessionIds;
 use super::sessions::{Reservation, Sessions};
 use super::settings::{LiveSettings, Reload};
@@ -51,7 +52,7 @@ impl Host {
             viewers: Viewers::new(windows.clone()),
             changes: watch::Sender::new(()),
             sessions: Sessions::default(),
-            session_ids: SessionIds::new(&home),
+            session_ids: SessionIds::new(&home, windows.stored_sessions().last().copied()),
             stored_layouts: Arc::new(Mutex::new(windows)),
             settings_file: Arc::default(),
             home,
@@ -178,10 +179,11 @@ impl Host {
         let clean_up = async move {
             hosted.session.ended().await;
             hosted.exposure.ended(host.settings.current().access.observe);
+            let cause = hosted.session.end_cause().await;
             if let Some(oldest) = host.sessions.mark_exited(id) {
                 host.forget(oldest);
             }
-            host.viewers.remove_pane(id);
+            host.viewers.session_ended(id, cause, LostPane::of(&hosted));
             tokio::time::sleep(EXITED_KEPT).await;
             host.forget(id);
         };
@@ -191,6 +193,11 @@ impl Host {
                 _ = removed => {}
             }
         });
+    }
+
+    /// Whether the host has the session, and has not noted its exit.
+    pub fn is_live(&self, id: SessionId) -> bool {
+        self.sessions.is_live(id)
     }
 
     /// A new session can exit before it has its pane, so call this after giving it one.

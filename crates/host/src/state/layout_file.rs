@@ -1,4 +1,6 @@
-//! `layout.json`: the layouts and directories that outlast a killed host.
+//! `layout.json`: the layouts and directories that outlast a reboot.
+//!
+//! Fields that came after the first release are optional, so that its files still open.
 
 use std::fs;
 use std::io::{self, Write};
@@ -27,7 +29,10 @@ fn path(home: &Home) -> PathBuf {
 pub(super) fn load(home: &Home) -> Windows {
     let Ok(bytes) = fs::read(path(home)) else { return Windows::default() };
     match serde_json::from_slice::<Stored>(&bytes) {
-        Ok(Stored { version: VERSION, windows }) => windows,
+        Ok(Stored { version: VERSION, mut windows }) => {
+            windows.repair();
+            windows
+        }
         _ => {
             let aside = path(home).with_extension("unread.json");
             tracing::warn!("cannot read the stored layout, which is now {aside:?}");
@@ -46,7 +51,10 @@ pub(super) fn write(home: &Home, windows: Windows) -> io::Result<()> {
         };
     }
     let json = serde_json::to_vec(&Stored { version: VERSION, windows })?;
-    oriel_files::replace(&path(home), Readers::Owner, |file| file.write_all(&json))
+    oriel_files::replace(&path(home), Readers::Owner, |file| {
+        file.write_all(&json)?;
+        file.sync_all()
+    })
 }
 
 #[cfg(test)]

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_protocol::Owner;
-
 use super::host::Host;
 use super::layout_file;
-use super::windows::{LostPane, Windows};
+use super::lost_pane::LostPane;
+use super::windows::Windows;
 use crate::blocking;
 
 /// The least time between two saves.
@@ -52,17 +51,14 @@ fn restorable(host: &Host) -> Windows {
     for window in &mut windows.windows {
         window.viewer = None;
         window.claimed_by = None;
+        if let Some(whole) = window.before_exits.take() {
+            window.layout = whole;
+        }
     }
-    let sessions: Vec<_> =
-        windows.windows.iter().flat_map(|window| window.layout.sessions()).collect();
-    for hosted in sessions.into_iter().filter_map(|id| host.session(id)) {
-        if hosted.exposure.owner == Owner::Agent {
-            windows.remove(hosted.id);
-        } else {
-            let cwd = hosted.session.pty().cwd().unwrap_or_else(|| hosted.session.summary().cwd);
-            // JSON cannot hold a path that is not UTF-8; the pane then opens in the default one.
-            let cwd = cwd.to_string_lossy().into_owned().into();
-            windows.lost.insert(hosted.id, LostPane { cwd, profile: hosted.profile.clone() });
+    for hosted in windows.stored_sessions().into_iter().filter_map(|id| host.session(id)) {
+        match LostPane::of(&hosted) {
+            Some(pane) => _ = windows.lost.insert(hosted.id, pane),
+            None => windows.remove(hosted.id),
         }
     }
     windows

@@ -17,15 +17,17 @@ pub(super) struct SessionIds {
 }
 
 impl SessionIds {
-    pub fn new(home: &Home) -> Self {
+    /// New ids also come after `in_use`, in case the stored one has been lost.
+    pub fn new(home: &Home, in_use: Option<SessionId>) -> Self {
         let path = home.state().join("last-session");
         let stored = fs::read_to_string(&path).unwrap_or_default();
-        Self { path, last: Mutex::new(stored.trim().parse().unwrap_or(0)) }
+        let last = in_use.map_or(0, |id| id.0).max(stored.trim().parse().unwrap_or(0));
+        Self { path, last: Mutex::new(last) }
     }
 
     pub fn next(&self) -> SessionId {
         let mut last = lock(&self.last);
-        *last += 1;
+        *last = last.wrapping_add(1);
         // A full disk must not keep the person from the shell that could empty it.
         if let Err(error) = self.store(*last) {
             tracing::warn!("cannot store the last session id: {error}");

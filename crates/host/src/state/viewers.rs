@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use oriel_protocol::handshake::Role;
+use oriel_protocol::layout::Edit;
 use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{
     Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, ViewerCall,
@@ -12,13 +13,14 @@ use oriel_protocol::viewer::{
 use oriel_protocol::{Access, Error, SessionId};
 use oriel_screen::Size;
 use oriel_session::launch::Environment;
+use oriel_session::{EndCause, Event};
 use tokio::sync::{Notify, oneshot};
 
 use super::client::Client;
+use super::lost_pane::LostPane;
 use super::viewer::{Appearance, Viewer, ViewerId};
 use super::windows::Windows;
 use crate::lock;
-use oriel_session::Event;
 
 /// The least time between two lights for the same activity.
 const ACTIVITY_GAP: Duration = Duration::from_millis(200);
@@ -91,6 +93,9 @@ impl Viewers {
     pub fn used(&self, viewer: &Viewer, typed_in: Option<SessionId>) -> bool {
         let mut state = self.state();
         state.viewers.sort_by_key(|other| other.id == viewer.id);
+        if typed_in.is_some() && state.windows.accept_exits(viewer.id) {
+            self.unsaved.notify_one();
+        }
         typed_in.is_some_and(|session| state.typists.insert(session, viewer.id) != Some(viewer.id))
     }
 
@@ -173,7 +178,33 @@ impl Viewers {
         }
     }
 
-    /// Takes a session that has ended out of its window.
+    /// Edits a viewer's layout for the person.
+    pub fn edit(&self, viewer: ViewerId, edit: Edit) {
+        self.arrange(|windows| {
+            windows.accept_exits(viewer);
+            windows.edit(viewer, edit);
+        });
+    }
+
+    /// Takes a session that has ended out of its window. If a shutdown may have ended it, `pane`
+    /// stays stored.
+    pub fn session_ended(&self, session: SessionId, cause: EndCause, pane: Option<LostPane>) {
+        let holder =
+            self.state().windows.holding(session).map(|window| window.whole_layout().sessions());
+        let Some(in_window) = holder else { return self.remove_pane(session) };
+        let is_explained = match cause {
+            EndCause::Input => true,
+            // Its window closes now, and the next `oriel` must not run the program again.
+            EndCause::Finished => in_window == [session],
+            EndCause::Unknown => false,
+        };
+        if let Some(pane) = pane.filter(|_| !is_explained) {
+            self.arrange(|windows| windows.remove_for_now(session, pane));
+        }
+        self.remove_pane(session);
+    }
+
+    /// Takes a session out of its window for good.
     pub fn remove_pane(&self, session: SessionId) {
         let mut state = self.state();
         state.typists.remove(&session);

@@ -1,13 +1,17 @@
 //! The layouts of open windows, and those that closed or crashed windows have left.
+//!
+//! A shutdown ends sessions and the host in any order. So a pane whose session ends for no known
+//! reason leaves its window at once, but stays in what is stored until there is a sign that the
+//! machine has gone on: the person uses that window, or reopens it with other panes still running.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Edit, Layout, Place};
-use oriel_protocol::viewer::{Restore, WindowId};
+use oriel_protocol::viewer::{Restore, WindowId, WindowSize};
 use serde::{Deserialize, Serialize};
 
+use super::lost_pane::LostPane;
 use super::viewer::ViewerId;
 
 /// A window's tabs beyond which agents' sessions stay windowless.
@@ -17,6 +21,11 @@ const MAX_OFFERED_TABS: usize = 32;
 pub struct Window {
     pub id: WindowId,
     pub layout: Layout,
+    #[serde(default)]
+    pub size: Option<WindowSize>,
+    /// The layout as it was before sessions in it ended for no known reason.
+    #[serde(skip)]
+    pub before_exits: Option<Layout>,
     /// The viewer that shows it, if it is open.
     #[serde(skip)]
     pub viewer: Option<ViewerId>,
@@ -29,16 +38,14 @@ pub struct Window {
 }
 
 impl Window {
+    /// The layout to store.
+    pub fn whole_layout(&self) -> &Layout {
+        self.before_exits.as_ref().unwrap_or(&self.layout)
+    }
+
     fn is_kept(&self) -> bool {
         self.viewer.is_none() && self.claimed_by.is_none()
     }
-}
-
-/// What brings back a pane whose session went with an earlier host.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LostPane {
-    pub cwd: PathBuf,
-    pub profile: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,14 +79,19 @@ impl Windows {
         self.windows.iter().filter(|window| window.is_kept())
     }
 
-    /// Reserves the kept layout that `restore` asks for, if there is one, and gives its sessions.
-    pub fn claim(&mut self, viewer: ViewerId, restore: Restore) -> Vec<SessionId> {
+    /// Reserves the kept layout that `restore` asks for, if there is one.
+    pub fn claim(&mut self, viewer: ViewerId, restore: Restore) -> Option<Window> {
         let wanted = |window: &&mut Window| {
             window.is_kept() && (restore == Restore::Any || restore == Restore::Window(window.id))
         };
-        let Some(window) = self.windows.iter_mut().find(wanted) else { return Vec::new() };
+        let window = self.windows.iter_mut().find(wanted)?;
         window.claimed_by = Some(viewer);
-        window.layout.sessions()
+        if let Some(whole) = window.before_exits.take().filter(|_| window.layout.tabs.is_empty()) {
+            window.layout = whole;
+        }
+        let claimed = window.clone();
+        self.tidy();
+        Some(claimed)
     }
 
     /// Puts a new session in the pane of one that went with an earlier host.
@@ -104,13 +116,14 @@ impl Windows {
         session: SessionId,
         for_command: bool,
     ) -> WindowId {
-        // Random, so that a window from before a host's restart cannot name another's layout.
-        let id = WindowId(fastrand::u64(..1 << 48));
+        let id = new_window_id();
         let mut layout = Layout::default();
         layout.apply(Edit::Show { session, place: Place::Tab });
         self.windows.push(Window {
             id,
             layout,
+            size: None,
+            before_exits: None,
             viewer: Some(viewer),
             claimed_by: None,
             for_command,
@@ -146,15 +159,68 @@ impl Windows {
         }
     }
 
+    /// Takes a pane out for good.
     pub fn remove(&mut self, session: SessionId) {
         for window in &mut self.windows {
             window.layout.apply(Edit::Hide(session));
+            if let Some(whole) = &mut window.before_exits {
+                whole.apply(Edit::Hide(session));
+            }
         }
-        self.lost.remove(&session);
         self.tidy();
     }
 
-    fn tidy(&mut self) {
-        self.windows.retain(|window| window.viewer.is_some() || !window.layout.tabs.is_empty());
+    /// Takes out the pane of a session that has ended for no known reason, and keeps it stored.
+    pub fn remove_for_now(&mut self, session: SessionId, pane: LostPane) {
+        let holds = |window: &&mut Window| window.layout.tab_of(session).is_some();
+        let Some(window) = self.windows.iter_mut().find(holds) else { return };
+        if !window.for_command {
+            window.before_exits.get_or_insert_with(|| window.layout.clone());
+            self.lost.insert(session, pane);
+        }
+        window.layout.apply(Edit::Hide(session));
+        self.tidy();
     }
+
+    /// The person is using this viewer, so its panes that have ended stay gone. Says if it had any.
+    pub fn accept_exits(&mut self, viewer: ViewerId) -> bool {
+        let had_any = self.of_mut(viewer).and_then(|window| window.before_exits.take()).is_some();
+        if had_any {
+            self.tidy();
+        }
+        had_any
+    }
+
+    /// Makes what a file held into something that the host could have made.
+    pub fn repair(&mut self) {
+        let mut placed = BTreeSet::new();
+        let mut ids = BTreeSet::new();
+        for window in &mut self.windows {
+            window.layout.repair(&mut placed);
+            while !ids.insert(window.id.0) {
+                window.id = new_window_id();
+            }
+        }
+        self.tidy();
+    }
+
+    /// The sessions that have a pane in what is stored.
+    pub fn stored_sessions(&self) -> BTreeSet<SessionId> {
+        self.windows.iter().flat_map(|window| window.whole_layout().sessions()).collect()
+    }
+
+    /// Drops closed windows that are empty, and what is known of panes that are in none.
+    fn tidy(&mut self) {
+        self.windows
+            .retain(|window| window.viewer.is_some() || !window.whole_layout().tabs.is_empty());
+        if !self.lost.is_empty() {
+            let sessions = self.stored_sessions();
+            self.lost.retain(|session, _| sessions.contains(session));
+        }
+    }
+}
+
+/// It is random, so that a window from before a host's restart cannot name another's layout.
+fn new_window_id() -> WindowId {
+    WindowId(fastrand::u64(..1 << 48))
 }

@@ -8,7 +8,7 @@ use oriel_protocol::{Error, Owner, SessionId};
 use oriel_screen::Size;
 
 use crate::blocking;
-use crate::state::{self, Host, Spawn, Viewer};
+use crate::state::{self, Host, LostPane, Spawn, Viewer};
 
 /// Starts a session at `place` in the viewer's window, or in none.
 pub(super) async fn spawn(
@@ -19,7 +19,7 @@ pub(super) async fn spawn(
 ) -> Result<(), Error> {
     let session = start(host, viewer, launch).await?;
     if let Some(place) = place {
-        host.viewers.arrange(|windows| windows.edit(viewer.id, Edit::Show { session, place }));
+        host.viewers.edit(viewer.id, Edit::Show { session, place });
         host.remove_pane_if_exited(session);
     }
     viewer.send(ToViewer::Spawned(session));
@@ -35,9 +35,14 @@ pub(super) async fn open(
 ) -> Result<(), Error> {
     let viewers = &host.viewers;
     // Claimed first, so that no other window takes it while its shells start.
-    let kept_sessions = viewers.state().windows.claim(viewer.id, restore);
+    let kept = viewers.arrange(|windows| windows.claim(viewer.id, restore));
+    if let Some(size) = kept.as_ref().and_then(|window| window.size) {
+        viewer.send(ToViewer::Resize(size));
+    }
+    let kept_sessions = kept.map(|window| window.layout.sessions()).unwrap_or_default();
     let mut started = Vec::new();
-    for old in kept_sessions.into_iter().filter(|id| host.session(*id).is_none()) {
+    let mut failures = Vec::new();
+    for old in kept_sessions.into_iter().filter(|id| !host.is_live(*id)) {
         match restart(host, viewer, old, launch.size).await {
             Ok(new) => {
                 viewers.arrange(|windows| windows.replace(old, new));
@@ -45,7 +50,7 @@ pub(super) async fn open(
             }
             Err(error) => {
                 viewers.arrange(|windows| windows.remove(old));
-                viewer.send(ToViewer::Failed(error));
+                failures.push(error);
             }
         }
     }
@@ -60,6 +65,10 @@ pub(super) async fn open(
     };
     let others = if restore == Restore::Any { viewers.state().windows.kept().count() } else { 0 };
     viewer.send(ToViewer::Opened { window, others });
+    // Any sooner, the window would take one of these for its own failure to open.
+    for error in failures {
+        viewer.send(ToViewer::Failed(error));
+    }
     for session in started {
         host.remove_pane_if_exited(session);
     }
@@ -67,7 +76,7 @@ pub(super) async fn open(
     Ok(())
 }
 
-/// Starts a shell in place of one that went with an earlier host.
+/// Starts a session in place of one that has gone.
 async fn restart(
     host: &Arc<Host>,
     viewer: &Viewer,
@@ -75,11 +84,16 @@ async fn restart(
     size: Size,
 ) -> Result<SessionId, Error> {
     let lost = host.viewers.state().windows.lost.get(&old).cloned();
-    let mut launch = Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size };
-    if let Some(lost) = lost {
-        launch.profile = lost.profile;
-        launch.cwd = blocking(move || lost.cwd.is_dir().then(|| lost.cwd.into())).await;
-    }
+    let LostPane { cwd, profile, size: old_size } = lost.unwrap_or_default();
+    let settings = host.settings.current().settings;
+    let launch = Launch {
+        command: Vec::new(),
+        // Without its profile, the pane is still worth a shell.
+        profile: profile.filter(|name| settings.profiles.contains_key(name)),
+        cwd: blocking(move || cwd.is_dir().then(|| cwd.into())).await,
+        beside: None,
+        size: old_size.unwrap_or(size),
+    };
     start(host, viewer, launch).await
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use oriel_config::appearance::OnClose;
 use oriel_protocol::layout::Edit;
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
@@ -54,7 +55,12 @@ impl Requests {
                 self.queue.push(Lane::Spawn, &[], bytes, job).await;
             }
             ToHost::Edit(Edit::Show { session, .. }) if host.session(session).is_none() => {}
-            ToHost::Edit(edit) => host.viewers.arrange(|windows| windows.edit(viewer.id, edit)),
+            ToHost::Edit(edit) => host.viewers.edit(viewer.id, edit),
+            ToHost::Resized(size) => host.viewers.arrange(|windows| {
+                if let Some(window) = windows.of_mut(viewer.id) {
+                    window.size = Some(size);
+                }
+            }),
             ToHost::View { panes, cell_pixels } => {
                 for session in viewer.show(panes, cell_pixels) {
                     self.fit(session).await;
@@ -164,6 +170,12 @@ impl Requests {
     }
 
     async fn close_window(&mut self) {
+        let on_close = self.host.settings.current().settings.window.on_close;
+        let window = self.host.viewers.state().windows.of(self.viewer.id).cloned();
+        let pane_count = window.map_or(0, |window| window.whole_layout().sessions().len());
+        if on_close == OnClose::Keep && pane_count > 1 {
+            return;
+        }
         for hosted in self.window_sessions() {
             if hosted.exposure.owner == Owner::Person {
                 let host = self.host.clone();

@@ -9,7 +9,7 @@ use oriel_vt::Transcript;
 
 use super::Session;
 use super::state::State;
-use crate::model::{CommandId, Typist};
+use crate::model::{CommandId, EndCause, Typist};
 
 /// The screen at one instant.
 pub struct Screen {
@@ -68,6 +68,11 @@ impl Session {
     /// Who typed last.
     pub async fn last_typist(&self) -> Option<Typist> {
         self.with(|state| state.model.last_typist()).await
+    }
+
+    /// Why the process has ended, once it has.
+    pub async fn end_cause(&self) -> EndCause {
+        self.with(|state| state.model.end_cause(self.is_shell())).await
     }
 
     /// Asks the kernel now, so that the [`summary`](Session::summary) is up to date.

@@ -6,6 +6,7 @@
 mod assess;
 mod command_steps;
 mod commands;
+mod ending;
 mod event;
 mod line_times;
 mod mark;
@@ -24,6 +25,7 @@ use std::time::Duration;
 
 pub(crate) use commands::Commands;
 pub use commands::{Command, CommandEnd, CommandId, exit_code_text};
+pub use ending::EndCause;
 pub use event::{Event, Summary};
 pub(crate) use line_times::LineTimes;
 pub(crate) use observation::is_release;

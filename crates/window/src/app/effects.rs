@@ -72,6 +72,7 @@ impl App {
                 };
                 native.window.set_fullscreen(fullscreen);
             }
+            Effect::RestoreSize(size) => native.restore_size(size),
             Effect::DragWindow => native.window.drag_window().map_err(|error| error.to_string())?,
             Effect::Exit(outcome) => self.finish(outcome),
         }

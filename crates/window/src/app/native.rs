@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use oriel_config::appearance;
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::Answer;
+use oriel_protocol::viewer::{Answer, WindowSize};
 use oriel_render::{CaptureOptions, FontOptions, Image, PixelSize, Rect, Scene};
 use oriel_screen::Mods;
 use oriel_screen::text::printable;
-use winit::dpi::{PhysicalPosition, PhysicalSize};
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
 use winit::event::Modifiers;
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
@@ -22,6 +22,10 @@ use crate::draw;
 use crate::geometry::Measures;
 use crate::paint::Painter;
 use crate::ui::Ui;
+
+/// The bounds of a restored size. Wayland names a monitor only once the window shows.
+const LARGEST_WITHOUT_MONITOR: PhysicalSize<u32> = PhysicalSize::new(7680, 4320);
+const SHORTEST_SIDE: u32 = 100;
 
 /// What the system was last told, so that it is told only of changes.
 #[derive(Default)]
@@ -187,6 +191,11 @@ impl NativeWindow {
             self.window.set_transparent(ui.settings.window.opacity < 1.0);
             self.load_image(ui);
         }
+        if ui.size != self.size && self.window.fullscreen().is_none() {
+            let physical = PhysicalSize::new(self.size.width, self.size.height);
+            let LogicalSize { width, height } = physical.to_logical(scale.into());
+            ui.window_resized(WindowSize { width, height, maximized: self.window.is_maximized() });
+        }
         ui.resize(self.size, measures(ui, &self.scene, scale));
 
         if self.applied.title != ui.title() {
@@ -288,6 +297,20 @@ impl NativeWindow {
             height: capture.height,
             details,
         })
+    }
+
+    /// Takes a size from an earlier day, as far as today's monitor has room for it.
+    pub fn restore_size(&mut self, size: WindowSize) {
+        let logical = LogicalSize::new(size.width, size.height);
+        let wanted: PhysicalSize<u32> = logical.to_physical(self.window.scale_factor());
+        let monitor = self.window.current_monitor().map(|monitor| monitor.size());
+        let room = monitor.unwrap_or(LARGEST_WITHOUT_MONITOR);
+        let fit = |length: u32, room: u32| length.min(room).max(SHORTEST_SIDE);
+        let fitted = PixelSize::new(fit(wanted.width, room.width), fit(wanted.height, room.height));
+        // A window manager that has maximized the window knows better.
+        if self.resize(fitted).is_ok() && size.maximized {
+            self.window.set_maximized(true);
+        }
     }
 
     pub fn resize(&mut self, PixelSize { width, height }: PixelSize) -> Result<(), String> {

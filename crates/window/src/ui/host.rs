@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use oriel_protocol::Error;
 use oriel_protocol::layout::{Edit, Layout};
-use oriel_protocol::viewer::{Launch, Restore, SessionInfo, ToHost, ToViewer, WindowId};
+use oriel_protocol::viewer::{
+    Launch, Restore, SessionInfo, ToHost, ToViewer, WindowId, WindowSize,
+};
 
 use super::{Badge, Effect, Phase, Session, StartCommand, Ui};
 use crate::Start;
@@ -50,6 +52,21 @@ impl Ui {
         self.dirty = true;
     }
 
+    /// The system has given the window a new size.
+    pub fn window_resized(&mut self, size: WindowSize) {
+        self.window_size = match self.window_size {
+            Some(before) if size.maximized => Some(WindowSize { maximized: true, ..before }),
+            _ => Some(size),
+        };
+        self.report_window_size();
+    }
+
+    fn report_window_size(&mut self) {
+        if let Some(size) = self.window_size.filter(|_| self.phase == Phase::Open) {
+            self.send(ToHost::Resized(size));
+        }
+    }
+
     /// The person closes the window.
     pub fn close(&mut self) {
         let was_open = self.phase == Phase::Open;
@@ -77,6 +94,12 @@ impl Ui {
             }
             ToViewer::Synced => self.answer_came(),
             ToViewer::Opened { window, others } => self.opened(window, others),
+            ToViewer::Resize(size) if self.phase == Phase::Opening => {
+                self.window_size = Some(size);
+                self.effects.push(Effect::RestoreSize(size));
+            }
+            // A window that has only lost its host has the size that the person wants.
+            ToViewer::Resize(_) => {}
             ToViewer::Layout(layout) => self.layout_changed(layout),
             ToViewer::Spawned(_) => {}
             ToViewer::Frames(frames) => {
@@ -112,6 +135,7 @@ impl Ui {
         self.id = Some(id);
         let was_reconnecting = self.phase == Phase::Reconnecting;
         self.phase = Phase::Open;
+        self.report_window_size();
         if was_reconnecting {
             return self.show_toast(
                 "Oriel's host ended unexpectedly. These are new shells in the same directories.",

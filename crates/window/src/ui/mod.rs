@@ -29,7 +29,7 @@ use std::time::{Duration, Instant};
 use oriel_config::Settings;
 use oriel_config::appearance::Colors;
 use oriel_protocol::layout::{Edit, Layout};
-use oriel_protocol::viewer::{CallId, ClipboardKind, Scroll, ToHost, WindowId};
+use oriel_protocol::viewer::{CallId, ClipboardKind, Scroll, ToHost, WindowId, WindowSize};
 use oriel_protocol::{Access, Home, SessionId};
 use oriel_render::{FontOptions, PixelSize};
 
@@ -64,6 +64,8 @@ pub enum Effect {
     },
     RequestAttention,
     ToggleFullscreen,
+    /// Take the size that the window had when it was last open.
+    RestoreSize(WindowSize),
     DragWindow,
     /// Answer this call of the host with the clipboard's text.
     AnswerClipboard(CallId, ClipboardKind),
@@ -130,6 +132,8 @@ pub struct Ui {
     start: Start,
     /// The host's name for this window, by which a new host finds its layout again.
     id: Option<WindowId>,
+    /// The size for the host to keep with the layout.
+    window_size: Option<WindowSize>,
     command: Option<StartCommand>,
     desktop_theme: Theme,
     /// Points added to the font's size.
@@ -174,6 +178,7 @@ impl Ui {
             home,
             start,
             id: None,
+            window_size: None,
             command: None,
             desktop_theme: Theme::Dark,
             zoom: 0.0,
