@@ -76,7 +76,7 @@ impl Csi {
 enum StringKind {
     Osc,
     Dcs,
-    /// APC, PM and SOS.
+    /// APC, PM and SOS, and the window name that programs send to tmux and screen (`ESC k`).
     Ignored,
 }
 
@@ -210,7 +210,7 @@ impl Parser {
             (State::Escape(0), b'[') => self.begin_csi(),
             (State::Escape(0), b']') => self.state = State::String(StringKind::Osc),
             (State::Escape(0), b'P') => self.state = State::String(StringKind::Dcs),
-            (State::Escape(0), b'X' | b'^' | b'_') => {
+            (State::Escape(0), b'X' | b'^' | b'_' | b'k') => {
                 self.state = State::String(StringKind::Ignored);
             }
             (State::Escape(0), ..0x30) => self.state = State::Escape(byte),

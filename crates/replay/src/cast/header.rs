@@ -81,6 +81,12 @@ fn palette(theme: &Value) -> Option<Palette> {
 }
 
 /// The size that a file states. Other terminals can be one column wide; ours takes that as two.
+/// A terminal that was never given a size says 0, and its programs then assume 80x24.
 pub(super) fn size(cols: u64, rows: u64) -> Result<Size, String> {
-    Size::checked(if cols == 1 { 2 } else { cols }, rows)
+    let cols = match cols {
+        0 => 80,
+        1 => 2,
+        _ => cols,
+    };
+    Size::checked(cols, if rows == 0 { 24 } else { rows })
 }

@@ -1,4 +1,4 @@
-//! Taking control strings (OSC, DCS, APC, PM and SOS) out of output.
+//! Taking control strings (OSC, DCS, APC, PM, SOS and `ESC k`) out of output.
 //!
 //! A binary file often opens such a string by chance and never closes it. A terminal then swallows
 //! everything up to the next escape sequence, true output included. Here a string goes only if it
@@ -93,7 +93,7 @@ impl StringFilter {
 }
 
 fn opens_string(byte: u8) -> bool {
-    matches!(byte, b']' | b'P' | b'X' | b'^' | b'_')
+    matches!(byte, b']' | b'P' | b'X' | b'^' | b'_' | b'k')
 }
 
 /// Whether ESC and `byte` begin a sequence that is no string. After a control or a character outside
