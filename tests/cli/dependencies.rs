@@ -19,14 +19,16 @@ const RULES: &[(&str, &str)] = &[
     ("config", "screen files"),
     ("protocol", "screen config"),
     ("session", "screen files vt pty replay protocol"),
+    ("playback", "screen files vt replay render session"),
+    ("testing", "screen vt pty replay render protocol session playback"),
     ("host", "screen files vt pty replay render config protocol session"),
     ("mcp", "protocol"),
     ("acp", "input screen config"),
-    ("console", "input screen files vt pty replay protocol session"),
+    ("console", "input screen files vt pty replay protocol session playback testing"),
     ("window", "input protocol render config screen"),
     (
         "oriel",
-        "input screen files vt pty replay render config protocol session host mcp acp console window",
+        "input screen files vt pty replay render config protocol session playback testing host mcp acp console window",
     ),
 ];
 
@@ -73,4 +75,12 @@ fn only_the_window_feature_brings_in_winit_and_wgpu() {
     if cfg!(feature = "window") {
         assert_eq!(graphics(""), [true, true]);
     }
+}
+
+#[test]
+fn the_library_for_tests_needs_no_host_window_or_gpu() {
+    let tree = cargo("tree -p oriel-testing -e normal --prefix none").success();
+    let uses = |name| tree.lines().any(|line| line.starts_with(name));
+    assert!(uses("oriel-session "));
+    assert_eq!(["oriel-host ", "oriel-window ", "winit ", "wgpu "].map(uses), [false; 4]);
 }

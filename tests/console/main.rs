@@ -4,4 +4,5 @@
 mod attach;
 mod outer;
 mod record;
+mod script;
 mod step;

@@ -7,19 +7,19 @@ use oriel_test_support::{Instance, Output, binary, require, run_with_input};
 use crate::outer::{Outer, signal_oriel};
 
 /// Records a shell program as `a.cast`, with `input` on standard input.
-fn record(oriel: &Instance, options: &[&str], input: &str, program: &str) -> Output {
+pub fn record(oriel: &Instance, options: &[&str], input: &str, program: &str) -> Output {
     let mut command = oriel.command();
     command.args(["record", "-o", "a.cast"]).args(options).args(["--", "sh", "-c", program]);
     run_with_input(&mut command, input.as_bytes())
 }
 
-fn scripted(oriel: &Instance, script: &str, program: &str) -> Output {
+pub fn scripted(oriel: &Instance, script: &str, program: &str) -> Output {
     record(oriel, &["--size", "40x8", "--script", "-"], script, program)
 }
 
 /// The recording's screen, which must have its stored hash.
 #[track_caller]
-fn screen(oriel: &Instance, options: &[&str]) -> String {
+pub fn screen(oriel: &Instance, options: &[&str]) -> String {
     oriel.run(&["replay", "a.cast", "--verify"]).success();
     oriel.run(&[&["replay", "a.cast"], options].concat()).success().trim_end().into()
 }

@@ -2,9 +2,12 @@
 
 mod checks;
 mod damage;
+mod foreign;
 #[cfg(unix)]
 mod live;
+mod masks;
 mod pictures;
+mod svg;
 mod text;
 
 use oriel_test_support::{Instance, Output, json, run_with_input};

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use oriel_input::{Decoder, Meaning};
+use oriel_playback::Masks;
 use oriel_replay::{Entry, Player, Recorder, Tape};
 use oriel_screen::{Key, Mods, Size};
 
@@ -36,17 +37,18 @@ struct Marker {
 pub struct Stepper {
     recorder: Recorder,
     player: Player,
+    masks: Masks,
     markers: Vec<Marker>,
     end: Duration,
 }
 
 impl Stepper {
     /// An empty stepper, if there is a terminal to show it in.
-    pub fn new(size: Size) -> io::Result<Self> {
+    pub fn new(size: Size, masks: Masks) -> io::Result<Self> {
         FullScreen::require_terminal()?;
         let recorder = Recorder::new(size, MAX_BYTES);
         let player = Player::new(size);
-        Ok(Self { recorder, player, markers: Vec::new(), end: Duration::ZERO })
+        Ok(Self { recorder, player, masks, markers: Vec::new(), end: Duration::ZERO })
     }
 
     /// Adds the next entry.
@@ -54,7 +56,7 @@ impl Stepper {
         self.end = self.end.max(time);
         match entry {
             Entry::Marker(label) if self.markers.len() < MAX_MARKERS => {
-                let label = label.chars().take(MAX_LABEL_CHARS).collect();
+                let label = self.masks.apply_to_text(label).chars().take(MAX_LABEL_CHARS).collect();
                 self.markers.push(Marker { time, label });
             }
             _ if entry.draws() => self.recorder.apply(time, entry, self.player.terminal()),
@@ -77,6 +79,7 @@ impl Stepper {
         loop {
             let began = Instant::now();
             if let Some(screen) = playback.tape.snapshot_at(playback.time) {
+                let screen = self.masks.apply(screen);
                 let fit = describe_fit(screen.size, outer.size());
                 let bar = Label::Bar(format!("{} │ {fit}{KEYS}", playback.describe()));
                 outer.show(&screen, OuterModes::default(), Some(&bar))?;

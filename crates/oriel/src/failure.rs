@@ -45,6 +45,16 @@ impl Failure {
     }
 }
 
+impl From<oriel_playback::Error> for Failure {
+    fn from(error: oriel_playback::Error) -> Self {
+        match error {
+            oriel_playback::Error::Failed(message) => Self::failed(message),
+            oriel_playback::Error::Invalid(message) => Self::usage(message),
+            oriel_playback::Error::Listing(error) => Self::writing(error),
+        }
+    }
+}
+
 /// The host's refusals read the same here as over MCP, code first.
 impl From<oriel_protocol::Error> for Failure {
     fn from(error: oriel_protocol::Error) -> Self {

@@ -12,7 +12,6 @@ mod journal;
 mod manual;
 mod mcp;
 mod output;
-mod output_file;
 mod record;
 mod replay;
 mod setup;

@@ -14,3 +14,10 @@ pub fn line(text: impl Display) -> Result<(), Failure> {
 pub fn note(text: impl Display) {
     _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
+
+/// Writes each warning to stderr, under our name.
+pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
+    for warning in warnings {
+        note(format!("oriel: {warning}"));
+    }
+}

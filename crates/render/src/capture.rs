@@ -15,6 +15,8 @@ pub const CAPTURE_CELL: (u16, u16) = (9, 20);
 /// The most device pixels that a picture may have: a little more than an 8K display.
 pub const MAX_PIXELS: u64 = 1 << 25;
 
+pub(crate) const MAX_SCALE: u8 = 3;
+
 /// How to capture a screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CaptureOptions {
@@ -141,18 +143,10 @@ pub(crate) struct CaptureLayout {
 
 impl CaptureLayout {
     pub fn new(size: Size, options: &CaptureOptions) -> Result<Self, RenderError> {
-        if !(1..=3).contains(&options.scale) {
+        if !(1..=MAX_SCALE).contains(&options.scale) {
             return Err(RenderError::Scale(options.scale));
         }
-        let at_scale = |scale: u8| {
-            let (cell_width, cell_height) = CAPTURE_CELL;
-            let width = u32::from(cell_width) * u32::from(scale);
-            let height = u32::from(cell_height) * u32::from(scale);
-            let cols = u32::from(size.cols) + 2;
-            let rows = u32::from(size.rows) + 1;
-            let bounds = Rect::new(0, 0, cols * width, rows * height);
-            Self { scale, bounds, padding: [width, height / 2] }
-        };
+        let at_scale = |scale| Self::at_scale(size, scale);
         // A smaller scale is used if `max_width` would throw the extra detail away.
         let wide_enough =
             |layout: &Self| options.max_width.is_some_and(|max| layout.bounds.width >= max);
@@ -160,6 +154,17 @@ impl CaptureLayout {
         let layout = smaller.unwrap_or(at_scale(options.scale));
         check_size(layout.bounds.width, layout.bounds.height)?;
         Ok(layout)
+    }
+
+    /// The layout at a scale, however many pixels that takes.
+    pub fn at_scale(size: Size, scale: u8) -> Self {
+        let (cell_width, cell_height) = CAPTURE_CELL;
+        let width = u32::from(cell_width) * u32::from(scale);
+        let height = u32::from(cell_height) * u32::from(scale);
+        let cols = u32::from(size.cols) + 2;
+        let rows = u32::from(size.rows) + 1;
+        let bounds = Rect::new(0, 0, cols * width, rows * height);
+        Self { scale, bounds, padding: [width, height / 2] }
     }
 
     pub fn fonts(&self, options: &CaptureOptions) -> FontOptions {

@@ -7,7 +7,7 @@
 //! Painters only draw quads. [`paint`] is the CPU painter, the window has one for the GPU, and
 //! [`Damage`] tells either what has changed. [`capture`] and [`Gif`] put the CPU painter's pixels
 //! in files. That painter uses integer arithmetic only, so a capture is the same on every
-//! processor.
+//! processor. [`svg`] writes the same scene as vectors and text.
 
 mod animation;
 mod capture;
@@ -24,6 +24,7 @@ mod rect;
 mod resize;
 mod scene;
 mod sprite;
+mod svg;
 
 pub use animation::Gif;
 pub use capture::{CAPTURE_CELL, Capture, CaptureOptions, Capturer, MAX_PIXELS, capture};
@@ -40,6 +41,7 @@ pub use scene::{
     Scene, blink_on, has_blinking_text,
 };
 pub use sprite::{Pixels, Sprite, SpriteEpoch, SpriteId};
+pub use svg::{Svg, svg};
 
 /// Glyph lookups sit on the hottest path, where the standard hasher is too slow.
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

@@ -31,7 +31,7 @@ mod wait;
 
 pub use live::{
     AgentTurn, CommandResult, Listener, Options, Screen, Sent, Session, StartError, Startup, Tap,
-    Waited, blocking, exited, key_stroke,
+    Waited, blocking, exited, key_stroke, mouse_gesture,
 };
 pub use model::{
     Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note, Observation, Probe,

@@ -95,7 +95,8 @@ impl Colors {
         Self::named("oriel-light").expect("it is built in")
     }
 
-    fn named(name: &str) -> Result<Self, String> {
+    /// The built-in theme of that name, or a message that lists them.
+    pub fn named(name: &str) -> Result<Self, String> {
         let plain = name.trim().to_lowercase().replace([' ', '_'], "-");
         let Some((_, text)) = BUILT_IN.iter().find(|(known, _)| *known == plain) else {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");

@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
-use oriel_protocol::tools::{
-    Button, GenerateInput, Generated, Gesture, InputSent, Mouse, SendInput,
-};
+use oriel_protocol::tools::{GenerateInput, Generated, InputSent, SendInput};
 use oriel_protocol::viewer::{Answer, ViewerCall};
 use oriel_protocol::{Error, ErrorCode};
-use oriel_screen::{Input, Key, KeyAction, MouseAction, MouseButton, MouseEvent};
-use oriel_session::{Ending, Scope, Start, Wait, Waited, key_stroke};
+use oriel_screen::{Input, Key, KeyAction};
+use oriel_session::{Ending, Scope, Start, Wait, Waited, key_stroke, mouse_gesture};
 
 use super::context::{budget, invalid, millis, pattern};
 use super::new_output::{Output, match_of};
@@ -105,7 +103,7 @@ fn inputs(arguments: SendInput) -> Result<Vec<Input>, Error> {
     inputs.extend(paste.map(Input::Paste));
     inputs.extend(strokes.into_iter().flatten());
     if let Some(mouse) = &mouse {
-        inputs.extend(mouse_events(mouse)?);
+        inputs.extend(mouse_gesture(mouse).map_err(invalid)?);
     }
     if submit.unwrap_or_default() {
         inputs.extend(key_stroke("enter").map_err(invalid)?);
@@ -116,31 +114,6 @@ fn inputs(arguments: SendInput) -> Result<Vec<Input>, Error> {
     Ok(inputs)
 }
 
-fn mouse_events(mouse: &Mouse) -> Result<Vec<Input>, Error> {
-    let mods = mouse.modifiers.as_deref().unwrap_or_default().parse().map_err(invalid)?;
-    let button = match mouse.button.unwrap_or_default() {
-        Button::Left => MouseButton::Left,
-        Button::Middle => MouseButton::Middle,
-        Button::Right => MouseButton::Right,
-        Button::WheelUp => MouseButton::WheelUp,
-        Button::WheelDown => MouseButton::WheelDown,
-    };
-    let actions = match mouse.action.unwrap_or_default() {
-        _ if matches!(button, MouseButton::WheelUp | MouseButton::WheelDown) => {
-            vec![MouseAction::Press(button)]
-        }
-        Gesture::Click => vec![MouseAction::Press(button), MouseAction::Release(button)],
-        Gesture::Press => vec![MouseAction::Press(button)],
-        Gesture::Release => vec![MouseAction::Release(button)],
-        Gesture::Move => vec![MouseAction::Move(None)],
-        Gesture::Drag => vec![MouseAction::Move(Some(button))],
-    };
-    let event = |action| {
-        Input::Mouse(MouseEvent { action, row: mouse.row, col: mouse.col, pixel: None, mods })
-    };
-    Ok(actions.into_iter().map(event).collect())
-}
-
 pub(super) async fn generate_input(context: &Context<'_>, arguments: GenerateInput) -> Outcome {
     let hosted = context.other_session(&arguments.session)?;
     let events = match (arguments.key, arguments.text, arguments.mouse) {
@@ -149,7 +122,7 @@ pub(super) async fn generate_input(context: &Context<'_>, arguments: GenerateInp
             vec![press]
         }
         (None, Some(text), None) => vec![Input::Text(text)],
-        (None, None, Some(mouse)) => mouse_events(&mouse)?,
+        (None, None, Some(mouse)) => mouse_gesture(&mouse).map_err(invalid)?,
         _ => return Err(invalid("give exactly one of key, text and mouse")),
     };
     hosted.session.admit_agent().await?;

@@ -94,11 +94,6 @@ impl<'a> Reader<'a> {
         &self.header
     }
 
-    /// About how many bytes have been read.
-    pub fn bytes_read(&self) -> u64 {
-        self.source.taken
-    }
-
     /// The final screen's hash, once reading has passed the place where it is stored.
     pub fn stored_hash(&self) -> Option<&str> {
         self.hash.as_deref()

@@ -11,8 +11,6 @@ pub(super) struct Source<'a> {
     input: BufReader<Box<dyn Read + Send + 'a>>,
     /// The line that reading has reached, from 1.
     pub line: u64,
-    /// The bytes of all pieces so far.
-    pub taken: u64,
     /// The latest line or value.
     pub piece: Vec<u8>,
     /// The line on which `piece` began.
@@ -22,7 +20,7 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(input: impl Read + Send + 'a, line: u64) -> Self {
         let input = BufReader::with_capacity(64 << 10, Box::new(input) as _);
-        Self { input, line, taken: 0, piece: Vec::new(), piece_line: line }
+        Self { input, line, piece: Vec::new(), piece_line: line }
     }
 
     /// A fault in the latest piece, or at the byte that [`Source::peek`] gave.
@@ -97,7 +95,6 @@ impl<'a> Source<'a> {
             let length = found.unwrap_or(bytes.len());
             self.piece.extend_from_slice(&bytes[..length]);
             self.input.consume(length);
-            self.taken += length as u64;
             if self.piece.len() > MAX_PIECE {
                 return Err(
                     self.damaged(format!("longer than the limit of {} MiB", MAX_PIECE >> 20))

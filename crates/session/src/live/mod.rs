@@ -5,6 +5,7 @@
 //! They hold the lock for microseconds, and leave whatever can block to a pool of threads.
 
 mod agent_turn;
+mod mouse;
 mod probing;
 mod pump;
 mod readers;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use agent_turn::AgentTurn;
+pub use mouse::mouse_gesture;
 use oriel_protocol::tools::Ended;
 use oriel_pty::{Launch, Pty, SpawnError, WindowSize};
 use oriel_replay::Entry;
@@ -208,6 +210,19 @@ impl Session {
     /// Adds a marker to the recording.
     pub async fn add_marker(&self, label: &str) {
         self.with(|state| state.observe(Observation::Marker(label))).await;
+    }
+
+    /// Calls `read` with the time, the screen and the terminal that the tap's entries so far lead
+    /// to, before the tap is given another. It must be quick.
+    pub async fn between_entries(
+        &self,
+        read: impl FnOnce(Duration, &Snapshot, &oriel_vt::Terminal),
+    ) {
+        self.with(|state| {
+            state.model.publish_update();
+            read(state.now(), &state.model.snapshot(), state.model.terminal());
+        })
+        .await;
     }
 
     /// Gives the tap no more entries. Returns the screen that those it was given lead to.

@@ -9,6 +9,17 @@ use oriel_screen::text::printable;
 use oriel_session::{Model, ModelOptions, Source};
 use serde_json::json;
 
+use crate::Masks;
+
+/// How a timeline is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimelineFormat {
+    /// A line for each event.
+    Text,
+    /// One object, whose `events` each have a `time`, a `kind` and a `text`.
+    Json,
+}
+
 /// A time for people, rounded up so that giving it to `--at` includes what happened then.
 pub struct Seconds(pub Duration);
 
@@ -21,19 +32,26 @@ impl fmt::Display for Seconds {
 
 pub struct Timeline<'a> {
     out: &'a mut dyn Write,
-    json: bool,
+    format: TimelineFormat,
+    masks: &'a Masks,
     count: u64,
     /// For another program's recording: works out the markers that a session would have written.
     model: Option<Box<Model>>,
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(header: &Header, json: bool, player: &mut Player, out: &'a mut dyn Write) -> Self {
+    pub fn new(
+        header: &Header,
+        format: TimelineFormat,
+        masks: &'a Masks,
+        player: &mut Player,
+        out: &'a mut dyn Write,
+    ) -> Self {
         let model = header.foreign.then(|| {
             let options = ModelOptions { source: Source::ForeignRecording, ..Default::default() };
             Box::new(Model::new("", Default::default(), player.terminal().size(), options))
         });
-        Self { out, json, count: 0, model }
+        Self { out, format, masks, count: 0, model }
     }
 
     pub fn play(&mut self, time: Duration, entry: Entry, player: &mut Player) -> io::Result<()> {
@@ -66,12 +84,15 @@ impl<'a> Timeline<'a> {
         labels
     }
 
-    pub fn finish(self) -> io::Result<()> {
-        match (self.json, self.count) {
-            (true, 0) => writeln!(self.out, "{{\"events\":[]}}"),
-            (true, _) => writeln!(self.out, "\n]}}"),
-            (false, 0) => writeln!(io::stderr(), "The recording has no commands or markers."),
-            (false, _) => Ok(()),
+    pub fn finish(self, warnings: &mut Vec<String>) -> io::Result<()> {
+        match (self.format, self.count) {
+            (TimelineFormat::Json, 0) => writeln!(self.out, "{{\"events\":[]}}"),
+            (TimelineFormat::Json, _) => writeln!(self.out, "\n]}}"),
+            (TimelineFormat::Text, 0) => {
+                warnings.push("the recording has no commands or markers".into());
+                Ok(())
+            }
+            (TimelineFormat::Text, _) => Ok(()),
         }
     }
 
@@ -85,12 +106,13 @@ impl<'a> Timeline<'a> {
 
     fn list(&mut self, time: Duration, kind: &str, text: &str) -> io::Result<()> {
         self.count += 1;
-        if self.json {
+        let text = self.masks.apply_to_text(text);
+        if self.format == TimelineFormat::Json {
             let lead = if self.count == 1 { "{\"events\":[" } else { "," };
             let event = json!({"time": time.as_secs_f64(), "kind": kind, "text": text});
             write!(self.out, "{lead}\n{event}")
         } else {
-            writeln!(self.out, "{:>9}  {kind}: {}", Seconds(time), printable(text))
+            writeln!(self.out, "{:>9}  {kind}: {}", Seconds(time), printable(&text))
         }
     }
 }

@@ -9,20 +9,39 @@ use oriel_render::Gif;
 use oriel_replay::{Header, Player};
 use oriel_screen::{Size, Snapshot};
 
-use super::Args;
-use super::input::Survey;
-use super::picture::Pictures;
-use super::timeline::Seconds;
-use crate::failure::Failure;
+use crate::input::Survey;
 use crate::output_file::{self, OutputFile};
+use crate::picture::Pictures;
+use crate::timeline::Seconds;
+use crate::{Error, Masks};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(5);
 /// How long a GIF rests on its last screen before it starts again.
 const LAST_FRAME: Duration = Duration::from_secs(3);
 
+/// Which moving pictures to make.
+#[derive(Clone, Debug)]
+pub struct FrameOptions {
+    /// Where to write a looping GIF.
+    pub gif: Option<PathBuf>,
+    /// Where to write each different screen as a PNG.
+    pub directory: Option<PathBuf>,
+    /// The most frames a second.
+    pub fps: u32,
+    /// The GIF's longest pause; by default the recording's own limit, or 5 s.
+    pub idle_limit: Option<Duration>,
+}
+
+impl Default for FrameOptions {
+    fn default() -> Self {
+        Self { gif: None, directory: None, fps: 30, idle_limit: None }
+    }
+}
+
 /// Decides when to take a frame. Each shows all that is drawn within one period of its first change.
 pub struct FrameSampler {
     period: Duration,
+    masks: Masks,
     changes: Option<Changes>,
     animation: Option<Animation>,
     frame_files: Option<FrameFiles>,
@@ -38,22 +57,29 @@ struct Changes {
 impl FrameSampler {
     /// `None` if neither output was asked for.
     pub fn new(
-        args: &Args,
+        options: &FrameOptions,
+        masks: &Masks,
         header: &Header,
         survey: Option<Survey>,
         pictures: &Pictures,
-    ) -> Result<Option<Self>, Failure> {
-        let animation = match (&args.gif, survey) {
+    ) -> Result<Option<Self>, Error> {
+        let animation = match (&options.gif, survey) {
             (Some(path), Some(survey)) => {
-                let idle_limit = args.idle_limit.or(header.idle_limit).unwrap_or(IDLE_LIMIT);
+                let idle_limit = options.idle_limit.or(header.idle_limit).unwrap_or(IDLE_LIMIT);
                 Some(Animation::create(path, survey.canvas, idle_limit, pictures)?)
             }
             _ => None,
         };
-        let frame_files = args.frames.as_deref().map(FrameFiles::new).transpose()?;
-        let period = Duration::from_secs(1) / args.fps;
+        let frame_files = options.directory.as_deref().map(FrameFiles::new).transpose()?;
+        let period = Duration::from_secs(1) / options.fps.max(1);
         let wanted = animation.is_some() || frame_files.is_some();
-        Ok(wanted.then_some(Self { period, changes: None, animation, frame_files }))
+        Ok(wanted.then_some(Self {
+            period,
+            masks: masks.clone(),
+            changes: None,
+            animation,
+            frame_files,
+        }))
     }
 
     /// Takes the frames that are due before `player` draws something at `time`.
@@ -62,7 +88,7 @@ impl FrameSampler {
         time: Duration,
         player: &mut Player,
         pictures: &mut Pictures,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         self.expire_update(time, player, pictures)?;
         self.change(time, player, pictures)
     }
@@ -73,7 +99,7 @@ impl FrameSampler {
         end: Duration,
         player: &mut Player,
         pictures: &mut Pictures,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         self.expire_update(end, player, pictures)?;
         self.take_frame(self.changes.unwrap_or_default(), player, pictures)?;
         if let Some(animation) = self.animation {
@@ -88,7 +114,7 @@ impl FrameSampler {
         time: Duration,
         player: &mut Player,
         pictures: &mut Pictures,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         if let Some(deadline) = player.deadline().filter(|&deadline| deadline <= time) {
             self.change(deadline, player, pictures)?;
             player.advance(deadline);
@@ -101,7 +127,7 @@ impl FrameSampler {
         time: Duration,
         player: &mut Player,
         pictures: &mut Pictures,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         if let Some(due) = self.changes.take_if(|changes| time >= changes.first + self.period) {
             self.take_frame(due, player, pictures)?;
         }
@@ -114,8 +140,8 @@ impl FrameSampler {
         Changes { first, last }: Changes,
         player: &mut Player,
         pictures: &mut Pictures,
-    ) -> Result<(), Failure> {
-        let screen = player.snapshot();
+    ) -> Result<(), Error> {
+        let screen = self.masks.apply(player.snapshot());
         if let Some(animation) = &mut self.animation {
             animation.add(first, &screen)?;
         }
@@ -142,21 +168,21 @@ impl Animation {
         canvas: Size,
         idle_limit: Duration,
         pictures: &Pictures,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, Error> {
         let (output_file, file) = OutputFile::create(path)?;
         let gif = Gif::new(BufWriter::new(file), canvas, &pictures.palette, &pictures.options)
-            .map_err(Failure::usage)?;
+            .map_err(Error::invalid)?;
         Ok(Self { gif, output_file, idle_limit, last_recorded: None, last_shown: Duration::ZERO })
     }
 
-    fn add(&mut self, time: Duration, screen: &Snapshot) -> Result<(), Failure> {
+    fn add(&mut self, time: Duration, screen: &Snapshot) -> Result<(), Error> {
         if let Some(before) = self.last_recorded.replace(time) {
             self.last_shown += time.saturating_sub(before).min(self.idle_limit);
         }
         self.gif.frame(self.last_shown, screen).map_err(|error| self.output_file.failure(error))
     }
 
-    fn finish(self, pictures: &mut Pictures) -> Result<(), Failure> {
+    fn finish(self, pictures: &mut Pictures) -> Result<(), Error> {
         let end = self.last_shown + LAST_FRAME;
         pictures
             .note_fonts(&self.gif.finish(end).map_err(|error| self.output_file.failure(error))?);
@@ -174,7 +200,7 @@ struct FrameFiles {
 
 impl FrameFiles {
     /// Removes the frames of an earlier run, which would mix with the new ones, and nothing else.
-    fn new(directory: &Path) -> Result<Self, Failure> {
+    fn new(directory: &Path) -> Result<Self, Error> {
         let clear = || -> io::Result<()> {
             fs::create_dir_all(directory)?;
             for entry in fs::read_dir(directory)? {
@@ -203,12 +229,12 @@ impl FrameFiles {
         time: Duration,
         screen: Snapshot,
         pictures: &mut Pictures,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         if self.last.as_ref().is_some_and(|(last, _)| *last == screen) {
             return Ok(());
         }
         // Screens can differ in what is not drawn, such as the title.
-        let png = pictures.capture(&screen)?;
+        let png = pictures.png(&screen)?;
         if self.last.as_ref().is_none_or(|(_, last)| *last != png) {
             self.count += 1;
             let path = self.directory.join(format!("{:06}-{}s.png", self.count, Seconds(time)));

@@ -17,8 +17,6 @@ pub struct Item {
     text: String,
     /// How many of the file's entries in it can change the screen.
     pub drawn: u64,
-    /// How far the file had been read.
-    pub bytes_read: u64,
 }
 
 impl Item {
@@ -91,7 +89,6 @@ fn fill(
 ) -> Result<bool, ReadError> {
     let mut bytes = 0;
     while bytes < BATCH_BYTES && batch.len() < BATCH_ITEMS {
-        let bytes_read = reader.bytes_read();
         let Some((time, entry)) = reader.next_entry()? else { return Ok(false) };
         let shape = with_text(entry, "");
         let text = text_of(entry);
@@ -104,13 +101,7 @@ fn fill(
                 last.text.push_str(text);
                 last.drawn += 1;
             }
-            _ => batch.push(Item {
-                time,
-                shape,
-                text: text.into(),
-                drawn: entry.draws().into(),
-                bytes_read,
-            }),
+            _ => batch.push(Item { time, shape, text: text.into(), drawn: entry.draws().into() }),
         }
     }
     Ok(true)

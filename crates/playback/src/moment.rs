@@ -5,19 +5,24 @@ use std::time::Duration;
 
 use oriel_replay::{Entry, UPDATE_DEADLINE};
 
-use crate::failure::Failure;
+use crate::Error;
 
 /// How many markers a refusal names.
 const MAX_NAMED: usize = 12;
 
-#[derive(Clone)]
+/// A moment in a recording.
+#[derive(Clone, Debug)]
 pub enum Moment {
+    /// This long after its start.
     FromStart(Duration),
+    /// This long before its end.
     FromEnd(Duration),
+    /// The first marker with this label.
     Marker(String),
 }
 
 impl Moment {
+    /// Whether finding it takes the length of the recording.
     pub fn is_from_end(&self) -> bool {
         matches!(self, Self::FromEnd(_))
     }
@@ -38,10 +43,13 @@ impl FromStr for Moment {
 
 /// Where playing stops.
 pub enum Stop {
+    /// At this time.
     Time(Duration),
-    /// A marker that has not come yet, and the first ones that did.
+    /// At a marker that has not come yet.
     Marker {
+        /// Its label.
         wanted: String,
+        /// The first labels that did come, quoted.
         seen: Vec<String>,
     },
 }
@@ -61,14 +69,14 @@ impl Stop {
 
     /// No screen from before this time can be the one shown at the stop, not even one that an
     /// unfinished synchronized update holds.
-    pub fn hidden_before(&self) -> Duration {
+    pub(crate) fn hidden_before(&self) -> Duration {
         match self {
             Self::Time(time) => time.saturating_sub(UPDATE_DEADLINE),
             Self::Marker { .. } => Duration::ZERO,
         }
     }
 
-    pub fn is_before(&self, time: Duration) -> bool {
+    pub(crate) fn is_before(&self, time: Duration) -> bool {
         matches!(*self, Self::Time(stop) if stop < time)
     }
 
@@ -89,7 +97,7 @@ impl Stop {
     }
 
     /// The time, unless the marker never came.
-    pub fn time(&self) -> Result<Duration, Failure> {
+    pub fn time(&self) -> Result<Duration, Error> {
         let (wanted, seen) = match self {
             Self::Time(time) => return Ok(*time),
             Self::Marker { wanted, seen } => (wanted, seen),
@@ -99,6 +107,6 @@ impl Stop {
             MAX_NAMED => format!("--timeline lists them all, starting with {}", seen.join(", ")),
             _ => format!("the recording has {}", seen.join(", ")),
         };
-        Err(Failure::usage(format!("there is no marker {wanted:?}; {others}")))
+        Err(Error::invalid(format!("there is no marker {wanted:?}; {others}")))
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use oriel_files::{PendingFile, Readers};
 
-use crate::failure::Failure;
+use crate::Error;
 
 /// A file that takes its name in [`OutputFile::commit`], and is otherwise removed.
 pub struct OutputFile {
@@ -18,16 +18,18 @@ pub struct OutputFile {
 
 impl OutputFile {
     /// Opens the file, and creates its directory if that is missing.
-    pub fn create(path: &Path) -> Result<(Self, File), Failure> {
+    pub fn create(path: &Path) -> Result<(Self, File), Error> {
         let (pending, file) = open(path).map_err(|error| cannot_write(path, error))?;
         Ok((Self { path: path.into(), pending }, file))
     }
 
-    pub fn failure(&self, error: impl Display) -> Failure {
+    /// The error of a failed write to it.
+    pub fn failure(&self, error: impl Display) -> Error {
         cannot_write(&self.path, error)
     }
 
-    pub fn commit(self) -> Result<(), Failure> {
+    /// Gives the file its name.
+    pub fn commit(self) -> Result<(), Error> {
         let Some(pending) = self.pending else { return Ok(()) };
         pending.commit().map_err(|error| cannot_write(&self.path, error))
     }
@@ -44,13 +46,15 @@ fn open(path: &Path) -> io::Result<(Option<PendingFile>, File)> {
     Ok((Some(pending), file))
 }
 
-pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+/// Writes a whole file.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let (output, mut file) = OutputFile::create(path)?;
     file.write_all(bytes).map_err(|error| output.failure(error))?;
     drop(file);
     output.commit()
 }
 
-pub fn cannot_write(path: &Path, error: impl Display) -> Failure {
-    Failure::failed(format!("cannot write {}: {error}", path.display()))
+/// The error of a failed write to `path`.
+pub fn cannot_write(path: &Path, error: impl Display) -> Error {
+    Error::failed(format!("cannot write {}: {error}", path.display()))
 }

@@ -1,0 +1,102 @@
+//! The steps that wait: for text to come, for text to go, and for the exit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_protocol::Status;
+use oriel_screen::Snapshot;
+use oriel_session::{Cursor, Session, Wait};
+use regex::Regex;
+use tokio::time::Instant;
+
+use crate::stillness::{Patience, Settled, settle};
+
+/// How long a screen must stand still before what was on it already can end a wait.
+const STILL: Duration = Duration::from_millis(500);
+/// How often a wait looks whether it does.
+const STILL_CHECK: Duration = Duration::from_millis(100);
+
+/// Waits for new output that matches, as `wait_for` does. An interactive program draws what is
+/// typed itself, and leaves rows that are right already; so once such a program waits for a key,
+/// its whole screen counts.
+pub async fn wait_for(
+    pattern: &Regex,
+    timeout: Duration,
+    session: &Arc<Session>,
+) -> Result<(), String> {
+    let deadline = Instant::now() + timeout;
+    let wait = Wait { pattern: Some(pattern.clone()), ..Wait::default() };
+    let mut revision = session.revision().await;
+    let mut still_since = Instant::now();
+    loop {
+        // A script's match is never used up, so its waits need not come in the order of the lines.
+        let pause_at = deadline.min(Instant::now() + STILL_CHECK);
+        let waited = session.wait(wait.clone(), &Cursor::default(), pause_at).await;
+        match waited.ending {
+            oriel_session::Ending::Matched(_) => return Ok(()),
+            oriel_session::Ending::Exited => {
+                return Err(format!("{} before `{pattern}` appeared", exited(session)));
+            }
+            _ => {}
+        }
+        if waited.revision != revision {
+            revision = waited.revision;
+            still_since = Instant::now();
+        }
+        if still_since.elapsed() >= STILL && waits_with_it_on_screen(pattern, session).await {
+            return Ok(());
+        }
+        if Instant::now() >= deadline {
+            return Err(gave_up(&format!("`{pattern}`"), timeout, session));
+        }
+    }
+}
+
+async fn waits_with_it_on_screen(pattern: &Regex, session: &Session) -> bool {
+    let screen = session.snapshot().await;
+    let waits_for_key = match session.summary().status.status {
+        Status::AwaitingInput => !session.pty().facts().canonical,
+        Status::Idle => screen.modes.alternate_screen,
+        Status::Running | Status::Exited => false,
+    };
+    waits_for_key && shows(&screen, pattern)
+}
+
+/// Waits until no line of the screen matches.
+pub async fn wait_until_gone(
+    pattern: &Regex,
+    timeout: Duration,
+    session: &Session,
+) -> Result<(), String> {
+    let patience = Patience { timeout, least_still: Duration::ZERO };
+    match settle(session, patience, |screen| shows(screen, pattern), |shown| !shown).await {
+        Settled::Right(_) => Ok(()),
+        _ => Err(gave_up(&format!("`{pattern}` to go"), timeout, session)),
+    }
+}
+
+/// Waits for the program to exit, and fails unless it has the `expected` code.
+pub async fn exit_code(expected: i32, timeout: Duration, session: &Session) -> Result<(), String> {
+    match tokio::time::timeout(timeout, session.ended()).await {
+        Ok(ended) if ended.shell_code() == Some(expected) => Ok(()),
+        Ok(_) => Err(format!("{}, not {expected}", exited(session))),
+        Err(_) => Err(gave_up("the program to exit", timeout, session)),
+    }
+}
+
+fn shows(screen: &Snapshot, pattern: &Regex) -> bool {
+    screen.logical_lines().iter().any(|(_, line)| pattern.is_match(line.trimmed()))
+}
+
+/// Why the wait for `what` has ended without it.
+pub fn gave_up(what: &str, timeout: Duration, session: &Session) -> String {
+    match session.summary().ended() {
+        Some(_) => format!("{} during the wait for {what}", exited(session)),
+        None => format!("timed out after {} s waiting for {what}", timeout.as_secs_f64()),
+    }
+}
+
+pub fn exited(session: &Session) -> String {
+    let code = session.summary().ended().and_then(|ended| ended.shell_code());
+    format!("the program exited with code {}", code.unwrap_or(1))
+}
