@@ -2,8 +2,11 @@
 //! schema, its `ctl` flags. The type's doc comments are the descriptions that a model reads.
 
 mod arguments;
+mod repair;
 mod results;
 mod schema;
+
+use std::sync::OnceLock;
 
 pub use arguments::*;
 pub use results::*;
@@ -15,6 +18,8 @@ use crate::{Error, ErrorCode, Front};
 pub const DEFAULT_TIMEOUT_MS: u64 = 30_000;
 /// The longest wait over MCP, which stays inside the clients' own call limits.
 pub const MAX_MCP_TIMEOUT_MS: u64 = 280_000;
+/// The most that `max_bytes` may be.
+pub const MAX_RESULT_BYTES: usize = 64 << 20;
 
 /// Implements `Display` for enums of plain variants, with the names that they serialize to.
 macro_rules! display_as_serialized {
@@ -48,8 +53,10 @@ pub struct Tool {
     pub needs: Needs,
     /// Whether it is a raw method, which only `ctl` offers.
     pub raw: bool,
-    generate: fn() -> Map<String, Value>,
+    schema: fn() -> &'static Map<String, Value>,
 }
+
+type FieldError = serde_path_to_error::Error<serde_json::Error>;
 
 macro_rules! tools {
     ($($name:literal $arguments:ident $needs:ident $raw:literal,)*) => {
@@ -58,7 +65,10 @@ macro_rules! tools {
             name: $name,
             needs: Needs::$needs,
             raw: $raw,
-            generate: schema::flat::<$arguments>,
+            schema: || {
+                static SCHEMA: OnceLock<Map<String, Value>> = OnceLock::new();
+                SCHEMA.get_or_init(schema::flat::<$arguments>)
+            },
         }),*];
 
         /// A call whose arguments have the right shape.
@@ -69,10 +79,10 @@ macro_rules! tools {
         }
 
         impl Request {
-            fn from_json(tool: &str, arguments: &str) -> Option<serde_json::Result<Self>> {
-                match tool {
-                    $($name => Some(serde_json::from_str(arguments).map(Self::$arguments)),)*
-                    _ => None,
+            fn from_json(tool: &Tool, arguments: Value) -> Result<Self, FieldError> {
+                match tool.name {
+                    $($name => serde_path_to_error::deserialize(arguments).map(Self::$arguments),)*
+                    _ => unreachable!("every tool is listed here"),
                 }
             }
         }
@@ -119,7 +129,7 @@ impl Tool {
 
     /// Its description, and the flat JSON Schema of the arguments that `front` offers.
     pub fn describe(&self, front: Front) -> (String, Map<String, Value>) {
-        let mut schema = (self.generate)();
+        let mut schema = (self.schema)().clone();
         if let (Front::Mcp, Some(Value::Object(properties))) = (front, schema.get_mut("properties"))
         {
             properties.retain(|name, _| !CTL_ONLY.contains(&name.as_str()));
@@ -133,14 +143,18 @@ impl Request {
     /// Reads a call's arguments, which are a JSON object.
     pub fn parse(tool: &str, arguments: &str, front: Front) -> Result<Self, Error> {
         let invalid = ErrorCode::InvalidRequest;
-        let offered = Tool::offered(front).any(|known| known.name == tool);
-        let Some(parsed) = Self::from_json(tool, arguments).filter(|_| offered) else {
+        let Some(known) = Tool::offered(front).find(|known| known.name == tool) else {
             let names: Vec<_> = Tool::offered(front).map(|tool| tool.name).collect();
             return Err(invalid.with(format!("no such tool; there are {}", names.join(", "))));
         };
-        let request = parsed.map_err(|error| {
-            let mut reason = error.to_string();
-            reason.truncate(reason.rfind(" at line ").unwrap_or(reason.len()));
+        let mut arguments = serde_json::from_str(arguments)
+            .map_err(|_| invalid.with(format!("the arguments of {tool} are one JSON object")))?;
+        repair::repair_arguments(&mut arguments, (known.schema)());
+        let request = Self::from_json(known, arguments.into()).map_err(|error| {
+            let mut reason = match error.path().iter().next() {
+                Some(_) => format!("`{}`: {}", error.path(), error.inner()),
+                None => error.inner().to_string(),
+            };
             reason.truncate(reason.floor_char_boundary(600));
             invalid.with(format!("{reason}. Correct the arguments of {tool} and call again."))
         })?;
