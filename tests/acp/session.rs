@@ -131,8 +131,9 @@ fn a_permission_request_blocks_the_session_until_it_is_answered() {
     session.enter("7");
     session.shows("not offered");
     assert_eq!(session.call("get_session_status", json!({}))["status"], "awaiting_input");
-    session.enter("2");
-    session.becomes("idle");
+    let answer = json!({"text": "2", "submit": true, "timeout_ms": 20_000});
+    let answered = session.call("send_input", answer);
+    assert!(answered["status"] == "idle" && output(&answered).contains("Deleted"), "{answered}");
     let rest = session.call("prompt_agent", json!({}));
     assert!(rest["outcome"] == "done" && output(&rest).contains("Deleted"), "{rest}");
     session.leave();

@@ -13,6 +13,7 @@ while read -r -e -p 'toy> ' prompt; do
     report working
     case $prompt in
     ask) report blocked:kind=permission; read -r -p 'Allow? ' answer; report working; echo "allowed: $answer" ;;
+    late) report blocked:kind=question:msg=V2hpY2g/; sleep 0.1; read -r -p 'Pick one: '; sleep 0.4; report working ;;
     slow) echo thinking; until [[ -e go ]]; do sleep 0.05; done ;;
     fail) report error; continue ;;
     quit) exit ;;
@@ -112,4 +113,14 @@ fn a_shell_is_no_agent() {
         "unsupported",
     );
     assert!(!oriel.screen(&session).contains("typed"));
+}
+
+#[test]
+fn a_wait_gives_a_dialog_that_is_drawn_after_its_report_and_the_answer_its_effect() {
+    let (oriel, session) = with_agent();
+    oriel.call("prompt_agent", json!({ "session": session, "prompt": "late", "timeout_ms": 0 }));
+    let asked = oriel.text("wait_for", json!({ "session": session, "status": ["awaiting_input"] }));
+    assert!(asked.contains(r#""Which?""#) && asked.ends_with("Pick one:\n"), "{asked}");
+    let answer = json!({ "session": session, "text": "y", "submit": true, "timeout_ms": 20_000 });
+    assert_has(&oriel.call("send_input", answer), json!({ "status": "idle" }));
 }

@@ -38,5 +38,5 @@ pub use model::{
     RestoreError, Source, Summary, Typist, exit_code_text, is_typing,
 };
 pub use status::Verdict;
-pub use text::{CommandOutput, Lines, Match, Moment, Omission, Printed, Text};
+pub use text::{CommandOutput, Highlight, Lines, Match, Moment, Omission, Printed, Text};
 pub use wait::{Cursor, Ending, Scope, Start, Wait};

@@ -3,7 +3,7 @@
 use oriel_protocol::SessionId;
 use oriel_protocol::tools::MatchDetails;
 use oriel_screen::Size;
-use oriel_session::{Ending, Moment, Omission, Text, Waited};
+use oriel_session::{Ending, Highlight, Moment, Omission, Text, Waited};
 
 use super::excerpt::{Excerpt, Fitted, Source, shorten};
 use crate::blocking;
@@ -41,8 +41,14 @@ impl Output {
                     }
                 });
             });
+            let highlights = text.new_highlights(&since);
             for row in text.new_rows(&since) {
-                excerpt.push(None, without_rules(row));
+                if highlights.iter().all(|highlight| highlight.row != row) {
+                    excerpt.push(None, without_rules(row));
+                }
+            }
+            for highlight in &highlights {
+                excerpt.push(None, &highlighted(highlight));
             }
             let missing = match text.lines_lost_since(&since) {
                 0 => Vec::new(),
@@ -77,6 +83,14 @@ pub(super) fn match_of(hosted: &Hosted, waited: &Waited) -> (Option<String>, Mat
         newest_match: found.newest.as_ref().map(|line| shorten(line, MAX_MATCHED_BYTES)),
     };
     (Some(shorten(&found.line, MAX_MATCHED_BYTES)), details)
+}
+
+/// A row, with a note that says which part of it is now highlighted unless all of it is.
+fn highlighted(Highlight { row, part }: &Highlight) -> String {
+    if part.is_empty() || *part == row.trim() {
+        return format!("{row} [highlighted]");
+    }
+    format!("{row} [highlighted: {part}]")
 }
 
 /// `text`, or a short stand-in if it is only a rule across the screen, which costs many tokens.

@@ -13,6 +13,7 @@ mod replies;
 mod run;
 mod schedule;
 mod send;
+mod settling;
 mod starting;
 mod state;
 mod waiting;

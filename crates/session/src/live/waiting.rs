@@ -8,12 +8,13 @@ use oriel_pty::Background;
 use oriel_screen::Size;
 use tokio::time::Instant;
 
+use super::settling::settle_screen;
 use super::state::State;
 use super::watch::Watch;
 use super::{Session, blocking};
 use crate::model::CommandEnd;
 use crate::text::{Moment, Text};
-use crate::wait::{Cursor, Ending, Progress, Wait, Waiter};
+use crate::wait::{Cursor, Ending, Progress, Scope, Wait, Waiter};
 
 /// How often a wait asks whether the background jobs that keep it going still run.
 const BACKGROUND_CHECK: Duration = Duration::from_millis(100);
@@ -57,11 +58,12 @@ impl Session {
         if !wait.statuses.is_empty() {
             self.probe().await;
         }
+        let is_about_job = wait.scope != Scope::Output;
         let mut watch = Watch::new(self);
         let mut waiter =
             watch.look(|state| Waiter::new(wait, cursor, &state.model, state.now())).await;
         let mut leftovers = Leftovers::NotAsked;
-        let (ending, status) = loop {
+        let (ending, mut status) = loop {
             let expired = Instant::now() >= deadline;
             let (search, progress, status) = watch
                 .look(|state| {
@@ -96,6 +98,14 @@ impl Session {
             }
             watch.changed(look_again_at, deadline).await;
         };
+        match ending {
+            Ending::Matched(_) if is_about_job => {
+                self.settle_status(&mut watch, deadline).await;
+                status = self.summary().status;
+            }
+            Ending::Status | Ending::Prompt => settle_screen(&mut watch, deadline).await,
+            _ => {}
+        }
         let has_background = matches!(leftovers, Leftovers::RunningAt(_));
         watch
             .look(|state| {

@@ -8,6 +8,7 @@
 pub(crate) mod command_line;
 mod command_output;
 mod echo;
+mod highlight;
 mod lines;
 mod moment;
 mod new_text;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 pub(crate) use command_output::OutputCursor;
 pub use command_output::{CommandOutput, Omission, Printed};
 pub(crate) use echo::{Echo, TypedLines};
+pub use highlight::Highlight;
 pub use lines::Lines;
 pub use moment::Moment;
 use oriel_screen::{Position, Row, Snapshot};

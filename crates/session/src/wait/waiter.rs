@@ -12,6 +12,9 @@ use crate::text::{Moment, Search};
 
 /// How long a program that polls may take to go on drawing, once it has begun.
 const REDRAW_PAUSE: Duration = Duration::from_millis(100);
+/// How long a program that reports may take to answer a line. The thread that reads it is seldom the
+/// one that acts on it, so the kernel cannot tell when that has happened.
+const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
 
 /// One wait on one model.
 pub(crate) struct Waiter {
@@ -199,17 +202,23 @@ impl Waiter {
             return None;
         }
         let last_output = model.last_output();
-        let has_answered = last_output > self.since.time;
+        // Input may be written in pieces, and the echo of an early one is no answer to the last.
+        let has_answered = last_output > self.began;
         let quiet_for = |pause| Some(last_output.max(self.began) + pause);
         let after_pause = quiet_for(if has_answered { REDRAW_PAUSE } else { QUIET });
         let facts = &model.evidence().probe().facts;
         let does_nothing_else = facts.blocked == Blocked::Reading && !facts.threaded;
         match model.status().status {
             Status::Running if model.reports() || model.evidence().title_spins() => None,
+            _ if model.reports() && !has_answered && !model.is_mid_line() => {
+                quiet_for(ANSWER_PATIENCE)
+            }
             _ if model.reports() => after_pause,
             _ if model.phase() == Phase::Prompting => None,
             _ if model.phase() == Phase::Prompt => Some(self.began),
             Status::Running if model.phase() == Phase::Submitted || does_nothing_else => None,
+            // Silence is all that it lacks to count as waiting, and then its status changes.
+            Status::Running if model.evidence().is_asking(model.phase()) => None,
             Status::Running => {
                 // A program that has only taken a line, like a REPL at work, has yet to answer it.
                 let cursor = model.snapshot().cursor;
