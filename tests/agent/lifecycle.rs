@@ -1,6 +1,10 @@
 //! Spawning, resizing and closing.
 
-use oriel_test_support::{Instance, McpClient, is_alive, json, require, signal, wait_until};
+use oriel_protocol::layout::{Axis, Node};
+use oriel_protocol::viewer::{Restore, ToHost};
+use oriel_test_support::{
+    Instance, McpClient, Viewer, is_alive, json, require, signal, wait_until,
+};
 
 use crate::{assert_has, run, string, with_shell};
 
@@ -27,6 +31,54 @@ fn a_session_gets_its_callers_environment_less_the_agents_markers() {
     assert_eq!(shown["output"], format!("1//a b/cat/cat/{}/sub", string(&id)));
     oriel.refused("spawn_session", json!({ "name": "work" }), "invalid_request");
     oriel.refused("spawn_session", json!({ "name": "s1" }), "invalid_request");
+}
+
+#[test]
+fn model_credentials_reach_only_a_coding_agent_or_what_the_settings_name() {
+    let oriel = Instance::open_with("agent_keeps_env = ['GEMINI_API_KEY']\n");
+    let mut server = oriel.command();
+    server.args(["mcp", "--json"]);
+    server.envs([("ANTHROPIC_API_KEY", "a"), ("OPENAI_API_KEY", "o"), ("GEMINI_API_KEY", "g")]);
+    let mut mcp = McpClient::connect(&mut server);
+    let show = r#"echo "<$ANTHROPIC_API_KEY/$OPENAI_API_KEY/$GEMINI_API_KEY>""#;
+    let program = oriel.write_script("server", show);
+    let agent = oriel.write_script("codex", show);
+    for (arguments, withheld, shown) in [
+        (json!({ "command": [program] }), json!(["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]), "<//g>"),
+        (
+            json!({ "command": [program], "env": { "OPENAI_API_KEY": "own" } }),
+            json!(["ANTHROPIC_API_KEY"]),
+            "</own/g>",
+        ),
+        (json!({ "command": [agent] }), json!(null), "<a/o/g>"),
+    ] {
+        let spawned = mcp.call("spawn_session", arguments).json;
+        assert_eq!(spawned["withheld_env"], withheld);
+        oriel.wait_for_text(string(&spawned["session"]), shown);
+    }
+}
+
+#[test]
+fn a_session_beside_a_pane_is_a_split_that_takes_no_focus() {
+    let oriel = Instance::with_settings("[access]\nobserve = 'shared'\nact = 'shared'\n");
+    let windowless = oriel.spawn(&["cat"]);
+    let beside = |session: &str| json!({ "command": ["cat"], "beside": session, "side": "down" });
+    assert_eq!(oriel.call("spawn_session", beside(&windowless))["split"], false);
+
+    let mut window = Viewer::connect(&oriel);
+    window.send(&ToHost::Open { launch: Viewer::launch(&[]), restore: Restore::No });
+    let persons = window.receive(|window, _| window.layout.sessions().first().copied());
+    oriel.refused("spawn_session", beside(&persons.to_string()), "session_not_found");
+
+    let first = oriel.spawn(&["cat"]);
+    let second = oriel.call("spawn_session", beside(&first));
+    assert_eq!(second["split"], true);
+    let panes = [&first, string(&second["session"])].map(|id| Node::Pane(id.parse().unwrap()));
+    let split = Node::Split { axis: Axis::Vertical, ratio: 0.5, children: Box::new(panes) };
+    window.receive(|window, _| (window.layout.tabs.last()?.root == split).then_some(()));
+    assert_eq!(window.layout.tabs.len(), 2);
+    assert_eq!(window.layout.active_tab().unwrap().focus, persons);
+    assert_eq!(window.layout.tabs[1].focus.to_string(), first);
 }
 
 #[test]

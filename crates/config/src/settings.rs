@@ -32,6 +32,8 @@ pub struct Settings {
     /// How many sessions agents may hold at once.
     #[serde(deserialize_with = "count::<_, 100_000>")]
     pub max_agent_sessions: usize,
+    /// The model credentials that a session keeps when an agent spawns it.
+    pub agent_keeps_env: Vec<String>,
     /// `[access]`
     #[serde(deserialize_with = "crate::access::section")]
     pub access: Access,
@@ -66,6 +68,7 @@ impl Default for Settings {
             recorder_bytes: 4 << 20,
             stall_seconds: 30.0,
             max_agent_sessions: 64,
+            agent_keeps_env: Vec::new(),
             access: Access::default(),
             vt: Vt::default(),
             profiles: BTreeMap::new(),

@@ -19,7 +19,7 @@ pub struct Args {
     /// Print one JSON object per line
     #[arg(long)]
     json: bool,
-    /// Go on printing new entries; one whose count grows is printed again
+    /// Go on printing new entries; one whose count grows, or whose command ends, is printed again
     #[arg(short, long)]
     follow: bool,
 }
@@ -34,14 +34,14 @@ pub fn run(args: Args) -> Outcome {
     if journal::incomplete_marker(&home).exists() {
         output::note("Agents have done more than this shows: the journal could not be written.");
     }
-    let mut counts = HashMap::new();
+    let mut printed = HashMap::new();
     loop {
         let seen = stamps();
         let unreadable = |error| {
             Failure::usage(format!("cannot read the journal in {:?}: {error}", home.state()))
         };
         let entries = journal::read(&home).map_err(unreadable)?;
-        let new = entries.iter().filter(|entry| counts.get(&entry.seq) != Some(&entry.count));
+        let new = entries.iter().filter(|entry| printed.get(&entry.seq) != Some(*entry));
         let lines: Vec<_> = new
             .map(|entry| if args.json { json!(entry).to_string() } else { entry.to_string() })
             .collect();
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Outcome {
             }
             return Ok(ExitCode::SUCCESS);
         }
-        counts = entries.iter().map(|entry| (entry.seq, entry.count)).collect();
+        printed = entries.into_iter().map(|entry| (entry.seq, entry)).collect();
         while stamps() == seen {
             std::thread::sleep(FOLLOW_INTERVAL);
         }

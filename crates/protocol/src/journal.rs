@@ -25,6 +25,12 @@ pub struct Entry {
     pub target: String,
     /// `ok`, `cancelled` or the error's code.
     pub outcome: String,
+    /// The command that `run_command` typed or waited for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command_id: Option<u64>,
+    /// That command's exit code. The host adds it in place when the command ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
     /// How many times it happened. The host updates it in place, so it comes last.
     pub count: u64,
 }
@@ -34,6 +40,12 @@ impl fmt::Display for Entry {
         let Self { time, caller, tool, target, outcome, count, .. } = self;
         let line = format!("{time}  {caller}  {tool}  {target}  {outcome}");
         f.write_str(&printable(&line))?;
+        if let Some(id) = self.command_id {
+            write!(f, "  command {id}")?;
+        }
+        if let Some(code) = self.exit_code {
+            write!(f, ", exit code {code}")?;
+        }
         if *count > 1 { write!(f, "  ×{count}") } else { Ok(()) }
     }
 }

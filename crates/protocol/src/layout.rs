@@ -216,16 +216,25 @@ impl Layout {
         }
     }
 
+    /// Gives `new` half of the pane of `beside`, and leaves the focus where it is. Says whether there
+    /// is such a pane.
+    pub fn split(&mut self, beside: SessionId, axis: Axis, new: SessionId) -> bool {
+        let Some(old) = self.tabs.iter_mut().find_map(|tab| tab.root.pane_mut(beside)) else {
+            return false;
+        };
+        let children = Box::new([old.clone(), Node::Pane(new)]);
+        *old = Node::Split { axis, ratio: 0.5, children };
+        true
+    }
+
     fn show(&mut self, session: SessionId, place: Place) {
         self.hide(session);
-        let pane = Node::Pane(session);
         if let Place::Split { beside, axis } = place
-            && let Some(old) = self.tabs.iter_mut().find_map(|tab| tab.root.pane_mut(beside))
+            && self.split(beside, axis, session)
         {
-            *old = Node::Split { axis, ratio: 0.5, children: Box::new([old.clone(), pane]) };
             return self.focus(session);
         }
-        let tab = Tab { root: pane, focus: session, zoomed: false, title: None };
+        let tab = Tab { root: Node::Pane(session), focus: session, zoomed: false, title: None };
         if place == Place::BackgroundTab || self.tabs.is_empty() {
             self.tabs.push(tab);
         } else {

@@ -27,6 +27,33 @@ const REMOTE_LOGINS: &[&str] = &["ssh", "mosh", "mosh-client", "telnet", "et"];
 const AGENTS: &[&str] =
     &["claude", "codex", "gemini", "oriel", "opencode", "aider", "cursor-agent", "amp", "droid"];
 
+/// The variables with which coding agents log in to their models.
+pub const MODEL_CREDENTIALS: &[&str] = &[
+    "AMP_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AZURE_OPENAI_API_KEY",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CODEX_API_KEY",
+    "CURSOR_API_KEY",
+    "DASHSCOPE_API_KEY",
+    "DEEPSEEK_API_KEY",
+    "FACTORY_API_KEY",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "GOOGLE_GENERATIVE_AI_API_KEY",
+    "GROQ_API_KEY",
+    "KIMI_API_KEY",
+    "MISTRAL_API_KEY",
+    "MOONSHOT_API_KEY",
+    "OPENAI_API_KEY",
+    "OPENCODE_API_KEY",
+    "OPENROUTER_API_KEY",
+    "XAI_API_KEY",
+];
+
 /// A program's name, without its directory or `.exe`.
 pub fn program_name(program: &OsStr) -> String {
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
@@ -48,6 +75,15 @@ pub fn is_remote_login(name: &str) -> bool {
 
 pub fn is_coding_agent(name: &str) -> bool {
     AGENTS.contains(&name)
+}
+
+/// Whether a command starts a coding agent. Of Oriel's own commands, only `acp` does.
+pub fn starts_coding_agent(command: &[String]) -> bool {
+    let Some((program, arguments)) = command.split_first() else { return false };
+    match program_name(program.as_ref()).as_str() {
+        "oriel" => arguments.first().is_some_and(|subcommand| subcommand == "acp"),
+        name => is_coding_agent(name),
+    }
 }
 
 /// Whether the program lends the terminal to a server, which reads it in the program's place.

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_config::Settings;
-use oriel_protocol::tools::Ended;
+use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
-use oriel_session::Event;
+use oriel_session::{CommandId, Event};
 use tokio::sync::{Mutex, watch};
 
 use super::events::EventLog;
 use super::hosted::Hosted;
 use super::journal::Journal;
+use super::journal_file::JournaledCommand;
 use super::layout_file;
 use super::lost_pane::LostPane;
 use super::session_ids::SessionIds;
@@ -242,6 +243,10 @@ impl Host {
     pub(super) fn pass_on(&self, id: SessionId, time: Duration, event: Event) {
         self.viewers.pass_on(id, &event);
         if let Event::ForAgents(kind) = event {
+            if let EventKind::CommandFinished { command_id, exit_code, .. } = kind {
+                let command = JournaledCommand { session: id, id: CommandId(command_id) };
+                self.journal.end_command(command, exit_code);
+            }
             self.events.push(id, time, kind);
         }
     }

@@ -4,6 +4,7 @@
 //! that the journal is incomplete, and if they are lost after all, an entry says so.
 
 use std::collections::VecDeque;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, Thread};
@@ -13,7 +14,8 @@ use std::{fs, io};
 use oriel_protocol::{Home, journal};
 use tokio::sync::watch;
 
-use super::journal_file::{JournalFile, NewEntry};
+use super::journal_file::{Change, JournalFile, JournaledCommand, NewEntry};
+use crate::lock;
 
 /// How many entries may wait for a slow disk before reads wait too.
 const MAX_BACKLOG: u64 = 64;
@@ -37,8 +39,10 @@ struct Progress {
 /// Adding an entry never waits. Whoever adds one must then wait for [`Journal::written`] or
 /// [`Journal::keeping_up`] before answering its client, which is what bounds the queue.
 pub(crate) struct Journal {
-    entries: mpsc::Sender<NewEntry>,
+    entries: mpsc::Sender<Change>,
     added: AtomicU64,
+    /// The commands whose entries wait for an exit code.
+    unfinished: Mutex<Vec<JournaledCommand>>,
     progress: watch::Receiver<Progress>,
     thread: Thread,
 }
@@ -49,25 +53,50 @@ impl Journal {
         let (told, progress) = watch::channel(Progress::default());
         let write = move || Writer::new(home).run(&queue, &told);
         let thread = thread::Builder::new().name("journal".into()).spawn(write)?.thread().clone();
-        Ok(Self { entries, added: AtomicU64::new(0), progress, thread })
+        Ok(Self {
+            entries,
+            added: AtomicU64::new(0),
+            unfinished: Mutex::default(),
+            progress,
+            thread,
+        })
     }
 
     /// Adds an entry.
     pub fn add(&self, caller: &str, tool: &str, target: &str, outcome: &str) {
-        self.queue(NewEntry::new(caller, tool, target, outcome));
+        self.queue(Change::Entry(NewEntry::new(caller, tool, target, outcome)));
         self.thread.unpark();
+    }
+
+    /// Adds an entry that names a command, and that [`Journal::end_command`] completes.
+    pub fn add_command(&self, caller: &str, tool: &str, command: JournaledCommand) {
+        let mut unfinished = lock(&self.unfinished);
+        if !unfinished.contains(&command) {
+            unfinished.push(command);
+        }
+        self.queue(Change::Entry(NewEntry::command(caller, tool, command)));
+        self.thread.unpark();
+    }
+
+    /// Adds a command's exit code to its entries. For a command without entries, this does nothing.
+    pub fn end_command(&self, command: JournaledCommand, exit_code: Option<i32>) {
+        let mut unfinished = lock(&self.unfinished);
+        if let Some(index) = unfinished.iter().position(|other| *other == command) {
+            unfinished.swap_remove(index);
+            self.queue(Change::CommandEnd { command, exit_code });
+        }
     }
 
     /// Adds an entry for a read, or counts it in a recent one. `client` names the caller without
     /// its process id, since each `ctl` call is a new process.
     pub fn add_read(&self, client: &str, caller: &str, tool: &str, target: &str) {
-        self.queue(NewEntry::read(client, caller, tool, target));
+        self.queue(Change::Entry(NewEntry::read(client, caller, tool, target)));
     }
 
-    fn queue(&self, entry: NewEntry) {
+    fn queue(&self, change: Change) {
         self.added.fetch_add(1, Ordering::Relaxed);
         // The thread ends only in a panic, which is logged.
-        let _ = self.entries.send(entry);
+        let _ = self.entries.send(change);
     }
 
     /// Waits until every entry so far has been written, or has failed to be.
@@ -97,7 +126,7 @@ impl Journal {
 struct Writer {
     home: Home,
     file: JournalFile,
-    unwritten: VecDeque<NewEntry>,
+    unwritten: VecDeque<Change>,
     /// The marker file has been asked for, or was found.
     is_marked: bool,
 }
@@ -106,11 +135,11 @@ impl Writer {
     fn new(home: Home) -> Self {
         let is_marked = journal::incomplete_marker(&home).exists();
         // The host that left the marker has taken its unwritten entries with it.
-        let unwritten = is_marked.then(NewEntry::loss).into_iter().collect();
+        let unwritten = is_marked.then(NewEntry::loss).map(Change::Entry).into_iter().collect();
         Self { file: JournalFile::new(home.clone()), home, unwritten, is_marked }
     }
 
-    fn run(mut self, queue: &mpsc::Receiver<NewEntry>, progress: &watch::Sender<Progress>) {
+    fn run(mut self, queue: &mpsc::Receiver<Change>, progress: &watch::Sender<Progress>) {
         let mut tried = 0;
         loop {
             let failure = self.write_all().err().map(|error| error.to_string());
@@ -119,8 +148,8 @@ impl Writer {
             thread::park_timeout(GATHERING);
             match queue.recv_timeout(pause) {
                 Ok(first) => {
-                    for entry in std::iter::once(first).chain(queue.try_iter().take(MAX_BATCH)) {
-                        self.keep(entry);
+                    for change in std::iter::once(first).chain(queue.try_iter().take(MAX_BATCH)) {
+                        self.keep(change);
                         tried += 1;
                     }
                 }
@@ -130,17 +159,17 @@ impl Writer {
         }
     }
 
-    fn keep(&mut self, entry: NewEntry) {
+    fn keep(&mut self, change: Change) {
         if self.unwritten.len() < MAX_UNWRITTEN {
-            self.unwritten.push_back(entry);
+            self.unwritten.push_back(change);
         } else if let Some(last) = self.unwritten.back_mut() {
-            *last = NewEntry::loss();
+            *last = Change::Entry(NewEntry::loss());
         }
     }
 
     fn write_all(&mut self) -> io::Result<()> {
-        while let Some(entry) = self.unwritten.front() {
-            if let Err(error) = self.file.add(entry) {
+        while let Some(change) = self.unwritten.front() {
+            if let Err(error) = self.file.apply(change) {
                 if !std::mem::replace(&mut self.is_marked, true) {
                     tracing::warn!("cannot write the journal: {error}");
                     // It is empty, so it fits on a full disk. If not, callers are still told.

@@ -5,9 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::time::{Duration, Instant, SystemTime};
 
-use oriel_protocol::Home;
 use oriel_protocol::journal::{self, Entry};
+use oriel_protocol::{Home, SessionId};
 use oriel_screen::text::one_line;
+use oriel_session::CommandId;
 
 /// The size at which the file becomes the older one.
 const MAX_FILE: u64 = 2 << 20;
@@ -17,6 +18,27 @@ const FOLD: Duration = Duration::from_secs(300);
 const MAX_FIELD: usize = 120;
 /// The room that a line leaves for its count.
 const COUNT_WIDTH: usize = 10;
+/// What comes just before the count.
+const COUNT_KEY: &str = r#""count":"#;
+/// The room that a command's line leaves, just before that, for the longest exit code and its key.
+const EXIT_CODE_WIDTH: usize = r#""exit_code":-2147483648,"#.len();
+
+/// One command of one session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct JournaledCommand {
+    pub session: SessionId,
+    pub id: CommandId,
+}
+
+/// Something to write.
+pub(super) enum Change {
+    Entry(NewEntry),
+    /// A command that has entries has ended.
+    CommandEnd {
+        command: JournaledCommand,
+        exit_code: Option<i32>,
+    },
+}
 
 /// An entry that has no number yet.
 pub(super) struct NewEntry {
@@ -27,17 +49,24 @@ pub(super) struct NewEntry {
     outcome: String,
     /// For a read, the client whose repeats of it are counted in one entry.
     reader: Option<String>,
+    /// The command that the call typed or waited for.
+    command: Option<JournaledCommand>,
 }
 
 impl NewEntry {
     pub fn new(caller: &str, tool: &str, target: &str, outcome: &str) -> Self {
         let [caller, tool, target, outcome] =
             [caller, tool, target, outcome].map(|text| one_line(text, MAX_FIELD));
-        Self { time: SystemTime::now(), caller, tool, target, outcome, reader: None }
+        Self { time: SystemTime::now(), caller, tool, target, outcome, reader: None, command: None }
     }
 
     pub fn read(client: &str, caller: &str, tool: &str, target: &str) -> Self {
         Self { reader: Some(one_line(client, MAX_FIELD)), ..Self::new(caller, tool, target, "ok") }
+    }
+
+    pub fn command(caller: &str, tool: &str, command: JournaledCommand) -> Self {
+        let entry = Self::new(caller, tool, &command.session.to_string(), "ok");
+        Self { command: Some(command), ..entry }
     }
 
     /// Stands for entries that could not be written.
@@ -53,20 +82,50 @@ struct Fold {
     used: Instant,
 }
 
+/// The room in the current file for an exit code that is still to come.
+struct CodeRoom {
+    command: JournaledCommand,
+    offset: u64,
+}
+
 pub(super) struct JournalFile {
     home: Home,
     /// The last entry's number, once the files have been read.
     seq: Option<u64>,
     folds: HashMap<[String; 3], Fold>,
+    code_rooms: Vec<CodeRoom>,
 }
 
 impl JournalFile {
     pub fn new(home: Home) -> Self {
-        Self { home, seq: None, folds: HashMap::new() }
+        Self { home, seq: None, folds: HashMap::new(), code_rooms: Vec::new() }
+    }
+
+    pub fn apply(&mut self, change: &Change) -> io::Result<()> {
+        match change {
+            Change::Entry(entry) => self.add(entry),
+            Change::CommandEnd { command, exit_code } => self.end_command(*command, *exit_code),
+        }
+    }
+
+    /// Writes a command's exit code, if it has one, into its entries.
+    fn end_command(&mut self, command: JournaledCommand, exit_code: Option<i32>) -> io::Result<()> {
+        if let Some(code) = exit_code {
+            let mut file = open(&self.home)?;
+            let length = file.metadata()?.len();
+            // The entry is gone if the person has cleared the journal.
+            let is_there = |room: &&CodeRoom| room.command == command && room.offset < length;
+            for room in self.code_rooms.iter().filter(is_there) {
+                file.seek(SeekFrom::Start(room.offset))?;
+                file.write_all(format!(r#""exit_code":{code},"#).as_bytes())?;
+            }
+        }
+        self.code_rooms.retain(|room| room.command != command);
+        Ok(())
     }
 
     /// Adds an entry, or counts a read in a recent one of the same client, tool and target.
-    pub fn add(&mut self, entry: &NewEntry) -> io::Result<()> {
+    fn add(&mut self, entry: &NewEntry) -> io::Result<()> {
         let Some(reader) = &entry.reader else { return self.append(entry).map(drop) };
         let key = [reader, &entry.tool, &entry.target].map(String::clone);
         if let Some(fold) = self.folds.get_mut(&key).filter(|fold| fold.used.elapsed() < FOLD) {
@@ -98,9 +157,15 @@ impl JournalFile {
             tool: new.tool.clone(),
             target: new.target.clone(),
             outcome: new.outcome.clone(),
+            command_id: new.command.map(|command| command.id.0),
+            exit_code: None,
             count: 1,
         })?;
-        let head = entry.trim_end_matches("1}");
+        let mut head = entry.trim_end_matches("1}").to_owned();
+        let room_at = head.len() - COUNT_KEY.len();
+        if new.command.is_some() {
+            head.insert_str(room_at, &" ".repeat(EXIT_CODE_WIDTH));
+        }
         let mut file = open(&self.home)?;
         let mut end = file.seek(SeekFrom::End(0))?;
         if end >= MAX_FILE {
@@ -110,12 +175,16 @@ impl JournalFile {
         }
         if end == 0 {
             self.folds.clear();
+            self.code_rooms.clear();
         }
         if let Err(error) = file.write_all(format!("{head}{:<COUNT_WIDTH$}}}\n", 1).as_bytes()) {
             file.set_len(end)?;
             return Err(error);
         }
         self.seq = Some(seq);
+        if let Some(command) = new.command {
+            self.code_rooms.push(CodeRoom { command, offset: end + room_at as u64 });
+        }
         Ok(end + head.len() as u64)
     }
 }

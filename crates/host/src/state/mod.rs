@@ -29,6 +29,7 @@ mod windows;
 pub(crate) use client::Client;
 pub(crate) use host::Host;
 pub(crate) use hosted::Hosted;
+pub(crate) use journal_file::JournaledCommand;
 pub(crate) use lost_pane::LostPane;
 pub(crate) use settings::Current;
 pub(crate) use spawn::{Spawn, spawn};

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oriel_protocol::SessionId;
-use oriel_protocol::layout::{Edit, Layout, Place};
+use oriel_protocol::layout::{Axis, Edit, Layout, Place};
 use oriel_protocol::viewer::{Restore, WindowId, WindowSize};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,8 @@ use super::viewer::ViewerId;
 
 /// A window's tabs beyond which agents' sessions stay windowless.
 const MAX_OFFERED_TABS: usize = 32;
+/// A tab's panes beyond which agents split it no further.
+const MAX_OFFERED_PANES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
@@ -157,6 +159,20 @@ impl Windows {
         if let Some(&viewer) = viewers.iter().find(|&&viewer| self.of(viewer).is_some_and(takes)) {
             self.edit(viewer, Edit::Show { session, place: Place::BackgroundTab });
         }
+    }
+
+    /// Moves an agent's session into a split beside a pane, unless that pane is in no window or its
+    /// tab is full. Says whether it did.
+    pub fn offer_beside(&mut self, beside: SessionId, axis: Axis, session: SessionId) -> bool {
+        let has_room = self.holding(beside).is_some_and(|window| {
+            let mut tabs = window.layout.tabs.iter().map(|tab| tab.root.sessions());
+            tabs.any(|panes| panes.contains(&beside) && panes.len() < MAX_OFFERED_PANES)
+        });
+        if !has_room {
+            return false;
+        }
+        self.remove(session);
+        self.windows.iter_mut().any(|window| window.layout.split(beside, axis, session))
     }
 
     /// Takes a pane out for good.

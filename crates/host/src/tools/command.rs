@@ -11,6 +11,7 @@ use super::new_output::{FEW_LINES, Output, match_of, unsearched};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::blocking;
+use crate::state::JournaledCommand;
 
 /// Which lines of the output to return.
 struct Filter {
@@ -32,12 +33,17 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
         None => (session.latest_command().await)
             .ok_or_else(|| invalid("no command has run in this session. Give `command`."))?,
     };
-    context.journal("ok");
+    let journaled = JournaledCommand { session: hosted.id, id };
+    context.journal_command(journaled);
     let cursor = context.cursor(&hosted);
     let followed =
         session.follow(id, until, &cursor, context.access_from(&hosted)?, deadline).await;
     let CommandResult { command, waited, printed } =
         followed.ok_or_else(|| invalid(format!("command {id} is no longer kept")))?;
+    // It may have ended before its entry was made.
+    if let Some(end) = &command.end {
+        context.host.journal.end_command(journaled, end.exit_code);
+    }
 
     let mut missing: Vec<_> = printed.omissions.iter().map(Omission::to_string).collect();
     missing.extend(unsearched(&waited));
@@ -113,10 +119,11 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
         }
         CommandOutcome::Finished => finished,
         CommandOutcome::Matched if command.end.is_some() => format!("{matched}; {finished}"),
+        CommandOutcome::Matched if run.kind.is_some() => format!("{matched}; {status}"),
         CommandOutcome::Matched => format!("{matched}; still running; {more}"),
         CommandOutcome::Running => format!("timed out, still {status}; {more}"),
         CommandOutcome::AwaitingInput if command.has_started() => {
-            format!("{status}; answer with send_input, then {more}")
+            format!("{status}; {}, then {more}", text::how_to_answer(run.kind))
         }
         CommandOutcome::AwaitingInput => "awaiting_input: the line is incomplete, perhaps an \
             unclosed quote; send_input the rest, or ctrl+c"

@@ -5,23 +5,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use oriel_protocol::tools::{DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, Needs, Tool};
+use oriel_protocol::tools::{
+    DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, MAX_RESULT_BYTES, Needs, Tool,
+};
 use oriel_protocol::viewer::Activity;
 use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply, SessionId};
 use oriel_screen::text::one_line;
 use oriel_session::Cursor;
 use serde::Serialize;
+use serde_json::json;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use super::journaling;
 pub(super) use crate::pattern::pattern;
-use crate::state::{self, Client, Host, Hosted, Spawn};
+use crate::state::{self, Client, Host, Hosted, JournaledCommand, Spawn};
 use crate::{gate, lock};
 
 /// A result's size unless the caller says: about 8,000 tokens of terminal text.
 const DEFAULT_BYTES: usize = 24_000;
-const BYTES: std::ops::RangeInclusive<usize> = 100..=64 << 20;
+const BYTES: std::ops::RangeInclusive<usize> = 100..=MAX_RESULT_BYTES;
 const MAX_WAIT_MS: u64 = 365 * 24 * 3600 * 1000;
 
 pub(super) type Outcome = Result<Reply, Error>;
@@ -71,10 +74,15 @@ impl<'a> Context<'a> {
         drop(self.acting.lock().await);
     }
 
-    /// Starts a session for the caller, and journals that.
-    pub async fn spawn(&self, spawn: Spawn) -> Result<Arc<Hosted>, Error> {
+    /// The caller's process, directory and environment.
+    pub fn client(&self) -> &Client {
+        &self.caller.client
+    }
+
+    /// Starts a session from `client`'s directory and environment, and journals that.
+    pub async fn spawn(&self, client: &Client, spawn: Spawn) -> Result<Arc<Hosted>, Error> {
         let _acting = self.acting.lock().await;
-        let hosted = state::spawn(self.host, &self.caller.client, spawn).await?;
+        let hosted = state::spawn(self.host, client, spawn).await?;
         lock(&self.held).push((hosted.clone(), hosted.id.to_string()));
         self.journal("ok");
         self.allow()?;
@@ -216,6 +224,12 @@ impl<'a> Context<'a> {
         self.host.journal.add(&self.journal_name(), &self.call.tool, &target, outcome);
     }
 
+    /// Journals a call that has typed a command, or that waits for one.
+    pub fn journal_command(&self, command: JournaledCommand) {
+        self.journaled.store(true, Ordering::Relaxed);
+        self.host.journal.add_command(&self.journal_name(), &self.call.tool, command);
+    }
+
     fn journal_name(&self) -> String {
         let name = one_line(&self.call.caller, 60);
         self.caller.client.pid.map_or(name.clone(), |pid| format!("{name}[{pid}]"))
@@ -235,7 +249,7 @@ impl<'a> Context<'a> {
     /// The bytes that one item of a list adds to the result.
     pub fn cost<T: Serialize>(&self, item: &T, text: impl FnOnce(&T) -> String) -> usize {
         1 + match self.call.format {
-            Format::Text => text(item).len(),
+            Format::Text | Format::Both => text(item).len(),
             Format::Json => serde_json::to_vec(item).map_or(0, |json| json.len()),
         }
     }
@@ -246,10 +260,14 @@ impl<'a> Context<'a> {
         result: T,
         text: impl FnOnce(T) -> String,
     ) -> Result<Reply, Error> {
+        let unsupported = |error| ErrorCode::Unsupported.with(error);
         let body = match self.call.format {
             Format::Text => text(result),
-            Format::Json => serde_json::to_string(&result)
-                .map_err(|error| ErrorCode::Unsupported.with(error))?,
+            Format::Json => serde_json::to_string(&result).map_err(unsupported)?,
+            Format::Both => {
+                let object = serde_json::to_value(&result).map_err(unsupported)?;
+                json!({ "result": object, "text": text(result) }).to_string()
+            }
         };
         Ok(Reply { body, image: None })
     }

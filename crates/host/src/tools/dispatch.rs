@@ -4,7 +4,7 @@ use oriel_protocol::tools::{Needs, Request};
 use tokio::sync::oneshot;
 
 use super::context::{Context, Outcome};
-use super::{capture, command, events, input, lifecycle, prompt, read, scrollback, wait};
+use super::{capture, command, events, input, lifecycle, prompt, read, scrollback, spawn, wait};
 
 /// Carries out a call. It gives `None` if `cancelled` resolves first.
 pub(super) async fn carry_out(
@@ -48,7 +48,7 @@ async fn dispatch(context: &Context<'_>) -> Outcome {
         Request::SendInput(arguments) => input::send_input(context, arguments).await,
         Request::GenerateInput(arguments) => input::generate_input(context, arguments).await,
         Request::PromptAgent(arguments) => prompt::prompt_agent(context, arguments).await,
-        Request::SpawnSession(arguments) => lifecycle::spawn_session(context, arguments).await,
+        Request::SpawnSession(arguments) => spawn::spawn_session(context, arguments).await,
         Request::ResizeSession(arguments) => lifecycle::resize_session(context, arguments).await,
         Request::CloseSession(arguments) => lifecycle::close_session(context, arguments).await,
         Request::CaptureScreen(arguments) => capture::capture_screen(context, arguments).await,

@@ -15,9 +15,16 @@ pub(super) fn target(arguments: &str) -> String {
 
 /// Adds a `warning` to a call's result or refusal.
 pub(super) fn add_warning(outcome: &mut Result<Reply, Error>, format: Format, warning: &str) {
+    let with_warning = |text: &str| format!("[warning: {warning}]\n{text}");
     match (outcome, format) {
         (Err(error), _) => error.message += &format!(" Also, {warning}."),
-        (Ok(reply), Format::Text) => reply.body.insert_str(0, &format!("[warning: {warning}]\n")),
+        (Ok(reply), Format::Text) => reply.body = with_warning(&reply.body),
+        (Ok(reply), Format::Both) => {
+            if let Ok(mut both) = serde_json::from_str::<Value>(&reply.body) {
+                both["text"] = with_warning(both["text"].as_str().unwrap_or_default()).into();
+                reply.body = both.to_string();
+            }
+        }
         (Ok(reply), Format::Json) => {
             if let Ok(Value::Object(mut fields)) = serde_json::from_str(&reply.body) {
                 fields.insert("warning".into(), warning.into());

@@ -18,6 +18,7 @@ mod new_output;
 mod prompt;
 mod read;
 mod scrollback;
+mod spawn;
 mod text;
 mod wait;
 

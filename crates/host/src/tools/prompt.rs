@@ -62,7 +62,8 @@ fn describe(turn: &Turn) -> String {
         TurnOutcome::Running => format!("running: the prompt was delivered; {more}"),
         TurnOutcome::Blocked => {
             let status = text::status(&turn.status);
-            format!("blocked: {status}, {reason}; answer with send_input, then {more}")
+            let answer = text::how_to_answer(turn.status.kind);
+            format!("blocked: {status}, {reason}; {answer}, then {more}")
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Phrases that several tools' text results share.
 
 use oriel_protocol::tools::{Ended, MatchDetails};
-use oriel_protocol::{Status, StatusReport, WaitKind};
+use oriel_protocol::{Confidence, Status, StatusReport, WaitKind};
 
 use crate::state::Hosted;
 
 const LEAVE_PASSWORD: &str = "Leave the password to the person. They can type it in Oriel's \
-    window, which notifies them, or with `oriel attach`. Then wait_for.";
+    window, which notifies them, or with `oriel attach`.";
 
 /// A session's id and its name, such as `s3 "dev"`.
 pub(super) fn session(hosted: &Hosted) -> String {
@@ -23,7 +23,12 @@ pub(super) fn session_at(hosted: &Hosted, revision: u64) -> String {
 
 /// The same with the status.
 pub(super) fn session_is(hosted: &Hosted, report: &StatusReport, revision: u64) -> String {
-    format!("{} is {}, revision {revision}", session(hosted), status(report))
+    let mut status = status(report);
+    // A program that reports a question also says what it is about.
+    if report.kind.is_some() && report.confidence == Confidence::Precise {
+        status += &format!(" ({})", report.reason);
+    }
+    format!("{} is {status}, revision {revision}", session(hosted))
 }
 
 /// A status in a few words, such as `awaiting_input (permission) in claude`.
@@ -39,6 +44,11 @@ pub(super) fn status(report: &StatusReport) -> String {
         text += &ended(Ended { exit_code: report.exit_code, signal: report.signal });
     }
     text
+}
+
+/// What to do about a prompt. A password gets no order here but the one that [`Layout::asking`] adds.
+pub(super) fn how_to_answer(kind: Option<WaitKind>) -> &'static str {
+    if kind == Some(WaitKind::Password) { "tell the person" } else { "answer with send_input" }
 }
 
 /// ` with code N` or ` by SIGNAL`.

@@ -5,7 +5,7 @@ use oriel_protocol::Front;
 use oriel_protocol::tools::Tool;
 use serde_json::{Map, Value};
 
-use super::values;
+use super::{switches, values};
 
 /// The ids of the arguments that are not properties of the schema.
 const SESSION_WORD: &str = "session-word";
@@ -13,6 +13,7 @@ const COMMAND_WORDS: &str = "command-words";
 const JSON_ARGUMENTS: &str = "args";
 
 pub struct Flags {
+    tool: &'static str,
     name: String,
     description: String,
     properties: Map<String, Value>,
@@ -31,6 +32,7 @@ impl Flags {
         let required =
             schema.remove("required").and_then(|value| serde_json::from_value(value).ok());
         Self {
+            tool: tool.name,
             name: kebab(tool.name),
             description,
             properties: properties.unwrap_or_default(),
@@ -51,6 +53,7 @@ impl Flags {
                 words.conflicts_with("command").help("The same as --command; put -- before it"),
             );
         }
+        command = command.args(switches::flags_of(self.tool));
         let json_arguments = Arg::new(JSON_ARGUMENTS).long(JSON_ARGUMENTS).value_name("JSON");
         command.args(self.properties.iter().map(|(name, schema)| flag(name, schema))).arg(
             json_arguments.help(
@@ -128,7 +131,8 @@ impl Flags {
     }
 
     fn is_known(&self, word: &str) -> bool {
-        ["--", "--json", "--args"].contains(&word)
+        ["--", "--args"].contains(&word)
+            || switches::is_switch(self.tool, word)
             || (word.starts_with("--") && self.property(word).is_some())
     }
 

@@ -1,25 +1,28 @@
 //! The `ctl` command: any tool from a shell.
 //!
 //! `flags` turns a tool's schema into a command line and back, and `values` reads the ways in which
-//! people spell each type. Whether the call is valid and allowed is for the host to say.
+//! people spell each type. Whether the call is valid and allowed is for the host to say. `switches`
+//! are the flags that say how `results` are printed, or that events are to be followed.
 
 mod flags;
+mod follow;
+mod results;
+mod switches;
 mod values;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use clap::Command;
 use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, Command};
-use oriel_protocol::tools::{TOOLS, Tool};
-use oriel_protocol::{AgentClient, Call, Error, ErrorCode, Format, Front, Home, Reply};
+use oriel_protocol::tools::{MAX_RESULT_BYTES, TOOLS, Tool};
+use oriel_protocol::{AgentClient, Call, Error, ErrorCode, Front, Home};
 use serde_json::{Value, json};
+use tokio::runtime::Runtime;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::output;
 use flags::Flags;
+use switches::{Print, Switches};
 
 const ABOUT: &str = "Call any tool from a shell, with the access that agents have";
 
@@ -29,6 +32,7 @@ Examples:
   oriel ctl read-screen top
   oriel ctl send-input top --keys f6 down enter
   oriel ctl run-command s2 --filter FAIL -- make test
+  oriel ctl run-command s2 --exit-status --output-only -- git status --short
   oriel ctl wait-for --sessions s2,s3 --status idle,exited --json";
 
 /// The command with all its tools, which are generated only if it is looked into.
@@ -41,12 +45,7 @@ fn with_all_tools(ctl: Command) -> Command {
 }
 
 fn with_options(ctl: Command) -> Command {
-    let json = Arg::new("json")
-        .long("json")
-        .global(true)
-        .action(ArgAction::SetTrue)
-        .help("Print the result as JSON");
-    ctl.arg(json)
+    ctl.arg(switches::json_flag())
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommand_value_name("TOOL")
@@ -61,29 +60,49 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Outcome {
     let words: Vec<String> = words.collect::<Result<_, _>>()?;
     // Until the words have been parsed, this guess decides how a mistake in them is printed.
     let mentions_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    let mut format = if mentions_json { Format::Json } else { Format::Text };
-    let answer = parse(&words).and_then(|call| {
-        format = call.format;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
-        let runtime = runtime.map_err(|error| ErrorCode::HostUnavailable.with(error))?;
-        runtime.block_on(AgentClient::new(Home::from_env()?).call(&call))
-    });
-    match answer {
-        Ok(reply) => {
-            output::line(printed(reply, format).trim_end_matches('\n')).map(|()| ExitCode::SUCCESS)
-        }
-        Err(error) => {
-            if format == Format::Json {
-                _ = output::line(json!({ "error": error }));
-            }
-            Err(Failure::from(error))
-        }
+    let Invocation { tool, arguments, switches } =
+        parse(&words).inspect_err(|error| print_refusal(error, mentions_json))?;
+    let is_json = switches.print == Print::Json;
+    let (runtime, client) = connect().inspect_err(|error| print_refusal(error, is_json))?;
+    let call = |arguments: &Value| {
+        let call = Call {
+            tool: tool.name.into(),
+            arguments: arguments.to_string(),
+            front: Front::Ctl,
+            format: switches.format(),
+            caller: "ctl".into(),
+        };
+        runtime.block_on(client.call(&call)).inspect_err(|error| print_refusal(error, is_json))
+    };
+    if switches.follow {
+        return follow::follow(arguments, switches, call);
+    }
+    results::print(call(&arguments)?, switches)
+}
+
+fn connect() -> Result<(Runtime, AgentClient), Error> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
+    let runtime = runtime.map_err(|error| ErrorCode::HostUnavailable.with(error))?;
+    Ok((runtime, AgentClient::new(Home::from_env()?)))
+}
+
+/// Every refusal goes to stderr in the end. With `--json` it also goes to stdout.
+fn print_refusal(error: &Error, is_json: bool) {
+    if is_json {
+        _ = output::line(json!({ "error": error }));
     }
 }
 
-fn parse(words: &[String]) -> Result<Call, Error> {
+/// What a command line asks for.
+struct Invocation {
+    tool: &'static Tool,
+    arguments: Value,
+    switches: Switches,
+}
+
+fn parse(words: &[String]) -> Result<Invocation, Error> {
     let ctl = Command::new("ctl").bin_name("oriel ctl").about(ABOUT).no_binary_name(true);
-    let position = words.iter().position(|word| word != "--json").unwrap_or(0);
+    let position = words.iter().position(|word| !word.starts_with("--")).unwrap_or(0);
     let Some(tool) = words.get(position).and_then(|name| Tool::named(&name.replace('-', "_")))
     else {
         let error = with_all_tools(ctl).try_get_matches_from(words).err();
@@ -93,22 +112,20 @@ fn parse(words: &[String]) -> Result<Call, Error> {
         ));
     };
     let flags = Flags::of(tool);
-    let words = words[..position].iter().cloned().chain(flags.normalized(&words[position + 1..]));
+    let words = flags.normalized(&[&words[..position], &words[position + 1..]].concat());
     let matches = with_options(ctl)
         .subcommand(flags.command())
         .try_get_matches_from(words)
         .map_err(misuse)?;
     let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
-    Ok(Call {
-        tool: tool.name.into(),
-        arguments: flags
-            .arguments(matches)
-            .map_err(|reason| ErrorCode::InvalidRequest.with(reason))?
-            .to_string(),
-        front: Front::Ctl,
-        format: if matches.get_flag("json") { Format::Json } else { Format::Text },
-        caller: "ctl".into(),
-    })
+    let invalid = |reason| ErrorCode::InvalidRequest.with(reason);
+    let switches = Switches::read(matches).map_err(invalid)?;
+    let mut arguments = flags.arguments(matches).map_err(invalid)?;
+    // The default is sized for a model's context, and a script wants all of it.
+    if switches.print == Print::Output && arguments.get("max_bytes").is_none() {
+        arguments["max_bytes"] = MAX_RESULT_BYTES.into();
+    }
+    Ok(Invocation { tool, arguments, switches })
 }
 
 /// Prints help and exits if that was asked for; anything else is an invalid request.
@@ -122,24 +139,12 @@ fn misuse(error: clap::Error) -> Error {
     ErrorCode::InvalidRequest.with(error.to_string().trim_start_matches("error: ").trim_end())
 }
 
-fn printed(Reply { body, image }: Reply, format: Format) -> String {
-    let Some(image) = image.map(|png| BASE64_STANDARD.encode(png)) else { return body };
-    match serde_json::from_str::<Value>(&body) {
-        Ok(mut result) if format == Format::Json => {
-            result["image"] = image.into();
-            result.to_string()
-        }
-        _ => format!("{}\ndata:image/png;base64,{image}", body.trim_end()),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn arguments(line: &str) -> Result<Value, Error> {
-        parse(&shell_words::split(line).unwrap())
-            .map(|call| serde_json::from_str(&call.arguments).unwrap())
+        parse(&shell_words::split(line).unwrap()).map(|invocation| invocation.arguments)
     }
 
     #[track_caller]
@@ -245,6 +250,8 @@ mod tests {
             ("spawn-session --env A", "NAME=VALUE"),
             ("spawn-session --args [", "--args"),
             ("send-input s1 --text", "--text"),
+            ("list-sessions --output-only", "--output-only"),
+            ("run-command s1 --json --output-only -- true", "--output-only"),
         ] {
             let error = arguments(line).unwrap_err();
             assert!(

@@ -30,6 +30,8 @@ pub enum Format {
     Text,
     /// One JSON object.
     Json,
+    /// A JSON object that holds the first as `text` and the second as `result`.
+    Both,
 }
 
 /// One tool call. The host checks all of it.

@@ -172,6 +172,10 @@ arguments! {
         pub rows: Option<u64>,
         /// Unique name to use as `session`
         pub name: Option<String>,
+        /// Show it in a split next to this session
+        pub beside: Option<String>,
+        /// Default right
+        pub side: Option<Side>,
     }
 
     /// Resize a session and wait for its screen to settle.
@@ -270,6 +274,9 @@ choices! {
 
     /// A mouse button, or a step of the wheel.
     pub enum Button { #[default] Left, Middle, Right, WheelUp, WheelDown }
+
+    /// Where a new pane goes.
+    pub enum Side { #[default] Right, Down }
 
     /// Who draws a capture.
     pub enum CaptureMode { #[default] Render, Live }

@@ -322,6 +322,12 @@ pub struct Spawned {
     pub session: SessionId,
     #[serde(flatten)]
     pub status: StatusReport,
+    /// Whether it got the split that `beside` asked for; absent without that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub split: Option<bool>,
+    /// The names of the caller's model credentials that it did not get.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withheld_env: Vec<String>,
 }
 
 /// What `resize_session` returns.

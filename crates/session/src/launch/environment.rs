@@ -118,6 +118,11 @@ impl Environment {
         self.0.insert(name.into(), value.into());
     }
 
+    /// Removes a variable, and gives the value that it had.
+    pub fn remove(&mut self, name: &str) -> Option<OsString> {
+        self.0.remove(OsStr::new(name))
+    }
+
     /// A variable's value.
     pub fn get(&self, name: &str) -> Option<&OsStr> {
         self.0.get(OsStr::new(name)).map(OsString::as_os_str)

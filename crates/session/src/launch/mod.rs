@@ -1,5 +1,6 @@
 //! Turning "run this" into a process to start: its environment and its shell integration.
 
+mod credentials;
 mod environment;
 mod integration;
 
@@ -7,6 +8,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
+pub use credentials::withhold_credentials;
 pub use environment::Environment;
 pub(crate) use integration::Shell;
 use oriel_protocol::Owner;

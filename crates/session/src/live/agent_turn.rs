@@ -202,6 +202,9 @@ fn check_ready(model: &mut Model, several_lines: bool) -> Result<(), Error> {
     }
     let why = match (status.status, status.kind) {
         (Status::Running, _) => "the agent is still working. Wait for status idle first.".into(),
+        (_, Some(WaitKind::Password)) => {
+            "the agent asks for a password. Leave that to the person.".into()
+        }
         (_, Some(kind)) if reports || kind != WaitKind::Input => format!(
             "the agent is waiting for an answer ({kind}). Read the screen, and answer with send_input."
         ),
