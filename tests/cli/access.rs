@@ -99,7 +99,9 @@ fn a_session_has_the_same_environment_and_screen_with_access_on_or_off() {
         assert!(env.contains(&format!("ORIEL_SESSION={session}\n")), "{env}");
         let env: Vec<_> = env
             .lines()
-            .filter(|line| !line.starts_with("ORIEL_SESSION="))
+            .filter(|line| {
+                !line.starts_with("ORIEL_SESSION=") && !line.starts_with("OSC7577_TOKEN=")
+            })
             .map(String::from)
             .collect();
         (

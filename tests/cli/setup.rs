@@ -1,6 +1,6 @@
 //! `oriel setup`, against stand-ins for the agents' programs. `tests/clients` runs the real ones.
 
-use oriel_test_support::{Instance, Output, binary, run_with_input};
+use oriel_test_support::{Instance, Output, Value, binary, json, run_with_input};
 
 /// Runs `oriel setup` with nothing in `PATH` but the instance's `bin`.
 fn setup(oriel: &Instance, arguments: &[&str], answer: &str) -> Output {
@@ -97,4 +97,46 @@ fn a_missing_or_failing_client_is_reported_and_access_stays_off() {
     install(&oriel, "claude", "echo 'its own complaint' >&2; exit 3");
     setup(&oriel, &["claude"], "y\n").assert_fails(1, "its own complaint");
     assert!(!oriel.settings().exists());
+}
+
+#[test]
+fn only_a_yes_adds_the_hook_once_and_the_rest_of_the_file_stays() {
+    let own = json!({ "matcher": "startup", "hooks": [{ "type": "command", "command": "mine" }] });
+    let before = json!({ "model": "x", "hooks": { "SessionStart": [own] } }).to_string();
+    for (client, file) in [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")] {
+        let oriel = Instance::open();
+        install(&oriel, client, "");
+        let path = oriel.write(file, &before);
+        let read = || std::fs::read_to_string(&path).unwrap();
+        assert!(setup(&oriel, &[client], "\n").stderr.contains("Add that hook"));
+        assert_eq!(read(), before);
+
+        setup(&oriel, &[client], "y\n").success();
+        let added = read();
+        let settings: Value = serde_json::from_str(&added).unwrap();
+        let groups = settings["hooks"]["SessionStart"].as_array().unwrap();
+        let command = format!("{} hook {client}", binary().canonicalize().unwrap().display());
+        assert_eq!((&settings["model"], &groups[0], groups.len()), (&json!("x"), &own, 2));
+        assert_eq!(groups[1]["hooks"][0]["command"], command);
+
+        oriel.write(file, added.replace(&command, &format!("/old/oriel hook {client}")));
+        assert!(!setup(&oriel, &[client], "").stderr.contains("[y/N]"));
+        assert_eq!(read(), added);
+
+        for damaged in ["{ // mine", "[]", r#"{"hooks": 1}"#, r#"{"hooks": {"SessionStart": 1}}"#] {
+            oriel.write(file, damaged);
+            setup(&oriel, &[client], "y\n").assert_fails(1, "cannot add the hook");
+            assert_eq!(read(), damaged);
+        }
+    }
+}
+
+#[test]
+fn the_hook_is_silent_outside_oriel_and_starts_no_host() {
+    let oriel = Instance::new();
+    for input in [r#"{"session_id": "a", "cwd": "/"}"#, "[]", "not JSON", ""] {
+        let output = run_with_input(oriel.command().args(["hook", "claude"]), input.as_bytes());
+        assert_eq!((output.code, &*output.stdout, &*output.stderr), (0, "", ""));
+    }
+    assert_eq!(oriel.host_pid(), None);
 }

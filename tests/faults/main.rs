@@ -9,6 +9,7 @@ mod exhaustion;
 mod floods;
 mod host_kill;
 mod probe;
+mod resume;
 mod shutdown;
 mod slow;
 mod soak;

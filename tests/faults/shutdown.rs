@@ -22,14 +22,21 @@ pub fn stored_layout(oriel: &Instance) -> String {
 }
 
 /// Ends the host as a shutdown does.
-pub fn end_host(oriel: &Instance, how: &str) {
+fn end_host(oriel: &Instance, how: &str) {
     let Host(pid) = Host::of(oriel);
     signal(pid, how);
     wait_until("the host to end", || !is_alive(pid));
 }
 
+/// Ends everything, and opens the next window.
+pub fn reboot(oriel: &Instance, window: Viewer) -> Viewer {
+    drop(window);
+    end_host(oriel, "TERM");
+    open_window(oriel)
+}
+
 /// Has a pane's shell run `command`, and gives that shell's process id.
-pub fn run_in(oriel: &Instance, window: &mut Viewer, pane: SessionId, command: &str) -> u32 {
+fn run_in(oriel: &Instance, window: &mut Viewer, pane: SessionId, command: &str) -> u32 {
     let file = oriel.home().join(format!("{pane}.pid"));
     let _ = fs::remove_file(&file);
     oriel.wait_for_status(&pane.to_string(), "idle");

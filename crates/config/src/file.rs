@@ -73,7 +73,7 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, E
 
 /// Replaces a file so that no reader, crash or full disk ever shows half of it. A symbolic link is
 /// followed and permissions are kept; what is created is for this user only.
-pub(crate) fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut path = std::path::absolute(path)?;
     // Links are followed by hand, because `canonicalize` fails if the target does not exist yet.
     for _ in 0..MAX_LINKS {

@@ -10,6 +10,6 @@ mod profile;
 mod settings;
 
 pub use access::{Access, Level};
-pub use file::Error;
+pub use file::{Error, write_atomically};
 pub use profile::Profile;
-pub use settings::{Acp, Provider, Settings, Vt};
+pub use settings::{Acp, Provider, Restore, RestoreAgents, Settings, Vt};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
+use oriel_screen::text::shell_quoted;
 use serde::Deserialize;
 
 use crate::settings::{environment, some_command};
@@ -135,23 +136,15 @@ fn remote_command(
         // A login starts at home, so a path below `~` is a relative one.
         let relative = below_home(&cwd).unwrap_or(&cwd);
         let prefix = if relative.starts_with('/') { "" } else { "./" };
-        words.push(format!("cd {} &&", quote(&format!("{prefix}{relative}"))));
+        words.push(format!("cd {} &&", shell_quoted(&format!("{prefix}{relative}"))));
     }
     words.push("exec env".into());
-    words.extend(env.iter().map(|(name, value)| quote(&format!("{name}={value}"))));
+    words.extend(env.iter().map(|(name, value)| shell_quoted(&format!("{name}={value}"))));
     match command {
-        Some(command) => words.extend(command.iter().map(|word| quote(word))),
+        Some(command) => words.extend(command.iter().map(|word| shell_quoted(word))),
         None => words.push("\"$SHELL\" -l".into()),
     }
     Some(words.join(" "))
-}
-
-/// Quotes `word` for a POSIX shell and for fish. Backslashes go outside the single quotes, because
-/// fish interprets them inside.
-fn quote(word: &str) -> String {
-    let escaped =
-        word.chars().map(|c| if matches!(c, '\'' | '\\') { format!("'\\{c}'") } else { c.into() });
-    format!("'{}'", escaped.collect::<String>())
 }
 
 /// What follows `~/` in a path that starts at the home directory.

@@ -37,6 +37,8 @@ pub struct Settings {
     /// `[access]`
     #[serde(deserialize_with = "crate::access::section")]
     pub access: Access,
+    /// `[restore]`
+    pub restore: Restore,
     /// `[vt]`
     pub vt: Vt,
     /// `[profiles.NAME]`
@@ -70,6 +72,7 @@ impl Default for Settings {
             max_agent_sessions: 64,
             agent_keeps_env: Vec::new(),
             access: Access::default(),
+            restore: Restore::default(),
             vt: Vt::default(),
             profiles: BTreeMap::new(),
             acp: Acp::default(),
@@ -89,6 +92,29 @@ impl Settings {
     pub fn load(path: &Path) -> Result<Self, Error> {
         file::parse(path, &file::read(path)?)
     }
+}
+
+/// `[restore]`: what comes back after a reboot, besides the windows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Restore {
+    /// What to do for a pane that held an agent's conversation.
+    pub agents: RestoreAgents,
+    /// Whether each pane's history is stored on disk.
+    pub text: bool,
+}
+
+/// What to do after a reboot with the command that resumes a pane's program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RestoreAgents {
+    /// Put it at the prompt, for the person to run.
+    #[default]
+    Ask,
+    /// Run it.
+    Auto,
+    /// Nothing. It is not stored either.
+    Off,
 }
 
 /// `[vt]`: what programs may ask of the terminal, beyond what is safe.

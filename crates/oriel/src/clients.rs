@@ -63,19 +63,17 @@ impl Client {
 
     /// The program that the client's own settings name as Oriel's server.
     pub fn registered(self) -> Option<String> {
-        let directory = |variable, below_home| {
-            env::var_os(variable)
-                .map(PathBuf::from)
-                .or_else(|| Some(env::home_dir()?.join(below_home)))
-        };
         let (file, section) = match self {
             Self::Claude => {
-                (directory("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"), "mcpServers")
+                (settings_directory("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"), "mcpServers")
             }
-            Self::Codex => (directory("CODEX_HOME", ".codex")?.join("config.toml"), "mcp_servers"),
-            Self::Gemini => {
-                (directory("GEMINI_CLI_HOME", "")?.join(".gemini/settings.json"), "mcpServers")
+            Self::Codex => {
+                (settings_directory("CODEX_HOME", ".codex")?.join("config.toml"), "mcp_servers")
             }
+            Self::Gemini => (
+                settings_directory("GEMINI_CLI_HOME", "")?.join(".gemini/settings.json"),
+                "mcpServers",
+            ),
         };
         let text = std::fs::read_to_string(file).ok()?;
         let settings: Value = if self == Self::Codex {
@@ -85,6 +83,11 @@ impl Client {
         };
         settings[section][NAME]["command"].as_str().map(String::from)
     }
+}
+
+/// The directory that a client's `variable` names, or else the one `below_home`.
+pub fn settings_directory(variable: &str, below_home: &str) -> Option<PathBuf> {
+    env::var_os(variable).map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(below_home)))
 }
 
 /// Looks for a program in `PATH`. On Windows npm installs scripts, which must be named in full.

@@ -7,6 +7,8 @@ mod clients;
 mod ctl;
 mod doctor;
 mod failure;
+mod hook;
+mod hook_file;
 mod host;
 mod journal;
 mod manual;
@@ -50,6 +52,7 @@ enum Command {
     Replay(replay::Args),
     Acp(acp::Args),
     Host(host::Args),
+    Hook(hook::Args),
     Doctor(doctor::Args),
     Completions(manual::Completions),
     Manual(manual::Pages),
@@ -83,6 +86,7 @@ fn run() -> Outcome {
         Some(Command::Replay(args)) => replay::run(args),
         Some(Command::Acp(args)) => acp::run(args),
         Some(Command::Host(args)) => host::run(args),
+        Some(Command::Hook(args)) => hook::run(args),
         Some(Command::Doctor(args)) => doctor::run(args),
         Some(Command::Completions(args)) => manual::completions(args),
         Some(Command::Manual(args)) => manual::pages(args),

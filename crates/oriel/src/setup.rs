@@ -8,17 +8,19 @@ use oriel_protocol::{AccessChange, Home, Level, StoredAccess, control};
 
 use crate::clients::{Client, find_program};
 use crate::failure::{Failure, Outcome};
+use crate::hook_file::HookFile;
 use crate::output;
 
-const QUESTION: &str = "\
+const ACCESS_QUESTION: &str = "\
 With shared access, agents can start sessions, which run commands as you outside the agent's own
 sandbox, and can read and type in those and in panes that you share. They do not see other panes.
-Allow shared access? [y/N] ";
+Allow shared access?";
 
 /// Connect a coding agent to Oriel
 ///
 /// Registers `oriel mcp` with the agent by its absolute path, for all your projects, and asks whether
-/// to allow shared access. It is safe to run again, as after moving the program.
+/// to allow shared access and whether to add the hook with which Oriel can resume its conversations
+/// after a reboot. It is safe to run again, as after moving the program.
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
@@ -32,7 +34,9 @@ pub struct Args {
 
 pub fn run(Args { client, print }: Args) -> Outcome {
     let home = Home::from_env()?;
-    let arguments = client.add_arguments(&server()?, home.root());
+    let oriel = own_command()?;
+    let server = [&oriel[..], &["mcp".into()]].concat();
+    let arguments = client.add_arguments(&server, home.root());
     let shown = format!("{} {}", client.program(), shell_words::join(&arguments));
     if print {
         output::line(shown)?;
@@ -50,7 +54,7 @@ pub fn run(Args { client, print }: Args) -> Outcome {
     output::line(format!("Registered Oriel with {title}."))?;
 
     let mut access = StoredAccess::load(&home).access;
-    if access.observe.min(access.act) == Level::Off && ask_for_access() {
+    if access.observe.min(access.act) == Level::Off && ask(ACCESS_QUESTION) {
         let at_least_shared = |level: Level| Some(level.max(Level::Shared));
         let change = AccessChange {
             observe: at_least_shared(access.observe),
@@ -59,6 +63,7 @@ pub fn run(Args { client, print }: Args) -> Outcome {
         };
         access = control::set_access(&home, change)?;
     }
+    offer_hook(client, &oriel)?;
     output::line(format!("Access: {access}"))?;
     output::line(if access.observe.min(access.act) == Level::Off {
         "To allow it later: oriel access observe=shared act=shared".into()
@@ -70,10 +75,28 @@ pub fn run(Args { client, print }: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The command that starts the server.
-fn server() -> Result<Vec<String>, Failure> {
+/// Adds the client's hook if the person agrees, or brings an old one up to date.
+fn offer_hook(client: Client, oriel: &[String]) -> Result<(), Failure> {
+    let Some(file) = HookFile::of(client) else { return Ok(()) };
+    let title = client.title();
+    let path = file.path.display();
+    let question = format!(
+        "After a reboot, Oriel can offer to resume each pane's conversation, if a hook of {title}'s\n\
+         tells it their ids.\nAdd that hook to {path}?"
+    );
+    if !file.has_hook() && !ask(&question) {
+        return Ok(());
+    }
+    file.add_hook(oriel)
+        .map_err(|error| Failure::failed(format!("cannot add the hook to {path}: {error}")))?;
+    let next = if client == Client::Codex { " Codex will ask you to trust it." } else { "" };
+    output::line(format!("The hook is in {path}.{next}"))
+}
+
+/// The command that starts this program.
+fn own_command() -> Result<Vec<String>, Failure> {
     if let Ok(id) = std::env::var("FLATPAK_ID") {
-        return Ok(["/usr/bin/flatpak", "run", &id, "mcp"].map(String::from).into());
+        return Ok(["/usr/bin/flatpak", "run", &id].map(String::from).into());
     }
     let own = std::env::current_exe()
         .map_err(|error| Failure::failed(format!("cannot find this program: {error}")))?;
@@ -84,7 +107,7 @@ fn server() -> Result<Vec<String>, Failure> {
     let path = path.map_err(|path| {
         Failure::failed(format!("{path:?} is not UTF-8; move the program elsewhere"))
     })?;
-    Ok(vec![path, "mcp".into()])
+    Ok(vec![path])
 }
 
 fn register(client: Client, program: &Path, arguments: &[String]) -> io::Result<()> {
@@ -108,10 +131,10 @@ fn register(client: Client, program: &Path, arguments: &[String]) -> io::Result<
     Err(io::Error::other(format!("{}\n{}", added.status, said.trim_end())))
 }
 
-/// Asks whether to allow shared access. Any answer but a yes is a no, and so is the end of input.
-fn ask_for_access() -> bool {
+/// Asks a question. Any answer but a yes is a no, and so is the end of input.
+fn ask(question: &str) -> bool {
     let mut answer = String::new();
-    _ = io::stderr().write_all(QUESTION.as_bytes());
+    _ = write!(io::stderr(), "{question} [y/N] ");
     _ = io::stdin().read_line(&mut answer);
     if !io::stdin().is_terminal() || answer.is_empty() {
         output::note("");

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::endpoint::{BlockingConnection, host_unreachable};
 use crate::handshake::{Role, VERSION};
-use crate::{Access, AccessChange, Error, Home, packet, platform, start_host};
+use crate::{Access, AccessChange, Conversation, Error, Home, packet, platform, start_host};
 
 /// What a control client sends. The host answers with a `Result<HostStatus, Error>`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
     /// Changes nothing.
     Status,
@@ -17,6 +17,8 @@ pub enum Request {
     SetAccess(AccessChange),
     /// Ends every session and exits.
     Stop,
+    /// Notes the conversation of the agent whose hook asks.
+    Conversation(Conversation),
 }
 
 /// What the host says of itself.
@@ -45,6 +47,12 @@ pub fn status(home: &Home) -> Result<Option<HostStatus>, Error> {
 pub fn set_access(home: &Home, change: AccessChange) -> Result<Access, Error> {
     let mut connection = start_host::connect(home, Role::Control)?;
     ask(&mut connection, Request::SetAccess(change)).map(|status| status.access)
+}
+
+/// Tells the host of a conversation. If none runs, the agent is in no pane, so none is started.
+pub fn report_conversation(home: &Home, conversation: Conversation) -> Result<(), Error> {
+    let Some(connection) = BlockingConnection::open(home, Role::Control)? else { return Ok(()) };
+    ask(&mut connection.admitted()?, Request::Conversation(conversation)).map(drop)
 }
 
 /// Stops the host, of any version, and waits until it has gone. Gives its process id, or `None` if

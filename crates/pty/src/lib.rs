@@ -19,7 +19,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 pub use input::MAX_UNWRITTEN;
-pub use platform::{Epoch, Pty, host_name, lineage, login_shell, signal_name};
+pub use platform::{
+    Epoch, Pty, host_name, lineage, login_shell, program, programs_in, signal_name,
+};
 
 /// What to start.
 #[derive(Clone, Debug)]
@@ -154,6 +156,21 @@ pub struct Facts {
     /// The process that waits for the terminal has other threads, which may be at work.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub threaded: bool,
+}
+
+/// A running process, and how it was started.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    /// Its id.
+    pub pid: u32,
+    /// Its parent's.
+    pub parent: u32,
+    /// Its session's. For one that has a [`Pty`] as its terminal, that is [`Pty::pid`].
+    pub session: u32,
+    /// Its command line.
+    pub argv: Vec<String>,
+    /// Its directory.
+    pub cwd: PathBuf,
 }
 
 /// What has been left running behind the foreground job.

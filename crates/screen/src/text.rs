@@ -79,6 +79,14 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
     show_controls(&line)
 }
 
+/// Quotes `word` for a POSIX shell and for fish. Backslashes go outside the single quotes, because
+/// fish interprets them inside.
+pub fn shell_quoted(word: &str) -> String {
+    let escaped =
+        word.chars().map(|c| if matches!(c, '\'' | '\\') { format!("'\\{c}'") } else { c.into() });
+    format!("'{}'", escaped.collect::<String>())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

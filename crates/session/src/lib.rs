@@ -17,12 +17,14 @@
 //! | `wait` | The conditions that end a wait, decided on the model alone |
 //! | `live` | The session, its thread, and everything that takes real time |
 //! | [`launch`] | A program's environment and its shell integration |
+//! | `resume` | The command that brings a program back after a reboot |
 //! | `programs` | All that Oriel knows about particular programs |
 
 pub mod launch;
 mod live;
 mod model;
 mod programs;
+mod resume;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -30,13 +32,14 @@ mod text;
 mod wait;
 
 pub use live::{
-    AgentTurn, CommandResult, Listener, Options, Screen, Sent, Session, StartError, Startup, Tap,
-    Waited, blocking, exited, key_stroke, mouse_gesture,
+    AgentTurn, CommandResult, Listener, Options, Resuming, Screen, Sent, Session, StartError,
+    Startup, Tap, Waited, blocking, exited, key_stroke, mouse_gesture,
 };
 pub use model::{
     Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note, Observation, Probe,
     RestoreError, Source, Summary, Typist, exit_code_text, is_typing,
 };
+pub use resume::{ClientProcess, ResumeCommand, Token};
 pub use status::Verdict;
 pub use text::{CommandOutput, Highlight, Lines, Match, Moment, Omission, Printed, Text};
 pub use wait::{Cursor, Ending, Scope, Start, Wait};

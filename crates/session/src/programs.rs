@@ -64,6 +64,11 @@ pub fn is_shell(name: &str) -> bool {
     SHELLS.contains(&name.trim_start_matches('-').trim_end_matches(".exe"))
 }
 
+/// Whether the shell takes words as `shell_quoted` quotes them.
+pub fn takes_posix_quotes(shell: &str) -> bool {
+    matches!(shell, "sh" | "bash" | "zsh" | "fish" | "dash" | "ash" | "ksh" | "mksh")
+}
+
 /// Whether a command line starts with a word that ends or replaces the shell.
 pub fn ends_shell(line: &str) -> bool {
     matches!(line.split_whitespace().next(), Some("exit" | "logout" | "exec"))

@@ -134,7 +134,7 @@ impl Recording {
             model: ModelOptions { terminal, ..ModelOptions::default() },
             answer_queries: matches!(attendance, Attendance::Unattended),
             tap: Some(Box::new(tap)),
-            listener: None,
+            ..oriel_session::Options::default()
         };
         Ok(Self { session: Session::start(plan, session_options)?, file, _scripts: scripts })
     }

@@ -40,6 +40,8 @@ pub enum Event {
     Progress(Option<Progress>),
     /// The body of a program status report (OSC 7501).
     Report(String),
+    /// The body of a report of the command that resumes a program (OSC 7577), not yet verified.
+    Resume(String),
     /// OSC 52 sets a selection.
     ClipboardStore {
         /// The primary selection, not the clipboard.
@@ -67,6 +69,7 @@ impl Event {
             Self::Title(text)
             | Self::Directory(text)
             | Self::Report(text)
+            | Self::Resume(text)
             | Self::Mark { params: text, .. }
             | Self::ClipboardStore { text, .. } => text.len(),
             Self::Notification { title, body } => title.len() + body.len(),

@@ -10,7 +10,7 @@ use tokio::io::{AsyncWriteExt, BufReader};
 
 use super::shared::Server;
 use crate::gate;
-use crate::state::{Client, layouts};
+use crate::state::{Client, conversations, layouts};
 
 pub(super) async fn serve(
     server: &Server,
@@ -22,8 +22,8 @@ pub(super) async fn serve(
     let Some(received) = packet::next(&mut reader, packet::MAX_TO_HOST).await? else {
         return Ok(());
     };
-    let request = received.message;
-    let answer = answer(server, client, request).await;
+    let request: Request = received.message;
+    let answer = answer(server, client, request.clone()).await;
     let written = writer.write_all(&packet::encode(&answer)).await;
     if matches!((request, answer), (Request::Stop, Ok(_))) {
         server.stop.notify_one();
@@ -41,6 +41,9 @@ async fn answer(server: &Server, client: &Client, request: Request) -> Result<Ho
             gate::allow_person(host, client, "access").await?;
             host.set_access(change).await?;
             server.endpoints_settled().await;
+        }
+        Request::Conversation(conversation) => {
+            conversations::note(host, &conversation, client.pid.unwrap_or(conversation.pid)).await;
         }
         Request::Stop => {
             gate::allow_person(host, client, "host stop").await?;

@@ -16,6 +16,7 @@ use super::journal::Journal;
 use super::journal_file::JournaledCommand;
 use super::layout_file;
 use super::lost_pane::LostPane;
+use super::pane_text::PaneText;
 use super::session_ids::SessionIds;
 use super::sessions::{Reservation, Sessions};
 use super::settings::{LiveSettings, Reload};
@@ -32,6 +33,7 @@ pub(crate) struct Host {
     pub events: EventLog,
     pub journal: Journal,
     pub viewers: Viewers,
+    pub pane_text: PaneText,
     /// Told when access, sharing or the set of sessions changes.
     pub changes: watch::Sender<()>,
     pub(super) sessions: Sessions,
@@ -51,6 +53,7 @@ impl Host {
             events: EventLog::default(),
             journal: Journal::start(home.clone())?,
             viewers: Viewers::new(windows.clone()),
+            pane_text: PaneText::default(),
             changes: watch::Sender::new(()),
             sessions: Sessions::default(),
             session_ids: SessionIds::new(&home, windows.stored_sessions().last().copied()),
@@ -140,6 +143,7 @@ impl Host {
         self.viewers.settings_changed(current.access);
         self.reach_changed();
         if current.settings != before.settings {
+            self.viewers.unsaved.notify_one();
             for hosted in self.sessions() {
                 reconfigure(hosted, current.settings.clone());
             }

@@ -1,7 +1,10 @@
 //! Keeping the stored layouts in step with the windows.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
+
+use oriel_config::RestoreAgents;
 
 use super::host::Host;
 use super::layout_file;
@@ -11,18 +14,52 @@ use crate::blocking;
 
 /// The least time between two saves.
 const PAUSE: Duration = Duration::from_millis(200);
+/// The most time between two saves of a pane's text, if it changes.
+const TEXT_PAUSE: Duration = Duration::from_secs(5);
 
 /// Stores the layouts whenever they change. Never returns.
 pub(crate) async fn keep_saved(host: Arc<Host>) {
+    tokio::spawn(keep_text_saved(host.clone()));
     loop {
         host.viewers.unsaved.notified().await;
-        save(&host).await;
+        save_layouts(&host).await;
+        host.pane_text.due.notify_one();
         tokio::time::sleep(PAUSE).await;
     }
 }
 
-/// Stores the layouts now, unless the file has them already.
+/// Stores the layouts and the panes' text now.
 pub(crate) async fn save(host: &Arc<Host>) {
+    save_layouts(host).await;
+    save_text(host).await;
+}
+
+async fn keep_text_saved(host: Arc<Host>) {
+    loop {
+        save_text(&host).await;
+        let is_on = host.settings.current().settings.restore.text;
+        tokio::select! {
+            () = host.pane_text.due.notified() => {}
+            () = tokio::time::sleep(TEXT_PAUSE), if is_on => {}
+        }
+    }
+}
+
+async fn save_text(host: &Host) {
+    let current = host.settings.current();
+    // With a mistake in the file, the setting may only seem to be off.
+    if !current.settings.restore.text && current.mistake.is_some() {
+        return;
+    }
+    let mut panes = BTreeSet::new();
+    if current.settings.restore.text {
+        panes.extend(host.stored_layouts.lock().await.lost.keys());
+    }
+    let sessions: Vec<_> = panes.iter().filter_map(|id| host.session(*id)).collect();
+    host.pane_text.store(&host.home, panes, &sessions).await;
+}
+
+async fn save_layouts(host: &Arc<Host>) {
     let mut stored = host.stored_layouts.clone().lock_owned().await;
     let host = host.clone();
     blocking(move || {
@@ -59,6 +96,11 @@ fn restorable(host: &Host) -> Windows {
         match LostPane::of(&hosted) {
             Some(pane) => _ = windows.lost.insert(hosted.id, pane),
             None => windows.remove(hosted.id),
+        }
+    }
+    if host.settings.current().settings.restore.agents == RestoreAgents::Off {
+        for pane in windows.lost.values_mut() {
+            pane.resume = None;
         }
     }
     windows

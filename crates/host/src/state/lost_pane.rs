@@ -1,32 +1,43 @@
 //! What brings back a pane whose session has gone.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use oriel_protocol::Owner;
 use oriel_screen::Size;
+use oriel_session::ResumeCommand;
 use serde::{Deserialize, Serialize};
 
 use super::hosted::Hosted;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct LostPane {
     pub cwd: PathBuf,
     pub profile: Option<String>,
-    #[serde(default)]
     pub size: Option<Size>,
+    pub name: Option<String>,
+    pub resume: Option<Arc<ResumeCommand>>,
 }
 
 impl LostPane {
-    /// What would bring this session's pane back, if it is one that comes back. While the session
-    /// runs, this asks the kernel.
+    /// What would bring this session's pane back, if it is the person's or can be resumed. While the
+    /// session runs, this asks the kernel.
     pub fn of(hosted: &Hosted) -> Option<Self> {
-        if hosted.exposure.owner == Owner::Agent {
-            return None;
-        }
         let summary = hosted.session.summary();
+        let mut resume = summary.resume;
+        if hosted.exposure.owner == Owner::Agent {
+            // The agent's access may have been withdrawn by the time that it would run.
+            Arc::make_mut(resume.as_mut()?).needs_consent = true;
+        }
         let cwd = hosted.session.pty().cwd().unwrap_or(summary.cwd);
-        // JSON cannot hold a path that is not UTF-8; the pane then opens in the default one.
-        let cwd = cwd.to_string_lossy().into_owned().into();
-        Some(Self { cwd, profile: hosted.profile.clone(), size: Some(summary.size) })
+        Some(Self {
+            // JSON cannot hold a path that is not UTF-8; the pane then opens in the default one.
+            cwd: cwd.to_string_lossy().into_owned().into(),
+            profile: hosted.profile.clone(),
+            size: Some(summary.size),
+            name: hosted.name.clone(),
+            resume,
+        })
     }
 }

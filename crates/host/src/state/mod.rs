@@ -7,6 +7,7 @@
 //! held, the order is: a session's, then the `Viewers`', then one `Viewer`'s.
 
 mod client;
+pub(crate) mod conversations;
 mod events;
 mod exposure;
 mod host;
@@ -18,6 +19,7 @@ pub(crate) mod layouts;
 mod lost_pane;
 mod outbox;
 pub(crate) mod outputs;
+pub(crate) mod pane_text;
 mod session_ids;
 mod sessions;
 mod settings;
@@ -32,5 +34,5 @@ pub(crate) use hosted::Hosted;
 pub(crate) use journal_file::JournaledCommand;
 pub(crate) use lost_pane::LostPane;
 pub(crate) use settings::Current;
-pub(crate) use spawn::{Spawn, spawn};
+pub(crate) use spawn::{Restored, Spawn, spawn};
 pub(crate) use viewer::Viewer;

@@ -10,8 +10,8 @@ use oriel_config::Profile;
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::Size;
 use oriel_screen::text::one_line;
-use oriel_session::launch::Plan;
-use oriel_session::{Event, ModelOptions, Options, Session};
+use oriel_session::launch::{Plan, starts_shell};
+use oriel_session::{Event, ModelOptions, Options, Session, Token};
 
 use super::client::Client;
 use super::exposure::Exposure;
@@ -33,6 +33,16 @@ pub(crate) struct Spawn {
     pub env: Vec<(String, String)>,
     pub size: Size,
     pub name: Option<String>,
+    /// Set if the session takes the place of one that has gone.
+    pub restored: Option<Restored>,
+}
+
+/// How a session differs that takes the place of one that has gone.
+pub(crate) struct Restored {
+    /// Output to show above the program's.
+    pub text: String,
+    /// A command will be typed in it, so it runs a shell even if its profile names another program.
+    pub needs_shell: bool,
 }
 
 /// Starts a session, unless its name is taken or agents hold too many. An agent's session gets a
@@ -77,10 +87,14 @@ fn start(
         environment.set(name, value);
     }
     environment.set("ORIEL_SESSION", id.to_string());
+    let resume_token = Token::new().map_err(failed)?;
+    environment.set(Token::VARIABLE, resume_token.as_str());
 
     let mut argv = spawn.command;
     if argv.is_empty() {
-        let configured = profile.and_then(Profile::argv).or(settings.shell.clone());
+        let needs_shell = spawn.restored.as_ref().is_some_and(|restored| restored.needs_shell);
+        let fits = |argv: &Vec<String>| !needs_shell || starts_shell(argv);
+        let configured = profile.and_then(Profile::argv).filter(fits).or(settings.shell.clone());
         argv.extend(configured.into_iter().flatten().map(OsString::from));
     }
     let scripts = settings.shell_integration.then(|| host.home.private_dir("shell"));
@@ -97,11 +111,13 @@ fn start(
         terminal,
         recorder_bytes: settings.recorder_bytes,
         stall: Duration::from_secs_f64(settings.stall_seconds),
+        resume_token: Some(resume_token),
         ..ModelOptions::default()
     };
     let options = Options {
         model,
         listener: Some(Box::new(move |time, event| listener.pass_on(time, event))),
+        preamble: spawn.restored.map(|restored| restored.text).unwrap_or_default(),
         ..Options::default()
     };
     let session = Session::start(plan, options).map_err(failed)?;

@@ -259,7 +259,7 @@ impl Viewers {
             Event::ForAgents(EventKind::Bell) => {
                 (showing().or_else(|| self.window_for(session)), ToViewer::Bell(session))
             }
-            Event::DirectoryChanged => return self.unsaved.notify_one(),
+            Event::DirectoryChanged | Event::ResumeChanged => return self.unsaved.notify_one(),
             Event::ForAgents(_) => return,
             Event::Notice { kind, title, body } => {
                 let notice =

@@ -51,6 +51,7 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
         profile,
         cwd: cwd.map(Into::into),
         inherited_cwd: None,
+        restored: None,
         env: env.into_iter().collect(),
         size,
         name,

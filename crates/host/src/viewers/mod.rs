@@ -11,6 +11,7 @@ mod frames;
 mod open;
 mod queue;
 mod requests;
+mod restart;
 mod select;
 mod send;
 

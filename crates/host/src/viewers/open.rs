@@ -7,8 +7,9 @@ use oriel_protocol::viewer::{Launch, Restore, ToViewer};
 use oriel_protocol::{Error, Owner, SessionId};
 use oriel_screen::Size;
 
+use super::restart::restart;
 use crate::blocking;
-use crate::state::{self, Host, LostPane, Spawn, Viewer};
+use crate::state::{self, Host, Spawn, Viewer};
 
 /// Starts a session at `place` in the viewer's window, or in none.
 pub(super) async fn spawn(
@@ -76,27 +77,6 @@ pub(super) async fn open(
     Ok(())
 }
 
-/// Starts a session in place of one that has gone.
-async fn restart(
-    host: &Arc<Host>,
-    viewer: &Viewer,
-    old: SessionId,
-    size: Size,
-) -> Result<SessionId, Error> {
-    let lost = host.viewers.state().windows.lost.get(&old).cloned();
-    let LostPane { cwd, profile, size: old_size } = lost.unwrap_or_default();
-    let settings = host.settings.current().settings;
-    let launch = Launch {
-        command: Vec::new(),
-        // Without its profile, the pane is still worth a shell.
-        profile: profile.filter(|name| settings.profiles.contains_key(name)),
-        cwd: blocking(move || cwd.is_dir().then(|| cwd.into())).await,
-        beside: None,
-        size: old_size.unwrap_or(size),
-    };
-    start(host, viewer, launch).await
-}
-
 async fn start(host: &Arc<Host>, viewer: &Viewer, launch: Launch) -> Result<SessionId, Error> {
     host.viewers.used(viewer, None);
     host.refresh().await;
@@ -116,6 +96,7 @@ async fn start(host: &Arc<Host>, viewer: &Viewer, launch: Launch) -> Result<Sess
         env: Vec::new(),
         size: Size::clamped(launch.size.cols.into(), launch.size.rows.into()),
         name: None,
+        restored: None,
     };
     Ok(state::spawn(host, &viewer.client, spawn).await?.id)
 }

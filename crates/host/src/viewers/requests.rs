@@ -92,7 +92,10 @@ impl Requests {
             }
             ToHost::ClearHistory(session) => {
                 let Some(hosted) = host.session(session) else { return };
-                let job = async move { hosted.session.clear_history().await };
+                let job = async move {
+                    hosted.session.clear_history().await;
+                    host.pane_text.clear(&host.home, session).await;
+                };
                 self.queue.push(Lane::Change(session), &[Lane::Read(session)], 0, job).await;
             }
             ToHost::Share { session, shared } => {

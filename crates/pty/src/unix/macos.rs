@@ -237,8 +237,10 @@ pub fn arguments(pid: u32) -> Vec<u8> {
     // The count of arguments, the executable's path, padding, the arguments, then the environment.
     let Some((&count, rest)) = area[..length].split_first_chunk() else { return Vec::new() };
     let words = rest.split(|&byte| byte == 0).skip(1).skip_while(|word| word.is_empty());
-    words.take(u32::from_ne_bytes(count).min(2) as usize).collect::<Vec<_>>().join(&0)
+    words.take(u32::from_ne_bytes(count) as usize).collect::<Vec<_>>().join(&0)
 }
+
+pub use self::arguments as all_arguments;
 
 pub fn cwd(pid: u32) -> Option<PathBuf> {
     // SAFETY: the structure belongs to the flavour.

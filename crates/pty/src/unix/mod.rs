@@ -6,6 +6,7 @@ mod jobs;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(not(target_os = "macos"), path = "linux/mod.rs")]
 mod os;
+mod programs;
 mod spawn;
 mod tty;
 
@@ -22,6 +23,7 @@ use crate::{
 };
 pub use jobs::{host_name, lineage, signal_name};
 pub use os::Epoch;
+pub use programs::{program, programs_in};
 pub use spawn::login_shell;
 use tty::Tty;
 

@@ -301,6 +301,16 @@ impl Epoch {
     }
 }
 
+/// Windows does not tell another process's command line or directory.
+pub fn program(_: u32) -> Option<crate::Program> {
+    None
+}
+
+/// Likewise.
+pub fn programs_in(_: u32) -> Vec<crate::Program> {
+    Vec::new()
+}
+
 /// This machine's name.
 pub fn host_name() -> String {
     std::env::var("COMPUTERNAME").unwrap_or_default()

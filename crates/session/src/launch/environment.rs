@@ -47,6 +47,7 @@ const MARKERS: &[&str] = &[
     "LINES",
     "MLTERM",
     "ORIEL_SHELL_",
+    "OSC7577_TOKEN",
     "PTYXIS_",
     "STY",
     "TERMCAP",

@@ -14,6 +14,8 @@ pub(crate) use integration::Shell;
 use oriel_protocol::Owner;
 use oriel_screen::Size;
 
+use crate::programs::{is_shell, program_name};
+
 /// What to start.
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -44,6 +46,11 @@ impl Plan {
             self.owner,
         )
     }
+}
+
+/// Whether a command's program is a shell.
+pub fn starts_shell(argv: &[String]) -> bool {
+    argv.first().is_some_and(|program| is_shell(&program_name(program.as_ref())))
 }
 
 fn user_shell(environment: &Environment) -> Vec<OsString> {

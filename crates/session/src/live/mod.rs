@@ -10,6 +10,7 @@ mod probing;
 mod pump;
 mod readers;
 mod replies;
+mod resume;
 mod run;
 mod schedule;
 mod send;
@@ -29,6 +30,7 @@ use oriel_pty::{Launch, Pty, SpawnError, WindowSize};
 use oriel_replay::Entry;
 use oriel_screen::{Size, Snapshot};
 pub use readers::Screen;
+pub use resume::Resuming;
 pub use run::CommandResult;
 pub use send::{Sent, exited, key_stroke};
 pub use starting::Startup;
@@ -59,11 +61,19 @@ pub struct Options {
     pub tap: Option<Tap>,
     /// Who gets the events.
     pub listener: Option<Listener>,
+    /// Output of our own, to show above the program's.
+    pub preamble: String,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { model: ModelOptions::default(), answer_queries: true, tap: None, listener: None }
+        Self {
+            model: ModelOptions::default(),
+            answer_queries: true,
+            tap: None,
+            listener: None,
+            preamble: String::new(),
+        }
     }
 }
 
@@ -104,7 +114,8 @@ impl Session {
 
         options.model.host_name = oriel_pty::host_name();
         options.model.owner = owner;
-        let model = Model::new(&program, launch.cwd.clone(), size, options.model.clone());
+        let mut model = Model::new(&program, launch.cwd.clone(), size, options.model.clone());
+        model.observe(Duration::ZERO, Observation::Output(&options.preamble));
         let mut state = State::new(model, pty.clone(), &launch, options);
         if let Some(shell) = &shell {
             let note = Note::Shell { key: shell.key.clone() };

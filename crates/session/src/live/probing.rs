@@ -62,6 +62,7 @@ impl State {
     /// A mark has taken the shell to its next step.
     pub fn shell_moved_on(&mut self, now: Duration) {
         self.probing.schedule.stimulate(now);
+        self.check_resume();
         if self.probing.shell_image.is_none() && self.model.is_integrated() {
             self.probing.shell_image = self.pty.image();
         }
@@ -115,6 +116,7 @@ impl State {
             self.observe(Observation::Directory(cwd));
         }
         self.model.advance(now);
+        self.check_resume();
     }
 
     /// Whether the running command has been an `exec`, after which no end will be marked.

@@ -51,6 +51,7 @@ impl State {
             let before = progress(self);
             self.model.observe(now, Observation::Output(text));
             self.probing.schedule.output(now);
+            self.take_resume_reports();
             if progress(self) != before {
                 self.shell_moved_on(now);
             }

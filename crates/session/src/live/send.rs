@@ -139,12 +139,7 @@ impl Session {
 
     /// Writes one thing that the person did.
     pub async fn send_for_person(&self, input: Input) -> Result<(), Error> {
-        let mut state = self.lock_for_person().await;
-        let bytes = state.model.terminal().encode(&input);
-        if is_typing(&input) && !bytes.is_empty() {
-            return state.write_typing(Typist::Person, &[input], &bytes, false);
-        }
-        state.write_report(&bytes)
+        self.lock_for_person().await.write_for_person(input)
     }
 
     /// Writes bytes that another terminal has encoded from the person's keys.
@@ -248,6 +243,14 @@ impl State {
             }
         }
         piece
+    }
+
+    pub fn write_for_person(&mut self, input: Input) -> Result<(), Error> {
+        let bytes = self.model.terminal().encode(&input);
+        if is_typing(&input) && !bytes.is_empty() {
+            return self.write_typing(Typist::Person, &[input], &bytes, false);
+        }
+        self.write_report(&bytes)
     }
 
     /// Writes the `bytes` that `inputs` encode to. It `continues` a call that has written some already.

@@ -1,12 +1,15 @@
 //! What comes out of the model.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::{ClipboardKind, NoticeKind};
 use oriel_protocol::{Status, StatusReport};
 use oriel_screen::{Progress, Size};
 use serde::{Deserialize, Serialize};
+
+use crate::resume::ResumeCommand;
 
 /// What a session tells its owner.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +29,8 @@ pub enum Event {
     SummaryChanged,
     /// The session's directory has changed.
     DirectoryChanged,
+    /// The summary's `resume` has changed.
+    ResumeChanged,
     /// The program set a clipboard.
     SetClipboard {
         /// Which one.
@@ -52,6 +57,8 @@ pub struct Summary {
     pub size: Size,
     /// The progress that the program reports.
     pub progress: Option<Progress>,
+    /// The command that would bring the program back after a reboot.
+    pub resume: Option<Arc<ResumeCommand>>,
 }
 
 impl Summary {

@@ -15,6 +15,7 @@ mod output;
 mod person_line;
 mod prompt;
 mod reading;
+mod resume;
 mod revisions;
 mod saved;
 mod shells;
@@ -36,15 +37,18 @@ use oriel_replay::{Entry, Recorder, UpdateTimer, marker};
 use oriel_screen::Size;
 use oriel_vt::Terminal;
 pub(crate) use prompt::Readiness;
+pub(crate) use resume::Reporter;
 pub use saved::RestoreError;
 use serde::{Deserialize, Serialize};
 pub(crate) use shells::Phase;
 pub(crate) use typing::ends_with_enter;
 
 use self::assess::Assessment;
+use self::resume::Resume;
 use self::revisions::Revisions;
 use self::shells::{Shell, Shells};
 use self::typing::Typing;
+use crate::resume::Token;
 use crate::status::Evidence;
 
 /// The least that the recorder keeps, whatever it may export: commands' output is read from it.
@@ -77,6 +81,8 @@ pub struct ModelOptions {
     pub host_name: String,
     /// For whom the program was started.
     pub owner: Owner,
+    /// What the programs in a new session sign their resume reports with.
+    pub resume_token: Option<Token>,
 }
 
 impl Default for ModelOptions {
@@ -88,6 +94,7 @@ impl Default for ModelOptions {
             stall: Duration::from_secs(30),
             host_name: String::new(),
             owner: Owner::Person,
+            resume_token: None,
         }
     }
 }
@@ -119,6 +126,7 @@ struct Knowledge {
     assessment: Assessment,
     summary: Summary,
     line_times: LineTimes,
+    resume: Resume,
     last_output: Duration,
     ended: Option<Ended>,
 }
@@ -141,8 +149,17 @@ impl Model {
             },
             evidence,
             assessment: Assessment::default(),
-            summary: Summary { status, reported: false, title, cwd, size, progress: None },
+            summary: Summary {
+                status,
+                reported: false,
+                title,
+                cwd,
+                size,
+                progress: None,
+                resume: None,
+            },
             line_times: LineTimes::default(),
+            resume: Resume::new(options.resume_token.clone()),
             last_output: Duration::ZERO,
             ended: None,
         };

@@ -73,6 +73,7 @@ impl Model {
                 self.known.evidence.report(&body);
                 self.assess(time);
             }
+            Found::Resume(text) => self.known.resume.report_printed(&text),
             Found::Reset => {
                 self.known.evidence.terminal_reset();
                 self.assess(time);

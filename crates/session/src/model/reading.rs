@@ -113,6 +113,11 @@ impl Model {
         }
     }
 
+    /// The name of the session's own process.
+    pub(crate) fn program(&self) -> &str {
+        &self.known.program
+    }
+
     pub(crate) fn terminal(&self) -> &Terminal {
         &self.terminal
     }

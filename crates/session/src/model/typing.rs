@@ -103,6 +103,7 @@ impl Model {
         let ends_line = interrupts || ends_with_enter(inputs, bytes);
         let text: String = inputs.iter().filter_map(text_of).collect();
         self.remember_typing(time, typist, &text, ends_line);
+        self.resume_after_input(time, ends_line && !interrupts && text.trim().is_empty());
         if typist == Typist::Person {
             self.person_typed(bytes, ends_line);
         }
@@ -119,6 +120,7 @@ impl Model {
     pub(super) fn command_line_typed(&mut self, time: Duration, line: &str) {
         self.begin_input(time, Typist::Agent);
         self.remember_typing(time, Typist::Agent, line, true);
+        self.resume_after_input(time, false);
         self.note(time, Note::Command);
         let shell = self.known.shells.innermost_mut();
         shell.has_pasted = self.terminal.modes().bracketed_paste;

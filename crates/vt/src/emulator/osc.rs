@@ -47,6 +47,7 @@ impl Emulator {
             }
             7501 if args == "?" => self.outbox.reply(format_args!("\x1b]7501;?{end}")),
             7501 => self.outbox.event(Event::Report(args.into())),
+            7577 => self.outbox.event(Event::Resume(args.into())),
             restore::OSC => self.restore(args),
             _ => {}
         }

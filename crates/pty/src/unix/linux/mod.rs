@@ -173,6 +173,11 @@ pub fn arguments(pid: u32) -> Vec<u8> {
     read_start(&format!("/proc/{pid}/cmdline")).unwrap_or_default()
 }
 
+/// The whole command line, in the same form.
+pub fn all_arguments(pid: u32) -> Vec<u8> {
+    fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default()
+}
+
 /// The vector that the kernel gave the program at its start, which holds addresses of its own.
 pub fn image(pid: u32) -> Option<Vec<u8>> {
     read_start(&format!("/proc/{pid}/auxv")).ok().filter(|vector| !vector.is_empty())
