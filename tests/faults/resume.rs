@@ -159,7 +159,7 @@ fn each_pane_gets_its_own_latest_conversation_with_its_flags_and_none_comes_twic
     let oriel = instance("");
     let claude = program(&oriel, "claude");
     oriel.write_settings(&format!(
-        "[restore]\nagents = 'auto'\n[profiles.agent]\ncommand = ['{claude}', '--verbose']\n{ALL_ACCESS}"
+        "[restore]\nagents = 'auto'\n[profiles.agent]\ncommand = ['sh', '-c', '{claude} --verbose']\n{ALL_ACCESS}"
     ));
     let mut window = open_window(&oriel);
     let first = window.layout.sessions()[0];

@@ -132,6 +132,25 @@ fn a_pane_that_the_person_has_ended_or_seen_end_stays_gone() {
 }
 
 #[test]
+fn a_window_whose_programs_all_finish_or_fail_to_start_is_not_opened_again() {
+    for ending in ["exit 0", "exit 255", "kill -SEGV $$"] {
+        let script = format!("until test -e go; do sleep 0.02; done; {ending}");
+        let oriel =
+            Instance::open_with(&format!("profiles.job.command = ['sh', '-c', '{script}']"));
+        let launch = Launch { profile: Some("job".into()), ..Viewer::launch(&[]) };
+        let mut window = Viewer::connect(&oriel);
+        window.send(&ToHost::Open { launch: launch.clone(), restore: Restore::No });
+        wait_for_panes(&mut window, 1);
+        window.spawn(launch, Some(Place::Tab));
+        wait_until("both to be stored", || stored_layout(&oriel).matches("job").count() == 2);
+        oriel.write("go", "");
+        wait_for_panes(&mut window, 0);
+        drop(window);
+        wait_until("the window to be forgotten", || stored_layout(&oriel).is_empty());
+    }
+}
+
+#[test]
 fn a_layout_that_no_host_could_have_written_opens_and_takes_keys() {
     let oriel = Instance::open();
     let split =

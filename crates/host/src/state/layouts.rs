@@ -47,15 +47,14 @@ async fn keep_text_saved(host: Arc<Host>) {
 
 async fn save_text(host: &Host) {
     let current = host.settings.current();
-    // With a mistake in the file, the setting may only seem to be off.
-    if !current.settings.restore.text && current.mistake.is_some() {
-        return;
-    }
+    let is_on = current.settings.restore.text;
     let mut panes = BTreeSet::new();
-    if current.settings.restore.text {
+    // With a mistake in the file the setting may only seem to be off, so what is stored stays.
+    if is_on || current.mistake.is_some() {
         panes.extend(host.stored_layouts.lock().await.lost.keys());
     }
-    let sessions: Vec<_> = panes.iter().filter_map(|id| host.session(*id)).collect();
+    let sessions: Vec<_> =
+        panes.iter().filter(|_| is_on).filter_map(|id| host.session(*id)).collect();
     host.pane_text.store(&host.home, panes, &sessions).await;
 }
 
@@ -88,8 +87,8 @@ fn restorable(host: &Host) -> Windows {
     for window in &mut windows.windows {
         window.viewer = None;
         window.claimed_by = None;
-        if let Some(whole) = window.before_exits.take() {
-            window.layout = whole;
+        if let Some(before) = window.before_exits.take() {
+            window.layout = before.layout;
         }
     }
     for hosted in windows.stored_sessions().into_iter().filter_map(|id| host.session(id)) {

@@ -189,17 +189,8 @@ impl Viewers {
     /// Takes a session that has ended out of its window. If a shutdown may have ended it, `pane`
     /// stays stored.
     pub fn session_ended(&self, session: SessionId, cause: EndCause, pane: Option<LostPane>) {
-        let holder =
-            self.state().windows.holding(session).map(|window| window.whole_layout().sessions());
-        let Some(in_window) = holder else { return self.remove_pane(session) };
-        let is_explained = match cause {
-            EndCause::Input => true,
-            // Its window closes now, and the next `oriel` must not run the program again.
-            EndCause::Finished => in_window == [session],
-            EndCause::Unknown => false,
-        };
-        if let Some(pane) = pane.filter(|_| !is_explained) {
-            self.arrange(|windows| windows.remove_for_now(session, pane));
+        if let Some(pane) = pane.filter(|_| cause != EndCause::Input) {
+            self.arrange(|windows| windows.remove_for_now(session, cause, pane));
         }
         self.remove_pane(session);
     }

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Axis, Edit, Layout, Place};
 use oriel_protocol::viewer::{Restore, WindowId, WindowSize};
+use oriel_session::EndCause;
 use serde::{Deserialize, Serialize};
 
 use super::lost_pane::LostPane;
@@ -25,9 +26,8 @@ pub struct Window {
     pub layout: Layout,
     #[serde(default)]
     pub size: Option<WindowSize>,
-    /// The layout as it was before sessions in it ended for no known reason.
     #[serde(skip)]
-    pub before_exits: Option<Layout>,
+    pub before_exits: Option<BeforeExits>,
     /// The viewer that shows it, if it is open.
     #[serde(skip)]
     pub viewer: Option<ViewerId>,
@@ -39,10 +39,18 @@ pub struct Window {
     pub for_command: bool,
 }
 
+/// A window as it was before sessions in it ended without being asked to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BeforeExits {
+    pub layout: Layout,
+    /// Each of them was a program that has finished.
+    all_finished: bool,
+}
+
 impl Window {
     /// The layout to store.
     pub fn whole_layout(&self) -> &Layout {
-        self.before_exits.as_ref().unwrap_or(&self.layout)
+        self.before_exits.as_ref().map_or(&self.layout, |before| &before.layout)
     }
 
     fn is_kept(&self) -> bool {
@@ -88,8 +96,8 @@ impl Windows {
         };
         let window = self.windows.iter_mut().find(wanted)?;
         window.claimed_by = Some(viewer);
-        if let Some(whole) = window.before_exits.take().filter(|_| window.layout.tabs.is_empty()) {
-            window.layout = whole;
+        if let Some(before) = window.before_exits.take().filter(|_| window.layout.tabs.is_empty()) {
+            window.layout = before.layout;
         }
         let claimed = window.clone();
         self.tidy();
@@ -179,22 +187,26 @@ impl Windows {
     pub fn remove(&mut self, session: SessionId) {
         for window in &mut self.windows {
             window.layout.apply(Edit::Hide(session));
-            if let Some(whole) = &mut window.before_exits {
-                whole.apply(Edit::Hide(session));
+            if let Some(before) = &mut window.before_exits {
+                before.layout.apply(Edit::Hide(session));
             }
         }
         self.tidy();
     }
 
-    /// Takes out the pane of a session that has ended for no known reason, and keeps it stored.
-    pub fn remove_for_now(&mut self, session: SessionId, pane: LostPane) {
+    /// Takes out the pane of a session that has ended unasked, and keeps it stored.
+    pub fn remove_for_now(&mut self, session: SessionId, cause: EndCause, pane: LostPane) {
         let holds = |window: &&mut Window| window.layout.tab_of(session).is_some();
         let Some(window) = self.windows.iter_mut().find(holds) else { return };
-        if !window.for_command {
-            window.before_exits.get_or_insert_with(|| window.layout.clone());
-            self.lost.insert(session, pane);
-        }
+        let now = || BeforeExits { layout: window.layout.clone(), all_finished: true };
+        let mut before = window.before_exits.take().unwrap_or_else(now);
+        // A pane that can be resumed comes back as a shell.
+        before.all_finished &= cause == EndCause::Finished && pane.resume.is_none();
         window.layout.apply(Edit::Hide(session));
+        // The next `oriel` must not open such a window only to run its programs again, and close.
+        let is_over = window.for_command || before.all_finished && window.layout.tabs.is_empty();
+        window.before_exits = (!is_over).then_some(before);
+        self.lost.insert(session, pane);
         self.tidy();
     }
 

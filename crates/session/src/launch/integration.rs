@@ -59,6 +59,14 @@ impl Options {
     }
 }
 
+/// Whether `argv` starts an interactive shell.
+pub fn starts_shell(argv: &[String]) -> bool {
+    let argv: Vec<_> = argv.iter().map(OsString::from).collect();
+    let Some((program, arguments)) = argv.split_first() else { return false };
+    let name = program_name(program);
+    is_shell(&name) && Options::parse(&name, arguments).is_some()
+}
+
 /// If `argv` starts an interactive shell, says so. If `scripts` names a private directory and the
 /// shell is one that we know, also changes `argv` and `environment` to load the integration.
 pub fn integrate(

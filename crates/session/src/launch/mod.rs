@@ -11,10 +11,9 @@ use std::path::PathBuf;
 pub use credentials::withhold_credentials;
 pub use environment::Environment;
 pub(crate) use integration::Shell;
+pub use integration::starts_shell;
 use oriel_protocol::Owner;
 use oriel_screen::Size;
-
-use crate::programs::{is_shell, program_name};
 
 /// What to start.
 #[derive(Clone, Debug)]
@@ -46,11 +45,6 @@ impl Plan {
             self.owner,
         )
     }
-}
-
-/// Whether a command's program is a shell.
-pub fn starts_shell(argv: &[String]) -> bool {
-    argv.first().is_some_and(|program| is_shell(&program_name(program.as_ref())))
 }
 
 fn user_shell(environment: &Environment) -> Vec<OsString> {

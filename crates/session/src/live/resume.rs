@@ -51,7 +51,7 @@ impl Session {
             state.model.resume_offered(state.now(), command.clone());
             state.model.program().to_owned()
         });
-        let line = command.line_for(&shell.await);
+        let line = command.line_for(&shell.await).filter(|_| self.is_shell());
         let session = self.clone();
         async move {
             let Some(line) = line else { return };
@@ -101,7 +101,7 @@ impl State {
             Readiness::Ready => Some(true),
             Readiness::Draft | Readiness::StrayReply => Some(false),
             // A shell without integration shows its prompt only by waiting.
-            Readiness::NoPrompt if status == Status::Idle => {
+            Readiness::NoPrompt if status == Status::Idle && !self.model.reports() => {
                 Some(self.model.last_typist().is_none())
             }
             _ => None,

@@ -10,6 +10,8 @@ use crate::programs::ends_shell;
 
 /// How long a program may take to end, once it has been told to.
 const PROMPT_END: Duration = Duration::from_secs(2);
+/// A program that ends this soon after its start, however it does, has failed to start.
+const FAILED_START: Duration = Duration::from_secs(10);
 /// The codes that a shell gives for SIGHUP, SIGKILL and SIGTERM, which are what a shutdown sends.
 const SHUTDOWN_CODES: [i32; 3] = [129, 137, 143];
 
@@ -18,7 +20,7 @@ const SHUTDOWN_CODES: [i32; 3] = [129, 137, 143];
 pub enum EndCause {
     /// It was told to by input, such as Ctrl+D or `exit`.
     Input,
-    /// It is no shell, and has exited by itself, as a program does when its work is done.
+    /// It has exited by itself, as a program does when its work is done, or could not start.
     Finished,
     /// Something else has ended it, which may be a shutdown.
     Unknown,
@@ -30,13 +32,14 @@ impl Model {
         let Some(code) = self.known.ended.and_then(|ended| ended.shell_code()) else {
             return EndCause::Unknown;
         };
-        if self.follows_input(self.status_since(), Some(code)) && !self.has_dealt_with_input() {
-            EndCause::Input
-        } else if !is_shell && code <= 128 {
-            EndCause::Finished
-        } else {
-            EndCause::Unknown
+        let time = self.status_since();
+        if self.follows_input(time, Some(code)) && !self.has_dealt_with_input() {
+            return EndCause::Input;
         }
+        let was_used = !self.prompt_time().is_zero() || self.last_typist().is_some();
+        let failed_to_start = time < FAILED_START && !was_used && !SHUTDOWN_CODES.contains(&code);
+        let is_done = !is_shell && code <= 128;
+        if failed_to_start || is_done { EndCause::Finished } else { EndCause::Unknown }
     }
 
     /// Whether an end at `time` with `exit_code` could be the answer to the latest input.
