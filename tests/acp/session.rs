@@ -146,11 +146,12 @@ fn escape_and_ctrl_c_cancel_a_turn_and_its_question() {
     let script =
         script.prompted("b").asks_form("f").cancelled().answered("f", json!({"action": "cancel"}));
     let session = Session::open(&harness, &script.stops("cancelled"));
-    session.enter("a");
+    session.call("prompt_agent", json!({"prompt": "a", "timeout_ms": 0}));
     session.shows("Busy");
     session.becomes("running");
     session.press(&["escape"]);
     session.becomes("idle");
+    assert_eq!(session.call("prompt_agent", json!({}))["outcome"], "interrupted");
     session.enter("b");
     assert_eq!(session.becomes("awaiting_input")["kind"], "question");
     session.press(&["ctrl+c"]);

@@ -6,6 +6,7 @@
 mod commands;
 mod differential;
 mod events;
+mod full_screen_agents;
 mod gate;
 mod input;
 mod lifecycle;

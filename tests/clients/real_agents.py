@@ -104,6 +104,36 @@ def takes_prompts_and_a_permission(agent: Agent, oriel: Instance) -> None:
     oriel.call("close_session", session="guest")
 
 
+def gives_whole_answers_and_true_outcomes(agent: Agent, oriel: Instance) -> None:
+    short = [f"line {number} of the answer" for number in range(120)]
+    tall = ["again"] * 3 + [f"row {number}" for number in range(1500)]
+    answers = [short, short, tall]
+    turns: list[Json] = [{"say": "  \n".join(lines)} for lines in answers]
+    turns += [{"say": "Never said.", "delay": 300}]
+    flags = ["--tui", *(["--arg=--no-daemon"] if agent.name == "codex" else [])]
+    oriel.call("spawn_session", command=agent.command(oriel, turns, *flags), name="guest")
+    oriel.call("wait_for", session="guest", status=["idle"], timeout_ms=120_000)
+
+    def prompt(outcome: str, **arguments: object) -> str:
+        result = oriel.call("prompt_agent", session="guest", **arguments)
+        if agent.verbose:
+            print(f"--- prompt_agent {arguments}\n{result}")
+        require(result["outcome"] == outcome and not result["truncated"], f"{arguments}: {result}")
+        return str(result["output"])
+
+    for lines in answers:
+        output = prompt("done", prompt="Say a lot.\nThank you.")
+        found = re.findall(r"(?m)(line \d+ of the answer|row \d+|again)$", output)
+        require(found == lines, f"the answer should come whole, and once:\n{output}")
+    require("Model" in prompt("done", prompt="/status"), "/status should show the model")
+    oriel.call("send_input", session="guest", keys=["escape"])
+    prompt("done", prompt="/clear")
+    prompt("running", prompt="Take your time.", timeout_ms=1000)
+    oriel.call("send_input", session="guest", keys=["escape"])
+    prompt("interrupted")
+    oriel.call("close_session", session="guest")
+
+
 def is_set_up_in_one_command(agent: Agent, oriel: Instance) -> None:
     # The rig runs this script in place of the client, so that all of it is inside the rig's
     # namespace and home. The second run has a registration to replace.
@@ -127,6 +157,14 @@ def is_set_up_in_one_command(agent: Agent, oriel: Instance) -> None:
     require(re.search(rf"(?m)^ok +{agent.name} +registered", said), said)
 
 
+CHECKS = [
+    calls_every_tool,
+    takes_prompts_and_a_permission,
+    gives_whole_answers_and_true_outcomes,
+    is_set_up_in_one_command,
+]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--oriel", type=Path, required=True, help="the built program")
@@ -138,7 +176,7 @@ def main() -> None:
     for name in ("claude", "codex"):
         agent = Agent(name, options.clients.absolute(), options.rig.absolute(), options.verbose)
         require((agent.clients / name).is_file(), f"{name} is not in {agent.clients}")
-        for check in (calls_every_tool, takes_prompts_and_a_permission, is_set_up_in_one_command):
+        for check in CHECKS:
             title = f"{name} {check.__name__.replace('_', ' ')}"
             if options.only in title:
                 with instance(options.oriel) as oriel:

@@ -32,8 +32,8 @@ mod text;
 mod wait;
 
 pub use live::{
-    AgentTurn, CommandResult, Listener, Options, Resuming, Screen, Sent, Session, StartError,
-    Startup, Tap, Waited, blocking, exited, key_stroke, mouse_gesture,
+    AgentTurn, Answer, CommandResult, Listener, Options, Resuming, Screen, Sent, Session,
+    StartError, Startup, Tap, Waited, blocking, exited, key_stroke, mouse_gesture,
 };
 pub use model::{
     Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note, Observation, Probe,
@@ -41,5 +41,5 @@ pub use model::{
 };
 pub use resume::{ClientProcess, ResumeCommand, Token};
 pub use status::Verdict;
-pub use text::{CommandOutput, Highlight, Lines, Match, Moment, Omission, Printed, Text};
+pub use text::{CommandOutput, Highlight, Lines, Match, Moment, Omission, Printed, Text, is_rule};
 pub use wait::{Cursor, Ending, Scope, Start, Wait};

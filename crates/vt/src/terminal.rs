@@ -22,6 +22,16 @@ pub struct Options {
     pub palette: Palette,
     /// A cell's width and height, for size and mouse reports.
     pub cell_pixels: (u16, u16),
+    /// The most rows that the screen may have. One that is only read may be taller than [`Size::MAX`].
+    pub max_rows: u16,
+}
+
+impl Options {
+    /// The nearest size that is allowed.
+    pub(crate) fn clamp(&self, size: Size) -> Size {
+        let allowed = Size::clamped(size.cols.into(), size.rows.into());
+        Size { rows: size.rows.min(self.max_rows).max(Size::MIN.rows), ..allowed }
+    }
 }
 
 impl Default for Options {
@@ -33,6 +43,7 @@ impl Default for Options {
             clipboard_read: false,
             palette: Palette::default(),
             cell_pixels: (8, 16),
+            max_rows: Size::MAX.rows,
         }
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct Fitted {
 impl Excerpt {
     /// A third of the budget goes to the head; errors and summaries mostly come last.
     pub fn new(budget: usize) -> Self {
-        let budget = budget.saturating_sub(RESERVE).max(budget / 2);
+        let budget = room_for_output(budget);
         Self {
             head: String::new(),
             head_room: budget / 3,
@@ -113,6 +113,11 @@ impl Excerpt {
         text.truncate(text.trim_end_matches('\n').len());
         Fitted { text, is_cut: self.dropped > 0 || self.shortened }
     }
+}
+
+/// What a result's own words leave of its budget.
+pub(super) fn room_for_output(budget: usize) -> usize {
+    budget.saturating_sub(RESERVE).max(budget / 2)
 }
 
 /// `text`, with its middle cut if it is longer than `max` bytes.

@@ -3,7 +3,7 @@
 use oriel_protocol::SessionId;
 use oriel_protocol::tools::MatchDetails;
 use oriel_screen::Size;
-use oriel_session::{Ending, Highlight, Moment, Omission, Text, Waited};
+use oriel_session::{Ending, Highlight, Moment, Omission, Text, Waited, is_rule};
 
 use super::excerpt::{Excerpt, Fitted, Source, shorten};
 use crate::blocking;
@@ -14,6 +14,7 @@ pub(super) const FEW_LINES: u64 = 200;
 const MAX_MATCHED_BYTES: usize = 1000;
 
 /// A result's output, and what it lacks.
+#[derive(Default)]
 pub(super) struct Output {
     pub text: String,
     /// Anything is cut or missing.
@@ -25,6 +26,12 @@ pub(super) struct Output {
 impl Output {
     pub fn new(fitted: Fitted, missing: Vec<String>) -> Self {
         Self { text: fitted.text, truncated: fitted.is_cut || !missing.is_empty(), missing }
+    }
+
+    /// Says that something more is missing.
+    pub fn lacks(&mut self, what: String) {
+        self.missing.push(what);
+        self.truncated = true;
     }
 
     /// What is new in `text` since a moment.
@@ -63,7 +70,9 @@ impl Output {
     pub async fn of_wait(session: SessionId, waited: &Waited, budget: usize) -> Self {
         let mut output =
             Self::since(session, waited.text.clone(), waited.since.clone(), budget).await;
-        output.missing.extend(unsearched(waited));
+        if let Some(what) = unsearched(waited) {
+            output.lacks(what);
+        }
         output
     }
 }
@@ -94,7 +103,6 @@ fn highlighted(Highlight { row, part }: &Highlight) -> String {
 }
 
 /// `text`, or a short stand-in if it is only a rule across the screen, which costs many tokens.
-fn without_rules(text: &str) -> &str {
-    let is_rule = text.chars().all(|c| matches!(c, '─' | '━' | '═' | '╌' | '┄'));
-    if is_rule { &text[..text.floor_char_boundary(9)] } else { text }
+pub(super) fn without_rules(text: &str) -> &str {
+    if is_rule(text) { &text[..text.floor_char_boundary(9)] } else { text }
 }

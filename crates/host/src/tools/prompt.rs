@@ -1,53 +1,101 @@
 //! `prompt_agent`: one turn of a coding agent that runs in a session.
 
+use oriel_protocol::SessionId;
 use oriel_protocol::tools::{PromptAgent, Turn, TurnOutcome};
+use oriel_session::{AgentTurn, Answer};
 
 use super::context::{budget, invalid};
-use super::new_output::Output;
+use super::excerpt::{Fitted, room_for_output, shorten};
+use super::new_output::{Output, without_rules};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 
 const SCROLLED_OFF: &str =
-    "[earlier lines may have scrolled off: send_input keys=[\"pageup\"] shows them]\n";
+    "earlier lines may have scrolled off; send_input keys=[\"pageup\"] shows them";
+const COMES_LATER: &str =
+    "the turn is taller than the screen and comes whole once it ends; read_screen shows its end";
 
 pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) -> Outcome {
     let hosted = context.other_session(&arguments.session)?;
     let session = &hosted.session;
     let deadline = context.deadline(arguments.timeout_ms)?;
     let budget = budget(arguments.max_bytes)?;
+    let no_turn = || invalid("no prompt has been sent to this session. Give `prompt`.");
     let delivered = match arguments.prompt {
         Some(prompt) if prompt.trim().is_empty() => {
             return Err(invalid("`prompt` is empty. Omit it to go on waiting."));
         }
         Some(prompt) => session.prompt_agent(prompt, || context.journal("ok")).await?,
         None if session.has_agent_turn().await => true,
-        None => return Err(invalid("no prompt has been sent to this session. Give `prompt`.")),
+        None => return Err(no_turn()),
     };
     let outcome = if delivered { session.await_turn(deadline).await } else { TurnOutcome::Failed };
 
-    let turn = session.read_turn(&context.cursor(&hosted)).await;
-    let mut output = Output::since(hosted.id, turn.text, turn.since, budget).await;
-    if turn.overflowed {
-        output.text.insert_str(0, SCROLLED_OFF);
-    }
+    let turn = session.read_turn(&context.cursor(&hosted)).await.ok_or_else(no_turn)?;
+    let (output, row_count) = output_of(hosted.id, &turn, budget).await;
+    context.advance(&hosted, &turn.told(row_count));
+    let AgentTurn { status, revision, shows_dialog, .. } = turn;
     let result = Turn {
         outcome,
         delivered,
         output: output.text,
-        truncated: output.truncated || turn.overflowed,
+        truncated: output.truncated,
         missing: output.missing,
-        status: turn.status,
-        revision: turn.revision,
+        status,
+        revision,
     };
-    context.advance(&hosted, &turn.told);
     context.reply(result, |turn| {
         let mut heading = describe(&turn);
+        if shows_dialog && turn.outcome == TurnOutcome::Done {
+            heading += "; its dialog is open, for send_input";
+        }
         if let Some(code) = turn.status.exit_code {
             heading += &format!("; the agent ended with exit code {code}");
         }
         heading += &format!("; {}", text::session_at(&hosted, turn.revision));
         Layout::new(&heading).asking(turn.status.kind).missing(&turn.missing).body(&turn.output)
     })
+}
+
+/// The turn's output, and how many of a full-screen agent's rows that holds.
+async fn output_of(session: SessionId, turn: &AgentTurn, budget: usize) -> (Output, usize) {
+    match &turn.answer {
+        Answer::Rows(rows) => first_rows(rows, budget),
+        Answer::NewText { text, since, lacks_start } => {
+            let mut output = Output::since(session, (**text).clone(), since.clone(), budget).await;
+            if *lacks_start {
+                output.lacks(SCROLLED_OFF.into());
+            }
+            (output, 0)
+        }
+        Answer::Later => {
+            let mut output = Output::default();
+            output.lacks(COMES_LATER.into());
+            (output, 0)
+        }
+    }
+}
+
+/// No other tool can read these rows, so what does not fit is kept for the next call.
+fn first_rows(rows: &[String], budget: usize) -> (Output, usize) {
+    let room = room_for_output(budget);
+    let mut lines = Vec::new();
+    let mut bytes = 0;
+    let mut is_cut = false;
+    for row in rows.iter().map(|row| without_rules(row)) {
+        bytes += row.len() + 1;
+        if bytes > room && !lines.is_empty() {
+            break;
+        }
+        is_cut |= row.len() > room;
+        lines.push(shorten(row, room));
+    }
+    let mut output = Output::new(Fitted { text: lines.join("\n"), is_cut }, Vec::new());
+    if lines.len() < rows.len() {
+        let count = rows.len() - lines.len();
+        output.lacks(format!("{count} more lines, which prompt_agent without `prompt` gives"));
+    }
+    (output, lines.len())
 }
 
 /// What became of the turn, and what to do next.
@@ -59,6 +107,7 @@ fn describe(turn: &Turn) -> String {
             "failed: no sign that the agent took the prompt; read_screen before you resend".into()
         }
         TurnOutcome::Failed | TurnOutcome::Done => format!("{}: {reason}", turn.outcome),
+        TurnOutcome::Interrupted => "interrupted: the turn was stopped before its end".into(),
         TurnOutcome::Running => format!("running: the prompt was delivered; {more}"),
         TurnOutcome::Blocked => {
             let status = text::status(&turn.status);

@@ -313,6 +313,7 @@ pub enum TurnOutcome {
     Done,
     Blocked,
     Running,
+    Interrupted,
     Failed,
 }
 

@@ -4,20 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::tools::TurnOutcome;
-use oriel_protocol::{Error, ErrorCode, Status, StatusReport, WaitKind};
+use oriel_protocol::{Error, ErrorCode, Status, WaitKind};
 use oriel_pty::Blocked;
 use oriel_screen::Input;
 use tokio::time::Instant;
 
 use super::Session;
 use super::send::enter;
+use super::settling::settle_screen;
 use super::state::State;
 use super::watch::{Check, Watch};
 use crate::model::Model;
 use crate::programs::is_coding_agent;
-use crate::status::ReportedState;
-use crate::text::{Moment, Text};
-use crate::wait::Cursor;
 
 /// How long after its start a program may take to report, if it is a known agent, and otherwise.
 const KNOWN_START: Duration = Duration::from_secs(15);
@@ -25,29 +23,10 @@ const OTHER_START: Duration = Duration::from_secs(3);
 /// How long an agent may take to show that it has the prompt, before and after a second Enter.
 const FIRST_DELIVERY: Duration = Duration::from_secs(2);
 const SECOND_DELIVERY: Duration = Duration::from_secs(4);
-/// Agents report the end of a turn a moment before they have drawn it.
-const DRAWING: Duration = Duration::from_millis(200);
-const LONGEST_DRAWING: Duration = Duration::from_millis(1500);
 /// How long an agent that does not report must be still to count as done.
 const STILL: Duration = Duration::from_secs(2);
 /// How many characters of a prompt are looked for in the agent's input box.
 const SAMPLE_LENGTH: usize = 12;
-
-/// A coding agent's turn so far.
-pub struct AgentTurn {
-    /// The text.
-    pub text: Text,
-    /// From when it is new to the reader.
-    pub since: Moment,
-    /// The turn reaches the top of the alternate screen, so its start may have scrolled off.
-    pub overflowed: bool,
-    /// The status. Its `exit_code` is also that of a command that ended meanwhile, such as the agent.
-    pub status: StatusReport,
-    /// The screen's revision.
-    pub revision: u64,
-    /// What the reader is told, for [`Cursor::advance`].
-    pub told: Cursor,
-}
 
 impl Session {
     /// Submits a prompt, and says whether the agent showed that it has it. `typed` is called as soon
@@ -61,14 +40,13 @@ impl Session {
         let reports = self.agent_reports(&mut watch).await;
         let last_line = prompt.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
         let sample: String = last_line.trim().chars().take(SAMPLE_LENGTH).collect();
-        let several_lines = prompt.contains(['\n', '\r']);
-        let reports_before = watch.look(|state| state.model.evidence().active_reports()).await;
+        let admitted = prompt.clone();
         let admit = move |state: &mut State| {
-            check_ready(&mut state.model, several_lines)?;
-            state.model.begin_agent_turn(state.now());
+            check_ready(&mut state.model, admitted.contains(['\n', '\r']))?;
+            state.model.begin_agent_turn(state.now(), &admitted);
             Ok(())
         };
-        let mut inputs = vec![Input::Paste(prompt)];
+        let mut inputs = vec![Input::Paste(prompt.clone())];
         if reports {
             inputs.push(enter());
         }
@@ -87,28 +65,31 @@ impl Session {
             }
             self.type_for_agent(vec![enter()], |_| Ok(())).await?;
         }
-        let taken = |state: &mut State| {
-            let evidence = state.model.evidence();
-            let works =
-                evidence.active_reports() > reports_before || !reports && evidence.title_spins();
-            works.then(|| state.model.agent_took_prompt()).into()
+        let works = |state: &mut State| {
+            let model = &mut state.model;
+            let works = model.turn_is_reported() || !reports && model.evidence().title_spins();
+            works.then(|| model.agent_took_prompt()).into()
         };
-        if watch.until(Instant::now() + FIRST_DELIVERY, taken).await.is_some() {
+        if watch.until(Instant::now() + FIRST_DELIVERY, works).await.is_some() {
             return Ok(true);
         }
-        let repeated = self.repeat_swallowed_enter(reports_before).await;
-        let left_its_box = !reports && !repeated;
-        Ok(left_its_box || watch.until(Instant::now() + SECOND_DELIVERY, taken).await.is_some())
+        if self.repeat_swallowed_enter(sample.clone()).await {
+            if watch.until(Instant::now() + SECOND_DELIVERY, works).await.is_some() {
+                return Ok(true);
+            }
+        } else if !reports {
+            return Ok(true);
+        }
+        Ok(watch.look(|state| took_without_report(&mut state.model, &prompt, &sample)).await)
     }
 
     /// Some agents swallow an Enter that follows a paste. It is safe to repeat only if the agent has
     /// read everything, is still idle, and still shows the text in its box.
-    async fn repeat_swallowed_enter(self: &Arc<Self>, reports_before: u64) -> bool {
+    async fn repeat_swallowed_enter(self: &Arc<Self>, sample: String) -> bool {
         self.probe().await;
         let was_swallowed = move |state: &mut State| {
-            let evidence = state.model.evidence();
-            let waits = evidence.probe().facts.blocked >= Blocked::Polling;
-            if waits && evidence.active_reports() == reports_before && state.model.has_draft() {
+            let model = &mut state.model;
+            if waits(model) && !model.turn_is_reported() && is_in_box(model, &sample) {
                 return Ok(());
             }
             Err(ErrorCode::SessionBusy.with("a second Enter could answer a dialog"))
@@ -141,47 +122,56 @@ impl Session {
     pub async fn await_turn(self: &Arc<Self>, deadline: Instant) -> TurnOutcome {
         let mut watch = Watch::new(self);
         loop {
-            let Some(found) = watch.until(deadline, |state| outcome(&state.model).into()).await
-            else {
+            let outcome = |state: &mut State| state.model.turn_outcome();
+            let Some(found) = watch.until(deadline, |state| outcome(state).into()).await else {
                 return TurnOutcome::Running;
             };
-            let is_guess = found == TurnOutcome::Done && !self.summary().reported;
-            let quiet = if is_guess { STILL } else { DRAWING };
-            self.silence(quiet, Instant::now() + LONGEST_DRAWING.max(quiet)).await;
+            let drawn_by = Instant::now() + STILL;
+            if self.summary().reported {
+                settle_screen(&mut watch, drawn_by).await;
+            } else if found != TurnOutcome::Failed {
+                self.silence(STILL, drawn_by).await;
+            }
             // The agent may have gone on by itself, or the person may have answered it.
-            if watch.look(|state| outcome(&state.model)).await == Some(found) {
+            if watch.look(outcome).await == Some(found) {
                 return found;
             }
         }
-    }
-
-    /// The part of the latest turn that the reader has not been given.
-    pub async fn read_turn(&self, cursor: &Cursor) -> AgentTurn {
-        self.with(|state| {
-            let now = state.now();
-            let model = &mut state.model;
-            let starts = model.agent_turn().into_iter().chain(&cursor.turn);
-            let since = starts.max_by_key(|moment| moment.time).cloned().unwrap_or_default();
-            let text = model.text();
-            let mut status = model.summary().status.clone();
-            let ended =
-                model.commands().ends_after(since.commands_ended).max_by_key(|end| end.order);
-            status.exit_code = status.exit_code.or(ended.and_then(|end| end.exit_code));
-            AgentTurn {
-                overflowed: text.fills_screen(&since),
-                text,
-                since,
-                status,
-                revision: model.revision(now),
-                told: Cursor { turn: Some(model.moment(now)), ..Cursor::default() },
-            }
-        })
-        .await
     }
 }
 
 fn is_known(model: &Model) -> bool {
     is_coding_agent(&model.evidence().probe().facts.foreground)
+}
+
+/// Whether the agent waits for input, as far as the system tells.
+fn waits(model: &Model) -> bool {
+    model.evidence().probe().facts.blocked >= Blocked::Polling
+}
+
+/// Whether the prompt is still in the input box. A command may have opened a dialog that looks like
+/// a draft, so for one only its own text counts.
+fn is_in_box(model: &mut Model, sample: &str) -> bool {
+    let screen = model.snapshot();
+    let shows_sample = screen.rows[usize::from(screen.cursor.row)].text().contains(sample);
+    let is_command = model.agent_turn().is_some_and(|turn| turn.is_command);
+    model.has_draft() && (shows_sample || !is_command)
+}
+
+/// Whether an agent has dealt with a prompt of which it has reported nothing. That is so for many
+/// commands, and for a turn that was over before the agent's next report was due.
+fn took_without_report(model: &mut Model, prompt: &str, sample: &str) -> bool {
+    let Some(turn) = model.agent_turn().cloned() else { return false };
+    if model.status().status != Status::Idle || is_in_box(model, sample) {
+        return false;
+    }
+    let text = model.text();
+    let has_changed = model.last_output() > turn.since.time;
+    let took = if turn.is_command { has_changed } else { text.has_answer(&turn.since, prompt) };
+    if took {
+        model.agent_took_prompt();
+    }
+    took
 }
 
 /// Refuses unless an agent is idle with an empty input box.
@@ -208,23 +198,14 @@ fn check_ready(model: &mut Model, several_lines: bool) -> Result<(), Error> {
         (_, Some(kind)) if reports || kind != WaitKind::Input => format!(
             "the agent is waiting for an answer ({kind}). Read the screen, and answer with send_input."
         ),
+        _ if model.command_left_dialog() => {
+            "the last command has left a dialog open. Read the screen; send_input escape closes most."
+                .into()
+        }
         _ if model.has_draft() => {
             "there is unsent text in the agent's input box. Read the screen.".into()
         }
         _ => return Ok(()),
     };
     Err(ErrorCode::SessionBusy.with(format!("{why} Nothing was typed.")))
-}
-
-fn outcome(model: &Model) -> Option<TurnOutcome> {
-    let verdict = model.status();
-    let reported = model.evidence().deciding_report().map(|report| report.state);
-    match (reported, verdict.status, verdict.kind) {
-        (Some(ReportedState::Error), ..) => Some(TurnOutcome::Failed),
-        (_, Status::Running, _) => None,
-        (Some(_), Status::Idle, _) | (None, _, Some(WaitKind::Input)) => Some(TurnOutcome::Done),
-        (_, Status::AwaitingInput, _) => Some(TurnOutcome::Blocked),
-        // The agent has ended, and the session or its shell is all that is left.
-        _ => Some(TurnOutcome::Failed),
-    }
 }

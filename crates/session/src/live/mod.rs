@@ -4,6 +4,7 @@
 //! behind one private lock. Each other module adds the methods for one thing that a caller can do.
 //! They hold the lock for microseconds, and leave whatever can block to a pool of threads.
 
+mod agent_answer;
 mod agent_turn;
 mod mouse;
 mod probing;
@@ -17,13 +18,14 @@ mod send;
 mod settling;
 mod starting;
 mod state;
+mod tall_screen;
 mod waiting;
 mod watch;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use agent_turn::AgentTurn;
+pub use agent_answer::{AgentTurn, Answer};
 pub use mouse::mouse_gesture;
 use oriel_protocol::tools::Ended;
 use oriel_pty::{Launch, Pty, SpawnError, WindowSize};

@@ -28,6 +28,8 @@ pub(super) struct State {
     pub line_bytes: usize,
     /// Until then, a key would be read as part of the lone Escape before it.
     pub escape_until: Duration,
+    /// The height that the program is told of in place of the terminal's, while its screen is read.
+    pub pretended_rows: Option<u16>,
     pub tap: Option<Tap>,
     /// How far the tap has been given the recording.
     tapped: Bookmark,
@@ -51,6 +53,7 @@ impl State {
             line_epoch: Epoch::now(),
             line_bytes: 0,
             escape_until: Duration::ZERO,
+            pretended_rows: None,
             tap: options.tap,
             tapped: model.bookmark(),
             listener: options.listener,
@@ -95,6 +98,7 @@ impl State {
     fn resize_pty(&mut self) {
         let terminal = self.model.terminal();
         let Size { cols, rows } = terminal.size();
+        let rows = self.pretended_rows.unwrap_or(rows);
         let window = WindowSize { cols, rows, cell_pixels: terminal.options().cell_pixels };
         if window != self.window {
             self.window = window;

@@ -19,6 +19,7 @@ mod resume;
 mod revisions;
 mod saved;
 mod shells;
+mod turn;
 mod typing;
 
 use std::path::PathBuf;
@@ -41,6 +42,7 @@ pub(crate) use resume::Reporter;
 pub use saved::RestoreError;
 use serde::{Deserialize, Serialize};
 pub(crate) use shells::Phase;
+pub(crate) use turn::Turn;
 pub(crate) use typing::ends_with_enter;
 
 use self::assess::Assessment;

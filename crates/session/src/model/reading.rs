@@ -191,15 +191,6 @@ impl Model {
         self.known.typing.mid_line
     }
 
-    /// The moment of the latest prompt to a coding agent.
-    pub(crate) fn agent_turn(&self) -> Option<&Moment> {
-        self.known.typing.agent_turn.as_ref()
-    }
-
-    pub(crate) fn begin_agent_turn(&mut self, time: Duration) {
-        self.known.typing.agent_turn = Some(self.moment(time));
-    }
-
     /// Grows whenever anything that a reader could see may have changed.
     pub(crate) fn change_count(&self) -> u64 {
         self.changes

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::command_steps::MAX_COMMAND_TEXT;
 use super::person_line::PersonLine;
 use super::prompt::CursorRow;
-use super::{Model, Note, Phase, Typist, is_release};
+use super::{Model, Note, Phase, Turn, Typist, is_release};
 use crate::text::{Moment, TypedLines};
 
 const CTRL_C: u8 = 0x03;
@@ -27,8 +27,8 @@ pub(super) struct Typing {
     pub person_line: Option<PersonLine>,
     /// When the job was last seen waiting with nothing left to read, either way.
     pub drained: Option<Duration>,
-    /// The moment of the latest prompt to a coding agent.
-    pub agent_turn: Option<Moment>,
+    /// The latest prompt to a coding agent.
+    pub agent_turn: Option<Turn>,
     /// Since this line, only agents have typed. What is cleared from here on is no secret from them.
     pub agents_alone_from: Option<u64>,
     /// The latest input left a line unfinished.
@@ -99,6 +99,7 @@ impl Model {
     }
 
     pub(super) fn typed(&mut self, time: Duration, typist: Typist, inputs: &[Input], bytes: &[u8]) {
+        self.typed_during_turn(inputs, bytes);
         let interrupts = bytes.last() == Some(&CTRL_C);
         let ends_line = interrupts || ends_with_enter(inputs, bytes);
         let text: String = inputs.iter().filter_map(text_of).collect();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use termstate_store::Record;
 
 use super::Verdict;
-use super::reports::Reports;
+use super::reports::{Conclusion, Reports};
 use crate::model::{Phase, Probe};
 use crate::programs;
 
@@ -160,6 +160,16 @@ impl Evidence {
     /// Grows with each report that shows the program to be doing something.
     pub fn active_reports(&self) -> u64 {
         self.reports.active_reports()
+    }
+
+    /// How the program said that its latest work ended, if it did.
+    pub fn conclusion(&self) -> Option<Conclusion> {
+        self.reports.conclusion()
+    }
+
+    /// Whether the program is known to report `done` after work that it has finished.
+    pub fn reports_done(&self) -> bool {
+        self.reports.reports_done()
     }
 
     pub fn title_spins(&self) -> bool {

@@ -5,7 +5,7 @@ mod reports;
 
 pub(crate) use evidence::{Evidence, QUIET};
 use oriel_protocol::{Confidence, Status, WaitKind};
-pub(crate) use reports::ReportedState;
+pub(crate) use reports::{Conclusion, ReportedState};
 
 /// A status and why it is believed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -24,6 +24,30 @@ struct Saved {
     standing: Vec<StandingReport>,
     /// Counts reports of anything but `idle`.
     active_reports: u64,
+    /// How the program said that its latest work ended. It may have reported `idle` since.
+    conclusion: Option<Conclusion>,
+    /// The program has reported `done`, so it tells finished work from work that was stopped.
+    reports_done: bool,
+}
+
+/// How a program said that its work ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Conclusion {
+    Done,
+    Error,
+}
+
+impl Saved {
+    /// Takes a state of the program itself, and not of one of its children.
+    fn follow(&mut self, state: State) {
+        self.reports_done |= state == State::Done;
+        self.conclusion = match state {
+            State::Done => Some(Conclusion::Done),
+            State::Error => Some(Conclusion::Error),
+            State::Working | State::Blocked => None,
+            State::Idle => self.conclusion,
+        };
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,6 +76,11 @@ impl Reports {
     pub fn observe(&mut self, body: &str) {
         let Ok(message) = termstate_core::parse_body(body.as_bytes()) else { return };
         self.store.apply(&message);
+        if let Message::Report(report) = &message
+            && report.id.is_none()
+        {
+            self.saved.follow(report.state);
+        }
         let standing = &mut self.saved.standing;
         if let Message::Report(report) = &message {
             let id = report.id.map(|id| id.as_str().to_owned());
@@ -66,11 +95,19 @@ impl Reports {
 
     pub fn clear(&mut self) {
         self.store.reset();
-        self.saved.standing.clear();
+        self.saved = Saved { active_reports: self.saved.active_reports, ..Saved::default() };
     }
 
     pub fn active_reports(&self) -> u64 {
         self.saved.active_reports
+    }
+
+    pub fn conclusion(&self) -> Option<Conclusion> {
+        self.saved.conclusion
+    }
+
+    pub fn reports_done(&self) -> bool {
+        self.saved.reports_done
     }
 
     /// The record that decides: any that is blocked, else any at work, else the outermost.

@@ -13,6 +13,7 @@ mod lines;
 mod moment;
 mod new_text;
 mod search;
+mod turn_rows;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ use oriel_screen::{Position, Row, Snapshot};
 use oriel_vt::Transcript;
 pub use search::Match;
 pub(crate) use search::Search;
+pub(crate) use turn_rows::TurnLandmarks;
 
 use crate::model::LineTimes;
 
@@ -55,6 +57,11 @@ impl Text {
         let line = self.transcript.lines(end.line..end.line.saturating_add(1)).next();
         line.map(|(_, line)| up_to_column(&line, end.col)).unwrap_or_default()
     }
+}
+
+/// Whether a line is only a rule across the screen, or empty.
+pub fn is_rule(text: &str) -> bool {
+    text.chars().all(|c| matches!(c, '─' | '━' | '═' | '╌' | '┄' | '▔'))
 }
 
 /// The first `col` columns of a line, with blanks where it is shorter.

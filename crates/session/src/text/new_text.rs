@@ -88,6 +88,26 @@ impl Text {
         self.find_new_rows(since).iter().map(|row| row.text).collect()
     }
 
+    /// Whether anything with words is new above the cursor, apart from the echo of `prompt`.
+    pub(crate) fn has_answer(&self, since: &Moment, prompt: &str) -> bool {
+        let is_answer = |line: &str| {
+            let last_word =
+                line.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+            last_word.is_some_and(|word| !prompt.contains(word))
+        };
+        let cursor = self.snapshot.cursor;
+        if self.is_alternate() {
+            let rows = self.find_new_rows(since);
+            return rows
+                .iter()
+                .any(|row| row.index < usize::from(cursor.row) && is_answer(row.text));
+        }
+        let mut found = false;
+        let above = 0..self.snapshot.position(cursor.row, cursor.col).line;
+        self.each_new_line(since, above, |_, line| found |= is_answer(line));
+        found
+    }
+
     /// Whether what is new reaches from the top of the alternate screen over most of it.
     pub(crate) fn fills_screen(&self, since: &Moment) -> bool {
         let new = self.find_new_rows(since);

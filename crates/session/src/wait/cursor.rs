@@ -1,5 +1,7 @@
 //! What one reader has been told of one session.
 
+use std::sync::Arc;
+
 use crate::text::{Moment, OutputCursor};
 
 /// One reader's place in one session. The reader keeps it, so readers never affect each other.
@@ -14,7 +16,15 @@ pub struct Cursor {
     /// When it was last given that output, unless a match ended that call.
     pub(crate) output_moment: Option<Moment>,
     /// How far it has been given a coding agent's turn.
-    pub(crate) turn: Option<Moment>,
+    pub(crate) turn: Option<TurnCursor>,
+}
+
+/// How far a reader has been given a coding agent's turn.
+#[derive(Clone)]
+pub(crate) struct TurnCursor {
+    pub moment: Moment,
+    /// The turn's rows that it has, if the agent uses the alternate screen.
+    pub rows: Arc<Vec<String>>,
 }
 
 impl Cursor {

@@ -8,6 +8,7 @@ mod waiter;
 use std::time::Duration;
 
 pub use cursor::Cursor;
+pub(crate) use cursor::TurnCursor;
 use oriel_protocol::Status;
 use regex::Regex;
 pub(crate) use waiter::{Progress, Waiter};

@@ -121,7 +121,7 @@ pub struct Emulator {
 
 impl Emulator {
     pub fn new(size: Size, options: Options) -> Self {
-        let size = Size::clamped(size.cols.into(), size.rows.into());
+        let size = options.clamp(size);
         let cols = size.cols.into();
         let rows = size.rows.into();
         let mut history = History::default();

@@ -88,7 +88,7 @@ fn crop(screen: &mut Screen, cursor: &mut Cursor, old_cols: usize, cols: usize, 
 
 impl Emulator {
     pub fn resize(&mut self, size: Size) {
-        let size = Size::clamped(size.cols.into(), size.rows.into());
+        let size = self.options.clamp(size);
         if size == self.size() {
             return;
         }

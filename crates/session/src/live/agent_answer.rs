@@ -1,0 +1,142 @@
+//! Reading a coding agent's turn: the part that the reader has not been given, however tall.
+
+use std::sync::Arc;
+
+use oriel_protocol::{Status, StatusReport};
+use oriel_screen::Snapshot;
+
+use super::Session;
+use super::state::State;
+use super::tall_screen::Reading;
+use crate::text::{Moment, Text, TurnLandmarks};
+use crate::wait::{Cursor, TurnCursor};
+
+/// What is new in a turn.
+pub enum Answer {
+    /// These rows of a full-screen agent's conversation.
+    Rows(Vec<String>),
+    /// What is new in the text since a moment.
+    NewText {
+        /// The text.
+        text: Box<Text>,
+        /// From when it is new to the reader.
+        since: Moment,
+        /// The turn's start has scrolled off the alternate screen, and the agent did not show it again.
+        lacks_start: bool,
+    },
+    /// The turn still runs, and has outgrown the alternate screen. It is read once it holds still.
+    Later,
+}
+
+/// A coding agent's turn so far.
+pub struct AgentTurn {
+    /// What the reader has not been given.
+    pub answer: Answer,
+    /// The turn is a slash command, and its dialog is open.
+    pub shows_dialog: bool,
+    /// The status. Its `exit_code` is also that of a command that ended meanwhile, such as the agent.
+    pub status: StatusReport,
+    /// The screen's revision.
+    pub revision: u64,
+    /// The reader's place, before any of [`Answer::Rows`].
+    place: TurnCursor,
+}
+
+impl AgentTurn {
+    /// What the reader is told, for [`Cursor::advance`], if it is given so many of [`Answer::Rows`].
+    pub fn told(&self, row_count: usize) -> Cursor {
+        let mut place = self.place.clone();
+        match &self.answer {
+            Answer::Rows(rows) => {
+                Arc::make_mut(&mut place.rows).extend_from_slice(&rows[..row_count])
+            }
+            Answer::NewText { .. } => {}
+            Answer::Later => return Cursor::default(),
+        }
+        Cursor { turn: Some(place), ..Cursor::default() }
+    }
+}
+
+impl Session {
+    /// The part of the latest turn that the reader has not been given, if there has been a turn.
+    pub async fn read_turn(self: &Arc<Self>, cursor: &Cursor) -> Option<AgentTurn> {
+        let rows = self.turn_rows().await;
+        self.with(|state| {
+            let now = state.now();
+            let model = &mut state.model;
+            let start = model.agent_turn()?.since.clone();
+            let earlier = cursor.turn.as_ref().filter(|earlier| earlier.moment.time > start.time);
+            let since = earlier.map_or(start, |earlier| earlier.moment.clone());
+            let mut given = earlier.map(|earlier| earlier.rows.clone()).unwrap_or_default();
+            let mut status = model.summary().status.clone();
+            let ended =
+                model.commands().ends_after(since.commands_ended).max_by_key(|end| end.order);
+            status.exit_code = status.exit_code.or(ended.and_then(|end| end.exit_code));
+
+            let shows_dialog = model.command_left_dialog();
+            let text = Box::new(model.text());
+            let lacks_start = model.turn_is_reported() && text.fills_screen(&since);
+            let answer = match rows {
+                // A row that has changed, as a dialog does into its result, is given again.
+                Some(mut rows) => {
+                    let known = rows.iter().zip(given.iter()).take_while(|(a, b)| a == b).count();
+                    Arc::make_mut(&mut given).truncate(known);
+                    Answer::Rows(rows.split_off(known))
+                }
+                None if lacks_start && status.status == Status::Running => Answer::Later,
+                None => Answer::NewText { text, since, lacks_start },
+            };
+            let place = TurnCursor { moment: model.moment(now), rows: given };
+            Some(AgentTurn { answer, shows_dialog, status, revision: model.revision(now), place })
+        })
+        .await
+    }
+
+    /// All rows of the latest turn, if it is on the alternate screen and its start can be found.
+    async fn turn_rows(self: &Arc<Self>) -> Option<Vec<String>> {
+        let look = |state: &mut State| {
+            let model = &mut state.model;
+            let screen = Some(model.snapshot()).filter(|screen| screen.modes.alternate_screen)?;
+            let turn = model.agent_turn()?;
+            let is_still = !matches!(model.status().status, Status::Running | Status::Exited);
+            let earlier = turn.since.alternate.as_ref();
+            let earlier_starts = earlier.map_or(0, |screen| turn.landmarks.start_count(screen));
+            // Where this turn may have no start of its own, an earlier turn's must not be taken for it.
+            let has_start = if turn.is_command {
+                model.turn_is_reported()
+            } else {
+                is_still || turn.landmarks.start_count(&screen) > earlier_starts
+            };
+            has_start.then(|| (screen, turn.landmarks.clone(), is_still))
+        };
+        let (screen, landmarks, is_still) = self.with(look).await?;
+        if let Some(rows) = landmarks.rows(&screen) {
+            return Some(owned(rows));
+        }
+        if !is_still {
+            return None;
+        }
+        self.read_taller(move |tall| read_tall(&landmarks, &screen, tall)).await
+    }
+}
+
+fn read_tall(
+    landmarks: &TurnLandmarks,
+    screen: &Snapshot,
+    tall: &Snapshot,
+) -> Reading<Vec<String>> {
+    // The box is drawn last, so without it the frame is not whole.
+    if landmarks.is_at_input_box(screen) && !landmarks.is_at_input_box(tall) {
+        return Reading::Undrawn;
+    }
+    if let Some(rows) = landmarks.rows(tall) {
+        return Reading::Found(owned(rows));
+    }
+    // A conversation that fits leaves room between its end and the box.
+    let mut lower_rows = tall.lines().skip(tall.rows.len() / 2).take(tall.rows.len() / 4);
+    if lower_rows.any(|row| !row.is_empty()) { Reading::TooLow } else { Reading::Undrawn }
+}
+
+fn owned(rows: Vec<&str>) -> Vec<String> {
+    rows.into_iter().map(str::to_owned).collect()
+}

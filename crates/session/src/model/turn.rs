@@ -1,0 +1,105 @@
+//! The latest turn of a coding agent in the session: how it began, and how it stands.
+
+use std::time::Duration;
+
+use oriel_protocol::tools::TurnOutcome;
+use oriel_protocol::{Status, WaitKind};
+use oriel_screen::{Input, Key, Mods};
+use serde::{Deserialize, Serialize};
+
+use super::Model;
+use crate::status::{Conclusion, ReportedState};
+use crate::text::{Moment, TurnLandmarks};
+
+/// The bytes of Escape and Ctrl+C, where another terminal has encoded them.
+const STOP_BYTES: [&[u8]; 2] = [b"\x1b", b"\x03"];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    /// Just before the prompt was typed.
+    pub since: Moment,
+    pub landmarks: TurnLandmarks,
+    /// The prompt is a slash command, which an agent may carry out without any report.
+    pub is_command: bool,
+    /// The count of active reports when it began.
+    reports_before: u64,
+    /// Escape or Ctrl+C was pressed while it was under way.
+    was_told_to_stop: bool,
+}
+
+impl Model {
+    pub(crate) fn agent_turn(&self) -> Option<&Turn> {
+        self.known.typing.agent_turn.as_ref()
+    }
+
+    pub(crate) fn begin_agent_turn(&mut self, time: Duration, prompt: &str) {
+        self.known.typing.agent_turn = Some(Turn {
+            since: self.moment(time),
+            landmarks: TurnLandmarks::new(&self.snapshot(), prompt),
+            is_command: is_slash_command(prompt),
+            reports_before: self.known.evidence.active_reports(),
+            was_told_to_stop: false,
+        });
+    }
+
+    /// Notes a key that stops a turn.
+    pub(super) fn typed_during_turn(&mut self, inputs: &[Input], bytes: &[u8]) {
+        let stops = inputs.iter().any(is_stop_key) || STOP_BYTES.contains(&bytes);
+        if stops
+            && self.turn_outcome().is_none_or(|outcome| outcome == TurnOutcome::Blocked)
+            && let Some(turn) = &mut self.known.typing.agent_turn
+        {
+            turn.was_told_to_stop = true;
+        }
+    }
+
+    /// Whether the agent has reported anything but `idle` since the latest turn began.
+    pub(crate) fn turn_is_reported(&self) -> bool {
+        let reports = self.known.evidence.active_reports();
+        self.agent_turn().is_some_and(|turn| reports > turn.reports_before)
+    }
+
+    /// Whether the latest turn is a slash command that has left a full-screen agent away from its
+    /// input box, as in a dialog of settings. Agents report those as `idle`.
+    pub(crate) fn command_left_dialog(&mut self) -> bool {
+        let screen = self.snapshot();
+        let is_elsewhere =
+            |turn: &Turn| turn.is_command && !turn.landmarks.is_at_input_box(&screen);
+        screen.modes.alternate_screen && self.agent_turn().is_some_and(is_elsewhere)
+    }
+
+    /// How the latest turn has ended or is blocked; `None` while it runs.
+    pub(crate) fn turn_outcome(&self) -> Option<TurnOutcome> {
+        let turn = self.agent_turn()?;
+        let evidence = &self.known.evidence;
+        let verdict = self.status();
+        let reported = evidence.deciding_report().map(|report| report.state);
+        match (reported, verdict.status, verdict.kind) {
+            (_, Status::Running, _) => return None,
+            (Some(_), Status::Idle, _) | (None, _, Some(WaitKind::Input)) => {}
+            (_, Status::AwaitingInput, _) => return Some(TurnOutcome::Blocked),
+            // The agent has ended, and the session or its shell is all that is left.
+            _ => return Some(TurnOutcome::Failed),
+        }
+        // What the agent has said of an earlier turn says nothing of this one.
+        let is_reported = self.turn_is_reported();
+        let lacks_its_done = is_reported && evidence.reports_done() && !turn.is_command;
+        Some(match evidence.conclusion().filter(|_| is_reported) {
+            Some(Conclusion::Error) => TurnOutcome::Failed,
+            _ if is_reported && reported == Some(ReportedState::Error) => TurnOutcome::Failed,
+            None if turn.was_told_to_stop || lacks_its_done => TurnOutcome::Interrupted,
+            _ => TurnOutcome::Done,
+        })
+    }
+}
+
+/// A prompt that starts with a path, such as `/etc/hosts is wrong`, is no command.
+fn is_slash_command(prompt: &str) -> bool {
+    let name = prompt.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    name.is_some_and(|name| !name.is_empty() && !name.contains('/'))
+}
+
+fn is_stop_key(input: &Input) -> bool {
+    let Input::Key(event) = input else { return false };
+    event.key == Key::Escape || event.key == Key::Char('c') && event.mods == Mods::CTRL
+}

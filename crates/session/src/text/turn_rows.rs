@@ -1,0 +1,75 @@
+//! Finding one turn of a conversation on a coding agent's full screen.
+//!
+//! Such an agent repeats each prompt above its answer, behind the marker that also starts its input
+//! box. A turn is the rows from there down to the box.
+
+use oriel_screen::Snapshot;
+use serde::{Deserialize, Serialize};
+
+use super::{is_rule, up_to_column};
+
+/// How many of a prompt's letters and digits tell it from others. They fit into any first row.
+const SAMPLE_LENGTH: usize = 12;
+
+/// What shows where a turn starts and ends. Both are text that the screen shows too.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TurnLandmarks {
+    /// The first sign in the empty input box with its indent, such as `❯`. What follows it may be an
+    /// animation.
+    marker: String,
+    /// The cursor's column in the empty box.
+    col: u16,
+    /// The first letters and digits of the prompt. Its other signs may be shown as styles.
+    sample: String,
+}
+
+impl TurnLandmarks {
+    /// `screen` shows the empty input box.
+    pub fn new(screen: &Snapshot, prompt: &str) -> Self {
+        let first_line = prompt.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        Self { marker: marker_of(screen), col: screen.cursor.col, sample: sample_of(first_line) }
+    }
+
+    /// Whether the cursor is at the start of the input box.
+    pub fn is_at_input_box(&self, screen: &Snapshot) -> bool {
+        screen.cursor.col == self.col && marker_of(screen) == self.marker
+    }
+
+    /// The turn's rows, if the screen shows its start. No two blank rows follow each other.
+    pub fn rows<'a>(&self, screen: &'a Snapshot) -> Option<Vec<&'a str>> {
+        let mut rows: Vec<&str> = screen.lines().collect();
+        if self.is_at_input_box(screen) {
+            rows.truncate(screen.cursor.row.into());
+        }
+        // Agents pin the prompt to the top row once its answer has scrolled under it.
+        let start = rows.iter().rposition(|row| self.repeats_prompt(row)).filter(|&row| row > 0)?;
+        rows.drain(..start);
+        while rows.last().is_some_and(|row| is_rule(row)) {
+            rows.pop();
+        }
+        rows.dedup_by(|row, above| row.is_empty() && above.is_empty());
+        Some(rows)
+    }
+
+    /// How many rows look like the turn's start. Earlier prompts may have begun with the same words.
+    pub fn start_count(&self, screen: &Snapshot) -> usize {
+        screen.lines().filter(|row| self.repeats_prompt(row)).count()
+    }
+
+    fn repeats_prompt(&self, row: &str) -> bool {
+        let rest = row.strip_prefix(&self.marker).filter(|rest| !rest.is_empty());
+        rest.is_some_and(|rest| sample_of(rest) == self.sample)
+    }
+}
+
+/// What stands before the cursor, up to and with the first sign that is no letter or digit.
+fn marker_of(screen: &Snapshot) -> String {
+    let row = up_to_column(&screen.rows[usize::from(screen.cursor.row)], screen.cursor.col.into());
+    let sign = row.char_indices().find(|(_, c)| !c.is_whitespace() && !c.is_alphanumeric());
+    let end = sign.map_or(row.trim_end().len(), |(offset, c)| offset + c.len_utf8());
+    row[..end].to_owned()
+}
+
+fn sample_of(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).take(SAMPLE_LENGTH).collect()
+}

@@ -1,0 +1,136 @@
+//! `prompt_agent`, against a small agent that uses the alternate screen as the real ones do.
+
+use oriel_test_support::{Instance, Value, json, require};
+
+use crate::{assert_has, string};
+
+struct Agent {
+    oriel: Instance,
+    session: String,
+}
+
+impl Agent {
+    fn start() -> Option<Self> {
+        if !require("python3") {
+            return None;
+        }
+        let oriel = Instance::open();
+        oriel.write("agent.py", include_str!("full_screen_agent.py"));
+        let session = oriel.spawn(&["python3", "agent.py"]);
+        oriel.wait_for_status(&session, "idle");
+        oriel.wait_for_text(&session, "Welcome");
+        Some(Self { oriel, session })
+    }
+
+    #[track_caller]
+    fn call(&self, tool: &str, mut arguments: Value) -> Value {
+        arguments["session"] = self.session.as_str().into();
+        self.oriel.call(tool, arguments)
+    }
+
+    #[track_caller]
+    fn prompt(&self, prompt: &str) -> Value {
+        self.call("prompt_agent", json!({ "prompt": prompt }))
+    }
+}
+
+fn numbered(word: &str, count: usize) -> String {
+    (1..=count).map(|number| format!("\n  {word} {number}")).collect()
+}
+
+#[test]
+fn an_answer_of_any_height_comes_whole_and_alone() {
+    let Some(agent) = Agent::start() else { return };
+    // The same prompt and answer twice leave the screen as it was.
+    for count in [3, 3, 35, 36, 37, 38, 120, 120, 1500] {
+        let turn = agent.prompt(&format!("count {count}"));
+        let output = format!("> count {count}\n{}", numbered("line", count));
+        assert_has(&turn, json!({ "outcome": "done", "truncated": false, "output": output }));
+    }
+    let same = agent.prompt("same 100");
+    assert_has(&same, json!({ "output": format!("> same 100\n{}", "\n  same".repeat(100)) }));
+    let rest = agent.call("prompt_agent", json!({}));
+    assert_has(&rest, json!({ "output": "" }));
+
+    let screen = agent.call("read_screen", json!({}));
+    assert_has(&screen, json!({ "rows": 40, "revision": rest["revision"] }));
+    assert_has(&screen["cursor"], json!({ "row": 39 }));
+    assert_eq!(screen["lines"][0], "> same 100");
+    let recording = agent.call("export_replay", json!({}));
+    let recording = std::fs::read_to_string(string(&recording["path"])).unwrap();
+    assert!(!recording.contains(r#""r","#), "reading the answer must not resize the recording");
+}
+
+#[test]
+fn what_does_not_fit_the_result_comes_with_the_next() {
+    let Some(agent) = Agent::start() else { return };
+    let mut turn = agent.call("prompt_agent", json!({ "prompt": "count 200", "max_bytes": 1400 }));
+    let mut pieces = vec![string(&turn["output"]).to_owned()];
+    while turn["truncated"] == true {
+        assert!(string(&turn["missing"][0]).contains("more lines"), "{turn}");
+        turn = agent.call("prompt_agent", json!({ "max_bytes": 1400 }));
+        pieces.push(string(&turn["output"]).to_owned());
+    }
+    assert!(pieces.len() > 1);
+    assert_eq!(pieces.join("\n"), format!("> count 200\n{}", numbered("line", 200)));
+}
+
+#[test]
+fn a_dialog_divides_a_tall_turn_without_a_line_lost_or_repeated() {
+    let Some(agent) = Agent::start() else { return };
+    let asked = agent.prompt("ask 60");
+    let output = format!("> ask 60\n{}\n\nAllow it?\n> 1. Yes", numbered("before", 60));
+    assert_has(&asked, json!({ "outcome": "blocked", "output": output }));
+    agent.call("send_input", json!({ "submit": true }));
+    let rest = agent.call("prompt_agent", json!({}));
+    assert_has(&rest, json!({ "outcome": "done", "output": numbered("line", 60)[1..] }));
+}
+
+#[test]
+fn an_answer_whose_start_cannot_be_had_says_so() {
+    let Some(agent) = Agent::start() else { return };
+    let turn = agent.prompt("rigid 120");
+    assert_has(&turn, json!({ "outcome": "done", "truncated": true }));
+    assert!(string(&turn["missing"][0]).contains("scrolled off"), "{turn}");
+    assert!(string(&turn["output"]).contains("line 120"), "{turn}");
+}
+
+#[test]
+fn what_an_agent_does_without_a_report_is_done() {
+    let Some(agent) = Agent::start() else { return };
+    agent.prompt("count 1");
+    for (prompt, shown) in [("quick", "at once"), ("/clear", "Cleared"), ("/status", "Version 1")] {
+        let turn = agent.prompt(prompt);
+        assert_has(&turn, json!({ "outcome": "done", "delivered": true, "truncated": false }));
+        assert!(string(&turn["output"]).contains(shown), "{turn}");
+    }
+    let next = json!({ "session": agent.session, "prompt": "count 1" });
+    assert!(agent.oriel.refused("prompt_agent", next, "session_busy").contains("dialog"));
+    agent.call("send_input", json!({ "keys": ["escape"] }));
+    assert_has(&agent.call("prompt_agent", json!({})), json!({ "outcome": "done" }));
+    assert_has(&agent.prompt("count 1"), json!({ "outcome": "done" }));
+}
+
+#[test]
+fn a_turn_that_is_stopped_is_interrupted() {
+    let Some(agent) = Agent::start() else { return };
+    for key in ["escape", "ctrl+c"] {
+        let begun = agent.call("prompt_agent", json!({ "prompt": "slow", "timeout_ms": 0 }));
+        assert_has(&begun, json!({ "outcome": "running" }));
+        agent.call("send_input", json!({ "keys": [key] }));
+        assert_has(&agent.call("prompt_agent", json!({})), json!({ "outcome": "interrupted" }));
+        assert_has(&agent.prompt("count 1"), json!({ "outcome": "done" }));
+    }
+}
+
+#[test]
+fn an_earlier_answer_to_the_same_prompt_is_not_this_turns() {
+    let Some(agent) = Agent::start() else { return };
+    agent.prompt("count 2");
+    agent.oriel.write("hold", "");
+    let begun = agent.call("prompt_agent", json!({ "prompt": "count 2", "timeout_ms": 0 }));
+    assert!(begun["outcome"] == "running" && !string(&begun["output"]).contains("line"), "{begun}");
+    agent.call("send_input", json!({ "submit": true }));
+    let output = format!("> count 2\n{}", numbered("line", 2));
+    assert_has(&agent.call("prompt_agent", json!({})), json!({ "output": output }));
+}
