@@ -8,6 +8,7 @@ mod multiplexers;
 mod process;
 mod recordings;
 mod scale;
+mod screen_tests;
 mod sessions;
 mod table;
 mod windows;
@@ -45,6 +46,8 @@ enum Part {
     Text,
     /// replay --gif and --png, beside agg
     Pictures,
+    /// A scripted test of vim, beside tui-test and VHS
+    ScreenTest,
     /// Each tool at the usual size and at ten times that
     Scale,
     /// A recording of 100 MB and one of 1 GB
@@ -95,10 +98,12 @@ impl Bench {
         path
     }
 
+    fn is_wanted(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|only| only == name)
+    }
+
     /// Those of `names` that are wanted and installed.
     fn contenders<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
-        let wanted =
-            |name: &&str| self.only.is_empty() || self.only.iter().any(|only| only == name);
         let present = |name: &&str| {
             let ours = name.starts_with("oriel") || *name == "discard";
             let found = ours || oriel_test_support::find_program(name).is_some();
@@ -107,7 +112,7 @@ impl Bench {
             }
             found
         };
-        names.iter().copied().filter(wanted).filter(present).collect()
+        names.iter().copied().filter(|name| self.is_wanted(name)).filter(present).collect()
     }
 }
 
@@ -164,6 +169,7 @@ pub fn main() -> ExitCode {
             Part::Tools => sessions::tools(&bench),
             Part::Text => recordings::text(&bench),
             Part::Pictures => recordings::pictures(&bench),
+            Part::ScreenTest => screen_tests::five_steps(&bench),
             Part::Scale => scale::run(&bench),
             Part::LongRecording => recordings::long(&bench),
         }
