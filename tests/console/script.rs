@@ -52,9 +52,20 @@ fn a_check_waits_for_its_screen_but_is_not_satisfied_by_one_in_passing() {
     oriel.write("golden", "done\n");
     scripted(&oriel, "check golden\nstop", "echo busy; sleep 1; printf '\\033cdone\\n'; read x")
         .success();
-    let script = "wait done\nkeys x\ncheck golden\nstop";
-    let answers_late = "stty raw -echo; echo done; sleep 0.3; head -c1; head -c1";
-    with(&oriel, &["--timeout", "3s"], script, answers_late).assert_fails(1, "+    x");
+    let goes_on = "echo done; sleep 0.01; echo more; read x";
+    with(&oriel, &["--timeout", "2s"], "check golden\nstop", goes_on).assert_fails(1, "+more");
+}
+
+#[test]
+fn a_check_and_a_resize_wait_for_a_program_that_is_slow_to_take_a_key() {
+    let oriel = Instance::new();
+    // It takes the key late, and answers later still.
+    let slow = "stty raw -echo; echo ready; sleep 0.4; head -c1 >/dev/null; sleep 0.05; stty size; head -c1";
+    oriel.write("golden", "ready\n");
+    with(&oriel, &["--timeout", "3s"], "wait ready\nkeys x\ncheck golden\nstop", slow)
+        .assert_fails(1, "8 40");
+    scripted(&oriel, "wait ready\nkeys x\nresize 30x5\nkeys x", slow).success();
+    assert!(screen(&oriel, &[]).contains("8 40"));
 }
 
 #[test]

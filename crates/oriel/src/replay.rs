@@ -94,7 +94,7 @@ pub struct Args {
     update: bool,
     /// Play it in this terminal, with keys to pause and to step back and forth
     #[arg(long, conflicts_with_all = [
-        "attributes", "scrollback", "json", "timeline", "png", "svg", "gif", "frames", "verify", "expect",
+        "attributes", "scrollback", "json", "timeline", "png", "svg", "gif", "frames", "theme", "verify", "expect",
     ])]
     step: bool,
 }

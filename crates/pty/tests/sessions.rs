@@ -386,3 +386,15 @@ fn the_image_changes_when_the_child_replaces_its_program() {
     read_until(&pty, |text| text.contains("two"));
     assert_ne!(pty.image().unwrap(), first);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_job_that_waits_for_the_terminal_can_be_at_work_too() {
+    let is_reading = |pty: &Pty| pty.facts().blocked == oriel_pty::Blocked::Reading;
+    let busy = sh("while :; do :; done & read line");
+    read_until(&busy, |_| is_reading(&busy));
+    assert!(busy.job_is_working());
+    let resting = sh("read line");
+    read_until(&resting, |_| is_reading(&resting));
+    assert!(!resting.job_is_working());
+}

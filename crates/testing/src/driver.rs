@@ -7,6 +7,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::check::Check;
 use crate::script::Step;
+use crate::stillness::come_to_rest;
 use crate::typing::Keyboard;
 use crate::wait::{exit_code, wait_for, wait_until_gone};
 use crate::{Error, Recording, Script, Visibility, mouse};
@@ -91,7 +92,11 @@ impl Driver {
                 let click = mouse::click_on(&pattern, longest, session).await?;
                 self.keyboard.send(session, click).await?;
             }
-            Step::Resize(size) => session.resize(size).await,
+            Step::Resize(size) => {
+                // A signal would overtake unread keys, and a busy program can miss it, as vim does.
+                come_to_rest(session).await;
+                session.resize(size).await;
+            }
             Step::Mask(mask) => self.masks.0.push(mask),
             Step::Check { golden, detail } => {
                 let checked = check.golden(&golden, detail).await;

@@ -6,17 +6,19 @@
 
 use std::time::Duration;
 
-use oriel_pty::Blocked;
+use oriel_pty::{Blocked, Pty};
 use oriel_screen::Snapshot;
 use oriel_session::Session;
 use tokio::time::{Instant, sleep, timeout_at};
 
-/// The program has one thread, and that waits for the terminal.
+/// The program waits for the terminal, and none of its threads is at work.
 const WHEN_WAITING: Duration = Duration::from_millis(20);
-/// One thread waits for the terminal, and others may be at work.
-const WHEN_THREADED: Duration = Duration::from_millis(100);
+/// The same for a program with several threads. Those often draw on a timer, at 30 frames a second
+/// or more.
+const WHEN_THREADED: Duration = Duration::from_millis(40);
+/// The program has read its input.
 const WHEN_AT_WORK: Duration = Duration::from_millis(250);
-/// The program has not read its input, and perhaps never will.
+/// It has not, and perhaps never will.
 const WHEN_BEHIND: Duration = Duration::from_secs(1);
 /// The pause between two looks, which also bounds what a flood costs.
 const LOOK_GAP: Duration = Duration::from_millis(5);
@@ -53,12 +55,11 @@ pub async fn settle<View: PartialEq>(
     changes.mark_unchanged();
     let mut current = view(&*session.snapshot().await);
     let mut right = is_right(&current);
-    let mut same_since = Instant::now();
+    let mut stillness = Stillness::new();
     loop {
         // These come before the screen is read, so that they cannot be newer than it.
         let has_exited = session.summary().ended().is_some();
-        let is_still =
-            right && same_since.elapsed() >= stillness(session).max(patience.least_still);
+        let is_still = right && stillness.is_enough(session.pty(), patience.least_still);
         let has_expired = Instant::now() >= deadline;
         if has_exited || changes.has_changed().unwrap_or(true) {
             changes.mark_unchanged();
@@ -69,7 +70,7 @@ pub async fn settle<View: PartialEq>(
                 }
                 current = latest;
                 right = is_right(&current);
-                same_since = Instant::now();
+                stillness = Stillness::new();
                 if !has_expired {
                     sleep(LOOK_GAP).await;
                     continue;
@@ -90,19 +91,44 @@ pub async fn settle<View: PartialEq>(
     }
 }
 
-/// How long a view must have stayed the same, going by what the program does now.
-fn stillness(session: &Session) -> Duration {
-    let pty = session.pty();
-    // In this order, a program that is waiting has written all that it had to say of its input.
-    if !pty.input_is_read() {
-        return WHEN_BEHIND;
+/// Waits until the program has dealt with its input, whatever its screen does.
+pub async fn come_to_rest(session: &Session) {
+    let patience = Patience { timeout: WHEN_BEHIND, least_still: Duration::ZERO };
+    settle(session, patience, |_| (), |()| true).await;
+}
+
+/// What the program has been seen to do since the view last changed.
+struct Stillness {
+    since: Instant,
+    /// From when it has had no input to read, at every look.
+    read_since: Option<Instant>,
+    /// From when it has done nothing but wait for the terminal, at every look.
+    waiting_since: Option<Instant>,
+}
+
+impl Stillness {
+    fn new() -> Self {
+        Self { since: Instant::now(), read_since: None, waiting_since: None }
     }
-    let facts = pty.facts();
-    if facts.blocked < Blocked::Polling || !pty.output_is_read() {
-        WHEN_AT_WORK
-    } else if facts.threaded {
-        WHEN_THREADED
-    } else {
-        WHEN_WAITING
+
+    /// Looks at the program, and says whether the view has stayed long enough, and at least `least`.
+    fn is_enough(&mut self, pty: &Pty, least: Duration) -> bool {
+        let now = Instant::now();
+        // In this order, a program that is waiting has written all that it had to say of its input.
+        let has_read = pty.input_is_read();
+        let facts = pty.facts();
+        let is_waiting = has_read
+            && facts.blocked >= Blocked::Polling
+            && !pty.job_is_working()
+            && pty.output_is_read();
+        self.read_since = has_read.then(|| self.read_since.unwrap_or(now));
+        self.waiting_since = is_waiting.then(|| self.waiting_since.unwrap_or(now));
+        let when_waiting = if facts.threaded { WHEN_THREADED } else { WHEN_WAITING };
+        let has_lasted = |since: Option<Instant>, length: Duration| {
+            since.is_some_and(|since| now >= since + length.max(least))
+        };
+        has_lasted(self.waiting_since, when_waiting)
+            || has_lasted(self.read_since, WHEN_AT_WORK)
+            || has_lasted(Some(self.since), WHEN_BEHIND)
     }
 }

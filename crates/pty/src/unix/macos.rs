@@ -189,6 +189,11 @@ pub fn blocked<'a>(_: &'a [Process], _: &Tty) -> (Blocked, Option<&'a Process>) 
     (Blocked::Unknown, None)
 }
 
+/// Nor does it tell which threads run.
+pub fn is_working(_: u32) -> bool {
+    false
+}
+
 /// Only the members of the terminal's session are known to be able to print to it.
 pub fn prints_to(_: u32, _: &Tty) -> bool {
     false

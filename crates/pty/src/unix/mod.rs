@@ -246,6 +246,15 @@ impl Pty {
         Facts { foreground, leader_in_foreground, canonical, echo, blocked, threaded }
     }
 
+    /// Whether some thread of the foreground job is known to be at work this instant, even if another
+    /// waits for the terminal.
+    pub fn job_is_working(&self) -> bool {
+        let Some(group) = self.open().and_then(|open| open.tty.foreground_group()) else {
+            return false;
+        };
+        os::group(self.pid, group).iter().any(|member| os::is_working(member.pid))
+    }
+
     /// Whether the job has read all input that it can.
     pub fn input_is_read(&self) -> bool {
         self.unwritten() == 0 && self.open().is_none_or(|open| !open.tty.has_input())

@@ -242,6 +242,11 @@ impl Pty {
         self.unwritten() == 0
     }
 
+    /// False: nothing is known of the job's threads.
+    pub fn job_is_working(&self) -> bool {
+        false
+    }
+
     /// Whether [`read`](Self::read) has taken all output so far.
     pub fn output_is_read(&self) -> bool {
         lock(&self.shared.state).output.is_empty()

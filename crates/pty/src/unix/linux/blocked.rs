@@ -53,6 +53,16 @@ pub fn blocked<'a>(members: &'a [Process], tty: &Tty) -> (Blocked, Option<&'a Pr
     }
 }
 
+/// Whether any thread of a process runs, waits for a processor, or waits for a disk.
+pub fn is_working(pid: u32) -> bool {
+    threads(pid).any(|thread| {
+        // The state follows the name, which is in parentheses and can hold any character.
+        let stat = read_start(&format!("/proc/{pid}/task/{thread}/stat")).unwrap_or_default();
+        let name_end = stat.iter().rposition(|&byte| byte == b')');
+        matches!(name_end.and_then(|end| stat.get(end + 2)), Some(b'R' | b'D'))
+    })
+}
+
 /// Whether a process's standard output or error is this terminal.
 pub fn prints_to(pid: u32, tty: &Tty) -> bool {
     let Ok(terminal) = rustix::fs::fstat(&tty.slave) else { return false };

@@ -15,7 +15,7 @@ use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
 use super::Ready;
 use super::jobs::{self, Process};
-pub use blocked::{blocked, prints_to};
+pub use blocked::{blocked, is_working, prints_to};
 pub use child::{close_all_on_exec, in_child};
 pub use epoch::Epoch;
 
