@@ -1,4 +1,5 @@
 //! One program in one terminal. It needs no host, which is how `oriel record` uses it.
+//! To test a program from Rust, use `oriel-testing`, a thin layer on this crate.
 //!
 //! The [`Model`] is all that is known of a session: its terminal, its shells, their commands and its
 //! status. It has no I/O, clock or thread. Timed [`Observation`]s go in and [`Event`]s come out, so a
