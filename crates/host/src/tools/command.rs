@@ -6,6 +6,7 @@ use oriel_session::{Command, CommandResult, Ending, Lines, Omission, Waited};
 use regex::Regex;
 
 use super::context::{budget, invalid, pattern};
+use super::decoration::without_frame;
 use super::excerpt::{Excerpt, Source, around};
 use super::new_output::{FEW_LINES, Output, match_of, unsearched};
 use super::text::{self, Layout};
@@ -51,7 +52,8 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
     // A full-screen program that still runs has drawn what matters on the screen.
     let mut rows = Vec::new();
     if command.end.is_none() {
-        rows.extend(waited.text.new_rows(&waited.since).into_iter().map(str::to_owned));
+        let new_rows = waited.text.new_rows(&waited.since).into_iter();
+        rows.extend(new_rows.filter_map(without_frame).map(str::to_owned));
     }
     let source = Source { session: hosted.id, command: Some(id) };
     let is_quick = filter.is_none() && (printed.lines.len() as u64) < FEW_LINES;
@@ -120,7 +122,7 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
         CommandOutcome::Finished => finished,
         CommandOutcome::Matched if command.end.is_some() => format!("{matched}; {finished}"),
         CommandOutcome::Matched if run.kind.is_some() => format!("{matched}; {status}"),
-        CommandOutcome::Matched => format!("{matched}; still running; {more}"),
+        CommandOutcome::Matched => format!("{matched}; still running"),
         CommandOutcome::Running => format!("timed out, still {status}; {more}"),
         CommandOutcome::AwaitingInput if command.has_started() => {
             format!("{status}; {}, then {more}", text::how_to_answer(run.kind))

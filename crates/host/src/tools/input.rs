@@ -80,8 +80,8 @@ fn describe(sent: &InputSent, waited: &Waited) -> String {
         (None, Ending::Timeout) if sent.revision == sent.revision_before => {
             "sent; the screen has not changed"
         }
-        (None, Ending::Timeout) => "sent; it had not settled at the timeout",
-        (None, _) => "sent and settled",
+        (None, Ending::Timeout) => "sent; it had not settled at the timeout; wait_for waits on",
+        (None, _) => "settled",
     };
     words.into()
 }

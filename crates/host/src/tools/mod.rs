@@ -8,6 +8,7 @@ mod capture;
 mod command;
 mod connection;
 mod context;
+mod decoration;
 mod dispatch;
 mod events;
 mod excerpt;

@@ -3,8 +3,9 @@
 use oriel_protocol::SessionId;
 use oriel_protocol::tools::MatchDetails;
 use oriel_screen::Size;
-use oriel_session::{Ending, Highlight, Moment, Omission, Text, Waited, is_rule};
+use oriel_session::{Ending, Highlight, Moment, Omission, Text, Waited};
 
+use super::decoration::{without_frame, without_rules};
 use super::excerpt::{Excerpt, Fitted, Source, shorten};
 use crate::blocking;
 use crate::state::Hosted;
@@ -50,8 +51,10 @@ impl Output {
             });
             let highlights = text.new_highlights(&since);
             for row in text.new_rows(&since) {
-                if highlights.iter().all(|highlight| highlight.row != row) {
-                    excerpt.push(None, without_rules(row));
+                if highlights.iter().all(|highlight| highlight.row != row)
+                    && let Some(row) = without_frame(row)
+                {
+                    excerpt.push(None, row);
                 }
             }
             for highlight in &highlights {
@@ -96,13 +99,9 @@ pub(super) fn match_of(hosted: &Hosted, waited: &Waited) -> (Option<String>, Mat
 
 /// A row, with a note that says which part of it is now highlighted unless all of it is.
 fn highlighted(Highlight { row, part }: &Highlight) -> String {
+    let row = without_frame(row).unwrap_or(row);
     if part.is_empty() || *part == row.trim() {
         return format!("{row} [highlighted]");
     }
     format!("{row} [highlighted: {part}]")
-}
-
-/// `text`, or a short stand-in if it is only a rule across the screen, which costs many tokens.
-pub(super) fn without_rules(text: &str) -> &str {
-    if is_rule(text) { &text[..text.floor_char_boundary(9)] } else { text }
 }

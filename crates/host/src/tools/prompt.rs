@@ -5,8 +5,9 @@ use oriel_protocol::tools::{PromptAgent, Turn, TurnOutcome};
 use oriel_session::{AgentTurn, Answer};
 
 use super::context::{budget, invalid};
+use super::decoration::without_rules;
 use super::excerpt::{Fitted, room_for_output, shorten};
-use super::new_output::{Output, without_rules};
+use super::new_output::Output;
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 

@@ -34,7 +34,7 @@ pub(super) fn session_is(hosted: &Hosted, report: &StatusReport, revision: u64) 
 /// A status in a few words, such as `awaiting_input (permission) in claude`.
 pub(super) fn status(report: &StatusReport) -> String {
     let mut text = report.status.to_string();
-    if let Some(kind) = report.kind {
+    if let Some(kind) = report.kind.filter(|&kind| kind != WaitKind::Input) {
         text += &format!(" ({kind})");
     }
     if let Some(program) = &report.foreground {

@@ -16,13 +16,14 @@ macro_rules! arguments {
 }
 
 arguments! {
-    /// List the terminal sessions you may see, with their status and the event cursor.
+    /// List the terminal sessions you may see, with their ids, names and status.
     pub struct ListSessions {
         /// Result size, default 24000
         pub max_bytes: Option<usize>,
     }
 
-    /// Whether a session is running, awaiting_input, idle or exited, and on what evidence.
+    /// Whether a session is running, awaiting_input, idle or exited, and on what evidence. Other
+    /// results include this; to await a change, use wait_for.
     pub struct GetSessionStatus {
         /// Id or name
         pub session: String,
@@ -60,10 +61,11 @@ arguments! {
         pub max_bytes: Option<usize>,
     }
 
-    /// Wait for events: sessions opening or exiting, status changes, finished commands, stalls,
-    /// notifications, bells.
+    /// Read the log of what happened in all sessions: opens, exits, status changes, finished commands,
+    /// stalls, notifications, bells. Waits if there is nothing new. It holds no output: to await one
+    /// known thing, use wait_for.
     pub struct WaitForEvents {
-        /// From the last result; omit for all retained events
+        /// From the last result or list_sessions; omit for all retained events
         pub cursor: Option<u64>,
         /// Only this session
         pub session: Option<String>,
@@ -73,8 +75,10 @@ arguments! {
         pub max_bytes: Option<usize>,
     }
 
-    /// Wait, instead of sleeping, for output, a status or silence in one or more sessions. Also
-    /// ends when the foreground command finishes, a prompt appears or the session exits.
+    /// Wait without typing, instead of sleeping or polling: for a later line of a running job, for the
+    /// person, or for the first or all of several sessions. Give pattern, status or quiet_ms. Also
+    /// ends when the command finishes, a prompt appears or the session exits. run_command, send_input
+    /// and prompt_agent already wait for what they start.
     pub struct WaitFor {
         /// Id or name
         pub session: Option<String>,
@@ -84,7 +88,7 @@ arguments! {
         pub all: Option<bool>,
         /// Regex over new lines; never matches echoed input, nor a line that matched before
         pub pattern: Option<String>,
-        /// Any of these; one that already holds counts
+        /// Any of these, even if it already holds. An agent is awaiting_input when blocked, idle when done
         pub status: Option<Vec<Status>>,
         /// No output for this long
         pub quiet_ms: Option<u64>,
@@ -92,16 +96,17 @@ arguments! {
         pub since: Option<u64>,
         /// Default 30000, max 280000
         pub timeout_ms: Option<u64>,
-        /// Result size, default 24000
+        /// Result size, default 2400
         pub max_bytes: Option<usize>,
     }
 
-    /// Run a command at a session's shell prompt and get its output and exit code. Returns early
-    /// if it asks for input or `until` matches; on timeout it keeps running.
+    /// Run a command at a session's shell prompt, wait for its end, and get its output and exit code.
+    /// cd and variables last. Returns early, with the command still running, if it asks for input,
+    /// `until` matches or the time is up; call again without `command` to wait on.
     pub struct RunCommand {
         /// Id or name
         pub session: String,
-        /// Omit to go on waiting for the latest command
+        /// A shell line. Omit to wait on and get only newer output
         pub command: Option<String>,
         /// Regex: return when a line matches, such as a server's ready line
         pub until: Option<String>,
@@ -115,14 +120,15 @@ arguments! {
         pub max_bytes: Option<usize>,
     }
 
-    /// Type into a REPL, debugger, editor or prompt, wait until it has handled that and waits again,
-    /// and get what is new. Order: text, paste, keys, mouse, submit.
+    /// Type into a running program (REPL, debugger, editor, menu, question), wait until it waits for
+    /// input again or ends, and get what is new on screen. One call is one step. For a shell prompt use
+    /// run_command. Leave passwords to the person. Order: text, paste, keys, mouse, submit.
     pub struct SendInput {
         /// Id or name
         pub session: String,
-        /// Sent as is
+        /// Sent as is, with no Enter
         pub text: Option<String>,
-        /// Sent as a paste
+        /// Sent as a paste, for several lines
         pub paste: Option<String>,
         /// Such as "ctrl+c", "escape", "up", "shift+enter", "f5"
         pub keys: Option<Vec<String>>,
@@ -132,33 +138,34 @@ arguments! {
         pub submit: Option<bool>,
         /// Refuse if the screen is no longer at this revision
         pub if_revision: Option<u64>,
-        /// Regex: wait for this in new output
+        /// Regex: wait for this new line instead, for a program that shows no prompt
         pub until: Option<String>,
         /// Wait for this much silence instead
         pub quiet_ms: Option<u64>,
-        /// Default 2000, or 30000 with until; 0 returns at once
+        /// Default 2000, or 30000 with until; raise it for a slow step; 0 returns at once
         pub timeout_ms: Option<u64>,
         /// Result size, default 24000
         pub max_bytes: Option<usize>,
     }
 
-    /// Prompt a coding agent (Claude Code, Codex, oriel acp) that runs in a session, and wait until
-    /// its turn is done or blocked.
+    /// Give a prompt or slash command to a coding agent (Claude Code, Codex, oriel acp) that runs in a
+    /// session, wait until its turn is done, blocked, interrupted or failed, and get its whole answer.
+    /// Answer a blocked agent with send_input.
     pub struct PromptAgent {
         /// Id or name
         pub session: String,
-        /// Omit to go on waiting for the latest turn
+        /// Omit to wait on and get the rest of the latest turn
         pub prompt: Option<String>,
-        /// Default 30000, max 280000; 0 returns on delivery
+        /// Default 30000, max 280000. 0 returns on delivery: prompt several agents so, then wait_for
         pub timeout_ms: Option<u64>,
         /// Result size, default 24000
         pub max_bytes: Option<usize>,
     }
 
     /// Start a terminal session that the person can watch and that outlives you. Runs the user's
-    /// shell unless given a command or profile.
+    /// shell, for run_command, unless given a command or profile. Start a coding agent as the command.
     pub struct SpawnSession {
-        /// Program and arguments; no shell parses them
+        /// Program and arguments, one item each; no shell parses them
         pub command: Option<Vec<String>>,
         /// A local or SSH profile from the person's settings
         pub profile: Option<String>,

@@ -103,7 +103,12 @@ impl Session {
                 self.settle_status(&mut watch, deadline).await;
                 status = self.summary().status;
             }
-            Ending::Status | Ending::Prompt => settle_screen(&mut watch, deadline).await,
+            Ending::Status | Ending::Prompt if self.summary().reported => {
+                settle_screen(&mut watch, deadline).await;
+                // The job that was last seen in the foreground may have been one of its tools.
+                self.probe().await;
+                status.foreground = self.summary().status.foreground.or(status.foreground);
+            }
             _ => {}
         }
         let has_background = matches!(leftovers, Leftovers::RunningAt(_));
