@@ -18,14 +18,14 @@ declare -A __oriel_arranged=() 2>/dev/null
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC ORIEL_SHELL_HOOK
 
 # The first hook. The redirections hide it from `set -x` and from what traps print.
-declare -a __oriel_first='{ __oriel_end "$?"; } 3>&2 &>/dev/null'
+declare -a __oriel_first='{ __oriel_end "$?"; } 3>&2 4>&1 &>/dev/null'
 # The same for the front of a user's hook, which must find $?, $_ and PIPESTATUS as they were. `&&` keeps
 # `set -e` and ERR traps away, and the second pattern, which never matches, refills PIPESTATUS.
-declare -a __oriel_prefix='{ case - in -) __oriel_precmd "$_" && \builtin : "$_" ;;& $((__oriel_restore))) esac; } 3>&2 &>/dev/null'$'\n'
+declare -a __oriel_prefix='{ case - in -) __oriel_precmd "$_" && \builtin : "$_" ;;& $((__oriel_restore))) esac; } 3>&2 4>&1 &>/dev/null'$'\n'
 # While nothing has changed the last hook runs no command, which a DEBUG trap would take for the user's.
-declare -a __oriel_last='{ for _ in ${__oriel_arranged[.${PS1-}${PS0-}${PROMPT_COMMAND[*]-}]-_}; do __oriel_late; done; } 3>&2 &>/dev/null'
+declare -a __oriel_last='{ for _ in ${__oriel_arranged[.${PS1-}${PS0-}${PROMPT_COMMAND[*]-}]-_}; do __oriel_late; done; } 3>&2 4>&1 &>/dev/null'
 # With no hook of the user's between them, one does the work of both.
-declare -a __oriel_only='{ __oriel_late; } 3>&2 &>/dev/null'
+declare -a __oriel_only='{ __oriel_late; } 3>&2 4>&1 &>/dev/null'
 # The last hook that is in use.
 declare -a __oriel_placed=$__oriel_last
 
@@ -57,17 +57,19 @@ __oriel_encode_pwd() {
 
 # Ends the line that was typed at the latest prompt with the status $1, once.
 __oriel_end() {
+    builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
     # After some syntax errors bash 5.2 shows its old prompt again without expanding it.
     if ((__oriel_drawn || __oriel_running >= 0)); then
+        local __oriel_facts=";job=${!-}$__oriel_cwd"
+        [[ -t 4 ]] || __oriel_facts+=';redirected=1'
         # Readline writes over output that did not end its line, so an agent's shell asks for a new one.
-        __oriel_mark "D;$1" "${__oriel_agent+$'\a\e]133;L'}"
+        __oriel_mark "D;$1" "$__oriel_facts${__oriel_agent+$'\a\e]133;L'}"
         __oriel_serial=$((__oriel_serial + 1)) __oriel_drawn=0 __oriel_running=-1
         # A program that crashed or was killed may have left Ctrl+C dead and the terminal raw.
         if ((($1 == 101 || $1 == 124 || $1 > 130) && $1 != 141 && ($1 < 145 || $1 > 150))); then
             builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || :
         fi
     fi
-    builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
     [[ -t 3 ]] || __oriel_arranged=()
     builtin export -n PS1 PS0
     # An agent's commands stay out of the person's history, even if a file that names it is read again.
@@ -106,8 +108,8 @@ __oriel_late() {
 }
 
 # bash-preexec keeps its own hooks first and last, and is slow to edit long ones. These go between them.
-__oriel_bp_first() { __oriel_end "$?"; } 3>&2 &>/dev/null
-__oriel_bp_last() { __oriel_late; } 3>&2 &>/dev/null
+__oriel_bp_first() { __oriel_end "$?"; } 3>&2 4>&1 &>/dev/null
+__oriel_bp_last() { __oriel_late; } 3>&2 4>&1 &>/dev/null
 
 # Fails if a variable is read-only, where an assignment would abort the hook.
 __oriel_writable() {
@@ -219,6 +221,7 @@ __oriel_start() {
 # One command, so that bash has read all of it before the user's files change how it reads.
 {
     case $__oriel_flags in
+    *adopted*) ;;
     *bare*)
         # We are loaded by the first prompt's hook, in place of the one from the environment.
         PROMPT_COMMAND=$__oriel_own_hook
@@ -234,5 +237,5 @@ __oriel_start() {
         ;;
     *) if [[ -r $__oriel_rc ]]; then . "$__oriel_rc"; fi ;;
     esac && { :; } &>/dev/null
-    { __oriel_start "$?" && :; } 3>&2 &>/dev/null
+    { __oriel_start "$?" && :; } 3>&2 4>&1 &>/dev/null
 }

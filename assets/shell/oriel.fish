@@ -39,13 +39,22 @@ function __oriel_unmark
     builtin functions -e __oriel_own_prompt
 end
 
-function __oriel_prompt --on-event fish_prompt
-    __oriel_next_serial
-    __oriel_unmark
+function __oriel_encode_pwd
     if builtin test "$PWD" != "$__oriel_pwd"
         set -g __oriel_pwd $PWD
         set -g __oriel_cwd (string escape --style=url -- $PWD)
     end
+end
+
+function __oriel_count_stopped_jobs
+    set -g __oriel_stopped 0
+    builtin jobs -q; and set __oriel_stopped (builtin jobs | string match -er '\tstopped\t' | builtin count)
+end
+
+function __oriel_prompt --on-event fish_prompt
+    __oriel_next_serial
+    __oriel_unmark
+    __oriel_encode_pwd
     __oriel_mark A ";cwd_url=$__oriel_cwd"
     if builtin functions -q fish_prompt
         builtin functions -c fish_prompt __oriel_own_prompt
@@ -72,11 +81,25 @@ function __oriel_output --on-event fish_preexec
         set argv (__oriel_encode $argv[1])
     end
     set -g __oriel_running
+    set -g __oriel_generation $status_generation
+    __oriel_count_stopped_jobs
     __oriel_mark C ";cmdline_url=$argv[1]"
 end
 
 function __oriel_end --on-event fish_postexec
-    __oriel_mark "D;$status"
+    set -l code $status
+    set -l stopped_before $__oriel_stopped
+    __oriel_count_stopped_jobs
+    # Fish keeps the status of an earlier command after one that gives none, and `fg` always succeeds.
+    if builtin test $__oriel_stopped -gt "0$stopped_before"
+        set code 148
+    else if string match -qr -- '(^|[;\n])\s*fg\b[^;\n]*$' $argv[1]
+        set code ''
+    else if builtin test -n "$status_generation" -a "$status_generation" = "$__oriel_generation"
+        set code 0
+    end
+    __oriel_encode_pwd
+    __oriel_mark "D;$code" ";job=$last_pid;cwd_url=$__oriel_cwd"
     set -e __oriel_running
     __oriel_arrange
 end

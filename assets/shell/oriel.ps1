@@ -1,25 +1,87 @@
 # Oriel's integration for PowerShell, which runs this file after the user's profile.
-# It marks prompts and commands with OSC 133. The key tells these marks from imitations.
+# It marks prompts and commands with OSC 133. The key tells these marks from imitations, and the
+# serial numbers the prompts. The function that reads a line makes the marks, because profiles and
+# virtual environments replace the prompt.
 
-$script:OrielKey = $env:ORIEL_SHELL_KEY
-$script:OrielPrompt = $function:prompt
-Remove-Item Env:ORIEL_SHELL_KEY, Env:ORIEL_SHELL_FLAGS -ErrorAction Ignore
+if (-not (Test-Path Variable:global:__Oriel)) {
+    $global:__Oriel = @{ ReadLine = $null; Prompt = $null; Marked = $null }
+}
+$global:__Oriel.Key = $env:ORIEL_SHELL_KEY
+$global:__Oriel.IsAgent = "$env:ORIEL_SHELL_FLAGS" -like '*agent*'
+$global:__Oriel.Serial = 0
+$global:__Oriel.Running = $false
+Remove-Item Env:ORIEL_SHELL_KEY, Env:ORIEL_SHELL_FLAGS, Env:ORIEL_SHELL_RC -ErrorAction Ignore
 
-function global:Get-OrielMark([string] $Mark) {
-    "$([char]27)]133;$Mark;oriel=$script:OrielKey$([char]7)"
+function global:__OrielMark([string] $Mark, [string] $Rest = '') {
+    $signed = "oriel=$($global:__Oriel.Key);n=$($global:__Oriel.Serial)"
+    [Console]::Write("$([char]27)]133;$Mark;$signed$Rest$([char]7)")
 }
 
-function global:prompt {
-    [int] $code = if ($?) { 0 } elseif ($global:LASTEXITCODE) { $global:LASTEXITCODE } else { 1 }
-    [Console]::Write((Get-OrielMark "D;$code") + (Get-OrielMark 'A'))
-    "$(& $script:OrielPrompt)$(Get-OrielMark 'B')"
+function global:__OrielDirectory {
+    ";cwd_url=$([Uri]::EscapeDataString($PWD.ProviderPath))"
 }
 
-if (Test-Path Function:PSConsoleHostReadLine) {
-    $script:OrielReadLine = $function:PSConsoleHostReadLine
-    function global:PSConsoleHostReadLine {
-        [string] $line = & $script:OrielReadLine
-        if ($line.Trim()) { [Console]::Write((Get-OrielMark 'C')) }
-        $line
+# Ends the running command, once. A code in LASTEXITCODE counts only if this command put it there.
+function global:__OrielEnd([bool] $Succeeded) {
+    $state = $global:__Oriel
+    if (-not $state.Running) { return }
+    $state.Running = $false
+    $native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
+    $isNew = $null -ne $native -and -not [object]::ReferenceEquals($native, $state.Native)
+    $last = Get-History -Count 1
+    [int] $code = if (-not $state.Parses) { 1 }
+    elseif ($last -and $last.ExecutionStatus -eq 'Stopped') { 130 }
+    elseif ($Succeeded) { 0 }
+    elseif ($isNew -and $native) { $native }
+    else { 1 }
+    __OrielMark "D;$code" (__OrielDirectory)
+    if ($state.IsAgent) { [Console]::Write("$([char]27)]133;L$([char]7)") }
+}
+
+# Stands in for the prompt, so that a command's end comes before it.
+$global:__Oriel.Marked = {
+    [bool] $succeeded = $?
+    # A virtual environment's prompt calls a copy of this one, and has changed `$?` by then.
+    if ("$function:global:prompt" -eq "$($global:__Oriel.Marked)") { __OrielEnd $succeeded }
+    # The user's prompt must find `$?` as it was.
+    if (-not $succeeded) { Write-Error '' -ErrorAction Ignore }
+    & $ownPrompt
+}
+
+function global:__OrielMarkPrompt {
+    if ("$function:global:prompt" -eq "$($global:__Oriel.Marked)") { return }
+    $ownPrompt = $function:global:prompt
+    $function:global:prompt = $global:__Oriel.Marked.GetNewClosure()
+}
+
+if (-not $global:__Oriel.ReadLine) {
+    $global:__Oriel.ReadLine = if (Test-Path Function:PSConsoleHostReadLine) {
+        $function:PSConsoleHostReadLine
+    } else {
+        { [Console]::ReadLine() }
     }
+}
+
+function global:PSConsoleHostReadLine {
+    [bool] $succeeded = $?
+    $state = $global:__Oriel
+    __OrielEnd $succeeded
+    __OrielMarkPrompt
+    $state.Serial += 1
+    __OrielMark 'B' (__OrielDirectory)
+    [string] $line = & $state.ReadLine
+    if ($line.Trim()) {
+        $mistakes = $null
+        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref] $null, [ref] $mistakes)
+        $state.Parses = -not $mistakes
+        $state.Native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
+        $state.Running = $true
+        __OrielMark 'C' ";cmdline_url=$([Uri]::EscapeDataString($line.Substring(0, [Math]::Min($line.Length, 1000))))"
+    }
+    $line
+}
+
+# An agent's commands stay out of the person's history.
+if ($global:__Oriel.IsAgent -and (Get-Command Set-PSReadLineOption -ErrorAction Ignore)) {
+    Set-PSReadLineOption -HistorySaveStyle SaveNothing
 }

@@ -9,7 +9,11 @@ typeset -gi __oriel_serial=0
 # A scheduled command runs before the next prompt, and no assignment can remove it as it can a hook.
 # It resets pipestatus, so it is cancelled if the hooks do run.
 typeset -g __oriel_resume='{ __oriel_start && :; } >/dev/null 2>&1'
-if (( ${+ORIEL_SHELL_RC} )); then ZDOTDIR=$ORIEL_SHELL_RC; else unset ZDOTDIR; fi
+if (( ${+ORIEL_SHELL_RC} )); then
+    ZDOTDIR=$ORIEL_SHELL_RC
+elif [[ $__oriel_flags != *adopted* ]]; then
+    unset ZDOTDIR
+fi
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC
 
 __oriel_mark() {
@@ -37,7 +41,7 @@ __oriel_end() { {
     builtin emulate -L zsh
     # A command may call the hooks itself, and has not ended then.
     if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
-    __oriel_mark "D;$code"
+    __oriel_mark "D;$code" ";job=$!;cwd=${(V)PWD}"
     # A program that crashed or was killed may have left Ctrl+C dead and the terminal raw.
     if (( (code == 101 || code == 124 || code > 130) && code != 141 && (code < 145 || code > 150) )); then
         builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || :
@@ -70,7 +74,7 @@ __oriel_prompt() { {
     # conditional keeps the variable's own text from being a mark.
     if [[ ${(t)PROMPT_EOL_MARK} != *readonly* ]]; then
         local own=${${PROMPT_EOL_MARK-%B%S%#%s%b}//$__oriel_eol}
-        __oriel_eol=$'%{%(?.\e.\e)]133;D;%?;'$signed$'\a%}'
+        __oriel_eol=$'%{%(?.\e.\e)]133;D;%?;'$signed$';cwd=%/\a%}'
         builtin typeset -g +x PROMPT_EOL_MARK=$__oriel_eol$own
     fi
     # Without that mark the function called precmd would print first, so it trades places with ours.
@@ -89,12 +93,14 @@ __oriel_input() { {
 
 __oriel_output() { {
     builtin emulate -L zsh
+    local redirected=';redirected=1'
+    if [[ -t 4 ]]; then redirected=; fi
     __oriel_unmark
     builtin sched +0 $__oriel_resume
     __oriel_encoded=${1[1,2000]}
     if [[ $__oriel_encoded == *[%\;[:cntrl:]]* ]]; then __oriel_encode $__oriel_encoded; fi
-    __oriel_mark C "${1:+;cmdline_url=$__oriel_encoded}"
-} &>/dev/null }
+    __oriel_mark C "$redirected${1:+;cmdline_url=$__oriel_encoded}"
+} 4>&1 &>/dev/null }
 
 # Status 2 keeps a line out of the history file. `&&` keeps `set -e` and ERR traps away.
 __oriel_unsaved() { {
@@ -142,6 +148,6 @@ __oriel_start() {
 sched +0 $__oriel_resume
 if [[ $__oriel_flags == *bare* ]]; then
     unsetopt rcs
-elif [[ -r ${ZDOTDIR:-$HOME}/.zshenv ]]; then
+elif [[ $__oriel_flags != *adopted* && -r ${ZDOTDIR:-$HOME}/.zshenv ]]; then
     source ${ZDOTDIR:-$HOME}/.zshenv
 fi

@@ -165,19 +165,102 @@ fn leaving_the_shell_gives_its_code_and_then_a_refusal() {
 }
 
 #[test]
-fn a_shell_without_integration_is_unsupported_and_not_typed_into() {
-    let oriel = Instance::open();
-    let nested = oriel.spawn(&["bash"]);
-    run(&oriel, &nested, "sh");
-    let plain = Instance::open_with("shell_integration = false\n");
-    for (oriel, session) in
-        [(&oriel, oriel.spawn(&["sh"])), (&oriel, nested), (&plain, plain.spawn(&["bash"]))]
-    {
+fn with_integration_turned_off_a_shell_is_unsupported_and_not_typed_into() {
+    let oriel = Instance::open_with("shell_integration = false\n");
+    for shell in ["sh", "bash"] {
+        let session = oriel.spawn(&[shell]);
+        let before = oriel.screen(&session);
         oriel.refused(
             "run_command",
             json!({ "session": session, "command": "echo zebra" }),
             "unsupported",
         );
-        assert!(!oriel.screen(&session).contains("zebra"));
+        assert_eq!(oriel.screen(&session), before);
+    }
+}
+
+#[test]
+fn bash_runs_nothing_after_a_syntax_error() {
+    let (oriel, session) = with_shell("bash");
+    let result = run(&oriel, &session, "if false; then\n echo (\n touch ran\nfi");
+    assert_eq!(result["exit_code"], 2);
+    assert!(string(&result["output"]).contains("syntax error"), "{result}");
+    assert!(!oriel.home().join("ran").exists());
+}
+
+#[test]
+fn a_key_that_the_line_editor_still_holds_does_not_change_the_command() {
+    for shell in ["bash", "zsh"].into_iter().filter(|shell| require(shell)) {
+        let (oriel, session) = with_shell(shell);
+        for key in ["escape", "ctrl+x", "ctrl+r", "ctrl+v"] {
+            run(&oriel, &session, "echo hi there");
+            oriel.call("send_input", json!({ "session": session, "keys": [key] }));
+            match oriel.try_call("run_command", json!({ "session": session, "command": "echo hi" }))
+            {
+                Ok(result) => assert_eq!(result["output"], "hi", "{shell} {key}"),
+                Err(refusal) => {
+                    assert!(refusal.contains("part of a line"), "{shell} {key}: {refusal}");
+                    oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+c"] }));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_directory_is_known_when_the_command_ends_however_slow_the_prompt() {
+    for shell in shells() {
+        let (oriel, session) = with_shell(shell);
+        let slow = match shell {
+            "bash" => "PROMPT_COMMAND='sleep 0.3'",
+            "zsh" => "precmd() { sleep 0.3 }",
+            _ => "function slow --on-event fish_prompt; sleep 0.3; end",
+        };
+        run(&oriel, &session, slow);
+        run(&oriel, &session, "cd /etc");
+        assert_eq!(oriel.call("list_sessions", json!({}))["sessions"][0]["cwd"], "/etc", "{shell}");
+    }
+}
+
+#[test]
+fn no_command_gets_the_code_of_the_one_before() {
+    for shell in shells() {
+        let (oriel, session) = with_shell(shell);
+        let quiet = if shell == "fish" { "set x 1" } else { "x=1" };
+        for (line, codes) in [(quiet, &[0][..]), ("echo )", &[1, 2, 123])] {
+            run(&oriel, &session, "sh -c 'exit 42'");
+            let code = run(&oriel, &session, line)["exit_code"].as_i64().unwrap();
+            assert!(codes.contains(&code), "{shell}: {line} gave {code}");
+        }
+        let job = json!({ "session": session, "command": "sh -c 'echo up; exec sleep 9'", "until": "up" });
+        oriel.call("run_command", job);
+        oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+z"] }));
+        assert_eq!(
+            oriel.call("run_command", json!({ "session": session }))["exit_code"],
+            148,
+            "{shell}"
+        );
+    }
+}
+
+#[test]
+fn a_caller_picks_up_its_own_command_after_another_has_run_one() {
+    let (oriel, session) = with_shell("bash");
+    let mut first = oriel.mcp_json();
+    let slow = json!({ "session": session, "command": "sleep 0.2; (exit 3)", "timeout_ms": 0 });
+    first.call("run_command", slow);
+    oriel.call("run_command", json!({ "session": session }));
+    run(&oriel, &session, "true");
+    assert_eq!(first.call("run_command", json!({ "session": session })).json["exit_code"], 3);
+    assert_eq!(first.call("run_command", json!({ "session": session })).json["exit_code"], 0);
+}
+
+#[test]
+fn output_that_the_shell_sends_elsewhere_is_said_to_be_missing() {
+    for shell in ["bash", "zsh"].into_iter().filter(|shell| require(shell)) {
+        let (oriel, session) = with_shell(shell);
+        run(&oriel, &session, "exec >log");
+        let result = run(&oriel, &session, "echo hi");
+        assert!(string(&result["missing"][0]).contains("redirected"), "{shell}: {result}");
     }
 }

@@ -3,6 +3,7 @@
 //! Tests named `case_N` hold situations in which comparable products have failed their users.
 #![cfg(unix)]
 
+mod any_shell;
 mod commands;
 mod differential;
 mod events;
@@ -10,6 +11,7 @@ mod full_screen_agents;
 mod gate;
 mod input;
 mod lifecycle;
+mod other_shells;
 mod output;
 mod prompts;
 mod reads;

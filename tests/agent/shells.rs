@@ -84,9 +84,8 @@ fn a_cleared_screen_is_no_draft() {
 #[test]
 fn a_shell_that_replaces_itself_is_idle_at_its_new_prompt() {
     let (oriel, session) = with_shell("bash");
-    assert_has(&run(&oriel, &session, "exec bash"), json!({ "outcome": "awaiting_input" }));
+    assert_has(&run(&oriel, &session, "exec bash"), json!({ "outcome": "finished" }));
     assert_has(&oriel.wait_for_status(&session, "idle"), json!({ "confidence": "heuristic" }));
-    oriel.refused("run_command", json!({ "session": session, "command": "true" }), "unsupported");
 }
 
 #[test]

@@ -1,79 +1,22 @@
 //! SSH profiles, through the system's `ssh` to an `sshd` of the test's own on loopback.
 
-use std::net::TcpListener;
-use std::os::fd::OwnedFd;
-use std::process::Stdio;
-
-use oriel_test_support::{
-    ALL_ACCESS, Instance, Running, Viewer, find_program, json, require, run, skip,
-};
+use oriel_test_support::{ALL_ACCESS, Instance, Sshd, Viewer, json, run};
 
 struct Remote {
     oriel: Instance,
-    /// The lines of a profile that reach the server.
-    profile: String,
+    sshd: Sshd,
 }
 
 impl Remote {
     fn start() -> Option<Self> {
-        if !["sshd", "ssh", "ssh-keygen"].into_iter().all(require) {
-            return None;
-        }
         let oriel = Instance::new();
-        let home = oriel.home().display();
-        for key in ["host_key", "user_key"] {
-            run(oriel.program("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f", key]))
-                .success();
-        }
-        let config = oriel.write(
-            "sshd_config",
-            format!(
-                "HostKey {home}/host_key\nAuthorizedKeysFile {home}/user_key.pub\nStrictModes no\nUsePAM no\n\
-                 PasswordAuthentication no\nKbdInteractiveAuthentication no\nPermitUserRC no\nPrintLastLog no\n\
-                 SetEnv HOME={home}\n"
-            ),
-        );
-        // Run as root, sshd wants the empty directory that its service would have made.
-        _ = std::fs::create_dir("/run/sshd");
-        // The test listens and hands over each connection, so there is no race for a port.
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let port = listener.local_addr().unwrap().port();
-        let mut sshd = oriel.program(find_program("sshd").unwrap());
-        sshd.args(["-i", "-e", "-f"]).arg(config);
-        sshd.stderr(std::fs::File::create(oriel.home().join("sshd.log")).unwrap());
-        std::thread::spawn(move || {
-            let mut servers = Vec::new();
-            for connection in listener.incoming().flatten().map(OwnedFd::from) {
-                servers.push(Running::start(
-                    sshd.stdin(connection.try_clone().unwrap()).stdout(connection),
-                ));
-                sshd.stdin(Stdio::null()).stdout(Stdio::null());
-            }
-        });
-        let host_key = std::fs::read_to_string(oriel.home().join("host_key.pub")).unwrap();
-        oriel.write("known_hosts", format!("[127.0.0.1]:{port} {host_key}"));
-        // `ssh` finds its settings through the password database, not HOME, so it must be told to read none.
-        let ssh = oriel.write_script(
-            "bin/ssh",
-            &format!("exec {} -F none \"$@\"", find_program("ssh").unwrap().display()),
-        );
-        let profile = format!(
-            "ssh = '127.0.0.1'\nport = {port}\nidentity_file = '{home}/user_key'\n\
-             ssh_options = ['UserKnownHostsFile={home}/known_hosts', 'IdentitiesOnly=yes', 'BatchMode=yes']\n"
-        );
-        let login = format!(
-            "-tt -p {port} -i user_key -o UserKnownHostsFile=known_hosts -o BatchMode=yes 127.0.0.1 true"
-        );
-        if run(oriel.program(ssh).args(login.split(' '))).code != 0 {
-            let log = std::fs::read_to_string(oriel.home().join("sshd.log")).unwrap();
-            skip(&format!("plain ssh cannot get a terminal as this user: {log}"));
-            return None;
-        }
-        Some(Self { oriel, profile })
+        let sshd = Sshd::start(&oriel)?;
+        Some(Self { oriel, sshd })
     }
 
     fn configure(&self, rest: &str) {
-        self.oriel.write_settings(&format!("{ALL_ACCESS}[profiles.box]\n{}{rest}", self.profile));
+        self.oriel
+            .write_settings(&format!("{ALL_ACCESS}[profiles.box]\n{}{rest}", self.sshd.profile));
     }
 
     fn path(&self) -> String {
@@ -104,17 +47,14 @@ fn an_allowed_profile_runs_remotely_with_its_directory_environment_size_and_exit
 }
 
 #[test]
-fn a_remote_shell_gives_a_true_exit_code_or_says_that_it_cannot() {
+fn the_shell_that_a_profile_names_gives_a_true_exit_code() {
     let Some(remote) = Remote::start() else { return };
     remote.configure("allow_agents = true\nenv.PS1 = 'far> '\ncommand = 'sh'");
     remote.spawn().success();
     remote.oriel.wait_for_text("box", "far>");
-    match remote.oriel.try_call("run_command", json!({ "session": "box", "command": "(exit 3)" })) {
-        Ok(result) => {
-            assert_eq!((&result["outcome"], &result["exit_code"]), (&json!("finished"), &json!(3)))
-        }
-        Err(refusal) => assert!(refusal.starts_with("unsupported: "), "{refusal}"),
-    }
+    let result =
+        remote.oriel.call("run_command", json!({ "session": "box", "command": "(exit 3)" }));
+    assert_eq!((&result["outcome"], &result["exit_code"]), (&json!("finished"), &json!(3)));
 }
 
 #[test]
@@ -130,7 +70,8 @@ fn without_the_allowance_agents_can_neither_spawn_nor_act_and_it_can_be_withdraw
     oriel.wait_for_text("box", "connected");
     let typing = json!({ "session": "box", "text": "x" });
     oriel.call("send_input", typing.clone());
-    for withdrawn in [format!("{ALL_ACCESS}[profiles.box]\n{}", remote.profile), ALL_ACCESS.into()]
+    for withdrawn in
+        [format!("{ALL_ACCESS}[profiles.box]\n{}", remote.sshd.profile), ALL_ACCESS.into()]
     {
         oriel.write_settings(&withdrawn);
         oriel.refused("send_input", typing.clone(), "profile_not_allowed");

@@ -20,12 +20,24 @@ pub struct Profile {
     /// Whether agents may spawn it and act on it even though it reaches another machine.
     pub allow_agents: bool,
     argv: Option<Vec<String>>,
+    /// If it is a login with shell integration, what the other machine runs up to its shell's name.
+    before_login: Option<String>,
 }
 
 impl Profile {
     /// The program and its arguments; none for the user's shell.
     pub fn argv(&self) -> Option<Vec<String>> {
         self.argv.clone()
+    }
+
+    /// The same, if it is a login on another machine that may run `login` in place of its shell.
+    pub fn argv_with_login(&self, login: &str) -> Option<Vec<String>> {
+        let line = format!("{} {login}", self.before_login.as_ref()?);
+        let mut argv = self.argv.clone()?;
+        let destination = argv.iter().position(|argument| argument == "--")? + 1;
+        argv.truncate(destination + 1);
+        argv.push(line);
+        Some(argv)
     }
 
     /// Whether it may reach another machine. A command counts if any word in it so much as names
@@ -58,6 +70,7 @@ struct ProfileTable {
     port: Option<NonZeroU16>,
     identity_file: Option<String>,
     ssh_options: Vec<String>,
+    shell_integration: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -89,12 +102,25 @@ impl TryFrom<ProfileTable> for Profile {
     type Error = String;
 
     fn try_from(table: ProfileTable) -> Result<Self, String> {
-        let ProfileTable { command, cwd, env, allow_agents, ssh, port, identity_file, ssh_options } =
-            table;
+        let ProfileTable {
+            command,
+            cwd,
+            env,
+            allow_agents,
+            ssh,
+            port,
+            identity_file,
+            ssh_options,
+            shell_integration,
+        } = table;
         let Some(Destination(destination)) = ssh else {
-            if port.is_some() || identity_file.is_some() || !ssh_options.is_empty() {
+            if port.is_some()
+                || identity_file.is_some()
+                || !ssh_options.is_empty()
+                || shell_integration == Some(false)
+            {
                 return Err(
-                    "`port`, `identity_file` and `ssh_options` need `ssh = \"user@host\"`".into()
+                    "`port`, `identity_file`, `ssh_options` and `shell_integration` need `ssh = \"user@host\"`".into()
                 );
             }
             return Ok(Self {
@@ -102,6 +128,7 @@ impl TryFrom<ProfileTable> for Profile {
                 env,
                 allow_agents,
                 argv: command,
+                before_login: None,
             });
         };
         let mut argv = vec!["ssh".to_owned(), "-t".to_owned()];
@@ -115,36 +142,31 @@ impl TryFrom<ProfileTable> for Profile {
             argv.extend(["-o".into(), option]);
         }
         argv.extend(["--".into(), destination]);
-        if let Some(line) = remote_command(command, cwd, &env) {
-            argv.push(line);
+        let setup = remote_setup(cwd.as_deref(), &env);
+        if let Some(command) = &command {
+            let words: Vec<_> = command.iter().map(|word| shell_quoted(word)).collect();
+            argv.push(format!("{setup} {}", words.join(" ")));
+        } else if cwd.is_some() || !env.is_empty() {
+            argv.push(format!("{setup} \"$SHELL\" -l"));
         }
-        Ok(Self { cwd: None, env: BTreeMap::new(), allow_agents, argv: Some(argv) })
+        let is_integrated = command.is_none() && shell_integration != Some(false);
+        let before_login = is_integrated.then_some(setup);
+        Ok(Self { cwd: None, env: BTreeMap::new(), allow_agents, argv: Some(argv), before_login })
     }
 }
 
-/// The line for the remote shell to run; none for a plain login.
-fn remote_command(
-    command: Option<Vec<String>>,
-    cwd: Option<String>,
-    env: &BTreeMap<String, String>,
-) -> Option<String> {
-    if command.is_none() && cwd.is_none() && env.is_empty() {
-        return None;
-    }
+/// The line for the remote shell to run, up to the program's name.
+fn remote_setup(cwd: Option<&str>, env: &BTreeMap<String, String>) -> String {
     let mut words = Vec::new();
     if let Some(cwd) = cwd {
         // A login starts at home, so a path below `~` is a relative one.
-        let relative = below_home(&cwd).unwrap_or(&cwd);
+        let relative = below_home(cwd).unwrap_or(cwd);
         let prefix = if relative.starts_with('/') { "" } else { "./" };
         words.push(format!("cd {} &&", shell_quoted(&format!("{prefix}{relative}"))));
     }
     words.push("exec env".into());
     words.extend(env.iter().map(|(name, value)| shell_quoted(&format!("{name}={value}"))));
-    match command {
-        Some(command) => words.extend(command.iter().map(|word| shell_quoted(word))),
-        None => words.push("\"$SHELL\" -l".into()),
-    }
-    Some(words.join(" "))
+    words.join(" ")
 }
 
 /// What follows `~/` in a path that starts at the home directory.

@@ -151,6 +151,9 @@ pub struct Facts {
     pub canonical: bool,
     /// The terminal echoes input.
     pub echo: bool,
+    /// The terminal changes nothing in either direction, as a relay such as `ssh` needs it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub raw: bool,
     /// What the job waits for.
     pub blocked: Blocked,
     /// The process that waits for the terminal has other threads, which may be at work.

@@ -37,10 +37,11 @@ pub use live::{
     StartError, Startup, Tap, Waited, blocking, exited, key_stroke, mouse_gesture,
 };
 pub use model::{
-    Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note, Observation, Probe,
-    RestoreError, Source, Summary, Typist, exit_code_text, is_typing,
+    Adoption, Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note,
+    Observation, Probe, RestoreError, ShellPlace, Source, Summary, Typist, exit_code_text,
+    is_typing,
 };
 pub use resume::{ClientProcess, ResumeCommand, Token};
-pub use status::Verdict;
+pub use status::{CursorLine, Verdict};
 pub use text::{CommandOutput, Highlight, Lines, Match, Moment, Omission, Printed, Text, is_rule};
 pub use wait::{Cursor, Ending, Scope, Start, Wait};

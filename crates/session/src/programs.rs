@@ -2,6 +2,9 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 const SHELLS: &[&str] = &[
     "sh",
@@ -10,6 +13,7 @@ const SHELLS: &[&str] = &[
     "fish",
     "dash",
     "ash",
+    "busybox",
     "ksh",
     "mksh",
     "csh",
@@ -20,8 +24,43 @@ const SHELLS: &[&str] = &[
     "cmd",
 ];
 
-/// Programs behind which there is a shell on another machine.
-const REMOTE_LOGINS: &[&str] = &["ssh", "mosh", "mosh-client", "telnet", "et"];
+/// Programs that pass the terminal on to something that the kernel does not show: on another machine,
+/// in a container, or as another user.
+const RELAYS: &[&str] = &[
+    "ssh",
+    "autossh",
+    "sshpass",
+    "tsh",
+    "telnet",
+    "et",
+    "sudo",
+    "su",
+    "doas",
+    "runuser",
+    "run0",
+    "docker",
+    "podman",
+    "nerdctl",
+    "kubectl",
+    "oc",
+    "lxc",
+    "incus",
+    "machinectl",
+    "script",
+    "socat",
+    "wsl",
+    "adb",
+];
+
+/// Programs that draw their own picture of a shell's output, without its marks.
+const MULTIPLEXERS: &[&str] = &["tmux", "screen", "zellij", "mosh", "mosh-client"];
+
+/// The prompts of programs that end as a shell's do, and zsh's for the rest of a line. In lower case.
+const PROGRAM_PROMPTS: &str = concat!(
+    r"^[>. ]*>$|[=*'\x22(!-][#>]$|^(irb|\[\d+\] pry)\(|^mariadb |^(gdb|lldb)|",
+    r"(^| )(choice|select|mysql|sqlite|ghci|julia|ftp|sftp|redis|[db]?quote|heredoc|cmdsubst|cmdand|cmdor|pipe|",
+    r"for|foreach|while|if|then|else|case|function|cursh|subsh|array)>$|:\d+>$",
+);
 
 /// Coding agents. They may be slow to start, and older ones do not report their state.
 const AGENTS: &[&str] =
@@ -74,8 +113,35 @@ pub fn ends_shell(line: &str) -> bool {
     matches!(line.split_whitespace().next(), Some("exit" | "logout" | "exec"))
 }
 
-pub fn is_remote_login(name: &str) -> bool {
-    REMOTE_LOGINS.contains(&name)
+pub fn is_relay(name: &str) -> bool {
+    RELAYS.contains(&name)
+}
+
+pub fn is_multiplexer(name: &str) -> bool {
+    MULTIPLEXERS.contains(&name)
+}
+
+/// Whether the shell reads its own command lines in raw mode.
+pub fn edits_lines(shell: &str) -> bool {
+    matches!(shell, "bash" | "zsh" | "fish")
+}
+
+/// Whether a prompt, in lower case and without outer blanks, is known to be no shell's first.
+pub fn is_program_prompt(prompt: &str) -> bool {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(PROGRAM_PROMPTS).expect("it is a valid pattern"));
+    prompt.ends_with(['>', '#', '$']) && PATTERN.is_match(prompt)
+}
+
+pub fn is_nushell(name: &str) -> bool {
+    name == "nu"
+}
+
+/// Whether the shell with this prompt, in this foreground program, is PowerShell.
+pub fn is_powershell(foreground: &str, prompt: &str) -> bool {
+    matches!(foreground, "pwsh" | "powershell")
+        || prompt.starts_with("PS ")
+        || prompt.contains(") PS ")
 }
 
 pub fn is_coding_agent(name: &str) -> bool {
@@ -94,11 +160,6 @@ pub fn starts_coding_agent(command: &[String]) -> bool {
 /// Whether the program lends the terminal to a server, which reads it in the program's place.
 pub fn lends_terminal(name: &str) -> bool {
     name == "tmux"
-}
-
-/// Whether the shell drops the tabs from a pasted command line.
-pub fn drops_pasted_tabs(shell: &str) -> bool {
-    shell == "fish"
 }
 
 /// Whether a character is one of those that agents spin at the start of their titles.

@@ -133,6 +133,7 @@ impl Recording {
         let session_options = oriel_session::Options {
             model: ModelOptions { terminal, ..ModelOptions::default() },
             answer_queries: matches!(attendance, Attendance::Unattended),
+            remote_login: None,
             tap: Some(Box::new(tap)),
             ..oriel_session::Options::default()
         };

@@ -1,29 +1,43 @@
 //! Random commands in bash, zsh and fish, among disturbances, compared with their known truth.
 //!
+//! The same runs in shells that Oriel did not start, which `routes` lists.
+//!
 //! `ORIEL_SEEDS=FIRST..END` runs other seeds, or many more. Each seed is one session of 50 commands.
 
 mod commands;
 mod prompts;
+mod routes;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fastrand::Rng;
-use oriel_test_support::{Instance, McpClient, Value, json};
+use oriel_test_support::{Instance, McpClient, Sshd, Value, json};
 
 use self::commands::Case;
+use self::routes::Route;
 use crate::shells;
 
 const COMMANDS_PER_SEED: u64 = 50;
-const QUICK_SEEDS: std::ops::Range<u64> = 12..37;
 const THREADS: usize = 2;
 
 #[test]
 fn random_commands_give_their_true_output_and_exit_code() {
-    let seeds = std::env::var("ORIEL_SEEDS").map_or(QUICK_SEEDS, |seeds| {
+    let routes: Vec<_> = shells().map(Route::direct).collect();
+    run_trials(&routes, 12..37);
+}
+
+#[test]
+fn they_do_in_shells_that_are_reached_in_other_ways() {
+    let routes = routes::indirect();
+    run_trials(&routes, 0..routes.len() as u64);
+}
+
+fn run_trials(routes: &[Route], quick_seeds: Range<u64>) {
+    let seeds = std::env::var("ORIEL_SEEDS").map_or(quick_seeds, |seeds| {
         let (first, end) = seeds.split_once("..").expect("ORIEL_SEEDS is FIRST..END");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let shells: Vec<_> = shells().collect();
     let next_seed = AtomicU64::new(seeds.start);
     let wrong = AtomicU64::new(0);
     std::thread::scope(|scope| {
@@ -32,8 +46,8 @@ fn random_commands_give_their_true_output_and_exit_code() {
                 while let Some(seed) =
                     Some(next_seed.fetch_add(1, Ordering::Relaxed)).filter(|seed| *seed < seeds.end)
                 {
-                    let shell = shells[seed as usize % shells.len()];
-                    wrong.fetch_add(Trial::new(shell, seed).run(), Ordering::Relaxed);
+                    let route = routes[seed as usize % routes.len()];
+                    wrong.fetch_add(Trial::new(route, seed).run(), Ordering::Relaxed);
                 }
             });
         }
@@ -45,37 +59,39 @@ fn random_commands_give_their_true_output_and_exit_code() {
 
 /// One session, with two clients.
 struct Trial {
-    shell: &'static str,
+    route: Route,
     seed: u64,
     random: Rng,
     first: McpClient,
     second: McpClient,
     oriel: Instance,
+    _sshd: Option<Sshd>,
 }
 
 impl Trial {
-    fn new(shell: &'static str, seed: u64) -> Self {
+    fn new(route: Route, seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let oriel = Instance::open();
         commands::write_files(&oriel);
-        prompts::write_theme(&oriel, shell, &mut random);
+        prompts::write_theme(&oriel, route.shell, &mut random);
         let mut first = oriel.mcp_json();
         let mut arguments = size(&mut random);
-        arguments["command"] = json!([shell]);
+        arguments["command"] = json!([route.first_shell()]);
         arguments["name"] = "it".into();
         first.call("spawn_session", arguments);
-        Self { shell, seed, random, first, second: oriel.mcp_json(), oriel }
+        let sshd = route.follow(&oriel, "it");
+        Self { route, seed, random, first, second: oriel.mcp_json(), oriel, _sshd: sshd }
     }
 
     /// Gives the number of wrong answers. A refusal counts as one, since nothing here deserves it.
     fn run(mut self) -> u64 {
         let mut wrong = 0;
         for index in 0..COMMANDS_PER_SEED {
-            let case = Case::random(self.shell, &mut self.random);
+            let case = Case::random(self.route.shell, &mut self.random);
             if let Err(problem) = self.check(&case) {
-                let Self { shell, seed, .. } = self;
+                let Self { route, seed, .. } = self;
                 let screen = self.oriel.screen("it");
-                println!("{shell}, seed {seed}, command {index}: {problem}\n{:.600}", case.line);
+                println!("{route:?}, seed {seed}, command {index}: {problem}\n{:.600}", case.line);
                 let last_rows =
                     &screen[screen.floor_char_boundary(screen.len().saturating_sub(600))..];
                 println!("The screen ends:\n{last_rows}\n");

@@ -30,6 +30,7 @@ pub fn write_theme(oriel: &Instance, shell: &str, random: &mut Rng) {
     let (file, themes) = match shell {
         "bash" => (".bashrc", BASH),
         "zsh" => (".zshrc", ZSH),
+        "dash" | "busybox sh" => return,
         _ => (".config/fish/config.fish", FISH),
     };
     oriel.write(file, random.choice(themes).unwrap());

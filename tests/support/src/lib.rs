@@ -9,6 +9,8 @@ mod mcp;
 mod process;
 mod skip;
 #[cfg(unix)]
+mod sshd;
+#[cfg(unix)]
 mod viewer;
 mod wait;
 
@@ -17,6 +19,8 @@ pub use mcp::{McpClient, ToolResult};
 pub use process::{Output, Running, is_alive, run, run_with_input, signal};
 pub use serde_json::{Value, json};
 pub use skip::{find_program, require, skip};
+#[cfg(unix)]
+pub use sshd::Sshd;
 #[cfg(unix)]
 pub use viewer::Viewer;
 pub use wait::{PATIENCE, wait_for, wait_until};

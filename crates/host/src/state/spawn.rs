@@ -10,7 +10,7 @@ use oriel_config::Profile;
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::Size;
 use oriel_screen::text::one_line;
-use oriel_session::launch::{Plan, starts_shell};
+use oriel_session::launch::{Plan, RemoteLogin, starts_shell};
 use oriel_session::{Event, ModelOptions, Options, Session, Token};
 
 use super::client::Client;
@@ -91,10 +91,16 @@ fn start(
     environment.set(Token::VARIABLE, resume_token.as_str());
 
     let mut argv = spawn.command;
+    let mut remote_login = None;
     if argv.is_empty() {
         let needs_shell = spawn.restored.as_ref().is_some_and(|restored| restored.needs_shell);
         let fits = |argv: &Vec<String>| !needs_shell || starts_shell(argv);
-        let configured = profile.and_then(Profile::argv).filter(fits).or(settings.shell.clone());
+        let login = RemoteLogin::with_new_key();
+        let integrated = profile.filter(|_| settings.shell_integration && !needs_shell);
+        let integrated = integrated.and_then(|profile| profile.argv_with_login(&login.command()));
+        remote_login = integrated.is_some().then_some(login);
+        let of_profile = integrated.or(profile.and_then(Profile::argv).filter(fits));
+        let configured = of_profile.or(settings.shell.clone());
         argv.extend(configured.into_iter().flatten().map(OsString::from));
     }
     let scripts = settings.shell_integration.then(|| host.home.private_dir("shell"));
@@ -116,6 +122,7 @@ fn start(
     };
     let options = Options {
         model,
+        remote_login,
         listener: Some(Box::new(move |time, event| listener.pass_on(time, event))),
         preamble: spawn.restored.map(|restored| restored.text).unwrap_or_default(),
         ..Options::default()

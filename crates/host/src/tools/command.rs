@@ -31,7 +31,7 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
 
     let id = match &arguments.command {
         Some(line) => session.run(line).await?,
-        None => (session.latest_command().await)
+        None => (session.command_to_follow(&context.cursor(&hosted)).await)
             .ok_or_else(|| invalid("no command has run in this session. Give `command`."))?,
     };
     let journaled = JournaledCommand { session: hosted.id, id };
@@ -112,6 +112,9 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
     let status = text::status(&waited.status);
     let finished = match run.exit_code {
         None if !command.has_started() => "finished; the shell ran nothing".into(),
+        code if command.end.as_ref().is_some_and(|end| end.shell_ended) => {
+            format!("finished{}; its shell has ended or been replaced", text::with_exit_code(code))
+        }
         code => format!("finished{}", text::with_exit_code(code)),
     };
     let matched = text::matched(run.matched.as_deref().unwrap_or_default(), &run.details);
@@ -124,8 +127,13 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
         CommandOutcome::Matched if run.kind.is_some() => format!("{matched}; {status}"),
         CommandOutcome::Matched => format!("{matched}; still running"),
         CommandOutcome::Running => format!("timed out, still {status}; {more}"),
+        CommandOutcome::AwaitingInput if waited.status.status == Status::Idle => {
+            "a shell seems to be at its prompt; run_command now runs commands there".into()
+        }
         CommandOutcome::AwaitingInput if command.has_started() => {
-            format!("{status}; {}, then {more}", text::how_to_answer(run.kind))
+            let is_guess = waited.status.confidence == Confidence::Heuristic;
+            let probably = if is_guess { "probably " } else { "" };
+            format!("{probably}{status}; {}; {more}", text::how_to_answer(run.kind))
         }
         CommandOutcome::AwaitingInput => "awaiting_input: the line is incomplete, perhaps an \
             unclosed quote; send_input the rest, or ctrl+c"

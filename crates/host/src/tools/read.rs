@@ -26,7 +26,7 @@ pub(super) fn list_sessions(context: &Context, arguments: ListSessions) -> Outco
             session: hosted.id,
             name: hosted.name.clone(),
             title: one_line(&summary.title, 200),
-            cwd: summary.cwd.display().to_string(),
+            cwd: summary.shown_cwd(),
             cols: summary.size.cols,
             rows: summary.size.rows,
             owner: hosted.exposure.owner,
@@ -185,9 +185,9 @@ pub(super) async fn read_metadata(context: &Context<'_>, arguments: ReadMetadata
         cells.marks.iter().map(move |mark| ScreenMark { row, col: mark.col, kind: mark.kind })
     });
     let metadata = Metadata {
-        title: summary.title,
+        title: summary.title.clone(),
         name: hosted.name.clone(),
-        cwd: summary.cwd.display().to_string(),
+        cwd: summary.shown_cwd(),
         links: snapshot.styled_runs().into_iter().filter(|run| run.link.is_some()).collect(),
         marks: marks.collect(),
         progress: summary.progress,

@@ -227,9 +227,9 @@ impl Pty {
     /// Asks the kernel about the foreground job.
     pub fn facts(&self) -> Facts {
         let Some(open) = self.open() else { return Facts::default() };
-        let tty::Discipline { canonical, echo } = open.tty.discipline();
+        let tty::Discipline { canonical, echo, raw } = open.tty.discipline();
         let Some(group) = open.tty.foreground_group() else {
-            return Facts { canonical, echo, ..Facts::default() };
+            return Facts { canonical, echo, raw, ..Facts::default() };
         };
         // A job with input to take is about to wake, even if it still sleeps. Asked first, this
         // leaves no moment after a write at which the job seems to be waiting still.
@@ -243,7 +243,7 @@ impl Pty {
             .unwrap_or_default();
         let leader_in_foreground = group == self.pid;
         let threaded = waiting.is_some_and(|process| process.threads > 1);
-        Facts { foreground, leader_in_foreground, canonical, echo, blocked, threaded }
+        Facts { foreground, leader_in_foreground, canonical, echo, raw, blocked, threaded }
     }
 
     /// Whether some thread of the foreground job is known to be at work this instant, even if another

@@ -21,9 +21,11 @@ pub struct Tty {
     path: PathBuf,
 }
 
+#[derive(Default)]
 pub struct Discipline {
     pub canonical: bool,
     pub echo: bool,
+    pub raw: bool,
 }
 
 impl Tty {
@@ -92,11 +94,13 @@ impl Tty {
     }
 
     pub fn discipline(&self) -> Discipline {
-        let modes = termios::tcgetattr(&self.master)
-            .map_or(LocalModes::empty(), |settings| settings.local_modes);
+        let Ok(settings) = termios::tcgetattr(&self.master) else { return Discipline::default() };
+        let modes = settings.local_modes;
         Discipline {
             canonical: modes.contains(LocalModes::ICANON),
             echo: modes.contains(LocalModes::ECHO),
+            raw: !modes.intersects(LocalModes::ICANON | LocalModes::ISIG)
+                && !settings.output_modes.contains(termios::OutputModes::OPOST),
         }
     }
 

@@ -7,12 +7,8 @@ use std::{fs, io};
 use oriel_protocol::Owner;
 
 use super::Environment;
+use super::dialect::{Dialect, new_key, shell_flags};
 use crate::programs::{is_shell, program_name};
-
-const BASH: &str = include_str!("../../../../assets/shell/oriel.bash");
-const ZSH: &str = include_str!("../../../../assets/shell/oriel.zsh");
-const FISH: &str = include_str!("../../../../assets/shell/oriel.fish");
-const POWERSHELL: &str = include_str!("../../../../assets/shell/oriel.ps1");
 
 /// An interactive shell that is about to start.
 #[derive(Clone, Debug)]
@@ -42,7 +38,7 @@ impl Options {
                 ("bash", "--noprofile") => options.no_profile = true,
                 ("bash", "--rcfile" | "--init-file") => options.rc_file = arguments.next().cloned(),
                 ("fish", "--no-config" | "--private" | "--interactive") => {}
-                ("pwsh" | "powershell", "-NoLogo" | "-NoProfile") => {}
+                ("pwsh" | "powershell", option) if is_plain_powershell_option(option) => {}
                 (_, cluster) => {
                     for letter in cluster.strip_prefix('-')?.chars() {
                         match (name, letter) {
@@ -67,6 +63,13 @@ pub fn starts_shell(argv: &[String]) -> bool {
     is_shell(&name) && Options::parse(&name, arguments).is_some()
 }
 
+/// PowerShell takes its options in any case, and cut short.
+fn is_plain_powershell_option(option: &str) -> bool {
+    let name = option.trim_start_matches('-').to_lowercase();
+    name.len() >= 3
+        && ["nologo", "noprofile", "interactive"].iter().any(|full| full.starts_with(&name))
+}
+
 /// If `argv` starts an interactive shell, says so. If `scripts` names a private directory and the
 /// shell is one that we know, also changes `argv` and `environment` to load the integration.
 pub fn integrate(
@@ -86,7 +89,7 @@ pub fn integrate(
     match name.as_str() {
         "bash" => {
             bare = if options.login { options.no_profile } else { options.no_rc };
-            let script = install(scripts, "oriel.bash", BASH)?;
+            let script = install(scripts, "oriel.bash", Dialect::Bash)?;
             if bare {
                 // Naming any file would make bash read the system's too, so load at the first prompt.
                 let own = environment.get("PROMPT_COMMAND").unwrap_or_default().to_owned();
@@ -102,7 +105,7 @@ pub fn integrate(
             }
         }
         "zsh" => {
-            install(scripts, ".zshenv", ZSH)?;
+            install(scripts, ".zshenv", Dialect::Zsh)?;
             if bare {
                 argv.truncate(1);
                 argv.extend(options.login.then(|| "-l".into()));
@@ -113,26 +116,27 @@ pub fn integrate(
             environment.set("ZDOTDIR", scripts);
         }
         "fish" => {
-            environment.set("ORIEL_SHELL_RC", install(scripts, "oriel.fish", FISH)?);
+            environment.set("ORIEL_SHELL_RC", install(scripts, "oriel.fish", Dialect::Fish)?);
             argv.extend(["-C".into(), "source $ORIEL_SHELL_RC; set -e ORIEL_SHELL_RC".into()]);
         }
         "pwsh" | "powershell" => {
-            environment.set("ORIEL_SHELL_RC", install(scripts, "oriel.ps1", POWERSHELL)?);
+            environment.set("ORIEL_SHELL_RC", install(scripts, "oriel.ps1", Dialect::PowerShell)?);
             // As text, because the default execution policy on Windows refuses script files.
             let load = "Get-Content -Raw -LiteralPath $env:ORIEL_SHELL_RC | Invoke-Expression";
             argv.extend(["-NoExit", "-Command", load].map(Into::into));
         }
         _ => return Ok(Some(Shell { key: None })),
     }
-    let flags = [("bare", bare), ("login", options.login), ("agent", owner == Owner::Agent)];
+    let flags = [("bare", bare), ("login", options.login)];
     let flags: Vec<_> = flags.iter().filter(|(_, on)| *on).map(|(flag, _)| *flag).collect();
-    let key = format!("{:08x}", fastrand::u32(..));
-    environment.set("ORIEL_SHELL_FLAGS", flags.join(","));
+    let key = new_key();
+    environment.set("ORIEL_SHELL_FLAGS", shell_flags(&flags, owner));
     environment.set("ORIEL_SHELL_KEY", &key);
     Ok(Some(Shell { key: Some(key) }))
 }
 
-fn install(directory: &Path, name: &str, script: &str) -> io::Result<PathBuf> {
+fn install(directory: &Path, name: &str, dialect: Dialect) -> io::Result<PathBuf> {
+    let script = dialect.script();
     let path = directory.join(name);
     if !fs::read(&path).is_ok_and(|found| found == script.as_bytes()) {
         oriel_files::replace(&path, oriel_files::Readers::Owner, |file| {

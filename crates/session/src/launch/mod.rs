@@ -1,14 +1,19 @@
 //! Turning "run this" into a process to start: its environment and its shell integration.
 
+pub(crate) mod bash_syntax;
 mod credentials;
+mod dialect;
 mod environment;
 mod integration;
+pub(crate) mod typed;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
 pub use credentials::withhold_credentials;
+pub use dialect::Dialect;
+pub(crate) use dialect::new_key;
 pub use environment::Environment;
 pub(crate) use integration::Shell;
 pub use integration::starts_shell;
@@ -44,6 +49,24 @@ impl Plan {
             self.scripts.as_deref(),
             self.owner,
         )
+    }
+}
+
+/// The login of an SSH profile, whose shell gets our integration as it starts.
+#[derive(Clone, Debug)]
+pub struct RemoteLogin {
+    pub(crate) key: String,
+}
+
+impl RemoteLogin {
+    /// A login with a key of its own.
+    pub fn with_new_key() -> Self {
+        Self { key: new_key() }
+    }
+
+    /// What the other machine must run in place of the login shell, quoted for any shell.
+    pub fn command(&self) -> String {
+        typed::login_command(&self.key)
     }
 }
 

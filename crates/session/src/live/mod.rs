@@ -4,12 +4,15 @@
 //! behind one private lock. Each other module adds the methods for one thing that a caller can do.
 //! They hold the lock for microseconds, and leave whatever can block to a pool of threads.
 
+mod adopting;
 mod agent_answer;
 mod agent_turn;
 mod mouse;
+mod plumbing;
 mod probing;
 mod pump;
 mod readers;
+mod refusal;
 mod replies;
 mod resume;
 mod run;
@@ -40,7 +43,7 @@ use tokio::sync::{Mutex, watch as channel};
 pub use waiting::Waited;
 
 use self::state::State;
-use crate::launch::{Plan, Shell};
+use crate::launch::{Plan, RemoteLogin, Shell};
 use crate::model::{Event, Model, ModelOptions, Note, Observation, Summary};
 use crate::programs::program_name;
 
@@ -59,6 +62,8 @@ pub struct Options {
     pub model: ModelOptions,
     /// Whether to answer the program's queries. Not if its output also reaches another terminal.
     pub answer_queries: bool,
+    /// The login that the program is to make on another machine.
+    pub remote_login: Option<RemoteLogin>,
     /// Who gets the recording's entries.
     pub tap: Option<Tap>,
     /// Who gets the events.
@@ -72,6 +77,7 @@ impl Default for Options {
         Self {
             model: ModelOptions::default(),
             answer_queries: true,
+            remote_login: None,
             tap: None,
             listener: None,
             preamble: String::new(),
@@ -107,6 +113,7 @@ impl Session {
     /// Starts the program, and the thread that reads it until it ends. This blocks.
     pub fn start(mut plan: Plan, mut options: Options) -> Result<Arc<Self>, StartError> {
         let shell = plan.complete()?;
+        let may_adopt = plan.scripts.is_some();
         let Plan { argv, cwd, environment, size, owner, .. } = plan;
         let program = program_name(&argv[0]);
         let cell_pixels = options.model.terminal.cell_pixels;
@@ -119,6 +126,7 @@ impl Session {
         let mut model = Model::new(&program, launch.cwd.clone(), size, options.model.clone());
         model.observe(Duration::ZERO, Observation::Output(&options.preamble));
         let mut state = State::new(model, pty.clone(), &launch, options);
+        state.may_adopt = may_adopt;
         if let Some(shell) = &shell {
             let note = Note::Shell { key: shell.key.clone() };
             state.model.observe(Duration::ZERO, Observation::Note(note));

@@ -68,6 +68,11 @@ impl State {
         }
     }
 
+    /// The session's own process has been given our integration while it ran.
+    pub fn shell_was_adopted(&mut self) {
+        self.probing.shell_image = self.pty.image();
+    }
+
     /// Only the session's thread may call this: no other knows that no output is on its way in.
     pub fn probe_if_due(&mut self, now: Duration) {
         if self.probing.catching_up && self.pty.output_is_read() {
@@ -101,11 +106,13 @@ impl State {
 
     /// Looks at the kernel now, and brings the status up to date. This blocks.
     pub fn probe(&mut self) {
-        if self.model.summary().ended().is_some() {
+        if self.model.summary().ended().is_some() || self.is_adopting() {
             return;
         }
         let facts = self.pty.facts();
-        let may_be_new_shell = facts.leader_in_foreground && is_shell(&facts.foreground);
+        let is_waiting = facts.blocked != Blocked::Elsewhere;
+        let may_be_new_shell =
+            is_waiting && facts.leader_in_foreground && is_shell(&facts.foreground);
         if may_be_new_shell && self.shell_was_replaced() {
             self.observe(Observation::Note(Note::Shell { key: None }));
         }

@@ -33,6 +33,7 @@ pub(super) fn run(session: &Session) {
             Some(PAUSE_AFTER_PANIC)
         });
         if let Read::Exited(exit) = read {
+            state.end_plumbing();
             state.observe(Observation::Exit(Ended { exit_code: exit.code, signal: exit.signal }));
             state.model.take_replies();
             state.publish();
@@ -49,18 +50,19 @@ impl State {
             let progress =
                 |state: &Self| (state.model.phase(), state.model.commands().ended_count());
             let before = progress(self);
-            self.model.observe(now, Observation::Output(text));
+            self.take_output(now, text);
             self.probing.schedule.output(now);
             self.take_resume_reports();
             if progress(self) != before {
                 self.shell_moved_on(now);
             }
         }
+        let plumbing_ends = self.end_late_plumbing(now);
         self.probe_if_due(now);
         let next_reply = self.deliver_replies(now);
         let next_in_model = self.model.advance(now);
         self.publish();
-        let due = [next_reply, next_in_model, self.next_probe(now)];
+        let due = [plumbing_ends, next_reply, next_in_model, self.next_probe(now)];
         self.wakes_at = due.into_iter().flatten().min();
         self.wakes_at.map(|due| due.saturating_sub(now))
     }

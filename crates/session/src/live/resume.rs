@@ -99,7 +99,7 @@ impl State {
         }
         match self.model.readiness() {
             Readiness::Ready => Some(true),
-            Readiness::Draft | Readiness::StrayReply => Some(false),
+            Readiness::Draft | Readiness::StrayInput => Some(false),
             // A shell without integration shows its prompt only by waiting.
             Readiness::NoPrompt if status == Status::Idle && !self.model.reports() => {
                 Some(self.model.last_typist().is_none())

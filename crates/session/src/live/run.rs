@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_protocol::{Error, ErrorCode, Status};
+use oriel_protocol::{Error, ErrorCode};
 use regex::Regex;
 use tokio::time::Instant;
 
 use super::state::State;
 use super::watch::{Check, Watch};
-use super::{Session, Waited, blocking};
-use crate::model::{Command, CommandId, Phase, Readiness};
-use crate::programs;
+use super::{Session, Waited, blocking, refusal};
+use crate::launch::{Dialect, bash_syntax};
+use crate::model::{Command, CommandId, Readiness, Typist};
 use crate::text::{CommandOutput, Printed};
 use crate::wait::{Cursor, Scope, Wait};
 
@@ -35,6 +35,13 @@ pub struct CommandResult {
     pub printed: Printed,
 }
 
+/// A command line that is about to be typed.
+struct CommandLine<'a> {
+    given: &'a str,
+    /// What bash must be given instead, if anything.
+    for_bash: Option<&'a str>,
+}
+
 impl Session {
     /// Types a command line at the shell's prompt, and gives its id. If the line cannot be typed so
     /// that exactly it runs, nothing is typed.
@@ -47,13 +54,26 @@ impl Session {
                 "`command` must be text, not empty and with no control characters. For keys, use send_input.",
             ));
         }
+        let for_bash = if line.contains('\n') {
+            let line = line.to_owned();
+            blocking(move || bash_syntax::guarded(&line)).await
+        } else {
+            None
+        };
+        let line = &CommandLine { given: line, for_bash: for_bash.as_deref() };
         let deadline = Instant::now() + PROMPT_PATIENCE;
         let mut attempt = self.try_to_submit(line, deadline).await?;
-        for key in CLEARING_KEYS {
-            if attempt != Err(Readiness::StrayReply) {
+        if attempt == Err(Readiness::NoPrompt) && self.adopt_shell().await? {
+            attempt = self.try_to_submit(line, Instant::now() + PROMPT_PATIENCE).await?;
+        }
+        for (index, key) in CLEARING_KEYS.into_iter().enumerate() {
+            if attempt != Err(Readiness::StrayInput) {
                 break;
             }
-            self.with(|state| state.press_on_stray_reply(key)).await?;
+            self.with(|state| state.press_on_stray_input(key)).await?;
+            if index + 1 == CLEARING_KEYS.len() {
+                self.with(|state| state.model.editor_was_reset()).await;
+            }
             if key == b"\x1b" {
                 tokio::time::sleep(ESCAPE_TIMEOUT).await;
             }
@@ -61,29 +81,32 @@ impl Session {
         }
         match attempt {
             Ok(id) => Ok(id),
-            Err(readiness) => {
-                let is_shell = self.is_shell();
-                Err(self.with_blocking(move |state| state.refusal(readiness, is_shell)).await)
-            }
+            Err(readiness) => Err(self.with_blocking(move |state| state.refusal(readiness)).await),
         }
     }
 
     /// Waits for a prompt that is on its way, and types the line if it is then empty.
     async fn try_to_submit(
         &self,
-        line: &str,
+        line: &CommandLine<'_>,
         deadline: Instant,
     ) -> Result<Result<CommandId, Readiness>, Error> {
         let _alone = self.agent_input.lock().await;
         let mut last = Readiness::NoPrompt;
         let submit = |state: &mut State| {
+            if state.is_adopting() {
+                return Check::Again(None);
+            }
             if let Err(error) = state.admit_agent() {
                 return Check::Done(Err(error));
+            }
+            if state.model.take_lost_shell() {
+                return Check::Done(Err(refusal::lost_shell()));
             }
             last = state.model.readiness();
             match last {
                 Readiness::PromptComing | Readiness::Unsettled => Check::Again(None),
-                Readiness::Ready => match state.paste_expected_by(line) {
+                Readiness::Ready => match state.paste_expected_by(line.given) {
                     Some(time) => Check::Again(Some(time)),
                     None => Check::Done(state.submit(line).map(Ok)),
                 },
@@ -123,6 +146,21 @@ impl Session {
         Some(CommandResult { command, waited, printed })
     }
 
+    /// The command that a reader means who names none. That is the latest, unless someone else gave
+    /// it and the reader has yet to hear how its own ended.
+    pub async fn command_to_follow(&self, cursor: &Cursor) -> Option<CommandId> {
+        self.with(|state| {
+            let latest = state.model.latest_command()?;
+            let is_anothers = latest.is_run || latest.typist == Some(Typist::Person);
+            let is_untold = |own: &&Command| {
+                own.end.as_ref().is_some_and(|end| end.order > cursor.commands_ended)
+            };
+            let own = cursor.output.as_ref().and_then(|output| state.model.command(output.command));
+            Some(own.filter(is_untold).filter(|_| is_anothers).unwrap_or(latest).id)
+        })
+        .await
+    }
+
     /// The whole output of a command so far. An agent's access reaches back to `access_from`; the
     /// person gives `None`.
     pub async fn output_of(&self, id: CommandId, access_from: Option<Duration>) -> Option<Printed> {
@@ -139,10 +177,6 @@ fn needs_paste(line: &str) -> bool {
     line.contains(['\t', '\n'])
 }
 
-fn busy(why: &str) -> Error {
-    ErrorCode::SessionBusy.with(format!("{why} Nothing was typed."))
-}
-
 impl State {
     /// Until when it is worth waiting for bracketed paste. Without it a line editor acts on each
     /// character as a key, and may expand an abbreviation or close a bracket.
@@ -150,76 +184,36 @@ impl State {
         let is_expected = needs_paste(line) || self.model.shell_has_pasted();
         let due = self.model.prompt_time() + EDITOR_PATIENCE;
         let is_off = !self.model.terminal().modes().bracketed_paste;
-        (is_expected && is_off && self.now() < due).then_some(due)
+        (is_expected && is_off && !self.model.is_posix() && self.now() < due).then_some(due)
     }
 
     /// This is no typing, so the line stays a stray reply's until it is empty.
-    fn press_on_stray_reply(&mut self, key: &[u8]) -> Result<(), Error> {
-        if self.model.readiness() == Readiness::StrayReply {
-            self.write_report(key)?;
+    fn press_on_stray_input(&mut self, key: &[u8]) -> Result<(), Error> {
+        if self.model.readiness() == Readiness::StrayInput {
+            self.write(key)?;
+            self.model.reset_key_written(self.now());
             self.input_written();
         }
         Ok(())
     }
 
-    fn submit(&mut self, line: &str) -> Result<CommandId, Error> {
-        let shell = self.model.summary().status.foreground.clone().unwrap_or_default();
-        if line.contains('\t') && programs::drops_pasted_tabs(&shell) {
-            return Err(ErrorCode::Unsupported.with(format!(
-                r"{shell} drops tabs from a pasted line. Nothing was typed. Write each as \t."
-            )));
+    fn submit(&mut self, command: &CommandLine) -> Result<CommandId, Error> {
+        let dialect = self.model.adoption().map(|adoption| adoption.dialect);
+        let foreground = self.model.summary().status.foreground.as_deref().unwrap_or_default();
+        let dialect = dialect.unwrap_or_else(|| Dialect::of_answer(foreground));
+        let line = command.for_bash.filter(|_| dialect == Dialect::Bash).unwrap_or(command.given);
+        if line.contains('\t') && dialect == Dialect::Fish {
+            return Err(ErrorCode::Unsupported.with(
+                r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
+            ));
         }
-        if needs_paste(line) && !self.model.terminal().modes().bracketed_paste {
+        let takes_any_text = self.model.is_posix() || self.model.terminal().modes().bracketed_paste;
+        if needs_paste(line) && !takes_any_text {
             return Err(ErrorCode::Unsupported.with(
                 "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
             ));
         }
         self.write_command_line(line)?;
         Ok(self.model.latest_command().expect("it has just been added").id)
-    }
-
-    /// Why no command can be typed.
-    fn refusal(&mut self, readiness: Readiness, session_is_shell: bool) -> Error {
-        match readiness {
-            Readiness::Draft | Readiness::StrayReply => {
-                return busy(
-                    "part of a line is typed at the prompt. If it is yours, clear it with send_input ctrl+c.",
-                );
-            }
-            Readiness::Unsettled | Readiness::Ready => {
-                return busy("the shell is still reading earlier input. Read the screen.");
-            }
-            Readiness::PromptComing | Readiness::NoPrompt => self.probe(),
-        }
-        let status = self.model.summary().status.clone();
-        let program = status.foreground.unwrap_or_default();
-        let is_integrated = self.model.is_integrated();
-        let is_leader = self.model.evidence().probe().facts.leader_in_foreground;
-        let is_other_shell = programs::is_shell(&program)
-            && status.status != Status::Running
-            && !(is_integrated && is_leader);
-        if is_other_shell
-            || programs::is_remote_login(&program)
-            || session_is_shell && !is_integrated && is_leader
-        {
-            return ErrorCode::Unsupported.with(format!(
-                "{program} here has no Oriel shell integration, so no exit code can be known. Nothing \
-                 was typed. Use send_input with `until`, or spawn a bash, zsh or fish session."
-            ));
-        }
-        match self.model.phase() {
-            Phase::Submitted => busy(
-                "the shell has not finished with the last line. Read the screen; send_input ctrl+c drops it.",
-            ),
-            Phase::Prompting => busy("the shell has not drawn its prompt yet. Read the screen."),
-            _ => {
-                let pick_up =
-                    if is_integrated { "run_command without `command` waits for it; " } else { "" };
-                let status = status.status;
-                busy(&format!(
-                    "{program} has the terminal ({status}). {pick_up}send_input types into it."
-                ))
-            }
-        }
     }
 }

@@ -13,6 +13,7 @@ use oriel_screen::{Input, Key, KeyAction, KeyEvent, MouseTracking};
 
 use super::Session;
 use super::state::State;
+use crate::launch::typed;
 use crate::model::{Observation, Phase, Typist, ends_with_enter, is_release, is_typing};
 use crate::programs::is_shell;
 use crate::text::Moment;
@@ -158,8 +159,16 @@ impl Session {
     }
 
     /// Right after an agent's Escape the person's key would be read as one with Alt, and be lost.
+    /// While a shell is being adopted, it would become part of the script.
     async fn lock_for_person(&self) -> tokio::sync::MutexGuard<'_, State> {
-        let state = self.state.lock().await;
+        let mut changes = self.changes();
+        let mut state = self.state.lock().await;
+        while state.is_adopting() {
+            changes.mark_unchanged();
+            drop(state);
+            let _ = changes.changed().await;
+            state = self.state.lock().await;
+        }
         let pause = state.escape_until.saturating_sub(state.now());
         if pause.is_zero() {
             return state;
@@ -189,6 +198,9 @@ impl State {
             return Err(ErrorCode::SessionBusy.with(
                 "the person is typing in this session. Wait a few seconds and read the screen.",
             ));
+        }
+        if self.is_adopting() {
+            return Err(ErrorCode::SessionBusy.with("the shell is being set up. Call again."));
         }
         Ok(())
     }
@@ -307,18 +319,27 @@ impl State {
     /// Writes a whole command line and its Enter at an empty prompt.
     pub fn write_command_line(&mut self, line: &str) -> Result<(), Error> {
         let terminal = self.model.terminal();
-        let bytes =
-            [terminal.encode(&Input::Paste(line.into())), terminal.encode(&enter())].concat();
+        let posix = self.model.adoption().filter(|_| self.model.is_posix());
+        let posix_key = posix.map(|adoption| adoption.key.clone());
+        let bytes = match posix_key {
+            Some(_) => typed::posix_command(line).into_bytes(),
+            None => {
+                [terminal.encode(&Input::Paste(line.into())), terminal.encode(&enter())].concat()
+            }
+        };
         self.line_bytes = 0;
         self.checked_line(&bytes, Typist::Agent)?;
         self.line_epoch = Epoch::now();
         self.write(&bytes)?;
         self.observe(Observation::CommandLine(line));
+        if let Some(key) = posix_key {
+            self.hide_posix_command(key, line);
+        }
         self.input_written();
         Ok(())
     }
 
-    fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
         self.pty.write(bytes).map_err(|error| match error {
             WriteError::Closed => exited(),
             WriteError::Full if bytes.len() > MAX_UNWRITTEN => ErrorCode::LimitExceeded.with(format!(

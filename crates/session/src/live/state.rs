@@ -8,6 +8,7 @@ use oriel_replay::Bookmark;
 use oriel_screen::Size;
 use tokio::sync::watch;
 
+use super::plumbing::{Plumbing, Unanswered};
 use super::probing::Probing;
 use super::{Listener, Options, Tap};
 use crate::model::{Model, Observation, Summary};
@@ -30,6 +31,11 @@ pub(super) struct State {
     pub escape_until: Duration,
     /// The height that the program is told of in place of the terminal's, while its screen is read.
     pub pretended_rows: Option<u16>,
+    /// A running shell may be given our integration.
+    pub may_adopt: bool,
+    pub plumbing: Option<Box<Plumbing>>,
+    /// Why the latest plumbing came to nothing.
+    pub unanswered: Option<Unanswered>,
     pub tap: Option<Tap>,
     /// How far the tap has been given the recording.
     tapped: Bookmark,
@@ -54,6 +60,9 @@ impl State {
             line_bytes: 0,
             escape_until: Duration::ZERO,
             pretended_rows: None,
+            may_adopt: false,
+            plumbing: options.remote_login.map(|login| Plumbing::for_login(login, &model).into()),
+            unanswered: None,
             tap: options.tap,
             tapped: model.bookmark(),
             listener: options.listener,

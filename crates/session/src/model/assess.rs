@@ -50,7 +50,8 @@ impl Model {
     pub(crate) fn observe_facts(&mut self, time: Duration, facts: Facts) {
         let alternate = self.snapshot().modes.alternate_screen;
         let after_text = !self.cursor_row().before.is_empty();
-        let probe = Probe { facts, alternate, after_text };
+        let line = self.guess_cursor_line(&facts);
+        let probe = Probe { facts, alternate, after_text, line };
         if probe != *self.known.evidence.probe() {
             self.observe(time, Observation::Note(Note::Probe(probe)));
         }

@@ -18,6 +18,8 @@ use crate::text::command_line;
 pub(super) const MAX_COMMAND_TEXT: usize = 2000;
 /// The most lines of one command before which the shell's own text is left out of the output.
 const MAX_PAUSES: usize = 4096;
+/// The codes with which shells end a line that they have not run.
+const REFUSAL_CODES: [i32; 4] = [1, 2, 123, 130];
 /// A command that takes this long may deserve a notification.
 const NOTICEABLE: Duration = Duration::from_secs(1);
 
@@ -35,6 +37,7 @@ impl Model {
         }
         if let Some(depth) = self.known.shells.author_of(mark) {
             self.leave_inner_shells(time, depth);
+            self.directory_marked(time, mark);
             match mark.kind {
                 MarkKind::Prompt | MarkKind::Input => self.prompt_marked(time, mark),
                 MarkKind::Output => self.command_started(time, mark),
@@ -73,9 +76,33 @@ impl Model {
     /// The shells inside the one at `depth` have gone, and how their commands ended is not known.
     pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize) {
         while self.known.shells.depth() > depth {
-            self.close_command(time, None);
+            let shell = self.known.shells.innermost();
+            let is_unasked = self.known.typing.last_time < Some(shell.prompt_time);
+            self.known.typing.lost_shell |= shell.phase == Phase::Prompt && is_unasked;
+            let exit_code = self.open().and_then(Command::own_exit_code);
+            self.close_last_command(time, exit_code);
             self.known.shells.leave();
+            self.show_inner_directory(time);
         }
+    }
+
+    /// Ends the innermost shell's command, with which that shell has ended too.
+    pub(super) fn close_last_command(&mut self, time: Duration, exit_code: Option<i32>) {
+        let id = self.known.shells.innermost().command;
+        self.close_command(time, exit_code);
+        if let Some(end) = id.and_then(|id| self.known.commands.get_mut(id)?.end.as_mut()) {
+            end.shell_ended = true;
+        }
+    }
+
+    fn directory_marked(&mut self, time: Duration, mark: &Mark) {
+        let shell = self.known.shells.innermost_mut();
+        let Some(cwd) = mark.cwd.as_deref().filter(|_| shell.signed) else { return };
+        shell.directory = Some(cwd.into());
+        if self.known.shells.depth() == 0 {
+            self.set_directory(time, cwd.into());
+        }
+        self.show_inner_directory(time);
     }
 
     fn here(&self) -> Place {
@@ -102,10 +129,6 @@ impl Model {
             _ => Phase::Prompting,
         };
         let is_drawn = mark.kind == MarkKind::Input && shell.phase == Phase::Prompt;
-        if let Some(cwd) = mark.cwd.as_deref().filter(|_| shell.signed) {
-            shell.tells_directory = true;
-            self.set_directory(time, cwd.into());
-        }
         if is_drawn {
             self.prompt_drawn();
         }
@@ -137,6 +160,8 @@ impl Model {
             text: String::new(),
             end: None,
             typist,
+            is_run: false,
+            is_redirected: false,
             began: time,
             size: self.terminal.size(),
             typed: shell.line_start.unwrap_or(here),
@@ -175,6 +200,7 @@ impl Model {
         command.began = time;
         command.size = self.terminal.size();
         command.start = Some(here);
+        command.is_redirected = mark.is_redirected;
         // A theme may have redrawn a shorter prompt, with the command line higher up.
         command.typed.position = command.typed.position.min(line_start.position);
         if command.text.is_empty() {
@@ -192,6 +218,7 @@ impl Model {
     fn command_ended(&mut self, time: Duration, mark: &Mark) {
         let ran = self.phase() == Phase::Command;
         self.line_dealt_with(time, mark.exit_code);
+        self.take_end_facts(mark);
         if ran && self.is_integrated() {
             self.replies.clear();
             if self.options.source == Source::Live {
@@ -201,9 +228,24 @@ impl Model {
         }
     }
 
+    /// Takes what an end mark says beside the code. Zsh marks each end twice, and says more the second time.
+    fn take_end_facts(&mut self, mark: &Mark) {
+        let is_relayed = self.is_relayed();
+        let shell = self.known.shells.innermost_mut();
+        let has_new_job = mark.last_job.is_some() && mark.last_job != shell.last_job;
+        shell.last_job = mark.last_job.or(shell.last_job);
+        let Some(command) = self.known.commands.last_ended_mut() else { return };
+        command.is_redirected |= mark.is_redirected;
+        if let Some(end) = &mut command.end {
+            end.left_unseen_job |= has_new_job && is_relayed;
+        }
+    }
+
     /// The shell has run its line, refused it or found it empty, and is about to prompt again.
     fn line_dealt_with(&mut self, time: Duration, exit_code: Option<i32>) {
         let refused = self.open().is_some_and(|command| !command.has_started());
+        // A line that is dropped takes the line editor's state with it.
+        self.known.typing.odd_key &= !matches!(self.phase(), Phase::Prompt | Phase::Submitted);
         self.close_command(time, exit_code);
         if refused {
             self.known.typing.line_refused();
@@ -224,7 +266,7 @@ impl Model {
     }
 
     /// Ends the innermost shell's command, if it has one, and tells of it.
-    fn close_command(&mut self, time: Duration, exit_code: Option<i32>) {
+    pub(super) fn close_command(&mut self, time: Duration, exit_code: Option<i32>) {
         let Some(command) = self.end_command(exit_code) else { return };
         let exit_code = command.exit_code();
         let code = exit_code_text(exit_code);
@@ -252,8 +294,18 @@ impl Model {
             }
             // With no complaint the line was a comment, and the code is an earlier command's.
             exit_code = exit_code.filter(|code| !complaint.is_empty() && *code != 0);
+            // Zsh keeps an earlier command's code after a syntax error too.
+            exit_code = exit_code.map(|code| if REFUSAL_CODES.contains(&code) { code } else { 1 });
         }
-        command.end = Some(CommandEnd { exit_code, place, complaint, order, came_to_rest: false });
+        command.end = Some(CommandEnd {
+            exit_code,
+            place,
+            complaint,
+            order,
+            came_to_rest: false,
+            left_unseen_job: false,
+            shell_ended: false,
+        });
         Some(command.clone())
     }
 }

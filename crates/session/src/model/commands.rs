@@ -34,6 +34,10 @@ pub struct Command {
     /// How it ended, if it has.
     pub end: Option<CommandEnd>,
     pub(crate) typist: Option<Typist>,
+    /// It was given whole, by `run`.
+    pub(crate) is_run: bool,
+    /// Its shell's standard output was not the terminal.
+    pub(crate) is_redirected: bool,
     pub(crate) began: Duration,
     /// The terminal's size then.
     pub(crate) size: Size,
@@ -57,12 +61,22 @@ pub struct CommandEnd {
     pub(crate) order: u64,
     /// The shell then came to rest at its prompt, rather than going on with input typed ahead.
     pub(crate) came_to_rest: bool,
+    /// It put a job in the background, in a shell whose processes the kernel does not show.
+    pub(crate) left_unseen_job: bool,
+    /// Its shell ended with it.
+    pub shell_ended: bool,
 }
 
 impl Command {
     /// Whether the shell has started it. One that ends without that was refused, or held nothing to run.
     pub fn has_started(&self) -> bool {
         self.start.is_some()
+    }
+
+    /// The code that it names, if it is nothing but `exit` and a number.
+    pub(super) fn own_exit_code(&self) -> Option<i32> {
+        let code: u8 = self.text.strip_prefix("exit ")?.trim().parse().ok()?;
+        self.has_started().then_some(code.into())
     }
 
     /// Its exit code, if it has ended and that is known.
@@ -131,10 +145,14 @@ impl Commands {
         self.ended
     }
 
+    pub(super) fn last_ended_mut(&mut self) -> Option<&mut Command> {
+        let is_last = |end: &CommandEnd| end.order == self.ended;
+        self.list.iter_mut().rfind(|command| command.end.as_ref().is_some_and(is_last))
+    }
+
     /// The shell has come to rest at its prompt. Says whether that is news.
     pub(super) fn shell_at_rest(&mut self) -> bool {
-        let mut ends = self.list.iter_mut().rev().filter_map(|command| command.end.as_mut());
-        let last = ends.find(|end| end.order == self.ended);
+        let last = self.last_ended_mut().and_then(|command| command.end.as_mut());
         last.is_some_and(|end| !std::mem::replace(&mut end.came_to_rest, true))
     }
 

@@ -53,6 +53,8 @@ pub struct Summary {
     pub title: String,
     /// The current directory.
     pub cwd: PathBuf,
+    /// The directory that an inner shell is in, by its own word. It may be on another machine.
+    pub inner_cwd: Option<String>,
     /// The size.
     pub size: Size,
     /// The progress that the program reports.
@@ -62,6 +64,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The directory that a command would run in, for display.
+    pub fn shown_cwd(&self) -> String {
+        self.inner_cwd.clone().unwrap_or_else(|| self.cwd.display().to_string())
+    }
+
     /// How the process ended, if it has.
     pub fn ended(&self) -> Option<Ended> {
         let StatusReport { status, exit_code, signal, .. } = self.status;

@@ -17,6 +17,10 @@ pub struct Mark<'a> {
     pub serial: Option<u64>,
     pub command_line: Option<Cow<'a, str>>,
     pub cwd: Option<Cow<'a, str>>,
+    /// The process id of the job that the shell last put in the background.
+    pub last_job: Option<u32>,
+    /// The shell's standard output is not the terminal.
+    pub is_redirected: bool,
     /// The shell asks whether Ctrl+C has been pressed during its command.
     pub asks_if_interrupted: bool,
     /// Until its next mark of a command's start, the shell prints a prompt of its own.
@@ -26,6 +30,11 @@ pub struct Mark<'a> {
 impl<'a> Mark<'a> {
     /// `params` is everything after `133;X;`.
     pub fn parse(kind: MarkKind, at: Position, params: &'a str) -> Self {
+        // A shell without hooks cannot encode its directory, so that comes last and as it is.
+        let (params, plain_cwd) = match params.split_once(";cwd=") {
+            Some((params, cwd)) => (params, Some(cwd.into())),
+            None => (params, None),
+        };
         let value = |name: &str| params.split(';').find_map(|param| param.strip_prefix(name));
         let decoded = |name| value(name).map(|text| percent_decode_str(text).decode_utf8_lossy());
         Self {
@@ -35,8 +44,10 @@ impl<'a> Mark<'a> {
             key: value("oriel="),
             serial: value("n=").and_then(|serial| serial.parse().ok()),
             command_line: decoded("cmdline_url="),
-            cwd: decoded("cwd_url="),
+            cwd: decoded("cwd_url=").or(plain_cwd),
+            last_job: value("job=").and_then(|pid| pid.parse().ok()).filter(|pid| *pid != 0),
             asks_if_interrupted: value("interrupted=") == Some("?"),
+            is_redirected: value("redirected=").is_some(),
             pauses: value("pause=").is_some(),
         }
     }

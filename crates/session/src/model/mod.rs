@@ -3,6 +3,7 @@
 //! [`Model::observe`] is the only way in. Each module beside this one holds one part of the state,
 //! or the methods for one kind of observation.
 
+mod adoption;
 mod assess;
 mod command_steps;
 mod commands;
@@ -25,6 +26,8 @@ mod typing;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(crate) use adoption::Prospect;
+pub use adoption::{Adoption, ShellPlace};
 pub(crate) use commands::Commands;
 pub use commands::{Command, CommandEnd, CommandId, exit_code_text};
 pub use ending::EndCause;
@@ -156,6 +159,7 @@ impl Model {
                 reported: false,
                 title,
                 cwd,
+                inner_cwd: None,
                 size,
                 progress: None,
                 resume: None,
@@ -209,7 +213,7 @@ impl Model {
                 self.typed(time, typist, inputs, bytes);
             }
             Observation::CommandLine(line) => self.command_line_typed(time, line),
-            Observation::Reply => self.known.typing.reply_written(),
+            Observation::Reply => self.reply_written(time),
             Observation::Drained => self.drained(time),
             Observation::Directory(cwd) => self.kernel_directory(time, cwd),
         }
@@ -256,11 +260,10 @@ impl Model {
         self.record(time, Entry::Note(&json));
         match note {
             Note::Shell { key } => {
-                self.leave_inner_shells(time, 0);
-                self.known.shells.replace(Shell::new(key));
+                self.replace_shell(time, 0, Shell::new(key));
                 self.known.evidence.shell_started();
             }
-            Note::InnerShell { key } => self.known.shells.enter(Shell::new(Some(key))),
+            Note::Adopted(adoption) => self.adopt(time, adoption),
             Note::Probe(probe) => self.known.evidence.probed(time, probe, self.phase()),
             Note::Submitted => self.line_submitted(time),
             Note::Command => {

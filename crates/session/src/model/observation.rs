@@ -7,6 +7,9 @@ use oriel_pty::Facts;
 use oriel_screen::{Input, Key, KeyAction, Size};
 use serde::{Deserialize, Serialize};
 
+use super::Adoption;
+use crate::status::CursorLine;
+
 /// One thing that was seen to happen in a session.
 #[derive(Clone, Debug)]
 pub enum Observation<'a> {
@@ -50,11 +53,8 @@ pub enum Note {
         /// What our integration signs its marks with, if the shell has it.
         key: Option<String>,
     },
-    /// A shell inside the running command has been given our integration.
-    InnerShell {
-        /// What it signs its marks with.
-        key: String,
-    },
+    /// A running shell has been given our integration.
+    Adopted(Adoption),
     /// A look at the kernel and the screen.
     Probe(Probe),
     /// An agent ended a line of input, so what was seen before no longer holds.
@@ -73,6 +73,15 @@ pub struct Probe {
     pub alternate: bool,
     /// The cursor stands after text on an unfinished line.
     pub after_text: bool,
+    /// What that line looks like, where the kernel cannot tell who waits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<CursorLine>,
+}
+
+impl Probe {
+    pub(crate) fn asks_for_password(&self) -> bool {
+        self.facts.canonical && !self.facts.echo || self.line == Some(CursorLine::Password)
+    }
 }
 
 /// Who types.

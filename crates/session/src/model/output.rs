@@ -24,7 +24,7 @@ impl Model {
         self.known.line_times.output(time, || self.terminal.cursor_position().line);
         self.known.evidence.output(time, self.phase());
         self.known.last_output = time;
-        self.feed(time, text);
+        self.feed_marking_start(time, text);
         self.update_timer.follow(time, &self.terminal);
     }
 
@@ -137,10 +137,16 @@ impl Model {
 
     /// The shell knows its directory by the name that the person used, so at a prompt it is right.
     pub(super) fn kernel_directory(&mut self, time: Duration, cwd: PathBuf) {
-        let shell = self.known.shells.innermost();
-        if !shell.tells_directory || shell.phase == Phase::Command {
+        let shell = self.known.shells.outermost();
+        if shell.directory.is_none() || shell.phase == Phase::Command {
             self.set_directory(time, cwd);
         }
+    }
+
+    pub(super) fn show_inner_directory(&mut self, time: Duration) {
+        let shells = &self.known.shells;
+        let directory = shells.innermost().directory.clone().filter(|_| shells.depth() > 0);
+        self.summarize(time, |summary| summary.inner_cwd = directory);
     }
 
     pub(super) fn set_directory(&mut self, time: Duration, cwd: PathBuf) {

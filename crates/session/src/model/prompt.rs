@@ -22,8 +22,9 @@ pub enum Readiness {
     PromptComing,
     /// It is at its prompt, and may have input that it has not shown yet.
     Unsettled,
-    /// Its command line holds a reply that a program asked for and never read.
-    StrayReply,
+    /// Its line editor holds something that nobody meant for it: a reply that a program asked for and
+    /// never read, or a key that changes what the next ones mean.
+    StrayInput,
     /// Its command line holds something that was typed.
     Draft,
     /// Anything else has the terminal.
@@ -50,8 +51,10 @@ impl Model {
             Phase::Prompting => Readiness::PromptComing,
             Phase::Unmarked | Phase::Submitted | Phase::Command => Readiness::NoPrompt,
             Phase::Prompt if !self.known.typing.is_settled() => Readiness::Unsettled,
-            Phase::Prompt if self.known.typing.stray_reply => Readiness::StrayReply,
+            Phase::Prompt if self.known.typing.stray_reply => Readiness::StrayInput,
+            Phase::Prompt if self.doubts_prompt() => Readiness::NoPrompt,
             Phase::Prompt if self.has_draft() => Readiness::Draft,
+            Phase::Prompt if self.known.typing.odd_key => Readiness::StrayInput,
             Phase::Prompt => Readiness::Ready,
         }
     }
@@ -65,7 +68,9 @@ impl Model {
             Blocked::Unknown => time >= last_activity + PRESUMED_WAITING,
             Blocked::Elsewhere => evidence.is_asking(self.phase()),
         };
-        if !is_waiting {
+        let last_write = self.known.typing.last_time.max(self.known.typing.reply_time);
+        let is_on_its_way = last_write.is_some_and(|written| time < written + self.echo_time());
+        if !is_waiting || is_on_its_way {
             return;
         }
         if !self.is_drained() {
@@ -129,8 +134,10 @@ impl Model {
         };
         let empty = typing.empty_prompt.as_ref();
         // The prompt may have been redrawn elsewhere without a mark, or drawn over old text.
-        let is_redrawn =
-            cursor.col == start.col && empty.is_some_and(|empty| empty.before == row.before);
+        let shows_prompt = !row.before.is_empty() || start.col == 0;
+        let is_redrawn = shows_prompt
+            && cursor.col == start.col
+            && empty.is_some_and(|empty| empty.before == row.before);
         let is_on_old_text = empty.is_some_and(|empty| empty.under == row.under);
         // After a prompt that fills its row, the line editor moves on to a new one.
         let fills_row = start.col > 0 && start.col % u32::from(self.terminal.size().cols) == 0;
@@ -148,10 +155,28 @@ impl Model {
         }
     }
 
+    /// Keys have been pressed that leave every line editor in its usual state, though not all of them
+    /// show that with a new prompt.
+    pub(crate) fn editor_was_reset(&mut self) {
+        self.known.typing.odd_key = false;
+    }
+
+    /// One of those keys has been written.
+    pub(crate) fn reset_key_written(&mut self, time: Duration) {
+        let typing = &mut self.known.typing;
+        typing.unread_reply = true;
+        typing.reply_time = Some(time);
+    }
+
     /// A coding agent has taken the prompt that was typed.
     pub(crate) fn agent_took_prompt(&mut self) {
         self.known.typing.unread_typing = false;
         self.known.typing.line_taken();
+    }
+
+    /// The text before the cursor.
+    pub(crate) fn cursor_text(&mut self) -> String {
+        self.cursor_row().before
     }
 
     pub(super) fn cursor_row(&mut self) -> CursorRow {

@@ -118,6 +118,10 @@ impl Model {
         &self.known.program
     }
 
+    pub(crate) fn owner(&self) -> oriel_protocol::Owner {
+        self.options.owner
+    }
+
     pub(crate) fn terminal(&self) -> &Terminal {
         &self.terminal
     }

@@ -6,8 +6,9 @@ use oriel_replay::Bookmark;
 use oriel_screen::{MarkKind, Position};
 use serde::{Deserialize, Serialize};
 
-use super::CommandId;
 use super::mark::Mark;
+use super::{Adoption, CommandId};
+use crate::launch::Dialect;
 
 /// Where a shell is, by its marks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +38,8 @@ pub struct Shell {
     pub key: Option<String>,
     /// Our integration has been heard from. From then on, unsigned marks are only output.
     pub signed: bool,
+    /// How it got our integration, unless it was started with it on this machine.
+    pub adoption: Option<Adoption>,
     /// The number of its latest prompt.
     pub serial: Option<u64>,
     pub phase: Phase,
@@ -48,8 +51,10 @@ pub struct Shell {
     pub command: Option<CommandId>,
     /// Where it began to print between two lines of that command.
     pub paused_at: Option<Bookmark>,
-    /// Its marks tell its directory.
-    pub tells_directory: bool,
+    /// Its directory, if its marks tell that.
+    pub directory: Option<String>,
+    /// The process id of the job that it last put in the background.
+    pub last_job: Option<u32>,
     /// When it last marked the end of a prompt.
     pub prompt_time: Duration,
     /// The last line that it was given went as a bracketed paste.
@@ -71,7 +76,12 @@ impl Shell {
         let is_stale = mark.serial.is_some() && mark.serial < self.serial;
         // A running command may print the prompt's variables, or be a shell that has inherited them.
         let is_inside_command = self.phase == Phase::Command && mark.kind != MarkKind::End;
-        !is_stale && !is_inside_command
+        // Nushell marks the start of an empty line, but not its end.
+        !is_stale && (!is_inside_command || self.is_nushell())
+    }
+
+    fn is_nushell(&self) -> bool {
+        self.adoption.as_ref().is_some_and(|adoption| adoption.dialect == Dialect::Nushell)
     }
 }
 
@@ -109,16 +119,19 @@ impl Shells {
         }
     }
 
-    /// The innermost shell has become another. The command that did it has not ended.
-    pub fn replace(&mut self, shell: Shell) {
-        let old = self.innermost_mut();
-        *old = Shell { command: old.command, ..shell };
+    pub fn outermost(&self) -> &Shell {
+        &self.0[0]
+    }
+
+    pub fn depth_of(&self, key: &str) -> Option<usize> {
+        self.0.iter().position(|shell| shell.key.as_deref() == Some(key))
     }
 
     /// The depth of the shell that made `mark`, if any did.
     pub fn author_of(&mut self, mark: &Mark) -> Option<usize> {
-        let signs = |shell: &Shell| mark.key.is_some() && shell.key.as_deref() == mark.key;
-        let Some(depth) = self.0.iter().position(signs) else {
+        let own_marks = self.innermost().is_nushell();
+        let signer = mark.key.and_then(|key| self.depth_of(key));
+        let Some(depth) = signer.or(own_marks.then_some(self.depth())) else {
             return (!self.0.iter().any(|shell| shell.signed)).then_some(self.depth());
         };
         let shell = &mut self.0[depth];

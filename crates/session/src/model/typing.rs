@@ -14,6 +14,8 @@ use super::{Model, Note, Phase, Turn, Typist, is_release};
 use crate::text::{Moment, TypedLines};
 
 const CTRL_C: u8 = 0x03;
+/// The control keys whose whole effect shows at once: those that move, erase, complete and signal.
+const EDITING_KEYS: &[u8] = b"\x01\x03\x04\x05\x08\t\n\x0b\x0c\r\x15\x17\x1a\x1c\x7f";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Typing {
@@ -43,6 +45,16 @@ pub(super) struct Typing {
     pub unread_reply: bool,
     /// It did read one, which now stands in its command line.
     pub stray_reply: bool,
+    /// When the latest reply that a shell might read was written.
+    pub reply_time: Option<Duration>,
+    /// Enter has been pressed at the shell's prompt, and its echo has not come.
+    pub entered_at_prompt: bool,
+    /// Enter has been pressed while a command ran, and the shell has not been asked since.
+    pub entered_ahead: bool,
+    /// An inner shell has ended at its prompt with nothing typed, and nobody has been told.
+    pub lost_shell: bool,
+    /// A key may have left the line editor in a state that the screen does not show.
+    pub odd_key: bool,
     /// Ctrl+C has been pressed since the latest command started.
     pub interrupted: bool,
     /// The bell has rung since the last line was taken, as it does for a key that means nothing.
@@ -76,8 +88,15 @@ impl Typing {
         self.line_taken();
     }
 
-    pub fn reply_written(&mut self) {
-        self.unread_reply = true;
+    /// A shell has answered a line of ours, so it has read all that came before.
+    pub fn line_is_empty(&mut self) {
+        self.mid_line = false;
+        self.unread_typing = false;
+        self.unread_reply = false;
+        self.entered_at_prompt = false;
+        self.entered_ahead = false;
+        self.odd_key = false;
+        self.line_taken();
     }
 
     pub fn bell_rang(&mut self) {
@@ -86,6 +105,14 @@ impl Typing {
 }
 
 impl Model {
+    pub(super) fn reply_written(&mut self, time: Duration) {
+        // Some line editors ask at each prompt, and waiting for them would cost a round trip each time.
+        if !(self.is_relayed() && matches!(self.phase(), Phase::Prompt | Phase::Prompting)) {
+            self.known.typing.unread_reply = true;
+            self.known.typing.reply_time = Some(time);
+        }
+    }
+
     /// One call's input begins. Its echo cannot have been read yet.
     pub(super) fn begin_input(&mut self, time: Duration, typist: Typist) {
         let moment = self.moment(time);
@@ -110,6 +137,21 @@ impl Model {
         }
         self.known.typing.unread_typing = true;
         self.known.typing.interrupted |= interrupts;
+        self.known.typing.lost_shell = false;
+        // Of the keys that a program was sent, only the last is likely to be left for the shell.
+        let for_shell = if self.phase() == Phase::Command {
+            &bytes[bytes.len().saturating_sub(1)..]
+        } else {
+            bytes
+        };
+        self.known.typing.odd_key = !ends_with_enter(inputs, bytes)
+            && (self.known.typing.odd_key || has_odd_key(for_shell));
+        if self.is_posix() {
+            let lines = bytes.iter().filter(|byte| matches!(byte, b'\r' | b'\n')).count();
+            let is_first = self.phase() == Phase::Prompt && !self.known.typing.entered_at_prompt;
+            self.known.typing.entered_at_prompt |= is_first && lines > 0;
+            self.known.typing.entered_ahead |= lines > usize::from(is_first);
+        }
         // Ctrl+C at a prompt drops the line.
         let submits = ends_line && !(interrupts && self.phase() == Phase::Prompt);
         let answers = self.known.assessment.verdict.status == Status::AwaitingInput;
@@ -127,6 +169,7 @@ impl Model {
         shell.has_pasted = self.terminal.modes().bracketed_paste;
         let id = shell.command;
         if let Some(command) = id.and_then(|id| self.known.commands.get_mut(id)) {
+            command.is_run = true;
             command.text = one_line(line.trim(), MAX_COMMAND_TEXT);
         }
     }
@@ -144,14 +187,14 @@ impl Model {
         }
         // With nothing reading yet, the terminal echoes it first and a line editor again later.
         let is_ahead = status == Status::Running || self.phase() == Phase::Prompting;
-        let facts = &self.known.evidence.probe().facts;
+        let asks_for_password = self.known.evidence.probe().asks_for_password();
         let typing = &mut self.known.typing;
         if !typing.mid_line {
             typing.typed_lines.end_line();
         }
         if typist == Typist::Person {
             typing.person_time = Some(time);
-        } else if status == Status::AwaitingInput && facts.canonical && !facts.echo {
+        } else if status == Status::AwaitingInput && asks_for_password {
             // A password is not echoed, and must not be kept.
             typing.typed_lines.end_line();
         } else {
@@ -171,6 +214,14 @@ pub(crate) fn ends_with_enter(inputs: &[Input], bytes: &[u8]) -> bool {
     let last = inputs.iter().rfind(|input| !is_release(input));
     matches!(last, Some(Input::Key(key)) if key.key == Key::Enter && key.mods.is_empty())
         || matches!(bytes.last(), Some(b'\r' | b'\n'))
+}
+
+/// Whether there is a key that begins a sequence of keys, a search or another key map, as Escape,
+/// Ctrl+X and Ctrl+R do.
+fn has_odd_key(bytes: &[u8]) -> bool {
+    let is_arrow = matches!(bytes, [0x1b, b'[' | b'O', b'A'..=b'D']);
+    let is_odd = |byte: &u8| byte.is_ascii_control() && !EDITING_KEYS.contains(byte);
+    !is_arrow && bytes.iter().any(is_odd)
 }
 
 fn text_of(input: &Input) -> Option<&str> {

@@ -7,8 +7,8 @@ use oriel_pty::Blocked;
 use serde::{Deserialize, Serialize};
 use termstate_store::Record;
 
-use super::Verdict;
 use super::reports::{Conclusion, Reports};
+use super::{CursorLine, Verdict};
 use crate::model::{Phase, Probe};
 use crate::programs;
 
@@ -18,6 +18,8 @@ pub const QUIET: Duration = Duration::from_millis(250);
 const QUIET_AFTER_ANSWER: Duration = Duration::from_millis(60);
 /// The same for a job that reads the terminal: time enough for its question to reach us.
 const QUIET_WHEN_READING: Duration = Duration::from_millis(15);
+/// The same behind a relay, while the screen may still be that from before the latest line of input.
+const QUIET_BEFORE_ECHO: Duration = Duration::from_secs(2);
 /// Output that is over within this is a redraw, as htop's is, and does not end a wait for input.
 const REDRAW: Duration = Duration::from_millis(500);
 
@@ -43,6 +45,8 @@ pub struct Evidence {
     /// The latest output or submission, or change in what the job is blocked on.
     last_activity: Duration,
     submitted: Option<Duration>,
+    /// There has been no output since then.
+    awaits_echo: bool,
     /// When the latest output began, if the job was waiting until then.
     redraw: Option<Duration>,
 }
@@ -53,6 +57,7 @@ impl Evidence {
             self.redraw = self.is_asking(phase).then_some(time);
         }
         self.last_activity = time;
+        self.awaits_echo = false;
     }
 
     pub fn report(&mut self, body: &str) {
@@ -91,6 +96,7 @@ impl Evidence {
     pub fn submitted(&mut self, time: Duration) {
         self.last_activity = time;
         self.submitted = Some(time);
+        self.awaits_echo = true;
         self.forget_probe();
     }
 
@@ -182,13 +188,16 @@ impl Evidence {
 
     /// Whether the job would count as waiting for the person, given enough silence.
     pub fn is_asking(&self, phase: Phase) -> bool {
-        let Probe { facts, alternate, after_text } = &self.probe;
-        let prompting = *alternate || *after_text || phase == Phase::Submitted;
+        let Probe { facts, alternate, after_text, line } = &self.probe;
+        // A relay watches the terminal all the time, so there only the look of the line says anything.
+        let after_prompt = line.map_or(*after_text, |line| line != CursorLine::Output);
+        let prompting = *alternate || after_prompt || phase == Phase::Submitted;
+        let expects_a_key = !facts.echo || line.is_some();
         match facts.blocked {
             Blocked::Reading => true,
             Blocked::Polling => prompting,
             // The kernel keeps quiet about other users' programs, sudo among them.
-            Blocked::Unknown => prompting && !facts.echo && !facts.foreground.is_empty(),
+            Blocked::Unknown => prompting && expects_a_key && !facts.foreground.is_empty(),
             Blocked::Elsewhere => *alternate && programs::lends_terminal(&facts.foreground),
         }
     }
@@ -206,6 +215,10 @@ impl Evidence {
     fn quiet_needed(&self, phase: Phase) -> Duration {
         let answered = self.submitted.is_some_and(|time| self.last_activity < time + REDRAW);
         match self.probe.facts.blocked {
+            _ if self.probe.line.is_some() && self.awaits_echo => QUIET_BEFORE_ECHO,
+            _ if phase == Phase::Submitted && self.probe.line == Some(CursorLine::Output) => {
+                QUIET_BEFORE_ECHO
+            }
             _ if phase == Phase::Submitted => QUIET,
             Blocked::Reading => QUIET_WHEN_READING,
             _ if answered => QUIET_AFTER_ANSWER,
@@ -225,6 +238,8 @@ impl Evidence {
                 WaitKind::Password,
                 "the job reads a line with echo off, which is for the person to type",
             )
+        } else if self.probe.line == Some(CursorLine::Password) {
+            Verdict::awaiting(WaitKind::Password, "the last line seems to ask for a password")
         } else if phase == Phase::Submitted {
             Verdict::awaiting(WaitKind::Input, "the shell waits for the rest of the command line")
         } else if phase == Phase::Unmarked
@@ -233,6 +248,8 @@ impl Evidence {
             && programs::is_shell(&facts.foreground)
         {
             Verdict::heuristic(Status::Idle, "the shell has the terminal and waits for it")
+        } else if self.probe.line == Some(CursorLine::ShellPrompt) {
+            Verdict::heuristic(Status::Idle, "the last line looks like a shell's prompt")
         } else if facts.blocked == Blocked::Reading {
             Verdict::awaiting(WaitKind::Input, "the job is reading the terminal")
         } else {

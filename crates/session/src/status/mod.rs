@@ -1,8 +1,10 @@
 //! What a session is doing, as a pure function of the [`Evidence`] and the time.
 
+mod cursor_line;
 mod evidence;
 mod reports;
 
+pub use cursor_line::CursorLine;
 pub(crate) use evidence::{Evidence, QUIET};
 use oriel_protocol::{Confidence, Status, WaitKind};
 pub(crate) use reports::{Conclusion, ReportedState};

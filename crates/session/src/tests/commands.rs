@@ -59,7 +59,7 @@ fn the_next_prompt_finds_a_sane_terminal_and_no_stale_reply() {
 
 #[test]
 fn a_prompt_is_ready_only_once_it_is_known_to_be_empty() {
-    for (shown, expected) in [("", Readiness::Ready), ("64;1c", Readiness::StrayReply)] {
+    for (shown, expected) in [("", Readiness::Ready), ("64;1c", Readiness::StrayInput)] {
         let mut shell = TestShell::new();
         shell.start("query");
         shell.observe(Observation::Reply);
@@ -86,7 +86,12 @@ fn a_prompt_is_ready_only_once_it_is_known_to_be_empty() {
 fn an_inner_shell_has_its_own_commands_and_takes_their_codes_with_it() {
     let mut shell = TestShell::new();
     let login = shell.start("ssh there");
-    shell.observe(Observation::Note(Note::InnerShell { key: "inner".into() }));
+    shell.observe(Observation::Note(Note::Adopted(crate::Adoption {
+        key: "inner".into(),
+        dialect: crate::launch::Dialect::Bash,
+        place: crate::ShellPlace::Relayed,
+        round_trip_ms: 0,
+    })));
     let inner = |what: &str| format!("\x1b]133;{what};oriel=inner\x07");
     shell.print(&inner("B"));
     let first = shell.submit("false");

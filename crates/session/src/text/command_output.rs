@@ -30,6 +30,8 @@ pub enum Omission {
     DrawnOver,
     /// It came to more text than can be held.
     TooMuch,
+    /// Its shell's standard output does not lead straight to the terminal.
+    Redirected,
 }
 
 impl fmt::Display for Omission {
@@ -40,6 +42,9 @@ impl fmt::Display for Omission {
                 f.write_str("what it showed full-screen and then erased is left out")
             }
             Self::DrawnOver => f.write_str("it drew over earlier lines; read_screen shows them"),
+            Self::Redirected => f.write_str(
+                "the shell's standard output is redirected, so output may be late or elsewhere",
+            ),
             Self::TooMuch => f.write_str("the end is left out, because there is too much text"),
         }
     }
@@ -175,7 +180,7 @@ impl CommandOutput {
     pub fn read(self) -> Printed {
         let mut printed = Printed {
             lines: Lines::default(),
-            omissions: Vec::new(),
+            omissions: Vec::from_iter(self.command.is_redirected.then_some(Omission::Redirected)),
             from_history: false,
             cursor: self.next,
         };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use oriel_protocol::Status;
+use oriel_protocol::{Status, WaitKind};
 use oriel_pty::{Background, Blocked};
 
 use super::{Cursor, Ending, Scope, Start, Wait};
@@ -28,6 +28,8 @@ pub(crate) struct Waiter {
     ends_before_call: u64,
     /// The job was reading the terminal already when the wait began.
     was_reading: bool,
+    /// When the reader was last given a command's output.
+    told_of_output: Option<Duration>,
     /// Lines before this one have been searched, and can no longer change.
     searched: Option<u64>,
     /// How many lines left the history before they could be searched.
@@ -67,6 +69,7 @@ impl Waiter {
             known_ends,
             ends_before_call,
             was_reading,
+            told_of_output: cursor.output_moment.as_ref().map(|moment| moment.time),
             searched: None,
             unsearched_lines: 0,
         }
@@ -160,7 +163,11 @@ impl Waiter {
         let Some(command) = model.command(id) else {
             return Some(Progress::Ended(Ending::Finished));
         };
+        let may_tell_of_job = model.is_relayed() && model.phase() == Phase::Prompting;
         match &command.end {
+            Some(end) if self.has_pattern() && (end.left_unseen_job || may_tell_of_job) => {
+                return None;
+            }
             Some(end) if self.has_pattern() && command.has_started() => return Some(finished(end)),
             Some(_) => return Some(Progress::Ended(Ending::Finished)),
             None => {}
@@ -169,7 +176,15 @@ impl Waiter {
         let is_other_shell = verdict.status == Status::Idle && !verdict.is_precise();
         // An incomplete line has started nothing that could ever match.
         let is_firm = !self.has_pattern() || !command.has_started() || verdict.is_precise();
-        if is_firm && (verdict.status == Status::AwaitingInput || is_other_shell) {
+        let is_guess = !verdict.is_precise()
+            && verdict.kind == Some(WaitKind::Input)
+            && command.has_started()
+            && model.evidence().probe().facts.blocked != Blocked::Reading;
+        // A reader who has been told of a guess, and waits on, does not believe it.
+        let is_disbelieved =
+            is_guess && self.told_of_output.is_some_and(|told| told >= model.status_since());
+        if is_firm && !is_disbelieved && (verdict.status == Status::AwaitingInput || is_other_shell)
+        {
             return Some(Progress::Ended(Ending::Prompt));
         }
         self.new_prompt(model)
@@ -182,7 +197,7 @@ impl Waiter {
         if model.status_since() <= self.began || is_same_prompt && !verdict.is_precise() {
             return None;
         }
-        let Probe { facts, alternate, after_text } = model.evidence().probe();
+        let Probe { facts, alternate, after_text, .. } = model.evidence().probe();
         // A server may keep one thread reading the terminal while the others work.
         let is_stuck =
             facts.blocked == Blocked::Reading && (!facts.threaded || *after_text || *alternate);

@@ -240,6 +240,8 @@ impl Page {
         }
         self.down(screen_row.min(rows - 1));
         self.go_to_col(screen_col);
+        // Going home takes no counting.
+        self.counts_rows &= screen_row > 0 || height > 1;
     }
 
     /// Keeps all that is written, and goes on below it as on a blank screen.

@@ -28,6 +28,7 @@ fn text_is_kept_whatever_the_screen_would_make_of_it() {
         ("error\n\x1b[H\x1b[2J\x1b[3Jsecond\n", "error|second"),
         ("one\x1bctwo\n\x1b[H\x1b[Jthree\n\x1b[H\x1b[Jfour", "one|two|three|four"),
         ("a\n\x1b[Hb\n\x1b[Hc\n", "a|b|c"),
+        ("\x1b[Ha line that is long 1%\ra line that is long 100%\n", "a line that is long 100%"),
         ("a\n\x1b[9Ab\n", "a|b"),
         ("\x1b[?7l\x1b[2;3r\x1b(0\x1b[4ha line that is long\n", "a line that is long"),
         ("\x1b[31me\u{301}日本\x1b[m\x1b[K\u{9b}\n", "e\u{301}日本"),

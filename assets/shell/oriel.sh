@@ -1,0 +1,54 @@
+# Oriel's integration for dash, busybox, a bash before 4.4 and any other shell that has no hooks.
+# The prompt marks its own start and end, and the end of the command before it. An agent's command
+# comes through __oriel_receive, which the loader has defined, so no line editor can change it.
+# shellcheck shell=sh disable=SC2016,SC2034,SC2154
+
+__oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS __oriel_serial=0
+unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS
+
+__oriel_choose_marks() {
+    __oriel_open='' __oriel_close='' __oriel_new_line=''
+    # The shells with a `help` are those with a line editor, which must be told what takes no room.
+    if [ "$(command -v help)" = help ]; then __oriel_open='\[' __oriel_close='\]'; fi
+    case $__oriel_flags in *agent*) __oriel_new_line='\033]133;L\007' ;; esac
+    # The key is left to the prompt to expand, so a child that inherits PS1 cannot sign with it.
+    __oriel_before=$(printf '%s\033]133;D;$?;%s;job=${!-};cwd=$PWD\007%b\033]133;A;%s;cwd=$PWD\007%s' "$__oriel_open" \
+        'oriel=${__oriel_key-};n=${__oriel_serial-}' "$__oriel_new_line" \
+        'oriel=${__oriel_key-};n=$((__oriel_serial+=1))' "$__oriel_close")
+    __oriel_after=$(printf '%s\033]133;B;%s\007%s' "$__oriel_open" \
+        'oriel=${__oriel_key-};n=${__oriel_serial-}' "$__oriel_close")
+}
+
+# Puts the marks around PS1, wherever a command may have moved them.
+__oriel_mark_prompt() {
+    for __oriel_mark in "$__oriel_before" "$__oriel_after"; do
+        case ${PS1-} in *"$__oriel_mark"*) PS1=${PS1%%"$__oriel_mark"*}${PS1#*"$__oriel_mark"} ;; esac
+    done
+    PS1=$__oriel_before${PS1-}$__oriel_after
+}
+
+# Reads an agent's command into __oriel_text, and leaves $? as the command should find it.
+__oriel_begin() {
+    __oriel_status=$?
+    __oriel_receive
+    __oriel_forget
+    printf '\033]133;S;%s;ready\007\033]133;C;oriel=%s;n=%s\007' \
+        "$__oriel_key" "$__oriel_key" "$__oriel_serial" >/dev/tty
+    return "$__oriel_status"
+}
+
+__oriel_finish() {
+    __oriel_status=$?
+    __oriel_mark_prompt
+    # A program that crashed or was killed may have left the terminal raw, and a reply of it unread.
+    case $__oriel_status in 101 | 124 | 13[1-9] | 14[0234] | 15[1-9])
+        command stty -icanon min 0 time 0 </dev/tty && command cat </dev/tty >/dev/null
+        command stty min 1 isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty
+        ;;
+    esac 2>/dev/null
+    return "$__oriel_status"
+}
+
+__oriel_choose_marks
+__oriel_mark_prompt
+case $__oriel_flags in *agent*) HISTFILE=/dev/null ;; esac

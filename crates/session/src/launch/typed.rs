@@ -1,0 +1,168 @@
+//! What is typed into a running shell to give it our integration, with nothing written to its disk.
+//!
+//! 1. The [`question`] is one line that any shell answers with a message, and nothing else does.
+//!    The shell then reads what comes next by itself, past its line editor and its history.
+//! 2. The [`loader`] is the script for that shell, which ends with the message `ready`.
+//!
+//! A message is `OSC 133 ; S ; KEY ; TEXT`. The `live::plumbing` module keeps all this off the screen.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use oriel_protocol::Owner;
+
+use super::dialect::{Dialect, shell_flags};
+
+const FORGET: &str = include_str!("../../../../assets/shell/forget.sh");
+const LOGIN: &str = include_str!("../../../../assets/shell/login.sh");
+
+/// Ctrl+D, which ends what a shell reads after the question.
+pub const END_OF_INPUT: &str = "\x04";
+/// Ctrl+U, which empties the command line.
+pub const KILL_LINE: &str = "\x15";
+/// The last message.
+pub const READY: &str = "ready";
+/// Some terminals take no longer line.
+const LINE_BYTES: usize = 900;
+
+/// A Bourne shell's function that reads [`packed`] text into `__oriel_text`: all of it, or nothing.
+const RECEIVE: &str = r#"__oriel_receive() { __oriel_text=; while IFS= read -r __oriel_line && [ "${__oriel_line#+}" != "$__oriel_line" ]; do __oriel_text=$__oriel_text${__oriel_line#+}; done; [ "$__oriel_line" = . ] || __oriel_text=; __oriel_text=$(printf %b "$__oriel_text"); }"#;
+
+/// How a message with this key starts.
+pub fn message_start(key: &str) -> String {
+    format!("\x1b]133;S;{key};")
+}
+
+/// The text that a shell prints beside its answer. A program that redraws, like tmux, shows only this.
+pub fn plain_answer(key: &str) -> String {
+    format!("oriel{key}")
+}
+
+/// The line that a Bourne shell and fish answer with their name and the key that they already have.
+pub fn question(key: &str) -> String {
+    let answer = format!(r#"printf "oriel%s\033]133;S;{key};%s;%s\007" {key}"#);
+    let fish = format!(r#"{answer} fish "$__oriel_key"; command cat | source; true"#);
+    let name = r#""${ZSH_VERSION+zsh}${BASH_VERSION+bash$BASH_VERSION}""#;
+    let read = r#"read -r __oriel_text && eval "$__oriel_text"; :"#;
+    let bourne = format!(r#"{answer} {name} "${{__oriel_key-}}"; {read}"#);
+    // Only fish reads two backslashes between single quotes as one.
+    format!(r"test '\\' = \\ && eval '{fish}' || eval '{bourne}'")
+}
+
+/// The same for PowerShell, which keeps a line that sets a secret out of its history file.
+pub fn powershell_question(key: &str) -> String {
+    let own_key = "$(if (Test-Path Variable:__Oriel) { $__Oriel.Key })";
+    format!(
+        r#"& {{ $secret = '{key}'; [Console]::Write("oriel$secret$([char]27)]133;S;$secret;pwsh;{own_key}$([char]7)"); Invoke-Expression ([Console]::In.ReadLine()) }}"#
+    )
+}
+
+/// What a shell reads after it has answered the question that was asked with `asked`.
+pub fn loader(dialect: Dialect, asked: &str, key: &str, owner: Owner) -> String {
+    let flags = shell_flags(&["adopted"], owner);
+    let script = without_comments(dialect.script());
+    let forget = without_comments(FORGET);
+    let variables = format!("ORIEL_SHELL_KEY={key} ORIEL_SHELL_FLAGS={flags}");
+    // A shell that has the script already only needs to take the key.
+    let once = |again: &str| {
+        format!(
+            "{forget}\nif [ \"${{__oriel_key-}}\" ]; then __oriel_key={key}; {again}\n\
+             else {variables}\n{script}\nfi"
+        )
+    };
+    let ready = print_ready(asked);
+    match dialect {
+        Dialect::Bash => bourne_loader(&format!(
+            "shopt -q expand_aliases && __oriel_aliases=-s || __oriel_aliases=-u\n\
+             shopt -u expand_aliases\n{}\nshopt $__oriel_aliases expand_aliases; {ready}",
+            once("{ __oriel_arrange; } 3>&2 4>&1 &>/dev/null")
+        )),
+        Dialect::Zsh => bourne_loader(&format!(
+            "() {{ setopt local_options no_aliases; eval {} }}; {ready}",
+            quoted(&once(""))
+        )),
+        Dialect::Posix => bourne_loader(&format!("{forget}\n{variables}\n{script}\n{ready}")),
+        Dialect::Fish => format!(
+            "if set -q __oriel_key; set -g __oriel_key {key}\n\
+             else; set -g ORIEL_SHELL_KEY {key}; set -g ORIEL_SHELL_FLAGS {flags}\n{script}\nend\n\
+             {ready}\n{END_OF_INPUT}"
+        ),
+        // A blank and a backspace make it draw its prompt again, with its marks.
+        Dialect::Nushell => " \x7f".into(),
+        Dialect::PowerShell => {
+            let script = BASE64_STANDARD.encode(format!(
+                "$env:ORIEL_SHELL_KEY = '{key}'; $env:ORIEL_SHELL_FLAGS = '{flags}'\n{script}\n\
+                 [Console]::Write(\"$([char]27)]133;S;{asked};{READY}$([char]7)\")"
+            ));
+            format!(
+                "Invoke-Expression ([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('{script}')))\r"
+            )
+        }
+    }
+}
+
+/// What makes a shell of [`Dialect::Posix`] run `line` and mark its start.
+pub fn posix_command(line: &str) -> String {
+    // Stray input that Ctrl+U cannot reach any more joins only the `:`.
+    let run = r#":; __oriel_begin && :; eval "$__oriel_text"; __oriel_finish"#;
+    format!("{KILL_LINE} {run}\n{}", packed(line))
+}
+
+/// The command that an SSH profile runs in place of the login shell. It names that shell in a
+/// message, and then reads [`login_loader`]. Any shell passes it on unchanged.
+pub fn login_command(key: &str) -> String {
+    let answer = format!(r#"printf "\033]133;S;{key};%s;\007" "${{SHELL##*/}}""#);
+    let read =
+        r#"while read -r line; do case $line in __oriel_*) eval "$line"; break;; esac; done"#;
+    format!(r#"sh -c '{answer}; {read}; exec "$SHELL" -l'"#)
+}
+
+/// What that command reads. A shell without hooks is started as it is.
+pub fn login_loader(dialect: Dialect, key: &str, owner: Owner) -> String {
+    let mut text = print_ready(key);
+    if matches!(dialect, Dialect::Bash | Dialect::Zsh | Dialect::Fish) {
+        let flags = shell_flags(&["login"], owner);
+        let script = quoted(&without_comments(dialect.script()));
+        let login = without_comments(LOGIN);
+        text += &format!(
+            "\nORIEL_SHELL_KEY={key} ORIEL_SHELL_FLAGS={flags} __oriel_script={script}\n{login}"
+        );
+    }
+    // The person may have typed part of a line ahead.
+    format!("\n{}", bourne_loader(&text))
+}
+
+fn print_ready(key: &str) -> String {
+    format!(r"printf '\033]133;S;{key};{READY}\007'")
+}
+
+fn bourne_loader(script: &str) -> String {
+    format!("{RECEIVE}; __oriel_receive; eval \"$__oriel_text\"\n{}", packed(script))
+}
+
+/// Any text as short lines of printable ASCII, which no terminal or client acts on.
+fn packed(text: &str) -> String {
+    let mut escaped = String::new();
+    for byte in text.bytes() {
+        match byte {
+            b'\n' => escaped += r"\n",
+            b'\\' => escaped += r"\\",
+            b' '..=b'~' => escaped.push(byte.into()),
+            _ => escaped += &format!(r"\0{byte:03o}"),
+        }
+    }
+    let mut lines = String::new();
+    for start in (0..escaped.len()).step_by(LINE_BYTES) {
+        let end = escaped.len().min(start + LINE_BYTES);
+        lines += &format!("+{}\n", &escaped[start..end]);
+    }
+    lines + ".\n"
+}
+
+/// One word of a Bourne shell.
+fn quoted(text: &str) -> String {
+    shell_words::quote(text).into_owned()
+}
+
+fn without_comments(script: &str) -> String {
+    let is_code = |line: &&str| !line.is_empty() && !line.starts_with('#');
+    script.lines().map(str::trim).filter(is_code).collect::<Vec<_>>().join("\n")
+}

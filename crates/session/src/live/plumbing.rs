@@ -1,0 +1,269 @@
+//! Talking to a shell past the screen, so that the person sees their command and nothing else.
+//!
+//! While that lasts, output is held back from the model. If the shell does its part, what was held is
+//! dropped. If not, it is shown after all, since it is then some other program's answer.
+
+use std::time::Duration;
+
+use oriel_protocol::Error;
+use oriel_screen::Input;
+use oriel_vt::Terminal;
+
+use super::send::enter;
+use super::state::State;
+use crate::launch::{Dialect, RemoteLogin, new_key, typed};
+use crate::model::{Adoption, Model, Note, Observation, ShellPlace};
+use crate::programs;
+
+/// How long a shell has to answer the question, and to take a script or a command.
+const ANSWER_PATIENCE: Duration = Duration::from_secs(3);
+const LOAD_PATIENCE: Duration = Duration::from_secs(15);
+/// More than this is no echo of ours.
+const MAX_HELD_BYTES: usize = 32 << 20;
+/// No message is longer.
+const MAX_MESSAGE_BYTES: usize = 256;
+/// The end of any command, which means that the shell has given up on ours, or has gone.
+const COMMAND_END: &str = "\x1b]133;D;";
+
+pub(super) struct Plumbing {
+    /// What the shell's messages are signed with.
+    key: String,
+    stage: Stage,
+    held: String,
+    /// Takes what is held, to answer the queries in it.
+    stand_in: Terminal,
+    began: Duration,
+}
+
+enum Stage {
+    /// An SSH profile is logging in. Nothing is hidden yet.
+    LoggingIn,
+    /// The question has been typed.
+    Asked(ShellPlace),
+    /// The script has been sent.
+    Loading(Adoption),
+    /// A shell without hooks is reading this command.
+    Passing(String),
+}
+
+/// Why no shell was adopted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Unanswered {
+    /// Nothing answered as a shell does.
+    NoShell,
+    /// A shell answered, but through a program that redraws its output.
+    Redrawn,
+    /// A shell answered, and did not take the script.
+    NotLoaded,
+}
+
+impl Plumbing {
+    fn new(key: String, stage: Stage, model: &Model, now: Duration) -> Self {
+        let mut stand_in = Terminal::new(model.terminal().size(), Default::default());
+        stand_in.feed(&model.terminal().dump());
+        stand_in.take_replies();
+        Self { key, stage, held: String::new(), stand_in, began: now }
+    }
+
+    pub fn for_login(login: RemoteLogin, model: &Model) -> Self {
+        Self::new(login.key, Stage::LoggingIn, model, Duration::ZERO)
+    }
+
+    /// Whether other input would get mixed up with ours.
+    pub fn needs_the_terminal(&self) -> bool {
+        matches!(self.stage, Stage::Asked(_) | Stage::Loading(_))
+    }
+
+    fn deadline(&self) -> Option<Duration> {
+        match self.stage {
+            Stage::LoggingIn => None,
+            Stage::Asked(_) => Some(self.began + ANSWER_PATIENCE),
+            Stage::Loading(_) | Stage::Passing(_) => Some(self.began + LOAD_PATIENCE),
+        }
+    }
+
+    /// Holds `text`. If that completes a message, gives the message and how much of `text` follows it.
+    fn hold(&mut self, text: &str) -> Option<(String, usize)> {
+        let from = self.held.floor_char_boundary(self.held.len().saturating_sub(MAX_MESSAGE_BYTES));
+        self.held.push_str(text);
+        let (_, rest) = self.held[from..].split_once(&typed::message_start(&self.key))?;
+        let (message, after) = rest.split_once('\x07')?;
+        Some((message.to_owned(), after.len()))
+    }
+
+    fn has_failed(&self, latest: &str) -> bool {
+        let is_hidden = !matches!(self.stage, Stage::LoggingIn);
+        is_hidden && (latest.contains(COMMAND_END) || self.held.len() > MAX_HELD_BYTES)
+    }
+}
+
+impl State {
+    /// Types the question that only a shell answers. The session's thread does the rest.
+    pub fn ask_for_shell(&mut self) -> Result<(), Error> {
+        let key = new_key();
+        let foreground = self.model.evidence().probe().facts.foreground.clone();
+        if programs::is_nushell(&foreground) {
+            return self.adopt_nushell(key);
+        }
+        let is_powershell = programs::is_powershell(&foreground, &self.model.cursor_text());
+        let question =
+            if is_powershell { typed::powershell_question(&key) } else { typed::question(&key) };
+        let terminal = self.model.terminal();
+        // The blank keeps the line out of most histories. Fish would drop one that is pasted.
+        let lead = if is_powershell { String::new() } else { format!("{} ", typed::KILL_LINE) };
+        let bytes = [
+            lead.into_bytes(),
+            terminal.encode(&Input::Paste(question)),
+            terminal.encode(&enter()),
+        ]
+        .concat();
+        self.write(&bytes)?;
+        let stage = Stage::Asked(self.model.place_of_foreground());
+        self.begin_plumbing(key, stage);
+        self.pty.wake();
+        Ok(())
+    }
+
+    fn adopt_nushell(&mut self, key: String) -> Result<(), Error> {
+        let dialect = Dialect::Nushell;
+        self.write(typed::loader(dialect, &key, &key, self.model.owner()).as_bytes())?;
+        let place = self.model.place_of_foreground();
+        self.observe(Observation::Note(Note::Adopted(Adoption {
+            key,
+            dialect,
+            place,
+            round_trip_ms: 0,
+        })));
+        self.input_written();
+        Ok(())
+    }
+
+    /// Hides the echo of [`typed::posix_command`], and shows `line` in its place.
+    pub fn hide_posix_command(&mut self, key: String, line: &str) {
+        self.begin_plumbing(key, Stage::Passing(line.into()));
+    }
+
+    fn begin_plumbing(&mut self, key: String, stage: Stage) {
+        self.plumbing = Some(Box::new(Plumbing::new(key, stage, &self.model, self.now())));
+    }
+
+    /// Gives the model all of `text` that is no part of a talk with a shell.
+    pub fn take_output(&mut self, now: Duration, mut text: &str) {
+        while let Some(mut plumbing) = self.plumbing.take() {
+            let message = plumbing.hold(text);
+            let after = message.as_ref().map_or(0, |(_, after)| *after);
+            let (ours, rest) = text.split_at(text.len() - after);
+            text = rest;
+            if matches!(plumbing.stage, Stage::LoggingIn) {
+                self.show(now, ours);
+                let unneeded = plumbing.held.len().saturating_sub(MAX_MESSAGE_BYTES);
+                plumbing.held.drain(..plumbing.held.floor_char_boundary(unneeded));
+            } else {
+                self.answer_hidden_queries(&mut plumbing, ours);
+            }
+            match message {
+                Some((message, _)) => self.take_message(now, *plumbing, &message),
+                None if plumbing.has_failed(ours) => self.give_up_plumbing(now, *plumbing),
+                None => return self.plumbing = Some(plumbing),
+            }
+        }
+        self.show(now, text);
+    }
+
+    /// Gives up on a shell that is late. Otherwise gives the time at which it would be.
+    pub fn end_late_plumbing(&mut self, now: Duration) -> Option<Duration> {
+        let deadline = self.plumbing.as_ref()?.deadline()?;
+        if deadline > now {
+            return Some(deadline);
+        }
+        self.end_plumbing();
+        None
+    }
+
+    /// Shows whatever is held.
+    pub fn end_plumbing(&mut self) {
+        if let Some(plumbing) =
+            self.plumbing.take().filter(|plumbing| plumbing.deadline().is_some())
+        {
+            self.give_up_plumbing(self.now(), *plumbing);
+        }
+    }
+
+    fn show(&mut self, now: Duration, text: &str) {
+        if !text.is_empty() {
+            self.model.observe(now, Observation::Output(text));
+        }
+    }
+
+    fn answer_hidden_queries(&mut self, plumbing: &mut Plumbing, text: &str) {
+        plumbing.stand_in.feed(text);
+        plumbing.stand_in.take_events();
+        let replies = plumbing.stand_in.take_replies();
+        // What a shell asks while it takes a command is left over from its prompt, and would get in the way.
+        if !replies.is_empty() && !matches!(plumbing.stage, Stage::Passing(_)) {
+            self.write_plumbing(&replies);
+        }
+    }
+
+    fn take_message(&mut self, now: Duration, plumbing: Plumbing, message: &str) {
+        let Plumbing { key, stage, began, .. } = plumbing;
+        let (name, own_key) = message.split_once(';').unwrap_or((message, ""));
+        let dialect = Dialect::of_answer(name);
+        let owner = self.model.owner();
+        match stage {
+            Stage::LoggingIn => {
+                self.write_plumbing(typed::login_loader(dialect, &key, owner).as_bytes());
+                let place = ShellPlace::LoggingIn;
+                let adoption = Adoption { key: key.clone(), dialect, place, round_trip_ms: 0 };
+                self.begin_plumbing(key, Stage::Loading(adoption));
+            }
+            Stage::Asked(place) => {
+                let lasting_key = if self.model.knows_key(own_key) { own_key } else { &key };
+                self.write_plumbing(typed::loader(dialect, &key, lasting_key, owner).as_bytes());
+                let adoption =
+                    Adoption { key: lasting_key.into(), dialect, place, round_trip_ms: 0 };
+                self.begin_plumbing(key, Stage::Loading(adoption));
+            }
+            Stage::Loading(adoption) => {
+                let round_trip_ms = now.saturating_sub(began).as_millis() as u64;
+                self.loaded(now, Adoption { round_trip_ms, ..adoption });
+            }
+            Stage::Passing(line) => self.show(now, &format!("{}\r\n", line.replace('\n', "\r\n"))),
+        }
+    }
+
+    fn loaded(&mut self, now: Duration, adoption: Adoption) {
+        self.changes.send_replace(());
+        match adoption.place {
+            ShellPlace::LoggingIn if adoption.dialect == Dialect::Posix => return,
+            ShellPlace::LoggingIn => {}
+            // The shell draws its prompt again, over the old one.
+            _ => self.show(now, "\r\x1b[K"),
+        }
+        if adoption.place == ShellPlace::OwnProcess {
+            self.shell_was_adopted();
+        }
+        self.model.observe(now, Observation::Note(Note::Adopted(adoption)));
+    }
+
+    fn give_up_plumbing(&mut self, now: Duration, plumbing: Plumbing) {
+        self.unanswered = match plumbing.stage {
+            Stage::Asked(_) if plumbing.held.contains(&typed::plain_answer(&plumbing.key)) => {
+                self.write_plumbing(typed::END_OF_INPUT.as_bytes());
+                Some(Unanswered::Redrawn)
+            }
+            Stage::Asked(_) => Some(Unanswered::NoShell),
+            Stage::Loading(_) => Some(Unanswered::NotLoaded),
+            Stage::LoggingIn | Stage::Passing(_) => None,
+        };
+        self.show(now, &plumbing.held);
+        // The stand-in has answered already.
+        self.model.take_replies();
+        self.changes.send_replace(());
+    }
+
+    /// If this fails no message comes, and the deadline deals with that.
+    fn write_plumbing(&self, bytes: &[u8]) {
+        let _ = self.pty.write(bytes);
+    }
+}

@@ -1,0 +1,231 @@
+//! `run_command` in shells that Oriel did not start: nested, replaced, plain, and on another machine.
+
+use std::time::{Duration, Instant};
+
+use oriel_test_support::{ALL_ACCESS, Instance, Sshd, Value, Viewer, json, require, wait_until};
+
+use crate::{assert_has, run, string, submit, with_shell};
+
+const SHELLS: [&str; 5] = ["bash", "zsh", "fish", "dash", "busybox sh"];
+
+fn installed() -> impl Iterator<Item = &'static str> {
+    SHELLS.into_iter().filter(|shell| require(shell.split(' ').next().unwrap()))
+}
+
+/// A session of bash, in a home in which no shell does anything special at its first start.
+fn outer_shell() -> (Instance, String) {
+    let (oriel, session) = with_shell("bash");
+    oriel.write(".zshrc", "HISTFILE=~/.zsh_history HISTSIZE=99 SAVEHIST=99; setopt share_history");
+    oriel.write(".local/share/fish/generated_completions/none", "");
+    (oriel, session)
+}
+
+fn refusal(oriel: &Instance, session: &str, code: &str) -> String {
+    let message =
+        oriel.refused("run_command", json!({ "session": session, "command": "touch ran" }), code);
+    assert!(!oriel.screen(session).contains("touch ran"), "the command was typed");
+    message
+}
+
+fn status(oriel: &Instance, session: &str) -> Value {
+    oriel.call("get_session_status", json!({ "session": session }))
+}
+
+#[track_caller]
+fn assert_works(oriel: &Instance, session: &str) {
+    let failed = run(oriel, session, "cd /usr; export KEPT=yes; printf 'a\\tb\\n'; sh -c 'exit 7'");
+    assert_has(&failed, json!({ "outcome": "finished", "exit_code": 7, "output": "a\tb" }));
+    assert_eq!(oriel.call("list_sessions", json!({}))["sessions"][0]["cwd"], "/usr");
+    assert_has(&status(oriel, session), json!({ "status": "idle", "confidence": "precise" }));
+    let kept = run(oriel, session, "echo $KEPT\npwd");
+    assert_has(&kept, json!({ "exit_code": 0, "output": "yes\n/usr" }));
+    let screen = oriel.screen(session);
+    assert!(screen.contains("echo $KEPT") && !screen.contains("__oriel"), "{screen}");
+}
+
+#[test]
+fn a_nested_shell_runs_commands_and_gives_way_to_the_outer_one() {
+    for shell in installed() {
+        let (oriel, session) = outer_shell();
+        run(&oriel, &session, &format!("OUTER=here; {shell}"));
+        assert_works(&oriel, &session);
+        assert_has(&run(&oriel, &session, "exit 3"), json!({ "exit_code": 3 }));
+        assert_eq!(run(&oriel, &session, "echo $OUTER $KEPT")["output"], "here", "{shell}");
+    }
+}
+
+#[test]
+fn a_shell_that_replaces_the_first_is_idle_and_runs_commands() {
+    for shell in installed() {
+        let (oriel, session) = outer_shell();
+        let replaced = run(&oriel, &session, &format!("cd /tmp && exec {shell}"));
+        assert_has(&replaced, json!({ "outcome": "finished", "exit_code": null }));
+        assert_works(&oriel, &session);
+        assert_eq!(run(&oriel, &session, "sh -c 'exit 9'; exit")["exit_code"], 9, "{shell}");
+    }
+}
+
+#[test]
+fn shells_nest_to_any_depth_behind_any_relay() {
+    let (oriel, session) = outer_shell();
+    let relay = r#"python3 -c 'import pty; pty.spawn("bash")'"#;
+    for entry in ["dash", relay, "exec dash", "bash --norc", "script -qc dash /dev/null"] {
+        run(&oriel, &session, entry);
+        assert_works(&oriel, &session);
+    }
+}
+
+#[test]
+fn over_ssh_every_shell_works_and_keeps_no_trace() {
+    for shell in installed() {
+        let (oriel, session) = outer_shell();
+        let Some(sshd) = Sshd::start(&oriel) else { return };
+        run(&oriel, &session, &format!("{} -t {shell}", sshd.login));
+        assert_works(&oriel, &session);
+        let until = json!({ "session": session, "command": "sh -c 'sleep 0.2; echo UP' &", "until": "UP$" });
+        assert_eq!(oriel.call("run_command", until)["outcome"], "matched", "{shell}");
+        run(&oriel, &session, "exit");
+        let traces = run(&oriel, &session, "grep -rls __oriel_text ~ --exclude-dir=state");
+        assert_eq!(traces["output"], "", "{shell}");
+    }
+}
+
+#[test]
+fn in_the_persons_pane_the_history_keeps_their_lines_and_none_of_ours() {
+    for (shell, file) in [("bash", ".bash_history"), ("zsh", ".zsh_history")] {
+        let (oriel, _) = outer_shell();
+        let mut viewer = Viewer::connect(&oriel);
+        let session = viewer.spawn(Viewer::launch(&["sh", "-c", &format!("{shell}; cat")]), None);
+        let session = session.to_string();
+        oriel.wait_for_status(&session, "idle");
+        submit(&oriel, &session, "echo mine");
+        assert_eq!(run(&oriel, &session, "echo hi")["output"], "hi");
+        submit(&oriel, &session, "exit");
+        let history = || std::fs::read_to_string(oriel.home().join(file)).unwrap_or_default();
+        wait_until("the history is saved", || history().contains("exit"));
+        assert!(history().contains("echo mine") && !history().contains("oriel"), "{}", history());
+    }
+}
+
+#[test]
+fn a_lost_connection_gives_no_code_and_sends_no_command_to_the_wrong_machine() {
+    let (oriel, session) = outer_shell();
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    run(&oriel, &session, &sshd.login);
+    oriel.call(
+        "run_command",
+        json!({ "session": session, "command": "echo up; sleep 99", "until": "up" }),
+    );
+    sshd.disconnect();
+    let lost = oriel.call("run_command", json!({ "session": session }));
+    assert_has(&lost, json!({ "outcome": "finished", "exit_code": null }));
+
+    run(&oriel, &session, &sshd.login);
+    run(&oriel, &session, "true");
+    oriel.call("send_input", json!({ "session": session, "keys": ["enter"] }));
+    sshd.disconnect();
+    wait_until("ssh ends", || status(&oriel, &session)["foreground"] == "bash");
+    assert!(refusal(&oriel, &session, "session_busy").contains("has ended"));
+    assert_eq!(run(&oriel, &session, "echo ${SSH_TTY-local}")["output"], "local");
+}
+
+#[test]
+fn a_profile_is_integrated_from_the_start_with_nothing_typed_or_left() {
+    for shell in ["bash", "zsh", "fish"].into_iter().filter(|shell| require(shell)) {
+        let (oriel, first) = outer_shell();
+        oriel.call("close_session", json!({ "session": first }));
+        let Some(sshd) = Sshd::start(&oriel) else { return };
+        let home = oriel.home().display();
+        oriel.write("tmp/other", "");
+        let environment = format!("env = {{ SHELL = '/usr/bin/{shell}', TMPDIR = '{home}/tmp' }}");
+        let profile = format!("[profiles.box]\n{}allow_agents = true\n{environment}", sshd.profile);
+        oriel.write_settings(&format!("{ALL_ACCESS}{profile}"));
+        let mut spawn = oriel.command();
+        spawn.env("PATH", format!("{home}/bin:/usr/bin:/bin"));
+        spawn.args(["ctl", "spawn-session", "--profile", "box", "--name", "box"]);
+        oriel_test_support::run(&mut spawn).success();
+        assert_has(&status(&oriel, "box"), json!({ "status": "idle", "confidence": "precise" }));
+        assert_eq!(run(&oriel, "box", "ls $TMPDIR | grep -v fish")["output"], "other");
+        assert_works(&oriel, "box");
+    }
+}
+
+#[test]
+fn a_level_costs_two_round_trips_once() {
+    let (oriel, session) = outer_shell();
+    // Long enough that no load on the machine can be mistaken for another round trip.
+    let round_trip = Duration::from_millis(1200);
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    run(&oriel, &session, &sshd.login);
+    sshd.set_round_trip(round_trip);
+    for round_trips in [3, 1, 1] {
+        let began = Instant::now();
+        assert_has(&run(&oriel, &session, "echo hi"), json!({ "output": "hi" }));
+        assert_eq!(began.elapsed().div_duration_f32(round_trip) as u32, round_trips);
+    }
+}
+
+#[test]
+fn nothing_is_typed_at_a_password_a_question_or_a_draft() {
+    let (oriel, session) = outer_shell();
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    run(&oriel, &session, &sshd.login);
+    for (read, kind) in [("read -sp 'Password: '", "password"), ("read -p 'Sure? '", "input")] {
+        let asked = run(&oriel, &session, &format!("{read} line; echo \"got $line\""));
+        assert_has(&asked, json!({ "outcome": "awaiting_input", "kind": kind }));
+        refusal(&oriel, &session, "session_busy");
+        submit(&oriel, &session, "mine");
+        let answered = oriel.call("run_command", json!({ "session": session }));
+        assert!(string(&answered["output"]).ends_with("got mine"), "{answered}");
+    }
+    run(&oriel, &session, "dash");
+    oriel.call("send_input", json!({ "session": session, "text": "echo $ " }));
+    assert!(refusal(&oriel, &session, "session_busy").contains("part of a line"));
+}
+
+#[test]
+fn what_only_looks_like_a_shell_never_gets_the_command() {
+    let (oriel, session) = outer_shell();
+    oriel.write_script("fake", r#"while printf '$ '; read -r line; do echo "not a shell"; done"#);
+    run(&oriel, &session, "script -qc ~/fake /dev/null");
+    assert!(refusal(&oriel, &session, "unsupported").contains("no shell answered"));
+    assert!(oriel.screen(&session).contains("not a shell"), "its answer is shown");
+}
+
+#[test]
+fn inside_tmux_the_refusal_says_what_works() {
+    if !require("tmux") {
+        return;
+    }
+    let (oriel, session) = outer_shell();
+    run(&oriel, &session, "tmux -S ~/socket new bash \\; set destroy-unattached");
+    assert!(refusal(&oriel, &session, "unsupported").contains("send_input with `until`"));
+}
+
+#[test]
+fn a_quiet_command_behind_a_relay_is_not_taken_for_a_question() {
+    let (oriel, session) = outer_shell();
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    for terminal in ["-t", "-T"] {
+        let line = format!("{} {terminal} 'printf busy; sleep 1; exit 3'", sshd.login);
+        assert_has(&run(&oriel, &session, &line), json!({ "outcome": "finished", "exit_code": 3 }));
+    }
+    let line = format!("{} -t 'printf \"Status: \"; sleep 1; exit 4'", sshd.login);
+    let guess = oriel.text("run_command", json!({ "session": session, "command": line }));
+    assert!(guess.contains("probably awaiting_input"), "{guess}");
+    assert_eq!(oriel.call("run_command", json!({ "session": session }))["exit_code"], 4);
+}
+
+#[test]
+fn a_line_typed_into_dash_is_a_command_too() {
+    let (oriel, session) = with_shell("dash");
+    run(&oriel, &session, "PS1='changed> '");
+    submit(&oriel, &session, "echo typed; read line; (exit 5)");
+    oriel.wait_for_status(&session, "awaiting_input");
+    submit(&oriel, &session, "");
+    let ended = oriel.call("run_command", json!({ "session": session }));
+    assert_has(&ended, json!({ "exit_code": 5, "output": "typed" }));
+    let long = "x".repeat(9000);
+    assert_eq!(run(&oriel, &session, &format!("echo {long}"))["output"], long);
+    assert_eq!(run(&oriel, &session, "echo (")["exit_code"], 2);
+}
