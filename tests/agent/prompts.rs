@@ -9,7 +9,8 @@ report() { printf '\033]7501;state=%s:app=toy\033\\' "$1"; }
 report idle
 while read -r -e -p 'toy> ' prompt; do
     echo "$prompt" >>prompts
-    [[ $prompt == deaf ]] && continue
+    [[ $prompt == deaf || $prompt == /reset ]] && continue
+    [[ $prompt == /exit ]] && exit
     report working
     case $prompt in
     ask) report blocked:kind=permission; read -r -p 'Allow? ' answer; report working; echo "allowed: $answer" ;;
@@ -123,4 +124,21 @@ fn a_wait_gives_a_dialog_that_is_drawn_after_its_report_and_the_answer_its_effec
     assert!(asked.contains(r#""Which?""#) && asked.ends_with("Pick one:\n"), "{asked}");
     let answer = json!({ "session": session, "text": "y", "submit": true, "timeout_ms": 20_000 });
     assert_has(&oriel.call("send_input", answer), json!({ "status": "idle" }));
+}
+
+#[test]
+fn a_slash_command_is_done_without_a_report_even_if_it_ends_the_agent() {
+    let (oriel, alone) = with_agent();
+    let in_shell = oriel.spawn(&["bash"]);
+    oriel.call(
+        "run_command",
+        json!({ "session": in_shell, "command": "bash toy", "until": "toy>" }),
+    );
+    for session in [alone, in_shell] {
+        for prompt in ["/reset", "/exit"] {
+            let result =
+                oriel.call("prompt_agent", json!({ "session": session, "prompt": prompt }));
+            assert_has(&result, json!({ "outcome": "done", "delivered": true }));
+        }
+    }
 }

@@ -12,6 +12,8 @@ use crate::state::Hosted;
 
 /// So few lines are fitted at once, and more off the async thread.
 pub(super) const FEW_LINES: u64 = 200;
+/// The same for the cells that are searched for a highlight.
+const FEW_CELLS: u32 = 20_000;
 const MAX_MATCHED_BYTES: usize = 1000;
 
 /// A result's output, and what it lacks.
@@ -38,7 +40,8 @@ impl Output {
     /// What is new in `text` since a moment.
     pub async fn since(session: SessionId, text: Text, since: Moment, budget: usize) -> Self {
         let lines = text.lines_since(&since);
-        let is_quick = lines.end.saturating_sub(lines.start) < FEW_LINES;
+        let cells = u32::from(text.size().cols) * u32::from(text.size().rows);
+        let is_quick = lines.end.saturating_sub(lines.start) < FEW_LINES && cells < FEW_CELLS;
         let fit = move || {
             let mut excerpt = Excerpt::new(budget);
             excerpt.push_range(lines, Size::MAX.rows.into(), |excerpt, lines| {

@@ -109,7 +109,7 @@ fn describe(turn: &Turn) -> String {
         }
         TurnOutcome::Failed | TurnOutcome::Done => format!("{}: {reason}", turn.outcome),
         TurnOutcome::Interrupted => "interrupted: the turn was stopped before its end".into(),
-        TurnOutcome::Running => format!("running: the prompt was delivered; {more}"),
+        TurnOutcome::Running => format!("running: delivered; {more}"),
         TurnOutcome::Blocked => {
             let status = text::status(&turn.status);
             let answer = text::how_to_answer(turn.status.kind);

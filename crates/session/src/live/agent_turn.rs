@@ -129,7 +129,7 @@ impl Session {
             let drawn_by = Instant::now() + STILL;
             if self.summary().reported {
                 settle_screen(&mut watch, drawn_by).await;
-            } else if found != TurnOutcome::Failed {
+            } else if self.summary().status.status == Status::AwaitingInput {
                 self.silence(STILL, drawn_by).await;
             }
             // The agent may have gone on by itself, or the person may have answered it.
@@ -162,16 +162,22 @@ fn is_in_box(model: &mut Model, sample: &str) -> bool {
 /// commands, and for a turn that was over before the agent's next report was due.
 fn took_without_report(model: &mut Model, prompt: &str, sample: &str) -> bool {
     let Some(turn) = model.agent_turn().cloned() else { return false };
-    if model.status().status != Status::Idle || is_in_box(model, sample) {
+    let is_at_rest = matches!(model.status().status, Status::Idle | Status::Exited);
+    if !is_at_rest || is_in_box(model, sample) {
         return false;
     }
     let text = model.text();
-    let has_changed = model.last_output() > turn.since.time;
+    let has_changed = model.last_output().max(model.status_since()) > turn.since.time;
     let took = if turn.is_command { has_changed } else { text.has_answer(&turn.since, prompt) };
     if took {
         model.agent_took_prompt();
     }
     took
+}
+
+/// Whether anything has been typed but the line with which a shell started the agent.
+fn has_typing_for_agent(model: &Model) -> bool {
+    model.is_mid_line() || model.open().is_none_or(|agent| model.last_input().time > agent.began)
 }
 
 /// Refuses unless an agent is idle with an empty input box.
@@ -202,7 +208,7 @@ fn check_ready(model: &mut Model, several_lines: bool) -> Result<(), Error> {
             "the last command has left a dialog open. Read the screen; send_input escape closes most."
                 .into()
         }
-        _ if model.has_draft() => {
+        _ if has_typing_for_agent(model) && model.has_draft() => {
             "there is unsent text in the agent's input box. Read the screen.".into()
         }
         _ => return Ok(()),

@@ -68,6 +68,14 @@ impl Model {
         screen.modes.alternate_screen && self.agent_turn().is_some_and(is_elsewhere)
     }
 
+    /// The code of an agent that has ended: the session's, or that of the command that it was.
+    fn agent_exit_code(&self) -> Option<i32> {
+        match self.known.ended {
+            Some(ended) => ended.exit_code,
+            None => self.latest_command()?.exit_code(),
+        }
+    }
+
     /// How the latest turn has ended or is blocked; `None` while it runs.
     pub(crate) fn turn_outcome(&self) -> Option<TurnOutcome> {
         let turn = self.agent_turn()?;
@@ -79,6 +87,9 @@ impl Model {
             (Some(_), Status::Idle, _) | (None, _, Some(WaitKind::Input)) => {}
             (_, Status::AwaitingInput, _) => return Some(TurnOutcome::Blocked),
             // The agent has ended, and the session or its shell is all that is left.
+            _ if turn.is_command && self.agent_exit_code() == Some(0) => {
+                return Some(TurnOutcome::Done);
+            }
             _ => return Some(TurnOutcome::Failed),
         }
         // What the agent has said of an earlier turn says nothing of this one.

@@ -24,7 +24,7 @@ pub(crate) use echo::{Echo, TypedLines};
 pub use highlight::Highlight;
 pub use lines::Lines;
 pub use moment::Moment;
-use oriel_screen::{Position, Row, Snapshot};
+use oriel_screen::{Position, Row, Size, Snapshot};
 use oriel_vt::Transcript;
 pub use search::Match;
 pub(crate) use search::Search;
@@ -47,6 +47,11 @@ impl Text {
     /// Whether the alternate screen is shown.
     pub fn is_alternate(&self) -> bool {
         self.snapshot.modes.alternate_screen
+    }
+
+    /// The screen's size.
+    pub fn size(&self) -> Size {
+        self.snapshot.size
     }
 
     /// The text of a line up to `end`, blanks included.
