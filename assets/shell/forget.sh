@@ -11,10 +11,10 @@ __oriel_forget() {
         esac
     elif [ -f "${HISTFILE-}" ]; then
         # The shell may have saved the line already. Cutting the file short never loses another.
-        __oriel_line=$(command tail -n 1 "$HISTFILE") || :
+        __oriel_line=$(command tail -n 1 "$HISTFILE" 2>&-) || :
         case $__oriel_line in *__oriel_text*)
             __oriel_line=$(($(command wc -c <"$HISTFILE") - ${#__oriel_line} - 1))
-            command dd if=/dev/null of="$HISTFILE" bs=1 seek="$__oriel_line" 2>/dev/null || :
+            command dd count=0 of="$HISTFILE" bs=1 seek="$__oriel_line" || :
             ;;
         esac
     fi

@@ -1,6 +1,7 @@
 # Oriel's integration for dash, busybox, a bash before 4.4 and any other shell that has no hooks.
 # The prompt marks its own start and end, and the end of the command before it. An agent's command
 # comes through __oriel_receive, which the loader has defined, so no line editor can change it.
+# It names nothing in /dev, which a chroot may lack.
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 
 __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS __oriel_serial=0
@@ -33,7 +34,7 @@ __oriel_begin() {
     __oriel_receive
     __oriel_forget
     printf '\033]133;S;%s;ready\007\033]133;C;oriel=%s;n=%s\007' \
-        "$__oriel_key" "$__oriel_key" "$__oriel_serial" >/dev/tty
+        "$__oriel_key" "$__oriel_key" "$__oriel_serial" >&2
     return "$__oriel_status"
 }
 
@@ -42,13 +43,13 @@ __oriel_finish() {
     __oriel_mark_prompt
     # A program that crashed or was killed may have left the terminal raw, and a reply of it unread.
     case $__oriel_status in 101 | 124 | 13[1-9] | 14[0234] | 15[1-9])
-        command stty -icanon min 0 time 0 </dev/tty && command cat </dev/tty >/dev/null
-        command stty min 1 isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty
+        command stty -icanon min 0 time 0 && __oriel_line=$(command cat)
+        command stty min 1 isig icanon iexten echo icrnl opost onlcr tab0
         ;;
-    esac 2>/dev/null
+    esac 2>&-
     return "$__oriel_status"
 }
 
 __oriel_choose_marks
 __oriel_mark_prompt
-case $__oriel_flags in *agent*) HISTFILE=/dev/null ;; esac
+case $__oriel_flags in *agent*) unset HISTFILE ;; esac

@@ -229,3 +229,10 @@ fn a_line_typed_into_dash_is_a_command_too() {
     assert_eq!(run(&oriel, &session, &format!("echo {long}"))["output"], long);
     assert_eq!(run(&oriel, &session, "echo (")["exit_code"], 2);
 }
+
+#[test]
+fn a_bash_that_cannot_open_dev_tty_works_too() {
+    let (oriel, session) = outer_shell();
+    run(&oriel, &session, "script -qc 'setsid -w bash --norc' /dev/null");
+    assert_works(&oriel, &session);
+}

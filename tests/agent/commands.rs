@@ -264,3 +264,19 @@ fn output_that_the_shell_sends_elsewhere_is_said_to_be_missing() {
         assert!(string(&result["missing"][0]).contains("redirected"), "{shell}: {result}");
     }
 }
+
+#[test]
+fn a_stray_reply_is_seen_where_it_and_the_prompt_fill_their_rows() {
+    if !require("fish") {
+        return;
+    }
+    let oriel = Instance::open();
+    let full_row = "function fish_prompt; string repeat -Nn $COLUMNS x; end";
+    oriel.write(".config/fish/config.fish", full_row);
+    let session = oriel.spawn(&["fish"]);
+    for cols in 20..24 {
+        oriel.call("resize_session", json!({ "session": session, "cols": cols, "rows": 9 }));
+        run(&oriel, &session, r#"sh -c 'stty raw -echo; printf "\033[c"; sleep .1; kill -9 $$'"#);
+        assert_eq!(run(&oriel, &session, "echo hi")["output"], "hi", "{cols} columns");
+    }
+}

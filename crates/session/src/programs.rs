@@ -159,7 +159,7 @@ pub fn starts_coding_agent(command: &[String]) -> bool {
 
 /// Whether the program lends the terminal to a server, which reads it in the program's place.
 pub fn lends_terminal(name: &str) -> bool {
-    name == "tmux"
+    matches!(name, "tmux" | "screen")
 }
 
 /// Whether a character is one of those that agents spin at the start of their titles.

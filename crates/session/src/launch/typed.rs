@@ -40,7 +40,9 @@ pub fn plain_answer(key: &str) -> String {
 pub fn question(key: &str) -> String {
     let answer = format!(r#"printf "oriel%s\033]133;S;{key};%s;%s\007" {key}"#);
     let fish = format!(r#"{answer} fish "$__oriel_key"; command cat | source; true"#);
-    let name = r#""${ZSH_VERSION+zsh}${BASH_VERSION+bash$BASH_VERSION}""#;
+    // The script for bash needs `/dev/tty`. Without it, bash passes for a plain Bourne shell.
+    let name =
+        r#""${ZSH_VERSION+zsh}${BASH_VERSION+$(test -t 0 </dev/tty && echo bash$BASH_VERSION)}""#;
     let read = r#"read -r __oriel_text && eval "$__oriel_text"; :"#;
     let bourne = format!(r#"{answer} {name} "${{__oriel_key-}}"; {read}"#);
     // Only fish reads two backslashes between single quotes as one.

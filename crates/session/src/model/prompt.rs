@@ -122,6 +122,7 @@ impl Model {
     fn line_has_text(&mut self) -> bool {
         let row = self.cursor_row();
         let cursor = self.terminal.cursor_position();
+        let is_at_start = self.line_start().is_some_and(|start| self.cursor_is_at(start));
         let typing = &self.known.typing;
         let Some(start) = self.line_start() else {
             // On the empty second row of a draft, all that shows is that the prompt is missing.
@@ -139,11 +140,19 @@ impl Model {
             && cursor.col == start.col
             && empty.is_some_and(|empty| empty.before == row.before);
         let is_on_old_text = empty.is_some_and(|empty| empty.under == row.under);
-        // After a prompt that fills its row, the line editor moves on to a new one.
-        let fills_row = start.col > 0 && start.col % u32::from(self.terminal.size().cols) == 0;
-        let is_at_start =
-            cursor == start || fills_row && cursor == Position::start_of(start.line + 1);
         !is_at_start && !is_redrawn || !row.under.is_empty() && !is_on_old_text
+    }
+
+    /// Whether the cursor is at `start`, or on the new row that follows a prompt which fills its own.
+    fn cursor_is_at(&mut self, start: Position) -> bool {
+        let cursor = self.terminal.cursor_position();
+        if cursor != Position::start_of(start.line + 1) {
+            return cursor == start;
+        }
+        let snapshot = self.snapshot();
+        let above = snapshot.rows[..usize::from(snapshot.cursor.row)].iter().rev();
+        let rows_of_line = 1 + above.skip(1).take_while(|row| row.wrapped).count() as u32;
+        start.col == rows_of_line * u32::from(snapshot.size.cols)
     }
 
     /// The shell has drawn its prompt. If it has input still to show, this is the last look without it.
