@@ -18,17 +18,18 @@ const RULES: &[(&str, &str)] = &[
     ("render", "screen"),
     ("config", "screen files"),
     ("protocol", "screen config"),
-    ("session", "screen files vt pty replay protocol"),
+    ("keeper", "pty protocol"),
+    ("session", "screen files vt pty replay protocol keeper"),
     ("playback", "screen files vt replay render session"),
     ("testing", "screen vt pty replay render protocol session playback"),
-    ("host", "screen files vt pty replay render config protocol session"),
+    ("host", "screen files vt pty replay render config protocol keeper session"),
     ("mcp", "protocol"),
     ("acp", "input screen config"),
     ("console", "input screen files vt pty replay protocol session playback testing"),
     ("window", "input protocol render config screen"),
     (
         "oriel",
-        "input screen files vt pty replay render config protocol session playback testing host mcp acp console window",
+        "input screen files vt pty replay render config protocol keeper session playback testing host mcp acp console window",
     ),
 ];
 

@@ -215,9 +215,14 @@ fn a_client_of_another_version_learns_the_hosts_and_harms_nothing() {
 
 #[test]
 fn a_host_of_another_version_is_explained_and_can_be_stopped() {
+    another_version_is_explained_and_can_be_stopped(1, "cannot hand its sessions over");
+    another_version_is_explained_and_can_be_stopped(VERSION + 1, "This program is the older one");
+}
+
+fn another_version_is_explained_and_can_be_stopped(version: u32, advice: &str) {
     let oriel = Instance::open();
     let mut old_host = Running::start(oriel.program("sleep").arg("600"));
-    let greeting = greeting(VERSION + 1, old_host.id());
+    let greeting = greeting(version, old_host.id());
     std::fs::create_dir(oriel.state()).unwrap();
     let listener = UnixListener::bind(oriel.state().join("viewer.sock")).unwrap();
     std::thread::spawn(move || {
@@ -225,6 +230,7 @@ fn a_host_of_another_version_is_explained_and_can_be_stopped() {
     });
 
     oriel.run(&["ctl", "list-sessions"]).assert_fails(1, "oriel host stop");
+    oriel.run(&["attach", "--list"]).assert_fails(1, advice);
     let mcp = oriel.mcp().try_call("list_sessions", json!({}));
     assert!(mcp.is_error && mcp.text.starts_with("version_mismatch: "), "{mcp:?}");
     let doctor = oriel.run(&["doctor"]);

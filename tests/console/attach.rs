@@ -1,7 +1,10 @@
 //! `oriel attach`, against a real host.
 
+use std::process::Stdio;
+use std::time::Duration;
+
 use oriel_screen::{Input, Mods, MouseAction, MouseButton, MouseEvent, MouseTracking, Snapshot};
-use oriel_test_support::{Instance, json, require, signal};
+use oriel_test_support::{Instance, Running, json, require};
 
 use crate::outer::{Outer, signal_oriel};
 
@@ -103,7 +106,7 @@ fn the_outer_terminal_is_restored_however_it_ends() {
     let endings: [(Ender, i32, &str); 3] = [
         (|oriel| signal_oriel(oriel, "TERM"), 0, "Detached"),
         (|oriel| _ = oriel.run(&["host", "stop"]).success(), 0, "stopped"),
-        (|oriel| signal(oriel.host_pid().unwrap(), "KILL"), 1, "lost the connection"),
+        (Instance::kill_everything, 1, "ended unexpectedly"),
     ];
     for (end, code, message) in endings {
         let oriel = Instance::new();
@@ -113,6 +116,32 @@ fn the_outer_terminal_is_restored_however_it_ends() {
         let text = outer.ends_cleanly(code);
         assert!(text.contains(message), "{text}");
     }
+}
+
+#[test]
+fn it_carries_on_through_restarts_and_kills_and_loses_no_key() {
+    let oriel = Instance::new();
+    let script = "stty -icanon; echo ready; read line; echo \"got $line\"; read line; exit 3";
+    let mut outer = Outer::run(&oriel, &["attach", "--", "sh", "-c", script]);
+    outer.sees("ready");
+    let mut typed = String::new();
+    for _ in 0..2 {
+        let mut restart =
+            Running::start(oriel.command().args(["host", "restart"]).stdout(Stdio::null()));
+        while restart.try_wait().unwrap().is_none() {
+            let letter = char::from(b'a' + (typed.len() % 26) as u8);
+            typed.push(letter);
+            outer.send(Input::Text(letter.into()));
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+    outer.press("enter");
+    let shows_all =
+        |screen: &Snapshot| screen.text().replace('\n', "").contains(&format!("got {typed}"));
+    outer.until("every key", shows_all);
+    oriel.kill_host();
+    outer.press("enter");
+    assert!(outer.ends_cleanly(0).contains("exited with code 3"));
 }
 
 #[test]

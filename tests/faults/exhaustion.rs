@@ -14,16 +14,22 @@ fn running_out_of_descriptors_is_a_clear_error_at_every_step_of_a_spawn() {
     let oriel = Instance::open();
     let (host, mut mcp) = (Host::of(&oriel), oriel.mcp_json());
     mcp.call("spawn_session", json!({ "command": ["cat"], "name": "kept" }));
-    let used = host.descriptors();
-    let refusals = (0..).map(|spare| {
-        host.limit(&oriel, "nofile", used - 2 + spare);
-        mcp.try_call("spawn_session", json!({ "command": ["cat"] }))
-    });
-    let refusals: Vec<_> =
-        refusals.take(40).take_while(|result| result.is_error).map(|result| result.text).collect();
-    assert!((4..40).contains(&refusals.len()), "{refusals:#?}");
-    assert!(refusals.iter().all(|text| text.contains("file descriptors")), "{refusals:#?}");
-    host.limit(&oriel, "nofile", 1024);
+    // The keeper opens the terminal, and the host gets copies of its descriptors.
+    for (process, least_steps) in [(Host(oriel.keeper_pids()[0]), 4), (host, 2)] {
+        let used = process.descriptors();
+        let refusals = (0..).map(|spare| {
+            process.limit(&oriel, "nofile", used - 2 + spare);
+            mcp.try_call("spawn_session", json!({ "command": ["cat"] }))
+        });
+        let refusals: Vec<_> = refusals
+            .take(40)
+            .take_while(|result| result.is_error)
+            .map(|result| result.text)
+            .collect();
+        assert!((least_steps..40).contains(&refusals.len()), "{refusals:#?}");
+        assert!(refusals.iter().all(|text| text.contains("file descriptors")), "{refusals:#?}");
+        process.limit(&oriel, "nofile", 1024);
+    }
     host.assert_well(&oriel);
     mcp.call("read_screen", json!({ "session": "kept" }));
 }

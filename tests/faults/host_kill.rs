@@ -1,4 +1,4 @@
-//! The host is killed: clients say so, and the next one starts clean with the layout restored.
+//! What a kill cannot leave as it was: a call that is acting, or everything if the keeper goes too.
 
 use std::fs;
 
@@ -14,33 +14,36 @@ fn kill(Host(pid): Host) {
 }
 
 #[test]
-fn calls_in_flight_say_so_nothing_is_resent_and_cursors_report_a_gap() {
+fn an_acting_call_whose_outcome_is_unknown_says_so_and_is_not_sent_again() {
     let oriel = Instance::open();
     let mut mcp = oriel.mcp_json();
-    let session = oriel.spawn(&[]);
-    let cursor = mcp.call("list_sessions", json!({})).json["cursor"].clone();
-    let acting = mcp.begin_call(
-        "run_command",
-        json!({ "session": session, "command": "echo $$ >>ran; sleep 600" }),
-    );
-    let ran = || fs::read_to_string(oriel.home().join("ran")).unwrap_or_default();
-    wait_until("the command to start", || ran().ends_with('\n'));
-    // A second connection, which will be idle and dead when it is next needed.
-    mcp.call("list_sessions", json!({}));
-    kill(Host::of(&oriel));
+    let session = oriel.spawn(&["sh", "-c", "stty raw -echo; echo ready; exec cat >got"]);
+    oriel.wait_for_text(&session, "ready");
+    // Each Escape is followed by a pause, so the call is still acting when the host is killed.
+    let input = json!({ "session": session, "text": "once", "keys": vec!["escape"; 50] });
+    let acting = mcp.begin_call("send_input", input);
+    let got = || fs::read_to_string(oriel.home().join("got")).unwrap_or_default();
+    wait_until("the input to begin", || got().contains("once"));
+    oriel.kill_host();
 
     let lost = mcp.finish_call(acting);
     assert!(
         lost.text.starts_with("host_unavailable: ") && lost.text.contains("unknown"),
         "{lost:?}"
     );
-    let fresh = mcp.call("spawn_session", json!({})).json["session"].clone();
-    assert_ne!(fresh, session, "an old id must not name a new session");
-    assert_eq!(
-        mcp.call("wait_for_events", json!({ "cursor": cursor, "timeout_ms": 0 })).json["gap"],
-        true
-    );
-    let shell = ran().trim().parse().expect("it ran once");
+    mcp.call("send_input", json!({ "session": session, "text": "end", "timeout_ms": 0 }));
+    wait_until("the later input", || got().ends_with("end"));
+    assert_eq!(got().replace('\x1b', ""), "onceend");
+}
+
+#[test]
+fn when_the_keeper_is_killed_too_sessions_end_and_their_ids_are_not_reused() {
+    let oriel = Instance::open();
+    let session = oriel.spawn(&[]);
+    let ran = oriel.call("run_command", json!({ "session": session, "command": "echo $$" }));
+    oriel.kill_everything();
+    assert_ne!(oriel.spawn(&[]), session);
+    let shell = ran["output"].as_str().unwrap().parse().unwrap();
     wait_until("the old shell to be hung up on", || !is_alive(shell));
 }
 
@@ -76,7 +79,7 @@ fn the_next_window_gets_the_layout_and_directories_back() {
     wait_until("the layout to be saved", || {
         saved().contains("/usr/share") && saved().contains("/etc")
     });
-    kill(Host::of(&oriel));
+    oriel.kill_everything();
 
     let window = open(Restore::Any);
     assert_eq!(directories(&window), ["/usr/share", "/usr", "/etc"]);

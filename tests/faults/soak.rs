@@ -47,7 +47,7 @@ fn spawns_and_closes_leave_no_descriptor_thread_zombie_or_memory() {
     drop(mcp);
 
     assert!(growth < 4096, "the second half added {growth} KiB");
-    wait_until("every child to be reaped", || host.children() == 1);
+    wait_until("every child to be reaped", || Host(oriel.keeper_pids()[0]).children() == 1);
     wait_until("descriptors to be closed", || host.descriptors() <= descriptors);
     wait_until("threads to end", || host.threads() <= threads);
     host.assert_well(&oriel);

@@ -131,7 +131,39 @@ fn closing_the_window_can_end_idle_shells_and_keep_jobs_and_agents_sessions() {
 }
 
 #[test]
-fn after_the_host_is_killed_the_window_gets_its_layout_and_directories_back() {
+fn the_window_carries_on_through_a_restart_and_a_kill() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let (_window, first) = desktop.shell();
+    desktop.keys("ctrl+shift+d");
+    desktop.visible(2);
+    let second = desktop.focused();
+    desktop.type_text("kept=6; echo set$?\n");
+    desktop.oriel.wait_for_text(&second, "set0");
+
+    desktop.oriel.run(&["host", "restart"]).success();
+    desktop.type_text("echo $((kept * 7))\n");
+    desktop.oriel.wait_for_text(&second, "42");
+    desktop.oriel.kill_host();
+    desktop.type_text("echo $((kept * 9))\n");
+    wait_until("the window to start a host", || desktop.oriel.host_pid().is_some());
+    desktop.oriel.wait_for_text(&second, "54");
+    assert_eq!(desktop.visible(2).iter().map(id).collect::<Vec<_>>(), [first, second]);
+}
+
+#[test]
+fn a_command_in_a_window_of_its_own_runs_once_and_gives_its_code_after_a_kill() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let script = "echo once >>ran; echo ready; read code; exit $code";
+    let mut window = desktop.launch(desktop.command().args(["-e", "sh", "-c", script]));
+    desktop.oriel.wait_for_text(&desktop.focused(), "ready");
+    desktop.oriel.kill_host();
+    desktop.type_text("5\n");
+    assert_eq!(window.process.finish(), 5);
+    assert_eq!(std::fs::read_to_string(desktop.oriel.home().join("ran")).unwrap(), "once\n");
+}
+
+#[test]
+fn after_everything_is_killed_the_window_gets_its_layout_and_directories_back() {
     let Some(desktop) = Desktop::new("") else { return };
     desktop.oriel.write("work/file", "");
     let (_window, session) = desktop.shell();
@@ -145,7 +177,7 @@ fn after_the_host_is_killed_the_window_gets_its_layout_and_directories_back() {
     });
 
     let old = desktop.oriel.host_pid().unwrap();
-    signal(old, "KILL");
+    desktop.oriel.kill_everything();
     wait_until("a new host", || desktop.oriel.host_pid().is_some_and(|new| new != old));
     assert!(
         desktop

@@ -1,4 +1,5 @@
-//! The background process that owns every session.
+//! The background process that serves every session. Their processes belong to `oriel_keeper`, so
+//! that a host can be killed or replaced while they run on.
 //!
 //! [`run`] is the whole of it. It is built in layers, and each uses only those before it:
 //!
@@ -22,4 +23,4 @@ mod viewers;
 
 use lock::lock;
 use oriel_session::blocking;
-pub use server::run;
+pub use server::{Start, run};

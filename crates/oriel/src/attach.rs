@@ -76,6 +76,6 @@ fn failure(error: Error) -> Failure {
     match error {
         Error::Refused(refusal) => refusal.into(),
         Error::Terminal(_) => Failure::usage(error),
-        Error::Lost => Failure::failed(error),
+        Error::Lost | Error::SessionLost(_) => Failure::failed(error),
     }
 }

@@ -2,14 +2,15 @@
 
 use std::process::ExitCode;
 
+use oriel_host::Start;
 use oriel_protocol::Home;
 use oriel_protocol::control::{self, HostStatus};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
-/// Inspect or stop the background process that owns the sessions
+/// Inspect, restart or stop the background process that serves the sessions
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
@@ -24,27 +25,40 @@ pub struct Args {
 enum Action {
     /// Say whether it runs, with its process id; the exit code is 1 if it does not
     Status,
+    /// Replace it with this program; sessions and clients carry on
+    Restart,
     /// End every session and stop it
     Stop,
     /// Be the host. Clients start this by themselves
     #[command(hide = true)]
     Run,
+    /// Be the host in place of the running one
+    #[command(hide = true)]
+    Succeed,
+    /// Be a keeper of sessions. The host starts this by itself
+    #[command(hide = true)]
+    Keep,
 }
 
 pub fn run(args: Args) -> Outcome {
     let home = Home::from_env()?;
     let (code, json, text) = match args.action {
-        Action::Run => {
-            return oriel_host::run(home).map(|()| ExitCode::SUCCESS).map_err(Failure::failed);
+        Action::Run => return ended(oriel_host::run(home, Start::IfVacant)),
+        Action::Succeed => return ended(oriel_host::run(home, Start::Replacing)),
+        Action::Keep => return ended(oriel_keeper::run(&home).map_err(|error| error.to_string())),
+        Action::Restart => {
+            let status = control::restart(&home)?;
+            (ExitCode::SUCCESS, running(&status), describe(&status))
         }
         Action::Status => match control::status(&home)? {
-            Some(status) => {
-                let mut json = json!(status);
-                json["running"] = true.into();
-                (ExitCode::SUCCESS, json, describe(&status))
-            }
+            Some(status) => (ExitCode::SUCCESS, running(&status), describe(&status)),
             None => {
-                (ExitCode::FAILURE, json!({ "running": false, "pid": null }), "not running".into())
+                let text = if control::has_keeper(&home) {
+                    "not running; its sessions are, and the next client brings them back"
+                } else {
+                    "not running"
+                };
+                (ExitCode::FAILURE, json!({ "running": false, "pid": null }), text.into())
             }
         },
         Action::Stop => {
@@ -55,6 +69,16 @@ pub fn run(args: Args) -> Outcome {
     };
     output::line(if args.json { json.to_string() } else { text })?;
     Ok(code)
+}
+
+fn ended(process: Result<(), String>) -> Outcome {
+    process.map(|()| ExitCode::SUCCESS).map_err(Failure::failed)
+}
+
+fn running(status: &HostStatus) -> Value {
+    let mut json = json!(status);
+    json["running"] = true.into();
+    json
 }
 
 pub fn describe(HostStatus { pid, version, sessions, viewers, .. }: &HostStatus) -> String {

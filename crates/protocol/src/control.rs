@@ -1,12 +1,19 @@
-//! One-shot requests to the host: its status, setting access, stopping it.
+//! One-shot requests to the host: its status, setting access, restarting it, stopping it.
 
 use std::io;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::endpoint::{BlockingConnection, host_unreachable};
-use crate::handshake::{Role, VERSION};
-use crate::{Access, AccessChange, Conversation, Error, Home, packet, platform, start_host};
+use crate::background::{self, Task};
+use crate::endpoint::{BlockingConnection, Reached, host_unreachable};
+use crate::handshake::{self, Role, VERSION};
+use crate::{
+    Access, AccessChange, Conversation, Error, ErrorCode, Home, packet, platform, start_host,
+};
+
+/// How long a request may take. Stopping has to wait for every session's processes.
+const LONGEST_REQUEST: Duration = Duration::from_secs(30);
 
 /// What a control client sends. The host answers with a `Result<HostStatus, Error>`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,42 +45,88 @@ pub struct HostStatus {
 
 /// The running host's status; `None` if none runs.
 pub fn status(home: &Home) -> Result<Option<HostStatus>, Error> {
-    let Some(connection) = BlockingConnection::open(home, Role::Control)? else { return Ok(None) };
-    ask(&mut connection.admitted()?, Request::Status).map(Some)
+    let try_once = || {
+        let mut connection = match start_host::find(home, Role::Control)? {
+            Reached::Host(connection) => connection,
+            Reached::Nobody => return Ok(Ok(None)),
+            Reached::Silent(pid) => return Err(handshake::silent(pid)),
+        };
+        connection.admission()?;
+        Ok(ask(&mut connection, Request::Status).map(Some))
+    };
+    // The first host may have ended since it greeted.
+    try_once()?.or_else(|_| try_once()?)
+}
+
+/// Whether a keeper listens. If no host runs, it holds sessions for the next.
+pub fn has_keeper(home: &Home) -> bool {
+    home.keeper_sockets().unwrap_or_default().iter().any(|path| platform::is_listening(path))
 }
 
 /// Changes access, at once. It goes through the host, which is started if need be, because only
 /// the host can tell that the caller runs inside an agent's session.
 pub fn set_access(home: &Home, change: AccessChange) -> Result<Access, Error> {
+    find_or_kill(home)?;
     let mut connection = start_host::connect(home, Role::Control)?;
     ask(&mut connection, Request::SetAccess(change)).map(|status| status.access)
 }
 
-/// Tells the host of a conversation. If none runs, the agent is in no pane, so none is started.
+/// Tells the host of a conversation. With neither a host nor a keeper, the agent is in no pane, so no
+/// host is started.
 pub fn report_conversation(home: &Home, conversation: Conversation) -> Result<(), Error> {
-    let Some(connection) = BlockingConnection::open(home, Role::Control)? else { return Ok(()) };
-    ask(&mut connection.admitted()?, Request::Conversation(conversation)).map(drop)
+    if matches!(start_host::find(home, Role::Control)?, Reached::Nobody) && !has_keeper(home) {
+        return Ok(());
+    }
+    let mut connection = start_host::connect(home, Role::Control)?;
+    ask(&mut connection, Request::Conversation(conversation)).map(drop)
+}
+
+/// Replaces the host with this program, and gives the new one's status. Sessions go on.
+pub fn restart(home: &Home) -> Result<HostStatus, Error> {
+    find_or_kill(home)?;
+    background::start(home, Task::Successor).map_err(|error| {
+        ErrorCode::HostUnavailable.with(format!("the host was not replaced: {error}"))
+    })?;
+    ask(&mut start_host::connect(home, Role::Control)?, Request::Status)
 }
 
 /// Stops the host, of any version, and waits until it has gone. Gives its process id, or `None` if
-/// none ran.
+/// none ran and no sessions were kept for one.
 pub fn stop(home: &Home) -> Result<Option<u32>, Error> {
-    let Some(mut connection) = BlockingConnection::open(home, Role::Control)? else {
-        return Ok(None);
+    let (mut connection, pid) = match find_or_kill(home)? {
+        Reached::Host(mut connection) if connection.host.version == VERSION => {
+            connection.admission()?;
+            (connection, None)
+        }
+        Reached::Host(connection) => (connection, None),
+        // Only a host can end the sessions that have been kept.
+        Reached::Silent(pid) => (start_host::connect(home, Role::Control)?, pid),
+        Reached::Nobody if has_keeper(home) => (start_host::connect(home, Role::Control)?, None),
+        Reached::Nobody => return Ok(None),
     };
     let host = connection.host;
     if host.version == VERSION {
-        connection = connection.admitted()?;
         ask(&mut connection, Request::Stop)?;
     } else {
         platform::end_process(host.pid).map_err(host_unreachable)?;
     }
     // The host keeps this connection open until its process ends.
     let _ = io::copy(&mut connection.reader, &mut io::sink());
-    Ok(Some(host.pid))
+    Ok(Some(pid.unwrap_or(host.pid)))
+}
+
+/// Finds the host, and kills it if it is silent. The keepers hold its sessions for the next.
+fn find_or_kill(home: &Home) -> Result<Reached, Error> {
+    let reached = start_host::find(home, Role::Control)?;
+    if let Reached::Silent(pid) = reached {
+        platform::kill_process(pid.ok_or_else(|| handshake::silent(pid))?)
+            .map_err(host_unreachable)?;
+    }
+    Ok(reached)
 }
 
 fn ask(connection: &mut BlockingConnection, request: Request) -> Result<HostStatus, Error> {
+    connection.set_patience(Some(LONGEST_REQUEST));
     connection.writer.write_all(&packet::encode(&request)).map_err(host_unreachable)?;
     packet::read(&mut connection.reader, packet::MAX_TO_CLIENT).map_err(host_unreachable)?
 }

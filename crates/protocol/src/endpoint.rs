@@ -2,12 +2,13 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use interprocess::local_socket::traits::Stream as _;
 use interprocess::local_socket::traits::tokio::{Listener as _, Stream as _};
 use interprocess::local_socket::{self, Name, tokio as async_socket};
 
-use crate::handshake::{Greeting, Hello, Role};
+use crate::handshake::{Admission, Greeting, PATIENCE};
 use crate::{Error, ErrorCode, Home, packet, platform};
 
 /// A connection, for async code.
@@ -23,12 +24,20 @@ pub enum Endpoint {
 }
 
 impl Endpoint {
-    fn address(self, home: &Home) -> io::Result<Name<'static>> {
-        let name = match self {
+    fn name(self) -> &'static str {
+        match self {
             Self::Viewer => "viewer",
             Self::Agent => "agent",
-        };
-        platform::address(home, name)
+        }
+    }
+
+    fn address(self, home: &Home) -> io::Result<Name<'static>> {
+        platform::address(home, self.name())
+    }
+
+    /// Whether clients can find it, if it is open. Its socket may have been deleted.
+    pub fn is_in_place(self, home: &Home) -> bool {
+        platform::is_in_place(home, self.name())
     }
 
     /// Connects without a handshake; `None` if nothing listens.
@@ -40,6 +49,11 @@ impl Endpoint {
     pub fn listen(self, home: &Home) -> io::Result<Listener> {
         platform::listen(self.address(home)?)?.create_tokio().map(Listener)
     }
+}
+
+/// Makes the peer's further writes fail. What it has written so far can still be read, to the end.
+pub fn stop_reading(stream: &Stream) {
+    platform::stop_reading(stream);
 }
 
 /// An open endpoint.
@@ -78,6 +92,12 @@ impl Read for SharedStream {
 }
 
 impl SharedStream {
+    fn set_patience(&self, patience: Option<Duration>) {
+        // Windows has no timeouts on pipes.
+        let _ = self.0.set_recv_timeout(patience);
+        let _ = self.0.set_send_timeout(patience);
+    }
+
     pub fn write_all(&self, bytes: &[u8]) -> io::Result<()> {
         (&*self.0).write_all(bytes)
     }
@@ -90,33 +110,47 @@ pub(crate) struct BlockingConnection {
     pub writer: SharedStream,
 }
 
+/// What a client finds at the viewer endpoint.
+pub(crate) enum Reached {
+    Host(BlockingConnection),
+    /// No host listens, or it is just exiting.
+    Nobody,
+    /// A host has not greeted in time. This is its process id, where the system tells it.
+    Silent(Option<u32>),
+}
+
 impl BlockingConnection {
-    /// Connects to a running host; `None` if there is none, or it is just exiting.
-    pub fn open(home: &Home, role: Role) -> Result<Option<Self>, Error> {
+    /// Connects, sends `opening`, and reads the host's greeting.
+    pub fn reach(home: &Home, opening: &[u8]) -> Result<Reached, Error> {
         let connect =
             || check_peer(home, local_socket::Stream::connect(Endpoint::Viewer.address(home)?));
-        let Some(stream) = connect().map_err(host_unreachable)? else { return Ok(None) };
+        let Some(stream) = connect().map_err(host_unreachable)? else { return Ok(Reached::Nobody) };
         let writer = SharedStream(Arc::new(stream));
+        writer.set_patience(Some(PATIENCE));
         let mut reader = BufReader::with_capacity(64 << 10, writer.clone());
         let mut greeting = [0; Greeting::LEN];
         // A host of another version may hang up before it has read the hello, yet it has greeted.
-        let _ = writer.write_all(&Greeting::with(&Hello::new(role)));
-        if reader.read_exact(&mut greeting).is_err() {
-            return Ok(None);
+        let _ = writer.write_all(opening);
+        match reader.read_exact(&mut greeting) {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                return Ok(Reached::Silent(platform::peer(&*writer.0).map_err(host_unreachable)?));
+            }
+            Err(_) => return Ok(Reached::Nobody),
         }
-        Ok(Some(Self {
-            host: Greeting::parse(greeting).map_err(host_unreachable)?,
-            reader,
-            writer,
-        }))
+        let host = Greeting::parse(greeting).map_err(host_unreachable)?;
+        Ok(Reached::Host(Self { host, reader, writer }))
     }
 
     /// Finishes the handshake.
-    pub fn admitted(mut self) -> Result<Self, Error> {
+    pub fn admission(&mut self) -> Result<Admission, Error> {
         self.host.check()?;
-        let admission: Result<(), Error> =
-            packet::read(&mut self.reader, packet::MAX_TO_CLIENT).map_err(host_unreachable)?;
-        admission.map(|()| self)
+        packet::read(&mut self.reader, packet::MAX_TO_CLIENT).map_err(host_unreachable)?
+    }
+
+    /// Sets how long a read or a write may take.
+    pub fn set_patience(&self, patience: Option<Duration>) {
+        self.writer.set_patience(patience);
     }
 }
 

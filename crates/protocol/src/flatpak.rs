@@ -6,6 +6,10 @@ use std::process::Command;
 
 use crate::Home;
 
+pub(crate) fn is_inside() -> bool {
+    std::env::var_os("ORIEL_OUTSIDE").is_some()
+}
+
 /// A command that runs this program outside the sandbox, detached; `None` if there is no sandbox.
 pub(crate) fn command_outside(home: &Home) -> Option<Command> {
     let program = std::env::var_os("ORIEL_OUTSIDE")?;

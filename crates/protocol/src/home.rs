@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, fs, io};
+use std::{env, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -101,16 +101,9 @@ impl Home {
         platform::private_dir(&path).map(|()| path)
     }
 
-    /// Becomes this instance's host for as long as the file is open; `None` if there is one.
-    pub fn elect(&self) -> io::Result<Option<fs::File>> {
-        self.prepare()?;
-        let file =
-            platform::private_file().write(true).create(true).open(self.state.join("host.lock"))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(fs::TryLockError::WouldBlock) => Ok(None),
-            Err(fs::TryLockError::Error(error)) => Err(error),
-        }
+    /// The places at which its keepers may listen. Windows has none.
+    pub fn keeper_sockets(&self) -> io::Result<Vec<PathBuf>> {
+        platform::keeper_sockets(self)
     }
 
     /// A short name for this instance. It is the FNV-1a hash of the state directory's path, which

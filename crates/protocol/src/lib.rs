@@ -8,23 +8,30 @@
 //! - The *viewer* endpoint serves the person. Windows and `oriel attach` exchange [`viewer`]
 //!   messages over it, and [`control`] sets access or stops the host.
 //!
-//! A client that finds no host starts one. [`packet`] documents the bytes on the wire, and
+//! A client that finds no host starts one, and one that finds an older host has it [`handover`]. [`packet`] documents the bytes on the wire, and
 //! `tests/wire/golden.txt` pins them to [`handshake::VERSION`].
 
 mod access;
 mod access_limit;
 pub mod agent;
+pub mod background;
 pub mod control;
 mod conversation;
+mod election;
 pub mod endpoint;
 mod error;
 mod flatpak;
+pub mod handover;
 pub mod handshake;
 mod home;
+mod inheritance;
 pub mod journal;
 pub mod layout;
+mod link;
+mod login;
 pub mod packet;
 mod platform;
+mod release;
 mod resources;
 mod session;
 mod start_host;
@@ -35,9 +42,12 @@ pub mod viewer;
 pub use access::{Access, AccessChange, Level};
 pub use access_limit::{AccessLimit, StoredAccess};
 pub use agent::{AgentClient, Call, Format, Front, Reply};
+pub use background::READY;
 pub use conversation::Conversation;
+pub use election::Election;
 pub use error::{Error, ErrorCode};
 pub use home::{Home, SettingsStamp};
+pub use inheritance::Inheritance;
+pub use release::Release;
 pub use session::{Confidence, Owner, SessionId, Status, StatusReport, WaitKind};
-pub use start_host::READY;
 pub use update::ScreenUpdate;

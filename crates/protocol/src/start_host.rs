@@ -1,86 +1,115 @@
-//! Finding the host, or starting it.
+//! Finding the host, starting it, or replacing one of an earlier release.
 
-use std::io::{self, BufRead, BufReader, Read};
-use std::process::{Command, Stdio};
+use std::io::{self, ErrorKind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::endpoint::BlockingConnection;
-use crate::handshake::Role;
-use crate::{Error, ErrorCode, Home, flatpak, platform};
+use crate::background::{self, Task};
+use crate::endpoint::{BlockingConnection, Reached};
+use crate::handshake::{self, Admission, Greeting, Hello, Role, VERSION};
+use crate::{Election, Error, ErrorCode, Home, Release, handover};
 
-/// The line that `oriel host run` prints once it listens, or has found that another host was
-/// elected. Anything else that it prints is why it could not start.
-pub const READY: &str = "ready";
-
+/// How long a host that has been elected may take to listen.
 const START_TIMEOUT: Duration = Duration::from_secs(10);
-/// A running host keeps its log far shorter. This bounds what hosts that fail to start leave there.
-const MAX_LOG: u64 = 1 << 20;
+const LONGEST_PAUSE: Duration = Duration::from_millis(16);
 
-/// Connects to the viewer endpoint, starting a host if there is none.
-pub(crate) fn connect(home: &Home, role: Role) -> Result<BlockingConnection, Error> {
-    let began = Instant::now();
-    let mut pause = Duration::ZERO;
-    loop {
-        if let Some(connection) = BlockingConnection::open(home, role)? {
-            return connection.admitted();
+/// Paces the tries to reach a host that is starting, exiting, or opening its sockets again.
+struct Tries {
+    began: Instant,
+    pause: Duration,
+}
+
+impl Tries {
+    fn new() -> Self {
+        Self { began: Instant::now(), pause: Duration::ZERO }
+    }
+
+    fn next(&mut self, home: &Home) -> Result<(), Error> {
+        if self.began.elapsed() > START_TIMEOUT {
+            let why = io::Error::other("another host holds the lock but does not answer");
+            return Err(cannot_start(home, &why));
         }
-        // The elected host may be another client's that is not listening yet, or one that is exiting.
-        let started = if began.elapsed() < START_TIMEOUT {
-            start(home)
-        } else {
-            Err(io::Error::other("another host holds the lock but does not answer"))
+        std::thread::sleep(self.pause);
+        self.pause = (self.pause * 2 + Duration::from_millis(1)).min(LONGEST_PAUSE);
+        Ok(())
+    }
+}
+
+fn cannot_start(home: &Home, error: &io::Error) -> Error {
+    ErrorCode::HostUnavailable.with(format!(
+        "cannot start Oriel's host: {error}. See {}, or run `oriel doctor`.",
+        home.log().display()
+    ))
+}
+
+/// Greets the running host on the viewer endpoint. It is `Nobody` only if no host has been elected.
+pub(crate) fn find(home: &Home, role: Role) -> Result<Reached, Error> {
+    let hello = Greeting::with(&Hello::new(role));
+    let mut tries = Tries::new();
+    loop {
+        match BlockingConnection::reach(home, &hello)? {
+            Reached::Nobody if Election::is_held(home) => tries.next(home)?,
+            reached => return Ok(reached),
+        }
+    }
+}
+
+/// Connects to the viewer endpoint. It starts a host if there is none, and replaces an older one.
+pub(crate) fn connect(home: &Home, role: Role) -> Result<BlockingConnection, Error> {
+    let mut tries = Tries::new();
+    let mut has_failed = false;
+    loop {
+        match find(home, role)? {
+            Reached::Host(mut connection) => {
+                let admission = connection.admission();
+                let care = Care::for_host(connection.host, &admission);
+                if care.is_none_or(|care| !care.give(home)) {
+                    return admission.map(|_| connection);
+                }
+            }
+            Reached::Silent(pid) => return Err(handshake::silent(pid)),
+            Reached::Nobody => match background::start(home, Task::Host) {
+                Ok(()) => {}
+                // It may have been killed, so it gets one more try.
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof && !has_failed => {
+                    has_failed = true;
+                }
+                Err(error) => return Err(cannot_start(home, &error)),
+            },
+        }
+        tries.next(home)?;
+    }
+}
+
+/// What a client does for the host that it has met, before it connects again.
+#[derive(Clone, Copy)]
+pub(crate) enum Care {
+    Upgrade,
+    StartKeeper,
+}
+
+impl Care {
+    pub fn for_host(host: Greeting, admission: &Result<Admission, Error>) -> Option<Self> {
+        match admission {
+            Ok(admission) if Release::current().is_newer_than(&admission.release) => {
+                Some(Self::Upgrade)
+            }
+            Ok(admission) => admission.needs_keeper.then_some(Self::StartKeeper),
+            Err(_) => {
+                (handover::FIRST_VERSION..VERSION).contains(&host.version).then_some(Self::Upgrade)
+            }
+        }
+    }
+
+    /// Says whether it has been done. If not, the host serves as it is.
+    pub fn give(self, home: &Home) -> bool {
+        // This program's file may hold an older release by now, and then the upgrade would never end.
+        static HAS_UPGRADED: AtomicBool = AtomicBool::new(false);
+        static HAS_STARTED_KEEPER: AtomicBool = AtomicBool::new(false);
+        let (has_tried, task) = match self {
+            Self::Upgrade => (&HAS_UPGRADED, Task::Successor),
+            Self::StartKeeper => (&HAS_STARTED_KEEPER, Task::Keeper),
         };
-        started.map_err(|error| {
-            ErrorCode::HostUnavailable.with(format!(
-                "cannot start Oriel's host: {error}. See {}, or run `oriel doctor`.",
-                home.log().display()
-            ))
-        })?;
-        std::thread::sleep(pause);
-        pause = pause * 2 + Duration::from_millis(2);
-    }
-}
-
-fn start(home: &Home) -> io::Result<()> {
-    home.prepare()?;
-    let log = platform::private_file().append(true).create(true).open(home.log())?;
-    if log.metadata()?.len() > MAX_LOG {
-        log.set_len(0)?;
-    }
-    let mut command = match flatpak::command_outside(home) {
-        Some(command) => command,
-        None => detached_program()?,
-    };
-    command.args(["host", "run"]).envs(home.root().map(|root| ("ORIEL_HOME", root)));
-    let mut child =
-        platform::start(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log))?;
-    let mut line = String::new();
-    if let Some(stdout) = child.stdout.take() {
-        BufReader::new(stdout.take(4096)).read_line(&mut line)?;
-    }
-    if cfg!(unix) {
-        // This child has forked the host and exits at once.
-        child.wait()?;
-    }
-    match line.trim_end() {
-        READY => Ok(()),
-        "" => Err(io::Error::other("it ended at once")),
-        reason => Err(io::Error::other(reason.to_owned())),
-    }
-}
-
-/// A command that runs this program so that it outlives its starter.
-fn detached_program() -> io::Result<Command> {
-    let mut command = Command::new(program()?);
-    platform::detach(&mut command);
-    Ok(command)
-}
-
-/// This program's path. Once an upgrade has replaced the file, Linux appends a note to the name.
-fn program() -> io::Result<std::path::PathBuf> {
-    let path = std::env::current_exe()?;
-    match path.to_str().and_then(|path| path.strip_suffix(" (deleted)")) {
-        Some(replaced) => Ok(replaced.into()),
-        None => Ok(path),
+        !has_tried.swap(true, Ordering::Relaxed) && background::start(home, task).is_ok()
     }
 }

@@ -7,49 +7,14 @@
 //! a slow one simply gets a newer frame.
 
 use std::ffi::OsString;
-use std::io::{self, BufReader};
 use std::ops::Range;
 
 use oriel_screen::{Input, Position, Progress, Size};
 use serde::{Deserialize, Serialize};
 
-use crate::endpoint::SharedStream;
-use crate::handshake::Role;
 use crate::layout::{Edit, Layout, Place};
-use crate::{
-    Access, AccessChange, Error, Home, Owner, ScreenUpdate, SessionId, Status, WaitKind, packet,
-    start_host,
-};
-
-/// Connects as a [`Role::Window`] or [`Role::Attach`], starting the host if need be.
-pub fn connect(home: &Home, role: Role) -> Result<(Sender, Receiver), Error> {
-    let connection = start_host::connect(home, role)?;
-    Ok((Sender(connection.writer), Receiver(connection.reader)))
-}
-
-/// The sending half of a viewer's connection.
-pub struct Sender(SharedStream);
-
-impl Sender {
-    /// Sends a message. It fails when the host has gone, or with `InvalidInput` if it is too large.
-    pub fn send(&mut self, message: &ToHost) -> io::Result<()> {
-        let bytes = packet::encode(message);
-        if bytes.len() > packet::MAX_TO_HOST {
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, "that is too much to send"));
-        }
-        self.0.write_all(&bytes)
-    }
-}
-
-/// The receiving half, for a thread of its own.
-pub struct Receiver(BufReader<SharedStream>);
-
-impl Receiver {
-    /// Waits for a message. It fails when the host has gone.
-    pub fn receive(&mut self) -> io::Result<ToViewer> {
-        packet::read(&mut self.0, packet::MAX_TO_CLIENT)
-    }
-}
+pub use crate::link::{Receiver, Sender, connect};
+use crate::{Access, AccessChange, Error, Owner, ScreenUpdate, SessionId, Status, WaitKind};
 
 /// A viewer's messages.
 ///

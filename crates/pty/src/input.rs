@@ -39,6 +39,10 @@ impl Queue {
         }
     }
 
+    pub fn take(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.bytes).into()
+    }
+
     pub fn len(&self) -> usize {
         self.bytes.len()
     }

@@ -4,7 +4,7 @@
 //! [`Read::Exited`], while any thread may write, resize, ask for [`Facts`] or terminate.
 //!
 //! This file holds the types. `unix` and `windows` each provide `Pty` with the same methods, and
-//! no platform detail leaves them.
+//! no platform detail leaves them. On Unix a `Pty` can also adopt the child of another process.
 
 mod input;
 #[cfg_attr(unix, path = "unix/mod.rs")]
@@ -19,6 +19,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 pub use input::MAX_UNWRITTEN;
+#[cfg(unix)]
+pub use platform::{Ends, Parent, prepare_process, reap, start_child};
 pub use platform::{
     Epoch, Pty, host_name, lineage, login_shell, program, programs_in, signal_name,
 };
@@ -49,7 +51,7 @@ impl Launch {
 }
 
 /// A terminal's size as programs see it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WindowSize {
     /// Columns.
     pub cols: u16,

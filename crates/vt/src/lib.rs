@@ -29,5 +29,5 @@ mod unicode;
 pub use encode::clipboard_reply;
 pub use event::Event;
 pub use printout::{FullScreen, Printout};
-pub use terminal::{OpenUpdate, Options, Terminal};
+pub use terminal::{OpenUpdate, Options, SavedTerminal, Terminal};
 pub use transcript::{Direction, Transcript};

@@ -291,6 +291,10 @@ impl Parser {
             self.string.push_str(part);
             text = rest;
         }
+        if self.string.len() > MAX_CLIPBOARD_STRING {
+            // It will be dropped. A short one that is too long does as well, also in every dump.
+            self.string = " ".repeat(MAX_STRING + 1);
+        }
     }
 
     fn end_string(

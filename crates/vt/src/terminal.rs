@@ -1,9 +1,11 @@
 //! The emulator's public interface, and synchronized updates (mode 2026).
 
 use oriel_screen::{Input, Modes, Palette, Position, Size, Snapshot};
+use serde::{Deserialize, Serialize};
 
 use crate::emulator::{Emulator, Scope};
 use crate::parser::Parser;
+use crate::store::OlderLines;
 use crate::{Event, Transcript, encode};
 
 /// What a terminal takes from its surroundings. Apart from `test_reports`, none of it changes what
@@ -68,6 +70,14 @@ enum Stop {
 struct Held {
     snapshot: Snapshot,
     transcript: Transcript,
+}
+
+/// A terminal with its whole history, which is saved and restored without being read.
+#[derive(Serialize, Deserialize)]
+pub struct SavedTerminal {
+    size: Size,
+    older_lines: OlderLines,
+    dump: String,
 }
 
 /// A terminal: feed it a program's output, and read its screen.
@@ -251,6 +261,28 @@ impl Terminal {
     /// than the one shown, and no saved titles.
     pub fn dump_shown(&self) -> String {
         self.dump_of(Scope::Shown)
+    }
+
+    /// All that [`Terminal::restore`] needs.
+    pub fn saved(&self) -> SavedTerminal {
+        let older_lines = self.emulator.history.older_lines();
+        SavedTerminal { size: self.size(), older_lines, dump: self.dump() }
+    }
+
+    /// The terminal that was saved.
+    pub fn restore(saved: SavedTerminal, options: Options) -> Self {
+        let mut terminal = Self::new(saved.size, options);
+        terminal.emulator.history.restore(saved.older_lines);
+        terminal.feed(&saved.dump);
+        // What rebuilding sets off has been told and answered before.
+        terminal.take_events();
+        terminal.take_replies();
+        terminal
+    }
+
+    /// About how much memory the history takes.
+    pub fn history_bytes(&self) -> usize {
+        self.emulator.history.bytes()
     }
 
     fn dump_of(&self, scope: Scope) -> String {

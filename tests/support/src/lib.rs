@@ -7,6 +7,8 @@
 mod instance;
 mod mcp;
 mod process;
+#[cfg(unix)]
+mod processes;
 mod skip;
 #[cfg(unix)]
 mod sshd;

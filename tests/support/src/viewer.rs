@@ -18,6 +18,8 @@ const SIZE: Size = Size { cols: 80, rows: 24 };
 pub struct Viewer {
     stream: BufReader<UnixStream>,
     screens: HashMap<SessionId, Snapshot>,
+    /// The host has sent the `Synced` with which a connection opens.
+    has_opened: bool,
     /// The latest layout that the host has sent.
     pub layout: Layout,
 }
@@ -40,7 +42,12 @@ impl Viewer {
         stream.write_all(&Greeting::with(&hello)).unwrap();
         stream.read_exact(&mut [0; Greeting::LEN]).unwrap();
         packet::read::<Result<(), Error>>(&mut stream, packet::MAX_TO_CLIENT).unwrap().unwrap();
-        Self { stream: BufReader::new(stream), screens: HashMap::new(), layout: Layout::default() }
+        Self {
+            stream: BufReader::new(stream),
+            screens: HashMap::new(),
+            has_opened: false,
+            layout: Layout::default(),
+        }
     }
 
     /// A launch of `command`, or of the shell if that is empty, at 80×24.
@@ -67,6 +74,7 @@ impl Viewer {
                 .expect("a message from the host");
             match &message {
                 ToViewer::Layout(layout) => self.layout = layout.clone(),
+                ToViewer::Synced => self.has_opened = true,
                 ToViewer::Frames(frames) => {
                     for frame in frames {
                         let screen = frame.screen.clone().apply(self.screens.get(&frame.session));
@@ -91,6 +99,17 @@ impl Viewer {
         self.receive(
             |_, message| if let ToViewer::Spawned(id) = message { Some(*id) } else { None },
         )
+    }
+
+    /// Waits until everything that has been sent has been carried out.
+    pub fn sync(&mut self) {
+        let is_synced =
+            |_: &Self, message: &ToViewer| matches!(message, ToViewer::Synced).then_some(());
+        if !self.has_opened {
+            self.receive(is_synced);
+        }
+        self.send(&ToHost::Sync);
+        self.receive(is_synced);
     }
 
     /// Puts one session on screen, so that its frames arrive.

@@ -1,4 +1,4 @@
-//! The connection to the host, and what it has handle_host_message us of its sessions.
+//! The connection to the host, and what it has told us of its sessions.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -28,7 +28,13 @@ impl Connection {
     }
 
     pub fn send(&mut self, message: ToHost) -> Result<(), Error> {
-        self.sender.send(&message).map_err(|_| Error::Lost)
+        self.sender.send(&message).map_err(|error| ErrorCode::LimitExceeded.with(error).into())
+    }
+
+    /// Goes on with the next host, which lists the sessions afresh.
+    pub fn go_on_with(&mut self, sender: Sender) {
+        self.sender.go_on_with(sender);
+        self.sessions.clear();
     }
 
     /// Updates `sessions` with what `message` says about them.

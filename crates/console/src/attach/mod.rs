@@ -39,7 +39,7 @@ pub enum Ending {
     Detached(SessionId),
     /// The session ended, with this exit code if it is known.
     Exited(SessionId, Option<i32>),
-    /// The host was handle_host_message to stop.
+    /// The host was told to stop.
     HostStopped,
 }
 
@@ -55,6 +55,9 @@ pub enum Error {
     /// The host went away.
     #[error("lost the connection to Oriel's host")]
     Lost,
+    /// The session went with it.
+    #[error("Oriel's host ended unexpectedly, and {0} with it")]
+    SessionLost(SessionId),
 }
 
 /// Every session, oldest first.

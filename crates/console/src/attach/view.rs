@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use oriel_input::{Decoder, Meaning, Token};
-use oriel_protocol::viewer::{Activity, ClipboardKind, Frame, Receiver, Scroll, ToHost, ToViewer};
+use oriel_protocol::viewer::{
+    Activity, ClipboardKind, Frame, Receiver, Scroll, Sender, ToHost, ToViewer,
+};
 use oriel_protocol::{SessionId, Status};
 use oriel_screen::{Input, MouseTracking, Snapshot};
 
@@ -27,7 +29,8 @@ const SEQUENCE_WAIT: Duration = Duration::from_millis(50);
 enum Message {
     Terminal(Event),
     Host(ToViewer),
-    Disconnected,
+    /// The host has ended. This is the connection to the next, or why there is none.
+    Reconnected(Result<Sender, oriel_protocol::Error>),
 }
 
 /// What the loop waits for, besides messages.
@@ -59,10 +62,25 @@ pub struct View {
     ending: Option<Ending>,
 }
 
+/// Passes on the messages of one host after the other, until one is told to stop.
+fn listen_to_hosts(mut receiver: Receiver, messages: &mpsc::Sender<Message>) {
+    loop {
+        let message = match receiver.receive() {
+            Ok(message) => Message::Host(message),
+            Err(_) => Message::Reconnected(receiver.reconnect()),
+        };
+        let is_last =
+            matches!(message, Message::Host(ToViewer::Stopping) | Message::Reconnected(Err(_)));
+        if messages.send(message).is_err() || is_last {
+            return;
+        }
+    }
+}
+
 impl View {
     pub fn run(
         connection: Connection,
-        mut receiver: Receiver,
+        receiver: Receiver,
         session: SessionId,
         options: Options,
     ) -> Result<Ending, Error> {
@@ -70,12 +88,7 @@ impl View {
         let keys = sender.clone();
         tty::listen(move |event| _ = keys.send(Message::Terminal(event)))
             .map_err(Error::Terminal)?;
-        thread::spawn(move || {
-            while let Ok(message) = receiver.receive() {
-                _ = sender.send(Message::Host(message));
-            }
-            _ = sender.send(Message::Disconnected);
-        });
+        thread::spawn(move || listen_to_hosts(receiver, &sender));
         let mut view = Self {
             connection,
             outer: FullScreen::enter().map_err(Error::Terminal)?,
@@ -100,9 +113,8 @@ impl View {
                     return Ok(Ending::Detached(view.session));
                 }
                 Ok(Message::Host(message)) => view.handle_host_message(message)?,
-                Ok(Message::Disconnected) | Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Error::Lost);
-                }
+                Ok(Message::Reconnected(sender)) => view.go_on_with(sender?)?,
+                Err(RecvTimeoutError::Disconnected) => return Err(Error::Lost),
                 Err(RecvTimeoutError::Timeout) => {}
             }
             if let Some(ending) = view.ending.take() {
@@ -124,6 +136,19 @@ impl View {
         self.notify(format!("{session} · {} then d detaches", self.controls.prefix));
         self.resized()?;
         self.connection.send(ToHost::Input { session, input: Input::Focus(true) })
+    }
+
+    fn go_on_with(&mut self, sender: Sender) -> Result<(), Error> {
+        let had_exited = self
+            .connection
+            .sessions
+            .remove(&self.session)
+            .filter(|info| info.status == Status::Exited);
+        self.connection.go_on_with(sender);
+        // An exit that is known already must not be taken for news.
+        self.connection.sessions.extend(had_exited.map(|info| (info.id, info)));
+        self.timers.ready = None;
+        self.resized()
     }
 
     fn resized(&mut self) -> Result<(), Error> {
@@ -244,6 +269,9 @@ impl View {
                 self.ending = was_running.then_some(Ending::Exited(session, info.exit_code));
             }
             ToViewer::Gone(id) if id == session => self.ending = Some(Ending::Exited(id, None)),
+            ToViewer::Synced if !self.connection.sessions.contains_key(&session) => {
+                return Err(Error::SessionLost(session));
+            }
             ToViewer::Stopping => self.ending = Some(Ending::HostStopped),
             ToViewer::Spawned(id) => self.show(id)?,
             ToViewer::Failed(error) => self.notify(error.message),

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::endpoint::{Endpoint, Stream};
-use oriel_protocol::handshake::{Greeting, Hello, Role};
-use oriel_protocol::{Error, ErrorCode, packet};
+use oriel_protocol::handover::SUCCESSOR;
+use oriel_protocol::handshake::{Admission, Greeting, Hello, Role};
+use oriel_protocol::{Error, ErrorCode, Release, packet};
 use oriel_session::launch::Environment;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 
-use super::control;
 use super::shared::Server;
-use crate::state::Client;
-use crate::{gate, tools, viewers};
+use super::{control, handover};
+use crate::state::{Client, Host};
+use crate::{blocking, gate, tools, viewers};
 
 /// How long a client may take to say hello.
 const HANDSHAKE: Duration = Duration::from_secs(10);
@@ -42,10 +43,15 @@ async fn try_serve(
         return Err(io::Error::other("it did not say hello in time"));
     };
     let admitted = match hello {
-        Ok(hello) => admit(server, endpoint, hello, pid).await,
+        Ok(Opening::Client(hello)) => admit(server, endpoint, hello, pid).await,
+        Ok(Opening::Successor(release)) => return handover::answer(server, release, writer).await,
         Err(refusal) => Err(refusal),
     };
-    let greeted = writer.write_all(&Greeting::with(&admitted.as_ref().map(drop))).await;
+    let answer = match &admitted {
+        Ok((_, client)) => Ok(admission(&server.host, client).await),
+        Err(refusal) => Err(refusal),
+    };
+    let greeted = writer.write_all(&Greeting::with(&answer)).await;
     // The refusals of a handshake quote nothing that the client sent, so they can be logged.
     let (role, client) = admitted.map_err(io::Error::other)?;
     greeted?;
@@ -58,11 +64,34 @@ async fn try_serve(
     }
 }
 
-async fn read_hello(reader: &mut BufReader<&Stream>) -> Result<Hello, Error> {
+/// What a connection begins with.
+enum Opening {
+    Client(Hello),
+    Successor(Release),
+}
+
+async fn read_hello(reader: &mut BufReader<&Stream>) -> Result<Opening, Error> {
     let mut greeting = [0; Greeting::LEN];
     reader.read_exact(&mut greeting).await.map_err(malformed)?;
-    Greeting::parse(greeting).map_err(malformed)?.check()?;
-    packet::read_async(reader, packet::MAX_TO_HOST).await.map_err(malformed)
+    let greeting = Greeting::parse(greeting).map_err(malformed)?;
+    let opening = if greeting.version == SUCCESSOR {
+        packet::read_async(reader, packet::MAX_TO_HOST).await.map(Opening::Successor)
+    } else {
+        greeting.check()?;
+        packet::read_async(reader, packet::MAX_TO_HOST).await.map(Opening::Client)
+    };
+    opening.map_err(malformed)
+}
+
+async fn admission(host: &Arc<Host>, client: &Client) -> Admission {
+    let needs_keeper =
+        || client.inheritance.as_ref().is_some_and(|wanted| !host.keepers.can_give(wanted));
+    if needs_keeper() {
+        // The client may have started one since it was last here.
+        let host = host.clone();
+        blocking(move || host.keepers.search_again()).await;
+    }
+    Admission { release: Release::current(), needs_keeper: needs_keeper() }
 }
 
 async fn admit(
@@ -77,7 +106,8 @@ async fn admit(
         );
     }
     let environment = Environment::of_client(hello.env);
-    let client = Client { pid, cwd: hello.cwd.map(Into::into), environment };
+    let cwd = hello.cwd.map(Into::into);
+    let client = Client { id: hello.id, pid, cwd, environment, inheritance: hello.inheritance };
     let host = &server.host;
     // Each of an agent's calls checks the settings for itself.
     if hello.role != Role::Agent {

@@ -5,10 +5,10 @@ use std::io;
 use futures_util::future::join_all;
 use oriel_protocol::control::{HostStatus, Request};
 use oriel_protocol::endpoint::Stream;
-use oriel_protocol::{Error, packet};
+use oriel_protocol::{Error, Release, packet};
 use tokio::io::{AsyncWriteExt, BufReader};
 
-use super::shared::Server;
+use super::shared::{Ending, Server};
 use crate::gate;
 use crate::state::{Client, conversations, layouts};
 
@@ -26,7 +26,7 @@ pub(super) async fn serve(
     let answer = answer(server, client, request.clone()).await;
     let written = writer.write_all(&packet::encode(&answer)).await;
     if matches!((request, answer), (Request::Stop, Ok(_))) {
-        server.stop.notify_one();
+        server.end(Ending::Stopped);
         // The client learns that the host has gone when this connection closes.
         return std::future::pending().await;
     }
@@ -54,7 +54,7 @@ async fn answer(server: &Server, client: &Client, request: Request) -> Result<Ho
     }
     Ok(HostStatus {
         pid: std::process::id(),
-        version: env!("CARGO_PKG_VERSION").into(),
+        version: Release::current().to_string(),
         sessions: host.sessions().len(),
         viewers: host.viewers.count(),
         access: host.settings.current().access,

@@ -2,15 +2,19 @@
 
 use std::path::PathBuf;
 
+use oriel_protocol::Inheritance;
+use oriel_protocol::handshake::ClientId;
 use oriel_session::launch::Environment;
 
 use crate::blocking;
 
 #[derive(Clone)]
 pub(crate) struct Client {
+    pub id: ClientId,
     pub pid: Option<u32>,
     pub cwd: Option<PathBuf>,
     pub environment: Environment,
+    pub inheritance: Option<Inheritance>,
 }
 
 impl Client {

@@ -1,20 +1,28 @@
 //! How much of a session agents can reach.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use oriel_protocol::{Level, Owner};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use super::notes::Notes;
 use crate::lock;
 
 /// Whose a session is, and since when agents can reach it. Its events keep this after it has gone.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Exposure {
     pub owner: Owner,
     reach: Mutex<Reach>,
+    /// Where each change is kept for the next host, while the session is there.
+    #[serde(skip)]
+    notes: Weak<Notes>,
 }
 
 /// The times are the session's own.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 struct Reach {
     shared_since: Option<Duration>,
     /// Since when `observe` has been on without a break.
@@ -22,7 +30,7 @@ struct Reach {
     stage: Stage,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum Stage {
     #[default]
     Running,
@@ -46,40 +54,61 @@ impl Reach {
 impl Exposure {
     pub fn new(owner: Owner) -> Self {
         let shared_since = (owner == Owner::Agent).then_some(Duration::ZERO);
-        Self { owner, reach: Mutex::new(Reach { shared_since, ..Reach::default() }) }
+        let reach = Mutex::new(Reach { shared_since, ..Reach::default() });
+        Self { owner, reach, notes: Weak::new() }
+    }
+
+    /// One that is kept in `notes`, and that goes on from what an earlier host has left there.
+    pub fn kept_in(notes: &Arc<Notes>, owner: Owner) -> Self {
+        let new = Self::new(owner);
+        let reach = serde_json::from_value(notes.reach()).map_or(new.reach, Mutex::new);
+        Self { owner, reach, notes: Arc::downgrade(notes) }
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Reach)) {
+        let mut reach = lock(&self.reach);
+        let before = *reach;
+        change(&mut reach);
+        if *reach != before
+            && let Some(notes) = self.notes.upgrade()
+        {
+            notes.set_reach(json!(*reach));
+        }
     }
 
     /// Shares a person's session from `now` on, or stops. An agent's session is always shared.
     pub fn share(&self, on: bool, now: Duration) {
         if self.owner == Owner::Person {
-            let since = &mut lock(&self.reach).shared_since;
-            *since = on.then(|| since.unwrap_or(now));
+            self.change(|reach| reach.shared_since = on.then(|| reach.shared_since.unwrap_or(now)));
         }
     }
 
     /// Notes the level that `observe` has at `now`.
     pub fn follow_access(&self, observe: Level, now: Duration) {
-        let since = &mut lock(&self.reach).access_on_since;
-        *since = (observe != Level::Off).then(|| since.unwrap_or(now));
+        self.change(|reach| {
+            let since = &mut reach.access_on_since;
+            *since = (observe != Level::Off).then(|| since.unwrap_or(now));
+        });
     }
 
     /// The session's process has ended.
     pub fn ended(&self, observe: Level) {
-        let mut reach = lock(&self.reach);
-        if reach.stage == Stage::Running {
-            reach.stage = Stage::Ended;
-        }
-        drop(reach);
+        self.change(|reach| {
+            if reach.stage == Stage::Running {
+                reach.stage = Stage::Ended;
+            }
+        });
         self.seal_if_hidden(observe);
     }
 
     /// Puts a person's session out of reach for good, if it has ended and `observe` misses it.
     pub fn seal_if_hidden(&self, observe: Level) {
-        let mut reach = lock(&self.reach);
-        let is_hidden = reach.start(observe).is_none();
-        if self.owner == Owner::Person && reach.stage == Stage::Ended && is_hidden {
-            reach.stage = Stage::Sealed;
-        }
+        self.change(|reach| {
+            let is_hidden = reach.start(observe).is_none();
+            if self.owner == Owner::Person && reach.stage == Stage::Ended && is_hidden {
+                reach.stage = Stage::Sealed;
+            }
+        });
     }
 
     /// The session's time from which `level` reaches it, if it does at all.

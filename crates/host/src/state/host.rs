@@ -8,12 +8,13 @@ use oriel_config::Settings;
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
 use oriel_session::{CommandId, Event};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::{Mutex, Notify, watch};
 
 use super::events::EventLog;
 use super::hosted::Hosted;
 use super::journal::Journal;
 use super::journal_file::JournaledCommand;
+use super::keepers::Keepers;
 use super::layout_file;
 use super::lost_pane::LostPane;
 use super::pane_text::PaneText;
@@ -36,8 +37,13 @@ pub(crate) struct Host {
     pub pane_text: PaneText,
     /// Told when access, sharing or the set of sessions changes.
     pub changes: watch::Sender<()>,
+    /// Set once this host has begun to make way for another.
+    pub restarting: watch::Sender<bool>,
+    pub keepers: Keepers,
+    /// Told when a session has been forgotten.
+    pub(super) freed: Notify,
     pub(super) sessions: Sessions,
-    pub(super) session_ids: SessionIds,
+    pub session_ids: SessionIds,
     /// What the layout file holds. It is locked while that file is written.
     pub(super) stored_layouts: Arc<Mutex<Windows>>,
     /// Locked while the settings file is read or written.
@@ -46,7 +52,7 @@ pub(crate) struct Host {
 
 impl Host {
     /// Reads the stored files, so call it before any connection is served.
-    pub fn new(home: Home) -> io::Result<Arc<Self>> {
+    pub fn new(home: Home, keepers: Keepers) -> io::Result<Arc<Self>> {
         let windows = layout_file::load(&home);
         let host = Self {
             settings: LiveSettings::new(home.clone()),
@@ -55,6 +61,9 @@ impl Host {
             viewers: Viewers::new(windows.clone()),
             pane_text: PaneText::default(),
             changes: watch::Sender::new(()),
+            restarting: watch::Sender::new(false),
+            keepers,
+            freed: Notify::new(),
             sessions: Sessions::default(),
             session_ids: SessionIds::new(&home, windows.stored_sessions().last().copied()),
             stored_layouts: Arc::new(Mutex::new(windows)),
@@ -150,6 +159,11 @@ impl Host {
         }
     }
 
+    /// Waits until this host begins to make way for another.
+    pub async fn restart_begins(&self) {
+        let _ = self.restarting.subscribe().wait_for(|restarting| *restarting).await;
+    }
+
     pub fn sessions(&self) -> Vec<Arc<Hosted>> {
         self.sessions.all()
     }
@@ -170,12 +184,18 @@ impl Host {
         }
     }
 
-    /// Takes on a new session, and forgets it some time after it has exited.
-    pub(super) fn adopt(self: &Arc<Self>, hosted: &Arc<Hosted>, reservation: Arc<Reservation>) {
+    /// Takes on a session, and forgets it some time after it has exited. One without a reservation is
+    /// from an earlier host.
+    pub(super) fn adopt(
+        self: &Arc<Self>,
+        hosted: &Arc<Hosted>,
+        reservation: Option<Arc<Reservation>>,
+    ) {
         let id = hosted.id;
+        let since = if reservation.is_some() { Duration::ZERO } else { hosted.session.now() };
         self.events.open(id, hosted.exposure.clone());
         let removed = self.sessions.add(hosted.clone(), reservation);
-        hosted.exposure.follow_access(self.settings.current().access.observe, Duration::ZERO);
+        hosted.exposure.follow_access(self.settings.current().access.observe, since);
         self.viewers.session_changed(id);
         self.changes.send_replace(());
 
@@ -185,8 +205,9 @@ impl Host {
             hosted.session.ended().await;
             hosted.exposure.ended(host.settings.current().access.observe);
             let cause = hosted.session.end_cause().await;
-            if let Some(oldest) = host.sessions.mark_exited(id) {
-                host.forget(oldest);
+            let memory_bytes = hosted.session.memory_bytes().await;
+            for older in host.sessions.mark_exited(id, memory_bytes) {
+                host.forget(older);
             }
             host.viewers.session_ended(id, cause, LostPane::of(&hosted));
             tokio::time::sleep(EXITED_KEPT).await;
@@ -215,6 +236,10 @@ impl Host {
     fn forget(&self, id: SessionId) {
         if let Some(hosted) = self.sessions.remove(id) {
             hosted.exposure.ended(self.settings.current().access.observe);
+            if let Some(claim) = &hosted.claim {
+                claim.release();
+            }
+            self.freed.notify_one();
         }
         self.events.close(id);
         self.viewers.remove_pane(id);

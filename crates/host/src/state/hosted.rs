@@ -1,11 +1,13 @@
 //! A session as the host holds it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use oriel_keeper::Claim;
 use oriel_protocol::SessionId;
-use oriel_session::{Cursor, Session};
+use oriel_session::Session;
 
 use super::exposure::Exposure;
+use super::notes::Notes;
 
 /// A session with what the host knows about it.
 pub(crate) struct Hosted {
@@ -16,6 +18,7 @@ pub(crate) struct Hosted {
     pub ssh_profile: Option<String>,
     pub exposure: Arc<Exposure>,
     pub session: Arc<Session>,
-    /// What `oriel ctl` has been told. All its calls count as one reader's.
-    pub ctl_cursor: Mutex<Cursor>,
+    pub notes: Arc<Notes>,
+    /// Its place in a keeper, unless it is a child of the host.
+    pub claim: Option<Arc<Claim>>,
 }

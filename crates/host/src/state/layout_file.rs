@@ -25,6 +25,10 @@ fn path(home: &Home) -> PathBuf {
     home.state().join("layout.json")
 }
 
+pub(super) fn exists(home: &Home) -> bool {
+    path(home).exists()
+}
+
 /// What the last host left. A file that cannot be read is set aside, not overwritten.
 pub(super) fn load(home: &Home) -> Windows {
     let Ok(bytes) = fs::read(path(home)) else { return Windows::default() };

@@ -74,6 +74,15 @@ async fn save_layouts(host: &Arc<Host>) {
     .await;
 }
 
+/// Stores them again if the file has been deleted.
+pub(crate) async fn save_if_deleted(host: &Arc<Host>) {
+    let home = host.home.clone();
+    if !blocking(move || layout_file::exists(&home)).await {
+        *host.stored_layouts.lock().await = Windows::default();
+        save(host).await;
+    }
+}
+
 /// The person has stopped the host, so the next window starts afresh.
 pub(crate) async fn forget(host: &Arc<Host>) {
     host.viewers.state().windows = Windows::default();

@@ -10,7 +10,7 @@ use oriel_protocol::{Home, SessionId};
 
 use crate::lock;
 
-pub(super) struct SessionIds {
+pub(crate) struct SessionIds {
     path: PathBuf,
     /// The last id. It stays locked while it is stored, so the async thread must not ask for one.
     last: Mutex<u64>,
@@ -33,6 +33,19 @@ impl SessionIds {
             tracing::warn!("cannot store the last session id: {error}");
         }
         SessionId(*last)
+    }
+
+    /// A session that an earlier host started has this id.
+    pub fn note_in_use(&self, id: SessionId) {
+        let mut last = lock(&self.last);
+        *last = id.0.max(*last);
+    }
+
+    /// If the file cannot be written now, the next id tries again.
+    pub fn store_if_deleted(&self) {
+        if !self.path.exists() {
+            let _ = self.store(*lock(&self.last));
+        }
     }
 
     /// Writes in place, which needs no new room. A number is never shorter than the one before.

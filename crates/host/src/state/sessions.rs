@@ -1,5 +1,6 @@
 //! The table of sessions, and the names and places that are reserved for those still starting.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
@@ -12,6 +13,8 @@ use crate::lock;
 
 /// How many exited sessions stay readable.
 const MAX_EXITED: usize = 256;
+/// The memory that they may take together. The one that exited last stays whatever it takes.
+const MAX_EXITED_BYTES: usize = 64 << 20;
 
 /// A session that is starting. Its name is taken, and it counts, until this is dropped.
 pub(super) struct Reservation {
@@ -19,9 +22,15 @@ pub(super) struct Reservation {
     name: Option<String>,
 }
 
+#[derive(Clone, Copy)]
+struct Exited {
+    time: Instant,
+    memory_bytes: usize,
+}
+
 struct Entry {
     hosted: Arc<Hosted>,
-    exited: Option<Instant>,
+    exited: Option<Exited>,
     /// Dropping it tells whoever added the session that it has been removed.
     _listed: oneshot::Sender<()>,
 }
@@ -76,7 +85,11 @@ impl Sessions {
     }
 
     /// Puts a session in place of its reservation. The receiver resolves when it is removed.
-    pub fn add(&self, hosted: Arc<Hosted>, reservation: Arc<Reservation>) -> oneshot::Receiver<()> {
+    pub fn add(
+        &self,
+        hosted: Arc<Hosted>,
+        reservation: Option<Arc<Reservation>>,
+    ) -> oneshot::Receiver<()> {
         let (listed, removed) = oneshot::channel();
         let mut table = lock(&self.0);
         table.entries.insert(hosted.id, Entry { hosted, exited: None, _listed: listed });
@@ -85,13 +98,22 @@ impl Sessions {
         removed
     }
 
-    /// Notes a session's exit, and gives the one that exited first if too many are now kept.
-    pub fn mark_exited(&self, id: SessionId) -> Option<SessionId> {
+    /// Notes a session's exit, and gives the earlier ones that there is no longer room for.
+    pub fn mark_exited(&self, id: SessionId, memory_bytes: usize) -> Vec<SessionId> {
         let entries = &mut lock(&self.0).entries;
-        entries.get_mut(&id)?.exited = Some(Instant::now());
-        let exited = || entries.iter().filter_map(|(id, entry)| Some((entry.exited?, *id)));
-        let (_, oldest) = exited().min()?;
-        (exited().count() > MAX_EXITED).then_some(oldest)
+        if let Some(entry) = entries.get_mut(&id) {
+            entry.exited = Some(Exited { time: Instant::now(), memory_bytes });
+        }
+        let mut exited: Vec<_> =
+            entries.iter().filter_map(|(id, entry)| Some((*id, entry.exited?))).collect();
+        exited.sort_by_key(|(_, exited)| Reverse(exited.time));
+        let mut bytes = 0;
+        let fitting = exited.iter().take(MAX_EXITED).take_while(|(_, exited)| {
+            bytes += exited.memory_bytes;
+            bytes <= MAX_EXITED_BYTES
+        });
+        let kept = fitting.count().max(1);
+        exited.into_iter().skip(kept).map(|(id, _)| id).collect()
     }
 
     /// Whether the session is in the table, and its exit has not been noted.

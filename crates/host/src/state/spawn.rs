@@ -1,4 +1,5 @@
-//! Starting a session in the host, for a person or an agent alike.
+//! Starting a session in the host, for a person or an agent alike, or taking one over from an
+//! earlier host.
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -6,17 +7,21 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use oriel_config::Profile;
+use oriel_config::{Profile, Settings};
+use oriel_keeper::{Claim, Kept, Log, Memory};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
+use oriel_pty::{Launch, Pty};
 use oriel_screen::Size;
 use oriel_screen::text::one_line;
 use oriel_session::launch::{Plan, RemoteLogin, starts_shell};
-use oriel_session::{Event, ModelOptions, Options, Session, Token};
+use oriel_session::{Event, ModelOptions, Options, Origin, Process, Session, Token};
+use serde::{Deserialize, Serialize};
 
 use super::client::Client;
 use super::exposure::Exposure;
 use super::host::{Host, apply_settings, reconfigure};
 use super::hosted::Hosted;
+use super::notes::Notes;
 use super::sessions::Reservation;
 use super::settings::Current;
 use crate::{blocking, lock};
@@ -43,6 +48,31 @@ pub(crate) struct Restored {
     pub text: String,
     /// A command will be typed in it, so it runs a shell even if its profile names another program.
     pub needs_shell: bool,
+}
+
+/// What never changes about a session. Its keeper holds it as JSON, for hosts of later releases.
+#[derive(Serialize, Deserialize)]
+struct Label {
+    id: SessionId,
+    name: Option<String>,
+    profile: Option<String>,
+    ssh_profile: Option<String>,
+    origin: Origin,
+}
+
+/// A program that runs, and what its keeper provides for it.
+struct Running {
+    process: Process,
+    notes: Option<Log>,
+    claim: Option<Arc<Claim>>,
+}
+
+impl Running {
+    fn of(kept: Kept, age: Option<Duration>) -> Self {
+        let parts = |Memory { landing, steps, notes }| ((landing, steps), notes);
+        let (memory, notes) = kept.memory.map(parts).unzip();
+        Self { process: Process { pty: kept.pty, memory, age }, notes, claim: Some(kept.claim) }
+    }
 }
 
 /// Starts a session, unless its name is taken or agents hold too many. An agent's session gets a
@@ -107,39 +137,22 @@ fn start(
     let scripts = scripts.transpose().map_err(failed)?;
     let plan = Plan { argv, cwd, environment, size: spawn.size, owner: spawn.owner, scripts };
 
-    let mut terminal =
-        oriel_vt::Options { cell_pixels: oriel_render::CAPTURE_CELL, ..Default::default() };
-    appearance.apply(&mut terminal);
-    apply_settings(&mut terminal, settings);
-    let relay = Arc::new(Relay { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
-    let listener = relay.clone();
-    let model = ModelOptions {
-        terminal,
-        recorder_bytes: settings.recorder_bytes,
-        stall: Duration::from_secs_f64(settings.stall_seconds),
-        resume_token: Some(resume_token),
-        ..ModelOptions::default()
-    };
-    let options = Options {
-        model,
-        remote_login,
-        listener: Some(Box::new(move |time, event| listener.pass_on(time, event))),
-        preamble: spawn.restored.map(|restored| restored.text).unwrap_or_default(),
-        ..Options::default()
-    };
-    let session = Session::start(plan, options).map_err(failed)?;
-    let hosted = Arc::new(Hosted {
-        id,
-        name: spawn.name,
-        ssh_profile: spawn.profile.clone().filter(|_| profile.is_some_and(Profile::is_ssh)),
-        profile: spawn.profile,
-        ctl_cursor: Mutex::default(),
-        exposure: Arc::new(Exposure::new(spawn.owner)),
-        session,
-    });
-
-    host.adopt(&hosted, reservation);
-    relay.open();
+    let mut options = options(settings);
+    appearance.apply(&mut options.model.terminal);
+    options.model.resume_token = Some(resume_token);
+    options.remote_login = remote_login;
+    options.preamble = spawn.restored.map(|restored| restored.text).unwrap_or_default();
+    let (origin, launch) = Origin::of(plan, &options).map_err(failed)?;
+    let ssh_profile = spawn.profile.clone().filter(|_| profile.is_some_and(Profile::is_ssh));
+    let label = Label { id, name: spawn.name, profile: spawn.profile, ssh_profile, origin };
+    let running = run(host, client, &launch, &label)?;
+    let claim = running.claim.clone();
+    let hosted = host_session(host, label, running, options, Some(reservation));
+    let hosted = hosted.inspect_err(|_| {
+        if let Some(claim) = claim {
+            claim.release();
+        }
+    })?;
     // A change of settings during the start has not reached this session.
     let latest = host.settings.current().settings;
     if !Arc::ptr_eq(&latest, settings) {
@@ -149,6 +162,68 @@ fn start(
         host.viewers.offer(id);
         host.remove_pane_if_exited(id);
     }
+    Ok(hosted)
+}
+
+/// Has a keeper start the program. Without one, it is the host's own child.
+fn run(host: &Host, client: &Client, launch: &Launch, label: &Label) -> Result<Running, Error> {
+    let inheritance = client.inheritance.as_ref();
+    let Some(keeper) = host.keepers.for_session(inheritance) else {
+        let process = Process { pty: Pty::spawn(launch).map_err(failed)?, memory: None, age: None };
+        return Ok(Running { process, notes: None, claim: None });
+    };
+    let label = serde_json::to_string(label).expect("it is plain data");
+    Ok(Running::of(keeper.start(launch, inheritance, label).map_err(failed)?, None))
+}
+
+/// Takes over a session that an earlier host has left with a keeper. This blocks.
+pub(super) fn inherit(host: &Arc<Host>, kept: Kept) -> Result<(), ErrorCode> {
+    let mut label: Label =
+        serde_json::from_str(&kept.label).map_err(|_| ErrorCode::VersionMismatch)?;
+    host.session_ids.note_in_use(label.id);
+    if host.session(label.id).is_some() {
+        // Its keeper was out of reach when this host started.
+        label.id = host.session_ids.next();
+    }
+    let age = Some(kept.age);
+    let options = options(&host.settings.current().settings);
+    let hosted = host_session(host, label, Running::of(kept, age), options, None);
+    hosted.map(drop).map_err(|error| error.code)
+}
+
+fn options(settings: &Settings) -> Options {
+    let mut terminal =
+        oriel_vt::Options { cell_pixels: oriel_render::CAPTURE_CELL, ..Default::default() };
+    apply_settings(&mut terminal, settings);
+    let model = ModelOptions {
+        terminal,
+        recorder_bytes: settings.recorder_bytes,
+        stall: Duration::from_secs_f64(settings.stall_seconds),
+        ..ModelOptions::default()
+    };
+    Options { model, ..Options::default() }
+}
+
+/// Makes a session of a running program, and gives it to the host.
+fn host_session(
+    host: &Arc<Host>,
+    label: Label,
+    running: Running,
+    mut options: Options,
+    reservation: Option<Arc<Reservation>>,
+) -> Result<Arc<Hosted>, Error> {
+    let Label { id, name, profile, ssh_profile, origin } = label;
+    let relay = Arc::new(Relay { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
+    let listener = relay.clone();
+    options.listener = Some(Box::new(move |time, event| listener.pass_on(time, event)));
+    let notes = Arc::new(Notes::new(running.notes));
+    let exposure = Arc::new(Exposure::kept_in(&notes, origin.owner()));
+    let session = Session::of(origin, running.process, options).map_err(failed)?;
+    let claim = running.claim;
+    let hosted =
+        Arc::new(Hosted { id, name, profile, ssh_profile, exposure, session, notes, claim });
+    host.adopt(&hosted, reservation);
+    relay.open();
     Ok(hosted)
 }
 

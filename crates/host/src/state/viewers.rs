@@ -48,12 +48,14 @@ pub(crate) struct Viewers {
     state: Mutex<ViewersState>,
     /// Told when the stored layouts may be out of date.
     pub unsaved: Notify,
+    /// Told when the windows have changed.
+    pub rearranged: Notify,
 }
 
 impl Viewers {
     pub fn new(windows: Windows) -> Self {
         let state = ViewersState { windows, ..Default::default() };
-        Self { state: Mutex::new(state), unsaved: Notify::new() }
+        Self { state: Mutex::new(state), unsaved: Notify::new(), rearranged: Notify::new() }
     }
 
     pub fn state(&self) -> MutexGuard<'_, ViewersState> {
@@ -95,6 +97,7 @@ impl Viewers {
         state.viewers.sort_by_key(|other| other.id == viewer.id);
         if typed_in.is_some() && state.windows.accept_exits(viewer.id) {
             self.unsaved.notify_one();
+            self.rearranged.notify_one();
         }
         typed_in.is_some_and(|session| state.typists.insert(session, viewer.id) != Some(viewer.id))
     }
@@ -122,6 +125,7 @@ impl Viewers {
             }
         }
         self.unsaved.notify_one();
+        self.rearranged.notify_one();
         value
     }
 

@@ -40,7 +40,7 @@ pub struct Window {
 }
 
 /// A window as it was before sessions in it ended without being asked to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BeforeExits {
     pub layout: Layout,
     /// Each of them was a program that has finished.

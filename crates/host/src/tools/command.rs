@@ -29,11 +29,14 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
     let deadline = context.deadline(arguments.timeout_ms)?;
     let budget = budget(arguments.max_bytes)?;
 
-    let id = match &arguments.command {
-        Some(line) => session.run(line).await?,
-        None => (session.command_to_follow(&context.cursor(&hosted)).await)
-            .ok_or_else(|| invalid("no command has run in this session. Give `command`."))?,
+    let start = async {
+        match &arguments.command {
+            Some(line) => session.run(line).await,
+            None => (session.command_to_follow(&context.cursor(&hosted)).await)
+                .ok_or_else(|| invalid("no command has run in this session. Give `command`.")),
+        }
     };
+    let id = context.acted.once(start).await?;
     let journaled = JournaledCommand { session: hosted.id, id };
     context.journal_command(journaled);
     let cursor = context.cursor(&hosted);

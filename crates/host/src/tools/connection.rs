@@ -4,18 +4,23 @@ use std::collections::HashMap;
 use std::io;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
-use oriel_protocol::agent::{FromAgent, MAX_CALLS, RequestId, ToAgent};
+use oriel_protocol::agent::{Earlier, FromAgent, MAX_CALLS, RequestId, ToAgent};
 use oriel_protocol::endpoint::Stream;
+use oriel_protocol::tools::Needs;
 use oriel_protocol::{Call, ErrorCode, Level, SettingsStamp, packet};
 use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::sync::{Mutex, oneshot};
 use tokio::task::JoinSet;
 
-use super::context::{Caller, Context};
+use super::context::{Caller, Context, Outcome};
 use super::dispatch::carry_out;
 use crate::state::{Client, Host};
+
+/// An acting call that has not ended by then is given its receipt, in case the host is killed.
+const RECEIPT_DELAY: Duration = Duration::from_millis(10);
 
 /// What a connection's calls share.
 struct Connection {
@@ -29,13 +34,13 @@ struct Connection {
 #[derive(Default)]
 struct Calls {
     tasks: JoinSet<RequestId>,
-    /// The refusals of calls over the limit, which wait their turn to be written.
-    refusals: JoinSet<()>,
+    /// The refusals of calls over the limit, and the answers to pings, which wait their turn to be written.
+    brief_answers: JoinSet<()>,
     /// Dropping a call's sender cancels it.
     wanted: HashMap<RequestId, oneshot::Sender<()>>,
 }
 
-/// Answers one connection's calls, until it closes or access goes off.
+/// Answers one connection's calls, until it closes, access goes off or the host makes way.
 pub(crate) async fn serve(
     host: &Arc<Host>,
     client: Client,
@@ -48,19 +53,25 @@ pub(crate) async fn serve(
         writer: Mutex::new(writer),
     });
     let mut calls = Calls::default();
-    let closed = tokio::select! {
-        closed = calls.read(&connection, reader) => Some(closed),
-        () = access_goes_off(host) => None,
+    let end = tokio::select! {
+        biased;
+        () = host.restart_begins() => Ok(Some(ToAgent::Restarting)),
+        () = access_goes_off(host) => Ok(Some(ToAgent::AccessOff)),
+        closed = calls.read(&connection, reader) => closed.map(|()| None),
     };
     // Either way each call ends by itself, so that it reaches the journal.
-    if let Some(closed) = closed {
+    let Ok(Some(last_word)) = end else {
         calls.wanted.clear();
         calls.tasks.join_all().await;
-        return closed;
-    }
+        connection.caller.leave(host);
+        return end.map(drop);
+    };
     calls.tasks.join_all().await;
-    calls.refusals.join_all().await;
-    connection.send(ToAgent::AccessOff).await
+    calls.brief_answers.join_all().await;
+    if matches!(last_word, ToAgent::AccessOff) {
+        connection.caller.leave(host);
+    }
+    connection.send(last_word).await
 }
 
 async fn access_goes_off(host: &Host) {
@@ -84,19 +95,31 @@ impl Calls {
             match received.message {
                 FromAgent::Cancel(id) => drop(self.wanted.remove(&id)),
                 FromAgent::Call { id, .. } if self.tasks.len() >= MAX_CALLS => {
-                    while self.refusals.len() >= MAX_CALLS {
-                        self.refusals.join_next().await;
-                    }
-                    self.refusals.spawn(connection.clone().refuse(id));
+                    let refusal = ErrorCode::LimitExceeded.with(format!(
+                        "{MAX_CALLS} calls are in flight already. Wait for one to end, or cancel one."
+                    ));
+                    self.answer_briefly(connection, ToAgent::Result { id, result: Err(refusal) })
+                        .await;
                 }
-                FromAgent::Call { id, call, settings } => {
+                FromAgent::Ping => self.answer_briefly(connection, ToAgent::Pong).await,
+                FromAgent::Call { id, call, settings, earlier } => {
                     let (wanted, cancelled) = oneshot::channel();
                     self.wanted.insert(id, wanted);
-                    self.tasks.spawn(connection.clone().answer(id, call, settings, cancelled));
+                    self.tasks
+                        .spawn(connection.clone().answer(id, call, settings, earlier, cancelled));
                 }
             }
         }
         Ok(())
+    }
+
+    async fn answer_briefly(&mut self, connection: &Arc<Connection>, answer: ToAgent) {
+        while self.brief_answers.try_join_next().is_some() {}
+        if self.brief_answers.len() >= MAX_CALLS {
+            self.brief_answers.join_next().await;
+        }
+        let connection = connection.clone();
+        self.brief_answers.spawn(async move { _ = connection.send(answer).await });
     }
 }
 
@@ -106,13 +129,15 @@ impl Connection {
         id: RequestId,
         call: Call,
         settings: SettingsStamp,
+        earlier: Earlier,
         cancelled: oneshot::Receiver<()>,
     ) -> RequestId {
         if !self.host.settings.is_at(settings) {
             self.host.refresh().await;
         }
-        let context = Context::new(&self.host, &self.caller, &call);
-        let outcome = AssertUnwindSafe(carry_out(&context, cancelled)).catch_unwind().await;
+        let context = Context::new(&self.host, &self.caller, &call, earlier);
+        let outcome =
+            AssertUnwindSafe(self.carry_out_here(id, &context, cancelled)).catch_unwind().await;
         let mut outcome = outcome.unwrap_or_else(|_| {
             Some(Err(ErrorCode::HostUnavailable.with(
                 "Oriel's host met an internal error, and the outcome of this call is unknown.",
@@ -128,11 +153,35 @@ impl Connection {
         id
     }
 
-    async fn refuse(self: Arc<Self>, id: RequestId) {
-        let refusal = ErrorCode::LimitExceeded.with(format!(
-            "{MAX_CALLS} calls are in flight already. Wait for one to end, or cancel one."
-        ));
-        let _ = self.send(ToAgent::Result { id, result: Err(refusal) }).await;
+    /// Carries out a call. It gives `None` if the call is cancelled, or is left to the next host.
+    async fn carry_out_here(
+        &self,
+        id: RequestId,
+        context: &Context<'_>,
+        cancelled: oneshot::Receiver<()>,
+    ) -> Option<Outcome> {
+        let (pass_on, passed_on) = oneshot::channel();
+        let can_be_left = async move {
+            if context.needs == Needs::Act {
+                let delay = tokio::time::timeout(RECEIPT_DELAY, self.host.restart_begins());
+                let _ = pass_on.send(context.acted.receipt(delay.map(drop)).await);
+            }
+            self.host.restart_begins().await;
+        };
+        let work = async {
+            tokio::select! {
+                biased;
+                outcome = carry_out(context, cancelled) => outcome,
+                () = can_be_left => None,
+            }
+        };
+        // Apart from the work, so that neither waits for the other, and no packet is left half sent.
+        let send_receipt = async {
+            if let Ok(receipt) = passed_on.await {
+                let _ = self.send(ToAgent::Acted { id, receipt }).await;
+            }
+        };
+        tokio::join!(work, send_receipt).0
     }
 
     async fn send(&self, message: ToAgent) -> io::Result<()> {

@@ -1,15 +1,15 @@
 //! One call: who makes it, what the gate has let it reach, and the arguments that tools share.
 
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use oriel_protocol::agent::Earlier;
 use oriel_protocol::tools::{
     DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, MAX_RESULT_BYTES, Needs, Tool,
 };
 use oriel_protocol::viewer::Activity;
-use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply, SessionId};
+use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply};
 use oriel_screen::text::one_line;
 use oriel_session::Cursor;
 use serde::Serialize;
@@ -17,9 +17,10 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
+use super::acted::Acted;
 use super::journaling;
 pub(super) use crate::pattern::pattern;
-use crate::state::{self, Client, Host, Hosted, JournaledCommand, Spawn};
+use crate::state::{self, Client, Host, Hosted, JournaledCommand, Reader, Spawn};
 use crate::{gate, lock};
 
 /// A result's size unless the caller says: about 8,000 tokens of terminal text.
@@ -34,13 +35,22 @@ pub(super) struct Caller {
     client: Client,
     /// Its [`Client::lineage`], once a call has needed it.
     lineage: OnceCell<Vec<u32>>,
-    /// What it has been told of each session, unless it is `oriel ctl`.
-    cursors: Mutex<HashMap<SessionId, Cursor>>,
+    /// It has read as an MCP server, so sessions hold cursors for it.
+    has_cursors: AtomicBool,
 }
 
 impl Caller {
     pub fn new(client: Client) -> Self {
-        Self { client, lineage: OnceCell::new(), cursors: Mutex::default() }
+        Self { client, lineage: OnceCell::new(), has_cursors: AtomicBool::new(false) }
+    }
+
+    /// It has gone for good, so what it has been told no longer matters.
+    pub fn leave(&self, host: &Host) {
+        if self.has_cursors.load(Ordering::Relaxed) {
+            for hosted in host.sessions() {
+                hosted.notes.forget(Reader::Mcp(self.client.id));
+            }
+        }
     }
 }
 
@@ -49,6 +59,9 @@ pub(super) struct Context<'a> {
     pub caller: &'a Caller,
     pub call: &'a Call,
     pub needs: Needs,
+    pub acted: Acted,
+    /// How long it has been with earlier hosts.
+    waited: Duration,
     /// What the gate has allowed so far, by the names that the caller used.
     held: Mutex<Vec<(Arc<Hosted>, String)>>,
     journaled: AtomicBool,
@@ -57,14 +70,17 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(host: &'a Arc<Host>, caller: &'a Caller, call: &'a Call) -> Self {
+    pub fn new(host: &'a Arc<Host>, caller: &'a Caller, call: &'a Call, earlier: Earlier) -> Self {
+        let acted = Acted::new(earlier.receipt);
         Self {
             host,
             caller,
             call,
             needs: Tool::named(&call.tool).map_or(Needs::Observe, |tool| tool.needs),
             held: Mutex::default(),
-            journaled: AtomicBool::new(false),
+            journaled: AtomicBool::new(acted.was_earlier()),
+            acted,
+            waited: earlier.waited,
             acting: tokio::sync::Mutex::default(),
         }
     }
@@ -183,23 +199,21 @@ impl<'a> Context<'a> {
 
     /// What the caller has been told of a session so far.
     pub fn cursor(&self, hosted: &Hosted) -> Cursor {
-        match self.call.front {
-            Front::Ctl => lock(&hosted.ctl_cursor).clone(),
-            Front::Mcp => lock(&self.caller.cursors).get(&hosted.id).cloned().unwrap_or_default(),
+        hosted.notes.cursor(self.reader())
+    }
+
+    fn reader(&self) -> Reader {
+        if self.call.front == Front::Ctl {
+            return Reader::Ctl;
         }
+        self.caller.has_cursors.store(true, Ordering::Relaxed);
+        Reader::Mcp(self.caller.client.id)
     }
 
     /// Notes what a result tells the caller. Nothing may be awaited between this and the reply, so
     /// that a cancelled call uses nothing up.
     pub fn advance(&self, hosted: &Hosted, told: &Cursor) {
-        if self.call.front == Front::Ctl {
-            return lock(&hosted.ctl_cursor).advance(told);
-        }
-        let mut cursors = lock(&self.caller.cursors);
-        if !cursors.contains_key(&hosted.id) {
-            cursors.retain(|id, _| self.host.session(*id).is_some());
-        }
-        cursors.entry(hosted.id).or_default().advance(told);
+        hosted.notes.advance(self.reader(), told);
     }
 
     /// Whether the caller runs in this session. An MCP server may have been started by a daemon that
@@ -226,8 +240,9 @@ impl<'a> Context<'a> {
 
     /// Journals a call that has typed a command, or that waits for one.
     pub fn journal_command(&self, command: JournaledCommand) {
-        self.journaled.store(true, Ordering::Relaxed);
-        self.host.journal.add_command(&self.journal_name(), &self.call.tool, command);
+        if !self.journaled.swap(true, Ordering::Relaxed) {
+            self.host.journal.add_command(&self.journal_name(), &self.call.tool, command);
+        }
     }
 
     fn journal_name(&self) -> String {
@@ -243,7 +258,7 @@ impl<'a> Context<'a> {
                 "timeout_ms is at most {MAX_MCP_TIMEOUT_MS}. Wait that long, then call again."
             )));
         }
-        Ok(Instant::now() + millis(timeout))
+        Ok(Instant::now() + millis(timeout).saturating_sub(self.waited))
     }
 
     /// The bytes that one item of a list adds to the result.

@@ -3,6 +3,7 @@
 //! Each tool is one async function of a [`Context`] and its arguments. It returns its result both as
 //! data and as text for a model, and the caller's format picks one.
 
+mod acted;
 mod cancellable;
 mod capture;
 mod command;

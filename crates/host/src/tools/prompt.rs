@@ -22,14 +22,17 @@ pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) 
     let deadline = context.deadline(arguments.timeout_ms)?;
     let budget = budget(arguments.max_bytes)?;
     let no_turn = || invalid("no prompt has been sent to this session. Give `prompt`.");
-    let delivered = match arguments.prompt {
-        Some(prompt) if prompt.trim().is_empty() => {
-            return Err(invalid("`prompt` is empty. Omit it to go on waiting."));
+    let deliver = async {
+        match arguments.prompt {
+            Some(prompt) if prompt.trim().is_empty() => {
+                Err(invalid("`prompt` is empty. Omit it to go on waiting."))
+            }
+            Some(prompt) => session.prompt_agent(prompt, || context.journal("ok")).await,
+            None if session.has_agent_turn().await => Ok(true),
+            None => Err(no_turn()),
         }
-        Some(prompt) => session.prompt_agent(prompt, || context.journal("ok")).await?,
-        None if session.has_agent_turn().await => true,
-        None => return Err(no_turn()),
     };
+    let delivered = context.acted.once(deliver).await?;
     let outcome = if delivered { session.await_turn(deadline).await } else { TurnOutcome::Failed };
 
     let turn = session.read_turn(&context.cursor(&hosted)).await.ok_or_else(no_turn)?;

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use oriel_protocol::endpoint::Stream;
+use oriel_protocol::endpoint::{self, Stream};
 use oriel_protocol::handshake::Role;
 use oriel_protocol::packet;
 use oriel_protocol::viewer::ToViewer;
@@ -29,8 +29,8 @@ pub(crate) async fn serve(
         viewer.session_changed(hosted.id);
     }
     viewer.send(ToViewer::Synced);
+    let mut requests = Requests::new(host.clone(), viewer.clone());
     let receive = async {
-        let mut requests = Requests::new(host.clone(), viewer.clone());
         while let Some(received) = packet::next(&mut reader, packet::MAX_TO_HOST).await? {
             viewer.room_for_answers().await;
             requests.handle(received.message, received.bytes).await;
@@ -44,11 +44,23 @@ pub(crate) async fn serve(
         viewer.close_outbox();
         std::future::pending().await
     };
-    tokio::select! {
+    // What the viewer has sent by then is carried out here. The rest fails, and goes to the next host.
+    let stop_reading = async {
+        host.restart_begins().await;
+        endpoint::stop_reading(writer);
+        std::future::pending().await
+    };
+    let ended = tokio::select! {
         biased;
         ended = receive => ended,
         never = send => never,
+        never = stop_reading => never,
+    };
+    if *host.restarting.borrow() {
+        viewer.close_outbox();
+        requests.finish().await;
     }
+    ended
 }
 
 /// A viewer's place among the host's viewers, which is given up however its connection ends.

@@ -26,6 +26,13 @@ impl Requests {
         Self { host, viewer, queue: Queue::default() }
     }
 
+    /// Waits until every request so far has been carried out.
+    pub async fn finish(&self) {
+        let (tell, told) = tokio::sync::oneshot::channel();
+        self.queue.after_all(async move { _ = tell.send(()) }).await;
+        let _ = told.await;
+    }
+
     /// Handles a request whose packet had `bytes`.
     pub async fn handle(&mut self, request: ToHost, bytes: usize) {
         let host = self.host.clone();

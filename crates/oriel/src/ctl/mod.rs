@@ -81,7 +81,7 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Outcome {
 }
 
 fn connect() -> Result<(Runtime, AgentClient), Error> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| ErrorCode::HostUnavailable.with(error))?;
     Ok((runtime, AgentClient::new(Home::from_env()?)))
 }

@@ -6,6 +6,8 @@
 mod client;
 mod connection;
 
+use std::time::Duration;
+
 pub use client::AgentClient;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +64,19 @@ pub struct Reply {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RequestId(pub u64);
 
+/// Shows that a call has acted, and holds what the host needs to go on waiting without acting again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Receipt(pub String);
+
+/// How far a call came with hosts that have ended.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Earlier {
+    /// The time since it was first sent, which counts against its timeout.
+    pub waited: Duration,
+    /// Its receipt, if it has acted.
+    pub receipt: Option<Receipt>,
+}
+
 /// What an agent's client sends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum FromAgent {
@@ -75,7 +90,11 @@ pub enum FromAgent {
         /// it looks at the file before the call. So a change applies to the very next call, and
         /// yet the host does not wait for the disk each time.
         settings: SettingsStamp,
+        /// What became of it with earlier hosts, if any had it.
+        earlier: Earlier,
     },
+    /// Asks for a [`ToAgent::Pong`], which shows that the host still runs.
+    Ping,
     /// Stops a call from waiting. What it has done stays done, and it may get no result.
     Cancel(RequestId),
 }
@@ -92,4 +111,16 @@ pub enum ToAgent {
     },
     /// Access has gone off, and the connection closes. No call that lacks a result was started.
     AccessOff,
+    /// A call has acted, and now waits.
+    Acted {
+        /// The call's id.
+        id: RequestId,
+        /// With this, another host can finish the call.
+        receipt: Receipt,
+    },
+    /// Another host takes over, and the connection closes. Each call that has acted has been given
+    /// its result or its receipt.
+    Restarting,
+    /// The answer to [`FromAgent::Ping`].
+    Pong,
 }

@@ -1,10 +1,17 @@
 //! The one seam for what differs between systems: private files, endpoint names, peers, detaching.
 
+#[cfg(unix)]
+mod inheritance;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+#[cfg(unix)]
+pub(crate) use inheritance::{assume, inheritance};
+#[cfg(windows)]
+pub(crate) use system::inheritance;
 pub(crate) use system::{
-    Socket, address, detach, end_process, listen, peer, permission_bits, private_dir, private_file,
-    start,
+    Socket, address, detach, end_process, is_in_place, is_listening, keeper_sockets, kill_process,
+    listen, peer, permission_bits, private_dir, private_file, start, stop_reading,
+    user_runtime_dir,
 };

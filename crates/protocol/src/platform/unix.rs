@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -16,6 +17,7 @@ use crate::Home;
 
 /// What fits in `sun_path` on every Unix.
 const MAX_SOCKET_PATH: usize = 103;
+const MAX_KEEPERS: usize = 8;
 
 pub(crate) fn private_dir(path: &Path) -> io::Result<()> {
     let named = |error: io::Error| io::Error::new(error.kind(), format!("{path:?}: {error}"));
@@ -42,13 +44,40 @@ pub(crate) fn permission_bits(file: &fs::Metadata) -> u32 {
     file.mode()
 }
 
-pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> {
+/// No socket's name is longer than the viewer endpoint's.
+fn socket_dir(home: &Home) -> io::Result<PathBuf> {
     let mut dir = home.state().to_owned();
     if dir.join("viewer.sock").as_os_str().len() > MAX_SOCKET_PATH {
         dir = PathBuf::from(format!("/tmp/oriel-{}-{:x}", process::geteuid(), home.digest()));
         private_dir(&dir)?;
     }
-    dir.join(format!("{endpoint}.sock")).to_fs_name::<GenericFilePath>()
+    Ok(dir)
+}
+
+fn socket_path(home: &Home, endpoint: &str) -> io::Result<PathBuf> {
+    Ok(socket_dir(home)?.join(format!("{endpoint}.sock")))
+}
+
+pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> {
+    socket_path(home, endpoint)?.to_fs_name::<GenericFilePath>()
+}
+
+pub(crate) fn is_in_place(home: &Home, endpoint: &str) -> bool {
+    socket_path(home, endpoint).is_ok_and(|path| path.exists())
+}
+
+pub(crate) fn is_listening(socket: &Path) -> bool {
+    UnixStream::connect(socket).is_ok()
+}
+
+pub(crate) fn stop_reading(stream: &local_socket::tokio::Stream) {
+    let local_socket::tokio::Stream::UdSocket(socket) = stream;
+    let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Read);
+}
+
+pub(crate) fn keeper_sockets(home: &Home) -> io::Result<Vec<PathBuf>> {
+    let dir = socket_dir(home)?;
+    Ok((0..MAX_KEEPERS).map(|number| dir.join(format!("keep{number}.sock"))).collect())
 }
 
 /// Only the elected host listens, so a socket file that is in the way is stale.
@@ -150,6 +179,19 @@ pub(crate) fn start(command: &mut Command) -> io::Result<Child> {
 }
 
 pub(crate) fn end_process(pid: u32) -> io::Result<()> {
+    signal(pid, Signal::TERM)
+}
+
+pub(crate) fn kill_process(pid: u32) -> io::Result<()> {
+    signal(pid, Signal::KILL)
+}
+
+fn signal(pid: u32, signal: Signal) -> io::Result<()> {
     let pid = pid.try_into().ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidInput)?;
-    Ok(process::kill_process(pid, Signal::TERM)?)
+    Ok(process::kill_process(pid, signal)?)
+}
+
+/// Where systemd keeps this user's sockets. MCP clients strip the variable that names it.
+pub(crate) fn user_runtime_dir() -> Option<PathBuf> {
+    cfg!(target_os = "linux").then(|| format!("/run/user/{}", process::geteuid().as_raw()).into())
 }

@@ -1,7 +1,7 @@
 //! Named pipes that only their owner can open.
 
 use std::os::windows::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::{fs, io};
 
@@ -10,7 +10,7 @@ use interprocess::local_socket::{GenericNamespaced, ListenerOptions, Name, ToNsN
 use interprocess::os::windows::local_socket::ListenerOptionsExt;
 use interprocess::os::windows::security_descriptor::SecurityDescriptor;
 
-use crate::Home;
+use crate::{Home, Inheritance};
 
 /// `DETACHED_PROCESS` and `CREATE_NEW_PROCESS_GROUP`.
 const DETACHED: u32 = 0x8 | 0x200;
@@ -43,6 +43,34 @@ pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> 
         fs::remove_file(draft)?;
     }
     format!("oriel-{}-{endpoint}", fs::read_to_string(path)?).to_ns_name::<GenericNamespaced>()
+}
+
+pub(crate) fn keeper_sockets(_: &Home) -> io::Result<Vec<PathBuf>> {
+    Ok(Vec::new())
+}
+
+/// A pipe cannot be deleted.
+pub(crate) fn is_in_place(_: &Home, _: &str) -> bool {
+    true
+}
+
+pub(crate) fn is_listening(_: &Path) -> bool {
+    false
+}
+
+/// A pipe cannot be half closed.
+pub(crate) fn stop_reading(_: &crate::endpoint::Stream) {}
+
+pub(crate) fn user_runtime_dir() -> Option<PathBuf> {
+    None
+}
+
+pub(crate) fn kill_process(pid: u32) -> io::Result<()> {
+    end_process(pid)
+}
+
+pub(crate) fn inheritance() -> Option<Inheritance> {
+    None
 }
 
 pub(crate) fn listen(name: Name<'static>) -> io::Result<ListenerOptions<'static>> {

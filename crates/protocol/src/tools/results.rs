@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use oriel_screen::{Attrs, Cell, Color, MarkKind, Modes, Progress, Rgb, Snapshot, StyledRun};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Owner, SessionId, StatusReport};
 
@@ -148,7 +148,7 @@ pub struct Event {
     pub what: EventKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum EventKind {
     SessionOpened,

@@ -16,9 +16,9 @@ use std::path::Path;
 
 use oriel_protocol::agent::{FromAgent, ToAgent};
 use oriel_protocol::control::{HostStatus, Request};
-use oriel_protocol::handshake::{Greeting, Hello, VERSION};
+use oriel_protocol::handshake::{Admission, Greeting, Hello, VERSION};
 use oriel_protocol::viewer::{ToHost, ToViewer};
-use oriel_protocol::{Error, packet};
+use oriel_protocol::{Error, handover, packet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shapes::{Shapes, short_name};
@@ -48,7 +48,8 @@ fn describe_wire() -> String {
     writeln!(text, "{}: {}", short_name::<Greeting>(), hex(&greeting[..Greeting::LEN])).unwrap();
     let mut shapes = Shapes::default();
     add_packets::<Hello>(&mut shapes, &mut text);
-    add_packets::<Result<(), Error>>(&mut shapes, &mut text);
+    add_packets::<Result<Admission, Error>>(&mut shapes, &mut text);
+    add_packets::<handover::Answer>(&mut shapes, &mut text);
     add_packets::<Request>(&mut shapes, &mut text);
     add_packets::<Result<HostStatus, Error>>(&mut shapes, &mut text);
     add_packets::<FromAgent>(&mut shapes, &mut text);

@@ -205,7 +205,7 @@ pub fn image(pid: u32) -> Option<Vec<u8>> {
 }
 
 /// A moment among the starts of processes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Epoch {
     micros: u64,
 }

@@ -2,6 +2,7 @@
 //!
 //! `os` is what differs between Linux and macOS: how to start a child, wait, and look at a process.
 
+mod adoption;
 mod jobs;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(not(target_os = "macos"), path = "linux/mod.rs")]
@@ -21,10 +22,11 @@ use crate::input::Queue;
 use crate::{
     Background, Blocked, Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock,
 };
+pub use adoption::{Ends, Parent, reap, start_child};
 pub use jobs::{host_name, lineage, signal_name};
 pub use os::Epoch;
 pub use programs::{program, programs_in};
-pub use spawn::login_shell;
+pub use spawn::{login_shell, prepare_process};
 use tty::Tty;
 
 /// More than any kernel buffers for a terminal. Output past this, after the child's end, is a background job's.
@@ -33,9 +35,11 @@ const LAST_OUTPUT_LIMIT: usize = 1 << 20;
 /// During a flood, how often a read also looks for the child's exit and for room for input.
 const READS_PER_WAIT: usize = 8;
 
-/// A child on a pseudoterminal. Dropping it while the child runs terminates the session.
+/// A child on a pseudoterminal. Dropping it while our own child runs terminates the session.
 pub struct Pty {
     pid: u32,
+    /// The child's parent, unless that is this process.
+    parent: Option<Arc<dyn Parent>>,
     /// Released with the last output, so that an exited session holds no descriptor.
     open: Mutex<Option<Arc<Open>>>,
     input: Mutex<Queue>,
@@ -70,22 +74,30 @@ struct Ready {
 impl Pty {
     /// Starts the program, and returns once it has been executed.
     pub fn spawn(launch: &Launch) -> Result<Self, SpawnError> {
-        let program = launch.checked_program()?;
-        spawn::prepare_process();
-        let tty = Tty::open(launch.size).map_err(SpawnError::Exhausted)?;
         let mut waiter = os::Waiter::new().map_err(SpawnError::Exhausted)?;
-        let pid = spawn::start(program, launch, &tty)?.as_raw_pid() as u32;
+        // SAFETY: nothing is to be prepared.
+        let (pid, Ends { master, slave }) = unsafe { start_child(launch, &|| ()) }?;
         waiter.watch(pid);
-        Ok(Self {
+        Ok(Self::new(pid, Some(Open { tty: Tty { master, slave }, waiter }), launch.size, None))
+    }
+
+    fn new(
+        pid: u32,
+        open: Option<Open>,
+        size: WindowSize,
+        parent: Option<Arc<dyn Parent>>,
+    ) -> Self {
+        Self {
             pid,
-            open: Mutex::new(Some(Arc::new(Open { tty, waiter }))),
+            parent,
+            open: Mutex::new(open.map(Arc::new)),
             input: Mutex::default(),
-            last_size: Mutex::new(launch.size),
+            last_size: Mutex::new(size),
             woken: AtomicBool::new(false),
             ended: OnceLock::new(),
             read_since_end: AtomicUsize::new(0),
             reads_without_wait: AtomicUsize::new(0),
-        })
+        }
     }
 
     /// Waits for output and takes one piece of it, meanwhile passing on queued input.
@@ -137,22 +149,30 @@ impl Pty {
             // This stores the size, which cannot be asked for once the terminal is closed.
             self.size();
             *lock(&self.open) = None;
+            if let Some(parent) = &self.parent {
+                parent.close_terminal();
+            }
         }
         if count == 0 { Read::Exited(exit) } else { Read::Data(count) }
     }
 
     /// Collects the child's status if it has ended.
     fn reap(&self) -> bool {
-        let exit = match waitpid(Pid::from_raw(self.pid as i32), WaitOptions::NOHANG) {
-            Ok(None) => return false,
-            Ok(Some((_, status))) => {
-                Exit { code: status.exit_status(), signal: status.terminating_signal() }
-            }
-            Err(_) => Exit::default(),
+        let exit = match &self.parent {
+            None => reap(self.pid),
+            // A parent that has gone has taken the status along.
+            Some(parent) => parent
+                .reap()
+                .unwrap_or_else(|_| os::process(self.pid).is_none().then(Exit::default)),
         };
-        lock(&self.input).close();
-        self.ended.get_or_init(|| Ended { exit, survivors: jobs::session(self.pid) });
+        let Some(exit) = exit else { return false };
+        self.set_ended(Ended { exit, survivors: jobs::session(self.pid) });
         true
+    }
+
+    fn set_ended(&self, ended: Ended) {
+        lock(&self.input).close();
+        self.ended.get_or_init(|| ended);
     }
 
     fn open(&self) -> Option<Arc<Open>> {
@@ -192,6 +212,11 @@ impl Pty {
     /// How many bytes of input wait for room in the terminal.
     pub fn unwritten(&self) -> usize {
         lock(&self.input).len()
+    }
+
+    /// Takes back the input that waits for room, so that it is never written from here.
+    pub fn take_unwritten(&self) -> Vec<u8> {
+        lock(&self.input).take()
     }
 
     /// Sets the size; the kernel tells the foreground job.
@@ -311,7 +336,7 @@ impl Pty {
 
 impl Drop for Pty {
     fn drop(&mut self) {
-        if self.ended.get().is_some() {
+        if self.ended.get().is_some() || self.parent.is_some() {
             return;
         }
         // Closed first: on macOS a process cannot finish exiting while its output is unread.

@@ -17,13 +17,13 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 
 use super::os;
-use super::tty::Tty;
 use crate::{Launch, SpawnError};
 
 /// The descriptor limit that this process began with. Children get it back: `select` breaks above 1,024.
 static FIRST_FILE_LIMIT: OnceLock<Rlimit> = OnceLock::new();
 
-/// Once: makes room for many sessions, and makes sure that exit statuses are kept for us.
+/// Once: makes room for many sessions, makes sure that exit statuses are kept for us, and makes a
+/// write past `ulimit -f` an error rather than the end of this process.
 pub fn prepare_process() {
     FIRST_FILE_LIMIT.get_or_init(|| {
         let limit = getrlimit(Resource::Nofile);
@@ -32,20 +32,30 @@ pub fn prepare_process() {
             _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
         }
         let mut action = MaybeUninit::<libc::sigaction>::zeroed();
-        // SAFETY: zeros are a valid `sigaction`, and the default action runs no code of ours.
+        // SAFETY: zeros are a valid `sigaction`, and neither action runs any code of ours.
         unsafe {
             libc::sigaction(libc::SIGCHLD, std::ptr::null(), action.as_mut_ptr());
             if action.assume_init().sa_sigaction == libc::SIG_IGN {
                 libc::signal(libc::SIGCHLD, libc::SIG_DFL);
             }
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         }
         limit
     });
 }
 
 /// Starts the program, and gives its process id once it has been executed.
-pub fn start(program: &OsString, launch: &Launch, tty: &Tty) -> Result<Pid, SpawnError> {
-    try_start(program, launch, tty).map_err(|source| match source.raw_os_error() {
+///
+/// # Safety
+///
+/// `prepare` runs in the child, and must do nothing but make system calls.
+pub unsafe fn start(
+    program: &OsString,
+    launch: &Launch,
+    terminal: &OwnedFd,
+    prepare: &dyn Fn(),
+) -> Result<Pid, SpawnError> {
+    try_start(program, launch, terminal, prepare).map_err(|source| match source.raw_os_error() {
         Some(libc::ENOENT) => SpawnError::NotFound(program.clone()),
         Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN | libc::ENOMEM) => {
             SpawnError::Exhausted(source)
@@ -54,7 +64,12 @@ pub fn start(program: &OsString, launch: &Launch, tty: &Tty) -> Result<Pid, Spaw
     })
 }
 
-fn try_start(program: &OsStr, launch: &Launch, tty: &Tty) -> io::Result<Pid> {
+fn try_start(
+    program: &OsStr,
+    launch: &Launch,
+    terminal: &OwnedFd,
+    prepare: &dyn Fn(),
+) -> io::Result<Pid> {
     // The child may not allocate, so everything is made ready here.
     let file = c_string(locate(program, launch)?)?;
     let arguments = launch.argv.iter().map(c_string).collect::<io::Result<Vec<_>>>()?;
@@ -66,11 +81,11 @@ fn try_start(program: &OsStr, launch: &Launch, tty: &Tty) -> io::Result<Pid> {
     let envp = pointers(&env);
     let as_script = [&[c"sh".as_ptr(), file.as_ptr()], &argv[1..]].concat();
     let cwd = c_string(&launch.cwd)?;
-    let terminal = tty.open_for_child()?;
     let execute = || {
-        if let Err(error) = detach(&terminal, &cwd) {
+        if let Err(error) = detach(terminal, &cwd) {
             return error;
         }
+        prepare();
         // SAFETY: the strings and the arrays end as C wants them to, and outlive the calls.
         unsafe {
             libc::execve(file.as_ptr(), argv.as_ptr(), envp.as_ptr());

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
@@ -18,7 +18,6 @@ pub struct Tty {
     /// Held so that the master never reports a hang-up: a program may close its terminal and open
     /// it again. It does not block, and is not the description that the child gets.
     pub slave: OwnedFd,
-    path: PathBuf,
 }
 
 #[derive(Default)]
@@ -29,7 +28,8 @@ pub struct Discipline {
 }
 
 impl Tty {
-    pub fn open(size: WindowSize) -> io::Result<Self> {
+    /// A new terminal, and a blocking descriptor of it for the child.
+    pub fn open(size: WindowSize) -> io::Result<(Self, OwnedFd)> {
         // The crate's error is prose; errno still holds the cause.
         let pair = portable_pty::native_pty_system()
             .openpty(size.into())
@@ -45,12 +45,7 @@ impl Tty {
         // Backspace in canonical mode then erases a whole character.
         settings.input_modes |= InputModes::IUTF8;
         termios::tcsetattr(&slave, OptionalActions::Now, &settings)?;
-        Ok(Self { master, slave, path })
-    }
-
-    /// A blocking descriptor for the child.
-    pub fn open_for_child(&self) -> io::Result<OwnedFd> {
-        open_slave(&self.path, OFlags::empty())
+        Ok((Self { master, slave }, open_slave(&path, OFlags::empty())?))
     }
 
     /// One read; 0 if nothing is waiting. Filling the buffer with several would be slower: the kernel

@@ -191,6 +191,11 @@ impl Pty {
         self.shared.update(|state| state.input.push(bytes))
     }
 
+    /// Takes back the input that waits for room, so that it is never written from here.
+    pub fn take_unwritten(&self) -> Vec<u8> {
+        lock(&self.shared.state).input.take()
+    }
+
     /// How many bytes of input wait for room in the terminal.
     pub fn unwritten(&self) -> usize {
         lock(&self.shared.state).input.len()
@@ -296,7 +301,7 @@ fn exhausted(error: impl ToString) -> SpawnError {
 }
 
 /// A moment among the starts of processes, which nothing on Windows needs to tell apart.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Epoch;
 
 impl Epoch {

@@ -32,6 +32,7 @@ pub(super) struct Block {
     /// Whether its first record is a keyframe. No other is.
     pub keyframe: bool,
     /// Each record, after the time since the one before.
+    #[serde(with = "shared_bytes")]
     bytes: Arc<Vec<u8>>,
     compressed: bool,
 }
@@ -131,4 +132,19 @@ pub(super) struct Place {
     index: usize,
     /// The time of the record before it.
     micros: u64,
+}
+
+/// Saves a block's bytes with one copy, rather than one by one.
+mod shared_bytes {
+    use std::sync::Arc;
+
+    use serde::{Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytes)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<Vec<u8>>, D::Error> {
+        serde_bytes::deserialize(from).map(Arc::new)
+    }
 }

@@ -11,7 +11,7 @@ use super::dialect::{Dialect, new_key, shell_flags};
 use crate::programs::{is_shell, program_name};
 
 /// An interactive shell that is about to start.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Shell {
     /// What its marks will be signed with, if it has integration.
     pub key: Option<String>,

@@ -10,6 +10,7 @@ use oriel_screen::Input;
 use tokio::time::Instant;
 
 use super::Session;
+use super::backup::Step;
 use super::send::enter;
 use super::settling::settle_screen;
 use super::state::State;
@@ -44,6 +45,7 @@ impl Session {
         let admit = move |state: &mut State| {
             check_ready(&mut state.model, admitted.contains(['\n', '\r']))?;
             state.model.begin_agent_turn(state.now(), &admitted);
+            state.back_up(Step::AgentTurn(admitted));
             Ok(())
         };
         let mut inputs = vec![Input::Paste(prompt.clone())];
@@ -68,7 +70,7 @@ impl Session {
         let works = |state: &mut State| {
             let model = &mut state.model;
             let works = model.turn_is_reported() || !reports && model.evidence().title_spins();
-            works.then(|| model.agent_took_prompt()).into()
+            works.then(|| state.agent_took_prompt()).into()
         };
         if watch.until(Instant::now() + FIRST_DELIVERY, works).await.is_some() {
             return Ok(true);
@@ -80,7 +82,7 @@ impl Session {
         } else if !reports {
             return Ok(true);
         }
-        Ok(watch.look(|state| took_without_report(&mut state.model, &prompt, &sample)).await)
+        Ok(watch.look(|state| took_without_report(state, &prompt, &sample)).await)
     }
 
     /// Some agents swallow an Enter that follows a paste. It is safe to repeat only if the agent has
@@ -160,7 +162,8 @@ fn is_in_box(model: &mut Model, sample: &str) -> bool {
 
 /// Whether an agent has dealt with a prompt of which it has reported nothing. That is so for many
 /// commands, and for a turn that was over before the agent's next report was due.
-fn took_without_report(model: &mut Model, prompt: &str, sample: &str) -> bool {
+fn took_without_report(state: &mut State, prompt: &str, sample: &str) -> bool {
+    let model = &mut state.model;
     let Some(turn) = model.agent_turn().cloned() else { return false };
     let is_at_rest = matches!(model.status().status, Status::Idle | Status::Exited);
     if !is_at_rest || is_in_box(model, sample) {
@@ -170,7 +173,7 @@ fn took_without_report(model: &mut Model, prompt: &str, sample: &str) -> bool {
     let has_changed = model.last_output().max(model.status_since()) > turn.since.time;
     let took = if turn.is_command { has_changed } else { text.has_answer(&turn.since, prompt) };
     if took {
-        model.agent_took_prompt();
+        state.agent_took_prompt();
     }
     took
 }
@@ -178,6 +181,13 @@ fn took_without_report(model: &mut Model, prompt: &str, sample: &str) -> bool {
 /// Whether anything has been typed but the line with which a shell started the agent.
 fn has_typing_for_agent(model: &Model) -> bool {
     model.is_mid_line() || model.open().is_none_or(|agent| model.last_input().time > agent.began)
+}
+
+impl State {
+    fn agent_took_prompt(&mut self) {
+        self.model.agent_took_prompt();
+        self.back_up(Step::PromptTaken);
+    }
 }
 
 /// Refuses unless an agent is idle with an empty input box.

@@ -7,7 +7,9 @@
 mod adopting;
 mod agent_answer;
 mod agent_turn;
+mod backup;
 mod mouse;
+mod origin;
 mod plumbing;
 mod probing;
 mod pump;
@@ -31,9 +33,10 @@ use std::time::{Duration, Instant};
 pub use agent_answer::{AgentTurn, Answer};
 pub use mouse::mouse_gesture;
 use oriel_protocol::tools::Ended;
-use oriel_pty::{Launch, Pty, SpawnError, WindowSize};
+use oriel_pty::{Pty, SpawnError};
 use oriel_replay::Entry;
 use oriel_screen::{Size, Snapshot};
+pub use origin::{Origin, Process};
 pub use readers::Screen;
 pub use resume::Resuming;
 pub use run::CommandResult;
@@ -43,9 +46,8 @@ use tokio::sync::{Mutex, watch as channel};
 pub use waiting::Waited;
 
 use self::state::State;
-use crate::launch::{Plan, RemoteLogin, Shell};
-use crate::model::{Event, Model, ModelOptions, Note, Observation, Summary};
-use crate::programs::program_name;
+use crate::launch::{RemoteLogin, Shell};
+use crate::model::{Event, ModelOptions, Observation, Summary};
 
 /// How long a caller waits for a process that has been killed. One that is stuck in the kernel
 /// cannot end.
@@ -110,43 +112,6 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts the program, and the thread that reads it until it ends. This blocks.
-    pub fn start(mut plan: Plan, mut options: Options) -> Result<Arc<Self>, StartError> {
-        let shell = plan.complete()?;
-        let may_adopt = plan.scripts.is_some();
-        let Plan { argv, cwd, environment, size, owner, .. } = plan;
-        let program = program_name(&argv[0]);
-        let cell_pixels = options.model.terminal.cell_pixels;
-        let window = WindowSize { cols: size.cols, rows: size.rows, cell_pixels };
-        let launch = Launch { argv, cwd, env: environment.into_pairs(), size: window };
-        let pty = Arc::new(Pty::spawn(&launch)?);
-
-        options.model.host_name = oriel_pty::host_name();
-        options.model.owner = owner;
-        let mut model = Model::new(&program, launch.cwd.clone(), size, options.model.clone());
-        model.observe(Duration::ZERO, Observation::Output(&options.preamble));
-        let mut state = State::new(model, pty.clone(), &launch, options);
-        state.may_adopt = may_adopt;
-        if let Some(shell) = &shell {
-            let note = Note::Shell { key: shell.key.clone() };
-            state.model.observe(Duration::ZERO, Observation::Note(note));
-        }
-        state.publish();
-        let session = Arc::new(Self {
-            pty,
-            began: state.began,
-            shell,
-            summary: state.summary.subscribe(),
-            changes: state.changes.subscribe(),
-            state: Mutex::new(state),
-            agent_input: Mutex::default(),
-        });
-        let pumped = session.clone();
-        let thread = std::thread::Builder::new().name("session".into());
-        thread.spawn(move || pump::run(&pumped)).map_err(SpawnError::Exhausted)?;
-        Ok(session)
-    }
-
     /// Runs quick work on the state.
     async fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock().await;
@@ -215,7 +180,14 @@ impl Session {
 
     /// Changes the emulator's options.
     pub async fn configure(&self, change: impl FnOnce(&mut oriel_vt::Options)) {
-        self.with(|state| state.model.configure(change)).await;
+        self.with(|state| {
+            let before = state.model.terminal().options().clone();
+            state.model.configure(change);
+            if *state.model.terminal().options() != before {
+                state.back_up(state.appearance_step());
+            }
+        })
+        .await;
     }
 
     /// Sets how long a running job may be silent before it counts as stalled.
@@ -226,7 +198,17 @@ impl Session {
 
     /// Forgets the history, the commands' output and the recording.
     pub async fn clear_history(self: &Arc<Self>) {
-        self.with_blocking(|state| state.model.clear_history(state.now())).await;
+        self.with_blocking(|state| {
+            state.model.clear_history(state.now());
+            state.restart_backup();
+        })
+        .await;
+    }
+
+    /// About how much memory its history and its recording take.
+    pub async fn memory_bytes(&self) -> usize {
+        let copies = |state: &State| 1 + usize::from(state.backup.is_some());
+        self.with(|state| state.model.memory_bytes() * copies(state)).await
     }
 
     /// Adds a marker to the recording.

@@ -9,6 +9,7 @@ use oriel_protocol::Error;
 use oriel_screen::Input;
 use oriel_vt::Terminal;
 
+use super::backup::Step;
 use super::send::enter;
 use super::state::State;
 use crate::launch::{Dialect, RemoteLogin, new_key, typed};
@@ -67,6 +68,11 @@ impl Plumbing {
 
     pub fn for_login(login: RemoteLogin, model: &Model) -> Self {
         Self::new(login.key, Stage::LoggingIn, model, Duration::ZERO)
+    }
+
+    /// The key of a login that has not come to its shell yet.
+    pub fn login_key(&self) -> Option<String> {
+        matches!(self.stage, Stage::LoggingIn).then(|| self.key.clone())
     }
 
     /// Whether other input would get mixed up with ours.
@@ -149,6 +155,10 @@ impl State {
 
     /// Gives the model all of `text` that is no part of a talk with a shell.
     pub fn take_output(&mut self, now: Duration, mut text: &str) {
+        if self.plumbing.is_none() {
+            // The backup has it already.
+            return self.model.observe(now, Observation::Output(text));
+        }
         while let Some(mut plumbing) = self.plumbing.take() {
             let message = plumbing.hold(text);
             let after = message.as_ref().map_or(0, |(_, after)| *after);
@@ -189,8 +199,16 @@ impl State {
         }
     }
 
-    fn show(&mut self, now: Duration, text: &str) {
+    /// The same, but a login goes on, since it holds nothing back.
+    pub fn show_held_output(&mut self) {
+        if self.plumbing.as_ref().is_some_and(|plumbing| plumbing.deadline().is_some()) {
+            self.end_plumbing();
+        }
+    }
+
+    pub fn show(&mut self, now: Duration, text: &str) {
         if !text.is_empty() {
+            self.back_up_shown(now, text);
             self.model.observe(now, Observation::Output(text));
         }
     }
@@ -212,6 +230,7 @@ impl State {
         let owner = self.model.owner();
         match stage {
             Stage::LoggingIn => {
+                self.back_up(Step::Login(None));
                 self.write_plumbing(typed::login_loader(dialect, &key, owner).as_bytes());
                 let place = ShellPlace::LoggingIn;
                 let adoption = Adoption { key: key.clone(), dialect, place, round_trip_ms: 0 };
@@ -243,7 +262,7 @@ impl State {
         if adoption.place == ShellPlace::OwnProcess {
             self.shell_was_adopted();
         }
-        self.model.observe(now, Observation::Note(Note::Adopted(adoption)));
+        self.observe_at(now, Observation::Note(Note::Adopted(adoption)));
     }
 
     fn give_up_plumbing(&mut self, now: Duration, plumbing: Plumbing) {
@@ -259,6 +278,7 @@ impl State {
         self.show(now, &plumbing.held);
         // The stand-in has answered already.
         self.model.take_replies();
+        self.back_up(Step::RepliesTaken);
         self.changes.send_replace(());
     }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use oriel_protocol::Status;
 use oriel_pty::Blocked;
 
+use super::backup::Step;
 use super::schedule::Schedule;
 use super::state::State;
 use crate::model::{Note, Observation, Phase};
@@ -22,7 +23,7 @@ pub(super) struct Probing {
     waited_behind_output: bool,
     cwd: Option<PathBuf>,
     /// The program that the session's process ran when our integration was first heard from.
-    shell_image: Option<Vec<u8>>,
+    pub shell_image: Option<Vec<u8>>,
 }
 
 impl Probing {
@@ -65,12 +66,22 @@ impl State {
         self.check_resume();
         if self.probing.shell_image.is_none() && self.model.is_integrated() {
             self.probing.shell_image = self.pty.image();
+            if self.probing.shell_image.is_some() {
+                self.back_up(Step::ShellImage(self.probing.shell_image.clone()));
+            }
         }
     }
 
     /// The session's own process has been given our integration while it ran.
     pub fn shell_was_adopted(&mut self) {
         self.probing.shell_image = self.pty.image();
+        self.back_up(Step::ShellImage(self.probing.shell_image.clone()));
+    }
+
+    /// Anything may have happened while no host was looking.
+    pub fn look_afresh(&mut self) {
+        self.probing.cwd = None;
+        self.probing.schedule.stimulate(self.now());
     }
 
     /// Only the session's thread may call this: no other knows that no output is on its way in.
@@ -116,13 +127,14 @@ impl State {
         if may_be_new_shell && self.shell_was_replaced() {
             self.observe(Observation::Note(Note::Shell { key: None }));
         }
-        let now = self.now();
-        self.model.observe_facts(now, facts);
+        if let Some(probe) = self.model.changed_probe(facts) {
+            self.observe(Observation::Note(Note::Probe(probe)));
+        }
         if let Some(cwd) = self.pty.cwd().filter(|cwd| Some(cwd) != self.probing.cwd.as_ref()) {
             self.probing.cwd = Some(cwd.clone());
             self.observe(Observation::Directory(cwd));
         }
-        self.model.advance(now);
+        self.model.advance(self.now());
         self.check_resume();
     }
 

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+use oriel_keeper::Landing;
 use oriel_protocol::tools::Ended;
 use oriel_pty::Read;
 use oriel_replay::Decoder;
@@ -14,21 +15,29 @@ use crate::model::Observation;
 const READ_BYTES: usize = 64 << 10;
 const PAUSE_AFTER_PANIC: Duration = Duration::from_millis(100);
 
-pub(super) fn run(session: &Session) {
-    let mut buffer = vec![0; READ_BYTES];
-    let mut decoder = Decoder::default();
+pub(super) fn run(session: &Session, mut landing: Option<Landing>, mut decoder: Decoder) {
+    let mut own_buffer = vec![0; if landing.is_some() { 0 } else { READ_BYTES }];
     let mut timeout = Some(Duration::ZERO);
+    // An earlier host may have read this much just before it ended.
+    let mut unlogged = landing.as_ref().map(Landing::unlogged).filter(|length| *length > 0);
     loop {
-        let read = session.pty.read(&mut buffer, timeout);
+        let buffer = landing.as_mut().map_or(&mut own_buffer[..], Landing::buffer);
+        let read = unlogged.take().map_or_else(|| session.pty.read(buffer, timeout), Read::Data);
         let text = match read {
             Read::Data(length) => decoder.decode(&buffer[..length]),
             Read::Idle => "",
             Read::Exited(_) => decoder.finish(),
         };
         let mut state = session.state.blocking_lock();
-        timeout = catch_unwind(AssertUnwindSafe(|| state.step(text))).unwrap_or_else(|_| {
-            let now = state.now();
+        let now = state.now();
+        if let Read::Data(length) = read
+            && let Some(landing) = &mut landing
+        {
+            state.back_up_output(now, landing, length);
+        }
+        timeout = catch_unwind(AssertUnwindSafe(|| state.step(now, text))).unwrap_or_else(|_| {
             state.model.recover(now);
+            state.restart_backup();
             state.changes.send_replace(());
             Some(PAUSE_AFTER_PANIC)
         });
@@ -37,6 +46,7 @@ pub(super) fn run(session: &Session) {
             state.observe(Observation::Exit(Ended { exit_code: exit.code, signal: exit.signal }));
             state.model.take_replies();
             state.publish();
+            state.shrink_backup(now);
             return;
         }
     }
@@ -44,8 +54,7 @@ pub(super) fn run(session: &Session) {
 
 impl State {
     /// Takes output, does what is due, and gives the time until something next is.
-    fn step(&mut self, text: &str) -> Option<Duration> {
-        let now = self.now();
+    fn step(&mut self, now: Duration, text: &str) -> Option<Duration> {
         if !text.is_empty() {
             let progress =
                 |state: &Self| (state.model.phase(), state.model.commands().ended_count());
@@ -62,7 +71,8 @@ impl State {
         let next_reply = self.deliver_replies(now);
         let next_in_model = self.model.advance(now);
         self.publish();
-        let due = [plumbing_ends, next_reply, next_in_model, self.next_probe(now)];
+        let next_checkpoint = self.checkpoint_if_due(now);
+        let due = [plumbing_ends, next_reply, next_in_model, next_checkpoint, self.next_probe(now)];
         self.wakes_at = due.into_iter().flatten().min();
         self.wakes_at.map(|due| due.saturating_sub(now))
     }

@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use super::backup::Step;
 use super::state::State;
 use crate::model::{Observation, Phase};
 
@@ -34,6 +35,7 @@ impl State {
             return Some(now + (held_for / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
         }
         let replies = self.model.take_replies();
+        self.back_up(Step::RepliesTaken);
         if self.answer_queries && self.pty.unwritten() < MAX_UNREAD_INPUT {
             // A program that has ended needs no answer.
             let _ = self.pty.write(&replies);

@@ -49,6 +49,7 @@ impl Session {
     ) -> impl Future<Output = ()> + use<> {
         let shell = self.with(|state| {
             state.model.resume_offered(state.now(), command.clone());
+            state.back_up_resume();
             state.model.program().to_owned()
         });
         let line = command.line_for(&shell.await).filter(|_| self.is_shell());
@@ -81,6 +82,7 @@ impl State {
     pub fn check_resume(&mut self) {
         let session = self.pty.pid();
         self.model.check_resume(self.now(), |pid| oriel_pty::lineage(pid).contains(&session));
+        self.back_up_resume();
     }
 
     fn resume_reported(&mut self, pid: u32, time: u64, command: Option<ResumeCommand>) {
@@ -88,6 +90,7 @@ impl State {
         if lineage.contains(&self.pty.pid()) {
             let reporter = Reporter { pid, depth: lineage.len(), time };
             self.model.resume_reported(self.now(), reporter, command);
+            self.back_up_resume();
         }
     }
 
@@ -115,6 +118,7 @@ impl State {
         }
         // That typing has counted as an answer to the offer.
         self.model.resume_offered(self.now(), command.clone());
+        self.back_up_resume();
         if how == Resuming::Run {
             let _ = self.write_for_person(enter());
         }

@@ -7,6 +7,7 @@ use oriel_protocol::{Error, ErrorCode};
 use regex::Regex;
 use tokio::time::Instant;
 
+use super::backup::Step;
 use super::state::State;
 use super::watch::{Check, Watch};
 use super::{Session, Waited, blocking, refusal};
@@ -72,7 +73,11 @@ impl Session {
             }
             self.with(|state| state.press_on_stray_input(key)).await?;
             if index + 1 == CLEARING_KEYS.len() {
-                self.with(|state| state.model.editor_was_reset()).await;
+                self.with(|state| {
+                    state.model.editor_was_reset();
+                    state.back_up(Step::EditorReset);
+                })
+                .await;
             }
             if key == b"\x1b" {
                 tokio::time::sleep(ESCAPE_TIMEOUT).await;
@@ -101,6 +106,7 @@ impl Session {
                 return Check::Done(Err(error));
             }
             if state.model.take_lost_shell() {
+                state.back_up(Step::LostShellTold);
                 return Check::Done(Err(refusal::lost_shell()));
             }
             last = state.model.readiness();
@@ -192,6 +198,7 @@ impl State {
         if self.model.readiness() == Readiness::StrayInput {
             self.write(key)?;
             self.model.reset_key_written(self.now());
+            self.back_up(Step::ResetKey);
             self.input_written();
         }
         Ok(())

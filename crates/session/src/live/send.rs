@@ -10,8 +10,10 @@ use oriel_protocol::{Error, ErrorCode};
 use oriel_pty::{Epoch, MAX_UNWRITTEN, WriteError};
 use oriel_screen::text::one_line;
 use oriel_screen::{Input, Key, KeyAction, KeyEvent, MouseTracking};
+use serde::{Deserialize, Serialize};
 
 use super::Session;
+use super::backup::Step;
 use super::state::State;
 use crate::launch::typed;
 use crate::model::{Observation, Phase, Typist, ends_with_enter, is_release, is_typing};
@@ -30,7 +32,7 @@ const ENTER_PAUSE: Duration = Duration::from_millis(150);
 const SIGNAL_KEYS: [&[u8]; 3] = [b"\x03", b"\x1a", b"\x1c"];
 
 /// An agent's input that has been written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sent {
     /// The screen's revision just before it.
     pub revision_before: u64,
@@ -278,6 +280,7 @@ impl State {
         let is_for_shell = self.model.phase() != Phase::Command || is_shell(foreground);
         if is_for_shell && ends_with_enter(inputs, bytes) {
             self.line_epoch = Epoch::now();
+            self.back_up(Step::LineEpoch(self.line_epoch));
         }
         // The program is told first: every microsecond here is the person's latency.
         self.write(bytes)?;
@@ -330,6 +333,7 @@ impl State {
         self.line_bytes = 0;
         self.checked_line(&bytes, Typist::Agent)?;
         self.line_epoch = Epoch::now();
+        self.back_up(Step::LineEpoch(self.line_epoch));
         self.write(&bytes)?;
         self.observe(Observation::CommandLine(line));
         if let Some(key) = posix_key {

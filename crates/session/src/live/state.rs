@@ -1,13 +1,15 @@
 //! The model together with what ties it to a terminal, a clock and its readers.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use oriel_pty::{Epoch, Launch, Pty, WindowSize};
+use oriel_pty::{Epoch, Pty, WindowSize};
 use oriel_replay::Bookmark;
 use oriel_screen::Size;
 use tokio::sync::watch;
 
+use super::backup::{Backup, Step};
 use super::plumbing::{Plumbing, Unanswered};
 use super::probing::Probing;
 use super::{Listener, Options, Tap};
@@ -18,6 +20,7 @@ pub(super) struct State {
     pub pty: Arc<Pty>,
     pub began: Instant,
     pub probing: Probing,
+    pub backup: Option<Backup>,
     /// When the session's thread will wake by itself.
     pub wakes_at: Option<Duration>,
     pub answer_queries: bool,
@@ -48,11 +51,19 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(model: Model, pty: Arc<Pty>, launch: &Launch, options: Options) -> Self {
+    pub fn new(
+        model: Model,
+        pty: Arc<Pty>,
+        cwd: &Path,
+        age: Option<Duration>,
+        options: Options,
+    ) -> Self {
         Self {
+            window: pty.size(),
             pty,
-            began: Instant::now(),
-            probing: Probing::new(&launch.cwd),
+            began: Instant::now() - age.unwrap_or_default(),
+            probing: Probing::new(cwd),
+            backup: None,
             wakes_at: None,
             answer_queries: options.answer_queries,
             replies_held_since: None,
@@ -66,7 +77,6 @@ impl State {
             tap: options.tap,
             tapped: model.bookmark(),
             listener: options.listener,
-            window: launch.size,
             summary: watch::Sender::new(model.summary().clone()),
             changes: watch::Sender::new(()),
             told_changes: 0,
@@ -80,12 +90,23 @@ impl State {
     }
 
     pub fn observe(&mut self, observation: Observation) {
-        self.model.observe(self.now(), observation);
+        self.observe_at(self.now(), observation);
+    }
+
+    /// Gives the model an observation other than output, and backs that up.
+    pub fn observe_at(&mut self, now: Duration, observation: Observation) {
+        if self.backup.is_some()
+            && let Some(step) = Step::of(&observation, &self.model)
+        {
+            self.back_up_at(now, &step);
+        }
+        self.model.observe(now, observation);
     }
 
     /// Passes on what has changed in the model: to the terminal, the tap, readers and the listener.
     pub fn publish(&mut self) {
         self.resize_pty();
+        self.back_up_revision();
         if self.model.has_replies() && self.replies_held_since.is_none() {
             self.pty.wake();
         }

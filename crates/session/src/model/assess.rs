@@ -11,7 +11,7 @@ use oriel_screen::Progress;
 use oriel_screen::text::one_line;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Model, Note, Observation, Phase, Probe, Source};
+use super::{Event, Model, Phase, Probe, Source};
 use crate::status::{Evidence, ReportedState, Verdict};
 
 /// What has been concluded from the evidence so far.
@@ -46,15 +46,13 @@ impl Model {
         self.known.evidence.verdict(now, self.phase())
     }
 
-    /// Takes the kernel's facts, with the shape of the screen as it is. Only a change is recorded.
-    pub(crate) fn observe_facts(&mut self, time: Duration, facts: Facts) {
+    /// The kernel's facts with the shape of the screen as it is, unless that is the latest probe.
+    pub(crate) fn changed_probe(&mut self, facts: Facts) -> Option<Probe> {
         let alternate = self.snapshot().modes.alternate_screen;
         let after_text = !self.cursor_row().before.is_empty();
         let line = self.guess_cursor_line(&facts);
         let probe = Probe { facts, alternate, after_text, line };
-        if probe != *self.known.evidence.probe() {
-            self.observe(time, Observation::Note(Note::Probe(probe)));
-        }
+        (probe != *self.known.evidence.probe()).then_some(probe)
     }
 
     pub(super) fn assess(&mut self, time: Duration) {

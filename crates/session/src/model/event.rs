@@ -52,6 +52,7 @@ pub struct Summary {
     /// The program's title.
     pub title: String,
     /// The current directory.
+    #[serde(with = "super::exact_path")]
     pub cwd: PathBuf,
     /// The directory that an inner shell is in, by its own word. It may be on another machine.
     pub inner_cwd: Option<String>,

@@ -43,10 +43,11 @@ use oriel_vt::Terminal;
 pub(crate) use prompt::Readiness;
 pub(crate) use resume::Reporter;
 pub use saved::RestoreError;
+pub(crate) use saved::exact_path;
 use serde::{Deserialize, Serialize};
 pub(crate) use shells::Phase;
 pub(crate) use turn::Turn;
-pub(crate) use typing::ends_with_enter;
+pub(crate) use typing::{TypingSummary, ends_with_enter};
 
 use self::assess::Assessment;
 use self::resume::Resume;
@@ -172,8 +173,7 @@ impl Model {
         let terminal = Terminal::new(size, options.terminal.clone());
         let recorder =
             Recorder::new(size, options.recorder_bytes).keeping_at_least(MIN_RECORDER_BYTES);
-        let mut model =
-            Self::from_parts(options, terminal, recorder, Revisions::new(size, 0), known);
+        let mut model = Self::from_parts(options, terminal, recorder, Revisions::new(size), known);
         model.emit(Duration::ZERO, Event::ForAgents(EventKind::SessionOpened));
         model
     }
@@ -207,10 +207,7 @@ impl Model {
             Observation::Marker(label) => self.record(time, Entry::Marker(label)),
             Observation::Exit(ended) => self.exit(time, ended),
             Observation::Typing { typist, inputs, bytes, continues } => {
-                if !continues {
-                    self.begin_input(time, typist);
-                }
-                self.typed(time, typist, inputs, bytes);
+                self.typed(time, &self.summarize_typing(typist, inputs, bytes, continues));
             }
             Observation::CommandLine(line) => self.command_line_typed(time, line),
             Observation::Reply => self.reply_written(time),

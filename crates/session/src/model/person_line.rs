@@ -5,9 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Model, Phase, Typist};
 
-/// Ctrl+U, which empties the line in the terminal and in line editors.
-const ERASE_LINE: u8 = 0x15;
-
 /// Where the person's latest key went, if it did not end a line. The key itself is not kept.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum PersonLine {
@@ -19,9 +16,9 @@ pub(super) enum PersonLine {
 }
 
 impl Model {
-    pub(super) fn person_typed(&mut self, bytes: &[u8], ends_line: bool) {
+    pub(super) fn person_typed(&mut self, leaves_no_line: bool) {
         let is_password = self.known.summary.status.kind == Some(WaitKind::Password);
-        let line = if ends_line || bytes.last() == Some(&ERASE_LINE) {
+        let line = if leaves_no_line {
             None
         } else if is_password || self.known.evidence.probe().facts.canonical {
             Some(PersonLine::Held)

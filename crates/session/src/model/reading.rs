@@ -7,7 +7,7 @@ use oriel_replay::{Bookmark, Clip, Tape};
 use oriel_screen::{Position, Snapshot};
 use oriel_vt::{Terminal, Transcript};
 
-use super::{Command, CommandId, Commands, Model, Phase, Summary, Typist};
+use super::{Command, CommandId, Commands, Model, ModelOptions, Phase, Summary, Typist};
 use crate::status::{Evidence, Verdict};
 use crate::text::{Echo, Moment, Text};
 
@@ -75,6 +75,27 @@ impl Model {
         let moment = self.moment(time);
         self.revisions.remember(moment);
         self.revisions.number()
+    }
+
+    /// The latest revision that an agent has been told.
+    pub(crate) fn last_told_revision(&self) -> Option<u64> {
+        self.revisions.last_told()
+    }
+
+    /// An earlier host told an agent that the screen, as it is now, has this revision.
+    pub(crate) fn revision_was_told(&mut self, time: Duration, number: u64) {
+        self.snapshot();
+        self.revisions.skip_to(number);
+        self.revision(time);
+    }
+
+    pub(crate) fn options(&self) -> &ModelOptions {
+        &self.options
+    }
+
+    /// The memory that the history and the recording take.
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.terminal.history_bytes() + self.recorder.bytes()
     }
 
     pub(crate) fn moment_of(&self, revision: u64) -> Moment {

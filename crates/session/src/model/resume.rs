@@ -86,6 +86,18 @@ impl Model {
         self.known.resume.unchecked.pop_front()
     }
 
+    /// All that is known of resuming, for [`Model::restore_resume`].
+    pub(crate) fn saved_resume(&self) -> String {
+        serde_json::to_string(&self.known.resume).expect("it is plain data")
+    }
+
+    pub(crate) fn restore_resume(&mut self, time: Duration, saved: &str) {
+        if let Ok(resume) = serde_json::from_str(saved) {
+            self.known.resume = resume;
+            self.choose_resume(time);
+        }
+    }
+
     /// A process of the session has told its command, or withdrawn it.
     pub(crate) fn resume_reported(
         &mut self,

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use oriel_screen::{Size, Snapshot};
 use oriel_vt::Terminal;
+use serde::{Deserialize, Serialize};
 
 use crate::text::Moment;
 
@@ -15,6 +16,7 @@ use crate::text::Moment;
 const REMEMBERED: usize = 1024;
 const REMEMBERED_WHOLE: usize = 16;
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Told {
     revision: u64,
     moment: Moment,
@@ -29,16 +31,50 @@ pub(super) struct Revisions {
     told: VecDeque<Told>,
 }
 
+/// The revisions in a saved model. Only the last that was told keeps its screen.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedRevisions {
+    revision: u64,
+    stale: bool,
+    row_changes: Vec<u64>,
+    told: VecDeque<Told>,
+}
+
 impl Revisions {
-    /// The first screen that is read gets the revision after `last`.
-    pub fn new(size: Size, last: u64) -> Self {
+    pub fn new(size: Size) -> Self {
         Self {
-            revision: last,
+            revision: 0,
             snapshot: Arc::new(Snapshot::blank(size)),
             stale: true,
             row_changes: Vec::new(),
             told: VecDeque::new(),
         }
+    }
+
+    pub fn saved(&self) -> SavedRevisions {
+        let mut told = self.told.clone();
+        for older in told.iter_mut().rev().skip(1) {
+            older.moment.forget_screens();
+        }
+        let row_changes = self.row_changes.clone();
+        SavedRevisions { revision: self.revision, stale: self.stale, row_changes, told }
+    }
+
+    pub fn restore(saved: SavedRevisions, terminal: &mut Terminal) -> Self {
+        let SavedRevisions { revision, stale, row_changes, told } = saved;
+        // A restored terminal shows an open update as far as it is drawn, which the saved one did not.
+        let stale = stale || terminal.open_update().is_some();
+        let snapshot = if stale { Snapshot::blank(terminal.size()) } else { terminal.snapshot() };
+        Self { revision, snapshot: Arc::new(snapshot), stale, row_changes, told }
+    }
+
+    /// Gives the latest snapshot a higher revision.
+    pub fn skip_to(&mut self, number: u64) {
+        self.revision = self.revision.max(number);
+    }
+
+    pub fn last_told(&self) -> Option<u64> {
+        self.told.back().map(|told| told.revision)
     }
 
     /// The terminal may have changed.

@@ -1,26 +1,30 @@
 //! Saving a model as bytes, and going on from them.
 //!
-//! The terminal is saved as output that rebuilds it and the knowledge as JSON, so neither depends on
-//! how one release holds them in memory. What agents typed is left out, and so is cleared history.
+//! The screen is saved as output that rebuilds it and the knowledge as JSON, so neither depends on how
+//! one release holds them in memory. The history's pages and the recorder's blocks are saved as they
+//! are, which takes one copy. What agents typed is left out.
 
 use std::time::Duration;
 
 use oriel_replay::Recorder;
-use oriel_vt::Terminal;
+use oriel_vt::{SavedTerminal, Terminal};
 use serde::{Deserialize, Serialize};
 
 use super::revisions::Revisions;
 use super::{Knowledge, Model, ModelOptions};
 
+/// It grows with any change to [`Saved`] or to the bytes of a page or a block. A release must then go
+/// on reading the version before, or an upgrade leaves every session with a blank screen.
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
     time: Duration,
-    revision: u64,
+    revisions: String,
     knowledge: String,
-    terminal: String,
+    terminal: SavedTerminal,
     recorder: Recorder,
+    replies: Vec<u8>,
 }
 
 /// Why bytes are no saved model.
@@ -39,36 +43,51 @@ fn damaged(error: impl ToString) -> RestoreError {
 }
 
 impl Model {
-    /// Everything that [`Model::restore`] needs to go on from `now`. It holds the screen's text.
-    pub fn save(&self, now: Duration) -> Vec<u8> {
+    /// Everything that [`Model::restore`] needs to go on from `now`, to be written in postcard. It
+    /// holds the screen's text.
+    pub fn saved(&self, now: Duration) -> impl Serialize + use<> {
         let saved = Saved {
             time: now,
-            revision: self.revisions.number(),
+            revisions: serde_json::to_string(&self.revisions.saved()).expect("it is plain data"),
             knowledge: serde_json::to_string(&self.known).expect("it is plain data"),
-            terminal: self.terminal.dump_with_history(),
+            terminal: self.terminal.saved(),
             recorder: self.recorder.clone(),
+            replies: self.replies.clone(),
         };
-        postcard::to_stdvec(&(VERSION, saved)).expect("it is plain data")
+        (VERSION, saved)
     }
 
-    /// The model that was saved, and the time at which that was.
-    pub fn restore(bytes: &[u8], options: ModelOptions) -> Result<(Self, Duration), RestoreError> {
+    /// The model that is saved at the start of `bytes`, and the bytes that follow it.
+    pub fn restore(bytes: &[u8], options: ModelOptions) -> Result<(Self, &[u8]), RestoreError> {
         let (version, rest) = postcard::take_from_bytes(bytes).map_err(damaged)?;
         if version != VERSION {
             return Err(RestoreError::Version(version));
         }
-        let saved: Saved = postcard::from_bytes(rest).map_err(damaged)?;
+        let (saved, rest): (Saved, _) = postcard::take_from_bytes(rest).map_err(damaged)?;
         let known: Knowledge = serde_json::from_str(&saved.knowledge).map_err(damaged)?;
-        let size = known.summary.size;
-        let mut terminal = Terminal::new(size, options.terminal.clone());
-        terminal.feed(&saved.terminal);
-        // What rebuilding sets off has been told and answered before.
-        terminal.take_events();
-        terminal.take_replies();
-        let revisions = Revisions::new(size, saved.revision);
+        let revisions = serde_json::from_str(&saved.revisions).map_err(damaged)?;
+        let mut terminal = Terminal::restore(saved.terminal, options.terminal.clone());
+        let revisions = Revisions::restore(revisions, &mut terminal);
         let mut model = Self::from_parts(options, terminal, saved.recorder, revisions, known);
+        model.replies = saved.replies;
         model.update_timer.follow(saved.time, &model.terminal);
         model.known.assessment.verdict = model.verdict(saved.time);
-        Ok((model, saved.time))
+        Ok((model, rest))
+    }
+}
+
+/// A path in JSON, even if it is not UTF-8.
+pub(crate) mod exact_path {
+    use std::ffi::OsString;
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        path.as_os_str().serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        OsString::deserialize(deserializer).map(PathBuf::from)
     }
 }

@@ -43,10 +43,8 @@ impl Model {
     }
 
     /// Notes a key that stops a turn.
-    pub(super) fn typed_during_turn(&mut self, inputs: &[Input], bytes: &[u8]) {
-        let stops = inputs.iter().any(is_stop_key) || STOP_BYTES.contains(&bytes);
-        if stops
-            && self.turn_outcome().is_none_or(|outcome| outcome == TurnOutcome::Blocked)
+    pub(super) fn stop_key_typed(&mut self) {
+        if self.turn_outcome().is_none_or(|outcome| outcome == TurnOutcome::Blocked)
             && let Some(turn) = &mut self.known.typing.agent_turn
         {
             turn.was_told_to_stop = true;
@@ -108,6 +106,10 @@ impl Model {
 fn is_slash_command(prompt: &str) -> bool {
     let name = prompt.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
     name.is_some_and(|name| !name.is_empty() && !name.contains('/'))
+}
+
+pub(super) fn stops_turn(inputs: &[Input], bytes: &[u8]) -> bool {
+    inputs.iter().any(is_stop_key) || STOP_BYTES.contains(&bytes)
 }
 
 fn is_stop_key(input: &Input) -> bool {

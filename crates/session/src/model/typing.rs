@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 use super::command_steps::MAX_COMMAND_TEXT;
 use super::person_line::PersonLine;
 use super::prompt::CursorRow;
+use super::turn::stops_turn;
 use super::{Model, Note, Phase, Turn, Typist, is_release};
 use crate::text::{Moment, TypedLines};
 
 const CTRL_C: u8 = 0x03;
 /// The control keys whose whole effect shows at once: those that move, erase, complete and signal.
 const EDITING_KEYS: &[u8] = b"\x01\x03\x04\x05\x08\t\n\x0b\x0c\r\x15\x17\x1a\x1c\x7f";
+/// It empties the line in the terminal and in line editors.
+const CTRL_U: u8 = 0x15;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Typing {
@@ -104,6 +107,24 @@ impl Typing {
     }
 }
 
+/// All that the model takes from some typing.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TypingSummary {
+    typist: Typist,
+    /// It is a later piece of one call's input.
+    continues: bool,
+    /// Empty for the person's typing, and for a password.
+    text: String,
+    interrupts: bool,
+    ends_line: bool,
+    is_enter_alone: bool,
+    erases_line: bool,
+    stops_turn: bool,
+    ends_with_enter: bool,
+    has_odd_key: bool,
+    line_ends: usize,
+}
+
 impl Model {
     pub(super) fn reply_written(&mut self, time: Duration) {
         // Some line editors ask at each prompt, and waiting for them would cost a round trip each time.
@@ -111,6 +132,52 @@ impl Model {
             self.known.typing.unread_reply = true;
             self.known.typing.reply_time = Some(time);
         }
+    }
+
+    pub(crate) fn summarize_typing(
+        &self,
+        typist: Typist,
+        inputs: &[Input],
+        bytes: &[u8],
+        continues: bool,
+    ) -> TypingSummary {
+        let interrupts = bytes.last() == Some(&CTRL_C);
+        let ends_line = interrupts || ends_with_enter(inputs, bytes);
+        let text: String = inputs.iter().filter_map(text_of).collect();
+        let is_secret = typist == Typist::Person || self.asks_for_password();
+        // Of the keys that a program was sent, only the last is likely to be left for the shell.
+        let for_shell = if self.phase() == Phase::Command {
+            &bytes[bytes.len().saturating_sub(1)..]
+        } else {
+            bytes
+        };
+        TypingSummary {
+            typist,
+            continues,
+            interrupts,
+            ends_line,
+            is_enter_alone: ends_line && !interrupts && text.trim().is_empty(),
+            erases_line: bytes.last() == Some(&CTRL_U),
+            stops_turn: stops_turn(inputs, bytes),
+            ends_with_enter: ends_with_enter(inputs, bytes),
+            has_odd_key: has_odd_key(for_shell),
+            line_ends: bytes.iter().filter(|byte| matches!(byte, b'\r' | b'\n')).count(),
+            text: if is_secret { String::new() } else { text },
+        }
+    }
+
+    fn asks_for_password(&self) -> bool {
+        self.status().status == Status::AwaitingInput
+            && self.known.evidence.probe().asks_for_password()
+    }
+
+    /// The latest lines that agents typed, which a saved model leaves out.
+    pub(crate) fn typed_lines(&self) -> &TypedLines {
+        &self.known.typing.typed_lines
+    }
+
+    pub(crate) fn set_typed_lines(&mut self, lines: TypedLines) {
+        self.known.typing.typed_lines = lines;
     }
 
     /// One call's input begins. Its echo cannot have been read yet.
@@ -125,29 +192,26 @@ impl Model {
         self.known.line_times.cut();
     }
 
-    pub(super) fn typed(&mut self, time: Duration, typist: Typist, inputs: &[Input], bytes: &[u8]) {
-        self.typed_during_turn(inputs, bytes);
-        let interrupts = bytes.last() == Some(&CTRL_C);
-        let ends_line = interrupts || ends_with_enter(inputs, bytes);
-        let text: String = inputs.iter().filter_map(text_of).collect();
-        self.remember_typing(time, typist, &text, ends_line);
-        self.resume_after_input(time, ends_line && !interrupts && text.trim().is_empty());
+    pub(crate) fn typed(&mut self, time: Duration, typed: &TypingSummary) {
+        let TypingSummary { typist, interrupts, ends_line, .. } = *typed;
+        if !typed.continues {
+            self.begin_input(time, typist);
+        }
+        if typed.stops_turn {
+            self.stop_key_typed();
+        }
+        self.remember_typing(time, typist, &typed.text, ends_line);
+        self.resume_after_input(time, typed.is_enter_alone);
         if typist == Typist::Person {
-            self.person_typed(bytes, ends_line);
+            self.person_typed(ends_line || typed.erases_line);
         }
         self.known.typing.unread_typing = true;
         self.known.typing.interrupted |= interrupts;
         self.known.typing.lost_shell = false;
-        // Of the keys that a program was sent, only the last is likely to be left for the shell.
-        let for_shell = if self.phase() == Phase::Command {
-            &bytes[bytes.len().saturating_sub(1)..]
-        } else {
-            bytes
-        };
-        self.known.typing.odd_key = !ends_with_enter(inputs, bytes)
-            && (self.known.typing.odd_key || has_odd_key(for_shell));
+        self.known.typing.odd_key =
+            !typed.ends_with_enter && (self.known.typing.odd_key || typed.has_odd_key);
         if self.is_posix() {
-            let lines = bytes.iter().filter(|byte| matches!(byte, b'\r' | b'\n')).count();
+            let lines = typed.line_ends;
             let is_first = self.phase() == Phase::Prompt && !self.known.typing.entered_at_prompt;
             self.known.typing.entered_at_prompt |= is_first && lines > 0;
             self.known.typing.entered_ahead |= lines > usize::from(is_first);
@@ -187,14 +251,14 @@ impl Model {
         }
         // With nothing reading yet, the terminal echoes it first and a line editor again later.
         let is_ahead = status == Status::Running || self.phase() == Phase::Prompting;
-        let asks_for_password = self.known.evidence.probe().asks_for_password();
+        let is_password = self.asks_for_password();
         let typing = &mut self.known.typing;
         if !typing.mid_line {
             typing.typed_lines.end_line();
         }
         if typist == Typist::Person {
             typing.person_time = Some(time);
-        } else if status == Status::AwaitingInput && asks_for_password {
+        } else if is_password {
             // A password is not echoed, and must not be kept.
             typing.typed_lines.end_line();
         } else {

@@ -100,7 +100,9 @@ impl TestShell {
         let foreground = "job".into();
         let facts = Facts { foreground, canonical: true, echo: true, blocked, ..Facts::default() };
         self.pass(1);
-        self.model.observe_facts(self.now, facts);
+        if let Some(probe) = self.model.changed_probe(facts) {
+            self.model.observe(self.now, Observation::Note(Note::Probe(probe)));
+        }
         self.observe(Observation::Drained);
         self.pass(300);
     }

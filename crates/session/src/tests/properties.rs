@@ -115,8 +115,8 @@ fn a_model_that_is_saved_and_restored_anywhere_goes_on_like_the_original() {
             let (before, after) = text.split_at(random.usize(..text.len()));
             shell.print(before);
             if restores {
-                let saved = shell.model.save(shell.now);
-                (shell.model, shell.now) = Model::restore(&saved, ModelOptions::default()).unwrap();
+                let saved = postcard::to_stdvec(&shell.model.saved(shell.now)).unwrap();
+                (shell.model, _) = Model::restore(&saved, ModelOptions::default()).unwrap();
             }
             shell.print(after);
             let midway = shell.model.summary().clone();
@@ -134,7 +134,7 @@ fn a_saved_model_holds_no_typing_and_a_damaged_one_is_refused() {
     let mut shell = TestShell::new();
     shell.start("job");
     shell.type_text(crate::Typist::Agent, "never-echoed\r");
-    let saved = shell.model.save(Duration::from_secs(1));
+    let saved = postcard::to_stdvec(&shell.model.saved(Duration::from_secs(1))).unwrap();
     assert!(!String::from_utf8_lossy(&saved).contains("never-echoed"));
     for damaged in [&saved[..saved.len() / 2], &[9], &[]] {
         assert!(Model::restore(damaged, ModelOptions::default()).is_err());

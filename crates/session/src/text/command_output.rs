@@ -10,6 +10,7 @@ use std::time::Duration;
 use oriel_replay::{Bookmark, Clip, Entry};
 use oriel_screen::Position;
 use oriel_vt::{FullScreen, Printout, Transcript};
+use serde::{Deserialize, Serialize};
 
 use super::Lines;
 use crate::model::{Command, CommandId, Model, Typist};
@@ -51,14 +52,21 @@ impl fmt::Display for Omission {
 }
 
 /// How far one reader has been given a command's output.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct OutputCursor {
     pub command: CommandId,
     bookmark: Bookmark,
-    /// The printout as of `bookmark`.
-    printout: Box<Printout>,
+    /// The printout as of `bookmark`. A cursor from an earlier host has none, and goes on in the history.
+    #[serde(skip)]
+    printout: Option<Box<Printout>>,
     /// The same place in the history.
     position: Position,
+}
+
+impl OutputCursor {
+    pub fn without_printout(&self) -> Self {
+        Self { printout: None, ..*self }
+    }
 }
 
 /// A command's output up to some instant, not yet read. Reading can take long, and needs no model.
@@ -113,7 +121,7 @@ impl Model {
         let next = OutputCursor {
             command: id,
             bookmark: end_bookmark,
-            printout: Box::new(Printout::new(self.terminal().size(), next_position.line)),
+            printout: Some(Box::new(Printout::new(self.terminal().size(), next_position.line))),
             position: next_position,
         };
         let Some(start) = command.start else {
@@ -130,15 +138,15 @@ impl Model {
         let from = from.unwrap_or_else(|| OutputCursor {
             command: id,
             bookmark: start.bookmark,
-            printout: Box::new(Printout::new(command.size, start.position.line)),
+            printout: Some(Box::new(Printout::new(command.size, start.position.line))),
             position: start.position,
         });
         let may_read_recorder = agent_from
             .is_none_or(|time| command.typist == Some(Typist::Agent) && command.began >= time);
         let fits = end_bookmark.bytes_since(from.bookmark) <= MAX_CLIP_BYTES;
         let clips = self.clips_of(&command, from.bookmark..end_bookmark);
-        let source = match clips.filter(|_| may_read_recorder && fits) {
-            Some(clips) => OutputSource::Recorder(clips, from.printout),
+        let source = match clips.filter(|_| may_read_recorder && fits).zip(from.printout) {
+            Some((clips, printout)) => OutputSource::Recorder(clips, printout),
             None => OutputSource::History(self.text().transcript),
         };
         let open_end = Position::start_of(u64::MAX);
@@ -228,7 +236,7 @@ impl Printed {
         if too_much {
             self.omissions.push(Omission::TooMuch);
         }
-        self.cursor.printout = printout;
+        self.cursor.printout = Some(printout);
     }
 
     fn read_history(&mut self, history: &Transcript, positions: Range<Position>) {

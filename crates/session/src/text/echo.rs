@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use oriel_screen::Position;
 use oriel_vt::Transcript;
+use serde::{Deserialize, Serialize};
 
 const REMEMBERED_LINES: usize = 256;
 const REMEMBERED_LINE_BYTES: usize = 4096;
@@ -29,15 +30,15 @@ impl Echo {
     }
 }
 
-/// The latest lines that agents typed. They stay in memory, and are written nowhere.
-#[derive(Clone, Debug, Default)]
+/// The latest lines that agents typed. They stay in memory, and are written to no file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct TypedLines {
     lines: Arc<VecDeque<TypedLine>>,
     /// What has been typed of the unfinished line.
     begun: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct TypedLine {
     text: Arc<str>,
     /// The cursor's line when it was typed; its echo is there or later.

@@ -35,6 +35,11 @@ impl Moment {
         self.alternate = None;
     }
 
+    pub(crate) fn without_screens(&self) -> Self {
+        let used_up = self.used_up.as_ref().map(|used_up| UsedUp { screen: None, ..*used_up });
+        Self { primary: None, alternate: None, used_up, ..*self }
+    }
+
     /// The first line that can be new.
     pub(crate) fn first_line(&self) -> u64 {
         let top = self.primary.as_ref().map_or(self.cursor.line, |screen| screen.top.line);

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::text::{Moment, OutputCursor};
 
 /// One reader's place in one session. The reader keeps it, so readers never affect each other.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cursor {
     /// Just after the line that last ended one of its waits.
     pub(crate) after_match: Option<Moment>,
@@ -20,7 +23,7 @@ pub struct Cursor {
 }
 
 /// How far a reader has been given a coding agent's turn.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct TurnCursor {
     pub moment: Moment,
     /// The turn's rows that it has, if the agent uses the alternate screen.
@@ -28,6 +31,22 @@ pub(crate) struct TurnCursor {
 }
 
 impl Cursor {
+    /// The same place in a few bytes. What stood below the cursor, or on the alternate screen, then
+    /// counts as new.
+    pub fn without_screens(&self) -> Self {
+        let bare = |moment: &Option<Moment>| moment.as_ref().map(Moment::without_screens);
+        Self {
+            after_match: bare(&self.after_match),
+            commands_ended: self.commands_ended,
+            output: self.output.as_ref().map(OutputCursor::without_printout),
+            output_moment: bare(&self.output_moment),
+            turn: self.turn.as_ref().map(|turn| TurnCursor {
+                moment: turn.moment.without_screens(),
+                rows: turn.rows.clone(),
+            }),
+        }
+    }
+
     /// Adds what a call has told the reader. That call's result holds it, as a cursor of its own.
     pub fn advance(&mut self, told: &Self) {
         if told.after_match.is_some() {

@@ -91,7 +91,7 @@ pub struct Emulator {
     screen: Screen,
     /// The other one of the primary and the alternate screen.
     hidden: Screen,
-    history: History,
+    pub history: History,
     cursor: Cursor,
     printed: Option<Printed>,
     /// The rows between the top and bottom margins.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use oriel_screen::Position;
+use serde::{Deserialize, Serialize};
 
 use super::page::{Page, Sealed};
 use super::{Line, PackedLine};
@@ -99,6 +100,16 @@ impl Archive {
     pub fn unfinished(&self) -> PackedLine<'_> {
         self.newest.line(self.range.end)
     }
+}
+
+/// The part of a history that a state dump leaves out.
+#[derive(Serialize, Deserialize)]
+pub struct OlderLines {
+    pages: Vec<Arc<Sealed>>,
+    /// The number of the line after them, which is the dump's first.
+    end: u64,
+    recall_floor: u64,
+    cleared: u64,
 }
 
 #[derive(Debug, Default)]
@@ -265,6 +276,35 @@ impl History {
         let result = read(self.newest.line(number));
         self.newest.truncate(number);
         result
+    }
+
+    /// The lines that a resize cannot pull back. All but the last page are shared.
+    pub fn older_lines(&self) -> OlderLines {
+        let end = self.recallable();
+        let whole = self.sealed.partition_point(|page| page.range.end <= end);
+        let mut pages: Vec<_> = self.sealed.range(..whole).cloned().collect();
+        let last =
+            self.sealed.get(whole).map_or(Leaf::Newest(&self.newest), |page| Leaf::Sealed(page));
+        if last.range().start < end {
+            let mut page = last.open().into_owned();
+            page.truncate(end);
+            pages.push(Arc::new(page.seal(self.compress)));
+        }
+        OlderLines { pages, end, recall_floor: self.recall_floor, cleared: self.cleared }
+    }
+
+    /// Holds just these lines from now on.
+    pub fn restore(&mut self, lines: OlderLines) {
+        self.restart(lines.end);
+        self.sealed_bytes = lines.pages.iter().map(|page| page.bytes()).sum();
+        self.sealed = Arc::new(lines.pages.into());
+        self.recall_floor = lines.recall_floor;
+        self.cleared = lines.cleared;
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.sealed_bytes + self.newest.bytes()
     }
 
     pub fn archive(&mut self) -> Archive {

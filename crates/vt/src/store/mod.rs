@@ -15,7 +15,7 @@ mod page;
 mod tabs;
 
 pub use grid::{Grid, LineMut, LineRef};
-pub use history::{Archive, History, MAX_LINE_COLS};
+pub use history::{Archive, History, MAX_LINE_COLS, OlderLines};
 pub use layout::lay_out;
 pub use line::Line;
 pub use packed::{Kind, PackedLine};

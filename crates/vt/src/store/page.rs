@@ -6,12 +6,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use oriel_screen::Mark;
+use serde::{Deserialize, Serialize};
 
 use super::packed::{self, LINE_END};
 use super::{Line, PackedLine};
 
 /// Lines that can be read. Only the newest page may end in an unfinished line.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Page {
     /// The number of its first line.
     pub first: u64,
@@ -99,21 +100,29 @@ impl Page {
         self.text.shrink_to(1 << 17);
         self.records.shrink_to(1 << 17);
         self.first = range.end;
-        Sealed { range, has_marks: std::mem::take(&mut self.has_marks), body }
+        Sealed { range, has_marks: std::mem::take(&mut self.has_marks), body, is_ours: true }
     }
 }
 
 /// A page that no longer changes.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Sealed {
     pub range: Range<u64>,
     pub has_marks: bool,
     body: Body,
+    /// This process has sealed it, rather than read it from a saved terminal.
+    #[serde(skip)]
+    is_ours: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 enum Body {
-    Lz4 { text: Box<[u8]>, records: Box<[u8]> },
+    Lz4 {
+        #[serde(with = "serde_bytes")]
+        text: Box<[u8]>,
+        #[serde(with = "serde_bytes")]
+        records: Box<[u8]>,
+    },
     Plain(Box<Page>),
 }
 
@@ -133,8 +142,11 @@ impl Sealed {
     /// The lines' text, each ended by a newline.
     pub fn text(&self) -> Cow<'_, str> {
         match &self.body {
+            Body::Lz4 { text, .. } if !self.is_ours => {
+                String::from_utf8(decompress(text)).expect("a page holds text").into()
+            }
             Body::Lz4 { text, .. } => {
-                // SAFETY: only `Page::seal` sets `text`, from a `String`, and LZ4 is lossless.
+                // SAFETY: `Page::seal` has set `text`, from a `String`, and LZ4 is lossless.
                 unsafe { String::from_utf8_unchecked(decompress(text)) }.into()
             }
             Body::Plain(page) => page.text.as_str().into(),

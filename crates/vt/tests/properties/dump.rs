@@ -1,5 +1,7 @@
 //! A dump, followed by the rest of the stream, equals the whole stream.
 
+use oriel_vt::Terminal;
+
 use crate::{assert_same_screen, for_seeds, generate, terminal};
 
 #[test]
@@ -60,5 +62,30 @@ fn a_dump_of_what_is_shown_gives_the_same_screen() {
         let mut copy = copy.snapshot();
         copy.top = original.top;
         assert_eq!(original, copy, "after {stream:?}");
+    });
+}
+
+#[test]
+fn a_saved_terminal_goes_on_with_the_same_history() {
+    let lines = |terminal: &mut Terminal| {
+        terminal.publish();
+        terminal.transcript().with_cleared_from(0).lines(0..u64::MAX).collect::<Vec<_>>()
+    };
+    for_seeds(100, |rng| {
+        let mut original = terminal(generate::size(rng));
+        for _ in 0..3 {
+            original.feed(&"\x1b[1mone\x1b[m of many lines\r\n".repeat(rng.usize(..1500)));
+            original.feed(&generate::stream(rng, 40));
+        }
+        let mut copy = Terminal::restore(original.saved(), original.options().clone());
+        let size = generate::size(rng);
+        let more = generate::stream(rng, 40);
+        for terminal in [&mut original, &mut copy] {
+            terminal.resize(size);
+            terminal.feed(&more);
+        }
+        assert!(lines(&mut original) == lines(&mut copy));
+        assert_eq!(original.transcript().range(), copy.transcript().range());
+        assert_same_screen(&mut original, &mut copy, &more);
     });
 }

@@ -102,10 +102,8 @@ fn no_display(error: &winit::error::EventLoopError) -> String {
 
 impl App {
     fn send(&mut self, message: &ToHost) {
-        // Any other failure means that the host has gone, which the listening thread reports.
         if let Some(host) = &mut self.host
             && let Err(error) = host.send(message)
-            && error.kind() == std::io::ErrorKind::InvalidInput
         {
             self.ui.show_toast(format!("Not sent: {error}"));
         }
@@ -114,7 +112,10 @@ impl App {
     fn handle_host_news(&mut self, news: News) {
         match news {
             News::Connected(host) => {
-                self.host = Some(host);
+                match &mut self.host {
+                    Some(last) => last.go_on_with(host),
+                    None => self.host = Some(host),
+                }
                 self.throttle = UpdateThrottle::new(self.ui.now);
                 self.ui.connected();
             }
@@ -126,10 +127,7 @@ impl App {
                 }
                 self.ui.receive(message);
             }
-            News::Lost => {
-                self.host = None;
-                self.ui.disconnected();
-            }
+            News::Lost => self.ui.disconnected(),
             News::Failed(why) => self.finish(Err(why)),
         }
     }

@@ -27,7 +27,7 @@ impl Canvas<'_> {
 
     fn passing_message(&self) -> Option<String> {
         if self.ui.phase == Phase::Reconnecting {
-            return Some("Oriel's host has ended. Starting a new one…".into());
+            return Some("Reconnecting to Oriel's host…".into());
         }
         match self.ui.mouse.link.as_ref().and_then(|link| link.target.destination.as_ref()) {
             Some(Destination::Url(url)) => Some(url.clone()),

@@ -17,17 +17,38 @@ const REDRAW_DELAY: Duration = Duration::from_millis(500);
 impl Ui {
     /// A connection has opened: the first, or one to a new host.
     pub fn connected(&mut self) {
-        let first = if self.start.is_plain() { Restore::Any } else { Restore::No };
         self.send(ToHost::Theme(self.colors.palette));
         // The host sends one `Synced` unasked when a connection opens, so keys wait for that too.
         self.keyboard.hold_until_answer(self.now);
-        self.open_layout(self.id.map_or(first, Restore::Window));
+        if self.command.as_ref().is_none_or(|command| !command.is_in_doubt) {
+            let first = if self.start.is_plain() { Restore::Any } else { Restore::No };
+            self.open_layout(self.id.map_or(first, Restore::Window));
+        }
+    }
+
+    /// A new host has listed its sessions. The window goes on if its command still runs.
+    fn look_for_command(&mut self) {
+        let Some(command) = self.command.as_mut().filter(|command| command.is_in_doubt) else {
+            return;
+        };
+        command.is_in_doubt = false;
+        match (command.exit_code, self.id) {
+            (Some(code), _) => self.effects.push(Effect::Exit(Ok(code))),
+            (None, Some(id)) if self.sessions.contains_key(&command.session) => {
+                self.open_layout(Restore::Window(id));
+            }
+            _ => {
+                let message = "the host ended unexpectedly, and the command with it";
+                self.effects.push(Effect::Exit(Err(message.into())));
+            }
+        }
     }
 
     fn open_layout(&mut self, restore: Restore) {
         let Start { command, cwd, profile, .. } = self.start.clone();
         let launch = Launch {
-            command,
+            // Whatever becomes of the layout, the command is never run twice.
+            command: if self.command.is_some() { Vec::new() } else { command },
             profile,
             cwd: cwd.map(Into::into),
             beside: None,
@@ -36,16 +57,18 @@ impl Ui {
         self.request(ToHost::Open { launch, restore });
     }
 
-    /// The host has died. The panes keep their last picture until a new one is there.
+    /// The host has ended. The panes keep their last picture until a new one is there.
     pub fn disconnected(&mut self) {
         if self.phase == Phase::Closing {
             self.effects.push(Effect::Exit(Ok(0)));
-        } else if self.command.is_some() {
-            let message = "the host ended unexpectedly, and the command with it";
-            self.effects.push(Effect::Exit(Err(message.into())));
+        } else if let Some(command) = &mut self.command {
+            command.is_in_doubt = true;
         }
+        if self.phase != Phase::Reconnecting {
+            self.keyboard.drop_held_keys();
+        }
+        self.keyboard.expect_no_answers();
         self.phase = Phase::Reconnecting;
-        self.keyboard = super::keys::Keyboard::new(self.now);
         self.overlay = None;
         self.keyboard_session = None;
         self.sessions.clear();
@@ -92,7 +115,10 @@ impl Ui {
                 self.panes.remove(&session);
                 self.refresh_menu();
             }
-            ToViewer::Synced => self.answer_came(),
+            ToViewer::Synced => {
+                self.look_for_command();
+                self.answer_came();
+            }
             ToViewer::Opened { window, others } => self.opened(window, others),
             ToViewer::Resize(size) if self.phase == Phase::Opening => {
                 self.window_size = Some(size);
@@ -137,9 +163,7 @@ impl Ui {
         self.phase = Phase::Open;
         self.report_window_size();
         if was_reconnecting {
-            return self.show_toast(
-                "Oriel's host ended unexpectedly. These are new shells in the same directories.",
-            );
+            return;
         }
         if let Some(title) = self.start.title.clone() {
             self.edit_layout(Edit::RenameTab(Some(title)));
@@ -155,7 +179,7 @@ impl Ui {
         if self.command.is_none() && !self.start.command.is_empty() {
             self.command = first.map(|session| {
                 let exit_code = self.sessions.get(&session).and_then(|known| known.info.exit_code);
-                StartCommand { session, exit_code }
+                StartCommand { session, exit_code, is_in_doubt: false }
             });
         }
         if first.is_none() && (self.phase == Phase::Open || !self.layout.tabs.is_empty()) {
@@ -163,6 +187,12 @@ impl Ui {
             return self.effects.push(Effect::Exit(Ok(code.unwrap_or(0))));
         }
         if self.phase == Phase::Reconnecting {
+            if self.layout.sessions().iter().any(|session| !self.sessions.contains_key(session)) {
+                self.keyboard.drop_held_keys();
+                self.show_toast(
+                    "Oriel's host ended unexpectedly. These are new shells in the same directories.",
+                );
+            }
             self.panes.clear();
             self.view = Default::default();
         }

@@ -50,6 +50,16 @@ impl Keyboard {
         self.give_up_at = now + LONGEST_WAIT;
     }
 
+    /// The answers that are due will not come.
+    pub fn expect_no_answers(&mut self) {
+        self.answers_due = 0;
+    }
+
+    /// It is no longer known which pane the held keys were meant for.
+    pub fn drop_held_keys(&mut self) {
+        self.held.clear();
+    }
+
     /// Whether the next key that is held will add text.
     pub fn holds_a_letter(&self) -> bool {
         let next = self.held.iter().find(
@@ -65,7 +75,7 @@ impl Keyboard {
 
 impl Ui {
     pub fn typed(&mut self, typed: Typed) {
-        if matches!(self.phase, Phase::Opening | Phase::Open) {
+        if matches!(self.phase, Phase::Opening | Phase::Open | Phase::Reconnecting) {
             self.keyboard.held.push_back(typed);
             self.deliver_held_keys();
         }

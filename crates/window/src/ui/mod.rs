@@ -87,6 +87,8 @@ pub struct Toast {
 struct StartCommand {
     session: SessionId,
     exit_code: Option<i32>,
+    /// The host has ended, and the next has not said yet whether the command still runs.
+    is_in_doubt: bool,
 }
 
 /// Where the window is in its life.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use oriel_protocol::tools::{Event, EventKind, Events};
 use oriel_protocol::{Level, SessionId};
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use super::numbering::Numbering;
@@ -29,6 +30,15 @@ struct Logs {
     newest_removed: BTreeMap<Level, u64>,
 }
 
+/// What a host that makes way leaves of its events.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedEvents {
+    origin: u64,
+    latest: u64,
+    sessions: BTreeMap<SessionId, SessionLog>,
+    newest_removed: BTreeMap<Level, u64>,
+}
+
 #[derive(Default)]
 pub(crate) struct EventLog {
     logs: Mutex<Logs>,
@@ -36,9 +46,30 @@ pub(crate) struct EventLog {
 }
 
 impl EventLog {
-    /// Starts a session's log.
+    /// Takes out the newest events of each session, for the next host.
+    pub fn take_saved(&self) -> SavedEvents {
+        let Logs { numbering, mut sessions, newest_removed } =
+            std::mem::take(&mut *lock(&self.logs));
+        for log in sessions.values_mut() {
+            log.keep_newest(SHORT_LOG);
+        }
+        SavedEvents { origin: numbering.origin, latest: numbering.latest, sessions, newest_removed }
+    }
+
+    /// Goes on from the last host's events, so that its cursors hold. Call it before any other.
+    pub fn restore(&self, saved: SavedEvents) {
+        let mut logs = lock(&self.logs);
+        logs.numbering.origin = saved.origin;
+        logs.numbering.latest = logs.numbering.latest.max(saved.latest);
+        logs.sessions = saved.sessions;
+        logs.newest_removed = saved.newest_removed;
+    }
+
+    /// Starts a session's log, or goes on with the one that has been restored.
     pub fn open(&self, session: SessionId, exposure: Arc<Exposure>) {
-        lock(&self.logs).sessions.insert(session, SessionLog::new(exposure));
+        let sessions = &mut lock(&self.logs).sessions;
+        let log = sessions.entry(session).or_insert_with(|| SessionLog::new(exposure.clone()));
+        log.exposure = exposure;
     }
 
     pub fn push(&self, session: SessionId, time: Duration, what: EventKind) {

@@ -12,8 +12,10 @@ const MAX_ORIGIN: u128 = 1 << 52;
 
 pub(super) struct Numbering {
     began: Instant,
-    /// The number before this host's first. It follows the time of day, so that the cursors of an
-    /// earlier host lie outside this one's range.
+    /// The number that the clock stood at then.
+    at_start: u64,
+    /// The number before the first event. It follows the time of day, so that the cursors of an
+    /// earlier host lie outside this one's range, unless that host has left its events.
     pub origin: u64,
     pub latest: u64,
 }
@@ -22,14 +24,14 @@ impl Default for Numbering {
     fn default() -> Self {
         let ticks = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() / TICK_NANOS;
         let origin = 1 + (ticks % MAX_ORIGIN) as u64;
-        Self { began: Instant::now(), origin, latest: origin }
+        Self { began: Instant::now(), at_start: origin, origin, latest: origin }
     }
 }
 
 impl Numbering {
     /// A number that is greater than every earlier one.
     pub fn next(&mut self) -> u64 {
-        let now = self.origin + (self.began.elapsed().as_nanos() / TICK_NANOS) as u64;
+        let now = self.at_start + (self.began.elapsed().as_nanos() / TICK_NANOS) as u64;
         self.latest = now.max(self.latest + 1);
         self.latest
     }

@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use oriel_protocol::Level;
 use oriel_protocol::tools::EventKind;
+use serde::{Deserialize, Serialize};
 
 use crate::state::exposure::Exposure;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Kept {
     pub seq: u64,
     /// The session's time, which never goes back.
@@ -16,6 +18,7 @@ pub(super) struct Kept {
     pub what: EventKind,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct SessionLog {
     pub exposure: Arc<Exposure>,
     pub kept: VecDeque<Kept>,

@@ -7,7 +7,7 @@ use super::super::jobs::Process;
 use super::{all_pids, process, read_start};
 
 /// A moment among the starts of processes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Epoch {
     last_pid: u32,
 }

@@ -1,0 +1,145 @@
+//! The keepers that hold this host's sessions.
+//!
+//! There is usually one. A process cannot shed restrictions such as `nice` or a hard limit, so a
+//! client that is freer than the host and all keepers starts another, for its own sessions.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use oriel_keeper::{Found, Keeper, Kept};
+use oriel_protocol::background::{self, Task};
+use oriel_protocol::{Home, Inheritance};
+
+use crate::lock;
+
+/// Its methods block, unless they say otherwise.
+pub(crate) struct Keepers {
+    home: Home,
+    connected: Mutex<Vec<Arc<Keeper>>>,
+    /// Held while keepers are looked for or started. It is taken before the others.
+    searching: Mutex<()>,
+    /// The sessions that have been found, until the host takes them.
+    found: Mutex<Vec<Kept>>,
+    /// It stays locked while it is sent, so that the keepers get the notes in order.
+    note: Mutex<Note>,
+}
+
+#[derive(Default)]
+struct Note {
+    text: String,
+    is_last: bool,
+}
+
+impl Keepers {
+    /// Connects to the keepers that earlier hosts have left.
+    pub fn find(home: &Home) -> io::Result<Self> {
+        let keepers = Self {
+            home: home.clone(),
+            connected: Mutex::default(),
+            searching: Mutex::default(),
+            found: Mutex::default(),
+            note: Mutex::default(),
+        };
+        keepers.search()?;
+        Ok(keepers)
+    }
+
+    /// Those that still run. This does not block.
+    fn all(&self) -> Vec<Arc<Keeper>> {
+        let mut connected = lock(&self.connected);
+        connected.retain(|keeper| keeper.is_alive());
+        connected.clone()
+    }
+
+    fn search(&self) -> io::Result<()> {
+        for Found { keeper, sessions, note } in Keeper::find_all(&self.home, &self.all())? {
+            let mut latest = lock(&self.note);
+            if latest.text.is_empty() {
+                latest.text = note;
+            } else {
+                keeper.set_note(latest.text.clone());
+            }
+            lock(&self.found).extend(sessions);
+            lock(&self.connected).push(keeper);
+        }
+        Ok(())
+    }
+
+    /// Makes sure that each keeper can be found by the next host, and connects to new ones.
+    pub fn search_again(&self) {
+        let _searching = lock(&self.searching);
+        for keeper in self.all() {
+            keeper.listen_again();
+        }
+        if let Err(error) = self.search() {
+            tracing::warn!("cannot look for keepers: {error}");
+        }
+    }
+
+    /// The sessions that keepers were found with, since the last call.
+    pub fn take_found(&self) -> Vec<Kept> {
+        std::mem::take(&mut lock(&self.found))
+    }
+
+    /// Whether a session could be given what is `wanted`, by a keeper that runs or by one that the
+    /// host would start. This does not block.
+    pub fn can_give(&self, wanted: &Inheritance) -> bool {
+        Inheritance::current().is_some_and(|own| own.can_give(wanted))
+            || self.giving(Some(wanted)).is_some()
+    }
+
+    fn giving(&self, wanted: Option<&Inheritance>) -> Option<Arc<Keeper>> {
+        let gives = |keeper: &Arc<Keeper>| wanted.is_none_or(|w| keeper.inheritance().can_give(w));
+        self.all().into_iter().find(gives)
+    }
+
+    /// The keeper for a new session, which is started if need be. There is none on Windows.
+    pub fn for_session(&self, wanted: Option<&Inheritance>) -> Option<Arc<Keeper>> {
+        let own = Inheritance::current()?;
+        // What nobody can give, the session has to do without.
+        let wanted = wanted.map(|wanted| if self.can_give(wanted) { wanted } else { &own });
+        let _searching = lock(&self.searching);
+        if self.giving(wanted).is_none() {
+            let started = self.search().and_then(|()| background::start(&self.home, Task::Keeper));
+            if let Err(error) = started.and_then(|()| self.search()) {
+                tracing::warn!("cannot start a keeper: {error}");
+            }
+        }
+        self.giving(wanted).or_else(|| self.giving(None))
+    }
+
+    /// What the keepers hold for the next host.
+    pub fn note(&self) -> String {
+        lock(&self.note).text.clone()
+    }
+
+    /// Replaces that, unless this host has left its last note.
+    pub fn leave_note(&self, text: String) {
+        self.send_note(Note { text, is_last: false });
+    }
+
+    pub fn leave_last_note(&self, text: String) {
+        self.send_note(Note { text, is_last: true });
+    }
+
+    fn send_note(&self, note: Note) {
+        let mut latest = lock(&self.note);
+        if latest.is_last {
+            return;
+        }
+        if latest.text != note.text {
+            for keeper in self.all() {
+                keeper.set_note(note.text.clone());
+            }
+        }
+        *latest = note;
+    }
+
+    /// Ends the keepers, which hangs up on the sessions that are left.
+    pub fn quit(&self) {
+        let _searching = lock(&self.searching);
+        for keeper in self.all() {
+            keeper.quit();
+        }
+    }
+}
