@@ -13,7 +13,7 @@ __oriel_choose_marks() {
     if [ "$(command -v help)" = help ]; then __oriel_open='\[' __oriel_close='\]'; fi
     case $__oriel_flags in *agent*) __oriel_new_line='\033]133;L\007' ;; esac
     # The key is left to the prompt to expand, so a child that inherits PS1 cannot sign with it.
-    __oriel_before=$(printf '%s\033]133;D;$?;%s;job=${!-};cwd=$PWD\007%b\033]133;A;%s;cwd=$PWD\007%s' "$__oriel_open" \
+    __oriel_before=$(printf '%s\033]133;D;$((__oriel_status=$?));%s;job=${!-};cwd=$PWD\007%b\033]133;A;%s;cwd=$PWD\007%s' "$__oriel_open" \
         'oriel=${__oriel_key-};n=${__oriel_serial-}' "$__oriel_new_line" \
         'oriel=${__oriel_key-};n=$((__oriel_serial+=1))' "$__oriel_close")
     __oriel_after=$(printf '%s\033]133;B;%s\007%s' "$__oriel_open" \
@@ -28,9 +28,8 @@ __oriel_mark_prompt() {
     PS1=$__oriel_before${PS1-}$__oriel_after
 }
 
-# Reads an agent's command into __oriel_text, and leaves $? as the command should find it.
+# Reads an agent's command into __oriel_text, and leaves $? as it was at the prompt.
 __oriel_begin() {
-    __oriel_status=$?
     __oriel_receive
     __oriel_forget
     printf '\033]133;S;%s;ready\007\033]133;C;oriel=%s;n=%s\007' \

@@ -228,6 +228,7 @@ fn a_line_typed_into_dash_is_a_command_too() {
     let long = "x".repeat(9000);
     assert_eq!(run(&oriel, &session, &format!("echo {long}"))["output"], long);
     assert_eq!(run(&oriel, &session, "echo (")["exit_code"], 2);
+    assert_eq!(run(&oriel, &session, "echo $?")["output"], "2");
 }
 
 #[test]
