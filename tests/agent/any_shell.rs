@@ -237,3 +237,14 @@ fn a_bash_that_cannot_open_dev_tty_works_too() {
     run(&oriel, &session, "script -qc 'setsid -w bash --norc' /dev/null");
     assert_works(&oriel, &session);
 }
+
+#[test]
+fn the_prompt_of_a_builtin_is_not_the_shells() {
+    for (shell, read) in [("bash", "read -ep 'name> '"), ("fish", "read -P 'name> '")] {
+        if require(shell) {
+            let (oriel, session) = with_shell(shell);
+            assert_eq!(run(&oriel, &session, &format!("{read} line"))["kind"], "input", "{shell}");
+            refusal(&oriel, &session, "session_busy");
+        }
+    }
+}

@@ -52,7 +52,10 @@ pub(crate) fn allow_on(
             session.id
         )));
     }
-    session.ssh_profile.iter().try_for_each(|profile| allow_ssh(current, profile))
+    match &session.ssh_profile {
+        Some(profile) => allow_ssh(current, profile),
+        None => Ok(()),
+    }
 }
 
 /// Allows acting on an SSH profile. One that is gone, or cannot be read, is not allowed.

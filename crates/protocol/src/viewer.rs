@@ -9,6 +9,7 @@
 use std::ffi::OsString;
 use std::ops::Range;
 
+pub use oriel_screen::ClipboardKind;
 use oriel_screen::{Input, Position, Progress, Size};
 use serde::{Deserialize, Serialize};
 
@@ -89,15 +90,6 @@ pub struct WindowSize {
 /// Pairs a [`ToViewer::Call`] with its [`ToHost::Answer`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CallId(pub u64);
-
-/// One of the two places in which a desktop keeps copied text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ClipboardKind {
-    /// What was copied last.
-    Clipboard,
-    /// What was selected last.
-    Primary,
-}
 
 /// Which kept layout a new window takes over. Closed and crashed windows leave layouts behind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

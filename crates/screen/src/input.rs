@@ -59,3 +59,12 @@ pub struct MouseEvent {
     /// The modifiers held.
     pub mods: Mods,
 }
+
+/// One of the two places in which a desktop keeps copied text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ClipboardKind {
+    /// What was copied last.
+    Clipboard,
+    /// What was selected last.
+    Primary,
+}

@@ -23,7 +23,7 @@ pub mod text;
 
 pub use color::{Color, ColorOverrides, Palette, Rgb};
 pub use geometry::{Position, Size};
-pub use input::{Input, MouseAction, MouseButton, MouseEvent};
+pub use input::{ClipboardKind, Input, MouseAction, MouseButton, MouseEvent};
 pub use keys::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
 pub use modes::{Modes, MouseEncoding, MouseTracking};
 pub use row::{Cell, Fit, Link, Mark, MarkKind, Row, Span};

@@ -58,7 +58,7 @@ const MULTIPLEXERS: &[&str] = &["tmux", "screen", "zellij", "mosh", "mosh-client
 /// The prompts of programs that end as a shell's do, and zsh's for the rest of a line. In lower case.
 const PROGRAM_PROMPTS: &str = concat!(
     r"^[>. ]*>$|[=*'\x22(!-][#>]$|^(irb|\[\d+\] pry)\(|^mariadb |^(gdb|lldb)|",
-    r"(^| )(choice|select|mysql|sqlite|ghci|julia|ftp|sftp|redis|[db]?quote|heredoc|cmdsubst|cmdand|cmdor|pipe|",
+    r"(^| )(choice|select|read|mysql|sqlite|ghci|julia|ftp|sftp|redis|[db]?quote|heredoc|cmdsubst|cmdand|cmdor|pipe|",
     r"for|foreach|while|if|then|else|case|function|cursh|subsh|array)>$|:\d+>$",
 );
 

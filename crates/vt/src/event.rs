@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::io::Write;
 
-use oriel_screen::{MarkKind, Position, Progress, Size};
+use oriel_screen::{ClipboardKind, MarkKind, Position, Progress, Size};
 
 /// This many hold all the events that one read of 64 KiB can cause.
 const MAX_EVENTS: usize = 1 << 16;
@@ -44,17 +44,14 @@ pub enum Event {
     Resume(String),
     /// OSC 52 sets a selection.
     ClipboardStore {
-        /// The primary selection, not the clipboard.
-        primary: bool,
+        /// Which one.
+        kind: ClipboardKind,
         /// Its new content.
         text: String,
     },
     /// OSC 52 asks for a selection, and the options allow it. Answer with
     /// [`clipboard_reply`](crate::clipboard_reply).
-    ClipboardLoad {
-        /// The primary selection, not the clipboard.
-        primary: bool,
-    },
+    ClipboardLoad(ClipboardKind),
     /// The program has resized the screen, which only `test_reports` allows.
     ResizeRequest(Size),
     /// The program has cleared the history.

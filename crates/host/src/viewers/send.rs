@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::endpoint::Stream;
-use oriel_protocol::viewer::{Answer, ClipboardKind, SessionInfo, ToViewer, ViewerCall};
+use oriel_protocol::viewer::{Answer, SessionInfo, ToViewer, ViewerCall};
 use oriel_protocol::{Level, packet};
 use tokio::io::AsyncWriteExt;
 
@@ -94,7 +94,7 @@ fn answer_clipboard_requests(host: &Arc<Host>) {
             let call = ViewerCall::ReadClipboard { session, clipboard };
             let answer = host.viewers.call(session, call, CLIPBOARD_PATIENCE).await;
             if let (Ok(Answer::Text(text)), Some(hosted)) = (answer, host.session(session)) {
-                let reply = oriel_vt::clipboard_reply(clipboard == ClipboardKind::Primary, &text);
+                let reply = oriel_vt::clipboard_reply(clipboard, &text);
                 // A program that has ended needs no answer.
                 let _ = hosted.session.send_reply(&reply).await;
             }

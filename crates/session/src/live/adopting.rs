@@ -17,7 +17,7 @@ const LONGEST_LOOK: Duration = Duration::from_secs(2);
 const LOOK_AGAIN: Duration = Duration::from_millis(20);
 
 /// What one look for a prompt came to.
-enum Look {
+enum PromptSearch {
     /// The question has been typed, or a shell that we know has come to its prompt.
     Found,
     NotFound,
@@ -33,12 +33,12 @@ impl Session {
         let deadline = Instant::now() + LONGEST_LOOK;
         loop {
             match self.with_blocking(State::look_for_prompt).await? {
-                Look::Found => break,
-                Look::AgainAt(time) if Instant::now() < deadline => {
+                PromptSearch::Found => break,
+                PromptSearch::AgainAt(time) if Instant::now() < deadline => {
                     let pause = time.saturating_sub(self.now()).min(LOOK_AGAIN);
                     tokio::time::sleep(pause).await;
                 }
-                Look::NotFound | Look::AgainAt(_) => return Ok(false),
+                PromptSearch::NotFound | PromptSearch::AgainAt(_) => return Ok(false),
             }
         }
         let outcome = |state: &mut State| {
@@ -63,21 +63,21 @@ impl State {
     }
 
     /// This blocks.
-    fn look_for_prompt(&mut self) -> Result<Look, Error> {
+    fn look_for_prompt(&mut self) -> Result<PromptSearch, Error> {
         self.unanswered = None;
         if self.is_adopting() || self.model.readiness() != Readiness::NoPrompt {
-            return Ok(Look::Found);
+            return Ok(PromptSearch::Found);
         }
         self.admit_agent()?;
         if !self.may_adopt {
-            return Ok(Look::NotFound);
+            return Ok(PromptSearch::NotFound);
         }
         self.probe();
         match self.model.prospect(self.now()) {
-            Prospect::None => Ok(Look::NotFound),
-            Prospect::Unclear(time) => Ok(Look::AgainAt(time)),
+            Prospect::None => Ok(PromptSearch::NotFound),
+            Prospect::Unclear(time) => Ok(PromptSearch::AgainAt(time)),
             Prospect::Prompt if self.model.has_typed_on_line() => Err(refusal::draft()),
-            Prospect::Prompt => self.ask_for_shell().map(|()| Look::Found),
+            Prospect::Prompt => self.ask_for_shell().map(|()| PromptSearch::Found),
         }
     }
 }

@@ -137,12 +137,12 @@ impl Model {
         }
         // Such a shell reads whole lines only for a script's `read`.
         let is_in_read = facts.canonical && programs::edits_lines(name);
-        let is_own_shell =
-            facts.leader_in_foreground && facts.canonical && self.known.shells.outermost().signed;
+        // Our own shell marks its prompts, so any other is a builtin's.
+        let is_own_shell = facts.leader_in_foreground && self.known.shells.outermost().signed;
         let may_be_shell = programs::is_shell(name) && !is_in_read && !is_own_shell;
         Some(line).filter(|line| {
             matches!(line, CursorLine::ShellPrompt | CursorLine::OddPrompt)
-                && (may_be_shell || facts.raw)
+                && (may_be_shell || facts.raw && !is_own_shell)
                 || *line == CursorLine::Password && facts.raw
         })
     }

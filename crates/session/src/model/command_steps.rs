@@ -1,27 +1,20 @@
-//! Following a shell from prompt to command and back, by its marks alone.
+//! Following a shell from its prompt to a command, by its marks alone.
 
 use std::time::Duration;
 
-use oriel_protocol::tools::{Ended, EventKind};
-use oriel_protocol::viewer::NoticeKind;
 use oriel_replay::{Entry, marker};
 use oriel_screen::MarkKind;
 use oriel_screen::text::one_line;
 
-use super::commands::exit_code_text;
 use super::mark::Mark;
 use super::shells::Place;
-use super::{Command, CommandEnd, CommandId, Event, Model, Phase, Source, Typist};
+use super::{Command, CommandId, Model, Phase, Typist};
 use crate::text::command_line;
 
 /// The most of a command's text that is kept.
 pub(super) const MAX_COMMAND_TEXT: usize = 2000;
 /// The most lines of one command before which the shell's own text is left out of the output.
 const MAX_PAUSES: usize = 4096;
-/// The codes with which shells end a line that they have not run.
-const REFUSAL_CODES: [i32; 4] = [1, 2, 123, 130];
-/// A command that takes this long may deserve a notification.
-const NOTICEABLE: Duration = Duration::from_secs(1);
 
 impl Model {
     pub(super) fn mark(&mut self, time: Duration, mark: &Mark) {
@@ -73,28 +66,6 @@ impl Model {
         }
     }
 
-    /// The shells inside the one at `depth` have gone, and how their commands ended is not known.
-    pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize) {
-        while self.known.shells.depth() > depth {
-            let shell = self.known.shells.innermost();
-            let is_unasked = self.known.typing.last_time < Some(shell.prompt_time);
-            self.known.typing.lost_shell |= shell.phase == Phase::Prompt && is_unasked;
-            let exit_code = self.open().and_then(Command::own_exit_code);
-            self.close_last_command(time, exit_code);
-            self.known.shells.leave();
-            self.show_inner_directory(time);
-        }
-    }
-
-    /// Ends the innermost shell's command, with which that shell has ended too.
-    pub(super) fn close_last_command(&mut self, time: Duration, exit_code: Option<i32>) {
-        let id = self.known.shells.innermost().command;
-        self.close_command(time, exit_code);
-        if let Some(end) = id.and_then(|id| self.known.commands.get_mut(id)?.end.as_mut()) {
-            end.shell_ended = true;
-        }
-    }
-
     fn directory_marked(&mut self, time: Duration, mark: &Mark) {
         let shell = self.known.shells.innermost_mut();
         let Some(cwd) = mark.cwd.as_deref().filter(|_| shell.signed) else { return };
@@ -105,7 +76,7 @@ impl Model {
         self.show_inner_directory(time);
     }
 
-    fn here(&self) -> Place {
+    pub(super) fn here(&self) -> Place {
         Place { position: self.terminal.cursor_position(), bookmark: self.recorder.bookmark() }
     }
 
@@ -213,99 +184,5 @@ impl Model {
         }
         let label = format!("{}{}", marker::COMMAND, command.text);
         self.record(time, Entry::Marker(&label));
-    }
-
-    fn command_ended(&mut self, time: Duration, mark: &Mark) {
-        let ran = self.phase() == Phase::Command;
-        self.line_dealt_with(time, mark.exit_code);
-        self.take_end_facts(mark);
-        if ran && self.is_integrated() {
-            self.replies.clear();
-            if self.options.source == Source::Live {
-                let repair = self.terminal.repair();
-                self.feed(time, &repair);
-            }
-        }
-    }
-
-    /// Takes what an end mark says beside the code. Zsh marks each end twice, and says more the second time.
-    fn take_end_facts(&mut self, mark: &Mark) {
-        let is_relayed = self.is_relayed();
-        let shell = self.known.shells.innermost_mut();
-        let has_new_job = mark.last_job.is_some() && mark.last_job != shell.last_job;
-        shell.last_job = mark.last_job.or(shell.last_job);
-        let Some(command) = self.known.commands.last_ended_mut() else { return };
-        command.is_redirected |= mark.is_redirected;
-        if let Some(end) = &mut command.end {
-            end.left_unseen_job |= has_new_job && is_relayed;
-        }
-    }
-
-    /// The shell has run its line, refused it or found it empty, and is about to prompt again.
-    fn line_dealt_with(&mut self, time: Duration, exit_code: Option<i32>) {
-        let refused = self.open().is_some_and(|command| !command.has_started());
-        // A line that is dropped takes the line editor's state with it.
-        self.known.typing.odd_key &= !matches!(self.phase(), Phase::Prompt | Phase::Submitted);
-        self.close_command(time, exit_code);
-        if refused {
-            self.known.typing.line_refused();
-        } else {
-            self.known.typing.line_taken();
-        }
-        let shell = self.known.shells.innermost_mut();
-        shell.phase = Phase::Prompting;
-        shell.prompt_start = None;
-        shell.line_start = None;
-    }
-
-    /// The session's own shell has ended, as `exit 3` makes it. Its code is its command's.
-    pub(super) fn shell_exited(&mut self, time: Duration, ended: Ended) {
-        self.leave_inner_shells(time, 0);
-        self.end_command(ended.shell_code());
-        self.known.shells.innermost_mut().line_start = None;
-    }
-
-    /// Ends the innermost shell's command, if it has one, and tells of it.
-    pub(super) fn close_command(&mut self, time: Duration, exit_code: Option<i32>) {
-        let Some(command) = self.end_command(exit_code) else { return };
-        let exit_code = command.exit_code();
-        let code = exit_code_text(exit_code);
-        self.record(time, Entry::Marker(&format!("{}{code}", marker::EXIT)));
-        let took = time.saturating_sub(command.began);
-        let seconds = took.as_millis() as f64 / 1e3;
-        let finished = EventKind::CommandFinished { command_id: command.id.0, exit_code, seconds };
-        self.emit(time, Event::ForAgents(finished));
-        if took >= NOTICEABLE {
-            let kind = NoticeKind::Command(seconds);
-            let title = format!("Finished with exit code {code}");
-            self.emit(time, Event::Notice { kind, title, body: one_line(&command.text, 200) });
-        }
-    }
-
-    fn end_command(&mut self, mut exit_code: Option<i32>) -> Option<Command> {
-        let place = self.here();
-        let id = self.known.shells.innermost_mut().command.take()?;
-        let order = self.known.commands.count_end();
-        let command = self.known.commands.get_mut(id)?;
-        let mut complaint = Vec::new();
-        if !command.has_started() {
-            if let Some(clip) = self.recorder.clip(command.typed.bookmark, place.bookmark) {
-                complaint = command_line::complaint(&clip, command);
-            }
-            // With no complaint the line was a comment, and the code is an earlier command's.
-            exit_code = exit_code.filter(|code| !complaint.is_empty() && *code != 0);
-            // Zsh keeps an earlier command's code after a syntax error too.
-            exit_code = exit_code.map(|code| if REFUSAL_CODES.contains(&code) { code } else { 1 });
-        }
-        command.end = Some(CommandEnd {
-            exit_code,
-            place,
-            complaint,
-            order,
-            came_to_rest: false,
-            left_unseen_job: false,
-            shell_ended: false,
-        });
-        Some(command.clone())
     }
 }

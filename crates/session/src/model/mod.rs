@@ -5,6 +5,7 @@
 
 mod adoption;
 mod assess;
+mod command_ends;
 mod command_steps;
 mod commands;
 mod ending;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use oriel_protocol::tools::EventKind;
-use oriel_protocol::viewer::{ClipboardKind, NoticeKind};
+use oriel_protocol::viewer::NoticeKind;
 use oriel_replay::Entry;
 use oriel_screen::Size;
 use oriel_screen::file_url::FileUrl;
@@ -95,12 +95,10 @@ impl Model {
                 self.assess(time);
             }
             Found::Notification { title, body } => self.notify(time, &title, &body),
-            Found::ClipboardStore { primary, text } => {
-                self.emit(time, Event::SetClipboard { kind: clipboard_kind(primary), text });
+            Found::ClipboardStore { kind, text } => {
+                self.emit(time, Event::SetClipboard { kind, text })
             }
-            Found::ClipboardLoad { primary } => {
-                self.emit(time, Event::ReadClipboard(clipboard_kind(primary)))
-            }
+            Found::ClipboardLoad(kind) => self.emit(time, Event::ReadClipboard(kind)),
             Found::ResizeRequest(size) => self.resize(time, size),
             Found::HistoryCleared => {}
         }
@@ -186,8 +184,4 @@ impl Model {
         self.known.typing.since = Default::default();
         self.screen_changed();
     }
-}
-
-fn clipboard_kind(primary: bool) -> ClipboardKind {
-    if primary { ClipboardKind::Primary } else { ClipboardKind::Clipboard }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use oriel_screen::text::strip_controls;
-use oriel_screen::{Link, Mark, MarkKind};
+use oriel_screen::{ClipboardKind, Link, Mark, MarkKind};
 
 use super::{Emulator, restore};
 use crate::Event;
@@ -72,13 +72,14 @@ impl Emulator {
 
     fn clipboard(&mut self, args: &str) {
         let Some((targets, data)) = args.split_once(';') else { return };
-        let primary = targets.contains('p') && !targets.contains('c');
+        let is_primary = targets.contains('p') && !targets.contains('c');
+        let kind = if is_primary { ClipboardKind::Primary } else { ClipboardKind::Clipboard };
         if data == "?" {
             if self.options.clipboard_read {
-                self.outbox.event(Event::ClipboardLoad { primary });
+                self.outbox.event(Event::ClipboardLoad(kind));
             }
         } else if let Some(text) = decode_base64(data) {
-            self.outbox.event(Event::ClipboardStore { primary, text });
+            self.outbox.event(Event::ClipboardStore { kind, text });
         }
     }
 

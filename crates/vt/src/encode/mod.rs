@@ -5,7 +5,7 @@ mod legacy;
 mod mouse;
 
 use base64::Engine;
-use oriel_screen::{Input, KeyAction, Modes, Size};
+use oriel_screen::{ClipboardKind, Input, KeyAction, Modes, Size};
 
 use crate::emulator::Mode;
 
@@ -49,7 +49,8 @@ fn paste(text: &str, modes: &InputModes) -> String {
 }
 
 /// The answer to [`Event::ClipboardLoad`](crate::Event::ClipboardLoad).
-pub fn clipboard_reply(primary: bool, text: &str) -> Vec<u8> {
+pub fn clipboard_reply(kind: ClipboardKind, text: &str) -> Vec<u8> {
     let text = base64::engine::general_purpose::STANDARD.encode(text);
-    format!("\x1b]52;{};{text}\x1b\\", if primary { 'p' } else { 'c' }).into_bytes()
+    format!("\x1b]52;{};{text}\x1b\\", if kind == ClipboardKind::Primary { 'p' } else { 'c' })
+        .into_bytes()
 }

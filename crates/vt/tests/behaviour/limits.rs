@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use oriel_screen::Size;
+use oriel_screen::{ClipboardKind, Size};
 use oriel_vt::{Event, Options, Terminal};
 
 use crate::{fed, screen};
@@ -94,7 +94,10 @@ fn a_string_past_its_limit_is_dropped_whole() {
     assert_eq!((screen(&mut terminal), terminal.take_events()), ("ok".into(), vec![]));
     terminal.feed(&format!("\x1b]52;c;{}\x07", "QUFB".repeat(50_000)));
     let text = "A".repeat(150_000);
-    assert_eq!(terminal.take_events(), [Event::ClipboardStore { primary: false, text }]);
+    assert_eq!(
+        terminal.take_events(),
+        [Event::ClipboardStore { kind: ClipboardKind::Clipboard, text }]
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Replies to queries, and events.
 
-use oriel_screen::{Palette, Progress, Rgb, Size};
+use oriel_screen::{ClipboardKind, Palette, Progress, Rgb, Size};
 use oriel_vt::{Event, Options, Terminal, clipboard_reply};
 
 use crate::{fed, replies};
@@ -53,9 +53,9 @@ fn reading_the_screen_or_clipboard_and_resizing_need_their_options() {
     terminal.feed(output);
     let size = Size { cols: 20, rows: 3 };
     assert_eq!((replies(&mut terminal), terminal.size()), ("\x1bP7!~0041\x1b\\".into(), size));
-    let events = [Event::ClipboardLoad { primary: false }, Event::ResizeRequest(size)];
+    let events = [Event::ClipboardLoad(ClipboardKind::Clipboard), Event::ResizeRequest(size)];
     assert_eq!(terminal.take_events(), events);
-    assert_eq!(clipboard_reply(true, "hi"), b"\x1b]52;p;aGk=\x1b\\");
+    assert_eq!(clipboard_reply(ClipboardKind::Primary, "hi"), b"\x1b]52;p;aGk=\x1b\\");
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn commands_become_events() {
         ("\x1b]7501;state=idle:app=x\x07", Event::Report("state=idle:app=x".into())),
         (
             "\x1b]52;;!\x07\x1b]52;;aGk\x07",
-            Event::ClipboardStore { primary: false, text: "hi".into() },
+            Event::ClipboardStore { kind: ClipboardKind::Clipboard, text: "hi".into() },
         ),
         ("\x1b]2;cancelled\x18\x1b]2;cut off\x1b[m\x07", Event::Bell(1)),
     ] {
