@@ -54,7 +54,8 @@ pub struct Evidence {
 impl Evidence {
     pub fn output(&mut self, time: Duration, phase: Phase) {
         if time >= self.last_activity + QUIET {
-            self.redraw = self.is_asking(phase).then_some(time);
+            let is_late_echo = self.awaits_echo && self.probe.line.is_some();
+            self.redraw = (self.is_asking(phase) && !is_late_echo).then_some(time);
         }
         self.last_activity = time;
         self.awaits_echo = false;
