@@ -291,6 +291,7 @@ fn has_odd_key(bytes: &[u8]) -> bool {
 fn text_of(input: &Input) -> Option<&str> {
     match input {
         Input::Text(text) | Input::Paste(text) => Some(text),
+        Input::Key(key) if key.key == Key::Enter && !is_release(input) => Some("\n"),
         Input::Key(key) if (key.mods - Mods::SHIFT).is_empty() => key.text.as_deref(),
         _ => None,
     }

@@ -98,9 +98,12 @@ impl TypedLines {
 impl TypedLine {
     /// Where `text` shows this line around `found`: whole, or as far as the echo has come.
     fn shown_around(&self, text: &str, found: &Range<usize>) -> Option<usize> {
-        let piece = text[found.clone()].trim_end();
+        // A match can begin with the blank that ends the prompt.
+        let matched = text[found.clone()].trim_end();
+        let piece = matched.trim_start();
+        let piece_start = found.start + matched.len() - piece.len();
         let starts = self.text.match_indices(piece).take(64);
-        starts.filter_map(|(offset, _)| found.start.checked_sub(offset)).find(|&start| {
+        starts.filter_map(|(offset, _)| piece_start.checked_sub(offset)).find(|&start| {
             let Some(rest) = text.get(start..).map(str::trim_end) else { return false };
             // A start of the typed text could be anything, unless it goes beyond the match.
             rest.starts_with(&*self.text) || self.text.starts_with(rest) && rest.len() > piece.len()
