@@ -6,3 +6,4 @@ mod outer;
 mod record;
 mod script;
 mod step;
+mod verdicts;

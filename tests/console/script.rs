@@ -14,11 +14,11 @@ fn shows_input(modes: &str) -> String {
     )
 }
 
-fn with(oriel: &Instance, options: &[&str], script: &str, program: &str) -> Output {
+pub fn with(oriel: &Instance, options: &[&str], script: &str, program: &str) -> Output {
     record(oriel, &[&["--size", "40x8", "--script", "-"], options].concat(), script, program)
 }
 
-fn read(oriel: &Instance, name: &str) -> String {
+pub fn read(oriel: &Instance, name: &str) -> String {
     fs::read_to_string(oriel.home().join(name)).unwrap()
 }
 

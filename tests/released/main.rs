@@ -40,6 +40,17 @@ fn a_recording_from_a_wrapped_recorder_verifies_and_matches_its_goldens() {
 }
 
 #[test]
+fn a_recording_keeps_its_window_names_as_text_and_its_cleared_lines_cleared() {
+    let oriel = Instance::new();
+    let copy = |name| oriel.write(name, fs::read(fixture(name)).unwrap());
+    copy("names.cast");
+    for (option, golden) in [("--attributes", "names.txt"), ("--scrollback", "names.scrollback")] {
+        copy(golden);
+        oriel.run(&["replay", "names.cast", "--verify", option, "--expect", golden]).success();
+    }
+}
+
+#[test]
 fn a_journal_reads_the_same_and_a_new_host_adds_to_it() {
     let oriel = instance_with_state("journal.jsonl");
     let printed = fs::read_to_string(fixture("journal.txt")).unwrap();

@@ -79,7 +79,7 @@ impl Stepper {
         loop {
             let began = Instant::now();
             if let Some(screen) = playback.tape.snapshot_at(playback.time) {
-                let screen = self.masks.apply(screen);
+                let screen = self.masks.apply(screen, None);
                 let fit = describe_fit(screen.size, outer.size());
                 let bar = Label::Bar(format!("{} │ {fit}{KEYS}", playback.describe()));
                 outer.show(&screen, OuterModes::default(), Some(&bar))?;

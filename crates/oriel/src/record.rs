@@ -9,12 +9,16 @@ use std::time::Duration;
 
 use oriel_config::appearance::Colors;
 use oriel_console::record::{Error, Options, Run};
+use oriel_playback::Golden;
+use oriel_playback::named_files::NamedFiles;
 use oriel_playback::output_file::{OutputFile, cannot_write};
 use oriel_screen::Size;
 use oriel_testing::{DriverOptions, GoldenMode, Script};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
+
+const HOW_TO_UPDATE: &str = "add --update";
 
 /// Record or test a command, with or without a terminal, and pass on its exit code
 ///
@@ -39,7 +43,7 @@ pub struct Args {
     /// A file of steps that drive the command, or - for standard input
     #[arg(long, value_name = "STEPS")]
     script: Option<PathBuf>,
-    /// How long each step waits, and how long the command may run after the last one
+    /// The longest that a step waits for the command, and how long the command may run after the last one
     #[arg(long, value_name = "TIME", default_value = "15s", requires = "script")]
     #[arg(value_parser = oriel_playback::parse_time)]
     timeout: Duration,
@@ -68,10 +72,33 @@ impl Args {
             driver: DriverOptions {
                 timeout: self.timeout,
                 golden_mode: if self.update { GoldenMode::Update } else { GoldenMode::Compare },
-                how_to_update: "add --update",
+                how_to_update: HOW_TO_UPDATE,
                 note: |note| output::warn([note]),
             },
         })
+    }
+
+    /// Refuses to write one file over another that is read or written.
+    fn require_distinct_files(&self, script: Option<&Script>) -> Result<(), Failure> {
+        let mut files = NamedFiles::default();
+        if let Some(path) = &self.script {
+            files.add_input("the script", path)?;
+        }
+        if let Some(path) = &self.output {
+            files.add("the recording", path)?;
+        }
+        // A bare name is looked for in PATH, and is no file of this directory.
+        let program = self.command.first().map(Path::new);
+        if let Some(path) = program.filter(|path| path.components().count() > 1) {
+            files.add("the command", path)?;
+        }
+        for path in script.into_iter().flat_map(Script::goldens) {
+            files.add("a golden", path)?;
+            for evidence in Golden::new(path, HOW_TO_UPDATE).evidence() {
+                files.add("what a failed check writes", &evidence)?;
+            }
+        }
+        Ok(())
     }
 
     /// The failure to report. That of a step comes after its screen, which this prints.
@@ -80,10 +107,15 @@ impl Args {
         match (error, &self.script, &self.output) {
             (Error::Recording(Write(error)), _, Some(path)) => cannot_write(path, error).into(),
             (Error::Recording(Step { problem, screen }), Some(steps), path) => {
-                _ = output::line(screen.trim_end());
+                let shown = if screen.trim().is_empty() {
+                    "is blank"
+                } else {
+                    _ = output::line(screen.trim_end());
+                    "is printed above"
+                };
                 let rest = path.as_ref().map(|path| format!("; {} has the rest", path.display()));
                 Failure::failed(format!(
-                    "{}, {problem}\nThe screen is printed above{}.",
+                    "{}, {problem}\nThe screen {shown}{}.",
                     steps.display(),
                     rest.unwrap_or_default()
                 ))
@@ -95,6 +127,7 @@ impl Args {
 
 pub fn run(args: Args) -> Outcome {
     let options = args.options()?;
+    args.require_distinct_files(options.script.as_ref())?;
     let attended = args.script.is_none() && io::stderr().is_terminal();
     let announced = args.output.as_ref().filter(|_| attended).map(|path| path.display());
     if let Some(path) = &announced

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use oriel_config::appearance::Colors;
 use oriel_console::step::Stepper;
+use oriel_playback::named_files::NamedFiles;
 use oriel_playback::{
     Detail, FrameOptions, Golden, Input, Listing, Mask, Masks, Moment, Options, PictureOptions,
     Played, Stop, TimelineFormat, is_blank, output_file, play, screen_text,
@@ -130,6 +131,28 @@ impl Args {
         }
     }
 
+    /// Refuses to write one file over another that is read or written.
+    fn require_distinct_files(&self) -> Result<(), Failure> {
+        let mut files = NamedFiles::default();
+        files.add_input("the recording", &self.file)?;
+        // With --update, both of these are given the same picture.
+        let png_is_golden = self.update && self.png == self.expect;
+        for (role, path) in [
+            ("the golden", self.expect.as_ref()),
+            ("the --png file", self.png.as_ref().filter(|_| !png_is_golden)),
+            ("the --svg file", self.svg.as_ref()),
+            ("the --gif file", self.gif.as_ref()),
+        ] {
+            if let Some(path) = path {
+                files.add(role, path)?;
+            }
+        }
+        if let Some(directory) = &self.frames {
+            files.allow_frames_in(directory)?;
+        }
+        Ok(())
+    }
+
     /// Whether the last screen's text is a result. By default it is, if nothing else was asked for.
     fn wants_screen_text(&self, golden: Option<&Golden>) -> bool {
         let draws =
@@ -144,6 +167,7 @@ pub fn run(args: Args) -> Outcome {
     if args.step {
         return step(&args, input);
     }
+    args.require_distinct_files()?;
     let golden = args.expect.as_deref().map(|path| Golden::new(path, "add --update"));
     let mut printed = Vec::new();
     // A golden's text is compared, not printed.
@@ -172,6 +196,9 @@ pub fn run(args: Args) -> Outcome {
     let picture_golden = golden.as_ref().is_some_and(|golden| !golden.is_text());
     let needs_png = args.png.is_some() || picture_golden;
     let png = if needs_png { played.pictures.png(&played.screen)? } else { Vec::new() };
+    if let Some(golden) = &golden {
+        golden.remove_evidence();
+    }
     if let Some(path) = &args.png {
         output_file::write(path, &png)?;
     }
@@ -179,6 +206,10 @@ pub fn run(args: Args) -> Outcome {
         output_file::write(path, played.pictures.svg(&played.screen)?.as_bytes())?;
     }
     output::warn(played.warnings.iter().chain(&played.pictures.warnings()));
+    if picture_golden && played.pictures.has_boxes() {
+        output::warn(["the golden does NOT check the characters that are drawn as boxes, since \
+             all look alike. Check them with a text golden."]);
+    }
     if (needs_png || args.svg.is_some() || golden.is_some()) && !lists && is_blank(&played.screen) {
         output::warn(["the screen is blank. A full-screen program clears it as it exits; \
              choose an earlier moment with --at SECONDS or --at MARKER."]);

@@ -10,6 +10,7 @@ use oriel_replay::{Header, Player};
 use oriel_screen::{Size, Snapshot};
 
 use crate::input::Survey;
+use crate::named_files::resolve;
 use crate::output_file::{self, OutputFile};
 use crate::picture::Pictures;
 use crate::timeline::Seconds;
@@ -141,7 +142,7 @@ impl FrameSampler {
         player: &mut Player,
         pictures: &mut Pictures,
     ) -> Result<(), Error> {
-        let screen = self.masks.apply(player.snapshot());
+        let screen = self.masks.screen_of(player);
         if let Some(animation) = &mut self.animation {
             animation.add(first, &screen)?;
         }
@@ -188,6 +189,13 @@ impl Animation {
             .note_fonts(&self.gif.finish(end).map_err(|error| self.output_file.failure(error))?);
         self.output_file.commit()
     }
+}
+
+/// Whether drawing frames into `directory` would remove or replace `file`.
+pub(crate) fn is_frame_in(directory: &Path, file: &Path) -> bool {
+    let file = resolve(file);
+    let name = file.file_name().and_then(|name| name.to_str());
+    file.parent() == Some(&resolve(directory)) && name.is_some_and(FrameFiles::is_frame)
 }
 
 /// Files named `NUMBER-SECONDSs.png`.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use oriel_screen::text::show_controls;
@@ -39,7 +39,29 @@ impl<'a> Golden<'a> {
 
     /// Whether it holds text.
     pub fn is_text(&self) -> bool {
-        !self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+        !Self::is_picture(self.path)
+    }
+
+    /// Whether a golden of this name holds a picture.
+    pub fn is_picture(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+    }
+
+    /// The files that a difference leaves beside it: none for text.
+    pub fn evidence(&self) -> Vec<PathBuf> {
+        if self.is_text() { Vec::new() } else { self.picture_evidence().into() }
+    }
+
+    /// Removes what an earlier difference left, which would be taken for this run's.
+    pub fn remove_evidence(&self) {
+        for path in self.evidence() {
+            // A check must still work in a directory that cannot be written.
+            _ = fs::remove_file(path);
+        }
+    }
+
+    fn picture_evidence(&self) -> [PathBuf; 2] {
+        ["diff.png", "actual.png"].map(|end| self.path.with_extension(end))
     }
 
     /// Replaces it with `actual`.
@@ -86,7 +108,15 @@ impl<'a> Golden<'a> {
     fn check_text(&self, expected: &[u8], actual: &[u8]) -> Result<(), Error> {
         let name = self.path.display();
         let expected = str::from_utf8(expected).map_err(|_| {
-            Error::invalid(format!("{name} is not UTF-8 text; a picture's name must end in .png"))
+            Error::invalid(match expected {
+                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                    format!("{name} is UTF-16, and must be saved as UTF-8")
+                }
+                [0x89, b'P', b'N', b'G', ..] => {
+                    format!("{name} is not UTF-8 text; a picture's name must end in .png")
+                }
+                _ => format!("{name} is not UTF-8 text"),
+            })
         })?;
         let actual = String::from_utf8_lossy(actual);
         if lines(expected) == lines(&actual) {
@@ -99,8 +129,7 @@ impl<'a> Golden<'a> {
 
     fn check_picture(&self, expected: &[u8], actual: &[u8]) -> Result<(), Error> {
         let name = self.path.display();
-        let [diff_path, actual_path] =
-            ["diff.png", "actual.png"].map(|end| self.path.with_extension(end));
+        let [diff_path, actual_path] = self.picture_evidence();
         let compared = oriel_render::compare(expected, actual);
         let Some(difference) =
             compared.map_err(|error| Error::invalid(format!("{name}: {error}")))?

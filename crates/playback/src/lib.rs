@@ -25,6 +25,7 @@ mod golden;
 mod input;
 mod mask;
 mod moment;
+pub mod named_files;
 pub mod output_file;
 mod picture;
 mod play;

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use oriel_replay::Player;
 use oriel_screen::{Fit, Position, Row, Size, Snapshot, Style};
+use oriel_vt::Transcript;
 use regex::Regex;
 
 /// The name of the group that narrows a pattern's mask to a part of its match.
@@ -59,6 +61,18 @@ impl Mask {
     pub fn area(area: &str) -> Result<Self, String> {
         area.parse().map(Self::Area)
     }
+
+    /// Refuses an area that has no cell on a screen of this size.
+    pub fn require_on_screen(&self, size: Size) -> Result<(), String> {
+        let Self::Area(Area { rows, cols }) = self else { return Ok(()) };
+        if rows.start < size.rows.into() && cols.start < size.cols.into() {
+            return Ok(());
+        }
+        Err(format!(
+            "the area at row {}, column {} is outside the screen of {} rows and {} columns",
+            rows.start, cols.start, size.rows, size.cols
+        ))
+    }
 }
 
 /// Masks that apply together. Each sees the screen as the program drew it, so order does not matter.
@@ -67,25 +81,37 @@ pub struct Masks(pub Vec<Mask>);
 
 impl Masks {
     /// The screen with the masked cells blank and unstyled, and every other cell where it was. A
-    /// cursor in a masked cell is hidden.
-    pub fn apply(&self, mut screen: Snapshot) -> Snapshot {
+    /// cursor in a masked cell, or just after a match, is hidden. With the `history`, patterns also
+    /// see the start of a line that has partly scrolled off.
+    pub fn apply(&self, mut screen: Snapshot, history: Option<&Transcript>) -> Snapshot {
         if self.0.is_empty() {
             return screen;
         }
-        for (index, masked) in self.columns_by_row(&screen).into_iter().enumerate() {
-            let cursor = &mut screen.cursor;
-            if usize::from(cursor.row) == index
-                && let Some(cols) = masked.iter().find(|cols| cols.contains(&cursor.col.into()))
-            {
-                cursor.visible = false;
-                cursor.col = cols.start as u16;
+        for (index, matched) in self.matches_by_row(&screen, history).into_iter().enumerate() {
+            let areas: Vec<_> = self.area_columns(index as u32, screen.size).collect();
+            if usize::from(screen.cursor.row) == index {
+                let col = u32::from(screen.cursor.col);
+                // A cursor that follows a match would tell the match's width.
+                let at_match = matched.iter().filter(|cols| (cols.start..=cols.end).contains(&col));
+                let in_area = areas.iter().filter(|cols| cols.contains(&col));
+                if let Some(start) = at_match.chain(in_area).map(|cols| cols.start).min() {
+                    screen.cursor.visible = false;
+                    screen.cursor.col = start as u16;
+                }
             }
+            let masked = [matched, areas].concat();
             if !masked.is_empty() {
                 screen.rows[index] = Arc::new(blank(&screen.rows[index], &masked));
             }
         }
         screen.title = self.apply_to_text(&screen.title);
         screen
+    }
+
+    /// The player's screen, masked.
+    pub(crate) fn screen_of(&self, player: &mut Player) -> Snapshot {
+        let history = (!self.0.is_empty()).then(|| player.terminal().transcript());
+        self.apply(player.snapshot(), history.as_ref())
     }
 
     /// Text that is not in cells, with a blank for each character that a pattern masks.
@@ -111,19 +137,35 @@ impl Masks {
         blank(line, &masked)
     }
 
-    fn columns_by_row(&self, screen: &Snapshot) -> Vec<Vec<Range<u32>>> {
+    /// For each row, the columns that patterns mask.
+    fn matches_by_row(
+        &self,
+        screen: &Snapshot,
+        history: Option<&Transcript>,
+    ) -> Vec<Vec<Range<u32>>> {
+        let mut rows = screen.rows.clone();
+        // Blanks before the cursor are not stored, but a pattern such as `.*` takes them in.
+        if let Some(row) = rows.get_mut(usize::from(screen.cursor.row)) {
+            let blanks = u32::from(screen.cursor.col).saturating_sub(row.width());
+            Arc::make_mut(row).push(
+                &" ".repeat(blanks as usize),
+                Fit::Narrow,
+                Style::default(),
+                None,
+            );
+        }
+        let mut scrolled_off = history.and_then(|history| start_of_top_line(screen, history));
         let mut by_row = Vec::new();
-        for rows in screen.rows.split_inclusive(|row| !row.wrapped) {
-            let mut line = Row::default();
+        for rows in rows.split_inclusive(|row| !row.wrapped) {
+            let mut line = scrolled_off.take().unwrap_or_default();
+            let mut start = line.width();
             for row in rows {
                 line.append(row);
             }
             let matched = self.matched_columns(&line);
-            let mut start = 0;
             for row in rows {
                 let end = start + row.width();
-                let mut masked: Vec<_> =
-                    self.area_columns(by_row.len() as u32, screen.size).collect();
+                let mut masked = Vec::new();
                 for cols in matched.iter().filter(|cols| cols.start < end && start < cols.end) {
                     masked.push(cols.start.max(start) - start..cols.end.min(end) - start);
                 }
@@ -180,6 +222,20 @@ impl Masks {
     }
 }
 
+/// The part of the screen's first line that has scrolled off.
+fn start_of_top_line(screen: &Snapshot, history: &Transcript) -> Option<Row> {
+    let Position { line, col } = screen.top;
+    if col == 0 || screen.modes.alternate_screen {
+        return None;
+    }
+    let (_, whole) = history.lines(line..line + 1).next()?;
+    let mut start = Row::default();
+    for cell in whole.cells().take_while(|cell| cell.col < col) {
+        start.push(cell.text, cell.span.fit, Style::default(), None);
+    }
+    Some(start)
+}
+
 /// The row with blanks in `masked`. Half of a wide character counts as all of it.
 fn blank(row: &Row, masked: &[Range<u32>]) -> Row {
     let mut is_masked = vec![false; row.width() as usize];
@@ -216,7 +272,7 @@ mod tests {
     }
 
     fn masked(mask: Result<Mask, String>, output: &str) -> Snapshot {
-        Masks(vec![mask.unwrap()]).apply(screen(output))
+        Masks(vec![mask.unwrap()]).apply(screen(output), None)
     }
 
     #[test]

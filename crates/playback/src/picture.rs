@@ -45,6 +45,25 @@ impl Pictures {
         Ok(capture.png)
     }
 
+    /// The same, unless it would have boxes in place of characters. Such a picture is the same
+    /// whichever characters they are, so it cannot stand for the screen.
+    pub fn png_without_boxes(&mut self, screen: &Snapshot) -> Result<Vec<u8>, Error> {
+        self.missing.clear();
+        let png = self.png(screen)?;
+        if !self.has_boxes() {
+            return Ok(png);
+        }
+        Err(Error::failed(format!(
+            "{}, so a picture cannot check them. Mask them, or check the text",
+            self.describe_boxes()
+        )))
+    }
+
+    /// Whether a character has been drawn as a box.
+    pub fn has_boxes(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
     /// The screen as an SVG file.
     pub fn svg(&mut self, screen: &Snapshot) -> Result<String, Error> {
         let svg =
@@ -61,10 +80,6 @@ impl Pictures {
     /// What would make the pictures differ on another machine, and what could not be drawn.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        let list = |names: &BTreeSet<String>| {
-            let first: Vec<_> = names.iter().take(16).map(String::as_str).collect();
-            first.join(", ") + if names.len() > first.len() { " and more" } else { "" }
-        };
         if !self.system_fonts.is_empty() {
             warnings.push(format!(
                 "used system fonts: {}. Pictures may differ on another machine; \
@@ -72,11 +87,19 @@ impl Pictures {
                 list(&self.system_fonts)
             ));
         }
-        if !self.missing.is_empty() {
-            let which = if self.options.bundled_only { "bundled " } else { "" };
-            let missing = list(&self.missing);
-            warnings.push(format!("no {which}font has {missing}; each is drawn as a box"));
+        if self.has_boxes() {
+            warnings.push(self.describe_boxes());
         }
         warnings
     }
+
+    fn describe_boxes(&self) -> String {
+        let which = if self.options.bundled_only { "bundled " } else { "" };
+        format!("no {which}font has {}; each is drawn as a box", list(&self.missing))
+    }
+}
+
+fn list(names: &BTreeSet<String>) -> String {
+    let first: Vec<_> = names.iter().take(16).map(String::as_str).collect();
+    first.join(", ") + if names.len() > first.len() { " and more" } else { "" }
 }

@@ -97,12 +97,13 @@ pub fn play(
     let mut entries =
         ReadAhead::start(reader, if every_screen { Duration::ZERO } else { stop.hidden_before() });
     let mut revision = 0;
+    let mut largest = player.terminal().size();
     let mut warnings = Vec::new();
 
     thread::scope(|scope| {
         let mut lister = match options.listing {
             Some(Listing::Scrollback) => {
-                Lister::Scrollback(Scrollback::start(scope, masks, &mut player, out))
+                Lister::Scrollback(Scrollback::start(scope, header.rules, masks, &mut player, out))
             }
             Some(Listing::Timeline(format)) => {
                 Lister::Timeline(Timeline::new(&header, format, masks, &mut player, out))
@@ -122,6 +123,10 @@ pub fn play(
             }
             lister.play(time, entry, &mut player).map_err(Error::Listing)?;
             revision += item.drawn;
+            if let Entry::Resize(size) = entry {
+                largest.cols = largest.cols.max(size.cols);
+                largest.rows = largest.rows.max(size.rows);
+            }
             if stop.is_at(time, entry) {
                 break;
             }
@@ -135,8 +140,11 @@ pub fn play(
         player.advance(end);
         lister.finish(&mut player, &mut warnings).map_err(Error::Listing)
     })?;
+    for mask in &masks.0 {
+        mask.require_on_screen(largest).map_err(Error::Invalid)?;
+    }
     let unmasked = player.snapshot();
-    let screen = masks.apply(unmasked.clone());
+    let screen = masks.screen_of(&mut player);
     let stored_hash = entries.file_end.stored_hash;
     Ok(Played { screen, revision, pictures, warnings, header, unmasked, stored_hash })
 }

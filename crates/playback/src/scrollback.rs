@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread::{Scope, ScopedJoinHandle};
 use std::time::Duration;
 
-use oriel_replay::{Entry, Player};
+use oriel_replay::{Entry, Player, Rules};
 use oriel_screen::{Size, Snapshot};
 use oriel_vt::{Options, Transcript};
 
@@ -23,6 +23,7 @@ const LONGEST_WIPE: usize = 9;
 
 /// The lines are unpacked and written on a thread of their own, while the emulator goes on.
 pub struct Scrollback<'scope> {
+    rules: Rules,
     /// The first line that has not been printed.
     next_line: u64,
     /// The bytes played since the last printing.
@@ -44,6 +45,7 @@ struct Job {
 impl<'scope> Scrollback<'scope> {
     pub fn start(
         scope: &'scope Scope<'scope, '_>,
+        rules: Rules,
         masks: &'scope Masks,
         player: &mut Player,
         out: &'scope mut (impl Write + Send),
@@ -56,7 +58,7 @@ impl<'scope> Scrollback<'scope> {
             }
             Ok(())
         });
-        Self { next_line: 0, played: 0, tail: Vec::new(), jobs, printer: Some(printer) }
+        Self { rules, next_line: 0, played: 0, tail: Vec::new(), jobs, printer: Some(printer) }
     }
 
     pub fn play(&mut self, time: Duration, entry: Entry, player: &mut Player) -> io::Result<()> {
@@ -64,6 +66,9 @@ impl<'scope> Scrollback<'scope> {
             player.apply(time, entry);
             return Ok(());
         };
+        if self.rules == Rules::First {
+            return self.play_output(time, text, player);
+        }
         let mut start = 0;
         for at in memchr::memchr_iter(b'J', text.as_bytes()) {
             if !self.ends_in_wipe(&text.as_bytes()[..at]) {
@@ -117,14 +122,18 @@ impl<'scope> Scrollback<'scope> {
         Ok(())
     }
 
-    /// Has all but the newest `keep` lines printed, even those that the program has cleared.
+    /// Has all but the newest `keep` lines printed. By the current rules, those that the program
+    /// has cleared are among them.
     fn send_to_printer(
         &mut self,
         player: &mut Player,
         keep: usize,
         screen: Option<Snapshot>,
     ) -> io::Result<()> {
-        let transcript = player.terminal().transcript().with_cleared_from(self.next_line);
+        let mut transcript = player.terminal().transcript();
+        if self.rules == Rules::Current {
+            transcript = transcript.with_cleared_from(self.next_line);
+        }
         let end = transcript.range().end.saturating_sub(keep as u64).max(self.next_line);
         self.played = 0;
         make_room(player);

@@ -18,7 +18,7 @@ mod flight;
 mod player;
 mod update_timer;
 
-pub use cast::{Header, ReadError, Reader, Writer};
+pub use cast::{Header, ReadError, Reader, Rules, Writer};
 pub use decoder::Decoder;
 pub use entry::{Entry, marker};
 pub use flight::{Bookmark, Clip, Exported, Recorder, Tape};

@@ -166,6 +166,7 @@ fn what_is_written_reads_back_to_the_microsecond() {
         timestamp: Some(1_800_000_000),
         idle_limit: Some(Duration::from_millis(1500)),
         foreign: false,
+        rules: oriel_replay::Rules::Current,
     };
     let entries = [
         Entry::Output("\x1b[1m\"\\\r\n\0\u{7f}\u{9b}\u{2028}😀"),

@@ -6,9 +6,12 @@ use std::time::Duration;
 use oriel_replay::{Entry, Header, Writer};
 use oriel_screen::{Size, Snapshot};
 use oriel_vt::Terminal;
+use regex::Regex;
 
 /// RIS, after which a terminal is as new.
 const RESET: &str = "\x1bc";
+/// How a dump sets a title, and saves one.
+const DUMPED_TITLE: &str = r"\x1b\]2;[^\x1b]*\x1b\\(\x1b\[22t)?";
 
 pub struct CastFile {
     /// After an error it takes nothing more, and the program runs on.
@@ -66,7 +69,10 @@ impl CastFile {
         if terminal.size() != hidden.screen.size {
             self.write(time, Entry::Resize(terminal.size()));
         }
-        self.write(time, Entry::Output(&format!("{RESET}{}", terminal.dump())));
+        // A title is out of sight, so `clear` leaves it and nobody notices what it gives away.
+        let titles = Regex::new(DUMPED_TITLE).expect("the pattern is valid");
+        let cut = format!("{RESET}{}", titles.replace_all(&terminal.dump(), ""));
+        self.write(time, Entry::Output(&cut));
     }
 
     /// Ends the file. Its entries lead to `screen`, unless its end is hidden.

@@ -9,9 +9,10 @@ use oriel_playback::{
 use oriel_render::CaptureOptions;
 use oriel_screen::Snapshot;
 use oriel_session::Session;
+use oriel_vt::Transcript;
 
 use crate::DriverOptions;
-use crate::stillness::{Patience, Settled, settle};
+use crate::stillness::{Patience, Settled, come_to_rest, settle};
 
 /// With nothing to compare with, only time tells that a screen is complete.
 const STILL_FOR_UPDATE: Duration = Duration::from_millis(500);
@@ -28,18 +29,19 @@ impl Check<'_> {
     /// person.
     pub async fn golden(&self, path: &Path, detail: Detail) -> Result<Vec<String>, String> {
         let golden = Golden::new(path, self.options.how_to_update);
+        golden.remove_evidence();
         // A golden is compared on other machines, which have other fonts.
         let capture = CaptureOptions { bundled_only: true, ..CaptureOptions::default() };
         let mut pictures =
             Pictures::new(self.session.palette().await, PictureOptions { capture, theme: None });
         let mut was_blank = false;
-        let view = |screen: &Snapshot| {
-            let screen = self.masks.apply(screen.clone());
+        let view = |screen: &Snapshot, history: &Transcript| {
+            let screen = self.masks.apply(screen.clone(), Some(history));
             was_blank = is_blank(&screen);
             if golden.is_text() {
                 return Ok(screen_text(&screen, detail).into_bytes());
             }
-            pictures.png(&screen).map_err(|error| error.to_string())
+            pictures.png_without_boxes(&screen).map_err(|error| error.to_string())
         };
 
         let mut notes = Vec::new();
@@ -49,7 +51,12 @@ impl Check<'_> {
             golden.write(&actual).map_err(|error| error.to_string())?;
             notes.push(format!("wrote {}", path.display()));
         } else {
-            let expected = golden.read().map_err(|error| error.to_string())?;
+            let expected = golden.read().map_err(|error| error.to_string());
+            if expected.is_err() {
+                // The failure shows the screen, which the program may not have drawn yet.
+                come_to_rest(self.session).await;
+            }
+            let expected = expected?;
             let agrees = |view: &View| view.as_ref().is_ok_and(|own| golden.agrees(&expected, own));
             let settled = settle(self.session, self.patience(), view, agrees).await;
             golden.compare(&last_view(settled, &golden)?).map_err(|error| error.to_string())?;
@@ -57,14 +64,14 @@ impl Check<'_> {
         if was_blank {
             notes.push(format!("the screen of {} is blank", path.display()));
         }
-        notes.extend(pictures.warnings());
         Ok(notes)
     }
 
     /// Waits until the screen has this text, and no other.
     pub async fn text(&self, expected: &str) -> Result<(), String> {
-        let diff =
-            |screen: &Snapshot| text_diff(expected, &self.masks.apply(screen.clone()).text());
+        let diff = |screen: &Snapshot, history: &Transcript| {
+            text_diff(expected, &self.masks.apply(screen.clone(), Some(history)).text())
+        };
         match settle(self.session, self.patience(), diff, String::is_empty).await {
             Settled::Right(_) => Ok(()),
             Settled::Wrong(diff) | Settled::Changing { after: diff, .. } => {

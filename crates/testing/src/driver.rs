@@ -1,21 +1,27 @@
 //! Performs the steps of a script on a recorded program.
 
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use oriel_playback::named_files::resolve;
 use oriel_playback::{GoldenMode, Masks};
+use oriel_session::Session;
 use tokio::time::{Instant, timeout};
 
 use crate::check::Check;
 use crate::script::Step;
 use crate::stillness::come_to_rest;
 use crate::typing::Keyboard;
-use crate::wait::{exit_code, wait_for, wait_until_gone};
+use crate::wait::{exit_code, exited, wait_for, wait_until_gone};
 use crate::{Error, Recording, Script, Visibility, mouse};
 
 /// A marker or a cut waits for this much silence, so that it does not fall inside a redraw.
 const MARK_QUIET: Duration = Duration::from_millis(100);
 /// It waits no longer than this for a program that never falls silent.
 const MARK_PATIENCE: Duration = Duration::from_secs(1);
+/// The exit code of a program that Ctrl+C has ended.
+const INTERRUPTED: i32 = 130;
 
 /// How steps are performed.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +50,8 @@ pub struct Driver {
     options: DriverOptions,
     keyboard: Keyboard,
     pub(crate) masks: Masks,
+    /// The goldens that this run has written.
+    written: HashSet<PathBuf>,
     end: ScriptEnd,
 }
 
@@ -51,7 +59,13 @@ impl Driver {
     /// A driver with no masks, which types at once.
     pub fn new(options: DriverOptions) -> Self {
         let keyboard = Keyboard::default();
-        Self { options, keyboard, masks: Masks::default(), end: ScriptEnd::Unjudged }
+        Self {
+            options,
+            keyboard,
+            masks: Masks::default(),
+            written: HashSet::new(),
+            end: ScriptEnd::Unjudged,
+        }
     }
 
     /// Performs each step, and then waits for the program to exit, unless the script says `stop`.
@@ -82,9 +96,10 @@ impl Driver {
     ) -> Result<(), String> {
         let session = recording.session();
         let longest = self.options.timeout;
-        let check = Check { session, masks: &self.masks, options: &self.options };
         match step {
-            Step::Wait(pattern) => wait_for(&pattern, longest, session).await?,
+            Step::Wait(pattern) => {
+                wait_for(&pattern, self.keyboard.submitted.as_ref(), longest, session).await?
+            }
             Step::WaitGone(pattern) => wait_until_gone(&pattern, longest, session).await?,
             Step::Type(inputs) => self.keyboard.type_in(session, inputs).await?,
             Step::Mouse(inputs) => self.keyboard.send(session, inputs).await?,
@@ -97,15 +112,26 @@ impl Driver {
                 come_to_rest(session).await;
                 session.resize(size).await;
             }
-            Step::Mask(mask) => self.masks.0.push(mask),
+            Step::Mask(mask) => {
+                mask.require_on_screen(session.snapshot().await.size)?;
+                self.masks.0.push(mask);
+            }
             Step::Check { golden, detail } => {
+                let options = self.options_for(&golden);
+                let check = Check { session, masks: &self.masks, options: &options };
                 let checked = check.golden(&golden, detail).await;
                 session.add_marker(&format!("check {}", golden.display())).await;
                 for note in checked? {
                     (self.options.note)(&note);
                 }
+                if options.golden_mode == GoldenMode::Update {
+                    self.written.insert(resolve(&golden));
+                }
             }
-            Step::CheckText(expected) => check.text(&expected).await?,
+            Step::CheckText(expected) => {
+                let check = Check { session, masks: &self.masks, options: &self.options };
+                check.text(&expected).await?;
+            }
             Step::ExitCode(expected) => {
                 exit_code(expected, longest, session).await?;
                 self.end = ScriptEnd::Passed;
@@ -120,10 +146,32 @@ impl Driver {
             }
             Step::Pace(pace) => self.keyboard.pace = pace,
             Step::Sleep(time) => _ = timeout(time, session.ended()).await,
-            Step::Stop if session.summary().ended().is_none() => self.end = ScriptEnd::Passed,
-            Step::Stop => {}
+            Step::Stop => self.stop(session).await,
         }
         Ok(())
+    }
+
+    /// A golden that this run has written is compared with, or no later run could pass both checks.
+    fn options_for(&self, golden: &Path) -> DriverOptions {
+        if !self.written.contains(&resolve(golden)) {
+            return self.options;
+        }
+        DriverOptions {
+            golden_mode: GoldenMode::Compare,
+            how_to_update: "give this check a golden of its own, since an earlier one wrote that",
+            ..self.options
+        }
+    }
+
+    /// Passes the program, unless it has failed by itself, perhaps of the last key.
+    async fn stop(&mut self, session: &Session) {
+        come_to_rest(session).await;
+        let code = session.summary().ended().map(|ended| ended.shell_code().unwrap_or(1));
+        if matches!(code, None | Some(0 | INTERRUPTED)) {
+            self.end = ScriptEnd::Passed;
+        } else if self.end == ScriptEnd::Unjudged {
+            (self.options.note)(&format!("{} before `stop`", exited(session)));
+        }
     }
 }
 

@@ -24,6 +24,7 @@
 //! blocks. Beneath it are the parts that `oriel record` shares: a [`Recording`] is a session whose
 //! output goes to a file, and a [`Driver`] performs a [`Script`] on it, asynchronously.
 
+mod arguments;
 mod cast_file;
 mod check;
 mod driver;
@@ -34,6 +35,7 @@ mod program;
 mod recording;
 mod script;
 mod stillness;
+mod submitted;
 mod typing;
 mod wait;
 

@@ -48,7 +48,7 @@ pub async fn click_on(
     session: &Session,
 ) -> Result<Vec<Input>, String> {
     let patience = Patience { timeout, least_still: Duration::ZERO };
-    let view = |screen: &Snapshot| Target {
+    let view = |screen: &Snapshot, _: &oriel_vt::Transcript| Target {
         cell: find(pattern, screen),
         takes_mouse: screen.modes.mouse != MouseTracking::Off,
     };

@@ -8,7 +8,7 @@ use tokio::runtime::Runtime;
 
 use crate::driver::failure;
 use crate::script::{Step, parse_keys, parse_pattern};
-use crate::{Driver, Error, Recording, mouse};
+use crate::{Driver, Error, Recording, arguments, mouse};
 
 /// A program under test. Dropping this ends it and every job in its terminal.
 ///
@@ -21,7 +21,8 @@ pub struct Program {
 
 impl Program {
     /// Waits for a line that matches in the output since the last input, echo aside. Once a
-    /// full-screen or raw-mode program has waited for a key for half a second, all its screen counts.
+    /// full-screen or raw-mode program has waited for a key for half a second, its screen
+    /// counts too, less the last line that was entered and what stood above that.
     pub fn wait(&mut self, pattern: &str) -> Result<(), Error> {
         self.perform(parse_pattern(pattern).map(Step::Wait))
     }
@@ -73,12 +74,12 @@ impl Program {
 
     /// Waits until the screen is that of a golden: a picture if its name ends in `.png`, else text.
     pub fn check(&mut self, golden: impl AsRef<Path>) -> Result<(), Error> {
-        self.perform(Ok(Step::Check { golden: golden.as_ref().into(), detail: Detail::Characters }))
+        self.perform(arguments::check(golden.as_ref().into(), Detail::Characters))
     }
 
     /// The same, for a text golden that also lists colours, styles and links.
     pub fn check_attributes(&mut self, golden: impl AsRef<Path>) -> Result<(), Error> {
-        self.perform(Ok(Step::Check { golden: golden.as_ref().into(), detail: Detail::Attributes }))
+        self.perform(arguments::check(golden.as_ref().into(), Detail::Attributes))
     }
 
     /// Waits until the screen has this text and no other. Blanks at the end of a line, and blank
@@ -94,8 +95,9 @@ impl Program {
 
     /// The masked screen as it is this instant, for assertions of your own.
     pub fn screen(&self) -> Snapshot {
-        let screen = self.runtime.block_on(self.recording.session().snapshot());
-        self.driver.masks.apply(Snapshot::clone(&screen))
+        let (screen, history) =
+            self.runtime.block_on(self.recording.session().snapshot_and_transcript());
+        self.driver.masks.apply(Snapshot::clone(&screen), Some(&history))
     }
 
     fn perform(&mut self, step: Result<Step, String>) -> Result<(), Error> {

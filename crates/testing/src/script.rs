@@ -1,6 +1,6 @@
 //! The scripts of `oriel record --script`: one step to a line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use oriel_screen::{Input, Size};
 use oriel_session::key_stroke;
 use regex::Regex;
 
+use crate::arguments::{parse_check, parse_pace, plain_pattern};
 use crate::{Visibility, mouse};
 
 const STEP_NAMES: [&str; 18] = [
@@ -66,6 +67,14 @@ pub(crate) enum Step {
 }
 
 impl Script {
+    /// The goldens that it checks.
+    pub fn goldens(&self) -> impl Iterator<Item = &Path> {
+        self.steps.iter().filter_map(|(_, step)| match step {
+            Step::Check { golden, .. } => Some(golden.as_path()),
+            _ => None,
+        })
+    }
+
     /// How the recording must begin. A program can print before the first step is performed, so a
     /// `hide` that comes before any step that takes time holds from the start.
     pub fn first_visibility(&self) -> Visibility {
@@ -108,7 +117,7 @@ impl FromStr for Step {
     type Err = String;
 
     fn from_str(line: &str) -> Result<Self, String> {
-        // Only text keeps its blanks: all of them after the one that ends the step's name.
+        // Text keeps its blanks: all of them after the one that ends the step's name.
         let (name, exact) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let name = name.to_lowercase();
         let argument = exact.trim();
@@ -125,12 +134,12 @@ impl FromStr for Step {
                 return Err(format!("{name} needs something after it"));
             }
             "wait" => Self::Wait(parse_pattern(argument)?),
-            "wait-gone" => Self::WaitGone(parse_pattern(argument)?),
+            "wait-gone" => Self::WaitGone(parse_pattern(plain_pattern(exact)?)?),
             "keys" => Self::Type(parse_keys(argument)?),
-            "click" => Self::Click(parse_pattern(argument)?),
+            "click" => Self::Click(parse_pattern(plain_pattern(exact)?)?),
             "mouse" => Self::Mouse(mouse::parse(argument)?),
             "resize" => Self::Resize(argument.parse()?),
-            "mask" => Self::Mask(Mask::pattern(argument)?),
+            "mask" => Self::Mask(Mask::pattern(plain_pattern(exact)?)?),
             "mask-area" => Self::Mask(Mask::area(argument)?),
             "check" => parse_check(argument)?,
             "exit-code" => Self::ExitCode(
@@ -139,7 +148,7 @@ impl FromStr for Step {
             "mark" => Self::Mark(argument.into()),
             "sleep" => Self::Sleep(parse_time(argument)?),
             "pace" if argument.eq_ignore_ascii_case("off") => Self::Pace(None),
-            "pace" => Self::Pace(Some(parse_time(argument)?)),
+            "pace" => Self::Pace(Some(parse_pace(argument)?)),
             _ => {
                 return Err(format!(
                     "{name:?} is not a step; use one of {}",
@@ -167,17 +176,6 @@ pub(crate) fn parse_keys(names: &str) -> Result<Vec<Input>, String> {
         inputs.extend(std::iter::repeat_n(key_stroke(name)?, count).flatten());
     }
     Ok(inputs)
-}
-
-fn parse_check(argument: &str) -> Result<Step, String> {
-    let (detail, golden) = match argument.split_once(char::is_whitespace) {
-        Some(("--attributes", golden)) => (Detail::Attributes, golden.trim_start()),
-        _ => (Detail::Characters, argument),
-    };
-    if golden.starts_with("--") {
-        return Err("write it as `check GOLDEN` or `check --attributes GOLDEN`".into());
-    }
-    Ok(Step::Check { golden: golden.into(), detail })
 }
 
 #[cfg(test)]
@@ -213,6 +211,13 @@ mod tests {
     }
 
     #[test]
+    fn what_the_refusals_advise_is_accepted_and_wait_takes_any_pattern() {
+        assert_eq!(steps("check a --attributes"), steps("check --attributes a"));
+        let script = "mask [ ]*\\d+%\nwait-gone a [#]1\nclick [\"]a\"\nclick #1\nwait \"a # b\"";
+        assert_eq!(steps(script).len(), 5);
+    }
+
+    #[test]
     fn a_mistake_names_its_line() {
         for line in [
             "wait (",
@@ -235,6 +240,19 @@ mod tests {
             "exit-code none",
             "pace fast",
             "hide all",
+            "pace 70",
+            "mask  \\d+",
+            "mask a ",
+            "click 'OK'",
+            "wait-gone Error # comment",
+            "wait-gone \"Error\"",
+            "wait-gone /Error/",
+            "check a.txt # why",
+            "check \"b c.txt\"",
+            "check 'b.txt'",
+            "check a.txt b.txt",
+            "check a.SVG",
+            "check --attributes a.png",
         ] {
             let error = format!("# steps\n\n{line}\n").parse::<Script>().unwrap_err();
             assert!(error.starts_with("line 3: "), "{error}");

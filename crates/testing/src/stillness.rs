@@ -9,6 +9,7 @@ use std::time::Duration;
 use oriel_pty::{Blocked, Pty};
 use oriel_screen::Snapshot;
 use oriel_session::Session;
+use oriel_vt::Transcript;
 use tokio::time::{Instant, sleep, timeout_at};
 
 /// The program waits for the terminal, and none of its threads is at work.
@@ -47,13 +48,14 @@ pub enum Settled<View> {
 pub async fn settle<View: PartialEq>(
     session: &Session,
     patience: Patience,
-    mut view: impl FnMut(&Snapshot) -> View,
+    mut view: impl FnMut(&Snapshot, &Transcript) -> View,
     mut is_right: impl FnMut(&View) -> bool,
 ) -> Settled<View> {
     let deadline = Instant::now() + patience.timeout;
     let mut changes = session.changes();
     changes.mark_unchanged();
-    let mut current = view(&*session.snapshot().await);
+    let (screen, history) = session.snapshot_and_transcript().await;
+    let mut current = view(&screen, &history);
     let mut right = is_right(&current);
     let mut stillness = Stillness::new();
     loop {
@@ -63,7 +65,8 @@ pub async fn settle<View: PartialEq>(
         let has_expired = Instant::now() >= deadline;
         if has_exited || changes.has_changed().unwrap_or(true) {
             changes.mark_unchanged();
-            let latest = view(&*session.snapshot().await);
+            let (screen, history) = session.snapshot_and_transcript().await;
+            let latest = view(&screen, &history);
             if latest != current {
                 if has_expired && right && !has_exited {
                     return Settled::Changing { before: current, after: latest };
@@ -94,7 +97,7 @@ pub async fn settle<View: PartialEq>(
 /// Waits until the program has dealt with its input, whatever its screen does.
 pub async fn come_to_rest(session: &Session) {
     let patience = Patience { timeout: WHEN_BEHIND, least_still: Duration::ZERO };
-    settle(session, patience, |_| (), |()| true).await;
+    settle(session, patience, |_, _| (), |()| true).await;
 }
 
 /// What the program has been seen to do since the view last changed.

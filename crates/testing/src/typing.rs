@@ -8,6 +8,7 @@ use oriel_session::Session;
 use tokio::time::{Instant, sleep, sleep_until};
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::submitted::Submitted;
 use crate::wait::exited;
 
 /// The pause after an Escape, so that the program does not read it as the start of a sequence. The
@@ -18,6 +19,8 @@ const ESCAPE_PAUSE: Duration = Duration::from_millis(120);
 pub struct Keyboard {
     /// The pause before each keystroke. Without one, input is written at once.
     pub pace: Option<Duration>,
+    /// The last line that was entered.
+    pub submitted: Option<Submitted>,
     /// Nothing may be written before then.
     free_at: Option<Instant>,
 }
@@ -46,6 +49,9 @@ impl Keyboard {
         }
         let ends_in_escape =
             matches!(inputs.last(), Some(Input::Key(key)) if key.key == Key::Escape);
+        if let Some(submitted) = Submitted::by(&inputs, &*session.snapshot().await) {
+            self.submitted = Some(submitted);
+        }
         session.send(inputs, None).await.map_err(|error| error.message)?;
         self.free_at = ends_in_escape.then(|| Instant::now() + ESCAPE_PAUSE);
         Ok(())

@@ -10,6 +10,7 @@ use regex::Regex;
 use tokio::time::Instant;
 
 use crate::stillness::{Patience, Settled, settle};
+use crate::submitted::Submitted;
 
 /// How long a screen must stand still before what was on it already can end a wait.
 const STILL: Duration = Duration::from_millis(500);
@@ -18,9 +19,10 @@ const STILL_CHECK: Duration = Duration::from_millis(100);
 
 /// Waits for new output that matches, as `wait_for` does. An interactive program draws what is
 /// typed itself, and leaves rows that are right already; so once such a program waits for a key,
-/// its whole screen counts.
+/// its screen counts, as far as it is later than the `submitted` line.
 pub async fn wait_for(
     pattern: &Regex,
+    submitted: Option<&Submitted>,
     timeout: Duration,
     session: &Arc<Session>,
 ) -> Result<(), String> {
@@ -43,7 +45,9 @@ pub async fn wait_for(
             revision = waited.revision;
             still_since = Instant::now();
         }
-        if still_since.elapsed() >= STILL && waits_with_it_on_screen(pattern, session).await {
+        if still_since.elapsed() >= STILL
+            && waits_with_it_on_screen(pattern, submitted, session).await
+        {
             return Ok(());
         }
         if Instant::now() >= deadline {
@@ -52,14 +56,24 @@ pub async fn wait_for(
     }
 }
 
-async fn waits_with_it_on_screen(pattern: &Regex, session: &Session) -> bool {
-    let screen = session.snapshot().await;
+async fn waits_with_it_on_screen(
+    pattern: &Regex,
+    submitted: Option<&Submitted>,
+    session: &Session,
+) -> bool {
+    let (screen, history) = session.snapshot_and_transcript().await;
     let waits_for_key = match session.summary().status.status {
         Status::AwaitingInput => !session.pty().facts().canonical,
         Status::Idle => screen.modes.alternate_screen,
         Status::Running | Status::Exited => false,
     };
-    waits_for_key && shows(&screen, pattern)
+    if !waits_for_key {
+        return false;
+    }
+    match submitted.filter(|_| !screen.modes.alternate_screen) {
+        Some(line) => line.later_lines(&screen, &history).iter().any(|text| pattern.is_match(text)),
+        None => shows(&screen, pattern),
+    }
 }
 
 /// Waits until no line of the screen matches.
@@ -69,7 +83,7 @@ pub async fn wait_until_gone(
     session: &Session,
 ) -> Result<(), String> {
     let patience = Patience { timeout, least_still: Duration::ZERO };
-    match settle(session, patience, |screen| shows(screen, pattern), |shown| !shown).await {
+    match settle(session, patience, |screen, _| shows(screen, pattern), |shown| !shown).await {
         Settled::Right(_) => Ok(()),
         _ => Err(gave_up(&format!("`{pattern}` to go"), timeout, session)),
     }

@@ -8,6 +8,17 @@ use serde_json::{Map, Value, json};
 /// The field that marks our own recordings. Its value is the version of our additions.
 const SIGNATURE: &str = "oriel";
 
+/// Which rules a recording is played by. One keeps those that it was made under, so that its hash
+/// and its goldens hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rules {
+    /// Those of `"oriel": 1`: the name in `ESC k NAME ST` is text, and cleared lines are gone.
+    First,
+    /// Those of a live session.
+    #[default]
+    Current,
+}
+
 /// What a recording says about itself, besides its size.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Header {
@@ -23,6 +34,8 @@ pub struct Header {
     pub idle_limit: Option<Duration>,
     /// Whether another program made it, so that its markers do not tell commands and status.
     pub foreign: bool,
+    /// How it is played.
+    pub rules: Rules,
 }
 
 impl Header {
@@ -39,6 +52,7 @@ impl Header {
                 .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
                 .filter(|limit| !limit.is_zero()),
             foreign: fields.get(SIGNATURE).is_none(),
+            rules: if fields[SIGNATURE] == 1 { Rules::First } else { Rules::Current },
         }
     }
 
@@ -52,6 +66,10 @@ impl Header {
                 "palette": palette.ansi.map(|color| color.to_string()).join(":"),
             });
         }
+        let version = match self.rules {
+            Rules::First => 1,
+            Rules::Current => 2,
+        };
         let fields = [
             ("version", json!(3)),
             ("term", term),
@@ -59,7 +77,7 @@ impl Header {
             ("idle_time_limit", json!(self.idle_limit.map(|limit| limit.as_secs_f64()))),
             ("command", json!(self.command)),
             ("title", json!(self.title)),
-            (SIGNATURE, json!((!self.foreign).then_some(1))),
+            (SIGNATURE, json!((!self.foreign).then_some(version))),
         ];
         fields.into_iter().filter(|(_, v)| !v.is_null()).map(|(k, v)| (k.into(), v)).collect()
     }

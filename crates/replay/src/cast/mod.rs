@@ -6,9 +6,10 @@ mod event;
 mod header;
 mod reader;
 mod source;
+mod window_names;
 mod writer;
 
-pub use header::Header;
+pub use header::{Header, Rules};
 pub use reader::Reader;
 pub use writer::Writer;
 

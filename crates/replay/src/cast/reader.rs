@@ -8,7 +8,8 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::source::Source;
-use super::{HASH, Header, NOTE, ReadError, event, header};
+use super::window_names::WindowNames;
+use super::{HASH, Header, NOTE, ReadError, Rules, event, header};
 use crate::{Decoder, Entry};
 
 /// The longest recording, in microseconds: ten years.
@@ -48,6 +49,7 @@ pub struct Reader<'a> {
     hash: Option<String>,
     cut: Option<u64>,
     ended: bool,
+    window_names: WindowNames,
 }
 
 impl<'a> Reader<'a> {
@@ -80,8 +82,18 @@ impl<'a> Reader<'a> {
     }
 
     fn start(source: Source<'a>, format: Format, size: Size, header: Header) -> Self {
-        let text = String::new();
-        Self { source, format, size, header, clock: 0, text, hash: None, cut: None, ended: false }
+        Self {
+            source,
+            format,
+            size,
+            header,
+            clock: 0,
+            text: String::new(),
+            hash: None,
+            cut: None,
+            ended: false,
+            window_names: WindowNames::default(),
+        }
     }
 
     /// The size at the start.
@@ -126,6 +138,9 @@ impl<'a> Reader<'a> {
                 break kind;
             }
         };
+        if matches!(kind, Kind::Output) && self.header.rules == Rules::First {
+            self.window_names.reveal(&mut self.text);
+        }
         let (ahead, entry) = match kind {
             Kind::Output => (0, Entry::Output(&self.text)),
             Kind::Resize(size) => (0, Entry::Resize(size)),
