@@ -33,7 +33,7 @@ __oriel_begin() {
     __oriel_receive
     __oriel_forget
     printf '\033]133;S;%s;ready\007\033]133;C;oriel=%s;n=%s\007' \
-        "$__oriel_key" "$__oriel_key" "$__oriel_serial" >&2
+        "$__oriel_key" "$__oriel_key" "$__oriel_serial" >&3
     return "$__oriel_status"
 }
 
@@ -45,7 +45,7 @@ __oriel_finish() {
         command stty -icanon min 0 time 0 && __oriel_line=$(command cat)
         command stty min 1 isig icanon iexten echo icrnl opost onlcr tab0
         ;;
-    esac 2>&-
+    esac
     return "$__oriel_status"
 }
 

@@ -127,6 +127,28 @@ fn a_lost_connection_gives_no_code_and_sends_no_command_to_the_wrong_machine() {
     wait_until("ssh ends", || status(&oriel, &session)["foreground"] == "bash");
     assert!(refusal(&oriel, &session, "session_busy").contains("has ended"));
     assert_eq!(run(&oriel, &session, "echo ${SSH_TTY-local}")["output"], "local");
+
+    // Nobody is waiting when these two end: one is running a command, and one has never run any.
+    for server in [Some("echo up; sleep 99"), None] {
+        run(&oriel, &session, &sshd.login);
+        if let Some(server) = server {
+            oriel.call(
+                "run_command",
+                json!({ "session": session, "command": server, "until": "up" }),
+            );
+        }
+        sshd.disconnect();
+        wait_until("ssh ends", || status(&oriel, &session)["foreground"] == "bash");
+        assert!(refusal(&oriel, &session, "session_busy").contains("has ended"), "{server:?}");
+    }
+    run(&oriel, &session, &sshd.login);
+    oriel.call(
+        "run_command",
+        json!({ "session": session, "command": "echo up; sleep 99", "until": "up" }),
+    );
+    sshd.disconnect();
+    let waited = oriel.call("wait_for", json!({ "session": session, "pattern": "never" }));
+    assert_eq!(waited["exit_code"], Value::Null, "{waited}");
 }
 
 #[test]
@@ -170,7 +192,11 @@ fn nothing_is_typed_at_a_password_a_question_or_a_draft() {
     let (oriel, session) = outer_shell();
     let Some(sshd) = Sshd::start(&oriel) else { return };
     run(&oriel, &session, &sshd.login);
-    for (read, kind) in [("read -sp 'Password: '", "password"), ("read -p 'Sure? '", "input")] {
+    for (read, kind) in [
+        ("read -sp 'Password: '", "password"),
+        ("read -p 'Sure? '", "input"),
+        ("read -p 'Delete all > '", "input"),
+    ] {
         let asked = run(&oriel, &session, &format!("{read} line; echo \"got $line\""));
         assert_has(&asked, json!({ "outcome": "awaiting_input", "kind": kind }));
         refusal(&oriel, &session, "session_busy");
@@ -247,4 +273,17 @@ fn the_prompt_of_a_builtin_is_not_the_shells() {
             refusal(&oriel, &session, "session_busy");
         }
     }
+}
+
+#[test]
+fn a_shell_that_reads_the_test_line_late_is_not_left_waiting() {
+    let (oriel, session) = outer_shell();
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    run(&oriel, &session, &sshd.login);
+    run(&oriel, &session, "printf '$ '; until [ -e ~/go ]; do sleep 0.05; done");
+    refusal(&oriel, &session, "unsupported");
+    oriel.write("go", "");
+    let echo = json!({ "session": session, "command": "echo back" });
+    oriel.wait_for_text(&session, "\noriel");
+    wait_until("the shell is back", || oriel.try_call("run_command", echo.clone()).is_ok());
 }

@@ -62,6 +62,10 @@ const PROGRAM_PROMPTS: &str = concat!(
     r"for|foreach|while|if|then|else|case|function|cursh|subsh|array)>$|:\d+>$",
 );
 
+/// The prompts that shells and systems come with, in lower case, after any `(venv)`.
+const STOCK_PROMPTS: &str =
+    r"^(\(\S+\) ?)*((\w*sh-[\d.]+|[/~].*|\[?\S+@\S.*|\S+:\S*( \w+)?)? ?[$#%]|ps \S.*>)$";
+
 /// Coding agents. They may be slow to start, and older ones do not report their state.
 const AGENTS: &[&str] =
     &["claude", "codex", "gemini", "oriel", "opencode", "aider", "cursor-agent", "amp", "droid"];
@@ -131,6 +135,19 @@ pub fn is_program_prompt(prompt: &str) -> bool {
     static PATTERN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(PROGRAM_PROMPTS).expect("it is a valid pattern"));
     prompt.ends_with(['>', '#', '$']) && PATTERN.is_match(prompt)
+}
+
+/// Whether a prompt, in lower case and without outer blanks, is one that a shell comes with.
+pub fn is_stock_prompt(prompt: &str) -> bool {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(STOCK_PROMPTS).expect("it is a valid pattern"));
+    PATTERN.is_match(prompt)
+}
+
+/// Whether a word of a command line names a shell, or a program that may lead to one.
+pub fn may_start_shell(line: &str) -> bool {
+    let mut names = line.split([' ', ';', '&', '\'', '"']).map(|word| program_name(word.as_ref()));
+    names.any(|name| is_shell(&name) || is_relay(&name) || name == "chroot")
 }
 
 pub fn is_nushell(name: &str) -> bool {

@@ -104,7 +104,9 @@ pub fn loader(dialect: Dialect, asked: &str, key: &str, owner: Owner) -> String 
 /// What makes a shell of [`Dialect::Posix`] run `line` and mark its start.
 pub fn posix_command(line: &str) -> String {
     // Stray input that Ctrl+U cannot reach any more joins only the `:`.
-    let run = r#":; __oriel_begin && :; eval "$__oriel_text"; __oriel_finish"#;
+    // The redirections keep our functions out of what `set -x` prints.
+    let run =
+        r#":; { __oriel_begin && :; } 3>&2 2>&-; eval "$__oriel_text"; { __oriel_finish; } 2>&-"#;
     format!("{KILL_LINE} {run}\n{}", packed(line))
 }
 

@@ -41,6 +41,8 @@ enum Stage {
     LoggingIn,
     /// The question has been typed.
     Asked(ShellPlace),
+    /// Nothing has answered it. A shell that reads it later must not be left waiting. Nothing is hidden.
+    Abandoned,
     /// The script has been sent.
     Loading(Adoption),
     /// A shell without hooks is reading this command.
@@ -82,7 +84,7 @@ impl Plumbing {
 
     fn deadline(&self) -> Option<Duration> {
         match self.stage {
-            Stage::LoggingIn => None,
+            Stage::LoggingIn | Stage::Abandoned => None,
             Stage::Asked(_) => Some(self.began + ANSWER_PATIENCE),
             Stage::Loading(_) | Stage::Passing(_) => Some(self.began + LOAD_PATIENCE),
         }
@@ -98,8 +100,11 @@ impl Plumbing {
     }
 
     fn has_failed(&self, latest: &str) -> bool {
-        let is_hidden = !matches!(self.stage, Stage::LoggingIn);
-        is_hidden && (latest.contains(COMMAND_END) || self.held.len() > MAX_HELD_BYTES)
+        self.hides_output() && (latest.contains(COMMAND_END) || self.held.len() > MAX_HELD_BYTES)
+    }
+
+    fn hides_output(&self) -> bool {
+        !matches!(self.stage, Stage::LoggingIn | Stage::Abandoned)
     }
 }
 
@@ -164,7 +169,7 @@ impl State {
             let after = message.as_ref().map_or(0, |(_, after)| *after);
             let (ours, rest) = text.split_at(text.len() - after);
             text = rest;
-            if matches!(plumbing.stage, Stage::LoggingIn) {
+            if !plumbing.hides_output() {
                 self.show(now, ours);
                 let unneeded = plumbing.held.len().saturating_sub(MAX_MESSAGE_BYTES);
                 plumbing.held.drain(..plumbing.held.floor_char_boundary(unneeded));
@@ -192,9 +197,7 @@ impl State {
 
     /// Shows whatever is held.
     pub fn end_plumbing(&mut self) {
-        if let Some(plumbing) =
-            self.plumbing.take().filter(|plumbing| plumbing.deadline().is_some())
-        {
+        if let Some(plumbing) = self.plumbing.take().filter(|plumbing| plumbing.hides_output()) {
             self.give_up_plumbing(self.now(), *plumbing);
         }
     }
@@ -243,6 +246,7 @@ impl State {
                     Adoption { key: lasting_key.into(), dialect, place, round_trip_ms: 0 };
                 self.begin_plumbing(key, Stage::Loading(adoption));
             }
+            Stage::Abandoned => self.write_plumbing(typed::END_OF_INPUT.as_bytes()),
             Stage::Loading(adoption) => {
                 let round_trip_ms = now.saturating_sub(began).as_millis() as u64;
                 self.loaded(now, Adoption { round_trip_ms, ..adoption });
@@ -271,9 +275,12 @@ impl State {
                 self.write_plumbing(typed::END_OF_INPUT.as_bytes());
                 Some(Unanswered::Redrawn)
             }
-            Stage::Asked(_) => Some(Unanswered::NoShell),
+            Stage::Asked(_) => {
+                self.begin_plumbing(plumbing.key, Stage::Abandoned);
+                Some(Unanswered::NoShell)
+            }
             Stage::Loading(_) => Some(Unanswered::NotLoaded),
-            Stage::LoggingIn | Stage::Passing(_) => None,
+            Stage::LoggingIn | Stage::Abandoned | Stage::Passing(_) => None,
         };
         self.show(now, &plumbing.held);
         // The stand-in has answered already.

@@ -20,7 +20,7 @@ pub(super) fn draft() -> Error {
 
 pub(super) fn lost_shell() -> Error {
     busy(
-        "the shell that ran the last command has ended, perhaps with its connection, and this is \
+        "the shell that you were using has ended, perhaps with its connection, and this is \
          the one outside it. To run the command here, call again.",
     )
 }
@@ -29,7 +29,8 @@ impl Unanswered {
     pub fn error(self) -> Error {
         let why = match self {
             Self::NoShell => {
-                "no shell answered a test line at this prompt. Read the screen, and use send_input."
+                "no shell answered a test line at this prompt, and a program may have taken that line as \
+                 input. Read the screen, and use send_input."
             }
             Self::Redrawn => IN_MULTIPLEXER,
             Self::NotLoaded => {

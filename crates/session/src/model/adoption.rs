@@ -82,8 +82,9 @@ impl Model {
 
     /// The shell at `depth` has become `shell`, so how its command ended will never be told.
     pub(super) fn replace_shell(&mut self, time: Duration, depth: usize, shell: Shell) {
-        self.leave_inner_shells(time, depth);
+        self.leave_inner_shells(time, depth, None);
         self.close_last_command(time, None);
+        self.known.typing.at_guessed_prompt = false;
         *self.known.shells.innermost_mut() = shell;
         let facts = &self.known.evidence.probe().facts;
         if depth == 0 && facts.leader_in_foreground && programs::is_shell(&facts.foreground) {
@@ -131,7 +132,11 @@ impl Model {
     pub(super) fn guess_cursor_line(&mut self, facts: &Facts) -> Option<CursorLine> {
         let name = &facts.foreground;
         let is_relay = programs::is_relay(name) || self.is_relayed();
-        let line = CursorLine::of(&self.snapshot());
+        let line = match CursorLine::of(&self.snapshot()) {
+            CursorLine::LoosePrompt if self.expects_shell() => CursorLine::ShellPrompt,
+            CursorLine::LoosePrompt => CursorLine::Question,
+            line => line,
+        };
         if is_relay && !(facts.canonical && line == CursorLine::ShellPrompt) {
             return Some(line);
         }
@@ -145,6 +150,11 @@ impl Model {
                 && (may_be_shell || facts.raw && !is_own_shell)
                 || *line == CursorLine::Password && facts.raw
         })
+    }
+
+    /// Whether the running command, as far as it is known, is one that leads to a shell.
+    fn expects_shell(&self) -> bool {
+        self.open().is_none_or(|command| programs::may_start_shell(&command.text))
     }
 
     /// The latest probe must be fresh.
@@ -203,7 +213,7 @@ impl Model {
         has_moved_on && CursorLine::of(&self.snapshot()) == CursorLine::ShellPrompt
     }
 
-    /// Takes the news that a shell has ended by itself, while nobody was using it.
+    /// Takes the news that a shell has ended unasked.
     pub(crate) fn take_lost_shell(&mut self) -> bool {
         std::mem::take(&mut self.known.typing.lost_shell)
     }

@@ -73,6 +73,9 @@ impl Model {
         self.mark_status(time, verdict, changed);
         if changed {
             self.known.assessment.since = time;
+            self.known.typing.at_guessed_prompt |= verdict.status == Status::Idle
+                && !verdict.is_precise()
+                && self.phase() == Phase::Command;
             let event = EventKind::StatusChanged {
                 status: verdict.status,
                 confidence: verdict.confidence,

@@ -10,6 +10,7 @@ use oriel_screen::text::one_line;
 use super::commands::exit_code_text;
 use super::mark::Mark;
 use super::{Command, CommandEnd, Event, Model, Phase, Source};
+use crate::programs;
 use crate::text::command_line;
 
 /// The codes with which shells end a line that they have not run.
@@ -18,13 +19,17 @@ const REFUSAL_CODES: [i32; 4] = [1, 2, 123, 130];
 const NOTICEABLE: Duration = Duration::from_secs(1);
 
 impl Model {
-    /// The shells inside the one at `depth` have gone, and how their commands ended is not known.
-    pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize) {
+    /// The shells inside the one at `depth` have gone. The command that held them ended with `code`.
+    pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize, code: Option<i32>) {
         while self.known.shells.depth() > depth {
             let shell = self.known.shells.innermost();
-            let is_unasked = self.known.typing.last_time < Some(shell.prompt_time);
-            self.known.typing.lost_shell |= shell.phase == Phase::Prompt && is_unasked;
-            let exit_code = self.open().and_then(Command::own_exit_code);
+            self.known.typing.lost_shell |= match self.open() {
+                Some(command) => !programs::ends_shell(&command.text),
+                None => self.known.typing.last_time < Some(shell.prompt_time),
+            };
+            // That code may be a relay's own, so it counts only if the command has named it too.
+            let exit_code =
+                self.open().and_then(Command::own_exit_code).filter(|own| Some(*own) == code);
             self.close_last_command(time, exit_code);
             self.known.shells.leave();
             self.show_inner_directory(time);
@@ -42,6 +47,7 @@ impl Model {
 
     pub(super) fn command_ended(&mut self, time: Duration, mark: &Mark) {
         let ran = self.phase() == Phase::Command;
+        self.known.typing.lost_shell |= std::mem::take(&mut self.known.typing.at_guessed_prompt);
         self.line_dealt_with(time, mark.exit_code);
         self.take_end_facts(mark);
         if ran && self.is_integrated() {
@@ -85,7 +91,7 @@ impl Model {
 
     /// The session's own shell has ended, as `exit 3` makes it. Its code is its command's.
     pub(super) fn shell_exited(&mut self, time: Duration, ended: Ended) {
-        self.leave_inner_shells(time, 0);
+        self.leave_inner_shells(time, 0, ended.shell_code());
         self.end_command(ended.shell_code());
         self.known.shells.innermost_mut().line_start = None;
     }
@@ -130,6 +136,7 @@ impl Model {
             came_to_rest: false,
             left_unseen_job: false,
             shell_ended: false,
+            held_lost_shell: self.known.typing.lost_shell,
         });
         Some(command.clone())
     }

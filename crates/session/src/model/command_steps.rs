@@ -29,7 +29,7 @@ impl Model {
             self.known.evidence.job_ended();
         }
         if let Some(depth) = self.known.shells.author_of(mark) {
-            self.leave_inner_shells(time, depth);
+            self.leave_inner_shells(time, depth, mark.exit_code);
             self.directory_marked(time, mark);
             match mark.kind {
                 MarkKind::Prompt | MarkKind::Input => self.prompt_marked(time, mark),

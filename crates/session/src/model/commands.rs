@@ -63,6 +63,8 @@ pub struct CommandEnd {
     pub(crate) came_to_rest: bool,
     /// It put a job in the background, in a shell whose processes the kernel does not show.
     pub(crate) left_unseen_job: bool,
+    /// A shell inside it has been lost, so its code is not the one that a waiting reader expects.
+    pub(crate) held_lost_shell: bool,
     /// Its shell ended with it.
     pub shell_ended: bool,
 }

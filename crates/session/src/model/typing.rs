@@ -54,7 +54,9 @@ pub(super) struct Typing {
     pub entered_at_prompt: bool,
     /// Enter has been pressed while a command ran, and the shell has not been asked since.
     pub entered_ahead: bool,
-    /// An inner shell has ended at its prompt with nothing typed, and nobody has been told.
+    /// The running command seemed to show a shell's prompt, and nothing has been typed since.
+    pub at_guessed_prompt: bool,
+    /// An inner shell has ended unasked, and nobody has been told.
     pub lost_shell: bool,
     /// A key may have left the line editor in a state that the screen does not show.
     pub odd_key: bool,
@@ -98,6 +100,7 @@ impl Typing {
         self.unread_reply = false;
         self.entered_at_prompt = false;
         self.entered_ahead = false;
+        self.at_guessed_prompt = false;
         self.odd_key = false;
         self.line_taken();
     }
@@ -208,6 +211,7 @@ impl Model {
         self.known.typing.unread_typing = true;
         self.known.typing.interrupted |= interrupts;
         self.known.typing.lost_shell = false;
+        self.known.typing.at_guessed_prompt = false;
         self.known.typing.odd_key =
             !typed.ends_with_enter && (self.known.typing.odd_key || typed.has_odd_key);
         if self.is_posix() {

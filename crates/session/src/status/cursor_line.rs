@@ -36,6 +36,8 @@ pub enum CursorLine {
     Output,
     /// A question, or a program's prompt.
     Question,
+    /// It ends as a shell's prompt does, but so do many questions and progress lines.
+    LoosePrompt,
     /// A line editor's prompt, which may be a shell's in a theme of its own.
     OddPrompt,
     /// A request for a secret.
@@ -60,7 +62,7 @@ impl CursorLine {
         let line = Self::of_text(&text, snapshot.modes.bracketed_paste);
         let is_at_end = snapshot.cursor.visible && after.chars().take(2).all(char::is_whitespace);
         match line {
-            Self::ShellPrompt | Self::OddPrompt
+            Self::ShellPrompt | Self::LoosePrompt | Self::OddPrompt
                 if !is_at_end || snapshot.modes.alternate_screen =>
             {
                 Self::Question
@@ -85,8 +87,11 @@ impl CursorLine {
             _ if SIGILS.contains(&last) => true,
             _ => has_editor && text.contains(THEME_SIGILS),
         };
-        if is_like_a_shell && (has_blank || has_editor) {
+        if is_like_a_shell && (has_editor || has_blank && programs::is_stock_prompt(&text)) {
             return Self::ShellPrompt;
+        }
+        if is_like_a_shell && has_blank {
+            return Self::LoosePrompt;
         }
         if has_editor && has_blank && !asks && !matches!(last, ')' | '>' | '#' | '$') {
             return Self::OddPrompt;
@@ -107,7 +112,14 @@ mod tests {
             ("$ ", ShellPrompt),
             ("/ # ", ShellPrompt),
             ("me@web1:~/passwords$ ", ShellPrompt),
-            ("web1% ", ShellPrompt),
+            ("bash-3.2$ ", ShellPrompt),
+            ("[me@web1 src]$ ", ShellPrompt),
+            ("mac:src me$ ", ShellPrompt),
+            ("(venv) ~/src $ ", ShellPrompt),
+            ("web1% ", LoosePrompt),
+            ("cost in $ ", LoosePrompt),
+            ("######## ", LoosePrompt),
+            ("Really delete all files > ", LoosePrompt),
             ("PS C:\\Users> ", ShellPrompt),
             ("$ rm -rf ", Output),
             ("busy", Output),

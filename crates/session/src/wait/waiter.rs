@@ -177,7 +177,7 @@ impl Waiter {
         // An incomplete line has started nothing that could ever match.
         let is_firm = !self.has_pattern() || !command.has_started() || verdict.is_precise();
         let is_guess = !verdict.is_precise()
-            && verdict.kind == Some(WaitKind::Input)
+            && verdict.kind != Some(WaitKind::Password)
             && command.has_started()
             && model.evidence().probe().facts.blocked != Blocked::Reading;
         // A reader who has been told of a guess, and waits on, does not believe it.
