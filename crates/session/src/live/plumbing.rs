@@ -19,6 +19,8 @@ use crate::programs;
 /// How long a shell has to answer the question, and to take a script or a command.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(3);
 const LOAD_PATIENCE: Duration = Duration::from_secs(15);
+/// How long a question that nothing has answered is remembered.
+const LATEST_ANSWER: Duration = Duration::from_secs(600);
 /// More than this is no echo of ours.
 const MAX_HELD_BYTES: usize = 32 << 20;
 /// No message is longer.
@@ -29,14 +31,15 @@ const COMMAND_END: &str = "\x1b]133;D;";
 pub(super) struct Plumbing {
     /// What the shell's messages are signed with.
     key: String,
-    stage: Stage,
+    exchange: Exchange,
     held: String,
     /// Takes what is held, to answer the queries in it.
     stand_in: Terminal,
     began: Duration,
 }
 
-enum Stage {
+/// How far the talk has come.
+enum Exchange {
     /// An SSH profile is logging in. Nothing is hidden yet.
     LoggingIn,
     /// The question has been typed.
@@ -61,32 +64,33 @@ pub(super) enum Unanswered {
 }
 
 impl Plumbing {
-    fn new(key: String, stage: Stage, model: &Model, now: Duration) -> Self {
+    fn new(key: String, exchange: Exchange, model: &Model, now: Duration) -> Self {
         let mut stand_in = Terminal::new(model.terminal().size(), Default::default());
         stand_in.feed(&model.terminal().dump());
         stand_in.take_replies();
-        Self { key, stage, held: String::new(), stand_in, began: now }
+        Self { key, exchange, held: String::new(), stand_in, began: now }
     }
 
     pub fn for_login(login: RemoteLogin, model: &Model) -> Self {
-        Self::new(login.key, Stage::LoggingIn, model, Duration::ZERO)
+        Self::new(login.key, Exchange::LoggingIn, model, Duration::ZERO)
     }
 
     /// The key of a login that has not come to its shell yet.
     pub fn login_key(&self) -> Option<String> {
-        matches!(self.stage, Stage::LoggingIn).then(|| self.key.clone())
+        matches!(self.exchange, Exchange::LoggingIn).then(|| self.key.clone())
     }
 
     /// Whether other input would get mixed up with ours.
     pub fn needs_the_terminal(&self) -> bool {
-        matches!(self.stage, Stage::Asked(_) | Stage::Loading(_))
+        matches!(self.exchange, Exchange::Asked(_) | Exchange::Loading(_))
     }
 
     fn deadline(&self) -> Option<Duration> {
-        match self.stage {
-            Stage::LoggingIn | Stage::Abandoned => None,
-            Stage::Asked(_) => Some(self.began + ANSWER_PATIENCE),
-            Stage::Loading(_) | Stage::Passing(_) => Some(self.began + LOAD_PATIENCE),
+        match self.exchange {
+            Exchange::LoggingIn => None,
+            Exchange::Abandoned => Some(self.began + LATEST_ANSWER),
+            Exchange::Asked(_) => Some(self.began + ANSWER_PATIENCE),
+            Exchange::Loading(_) | Exchange::Passing(_) => Some(self.began + LOAD_PATIENCE),
         }
     }
 
@@ -104,7 +108,7 @@ impl Plumbing {
     }
 
     fn hides_output(&self) -> bool {
-        !matches!(self.stage, Stage::LoggingIn | Stage::Abandoned)
+        !matches!(self.exchange, Exchange::LoggingIn | Exchange::Abandoned)
     }
 }
 
@@ -129,8 +133,8 @@ impl State {
         ]
         .concat();
         self.write(&bytes)?;
-        let stage = Stage::Asked(self.model.place_of_foreground());
-        self.begin_plumbing(key, stage);
+        let exchange = Exchange::Asked(self.model.place_of_foreground());
+        self.begin_plumbing(key, exchange);
         self.pty.wake();
         Ok(())
     }
@@ -151,11 +155,11 @@ impl State {
 
     /// Hides the echo of [`typed::posix_command`], and shows `line` in its place.
     pub fn hide_posix_command(&mut self, key: String, line: &str) {
-        self.begin_plumbing(key, Stage::Passing(line.into()));
+        self.begin_plumbing(key, Exchange::Passing(line.into()));
     }
 
-    fn begin_plumbing(&mut self, key: String, stage: Stage) {
-        self.plumbing = Some(Box::new(Plumbing::new(key, stage, &self.model, self.now())));
+    fn begin_plumbing(&mut self, key: String, exchange: Exchange) {
+        self.plumbing = Some(Box::new(Plumbing::new(key, exchange, &self.model, self.now())));
     }
 
     /// Gives the model all of `text` that is no part of a talk with a shell.
@@ -221,37 +225,39 @@ impl State {
         plumbing.stand_in.take_events();
         let replies = plumbing.stand_in.take_replies();
         // What a shell asks while it takes a command is left over from its prompt, and would get in the way.
-        if !replies.is_empty() && !matches!(plumbing.stage, Stage::Passing(_)) {
+        if !replies.is_empty() && !matches!(plumbing.exchange, Exchange::Passing(_)) {
             self.write_plumbing(&replies);
         }
     }
 
     fn take_message(&mut self, now: Duration, plumbing: Plumbing, message: &str) {
-        let Plumbing { key, stage, began, .. } = plumbing;
+        let Plumbing { key, exchange, began, .. } = plumbing;
         let (name, own_key) = message.split_once(';').unwrap_or((message, ""));
         let dialect = Dialect::of_answer(name);
         let owner = self.model.owner();
-        match stage {
-            Stage::LoggingIn => {
+        match exchange {
+            Exchange::LoggingIn => {
                 self.back_up(Step::Login(None));
                 self.write_plumbing(typed::login_loader(dialect, &key, owner).as_bytes());
                 let place = ShellPlace::LoggingIn;
                 let adoption = Adoption { key: key.clone(), dialect, place, round_trip_ms: 0 };
-                self.begin_plumbing(key, Stage::Loading(adoption));
+                self.begin_plumbing(key, Exchange::Loading(adoption));
             }
-            Stage::Asked(place) => {
+            Exchange::Asked(place) => {
                 let lasting_key = if self.model.knows_key(own_key) { own_key } else { &key };
                 self.write_plumbing(typed::loader(dialect, &key, lasting_key, owner).as_bytes());
                 let adoption =
                     Adoption { key: lasting_key.into(), dialect, place, round_trip_ms: 0 };
-                self.begin_plumbing(key, Stage::Loading(adoption));
+                self.begin_plumbing(key, Exchange::Loading(adoption));
             }
-            Stage::Abandoned => self.write_plumbing(typed::END_OF_INPUT.as_bytes()),
-            Stage::Loading(adoption) => {
+            Exchange::Abandoned => self.write_plumbing(typed::END_OF_INPUT.as_bytes()),
+            Exchange::Loading(adoption) => {
                 let round_trip_ms = now.saturating_sub(began).as_millis() as u64;
                 self.loaded(now, Adoption { round_trip_ms, ..adoption });
             }
-            Stage::Passing(line) => self.show(now, &format!("{}\r\n", line.replace('\n', "\r\n"))),
+            Exchange::Passing(line) => {
+                self.show(now, &format!("{}\r\n", line.replace('\n', "\r\n")))
+            }
         }
     }
 
@@ -270,17 +276,17 @@ impl State {
     }
 
     fn give_up_plumbing(&mut self, now: Duration, plumbing: Plumbing) {
-        self.unanswered = match plumbing.stage {
-            Stage::Asked(_) if plumbing.held.contains(&typed::plain_answer(&plumbing.key)) => {
+        self.unanswered = match plumbing.exchange {
+            Exchange::Asked(_) if plumbing.held.contains(&typed::plain_answer(&plumbing.key)) => {
                 self.write_plumbing(typed::END_OF_INPUT.as_bytes());
                 Some(Unanswered::Redrawn)
             }
-            Stage::Asked(_) => {
-                self.begin_plumbing(plumbing.key, Stage::Abandoned);
+            Exchange::Asked(_) => {
+                self.begin_plumbing(plumbing.key, Exchange::Abandoned);
                 Some(Unanswered::NoShell)
             }
-            Stage::Loading(_) => Some(Unanswered::NotLoaded),
-            Stage::LoggingIn | Stage::Abandoned | Stage::Passing(_) => None,
+            Exchange::Loading(_) => Some(Unanswered::NotLoaded),
+            Exchange::LoggingIn | Exchange::Abandoned | Exchange::Passing(_) => None,
         };
         self.show(now, &plumbing.held);
         // The stand-in has answered already.

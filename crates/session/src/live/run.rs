@@ -105,8 +105,7 @@ impl Session {
             if let Err(error) = state.admit_agent() {
                 return Check::Done(Err(error));
             }
-            if state.model.take_lost_shell() {
-                state.back_up(Step::LostShellTold);
+            if state.take_lost_shell() {
                 return Check::Done(Err(refusal::lost_shell()));
             }
             last = state.model.readiness();
@@ -184,6 +183,15 @@ fn needs_paste(line: &str) -> bool {
 }
 
 impl State {
+    /// Takes the news that a shell has ended unasked, for a caller who is about to be told.
+    pub fn take_lost_shell(&mut self) -> bool {
+        let is_lost = self.model.take_lost_shell();
+        if is_lost {
+            self.back_up(Step::LostShellTold);
+        }
+        is_lost
+    }
+
     /// Until when it is worth waiting for bracketed paste. Without it a line editor acts on each
     /// character as a key, and may expand an abbreviation or close a bracket.
     fn paste_expected_by(&self, line: &str) -> Option<Duration> {

@@ -116,7 +116,7 @@ impl Session {
             .look(|state| {
                 let mut command_end = waiter.command_end(&state.model).cloned();
                 if let Some(end) = &mut command_end {
-                    state.model.take_lost_shell();
+                    state.take_lost_shell();
                     end.exit_code = end.exit_code.filter(|_| !end.held_lost_shell);
                 }
                 let exit_code = command_end.as_ref().and_then(|end| end.exit_code);
