@@ -108,7 +108,9 @@ fn the_outer_terminal_is_restored_however_it_ends() {
         (|oriel| _ = oriel.run(&["host", "stop"]).success(), 0, "stopped"),
         (Instance::kill_everything, 1, "ended unexpectedly"),
     ];
-    for (end, code, message) in endings {
+    // The last one finds the keeper through `/proc`.
+    let count = if cfg!(target_os = "linux") { 3 } else { 2 };
+    for (end, code, message) in endings.into_iter().take(count) {
         let oriel = Instance::new();
         let mut outer = Outer::run(&oriel, &["attach", "--", "sh", "-c", GREEDY]);
         outer.sees("ready");

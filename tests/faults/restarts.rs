@@ -300,7 +300,8 @@ fn many_sessions_come_back_and_none_outlives_a_stop() {
     processes.extend(screens.iter().map(|(screen, _)| pid_on(screen)));
     oriel.kill_host();
     assert!(oriel.run(&["host", "stop"]).success().starts_with("stopped"));
-    assert!(!processes.into_iter().any(is_alive));
+    // A process closes its connections a moment before it has ended.
+    wait_until("every process to end", || !processes.iter().copied().any(is_alive));
 }
 
 #[test]

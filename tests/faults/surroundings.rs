@@ -3,7 +3,7 @@
 use std::fs;
 
 use oriel_test_support::{
-    Instance, Output, binary, is_alive, json, require, run, signal, wait_until,
+    Instance, Output, binary, is_alive, json, require, run, signal, skip, wait_until,
 };
 
 use crate::probe::Host;
@@ -48,7 +48,7 @@ fn a_session_has_the_restrictions_of_its_client_and_not_those_of_the_host() {
             assert_eq!([oriel.screen("s1"), oriel.screen("s2")], seen[..]);
         }
         oriel.run(&["host", "stop"]).success();
-        assert_eq!(oriel.keeper_pids(), [0; 0]);
+        wait_until("the keepers to end", || oriel.keeper_pids().is_empty());
     }
 }
 
@@ -89,14 +89,43 @@ fn clients_of_a_stopped_host_get_an_error_and_access_and_stop_still_work() {
     assert!(mcp.finish_call(call).text.contains("oriel host restart"));
 
     assert!(oriel.run(&["access", "act=off"]).success().contains("act=off"));
-    assert!(!is_alive(host));
+    wait_until("the stopped host to end", || !is_alive(host));
     oriel.wait_for_text(&session, "kept");
     oriel.refused("close_session", json!({ "session": session }), "act_disabled");
 
     let host = oriel.host_pid().unwrap();
     signal(host, "STOP");
     assert_eq!(oriel.run(&["host", "stop", "--json"]).json()["pid"], host);
-    assert!(!is_alive(host) && !is_alive(job) && oriel.keeper_pids().is_empty());
+    assert!(!is_alive(host) && !is_alive(job));
+    wait_until("the keeper to end", || oriel.keeper_pids().is_empty());
+}
+
+#[test]
+fn a_user_who_lingers_gets_the_host_and_the_keeper_in_scopes_of_their_own() {
+    let oriel = Instance::open();
+    // A mount namespace of the test's own, in which files stand for systemd.
+    let inside = |script: &str| {
+        let systemd = r#"mount -t tmpfs tmpfs /run && mount -t tmpfs tmpfs /var/lib &&
+            mkdir -p /run/user/0/systemd /var/lib/systemd/linger &&
+            touch /run/user/0/systemd/private /var/lib/systemd/linger/someone"#;
+        let script =
+            format!("{systemd} || exit\nexport USER=someone PATH=$HOME/bin:$PATH\n{script}");
+        run(oriel.program("unshare").args(["-rm", "sh", "-c", &script]).arg(binary()))
+    };
+    if !require("unshare") || inside("true").code != 0 {
+        return skip("this user cannot make a mount namespace");
+    }
+    let use_it = r#""$0" ctl spawn-session cat && "$0" host stop"#;
+    oriel.write_script("bin/systemd-run", r#"echo "$*" >>"$HOME/scopes"; shift 5; exec "$@""#);
+    inside(use_it).success();
+    let scopes = fs::read_to_string(oriel.home().join("scopes")).unwrap();
+    let scope =
+        |task| format!("--user --scope --quiet --collect -- {} host {task}\n", binary().display());
+    assert_eq!(scopes, scope("run") + &scope("keep"));
+
+    // A manager that refuses keeps nobody from their terminal.
+    oriel.write_script("bin/systemd-run", "exit 1");
+    inside(use_it).success();
 }
 
 #[test]

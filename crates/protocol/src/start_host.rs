@@ -1,7 +1,7 @@
 //! Finding the host, starting it, or replacing one of an earlier release.
 
 use std::io::{self, ErrorKind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::background::{self, Task};
@@ -85,7 +85,8 @@ pub(crate) fn connect(home: &Home, role: Role) -> Result<BlockingConnection, Err
 #[derive(Clone, Copy)]
 pub(crate) enum Care {
     Upgrade,
-    StartKeeper,
+    /// Starts a keeper for the host that has this process id.
+    StartKeeper(u32),
 }
 
 impl Care {
@@ -94,7 +95,7 @@ impl Care {
             Ok(admission) if Release::current().is_newer_than(&admission.release) => {
                 Some(Self::Upgrade)
             }
-            Ok(admission) => admission.needs_keeper.then_some(Self::StartKeeper),
+            Ok(admission) => admission.needs_keeper.then_some(Self::StartKeeper(host.pid)),
             Err(_) => {
                 (handover::FIRST_VERSION..VERSION).contains(&host.version).then_some(Self::Upgrade)
             }
@@ -105,11 +106,14 @@ impl Care {
     pub fn give(self, home: &Home) -> bool {
         // This program's file may hold an older release by now, and then the upgrade would never end.
         static HAS_UPGRADED: AtomicBool = AtomicBool::new(false);
-        static HAS_STARTED_KEEPER: AtomicBool = AtomicBool::new(false);
+        // A keeper that has not helped this host would not help it the next time either.
+        static LAST_HOST_HELPED: AtomicU32 = AtomicU32::new(0);
         let (has_tried, task) = match self {
-            Self::Upgrade => (&HAS_UPGRADED, Task::Successor),
-            Self::StartKeeper => (&HAS_STARTED_KEEPER, Task::Keeper),
+            Self::Upgrade => (HAS_UPGRADED.swap(true, Ordering::Relaxed), Task::Successor),
+            Self::StartKeeper(host) => {
+                (LAST_HOST_HELPED.swap(host, Ordering::Relaxed) == host, Task::Keeper)
+            }
         };
-        !has_tried.swap(true, Ordering::Relaxed) && background::start(home, task).is_ok()
+        !has_tried && background::start(home, task).is_ok()
     }
 }

@@ -64,11 +64,12 @@ pub fn run(home: Home, start: Start) -> Result<(), String> {
 /// An older client has started us after a newer host was killed. If that one's program is still
 /// there, it runs in our place.
 fn defer_to_newer(keepers: &Keepers) {
+    let Some(program) = succession::newer_program(keepers) else { return };
+    let mut command = std::process::Command::new(program);
+    command.args(["host", "run"]);
+    // Only Unix has keepers.
     #[cfg(unix)]
-    if let Some(program) = succession::newer_program(keepers) {
-        use std::os::unix::process::CommandExt;
-        let _ = std::process::Command::new(program).args(["host", "run"]).exec();
-    }
+    let _ = std::os::unix::process::CommandExt::exec(&mut command);
 }
 
 async fn serve(host: Arc<Host>, viewers: Listener, election: Arc<Mutex<Election>>) -> JoinSet<()> {

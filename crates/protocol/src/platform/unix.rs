@@ -153,7 +153,7 @@ fn credentials(stream: &impl Socket) -> io::Result<Credentials> {
 /// Makes the command an orphan in a session of its own, with a bare environment and none of our
 /// descriptors, so that nothing which ends its starter reaches it.
 pub(crate) fn detach(command: &mut Command) {
-    let kept = ["HOME", "PATH"];
+    let kept = ["HOME", "PATH", "USER", "LOGNAME"];
     let kept = kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
     command.env_clear().envs(kept).current_dir("/");
     let orphan = || {
