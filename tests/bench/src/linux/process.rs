@@ -32,11 +32,14 @@ pub fn cpu_during(pids: &[u32], work: impl FnOnce()) -> f64 {
     cpu(pids) - before
 }
 
-/// The resident bytes of a process, without those that files back.
+/// The resident bytes of a process, with its shared memory but without those that files back.
 pub fn memory(pid: u32) -> f64 {
     let status = super::read(format!("/proc/{pid}/status").as_ref());
-    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
-    line.trim_end_matches("kB").trim().parse::<f64>().unwrap() * 1024.0
+    let kilobytes = |name: &str| {
+        let line = status.lines().find_map(|line| line.strip_prefix(name)).unwrap();
+        line.trim_end_matches("kB").trim().parse::<f64>().unwrap()
+    };
+    (kilobytes("RssAnon:") + kilobytes("RssShmem:")) * 1024.0
 }
 
 /// Runs `command` to its end, without its output.
