@@ -277,6 +277,11 @@ impl Parser {
         ControlFlow::Continue(())
     }
 
+    /// The length of the control string that has begun and not ended.
+    pub fn open_string_bytes(&self) -> usize {
+        self.string.len()
+    }
+
     fn string_limit(&self) -> usize {
         if self.string.starts_with("52;") { MAX_CLIPBOARD_STRING } else { MAX_STRING }
     }

@@ -185,6 +185,11 @@ impl Terminal {
         self.emulator.outbox.take_events()
     }
 
+    /// The length of the control string that has begun and not ended, which a dump would hold.
+    pub fn open_string_bytes(&self) -> usize {
+        self.parser.open_string_bytes()
+    }
+
     /// The open synchronized update, if any. Until it ends or is published,
     /// [`Terminal::snapshot`] and [`Terminal::transcript`] give the state in which it began.
     pub fn open_update(&self) -> Option<OpenUpdate> {

@@ -161,7 +161,9 @@ impl State {
     /// Takes a checkpoint if one is due. Gives the time at which to ask again.
     pub fn checkpoint_if_due(&mut self, now: Duration) -> Option<Duration> {
         let backup = self.backup.as_ref()?;
-        let flood_bytes = FLOOD_BYTES.max(backup.checkpoint_bytes);
+        // A checkpoint inside a long control string would only copy it, several times over.
+        let open_string = self.model.terminal().open_string_bytes();
+        let flood_bytes = FLOOD_BYTES.max(backup.checkpoint_bytes).max(2 * open_string);
         let is_flooded = !backup.is_lost && backup.bytes_since_checkpoint() >= flood_bytes;
         if backup.has_gap || is_flooded {
             self.checkpoint(now);
