@@ -11,10 +11,24 @@ const DELAY: Duration = Duration::from_millis(300);
 
 /// Never returns.
 pub(crate) async fn keep_trimmed(host: Arc<Host>) {
+    fix_thresholds();
     loop {
         host.freed.notified().await;
         tokio::time::sleep(DELAY).await;
         blocking(trim).await;
+    }
+}
+
+/// Left to itself, glibc raises its thresholds with each large block that is freed. It then keeps many
+/// megabytes at the end of every thread's heap, where [`trim`] does not reach.
+fn fix_thresholds() {
+    // SAFETY: takes only integers, and only changes when memory is returned.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 512 << 10);
+        // A fast bin puts off the merging of small blocks, until too late for that end to be cut.
+        libc::mallopt(libc::M_MXFAST, 0);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
     }
 }
 
