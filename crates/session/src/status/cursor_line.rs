@@ -75,7 +75,9 @@ impl CursorLine {
     fn of_text(text: &str, has_editor: bool) -> Self {
         let has_blank = text.ends_with(char::is_whitespace);
         let text = text.trim().to_lowercase();
-        let Some(last) = text.chars().next_back() else { return Self::Output };
+        let Some(last) = text.chars().next_back() else {
+            return if has_editor { Self::OddPrompt } else { Self::Output };
+        };
         let asks = matches!(last, ':' | '?' | '：' | '？');
         if asks && PASSWORD_WORDS.iter().any(|word| text.contains(word)) {
             return Self::Password;
@@ -135,6 +137,7 @@ mod tests {
             ("me@box ~> ", ShellPrompt),
             ("➜  src git:(main) ", ShellPrompt),
             ("[12] ", OddPrompt),
+            ("", OddPrompt),
             ("> ", Question),
             ("for dquote> ", Question),
             (">>> ", Question),
