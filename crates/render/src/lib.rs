@@ -38,7 +38,7 @@ pub use image::Image;
 pub use rect::{PixelSize, Point, Rect};
 pub use scene::{
     BLINK_MS, Backdrop, CursorStyle, Damage, Highlight, Label, Layer, Pane, Quad, ScaledBackdrop,
-    Scene, blink_on, has_blinking_text,
+    Scene, blink_on, has_blinking_text, label_cols,
 };
 pub use sprite::{Pixels, Sprite, SpriteEpoch, SpriteId};
 pub use svg::{Svg, svg};

@@ -185,16 +185,6 @@ impl Geometry {
         self.panes.iter().copied().find(|pane| pane.outer.contains(point))
     }
 
-    /// The divider within `reach` pixels of a point.
-    pub fn divider_at(&self, point: Point, reach: u32) -> Option<&Divider> {
-        let reach = reach as i32;
-        self.dividers.iter().rfind(|Divider { line, area, .. }| {
-            area.contains(point)
-                && (line.x - reach..line.right() + reach).contains(&point.x)
-                && (line.y - reach..line.bottom() + reach).contains(&point.y)
-        })
-    }
-
     /// The nearest pane in a direction; of several, the one that shares the longest edge.
     pub fn neighbour(&self, session: SessionId, direction: Direction) -> Option<SessionId> {
         let from = self.pane(session)?.outer;

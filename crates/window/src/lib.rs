@@ -1,11 +1,13 @@
 //! The window: one process that shows one layout of the host's sessions.
 //!
 //! It has no emulator and owns no session. `link` receives changed rows from the host; `ui` holds
-//! all state and turns input into requests, without needing a window; `draw` describes that state
-//! as a scene, which `paint` puts on screen with the GPU or the CPU. `app` joins these to winit, and
-//! `desktop` to the clipboard, notifications and other programs.
+//! all state and turns input into requests, without needing a window; `chrome` describes that state
+//! as a `tree` of nodes, which the pointer is tested against and `draw` makes a scene of; `paint` puts
+//! the scene on screen with the GPU or the CPU. `app` joins these to winit, and `desktop` to the
+//! clipboard, notifications and other programs.
 
 mod app;
+mod chrome;
 mod desktop;
 mod draw;
 mod geometry;
@@ -14,6 +16,7 @@ mod link;
 pub mod paint;
 mod text;
 mod throttle;
+mod tree;
 mod ui;
 mod widget;
 

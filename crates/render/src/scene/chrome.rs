@@ -49,6 +49,14 @@ fn cells(text: &str) -> impl Iterator<Item = (&str, u32)> {
     cells.filter(|&(_, cols)| cols > 0)
 }
 
+/// How many cells wide [`Scene::label`] draws a text that it does not have to cut.
+pub fn label_cols(text: &str) -> u32 {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.len() as u32;
+    }
+    cells(&printable(text)).map(|(_, cols)| cols).sum()
+}
+
 /// Rectangles that do not overlap and cover the border of `rect`, except its rounded corners.
 pub(super) fn border_rects(rect: Rect, thickness: u32, radius: u32) -> [Rect; 6] {
     let [left, top, right, bottom] = rect.edges();
@@ -119,12 +127,6 @@ impl Scene {
 
     fn shape(&mut self, quads: &[Quad]) {
         self.push(Drawing::new(quads), 0, 0, self.bounds);
-    }
-
-    /// How wide [`Scene::label`] draws a text that it does not have to cut.
-    pub fn label_width(&self, text: &str) -> u32 {
-        let cols: u32 = cells(&printable(text)).map(|(_, cols)| cols).sum();
-        cols.saturating_mul(self.metrics().width)
     }
 
     /// Draws one line of text, a cell high, from its top left corner. Returns its width.

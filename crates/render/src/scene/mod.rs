@@ -13,7 +13,7 @@ use std::sync::Arc;
 use crate::glyphs::{Glyph, Glyphs};
 use crate::{FontOptions, Metrics, Rect, Rgba, Sprite, SpriteEpoch, SpriteId};
 pub use backdrop::{Backdrop, ScaledBackdrop};
-pub use chrome::Label;
+pub use chrome::{Label, label_cols};
 pub use damage::Damage;
 use pane::RowCache;
 pub use pane::{BLINK_MS, CursorStyle, Highlight, Pane, blink_on, has_blinking_text};

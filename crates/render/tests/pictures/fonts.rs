@@ -151,7 +151,7 @@ fn any_text_draws() {
         }
         assert_eq!(
             scene.label(0, 0, &text, Label::new(Rgb::hex(0xffffff))),
-            scene.label_width(&text)
+            oriel_render::label_cols(&text) * scene.metrics().width
         );
     }
     assert!(painted(&scene).contains(&0xffff_ffff));

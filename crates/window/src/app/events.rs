@@ -14,7 +14,7 @@ impl App {
         let Some(native) = &mut self.native else { return };
         let ui = &mut self.ui;
         #[cfg(all(unix, not(target_os = "macos")))]
-        if !ui.focused
+        if !ui.view.focused
             && matches!(event, WindowEvent::Occluded(false) | WindowEvent::MouseInput { .. })
         {
             crate::desktop::x11::focus_if_unmanaged(&native.window);
@@ -65,7 +65,7 @@ impl App {
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
                 // A notch scrolls three rows by default, so the text then keeps up with the fingers.
-                let notch = 3.0 * ui.measures.cell.height as f32;
+                let notch = 3.0 * ui.view.measures.cell.height as f32;
                 ui.wheel(Notches { left: pixels.x as f32 / notch, up: pixels.y as f32 / notch });
             }
             WindowEvent::DroppedFile(path) => ui.dropped(&path),

@@ -212,10 +212,7 @@ impl ApplicationHandler<UserEvent> for App {
         if self.outcome.is_some() {
             event_loop.exit();
         }
-        // Drawing can itself call for another frame, as when a control appears under the pointer.
-        let can_draw = self.native.as_ref().is_some_and(|native| native.can_draw(&self.ui));
-        let redraw = (self.ui.dirty && can_draw).then_some(self.ui.now);
-        let next = [self.ui.schedule(), self.throttle.due(), redraw].into_iter().flatten().min();
+        let next = [self.ui.schedule(), self.throttle.due()].into_iter().flatten().min();
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

@@ -126,7 +126,7 @@ impl NativeWindow {
             },
             // Starting from the opposite makes `sync_with` set the window's theme.
             applied: Applied {
-                dark: !ui.colors.palette.background.is_dark(),
+                dark: !ui.appearance.colors.palette.background.is_dark(),
                 ..Applied::default()
             },
         };
@@ -191,7 +191,7 @@ impl NativeWindow {
             self.window.set_transparent(ui.settings.window.opacity < 1.0);
             self.load_image(ui);
         }
-        if ui.size != self.size && self.window.fullscreen().is_none() {
+        if ui.view.size != self.size && self.window.fullscreen().is_none() {
             let physical = PhysicalSize::new(self.size.width, self.size.height);
             let LogicalSize { width, height } = physical.to_logical(scale.into());
             ui.window_resized(WindowSize { width, height, maximized: self.window.is_maximized() });
@@ -202,7 +202,7 @@ impl NativeWindow {
             self.applied.title = ui.title().to_owned();
             self.window.set_title(&printable(&self.applied.title));
         }
-        let dark = ui.colors.palette.background.is_dark();
+        let dark = ui.appearance.colors.palette.background.is_dark();
         // Elsewhere, setting the window's theme would stop the reports of the system's.
         if self.applied.dark != dark && cfg!(target_os = "linux") {
             self.applied.dark = dark;
@@ -244,7 +244,7 @@ impl NativeWindow {
         ui.dirty = true;
     }
 
-    pub fn can_draw(&self, ui: &Ui) -> bool {
+    fn can_draw(&self, ui: &Ui) -> bool {
         !self.occluded && self.permission != FramePermission::Requested && !ui.awaits_screens()
     }
 
@@ -259,14 +259,15 @@ impl NativeWindow {
         }
         let began = Instant::now();
         let image = self.image();
-        let drawn = draw::window(ui, &mut self.scene, image);
+        ui.refresh_tree();
+        draw::window(ui, &mut self.scene, image);
         let presented = self.painter.present(&self.scene).map_err(|error| error.to_string())?;
         self.last_frame_time = began.elapsed();
         self.has_drawn |= presented;
         if presented && self.permission == FramePermission::Granted {
             self.permission = FramePermission::NotRequested;
         }
-        if let Some(caret) = drawn.caret
+        if let Some(caret) = ui.tree.caret()
             && self.applied.caret != Some(caret)
         {
             self.applied.caret = Some(caret);
@@ -275,20 +276,24 @@ impl NativeWindow {
             self.window.set_ime_cursor_area(position, size);
         }
         ui.dirty = false;
-        if ui.mouse.controls != drawn.controls {
-            ui.mouse.controls = drawn.controls;
-            ui.hover();
-        }
         Ok(())
     }
 
     pub fn capture(&mut self, ui: &mut Ui, session: SessionId) -> Result<Answer, String> {
         let hidden = self.occluded || self.window.is_minimized() == Some(true);
-        let area =
-            ui.geometry.pane(session).filter(|_| !hidden).ok_or("the pane's window is hidden")?;
+        let area = ui
+            .view
+            .geometry
+            .pane(session)
+            .filter(|_| !hidden)
+            .ok_or("the pane's window is hidden")?;
         let image = self.image();
         draw::pane_alone(ui, &mut self.scene, image, &area);
-        let capture = self.scene.capture(area.body, &ui.colors.palette, &CaptureOptions::default());
+        let capture = self.scene.capture(
+            area.body,
+            &ui.appearance.colors.palette,
+            &CaptureOptions::default(),
+        );
         let capture = capture.map_err(|error| error.to_string())?;
         let details = serde_json::to_string(&capture.details).map_err(|error| error.to_string())?;
         Ok(Answer::Picture {

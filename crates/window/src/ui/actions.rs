@@ -71,7 +71,7 @@ impl Ui {
         let active = self.layout.active;
         let tabs = self.layout.tabs.len();
         let page =
-            self.geometry.pane(session).map_or(1, |area| i64::from(area.size.rows.max(2) - 1));
+            self.view.geometry.pane(session).map_or(1, |area| i64::from(area.size.rows.max(2) - 1));
         let split = |axis| Place::Split { beside: session, axis };
         let name = action.name();
         let keeps_overlay =
@@ -155,8 +155,8 @@ impl Ui {
                 self.show_toast("History and recording cleared");
             }
 
-            A::FontBigger => self.set_zoom(self.zoom + 1.0),
-            A::FontSmaller => self.set_zoom(self.zoom - 1.0),
+            A::FontBigger => self.zoom_by(1.0),
+            A::FontSmaller => self.zoom_by(-1.0),
             A::FontReset => self.set_zoom(0.0),
             A::Fullscreen => self.effects.push(Effect::ToggleFullscreen),
             A::OpenSettings => self.open_settings(),
@@ -215,12 +215,6 @@ impl Ui {
             Ok(None) => self.effects.push(Effect::Open(Destination::Path(path))),
             Err(why) => self.show_toast(why),
         }
-    }
-
-    fn set_zoom(&mut self, points: f32) {
-        let size = self.settings.font.size;
-        self.zoom = points.clamp(4.0 - size, 144.0 - size);
-        self.show_toast(format!("{} pt", size + self.zoom));
     }
 
     fn toggle_sharing(&mut self, session: SessionId) {

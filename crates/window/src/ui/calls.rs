@@ -12,8 +12,9 @@ const MAX_SIDE: u32 = 8192;
 
 impl Ui {
     pub(super) fn answer(&mut self, id: CallId, call: ViewerCall) {
-        let on_screen =
-            |session| self.geometry.pane(session).ok_or("the pane is not on screen".to_owned());
+        let on_screen = |session| {
+            self.view.geometry.pane(session).ok_or("the pane is not on screen".to_owned())
+        };
         let effect = match call {
             ViewerCall::ReadClipboard { clipboard: kind, .. } => {
                 Ok(Effect::AnswerClipboard(id, kind))
@@ -49,7 +50,7 @@ impl Ui {
     }
 
     fn window_for(&self, area: &PaneArea, size: Size) -> Result<PixelSize, String> {
-        let pixels = self.measures.window_for(size);
+        let pixels = self.view.measures.window_for(size);
         if area.header.is_some() {
             Err("the pane shares its window with other panes".into())
         } else if pixels.width.max(pixels.height) > MAX_SIDE {

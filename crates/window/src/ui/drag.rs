@@ -38,7 +38,7 @@ impl Ui {
     }
 
     pub fn scrollbar(&self, session: SessionId) -> Option<Scrollbar> {
-        self.panes.get(&session)?.scrollbar(&self.geometry.pane(session)?, self.measures)
+        self.panes.get(&session)?.scrollbar(&self.view.geometry.pane(session)?, self.view.measures)
     }
 
     pub(super) fn drag_thumb(&mut self, session: SessionId, top: i32) {
@@ -50,10 +50,10 @@ impl Ui {
     /// The pane being selected in, and how many rows the pointer is above (negative) or below it.
     fn selecting(&self) -> Option<(PaneArea, i32)> {
         let Some(Drag::Select(session)) = self.mouse.drag else { return None };
-        let area = self.geometry.pane(session)?;
+        let area = self.view.geometry.pane(session)?;
         let y = self.mouse.at?.y;
         let beyond = y - y.clamp(area.grid.y, area.grid.bottom());
-        Some((area, beyond / self.measures.cell.height as i32 + beyond.signum()))
+        Some((area, beyond / self.view.measures.cell.height as i32 + beyond.signum()))
     }
 
     pub(super) fn extend_selection(&mut self) {

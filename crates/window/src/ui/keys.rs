@@ -25,6 +25,8 @@ pub enum Typed {
 
 pub struct Keyboard {
     pub last_key: Instant,
+    /// Text that an input method is still composing.
+    pub preedit: String,
     held: VecDeque<Typed>,
     /// How many answers must still come before the held keys are delivered.
     answers_due: u32,
@@ -37,6 +39,7 @@ impl Keyboard {
     pub fn new(now: Instant) -> Self {
         Self {
             last_key: now,
+            preedit: String::new(),
             held: VecDeque::new(),
             answers_due: 0,
             give_up_at: now,
@@ -74,8 +77,13 @@ impl Keyboard {
 }
 
 impl Ui {
+    pub fn set_preedit(&mut self, text: String) {
+        self.dirty |= self.keyboard.preedit != text;
+        self.keyboard.preedit = text;
+    }
+
     pub fn typed(&mut self, typed: Typed) {
-        if matches!(self.phase, Phase::Opening | Phase::Open | Phase::Reconnecting) {
+        if matches!(self.connection.phase, Phase::Opening | Phase::Open | Phase::Reconnecting) {
             self.keyboard.held.push_back(typed);
             self.deliver_held_keys();
         }
@@ -83,7 +91,7 @@ impl Ui {
 
     pub(super) fn answer_came(&mut self) {
         self.keyboard.answers_due = self.keyboard.answers_due.saturating_sub(1);
-        if self.phase == Phase::Closing && self.keyboard.answers_due == 0 {
+        if self.connection.phase == Phase::Closing && self.keyboard.answers_due == 0 {
             self.effects.push(Effect::Exit(Ok(0)));
         }
         self.deliver_held_keys();
@@ -101,7 +109,7 @@ impl Ui {
 
     fn deliver_held_keys(&mut self) {
         while self.keyboard.answers_due == 0
-            && self.phase == Phase::Open
+            && self.connection.phase == Phase::Open
             && let Some(session) = self.focus()
             && let Some(typed) = self.keyboard.held.pop_front()
         {

@@ -72,12 +72,12 @@ impl Ui {
     }
 
     pub fn menu_line_height(&self) -> u32 {
-        self.measures.cell.height + self.measures.px(8)
+        self.view.measures.cell.height + self.view.measures.px(8)
     }
 
     /// Follows a change of the window's size or its focused pane.
     pub(super) fn fit_overlay(&mut self) {
-        let lines = (self.size.height / self.menu_line_height()) as usize;
+        let lines = (self.view.size.height / self.menu_line_height()) as usize;
         let focus = self.focus();
         match &mut self.overlay {
             Some(Overlay::Menu(MenuKind::Context(_), menu)) => {

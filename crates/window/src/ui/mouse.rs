@@ -6,34 +6,20 @@ use oriel_config::appearance::Action;
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Axis, Edit};
 use oriel_protocol::viewer::{ClipboardKind, ToHost};
-use oriel_render::{Point, Rect};
+use oriel_render::Point;
 use oriel_screen::{Mods, MouseAction, MouseButton, MouseTracking};
 use winit::window::CursorIcon;
 
 use super::clipboard::CopyPurpose;
 use super::mouse_reports::ReportedCell;
 use super::{Command, Effect, MenuKind, Overlay, Phase, Ui};
+use crate::chrome;
 use crate::geometry::{Divider, PaneArea};
 use crate::input::pointer::{Clicks, Wheel};
 use crate::text::targets::{self, Target};
+use crate::tree::Control;
 
 const LINK_KEY: Mods = if cfg!(target_os = "macos") { Mods::SUPER } else { Mods::CTRL };
-
-/// Something drawn that the mouse can be over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Control {
-    Bar,
-    Tab(usize),
-    CloseTab(usize),
-    Button(Action),
-    Scrollbar(SessionId),
-    MenuLine(usize),
-    Accept,
-    Cancel,
-    Banner,
-    /// A panel's background.
-    Panel,
-}
 
 /// What a button that is down is doing.
 #[derive(Clone, Debug)]
@@ -60,8 +46,6 @@ pub struct HoveredLink {
 /// The pointer's state.
 #[derive(Default)]
 pub struct Mouse {
-    /// The controls of the last frame, back to front.
-    pub controls: Vec<(Rect, Control)>,
     pub hover: Option<Control>,
     /// The link under the pointer, while the key for opening it is held.
     pub link: Option<HoveredLink>,
@@ -125,16 +109,37 @@ impl Ui {
         }
     }
 
-    /// Works out what the pointer is over.
-    pub fn hover(&mut self) {
-        let under = |at| self.mouse.controls.iter().rfind(|(area, _)| area.contains(at));
-        let hover = match self.mouse.drag {
+    /// Brings the tree up to date with the state, and the hovered control with the tree.
+    pub fn refresh_tree(&mut self) {
+        if self.dirty {
+            self.tree = chrome::tree(self);
+        }
+        // Hovering can bring up another control under the pointer, such as a tab's close button.
+        for _ in 0..2 {
+            let hover = self.control_under_pointer();
+            if hover == self.mouse.hover {
+                return;
+            }
+            self.mouse.hover = hover;
+            self.dirty = true;
+            self.tree = chrome::tree(self);
+        }
+    }
+
+    fn control_under_pointer(&self) -> Option<Control> {
+        match self.mouse.drag {
             Some(Drag::Thumb { session, .. }) => Some(Control::Scrollbar(session)),
-            Some(Drag::Tab(_)) | None => self.mouse.at.and_then(under).map(|&(_, control)| control),
-            Some(_) => None,
-        };
-        self.dirty |= hover != self.mouse.hover;
-        self.mouse.hover = hover;
+            Some(Drag::Select(session) | Drag::Report(session, _)) => {
+                Some(Control::Terminal(session))
+            }
+            Some(Drag::Divider(_)) => None,
+            Some(Drag::Tab(_)) | None => self.tree.control_at(self.mouse.at?),
+        }
+    }
+
+    /// Works out what the pointer is over.
+    fn hover(&mut self) {
+        self.refresh_tree();
         let wants_link = self.mouse.mods.contains(LINK_KEY) && !self.mouse.hidden;
         let link = if wants_link { self.link_under_pointer() } else { None };
         self.dirty |= link != self.mouse.link;
@@ -158,18 +163,20 @@ impl Ui {
         }
     }
 
-    pub(super) fn is_modal(&self) -> bool {
-        !matches!(self.overlay, None | Some(Overlay::Search(_))) || self.phase != Phase::Open
+    /// Whether the panes are out of the pointer's reach.
+    pub fn is_modal(&self) -> bool {
+        !matches!(self.overlay, None | Some(Overlay::Search(_)))
+            || self.connection.phase != Phase::Open
     }
 
     fn divider_under_pointer(&self) -> Option<&Divider> {
-        let reach = self.measures.px(3);
-        self.geometry.divider_at(self.mouse.at?, reach).filter(|_| !self.is_modal())
+        let Some(Control::Divider(index)) = self.mouse.hover else { return None };
+        self.view.geometry.dividers.get(index)
     }
 
     fn text_under_pointer(&self) -> Option<PaneArea> {
-        let at = self.mouse.at.filter(|_| self.mouse.hover.is_none() && !self.is_modal())?;
-        self.geometry.pane_at(at).filter(|area| area.body.contains(at))
+        let Some(Control::Terminal(session)) = self.mouse.hover else { return None };
+        self.view.geometry.pane(session)
     }
 
     pub fn pointer_icon(&self) -> CursorIcon {
@@ -192,26 +199,22 @@ impl Ui {
 
     pub fn press(&mut self, button: MouseButton) {
         let Some(at) = self.mouse.at.filter(|_| self.mouse.drag.is_none()) else { return };
-        let clicks = self.mouse.clicks.press(self.now, at, self.measures.px(4));
-        self.dirty = true;
+        let clicks = self.mouse.clicks.press(self.now, at, self.view.measures.px(4));
         self.hover();
-        if let Some(divider) = self.divider_under_pointer().cloned() {
-            match (button, clicks) {
-                (MouseButton::Left, 2) => self.run(Command::Action(Action::EqualizePanes)),
-                (MouseButton::Left, _) => self.mouse.drag = Some(Drag::Divider(divider)),
-                _ => {}
-            }
-        } else if let Some(control) = self.mouse.hover {
+        self.dirty = true;
+        if let Some(control) = self.mouse.hover {
             self.press_control(control, button, clicks, at);
-        } else if self.is_modal() {
-            self.close_overlay();
-        } else if let Some(area) = self.geometry.pane_at(at) {
-            self.press_pane(area, button, clicks, at);
         }
     }
 
     fn press_control(&mut self, control: Control, button: MouseButton, clicks: u8, at: Point) {
         match (control, button) {
+            (Control::Terminal(session) | Control::Header(session), _) => {
+                if let Some(area) = self.view.geometry.pane(session) {
+                    self.press_pane(area, button, clicks, at);
+                }
+            }
+            (Control::Dismiss, _) => self.close_overlay(),
             (Control::Tab(index), MouseButton::Middle)
             | (Control::CloseTab(index), MouseButton::Left) => {
                 self.close_tab(index);
@@ -222,6 +225,12 @@ impl Ui {
                 self.close_overlay();
                 self.mouse.drag = Some(Drag::Tab(index));
                 self.edit_layout(Edit::SelectTab(index));
+            }
+            (Control::Divider(_), _) if clicks == 2 => {
+                self.run(Command::Action(Action::EqualizePanes))
+            }
+            (Control::Divider(_), _) => {
+                self.mouse.drag = self.divider_under_pointer().cloned().map(Drag::Divider);
             }
             (Control::Bar, _) if clicks == 2 => self.run(Command::Action(Action::NewTab)),
             (Control::Bar, _) if !self.settings.window.decorations => {
@@ -243,7 +252,7 @@ impl Ui {
             }
             (Control::Accept, _) => self.accept(),
             (Control::Cancel, _) => self.close_overlay(),
-            (Control::Banner, _) => self.settings_error = None,
+            (Control::Banner, _) => self.messages.settings_error = None,
             (Control::Bar | Control::Panel | Control::CloseTab(_), _) => {}
         }
     }

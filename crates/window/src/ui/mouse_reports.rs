@@ -32,7 +32,9 @@ impl Ui {
         if self.is_modal() {
             return;
         }
-        let Some(area) = self.mouse.at.and_then(|at| self.geometry.pane_at(at)) else { return };
+        let Some(area) = self.mouse.at.and_then(|at| self.view.geometry.pane_at(at)) else {
+            return;
+        };
         // A program that tracks the mouse decides for itself how far a notch goes.
         let tracks = self.tracking(area.session, self.mouse.mods) != MouseTracking::Off;
         let rows =
@@ -88,7 +90,7 @@ impl Ui {
 
     /// Returns whether the program took the event.
     pub(super) fn report_mouse(&mut self, session: SessionId, action: MouseAction) -> bool {
-        let Some(area) = self.geometry.pane(session) else { return false };
+        let Some(area) = self.view.geometry.pane(session) else { return false };
         let Some(at) = self.mouse.at else { return false };
         let Some(event) = self.mouse_report(&area, action, at, self.mouse.mods) else {
             return false;

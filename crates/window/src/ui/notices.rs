@@ -27,12 +27,12 @@ impl Ui {
 
     /// Keeps news of a session until the person has seen it.
     pub(super) fn mark_unseen(&mut self, id: SessionId, news: Badge) {
-        let in_sight = self.focused && self.geometry.pane(id).is_some();
+        let in_sight = self.view.focused && self.view.geometry.pane(id).is_some();
         let Some(session) = self.sessions.get_mut(&id).filter(|_| !in_sight) else { return };
         if session.unseen < Some(news) {
             session.unseen = Some(news);
             self.dirty = true;
-            if news == Badge::Rang && !self.focused {
+            if news == Badge::Rang && !self.view.focused {
                 self.effects.push(Effect::RequestAttention);
             }
         }
@@ -40,7 +40,7 @@ impl Ui {
 
     pub(super) fn notice(&mut self, Notice { session: id, kind, title, body }: Notice) {
         let Some(session) =
-            self.sessions.get_mut(&id).filter(|_| self.keyboard_session != Some(id))
+            self.sessions.get_mut(&id).filter(|_| self.view.keyboard_session != Some(id))
         else {
             return;
         };
@@ -73,7 +73,7 @@ impl Ui {
         if wanted {
             self.effects.push(Effect::Notify { title, body });
         }
-        if wanted && kind == NoticeKind::Blocked && !self.focused {
+        if wanted && kind == NoticeKind::Blocked && !self.view.focused {
             self.effects.push(Effect::RequestAttention);
         }
     }

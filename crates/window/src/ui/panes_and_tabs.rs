@@ -28,7 +28,7 @@ impl Ui {
         layout.apply(Edit::Show { session: new, place });
         let area = layout
             .active_tab()
-            .and_then(|tab| Geometry::new(tab, self.size, self.measures).pane(new));
+            .and_then(|tab| Geometry::new(tab, self.view.size, self.view.measures).pane(new));
         let Some(size) = area.map(|area| area.size) else { return };
         if place != Place::Tab && (size.cols < SMALLEST_PANE.cols || size.rows < SMALLEST_PANE.rows)
         {
@@ -67,7 +67,11 @@ impl Ui {
     }
 
     pub(super) fn focus_towards(&mut self, tab: &Tab, direction: Direction) {
-        let all = Geometry::new(&Tab { zoomed: false, ..tab.clone() }, self.size, self.measures);
+        let all = Geometry::new(
+            &Tab { zoomed: false, ..tab.clone() },
+            self.view.size,
+            self.view.measures,
+        );
         if let Some(neighbour) = all.neighbour(tab.focus, direction) {
             self.edit_layout(Edit::Focus(neighbour));
         }
@@ -75,9 +79,11 @@ impl Ui {
 
     /// Moves the pane's nearest divider by two columns or one row.
     pub(super) fn move_divider(&mut self, session: SessionId, direction: Direction) {
-        let Some(divider) = self.geometry.divider_of(session, direction.axis()) else { return };
-        let across = 2 * self.measures.cell.width as i32;
-        let down = self.measures.cell.height as i32;
+        let Some(divider) = self.view.geometry.divider_of(session, direction.axis()) else {
+            return;
+        };
+        let across = 2 * self.view.measures.cell.width as i32;
+        let down = self.view.measures.cell.height as i32;
         let moved = match direction {
             Direction::Left => divider.line.offset(-across, 0),
             Direction::Right => divider.line.offset(across, 0),

@@ -9,6 +9,24 @@ use super::Ui;
 /// The cursor stops blinking this long after the last key, so that an idle window draws nothing.
 const BLINK_FOR: Duration = Duration::from_secs(15);
 
+/// Changes to the titles and progress of hidden tabs are gathered for this long into one frame.
+const REDRAW_DELAY: Duration = Duration::from_millis(500);
+
+/// The times that belong to no other part of the window.
+#[derive(Default)]
+pub(super) struct Timers {
+    /// When to draw changes that could wait.
+    deferred_redraw: Option<Instant>,
+    /// The earliest of all the window's timers.
+    next: Option<Instant>,
+}
+
+impl Timers {
+    pub fn defer_redraw(&mut self, now: Instant) {
+        self.deferred_redraw.get_or_insert(now + REDRAW_DELAY);
+    }
+}
+
 impl Ui {
     fn milliseconds_since_key(&self) -> u64 {
         (self.now - self.keyboard.last_key).as_millis() as u64
@@ -20,7 +38,7 @@ impl Ui {
     }
 
     pub fn cursor_blinks(&self) -> bool {
-        let Some(pane) = self.keyboard_session.and_then(|id| self.panes.get(&id)) else {
+        let Some(pane) = self.view.keyboard_session.and_then(|id| self.panes.get(&id)) else {
             return false;
         };
         let cursor = pane.screen.cursor;
@@ -32,15 +50,15 @@ impl Ui {
     /// Moves the clock on, and does whatever has become due.
     pub fn advance(&mut self, now: Instant) {
         self.now = now;
-        if self.next_timer.take_if(|due| *due <= now).is_none() {
+        if self.timers.next.take_if(|due| *due <= now).is_none() {
             return;
         }
         self.dirty = true;
-        self.toast.take_if(|toast| toast.until <= now);
+        self.messages.toast.take_if(|toast| toast.until <= now);
         for session in self.sessions.values_mut() {
             session.activity.take_if(|activity| activity.until <= now);
         }
-        if self.deferred_redraw.take_if(|due| *due <= now).is_some() {
+        if self.timers.deferred_redraw.take_if(|due| *due <= now).is_some() {
             self.refresh_menu();
         }
         self.autoscroll();
@@ -51,15 +69,15 @@ impl Ui {
     pub fn schedule(&mut self) -> Option<Instant> {
         let timers = [
             self.next_blink(),
-            self.awaits_screens().then_some(self.screens_deadline),
-            self.toast.as_ref().map(|toast| toast.until),
-            self.deferred_redraw,
+            self.awaits_screens().then_some(self.view.screens_deadline),
+            self.messages.toast.as_ref().map(|toast| toast.until),
+            self.timers.deferred_redraw,
             self.mouse.autoscroll,
             self.keyboard.deadline(),
         ];
         let activities = self.sessions.values().filter_map(|session| Some(session.activity?.until));
-        self.next_timer = timers.into_iter().flatten().chain(activities).min();
-        self.next_timer
+        self.timers.next = timers.into_iter().flatten().chain(activities).min();
+        self.timers.next
     }
 
     fn next_blink(&self) -> Option<Instant> {

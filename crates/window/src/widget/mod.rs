@@ -1,4 +1,4 @@
-//! The state of the window's own controls. `draw` shows them.
+//! The state of the window's own controls. `chrome` shows them.
 
 pub mod field;
 pub mod menu;

@@ -5,14 +5,15 @@ mod test_window;
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Place};
 use oriel_protocol::viewer::{
-    Activity, Answer, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
+    Activity, Answer, CallId, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
 };
 use oriel_protocol::{Status, WaitKind};
-use oriel_render::Point;
+use oriel_render::{PixelSize, Point};
 use oriel_screen::{Input, KeyAction, KeyEvent, Mods, MouseButton, MouseTracking};
 
 use super::*;
 use crate::input::pointer::Notches;
+use crate::tree::Role;
 use test_window::{TestWindow, info};
 
 fn key(chord: &str) -> Input {
@@ -95,7 +96,7 @@ fn shift_takes_the_mouse_back_from_the_program() {
 fn motion_is_reported_once_for_each_cell() {
     let mut window = TestWindow::new();
     window.show(1, |screen| screen.modes.mouse = MouseTracking::Motion);
-    let cell = window.ui.geometry.panes[0].cell(1, 1);
+    let cell = window.ui.view.geometry.panes[0].cell(1, 1);
     for x in cell.x..=cell.right() {
         window.ui.pointer_moved(Some(Point::new(x, cell.y)));
     }
@@ -202,7 +203,25 @@ fn timers_run_out() {
     window.ui.show_toast("hello");
     let ticks = std::iter::from_fn(|| window.ui.schedule().map(|due| window.ui.advance(due)));
     assert!((30..40).contains(&ticks.take(100).count()));
-    assert!(window.ui.toast.is_none() && window.ui.sessions[&SessionId(1)].activity.is_none());
+    assert!(
+        window.ui.messages.toast.is_none() && window.ui.sessions[&SessionId(1)].activity.is_none()
+    );
+}
+
+#[test]
+fn a_click_hits_a_control_that_no_frame_has_shown() {
+    let mut window = TestWindow::new();
+    window.ui.dirty = false;
+    window.spawn(Place::Tab);
+    window.spawn(Place::Tab);
+    let tree = crate::chrome::tree(&window.ui);
+    let bar = tree.find(&|node| node.role == Role::TabBar).unwrap();
+    let tabs: Vec<_> = bar.children().filter(|node| node.role == Role::Tab).collect();
+    assert_eq!(Vec::from_iter(tabs.iter().map(|tab| tab.selected)), [false, false, true]);
+    window.ui.pointer_moved(Some(tabs[1].place.origin()));
+    window.ui.press(MouseButton::Left);
+    window.settle();
+    assert_eq!(window.ui.focus(), Some(SessionId(2)));
 }
 
 #[test]
@@ -212,14 +231,14 @@ fn no_input_at_any_size_panics() {
     window.spawn(Place::Split { beside: SessionId(1), axis: Axis::Horizontal });
     let buttons = [MouseButton::Left, MouseButton::Left, MouseButton::Right, MouseButton::Middle];
     for _ in 0..4000 {
-        let PixelSize { width, height } = window.ui.size;
+        let PixelSize { width, height } = window.ui.view.size;
         match random.u8(..12) {
             0 => window.ui.resize(
                 PixelSize::new(
                     random.u32(1..900) >> random.u8(..5),
                     random.u32(1..600) >> random.u8(..5),
                 ),
-                window.ui.measures,
+                window.ui.view.measures,
             ),
             1 | 2 => match random.choice(Action::ALL).unwrap() {
                 Action::CloseWindow | Action::HidePane | Action::OpenSettings => {}

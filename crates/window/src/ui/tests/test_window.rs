@@ -2,9 +2,9 @@
 
 use oriel_config::appearance::{Action, Binding};
 use oriel_protocol::layout::Place;
-use oriel_protocol::viewer::{Frame, SessionInfo, ToViewer};
+use oriel_protocol::viewer::{Frame, SessionInfo, ToViewer, WindowId};
 use oriel_protocol::{Owner, ScreenUpdate, Status};
-use oriel_render::{Point, Scene};
+use oriel_render::{FontOptions, PixelSize, Point, Scene};
 use oriel_screen::{Input, MouseButton, Snapshot};
 
 use crate::ui::*;
@@ -91,7 +91,8 @@ impl TestWindow {
                 other => self.effects.push(other),
             }
         }
-        self.ui.mouse.controls = crate::draw::window(&self.ui, &mut self.scene, None).controls;
+        self.ui.refresh_tree();
+        crate::draw::window(&self.ui, &mut self.scene, None);
     }
 
     /// Presses the keys all at once, before the host has answered any.
@@ -121,7 +122,7 @@ impl TestWindow {
     }
 
     pub fn click(&mut self, row: u16, col: u16) {
-        let cell = self.ui.geometry.panes[0].cell(row, col);
+        let cell = self.ui.view.geometry.panes[0].cell(row, col);
         self.ui.pointer_moved(Some(Point::new(cell.x + 1, cell.y + 1)));
         self.ui.press(MouseButton::Left);
         self.ui.release(MouseButton::Left);

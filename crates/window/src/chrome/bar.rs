@@ -8,8 +8,9 @@ use oriel_protocol::viewer::Activity;
 use oriel_render::{Rect, Rgba};
 use oriel_screen::Rgb;
 
-use super::{Canvas, trim};
-use crate::ui::{Badge, Control, Session};
+use super::{Builder, trim};
+use crate::tree::{Control, Node, Role};
+use crate::ui::{Badge, Session};
 
 /// The opacity of a chip's fill while it shows an agent's activity.
 const ACTIVE_FILL: f32 = 0.85;
@@ -21,24 +22,28 @@ fn activity<'a>(sessions: impl Iterator<Item = &'a Session>) -> Option<Activity>
         .max_by_key(|&kind| kind == Activity::Typed)
 }
 
-impl Canvas<'_> {
+impl Builder<'_> {
     pub(super) fn bar(&mut self) {
-        let bar = Rect::new(0, 0, self.ui.size.width, self.ui.measures.bar_height());
-        self.scene.rect(bar, self.colors.bar);
-        self.control(bar, Control::Bar);
-        let room = self.access_chip(trim(bar.inset(self.px(4)), self.px(1), self.px(1)));
-        let room = self.unseen_sessions_chip(room);
-        self.tabs(room);
+        let place = Rect::new(0, 0, self.ui.view.size.width, self.ui.view.measures.bar_height());
+        self.node(Node::new(Role::TabBar, "Tabs", place).control(Control::Bar), |bar| {
+            bar.rect(place, bar.colors.bar);
+            let room = bar.access_chip(trim(place.inset(bar.px(4)), bar.px(1), bar.px(1)));
+            let room = bar.unseen_sessions_chip(room);
+            bar.tabs(room);
+        });
     }
 
     /// A button at the right of `room`. Returns the room that is left.
     fn chip(&mut self, room: Rect, text: &str, color: Rgb, fill: f32, action: Action) -> Rect {
         let left = room.right() - self.width(text) - 2 * self.px(9);
-        let chip = Rect::between(left.max(room.x), room.y, room.right(), room.bottom());
-        let fill = fill + if self.control(chip, Control::Button(action)) { 0.1 } else { 0.0 };
-        self.scene.rounded(chip, self.px(6) as u32, Rgba::new(color, fill));
-        self.text_centred(chip, text, if fill > 0.5 { self.colors.background } else { color });
-        trim(room, 0, chip.width as i32 + self.px(4))
+        let place = Rect::between(left.max(room.x), room.y, room.right(), room.bottom());
+        let control = Control::Button(action);
+        let fill = fill + if self.is_hovered(control) { 0.1 } else { 0.0 };
+        self.node(Node::new(Role::Button, action.title(), place).control(control), |chip| {
+            chip.rounded(place, chip.px(6) as u32, Rgba::new(color, fill));
+            chip.text_centred(place, text, if fill > 0.5 { chip.colors.background } else { color });
+        });
+        trim(room, 0, place.width as i32 + self.px(4))
     }
 
     /// Shows what agents may do. It lights up when an agent uses a session that is in no window, and
@@ -71,8 +76,9 @@ impl Canvas<'_> {
     /// Counts the sessions out of sight that need the person, or else those without a window.
     fn unseen_sessions_chip(&mut self, room: Rect) -> Rect {
         let ui = self.ui;
-        let unseen =
-            || ui.sessions.values().filter(|session| ui.geometry.pane(session.info.id).is_none());
+        let unseen = || {
+            ui.sessions.values().filter(|session| ui.view.geometry.pane(session.info.id).is_none())
+        };
         let blocked = unseen().filter(|session| session.badge() == Badge::Blocked).count();
         let hidden = unseen()
             .filter(|session| !session.info.in_window && session.info.exit_code.is_none())
@@ -115,14 +121,25 @@ impl Canvas<'_> {
         }
         let step = ((room.width as i32 - side) / shown.max(1) as i32).clamp(0, self.cols(26));
         for (index, tab) in layout.tabs.iter().enumerate().skip(first).take(shown) {
-            self.tab(Rect::between(room.x, room.y, room.x + step - gap, room.bottom()), index, tab);
+            let place = Rect::between(room.x, room.y, room.x + step - gap, room.bottom());
+            let node = Node::new(Role::Tab, self.ui.tab_title(tab), place)
+                .control(Control::Tab(index))
+                .selected(index == layout.active);
+            self.node(node, |inner| inner.tab(place, index, tab));
             room = trim(room, step, 0);
         }
         let plus = Rect { width: room.height, ..room }.intersect(room);
-        if self.control(plus, Control::Button(Action::NewTab)) {
-            self.scene.rounded(plus, self.px(6) as u32, self.colors.hover);
-        }
-        self.text_centred(plus, "+", self.colors.faint);
+        self.icon_button(plus, "+", Action::NewTab.title(), Control::Button(Action::NewTab));
+    }
+
+    /// A button of one character, which has a fill only while the pointer is over it.
+    fn icon_button(&mut self, place: Rect, icon: &str, label: &str, control: Control) {
+        self.node(Node::new(Role::Button, label, place).control(control), |button| {
+            if button.is_hovered(control) {
+                button.rounded(place, button.px(6) as u32, button.colors.hover);
+            }
+            button.text_centred(place, icon, button.colors.faint);
+        });
     }
 
     fn tab(&mut self, area: Rect, index: usize, tab: &Tab) {
@@ -133,18 +150,18 @@ impl Canvas<'_> {
             tab.root.sessions().iter().filter_map(|id| ui.sessions.get(id)).collect();
         let badge = sessions.iter().map(|session| session.badge()).max().unwrap_or(Badge::Idle);
         let active = index == ui.layout.active;
-        let hovered = self.control(area, Control::Tab(index))
-            || ui.mouse.hover == Some(Control::CloseTab(index));
+        let hovered =
+            self.is_hovered(Control::Tab(index)) || self.is_hovered(Control::CloseTab(index));
         if active {
-            self.scene.rounded(area, radius, colors.raised);
+            self.rounded(area, radius, colors.raised);
         } else {
-            self.scene.rounded(area, radius, colors.hover.faded(if hovered { 1.0 } else { 0.5 }));
+            self.rounded(area, radius, colors.hover.faded(if hovered { 1.0 } else { 0.5 }));
         }
         if badge == Badge::Blocked {
-            self.scene.rounded(area, radius, Rgba::new(colors.warning, 0.14));
+            self.rounded(area, radius, Rgba::new(colors.warning, 0.14));
         }
         if let Some(activity) = activity(sessions.iter().copied()) {
-            self.scene.outline(area, radius, self.px(1) as u32, colors.activity(activity));
+            self.outline(area, radius, self.px(1) as u32, colors.activity(activity));
         }
         if let Some(progress) = sessions.iter().find_map(|session| session.info.progress) {
             self.progress(trim(area, radius as i32, radius as i32), progress);
@@ -158,22 +175,18 @@ impl Canvas<'_> {
                 area.right(),
                 area.bottom(),
             );
-            if self.control(close, Control::CloseTab(index)) {
-                self.scene.rounded(close.inset(self.px(4)), self.px(4) as u32, colors.line);
-            }
-            self.text_centred(close, "×", colors.faint);
+            self.icon_button(close.inset(self.px(3)), "×", "Close tab", Control::CloseTab(index));
             room = trim(room, 0, close.width as i32 - self.px(8));
         } else if sessions.iter().any(|session| session.info.shared) {
             room = self.text_right(room, "⇄", colors.good);
         }
         let number = if index < 9 { (index + 1).to_string() } else { "·".into() };
         let room = self.badge(room, badge, &number);
-        let focused = ui.sessions.get(&tab.focus).map(|session| session.title.as_str());
         let color = match badge {
             Badge::Blocked => colors.warning,
-            _ if active && ui.focused => colors.text,
+            _ if active && ui.view.focused => colors.text,
             _ => colors.faint,
         };
-        self.text(room, tab.title.as_deref().or(focused).unwrap_or_default(), color);
+        self.text(room, ui.tab_title(tab), color);
     }
 }

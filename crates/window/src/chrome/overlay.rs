@@ -3,69 +3,98 @@
 use oriel_render::{Label, PixelSize, Rect, mix};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Canvas, trim};
-use crate::ui::{Control, MenuKind, Overlay, Search};
+use super::{Builder, trim};
+use crate::tree::{Control, Node, Role, Shape};
+use crate::ui::{MenuKind, Overlay, Search};
 use crate::widget::field::Field;
 
-impl Canvas<'_> {
+impl Builder<'_> {
     pub(super) fn overlay(&mut self) {
+        self.backdrop();
         match &self.ui.overlay {
             Some(Overlay::Menu(MenuKind::Context(at), menu)) => self.context_menu(*at, menu),
             Some(Overlay::Menu(kind, menu)) => self.menu(*kind, menu),
             Some(Overlay::Confirm(confirm)) => self.dialog(confirm),
             Some(Overlay::Search(search)) => self.search_bar(search),
             Some(Overlay::Rename(field)) => {
-                let inside = self.modal_panel(44, self.ui.menu_line_height());
-                self.field(trim(inside, self.px(8), self.px(8)), field, "Name this tab");
+                let inside = self.modal_place(44, self.ui.menu_line_height());
+                self.panel(Role::Dialog, "Name this tab", inside, |panel| {
+                    panel.field(trim(inside, panel.px(8), panel.px(8)), field, "Name this tab");
+                });
             }
             Some(Overlay::Hints { .. }) | None => {}
         }
     }
 
-    /// Draws a raised panel around `inside`.
-    pub(super) fn panel(&mut self, inside: Rect) {
-        let area = inside.inset(-self.px(6));
+    /// Keeps the pointer from the panes while an overlay is modal, and dims them behind a panel.
+    fn backdrop(&mut self) {
+        if !self.ui.is_modal() {
+            return;
+        }
+        let PixelSize { width, height } = self.ui.view.size;
+        let place = Rect::new(0, self.ui.view.measures.bar_height() as i32, width, height);
+        let dims = !matches!(
+            self.ui.overlay,
+            None | Some(Overlay::Hints { .. } | Overlay::Menu(MenuKind::Context(_), _))
+        );
+        self.node(Node::new(Role::Backdrop, "", place).control(Control::Dismiss), |backdrop| {
+            if dims {
+                backdrop.rect(place, backdrop.colors.shadow);
+            }
+        });
+    }
+
+    /// A raised panel around `inside`, whose parts `fill` adds.
+    pub(super) fn panel(
+        &mut self,
+        role: Role,
+        label: &str,
+        inside: Rect,
+        fill: impl FnOnce(&mut Self),
+    ) {
+        let place = inside.inset(-self.px(6));
+        self.node(Node::new(role, label, place).control(Control::Panel), |panel| {
+            panel.raised(place);
+            fill(panel);
+        });
+    }
+
+    /// The shadow, fill and border of something that floats.
+    pub(super) fn raised(&mut self, area: Rect) {
+        let colors = self.colors;
         let radius = self.px(9) as u32;
-        self.scene.shadow(
-            area.offset(0, self.px(3)),
-            radius,
-            self.px(14) as u32,
-            self.colors.shadow,
-        );
-        self.scene.rounded(area, radius, self.colors.raised);
-        self.scene.outline(
-            area,
-            radius,
-            self.px(1) as u32,
-            mix(self.colors.line, self.colors.text, 0.06),
-        );
-        self.control(area, Control::Panel);
+        let blur = self.px(14) as u32;
+        let below = area.offset(0, self.px(3));
+        self.shape(Shape::Shadow { area: below, radius, blur, color: colors.shadow });
+        self.rounded(area, radius, colors.raised);
+        self.outline(area, radius, self.px(1) as u32, mix(colors.line, colors.text, 0.06));
     }
 
     /// The width of `cols` cells, or as much of that as the window has room for.
     pub(super) fn fitting_width(&self, cols: u32) -> u32 {
-        self.cols(cols).min(self.ui.size.width as i32 - self.px(32)).max(0) as u32
+        self.cols(cols).min(self.ui.view.size.width as i32 - self.px(32)).max(0) as u32
     }
 
-    /// A panel in the middle, near the top, over dimmed panes. Returns its inside.
-    pub(super) fn modal_panel(&mut self, cols: u32, height: u32) -> Rect {
-        let PixelSize { width: window_width, height: window_height } = self.ui.size;
-        let bar = self.ui.measures.bar_height();
-        self.scene.rect(Rect::new(0, bar as i32, window_width, window_height), self.colors.shadow);
+    /// The inside of a panel in the middle, near the top.
+    pub(super) fn modal_place(&self, cols: u32, height: u32) -> Rect {
+        let PixelSize { width: window_width, height: window_height } = self.ui.view.size;
+        let bar = self.ui.view.measures.bar_height();
         let width = self.fitting_width(cols);
         let y = (bar as i32 + self.px(28)).min(window_height as i32 - height as i32 - self.px(8));
-        let inside = Rect::new((window_width - width) as i32 / 2, y.max(self.px(8)), width, height);
-        self.panel(inside);
-        inside
+        Rect::new((window_width - width) as i32 / 2, y.max(self.px(8)), width, height)
     }
 
     /// Editable text. When it is too long, the part before the caret slides left.
     pub(super) fn field(&mut self, room: Rect, field: &Field, placeholder: &str) {
+        let node = Node::new(Role::Field, placeholder, room);
+        self.node(node, |inner| inner.field_text(room, field, placeholder));
+    }
+
+    fn field_text(&mut self, room: Rect, field: &Field, placeholder: &str) {
         let (before, after) = field.text().split_at(field.before_caret().len());
-        let preedit = &self.ui.preedit;
+        let preedit = &self.ui.keyboard.preedit;
         let to_caret = self.width(before) + self.width(preedit);
         let line = trim(room, (room.width as i32 - self.cols(1) - to_caret).min(0), 0);
-        self.scene.clip(Some(room));
         if field.text().is_empty() && preedit.is_empty() {
             self.text(trim(room, self.px(3), 0), placeholder, self.colors.faint);
         }
@@ -73,23 +102,22 @@ impl Canvas<'_> {
         let rest =
             self.write(rest, preedit, Label { underline: true, ..Label::new(self.colors.text) });
         self.text(rest, after, self.colors.text);
-        let height = self.ui.measures.cell.height;
+        let height = self.ui.view.measures.cell.height;
         let caret = Rect::new(
             rest.x,
             room.y + (room.height as i32 - height as i32) / 2,
             self.px(2) as u32,
             height,
         );
-        self.scene.rect(caret, self.colors.accent);
-        self.scene.clip(None);
-        self.drawn.caret = Some(caret);
+        self.rect(caret, self.colors.accent);
+        self.leaf(Node::new(Role::Caret, "", caret));
     }
 
-    /// Draws the search bar at the pane's top right, or lower down if it would cover the match.
+    /// Puts the search bar at the pane's top right, or lower down if it would cover the match.
     fn search_bar(&mut self, search: &Search) {
-        let Some(area) = self.ui.geometry.pane(search.session) else { return };
+        let Some(area) = self.ui.view.geometry.pane(search.session) else { return };
         let room = area.body.inset(self.px(16));
-        let height = self.ui.measures.cell.height + self.px(2) as u32;
+        let height = self.ui.view.measures.cell.height + self.px(2) as u32;
         let mut inside =
             Rect { height, ..trim(room, (room.width as i32 - self.cols(38)).max(0), 0) };
         let rows = crate::text::RowMap::new(&self.ui.panes[&search.session].screen);
@@ -102,7 +130,6 @@ impl Canvas<'_> {
         if covers_match {
             inside.y = room.bottom() - height as i32;
         }
-        self.panel(inside);
         let is_empty = search.field.text().is_empty();
         let (note, color) = if search.pattern.is_none() && !is_empty {
             ("incomplete", self.colors.bad)
@@ -115,8 +142,10 @@ impl Canvas<'_> {
         } else {
             ("↑ ↓", self.colors.faint)
         };
-        let room = self.text_right(trim(inside, self.px(4), self.px(4)), note, color);
-        self.field(room, &search.field, "Find");
+        self.panel(Role::Dialog, "Find", inside, |panel| {
+            let room = panel.text_right(trim(inside, panel.px(4), panel.px(4)), note, color);
+            panel.field(room, &search.field, "Find");
+        });
     }
 }
 

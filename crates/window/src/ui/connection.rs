@@ -1,0 +1,195 @@
+//! The window's life with the host: opening a layout, losing the host, finding another, and closing.
+
+use std::collections::BTreeMap;
+
+use oriel_protocol::layout::Edit;
+use oriel_protocol::viewer::{Launch, Restore, SessionInfo, ToHost, WindowId, WindowSize};
+use oriel_protocol::{Error, SessionId};
+
+use super::{Effect, Session, Ui};
+use crate::Start;
+
+/// Where the window is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Opening,
+    Open,
+    Reconnecting,
+    Closing,
+}
+
+/// The session that `-e` started. The window ends with its exit code.
+struct StartCommand {
+    session: SessionId,
+    exit_code: Option<i32>,
+    /// The host has ended, and the next has not said yet whether the command still runs.
+    is_in_doubt: bool,
+}
+
+/// What the window was started for, and what the host knows it by.
+pub struct Connection {
+    pub phase: Phase,
+    pub start: Start,
+    /// The host's name for this window, by which a new host finds its layout again.
+    id: Option<WindowId>,
+    /// The size for the host to keep with the layout.
+    pub(super) window_size: Option<WindowSize>,
+    command: Option<StartCommand>,
+}
+
+impl Connection {
+    pub(super) fn new(start: Start) -> Self {
+        Self { phase: Phase::Opening, start, id: None, window_size: None, command: None }
+    }
+
+    /// The first pane of a window that was started with a command is that command's.
+    pub(super) fn note_first_pane(
+        &mut self,
+        first: Option<SessionId>,
+        sessions: &BTreeMap<SessionId, Session>,
+    ) {
+        if self.command.is_none() && !self.start.command.is_empty() {
+            self.command = first.map(|session| {
+                let exit_code = sessions.get(&session).and_then(|known| known.info.exit_code);
+                StartCommand { session, exit_code, is_in_doubt: false }
+            });
+        }
+    }
+
+    pub(super) fn note_session(&mut self, info: &SessionInfo) {
+        if let Some(command) = &mut self.command
+            && command.session == info.id
+        {
+            command.exit_code = info.exit_code;
+        }
+    }
+
+    /// The code with which the window ends once it has no pane.
+    pub(super) fn exit_code(&self) -> i32 {
+        self.command.as_ref().and_then(|command| command.exit_code).unwrap_or(0)
+    }
+}
+
+impl Ui {
+    /// A connection has opened: the first, or one to a new host.
+    pub fn connected(&mut self) {
+        self.send(ToHost::Theme(self.appearance.colors.palette));
+        // The host sends one `Synced` unasked when a connection opens, so keys wait for that too.
+        self.keyboard.hold_until_answer(self.now);
+        if self.connection.command.as_ref().is_none_or(|command| !command.is_in_doubt) {
+            let first = if self.connection.start.is_plain() { Restore::Any } else { Restore::No };
+            self.open_layout(self.connection.id.map_or(first, Restore::Window));
+        }
+    }
+
+    /// A new host has listed its sessions. The window goes on if its command still runs.
+    pub(super) fn look_for_command(&mut self) {
+        let Some(command) = self.connection.command.as_mut().filter(|command| command.is_in_doubt)
+        else {
+            return;
+        };
+        command.is_in_doubt = false;
+        match (command.exit_code, self.connection.id) {
+            (Some(code), _) => self.effects.push(Effect::Exit(Ok(code))),
+            (None, Some(id)) if self.sessions.contains_key(&command.session) => {
+                self.open_layout(Restore::Window(id));
+            }
+            _ => {
+                let message = "the host ended unexpectedly, and the command with it";
+                self.effects.push(Effect::Exit(Err(message.into())));
+            }
+        }
+    }
+
+    fn open_layout(&mut self, restore: Restore) {
+        let Start { command, cwd, profile, .. } = self.connection.start.clone();
+        let launch = Launch {
+            // Whatever becomes of the layout, the command is never run twice.
+            command: if self.connection.command.is_some() { Vec::new() } else { command },
+            profile,
+            cwd: cwd.map(Into::into),
+            beside: None,
+            size: self.settings.window.size,
+        };
+        self.request(ToHost::Open { launch, restore });
+    }
+
+    /// The host has ended. The panes keep their last picture until a new one is there.
+    pub fn disconnected(&mut self) {
+        if self.connection.phase == Phase::Closing {
+            self.effects.push(Effect::Exit(Ok(0)));
+        } else if let Some(command) = &mut self.connection.command {
+            command.is_in_doubt = true;
+        }
+        if self.connection.phase != Phase::Reconnecting {
+            self.keyboard.drop_held_keys();
+        }
+        self.keyboard.expect_no_answers();
+        self.connection.phase = Phase::Reconnecting;
+        self.overlay = None;
+        self.view.keyboard_session = None;
+        self.sessions.clear();
+        self.dirty = true;
+    }
+
+    /// The system has given the window a new size.
+    pub fn window_resized(&mut self, size: WindowSize) {
+        self.connection.window_size = match self.connection.window_size {
+            Some(before) if size.maximized => Some(WindowSize { maximized: true, ..before }),
+            _ => Some(size),
+        };
+        self.report_window_size();
+    }
+
+    fn report_window_size(&mut self) {
+        if let Some(size) =
+            self.connection.window_size.filter(|_| self.connection.phase == Phase::Open)
+        {
+            self.send(ToHost::Resized(size));
+        }
+    }
+
+    /// The person closes the window.
+    pub fn close(&mut self) {
+        let was_open = self.connection.phase == Phase::Open;
+        self.connection.phase = Phase::Closing;
+        if was_open {
+            self.send(ToHost::CloseWindow);
+            self.send(ToHost::Sync);
+            self.keyboard.hold_until_answer(self.now);
+        } else {
+            self.effects.push(Effect::Exit(Ok(0)));
+        }
+    }
+
+    pub(super) fn opened(&mut self, id: WindowId, others: usize) {
+        self.connection.id = Some(id);
+        let was_reconnecting = self.connection.phase == Phase::Reconnecting;
+        self.connection.phase = Phase::Open;
+        self.report_window_size();
+        if was_reconnecting {
+            return;
+        }
+        if let Some(title) = self.connection.start.title.clone() {
+            self.edit_layout(Edit::RenameTab(Some(title)));
+        }
+        // More kept layouts are waiting. Each new window takes one, and opens the next window.
+        if others > 0 {
+            self.effects.push(Effect::NewWindow(None));
+        }
+    }
+
+    pub(super) fn failed(&mut self, error: Error) {
+        match self.connection.phase {
+            Phase::Open | Phase::Closing => self.show_toast(error.message),
+            // A broken `shell` setting must not lock the person out of the place to fix it.
+            _ if self.connection.start.is_plain() => {
+                self.messages.settings_error = Some(error.message);
+                self.connection.start.command =
+                    vec![if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }.into()];
+                self.open_layout(Restore::No);
+            }
+            _ => self.effects.push(Effect::Exit(Err(error.message))),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What the [`Ui`](super::Ui), which does no I/O, leaves for the event loop to do.
+
+use std::path::PathBuf;
+
+use oriel_protocol::SessionId;
+use oriel_protocol::viewer::{CallId, ClipboardKind, ToHost, WindowSize};
+use oriel_render::PixelSize;
+
+use crate::text::targets::Destination;
+
+/// Something that the window must do outside itself.
+#[derive(Debug)]
+pub enum Effect {
+    Send(ToHost),
+    Copy(ClipboardKind, String),
+    /// Read the clipboard, then call [`Ui::pasted`](super::Ui::pasted).
+    Paste(ClipboardKind, SessionId),
+    Open(Destination),
+    NewWindow(Option<PathBuf>),
+    Notify {
+        title: String,
+        body: String,
+    },
+    RequestAttention,
+    ToggleFullscreen,
+    /// Take the size that the window had when it was last open.
+    RestoreSize(WindowSize),
+    DragWindow,
+    /// Answer this call of the host with the clipboard's text.
+    AnswerClipboard(CallId, ClipboardKind),
+    /// Answer this call with a picture of the pane.
+    AnswerCapture(CallId, SessionId),
+    /// Answer this call by resizing the window to these pixels.
+    AnswerResize(CallId, PixelSize),
+    /// End, with an exit code or a message.
+    Exit(Result<i32, String>),
+}
