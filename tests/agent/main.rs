@@ -11,6 +11,7 @@ mod full_screen_agents;
 mod gate;
 mod input;
 mod lifecycle;
+mod listing;
 mod other_shells;
 mod output;
 mod prompts;

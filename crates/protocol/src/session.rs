@@ -105,6 +105,12 @@ pub struct StatusReport {
     /// The number of the signal that ended it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signal: Option<i32>,
+    /// What the program reported with its state, on one line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// Whether the last command or turn failed, and nothing has begun since.
+    #[serde(default)]
+    pub failed: bool,
 }
 
 crate::tools::display_as_serialized!(Owner, Status, WaitKind, Confidence);

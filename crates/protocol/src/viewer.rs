@@ -8,6 +8,7 @@
 
 use std::ffi::OsString;
 use std::ops::Range;
+use std::time::SystemTime;
 
 pub use oriel_screen::ClipboardKind;
 use oriel_screen::{Input, Position, Progress, Size};
@@ -15,7 +16,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::layout::{Edit, Layout, Place};
 pub use crate::link::{Receiver, Sender, connect};
-use crate::{Access, AccessChange, Error, Owner, ScreenUpdate, SessionId, Status, WaitKind};
+use crate::{
+    Access, AccessChange, Checkout, Error, Owner, ScreenUpdate, SessionId, Status, WaitKind,
+};
 
 /// A viewer's messages.
 ///
@@ -231,6 +234,14 @@ pub struct SessionInfo {
     pub progress: Option<Progress>,
     /// Its exit code, or 128 plus the signal.
     pub exit_code: Option<i32>,
+    /// When it took this status.
+    pub since: SystemTime,
+    /// What it reported, the question that it asks, its latest notification, or the command that failed.
+    pub message: Option<String>,
+    /// Whether its last command or turn failed, and nothing has begun since.
+    pub failed: bool,
+    /// The repository that it works in.
+    pub checkout: Option<Checkout>,
 }
 
 /// What one pane shows now.

@@ -121,6 +121,12 @@ pub fn is_relay(name: &str) -> bool {
     RELAYS.contains(&name)
 }
 
+/// Whether the program passes the terminal on to another machine or a container.
+pub fn leads_elsewhere(name: &str) -> bool {
+    let stays_here = matches!(name, "sudo" | "su" | "doas" | "runuser" | "run0" | "script");
+    is_relay(name) && !stays_here || matches!(name, "mosh" | "mosh-client")
+}
+
 pub fn is_multiplexer(name: &str) -> bool {
     MULTIPLEXERS.contains(&name)
 }

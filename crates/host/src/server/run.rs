@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 
 use super::shared::{Ending, Server};
 use super::{accept, handover, healing};
-use crate::state::{Host, Keepers, layouts, memory, outputs, succession};
+use crate::state::{Host, Keepers, layouts, listing, memory, outputs, succession};
 use crate::{blocking, log};
 
 /// How long an ending host waits for the journal's last entries.
@@ -77,6 +77,7 @@ async fn serve(host: Arc<Host>, viewers: Listener, election: Arc<Mutex<Election>
     tokio::spawn(host.clone().follow_settings());
     tokio::spawn(layouts::keep_saved(host.clone()));
     tokio::spawn(succession::keep_noted(host.clone()));
+    tokio::spawn(listing::follow_checkouts(host.clone()));
     tokio::spawn(memory::keep_trimmed(host.clone()));
     let healing = tokio::spawn(healing::keep_whole(server.clone(), election));
     let mut connections = JoinSet::new();

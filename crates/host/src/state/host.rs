@@ -10,6 +10,7 @@ use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
 use oriel_session::{CommandId, Event};
 use tokio::sync::{Mutex, Notify, watch};
 
+use super::checkouts::Checkouts;
 use super::events::EventLog;
 use super::hosted::Hosted;
 use super::journal::Journal;
@@ -35,6 +36,7 @@ pub(crate) struct Host {
     pub journal: Journal,
     pub viewers: Viewers,
     pub pane_text: PaneText,
+    pub checkouts: Checkouts,
     /// Told when access, sharing or the set of sessions changes.
     pub changes: watch::Sender<()>,
     /// Set once this host has begun to make way for another.
@@ -60,6 +62,7 @@ impl Host {
             journal: Journal::start(home.clone())?,
             viewers: Viewers::new(windows.clone()),
             pane_text: PaneText::default(),
+            checkouts: Checkouts::default(),
             changes: watch::Sender::new(()),
             restarting: watch::Sender::new(false),
             keepers,
@@ -197,6 +200,7 @@ impl Host {
         let removed = self.sessions.add(hosted.clone(), reservation);
         hosted.exposure.follow_access(self.settings.current().access.observe, since);
         self.viewers.session_changed(id);
+        self.checkouts.stale.notify_one();
         self.changes.send_replace(());
 
         let host = self.clone();
@@ -242,6 +246,7 @@ impl Host {
             self.freed.notify_one();
         }
         self.events.close(id);
+        self.checkouts.stale.notify_one();
         self.viewers.remove_pane(id);
         self.viewers.session_changed(id);
         self.changes.send_replace(());
@@ -271,6 +276,12 @@ impl Host {
     /// Passes on a session's event. It runs on that session's thread.
     pub(super) fn pass_on(&self, id: SessionId, time: Duration, event: Event) {
         self.viewers.pass_on(id, &event);
+        if matches!(
+            event,
+            Event::DirectoryChanged | Event::ForAgents(EventKind::StatusChanged { .. })
+        ) {
+            self.checkouts.stale.notify_one();
+        }
         if let Event::ForAgents(kind) = event {
             if let EventKind::CommandFinished { command_id, exit_code, .. } = kind {
                 let command = JournaledCommand { session: id, id: CommandId(command_id) };

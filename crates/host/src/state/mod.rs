@@ -6,10 +6,12 @@
 //! Locks on plain data are never held across an `await` or a file operation. Where several are
 //! held, the order is: a session's, then the `Viewers`', then one `Viewer`'s.
 
+mod checkouts;
 mod client;
 pub(crate) mod conversations;
 mod events;
 mod exposure;
+mod git_files;
 mod host;
 mod hosted;
 mod journal;
@@ -17,6 +19,7 @@ mod journal_file;
 mod keepers;
 mod layout_file;
 pub(crate) mod layouts;
+pub(crate) mod listing;
 mod lost_pane;
 pub(crate) mod memory;
 mod notes;

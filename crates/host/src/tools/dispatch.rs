@@ -37,7 +37,7 @@ async fn dispatch(context: &Context<'_>) -> Outcome {
         context.allow()?;
     }
     match request {
-        Request::ListSessions(arguments) => read::list_sessions(context, arguments),
+        Request::ListSessions(arguments) => read::list_sessions(context, arguments).await,
         Request::GetSessionStatus(arguments) => read::get_session_status(context, arguments).await,
         Request::ReadScreen(arguments) => read::read_screen(context, arguments).await,
         Request::ReadMetadata(arguments) => read::read_metadata(context, arguments).await,

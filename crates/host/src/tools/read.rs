@@ -4,36 +4,26 @@ use oriel_protocol::tools::{
     ChangedRow, GetSessionStatus, ListSessions, Metadata, ReadMetadata, ReadScreen, Screen,
     ScreenMark, SessionEntry, SessionList,
 };
-use oriel_protocol::{Owner, StatusReport};
+use oriel_protocol::{Owner, Status, StatusReport};
 use oriel_screen::text::one_line;
 
 use super::context::{budget, check_revision, invalid};
 use super::text::{self, Layout};
 use super::{Context, Outcome, capture};
 use crate::gate;
-use crate::state::Hosted;
+use crate::state::{Hosted, listing};
 
-pub(super) fn list_sessions(context: &Context, arguments: ListSessions) -> Outcome {
+pub(super) async fn list_sessions(context: &Context<'_>, arguments: ListSessions) -> Outcome {
     let host = context.host;
+    listing::read_checkouts(host).await;
     let current = host.settings.current();
     let mut room = budget(arguments.max_bytes)?;
     let cursor = host.events.cursor();
     let mut seen = host.sessions();
     seen.retain(|hosted| gate::sees(&current, hosted));
-    let entries = seen.iter().rev().map(|hosted| {
-        let summary = hosted.session.summary();
-        SessionEntry {
-            session: hosted.id,
-            name: hosted.name.clone(),
-            title: one_line(&summary.title, 200),
-            cwd: summary.shown_cwd(),
-            cols: summary.size.cols,
-            rows: summary.size.rows,
-            owner: hosted.exposure.owner,
-            visible: host.viewers.is_visible(hosted.id),
-            is_caller: context.is_caller(hosted),
-            status: summary.status,
-        }
+    let entries = seen.iter().rev().map(|hosted| SessionEntry {
+        is_caller: context.is_caller(hosted),
+        ..listing::entry(host, hosted)
     });
     let fits = |entry: &SessionEntry| {
         room.checked_sub(context.cost(entry, describe)).map(|left| room = left).is_some()
@@ -58,10 +48,20 @@ fn describe(entry: &SessionEntry) -> String {
     }
     let status = text::status(&entry.status);
     line += &format!(": {status}, {}x{}, {}", entry.cols, entry.rows, one_line(&entry.cwd, 300));
+    if let Some(repository) = &entry.repository {
+        line += &format!(", repository {:?}", one_line(repository, 300));
+    }
+    if let Some(branch) = &entry.branch {
+        line += &format!(", branch {branch:?}");
+    }
+    if let Some(message) = &entry.status.message {
+        line += &format!(", message {:?}", one_line(message, 200));
+    }
     if !entry.title.is_empty() {
         line += &format!(", title {:?}", entry.title);
     }
     let flags = [
+        (entry.status.failed && entry.status.status != Status::Exited, ", its last work failed"),
         (entry.owner == Owner::Person, ", the person's"),
         (entry.visible, ", on screen"),
         (entry.is_caller, ", YOUR OWN terminal"),
@@ -80,6 +80,7 @@ pub(super) async fn get_session_status(
     context.reply(screen.status, |report| {
         let subject = text::session_is(&hosted, &report, screen.revision);
         let heading = format!("{subject}; {}: {}", report.confidence, report.reason);
+        let heading = if report.failed { heading + "; its last work failed" } else { heading };
         Layout::new(&heading).asking(report.kind).body("")
     })
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::endpoint::Stream;
-use oriel_protocol::viewer::{Answer, SessionInfo, ToViewer, ViewerCall};
-use oriel_protocol::{Level, packet};
+use oriel_protocol::packet;
+use oriel_protocol::viewer::{Answer, ToViewer, ViewerCall};
 use tokio::io::AsyncWriteExt;
 
 use super::frames::Frames;
-use crate::state::{Host, Hosted, Viewer};
+use crate::state::{Host, Viewer, listing};
 
 /// How long a window may take to read the clipboard for a program.
 const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
@@ -59,29 +59,12 @@ fn append_sessions(host: &Host, viewer: &Viewer, out: &mut Vec<u8>) {
     let in_windows = host.viewers.state().windows.open_sessions();
     for id in changed {
         let message = match host.session(id) {
-            Some(hosted) => ToViewer::Session(info(&hosted, in_windows.contains(&id))),
+            Some(hosted) => {
+                ToViewer::Session(listing::info(host, &hosted, in_windows.contains(&id)))
+            }
             None => ToViewer::Gone(id),
         };
         packet::append(out, &message);
-    }
-}
-
-fn info(hosted: &Hosted, in_window: bool) -> SessionInfo {
-    let summary = hosted.session.summary();
-    SessionInfo {
-        id: hosted.id,
-        name: hosted.name.clone(),
-        exit_code: summary.ended().and_then(|ended| ended.shell_code()),
-        title: summary.title,
-        foreground: summary.status.foreground.unwrap_or_default(),
-        cwd: summary.cwd.display().to_string(),
-        owner: hosted.exposure.owner,
-        shared: hosted.exposure.reached_from(Level::Shared).is_some(),
-        in_window,
-        status: summary.status.status,
-        reported: summary.reported,
-        kind: summary.status.kind,
-        progress: summary.progress,
     }
 }
 

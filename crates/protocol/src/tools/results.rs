@@ -23,6 +23,12 @@ pub struct SessionEntry {
     pub name: Option<String>,
     pub title: String,
     pub cwd: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
     pub cols: u16,
     pub rows: u16,
     pub owner: Owner,

@@ -12,7 +12,8 @@ use oriel_screen::text::one_line;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Model, Phase, Probe, Source};
-use crate::status::{Evidence, ReportedState, Verdict};
+use crate::programs;
+use crate::status::{Conclusion, Evidence, ReportedState, Verdict};
 
 /// What has been concluded from the evidence so far.
 #[derive(Serialize, Deserialize)]
@@ -27,6 +28,12 @@ pub(super) struct Assessment {
     pub progress: Option<Progress>,
     /// The start of the silence that was last reported as a stall.
     stalled: Option<Duration>,
+    /// The last command had a code other than 0, and no other has started.
+    #[serde(default)]
+    pub command_failed: bool,
+    /// The line that the summary's caption was read from, if it is a question.
+    #[serde(default)]
+    pub question_line: Option<u64>,
 }
 
 fn first_verdict() -> Verdict {
@@ -35,8 +42,15 @@ fn first_verdict() -> Verdict {
 
 impl Default for Assessment {
     fn default() -> Self {
-        let verdict = first_verdict();
-        Self { verdict, since: Duration::ZERO, label: None, progress: None, stalled: None }
+        Self {
+            verdict: first_verdict(),
+            since: Duration::ZERO,
+            label: None,
+            progress: None,
+            stalled: None,
+            command_failed: false,
+            question_line: None,
+        }
     }
 }
 
@@ -59,12 +73,13 @@ impl Model {
         let verdict = self.verdict(time);
         let before = std::mem::replace(&mut self.known.assessment.verdict, verdict);
         let mut status = status_report(verdict, &self.known.evidence, self.known.ended);
+        status.failed = self.has_failed();
         let report = self.known.evidence.deciding_report();
         let reported = report.is_some();
         let progress = report.and_then(|report| report.progress).map(Progress::Normal);
         let progress = progress.or(self.known.assessment.progress);
         // The last probe may have seen a program that the prompt ran.
-        let at_own_prompt = self.is_integrated() && self.known.shells.depth() == 0;
+        let at_own_prompt = self.is_at_marked_prompt() && self.known.shells.depth() == 0;
         if at_own_prompt && verdict.status == Status::Idle && !reported {
             status.foreground = Some(self.known.program.clone());
         }
@@ -73,6 +88,8 @@ impl Model {
         self.mark_status(time, verdict, changed);
         if changed {
             self.known.assessment.since = time;
+            self.expire_caption(time, verdict.status);
+            self.caption_question(time);
             self.known.typing.at_guessed_prompt |= verdict.status == Status::Idle
                 && !verdict.is_precise()
                 && self.phase() == Phase::Command;
@@ -86,7 +103,14 @@ impl Model {
             self.notice_status(time, before.status);
         }
         let exited = verdict.status == Status::Exited;
+        let since = self.known.assessment.since;
+        let is_elsewhere = self.is_elsewhere();
+        if is_elsewhere != self.known.summary.is_elsewhere {
+            self.emit(time, Event::DirectoryChanged);
+        }
         self.summarize(time, |summary| {
+            summary.since = since;
+            summary.is_elsewhere = is_elsewhere;
             if status.foreground.is_none() && !exited {
                 status.foreground = summary.status.foreground.take();
             }
@@ -94,6 +118,32 @@ impl Model {
             summary.reported = reported;
             summary.progress = progress.filter(|_| !exited);
         });
+    }
+
+    fn has_failed(&self) -> bool {
+        if let Some(ended) = self.known.ended {
+            return ended.shell_code().is_some_and(|code| code != 0);
+        }
+        match self.known.evidence.deciding_report().map(|report| report.state) {
+            Some(ReportedState::Error) => true,
+            Some(ReportedState::Idle) => {
+                self.known.evidence.conclusion() == Some(Conclusion::Error)
+            }
+            Some(_) => false,
+            None => self.known.assessment.command_failed,
+        }
+    }
+
+    /// A relay takes the terminal out of canonical mode only to pass all of it on. Otherwise, as in
+    /// `docker build`, it is a command like any other.
+    fn is_elsewhere(&self) -> bool {
+        let facts = &self.known.evidence.probe().facts;
+        let passes_on = programs::leads_elsewhere(&facts.foreground) && !facts.canonical;
+        self.is_relayed() || passes_on && !self.is_at_marked_prompt()
+    }
+
+    fn is_at_marked_prompt(&self) -> bool {
+        self.is_integrated() && self.phase() != Phase::Command
     }
 
     fn mark_status(&mut self, time: Duration, verdict: Verdict, changed: bool) {
@@ -171,5 +221,17 @@ pub(super) fn status_report(
     };
     let foreground = &evidence.probe().facts.foreground;
     let foreground = (ended.is_none() && !foreground.is_empty()).then(|| one_line(foreground, 64));
-    StatusReport { status, confidence, reason, kind, foreground, exit_code, signal }
+    let message = message.map(|message| one_line(message, 1000)).filter(|text| !text.is_empty());
+    let failed = false;
+    StatusReport {
+        status,
+        confidence,
+        reason,
+        kind,
+        foreground,
+        exit_code,
+        signal,
+        message,
+        failed,
+    }
 }

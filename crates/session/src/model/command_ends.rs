@@ -102,6 +102,13 @@ impl Model {
         let exit_code = command.exit_code();
         let code = exit_code_text(exit_code);
         self.record(time, Entry::Marker(&format!("{}{code}", marker::EXIT)));
+        if command.has_started() || exit_code.is_some() {
+            self.known.assessment.command_failed = exit_code.is_some_and(|code| code != 0);
+        }
+        if exit_code.is_some_and(|code| code != 0) {
+            self.known.assessment.question_line = None;
+            self.set_caption(time, &format!("exit code {code}: {}", command.text));
+        }
         let took = time.saturating_sub(command.began);
         let seconds = took.as_millis() as f64 / 1e3;
         let finished = EventKind::CommandFinished { command_id: command.id.0, exit_code, seconds };

@@ -166,6 +166,7 @@ impl Model {
         let line_start = shell.line_start.take().unwrap_or(here);
         self.known.evidence.command_started();
         self.known.typing.interrupted = false;
+        self.known.assessment.command_failed = false;
 
         let Some(command) = self.known.commands.get_mut(id) else { return };
         command.began = time;

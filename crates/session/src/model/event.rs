@@ -1,7 +1,8 @@
 //! What comes out of the model.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::{ClipboardKind, NoticeKind};
@@ -49,6 +50,15 @@ pub struct Summary {
     pub status: StatusReport,
     /// Whether that is the program's own report.
     pub reported: bool,
+    /// When the status or its kind last changed.
+    #[serde(default)]
+    pub since: Duration,
+    /// For the person: the question that a job asks, its notification, or the command that failed.
+    #[serde(default)]
+    pub caption: Option<String>,
+    /// Whether the terminal leads to another machine or a container, as far as can be told.
+    #[serde(default)]
+    pub is_elsewhere: bool,
     /// The program's title.
     pub title: String,
     /// The current directory.
@@ -68,6 +78,12 @@ impl Summary {
     /// The directory that a command would run in, for display.
     pub fn shown_cwd(&self) -> String {
         self.inner_cwd.clone().unwrap_or_else(|| self.cwd.display().to_string())
+    }
+
+    /// The directory that a command would run in, if that is on this machine.
+    pub fn local_cwd(&self) -> Option<&Path> {
+        let cwd = self.inner_cwd.as_ref().map_or(self.cwd.as_path(), Path::new);
+        (!self.is_elsewhere).then_some(cwd)
     }
 
     /// How the process ended, if it has.

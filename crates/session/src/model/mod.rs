@@ -5,6 +5,7 @@
 
 mod adoption;
 mod assess;
+mod caption;
 mod command_ends;
 mod command_steps;
 mod commands;
@@ -159,6 +160,9 @@ impl Model {
             summary: Summary {
                 status,
                 reported: false,
+                since: Duration::ZERO,
+                caption: None,
+                is_elsewhere: false,
                 title,
                 cwd,
                 inner_cwd: None,
@@ -244,6 +248,7 @@ impl Model {
         if self.verdict(now) != self.known.assessment.verdict {
             self.assess(now);
         }
+        self.caption_question(now);
         let stall = self.check_stall(now);
         self.update_timer.deadline().into_iter().chain(stall).min()
     }

@@ -118,6 +118,7 @@ impl Model {
     fn notify(&mut self, time: Duration, title: &str, body: &str) {
         let title = one_line(title, 200);
         let body = one_line(body, 1000);
+        self.set_caption(time, if body.is_empty() { &title } else { &body });
         let kind = NoticeKind::Program;
         self.emit(time, Event::Notice { kind, title: title.clone(), body: body.clone() });
         self.emit(time, Event::ForAgents(EventKind::Notification { title, body }));
@@ -171,6 +172,7 @@ impl Model {
     pub(crate) fn clear_history(&mut self, time: Duration) {
         self.terminal.clear_history();
         self.known.commands.forget_text();
+        self.set_caption(time, "");
         self.recorder.restart(time, &mut self.terminal);
         self.screen_changed();
     }

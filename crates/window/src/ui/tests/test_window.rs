@@ -34,6 +34,10 @@ pub fn info(id: u64) -> SessionInfo {
         kind: None,
         progress: None,
         exit_code: None,
+        since: std::time::UNIX_EPOCH,
+        message: None,
+        failed: false,
+        checkout: None,
     }
 }
 
