@@ -2,13 +2,12 @@
 
 use oriel_test_support::{json, wait_until};
 
-use crate::desktop::{BAR, Desktop, SHOW_BYTES, cell, id};
+use crate::desktop::{BAR, BLOCKED, Desktop, SHOW_BYTES, cell, id, report};
 use crate::session_bus::SessionBus;
 
-/// The default theme's colours for reading, typing and a session that is blocked.
+/// The default theme's colours for reading and typing.
 const READING: u32 = 0x62cdd6;
 const TYPING: u32 = 0xc792ea;
-const BLOCKED: u32 = 0xe8c272;
 
 const SHARED: &str = "[access]\nobserve = 'shared'\nact = 'shared'\n";
 
@@ -74,7 +73,6 @@ fn an_agents_session_appears_without_taking_the_focus_and_calls_when_it_blocks()
     let Some(bus) = SessionBus::start(&desktop.oriel) else { return };
     let notifications = bus.serve_notifications();
     let (_window, mine) = desktop.shell();
-    let report = |state| format!("printf '\\033]7501;state={state}\\033\\\\'");
     let script = format!(
         "{}; read; {}; read; {}; read",
         report("working"),

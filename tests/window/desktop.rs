@@ -1,6 +1,7 @@
 //! An Xvfb with one Oriel on it: keys and clicks go in through xdotool, pixels come out through xwd.
 
 use std::io::{BufRead, BufReader, Write};
+use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -17,6 +18,16 @@ pub const BAR: u32 = 36;
 /// The default themes' backgrounds.
 pub const DARK: u32 = 0x15171c;
 pub const LIGHT: u32 = 0xfbfbfc;
+
+/// The default theme's colours for a session that is blocked, has failed or has finished.
+pub const BLOCKED: u32 = 0xe8c272;
+pub const FAILED: u32 = 0xf0707a;
+pub const FINISHED: u32 = 0x8fd08a;
+
+/// A command that reports a coding agent's state.
+pub fn report(state: &str) -> String {
+    format!("printf '\\033]7501;state={state}\\033\\\\'")
+}
 
 /// Shows every byte that it is sent.
 pub const SHOW_BYTES: &str = "stty -icanon -echo -isig -icrnl; echo ready; exec cat -v";
@@ -148,6 +159,17 @@ impl Desktop {
         })
     }
 
+    #[track_caller]
+    pub fn wait_for_focus(&self, session: &str) {
+        wait_until(&format!("{session} to have the keyboard"), || self.has_focus(session));
+    }
+
+    /// Waits until another session than this has the keyboard, and gives that.
+    #[track_caller]
+    pub fn focus_leaves(&self, session: &str) -> String {
+        wait_for("the focus to move", || Some(self.focused()).filter(|id| id != session))
+    }
+
     pub fn has_focus(&self, session: &str) -> bool {
         let metadata = self.oriel.try_call("read_metadata", json!({ "session": session }));
         metadata.is_ok_and(|metadata| metadata["focused"] == true)
@@ -269,8 +291,15 @@ impl Picture {
         u32::from_le_bytes(self.row(y)[x as usize]) & 0xff_ffff
     }
 
-    pub fn has(&self, color: u32, mut rows: std::ops::Range<u32>) -> bool {
+    pub fn has(&self, color: u32, mut rows: Range<u32>) -> bool {
         let [blue, green, red, _] = color.to_le_bytes();
         rows.any(|y| self.row(y).iter().any(|&[b, g, r, _]| b == blue && g == green && r == red))
+    }
+
+    /// Whether a mark of this colour is in an area. Thin strokes cover no pixel wholly.
+    pub fn has_mark(&self, color: u32, columns: Range<usize>, mut rows: Range<u32>) -> bool {
+        let wanted = color.to_le_bytes();
+        let is_near = |pixel: &[u8; 4]| (0..3).all(|at| pixel[at].abs_diff(wanted[at]) < 24);
+        rows.any(|y| self.row(y)[columns.clone()].iter().any(is_near))
     }
 }

@@ -3,6 +3,7 @@
 
 mod agents;
 mod desktop;
+mod going_to;
 mod keyboard;
 mod layout;
 mod lifetime;

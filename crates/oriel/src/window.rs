@@ -21,10 +21,13 @@ pub struct Args {
     /// Name the window's first tab
     #[arg(short = 'T', long)]
     title: Option<String>,
+    /// Go to this session, in the window that has it or else in a new one
+    #[arg(long, value_name = "SESSION", conflicts_with_all = ["command", "cwd", "profile", "title"])]
+    session: Option<String>,
 }
 
 #[cfg(feature = "window")]
-pub fn run(Args { mut command, cwd, profile, title }: Args) -> Outcome {
+pub fn run(Args { mut command, cwd, profile, title, session }: Args) -> Outcome {
     let directory = |path: PathBuf| match std::path::absolute(&path) {
         Ok(absolute) if absolute.is_dir() => Ok(absolute),
         _ => Err(Failure::usage(format!("--cwd: {} is not a directory", path.display()))),
@@ -42,7 +45,8 @@ pub fn run(Args { mut command, cwd, profile, title }: Args) -> Outcome {
         command.splice(..0, ["/bin/sh".into(), "-c".into()]);
     }
     let home = oriel_protocol::Home::from_env().map_err(|error| Failure::failed(error.message))?;
-    let code = oriel_window::run(home, oriel_window::Start { command, cwd, profile, title });
+    let code =
+        oriel_window::run(home, oriel_window::Start { command, cwd, profile, title, session });
     code.map(|code| u8::try_from(code).unwrap_or(1).into()).map_err(Failure::failed)
 }
 

@@ -1,10 +1,13 @@
 //! One window's tabs and splits. The host holds and edits it; the window turns it into pixels.
 
+mod moves;
+
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use crate::SessionId;
+pub use moves::Movable;
 
 /// The longest tab title, in characters.
 const MAX_TITLE: usize = 200;
@@ -70,6 +73,10 @@ pub enum Place {
     BackgroundTab,
     /// Right of this pane or below it, taking the focus.
     Split { beside: SessionId, axis: Axis },
+    /// Left of this pane or above it, taking the focus.
+    SplitBefore { beside: SessionId, axis: Axis },
+    /// A layout of its own, which waits for a window as that of a closed window does.
+    Window,
 }
 
 /// A change to a layout. One that names a missing pane or tab does nothing.
@@ -78,6 +85,10 @@ pub enum Place {
 pub enum Edit {
     /// Adds a session, or moves it if it is here already.
     Show { session: SessionId, place: Place },
+    /// The same for a pane or a whole tab.
+    Move { what: Movable, place: Place },
+    /// Puts each of two sessions in the place of the other.
+    Swap(SessionId, SessionId),
     /// Takes a session out. It goes on running.
     Hide(SessionId),
     /// Focuses a pane and shows its tab.
@@ -198,8 +209,10 @@ impl Layout {
         let active = self.active;
         let count = self.tabs.len();
         match (edit, self.tabs.get_mut(active)) {
-            (Edit::Show { session, place }, _) => self.show(session, place),
-            (Edit::Hide(session), _) => self.hide(session),
+            (Edit::Show { session, place }, _) => self.relocate(Movable::Pane(session), place),
+            (Edit::Move { what, place }, _) => self.relocate(what, place),
+            (Edit::Swap(one, other), _) => self.swap(one, other),
+            (Edit::Hide(session), _) => _ = self.take(Movable::Pane(session)),
             (Edit::Focus(session), _) => self.focus(session),
             (Edit::SelectTab(index), _) if index < count => self.active = index,
             (Edit::MoveTab(index), Some(_)) if index < count => {
@@ -225,38 +238,6 @@ impl Layout {
         let children = Box::new([old.clone(), Node::Pane(new)]);
         *old = Node::Split { axis, ratio: 0.5, children };
         true
-    }
-
-    fn show(&mut self, session: SessionId, place: Place) {
-        self.hide(session);
-        if let Place::Split { beside, axis } = place
-            && self.split(beside, axis, session)
-        {
-            return self.focus(session);
-        }
-        let tab = Tab { root: Node::Pane(session), focus: session, zoomed: false, title: None };
-        if place == Place::BackgroundTab || self.tabs.is_empty() {
-            self.tabs.push(tab);
-        } else {
-            self.active += 1;
-            self.tabs.insert(self.active, tab);
-        }
-    }
-
-    fn hide(&mut self, session: SessionId) {
-        let Some(index) = self.tab_of(session) else { return };
-        let tab = &mut self.tabs[index];
-        if let Some(neighbour) = tab.root.remove(session) {
-            tab.zoomed = false;
-            if tab.focus == session {
-                tab.focus = neighbour;
-            }
-        } else {
-            self.tabs.remove(index);
-            if index <= self.active {
-                self.active = self.active.saturating_sub(1);
-            }
-        }
     }
 
     fn focus(&mut self, session: SessionId) {
@@ -298,7 +279,7 @@ mod tests {
         let (mut layout, mut shown) = (Layout::default(), BTreeSet::new());
         for _ in 0..5000 {
             let [id, other] = [(); 2].map(|()| SessionId(random.u64(..8)));
-            let edit = match random.u8(..9) {
+            let edit = match random.u8(..12) {
                 0 => Edit::Show { session: id, place: Place::Tab },
                 1 => Edit::Show { session: id, place: Place::BackgroundTab },
                 2 => Edit::Show {
@@ -309,10 +290,19 @@ mod tests {
                 5 => Edit::Focus(id),
                 6 => Edit::MoveTab(random.usize(..6)),
                 7 => Edit::SelectTab(random.usize(..6)),
+                8 => Edit::Move {
+                    what: Movable::Tab(id),
+                    place: Place::SplitBefore { beside: other, axis: Axis::Vertical },
+                },
+                9 if shown.contains(&id) && shown.contains(&other) => Edit::Swap(id, other),
                 _ => Edit::ToggleZoom,
             };
             match edit {
-                Edit::Show { .. } => drop(shown.insert(id)),
+                Edit::Show { place, .. } | Edit::Move { place, .. }
+                    if place.beside() != Some(id) =>
+                {
+                    shown.insert(id);
+                }
                 Edit::Hide(_) => drop(shown.remove(&id)),
                 _ => {}
             }

@@ -14,7 +14,7 @@ pub use oriel_screen::ClipboardKind;
 use oriel_screen::{Input, Position, Progress, Size};
 use serde::{Deserialize, Serialize};
 
-use crate::layout::{Edit, Layout, Place};
+use crate::layout::{Edit, Layout, Movable, Place};
 pub use crate::link::{Receiver, Sender, connect};
 use crate::{
     Access, AccessChange, Checkout, Error, Owner, ScreenUpdate, SessionId, Status, WaitKind,
@@ -34,8 +34,14 @@ pub enum ToHost {
     Open { launch: Launch, restore: Restore },
     /// Starts a session at `place` in this window, or in none, and answers [`ToViewer::Spawned`].
     Spawn { launch: Launch, place: Option<Place> },
-    /// Changes this window's layout. Showing a session takes it out of any other window.
+    /// Changes this window's layout. Showing a session takes it out of any other window, and a split
+    /// is made in whichever window has the pane.
     Edit(Edit),
+    /// Takes the person to a session. Its window gets [`ToViewer::Raise`]; if that is closed, the answer
+    /// is [`ToViewer::Reopen`]. A session in no window becomes a tab of this one.
+    Reveal { session: SessionId, activation: Option<String> },
+    /// The person has dragged this out of the window, and let go.
+    DroppedOutside(Movable),
     /// The sessions on screen, each with the room that it has, and the cell's size in pixels.
     View { panes: Vec<(SessionId, Size)>, cell_pixels: (u16, u16) },
     /// The theme in use. Programs can query it, and are told when it turns light or dark.
@@ -88,6 +94,9 @@ pub struct WindowSize {
     pub height: u32,
     /// Whether it is maximized.
     pub maximized: bool,
+    /// Whether it has the sidebar, if the person has opened or closed that.
+    #[serde(default)]
+    pub sidebar: Option<bool>,
 }
 
 /// Pairs a [`ToViewer::Call`] with its [`ToHost::Answer`].
@@ -103,6 +112,8 @@ pub enum Restore {
     Any,
     /// This window's own, after it has lost the host.
     Window(WindowId),
+    /// The one that holds this session. If the session is in no window, it gets a new layout.
+    Session(SessionId),
 }
 
 /// What to start for the person. With neither command nor profile it is their shell.
@@ -177,6 +188,10 @@ pub enum ToViewer {
     Resize(WindowSize),
     /// This window's layout. When it has no tab, the window should close.
     Layout(Layout),
+    /// Come to the front. On Wayland, that takes the `activation` token of what the person has used.
+    Raise { activation: Option<String> },
+    /// Start a window with [`Restore::Session`].
+    Reopen { session: SessionId, activation: Option<String> },
     /// The session that [`ToHost::Spawn`] started.
     Spawned(SessionId),
     /// New frames for the panes that changed. Answer with [`ToHost::Ready`].
@@ -224,6 +239,10 @@ pub struct SessionInfo {
     pub shared: bool,
     /// Whether it is in some window's layout.
     pub in_window: bool,
+    /// The name that the person gave its tab.
+    pub tab_name: Option<String>,
+    /// What has happened in it since the person last saw it.
+    pub unseen: Option<Unseen>,
     /// Its status.
     pub status: Status,
     /// Whether the status is the program's own report, as an agent's is.
@@ -242,6 +261,15 @@ pub struct SessionInfo {
     pub failed: bool,
     /// The repository that it works in.
     pub checkout: Option<Checkout>,
+}
+
+/// Something that happened out of the person's sight. A later variant matters more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Unseen {
+    /// It rang the bell or sent a notification.
+    Rang,
+    /// A turn or a long command ended, well or not, or the program itself failed.
+    Finished,
 }
 
 /// What one pane shows now.
@@ -306,6 +334,8 @@ pub enum ViewerCall {
     Resize { session: SessionId, size: Size },
     /// The text of a clipboard, for this session's program: [`Answer::Text`].
     ReadClipboard { session: SessionId, clipboard: ClipboardKind },
+    /// Takes in what was dragged out of another window, if the pointer is here: [`Answer::Done`].
+    Drop(Movable),
 }
 
 /// A window's answer to a [`ViewerCall`].

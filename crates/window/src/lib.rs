@@ -14,40 +14,17 @@ mod geometry;
 mod input;
 mod link;
 pub mod paint;
+mod start;
 mod text;
 mod throttle;
 mod tree;
 mod ui;
 mod widget;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-
 pub use app::run;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub use desktop::services::DesktopServices;
-
-/// What the window starts with. If no field is set, it brings back a kept layout or runs a shell.
-#[derive(Clone, Debug, Default)]
-pub struct Start {
-    /// A program and its arguments.
-    pub command: Vec<OsString>,
-    /// An absolute directory.
-    pub cwd: Option<PathBuf>,
-    /// A profile's name.
-    pub profile: Option<String>,
-    /// The first tab's name.
-    pub title: Option<String>,
-}
-
-impl Start {
-    fn is_plain(&self) -> bool {
-        self.command.is_empty()
-            && self.cwd.is_none()
-            && self.profile.is_none()
-            && self.title.is_none()
-    }
-}
+pub use start::Start;
 
 /// The painter and adapter that a window would use with this setting.
 pub fn describe_painter(setting: oriel_config::appearance::Painter) -> String {

@@ -7,7 +7,7 @@ use oriel_protocol::{Error, Home};
 /// What becomes of the connection.
 pub enum News {
     Connected(Sender),
-    Message(ToViewer),
+    Message(Box<ToViewer>),
     Lost,
     Failed(String),
 }
@@ -26,7 +26,7 @@ fn stay_connected(home: &Home, report: &impl Fn(News)) -> Result<(), Error> {
         report(News::Connected(sender));
         while let Ok(message) = receiver.receive() {
             let stopping = matches!(message, ToViewer::Stopping);
-            report(News::Message(message));
+            report(News::Message(message.into()));
             if stopping {
                 return Ok(());
             }

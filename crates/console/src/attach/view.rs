@@ -28,7 +28,7 @@ const SEQUENCE_WAIT: Duration = Duration::from_millis(50);
 
 enum Message {
     Terminal(Event),
-    Host(ToViewer),
+    Host(Box<ToViewer>),
     /// The host has ended. This is the connection to the next, or why there is none.
     Reconnected(Result<Sender, oriel_protocol::Error>),
 }
@@ -66,11 +66,13 @@ pub struct View {
 fn listen_to_hosts(mut receiver: Receiver, messages: &mpsc::Sender<Message>) {
     loop {
         let message = match receiver.receive() {
-            Ok(message) => Message::Host(message),
+            Ok(message) => Message::Host(message.into()),
             Err(_) => Message::Reconnected(receiver.reconnect()),
         };
-        let is_last =
-            matches!(message, Message::Host(ToViewer::Stopping) | Message::Reconnected(Err(_)));
+        let is_last = match &message {
+            Message::Host(message) => matches!(**message, ToViewer::Stopping),
+            other => matches!(other, Message::Reconnected(Err(_))),
+        };
         if messages.send(message).is_err() || is_last {
             return;
         }
@@ -112,7 +114,7 @@ impl View {
                 Ok(Message::Terminal(Event::Ended(_))) => {
                     return Ok(Ending::Detached(view.session));
                 }
-                Ok(Message::Host(message)) => view.handle_host_message(message)?,
+                Ok(Message::Host(message)) => view.handle_host_message(*message)?,
                 Ok(Message::Reconnected(sender)) => view.go_on_with(sender?)?,
                 Err(RecvTimeoutError::Disconnected) => return Err(Error::Lost),
                 Err(RecvTimeoutError::Timeout) => {}

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use oriel_config::Settings;
 use oriel_protocol::tools::{Ended, EventKind};
+use oriel_protocol::viewer::Unseen;
 use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
-use oriel_session::{CommandId, Event};
+use oriel_session::{CommandId, EndCause, Event};
 use tokio::sync::{Mutex, Notify, watch};
 
 use super::checkouts::Checkouts;
@@ -213,8 +214,15 @@ impl Host {
             for older in host.sessions.mark_exited(id, memory_bytes) {
                 host.forget(older);
             }
+            if cause != EndCause::Input && hosted.session.summary().status.failed {
+                host.viewers.mark_unseen(id, Unseen::Finished);
+            }
             host.viewers.session_ended(id, cause, LostPane::of(&hosted));
             tokio::time::sleep(EXITED_KEPT).await;
+            // The person may have given it a pane again, to read what it left.
+            while host.viewers.state().windows.holding(id).is_some() {
+                tokio::time::sleep(EXITED_KEPT).await;
+            }
             host.forget(id);
         };
         tokio::spawn(async {
@@ -246,6 +254,7 @@ impl Host {
             self.freed.notify_one();
         }
         self.events.close(id);
+        self.viewers.clear_unseen(id);
         self.checkouts.stale.notify_one();
         self.viewers.remove_pane(id);
         self.viewers.session_changed(id);
@@ -275,6 +284,7 @@ impl Host {
 
     /// Passes on a session's event. It runs on that session's thread.
     pub(super) fn pass_on(&self, id: SessionId, time: Duration, event: Event) {
+        self.viewers.follow_unseen(id, &event, &self.settings.current().settings.notifications);
         self.viewers.pass_on(id, &event);
         if matches!(
             event,

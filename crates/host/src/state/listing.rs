@@ -11,6 +11,7 @@ use oriel_screen::text::one_line;
 use super::checkouts::{Directories, HeadWatcher};
 use super::host::Host;
 use super::hosted::Hosted;
+use super::windows::Placement;
 use crate::blocking;
 
 /// The least time between two readings of the checkouts that nobody has asked for.
@@ -38,8 +39,9 @@ pub(crate) fn entry(host: &Host, hosted: &Hosted) -> SessionEntry {
 }
 
 /// A session as viewers are told of it.
-pub(crate) fn info(host: &Host, hosted: &Hosted, in_window: bool) -> SessionInfo {
+pub(crate) fn info(host: &Host, hosted: &Hosted, placement: Placement) -> SessionInfo {
     let summary = hosted.session.summary();
+    let unseen = host.viewers.state().unseen.get(&hosted.id).copied();
     SessionInfo {
         id: hosted.id,
         name: hosted.name.clone(),
@@ -49,7 +51,9 @@ pub(crate) fn info(host: &Host, hosted: &Hosted, in_window: bool) -> SessionInfo
         cwd: summary.cwd.display().to_string(),
         owner: hosted.exposure.owner,
         shared: hosted.exposure.reached_from(Level::Shared).is_some(),
-        in_window,
+        in_window: placement.in_open_window,
+        tab_name: placement.tab_name,
+        unseen,
         status: summary.status.status,
         reported: summary.reported,
         kind: summary.status.kind,

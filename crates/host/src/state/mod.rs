@@ -31,6 +31,7 @@ mod sessions;
 mod settings;
 mod spawn;
 pub(crate) mod succession;
+mod unseen;
 mod viewer;
 mod viewers;
 mod windows;

@@ -92,6 +92,7 @@ fn unasked_about(message: &ToViewer) -> Option<SessionId> {
             | ViewerCall::GenerateInput { session, .. }
             | ViewerCall::Resize { session, .. }
             | ViewerCall::ReadClipboard { session, .. } => Some(*session),
+            ViewerCall::Drop(what) => Some(what.session()),
         },
         _ => None,
     }

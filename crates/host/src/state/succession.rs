@@ -28,6 +28,8 @@ struct Note {
     windows: Value,
     /// An [`Unstored`] for each of the windows.
     unstored: Value,
+    #[serde(default)]
+    unseen: Value,
     events: Value,
 }
 
@@ -50,6 +52,7 @@ impl Note {
             program: background::program().unwrap_or_default().into(),
             unstored: json!(unstored.collect::<Vec<_>>()),
             windows: json!(windows),
+            unseen: json!(host.viewers.state().unseen),
             events: Value::Null,
         }
     }
@@ -81,6 +84,7 @@ pub(crate) fn take_over(host: &Arc<Host>) {
             }
             host.viewers.state().windows = windows;
         }
+        host.viewers.state().unseen = serde_json::from_value(note.unseen).unwrap_or_default();
         if let Ok(events) = serde_json::from_value(note.events) {
             host.events.restore(events);
         }

@@ -1,6 +1,6 @@
 //! Every viewer, and what the rest of the host asks of them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use oriel_protocol::handshake::Role;
 use oriel_protocol::layout::Edit;
 use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{
-    Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, ViewerCall,
+    Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, Unseen, ViewerCall,
 };
 use oriel_protocol::{Access, Error, SessionId};
 use oriel_screen::Size;
@@ -32,6 +32,7 @@ pub struct ViewersState {
     /// The one that the person used last comes last.
     pub viewers: Vec<Arc<Viewer>>,
     pub windows: Windows,
+    pub unseen: BTreeMap<SessionId, Unseen>,
     viewers_joined: u64,
     calls_made: u64,
     /// The viewer that typed last in each session.
@@ -107,15 +108,13 @@ impl Viewers {
         let state = &mut *self.state();
         let before = state.windows.clone();
         let value = change(&mut state.windows);
-        let moved = state
-            .windows
-            .open_sessions()
-            .symmetric_difference(&before.open_sessions())
-            .copied()
-            .collect::<Vec<_>>();
+        let were = before.placements();
+        let are = state.windows.placements();
+        let moved: Vec<_> =
+            were.keys().chain(are.keys()).filter(|id| were.get(id) != are.get(id)).collect();
         for viewer in &state.viewers {
             for session in &moved {
-                viewer.session_changed(*session);
+                viewer.session_changed(**session);
             }
             let layout = state.windows.of(viewer.id).map(|window| &window.layout);
             if let Some(layout) =
@@ -188,6 +187,19 @@ impl Viewers {
             windows.accept_exits(viewer);
             windows.edit(viewer, edit);
         });
+    }
+
+    /// Shows a session in the open window that holds it, and brings that to the front. Says whether
+    /// there is such a window.
+    pub fn raise(&self, session: SessionId, activation: Option<String>) -> bool {
+        let state = self.state();
+        let holder = state.windows.holding(session).and_then(|window| window.viewer);
+        let window = state.viewers.iter().find(|viewer| Some(viewer.id) == holder).cloned();
+        drop(state);
+        let Some(window) = window else { return false };
+        self.edit(window.id, Edit::Focus(session));
+        window.send(ToViewer::Raise { activation });
+        true
     }
 
     /// Takes a session that has ended out of its window. If a shutdown may have ended it, `pane`
@@ -285,14 +297,26 @@ impl Viewers {
         call: ViewerCall,
         patience: Duration,
     ) -> Result<Answer, String> {
-        let (viewer, id) = {
+        let is_showing =
+            |viewer: &&Arc<Viewer>| viewer.role == Role::Window && viewer.shows(session);
+        let window = self.state().viewers.iter().find(is_showing).cloned();
+        match window {
+            Some(window) => self.ask(window, call, patience).await,
+            None => Err(format!("no window has {session} on screen")),
+        }
+    }
+
+    /// Asks one window.
+    pub async fn ask(
+        &self,
+        viewer: Arc<Viewer>,
+        call: ViewerCall,
+        patience: Duration,
+    ) -> Result<Answer, String> {
+        let id = {
             let mut state = self.state();
-            let mut windows = state.viewers.iter().filter(|viewer| viewer.role == Role::Window);
-            let Some(window) = windows.find(|viewer| viewer.shows(session)).cloned() else {
-                return Err(format!("no window has {session} on screen"));
-            };
             state.calls_made += 1;
-            (window, CallId(state.calls_made))
+            CallId(state.calls_made)
         };
         let (answer, answered) = oneshot::channel();
         viewer.state().calls.retain(|_, waiting| !waiting.is_closed());

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use oriel_protocol::SessionId;
-use oriel_protocol::layout::{Axis, Edit, Layout, Place};
+use oriel_protocol::layout::{Axis, Edit, Layout, Movable, Place, Tab};
 use oriel_protocol::viewer::{Restore, WindowId, WindowSize};
 use oriel_session::EndCause;
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,18 @@ pub struct BeforeExits {
 }
 
 impl Window {
+    fn new(tab: Tab) -> Self {
+        Self {
+            id: new_window_id(),
+            layout: Layout { tabs: vec![tab], active: 0 },
+            size: None,
+            before_exits: None,
+            viewer: None,
+            claimed_by: None,
+            for_command: false,
+        }
+    }
+
     /// The layout to store.
     pub fn whole_layout(&self) -> &Layout {
         self.before_exits.as_ref().map_or(&self.layout, |before| &before.layout)
@@ -56,6 +68,13 @@ impl Window {
     fn is_kept(&self) -> bool {
         self.viewer.is_none() && self.claimed_by.is_none()
     }
+}
+
+/// Where a session is, as far as viewers are told.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Placement {
+    pub in_open_window: bool,
+    pub tab_name: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,10 +97,18 @@ impl Windows {
         self.windows.iter().find(|window| window.layout.tab_of(session).is_some())
     }
 
-    /// The sessions in open windows.
-    pub fn open_sessions(&self) -> BTreeSet<SessionId> {
-        let open = self.windows.iter().filter(|window| window.viewer.is_some());
-        open.flat_map(|window| window.layout.sessions()).collect()
+    /// Of every session that is in a layout.
+    pub fn placements(&self) -> BTreeMap<SessionId, Placement> {
+        let mut placements = BTreeMap::new();
+        for window in &self.windows {
+            for tab in &window.layout.tabs {
+                let in_open_window = window.viewer.is_some();
+                let placement = Placement { in_open_window, tab_name: tab.title.clone() };
+                placements
+                    .extend(tab.root.sessions().into_iter().map(|id| (id, placement.clone())));
+            }
+        }
+        placements
     }
 
     /// The layouts that no viewer shows or has claimed.
@@ -91,10 +118,21 @@ impl Windows {
 
     /// Reserves the kept layout that `restore` asks for, if there is one.
     pub fn claim(&mut self, viewer: ViewerId, restore: Restore) -> Option<Window> {
-        let wanted = |window: &&mut Window| {
-            window.is_kept() && (restore == Restore::Any || restore == Restore::Window(window.id))
+        if let Restore::Session(session) = restore
+            && self.holding(session).is_none()
+        {
+            self.windows.push(Window::new(Tab::of(session)));
+        }
+        let wanted = |window: &&mut Window| match restore {
+            Restore::No => false,
+            Restore::Any => true,
+            Restore::Window(id) => id == window.id,
+            Restore::Session(session) => window.layout.tab_of(session).is_some(),
         };
-        let window = self.windows.iter_mut().find(wanted)?;
+        let window = self.windows.iter_mut().filter(|window| window.is_kept()).find(wanted)?;
+        if let Restore::Session(session) = restore {
+            window.layout.apply(Edit::Focus(session));
+        }
         window.claimed_by = Some(viewer);
         if let Some(before) = window.before_exits.take().filter(|_| window.layout.tabs.is_empty()) {
             window.layout = before.layout;
@@ -126,18 +164,9 @@ impl Windows {
         session: SessionId,
         for_command: bool,
     ) -> WindowId {
-        let id = new_window_id();
-        let mut layout = Layout::default();
-        layout.apply(Edit::Show { session, place: Place::Tab });
-        self.windows.push(Window {
-            id,
-            layout,
-            size: None,
-            before_exits: None,
-            viewer: Some(viewer),
-            claimed_by: None,
-            for_command,
-        });
+        let window = Window { viewer: Some(viewer), for_command, ..Window::new(Tab::of(session)) };
+        let id = window.id;
+        self.windows.push(window);
         id
     }
 
@@ -151,12 +180,51 @@ impl Windows {
 
     /// Edits a viewer's layout. A session is in one window at most.
     pub fn edit(&mut self, viewer: ViewerId, edit: Edit) {
-        if let Edit::Show { session, .. } = edit {
-            self.remove(session);
+        match edit {
+            Edit::Show { session, place } => self.relocate(viewer, Movable::Pane(session), place),
+            Edit::Move { what, place } => self.relocate(viewer, what, place),
+            Edit::Swap(..) => {
+                for window in &mut self.windows {
+                    window.layout.apply(edit.clone());
+                    if let Some(before) = &mut window.before_exits {
+                        before.layout.apply(edit.clone());
+                    }
+                }
+            }
+            _ => {
+                if let Some(window) = self.of_mut(viewer) {
+                    window.layout.apply(edit);
+                }
+            }
         }
-        if let Some(window) = self.of_mut(viewer) {
-            window.layout.apply(edit);
+    }
+
+    /// Moves a pane or a tab, wherever it is, to a place in the viewer's window or beside any pane.
+    fn relocate(&mut self, viewer: ViewerId, what: Movable, place: Place) {
+        let session = what.session();
+        if self.windows.iter().any(|window| window.layout.is_circular(what, place)) {
+            return;
         }
+        let taken = self.windows.iter_mut().find_map(|window| window.layout.take(what));
+        let tab = taken.unwrap_or_else(|| Tab::of(session));
+        for before in self.windows.iter_mut().filter_map(|window| window.before_exits.as_mut()) {
+            for moved in tab.root.sessions() {
+                before.layout.apply(Edit::Hide(moved));
+            }
+        }
+        let holder = place.beside().and_then(|beside| self.holding(beside));
+        let target = holder.or(self.of(viewer)).map(|window| window.id);
+        if place == Place::Window {
+            self.windows.push(Window::new(tab));
+        } else if let Some(window) =
+            self.windows.iter_mut().find(|window| Some(window.id) == target)
+        {
+            if let Some(before) = &mut window.before_exits {
+                before.layout.put(tab.clone(), place);
+            }
+            window.layout.put(tab, place);
+        }
+        self.tidy();
     }
 
     /// Adds a background tab to the first of these viewers that is an ordinary window.

@@ -12,6 +12,7 @@ mod open;
 mod queue;
 mod requests;
 mod restart;
+mod reveal;
 mod select;
 mod send;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oriel_protocol::layout::{Edit, Place};
 use oriel_protocol::viewer::{Launch, Restore, ToViewer};
-use oriel_protocol::{Error, Owner, SessionId};
+use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::Size;
 
 use super::restart::restart;
@@ -35,6 +35,11 @@ pub(super) async fn open(
     restore: Restore,
 ) -> Result<(), Error> {
     let viewers = &host.viewers;
+    if let Restore::Session(session) = restore
+        && host.session(session).is_none()
+    {
+        return Err(ErrorCode::SessionNotFound.with(format!("there is no session {session}")));
+    }
     // Claimed first, so that no other window takes it while its shells start.
     let kept = viewers.arrange(|windows| windows.claim(viewer.id, restore));
     if let Some(size) = kept.as_ref().and_then(|window| window.size) {
@@ -43,7 +48,12 @@ pub(super) async fn open(
     let kept_sessions = kept.map(|window| window.layout.sessions()).unwrap_or_default();
     let mut started = Vec::new();
     let mut failures = Vec::new();
-    for old in kept_sessions.into_iter().filter(|id| !host.is_live(*id)) {
+    // A session that had exited before it was given its pane is there to be read, not run again.
+    let is_lost = |id: &SessionId| {
+        let is_stored = viewers.state().windows.lost.contains_key(id);
+        !host.is_live(*id) && (is_stored || host.session(*id).is_none())
+    };
+    for old in kept_sessions.into_iter().filter(is_lost) {
         match restart(host, viewer, old, launch.size).await {
             Ok(new) => {
                 viewers.arrange(|windows| windows.replace(old, new));

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use oriel_config::appearance::OnClose;
-use oriel_protocol::layout::Edit;
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::{Input, Palette};
@@ -11,7 +10,7 @@ use oriel_session::is_typing;
 
 use super::close::close_if_idle;
 use super::queue::{Lane, Queue};
-use super::{open, select};
+use super::{open, reveal, select};
 use crate::state::{Host, Hosted, Viewer};
 
 /// The receiving half of a viewer's connection. Its methods wait for nothing but room in the queue.
@@ -61,8 +60,15 @@ impl Requests {
                 };
                 self.queue.push(Lane::Spawn, &[], bytes, job).await;
             }
-            ToHost::Edit(Edit::Show { session, .. }) if host.session(session).is_none() => {}
+            ToHost::Edit(edit) if edit.brings().iter().any(|id| host.session(*id).is_none()) => {}
             ToHost::Edit(edit) => host.viewers.edit(viewer.id, edit),
+            ToHost::Reveal { session, activation } => {
+                reveal::reveal(&host, &viewer, session, activation)
+            }
+            ToHost::DroppedOutside(what) => {
+                let job = async move { reveal::dropped_outside(&host, &viewer, what).await };
+                self.queue.push(Lane::Spawn, &[], 0, job).await;
+            }
             ToHost::Resized(size) => host.viewers.arrange(|windows| {
                 if let Some(window) = windows.of_mut(viewer.id) {
                     window.size = Some(size);
@@ -72,6 +78,7 @@ impl Requests {
                 for session in viewer.show(panes, cell_pixels) {
                     self.fit(session).await;
                 }
+                host.viewers.note_seen(&viewer);
             }
             ToHost::Theme(palette) => self.set_theme(palette).await,
             ToHost::Input { session, input } => self.input(session, input, bytes).await,
@@ -134,6 +141,7 @@ impl Requests {
     async fn input(&mut self, session: SessionId, input: Input, bytes: usize) {
         if let Input::Focus(focused) = input {
             self.viewer.set_focus(session, focused);
+            self.host.viewers.note_seen(&self.viewer);
         }
         let Some(hosted) = self.host.session(session) else { return };
         if is_typing(&input) {

@@ -56,12 +56,14 @@ fn append_sessions(host: &Host, viewer: &Viewer, out: &mut Vec<u8>) {
     if changed.is_empty() {
         return;
     }
-    let in_windows = host.viewers.state().windows.open_sessions();
+    let mut placements = host.viewers.state().windows.placements();
     for id in changed {
         let message = match host.session(id) {
-            Some(hosted) => {
-                ToViewer::Session(listing::info(host, &hosted, in_windows.contains(&id)))
-            }
+            Some(hosted) => ToViewer::Session(listing::info(
+                host,
+                &hosted,
+                placements.remove(&id).unwrap_or_default(),
+            )),
             None => ToViewer::Gone(id),
         };
         packet::append(out, &message);

@@ -60,7 +60,12 @@ impl App {
                 self.send(&ToHost::Answer { id: call, answer });
             }
             Effect::Open(destination) => launch::open(&destination, &ui.settings.window.opener)?,
-            Effect::NewWindow(cwd) => launch::window(cwd.as_deref())?,
+            Effect::NewWindow { start, activation } => launch::window(&start, activation)?,
+            Effect::Reveal(session) if native.request_activation_token() => {
+                self.revealing = Some(session)
+            }
+            Effect::Reveal(session) => self.send(&ToHost::Reveal { session, activation: None }),
+            Effect::Raise(activation) => native.raise(activation),
             Effect::Notify { title, body } => self.notifier().notify(&title, &body)?,
             Effect::RequestAttention => {
                 native.window.request_user_attention(Some(UserAttentionType::Informational));

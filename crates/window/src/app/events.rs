@@ -1,5 +1,6 @@
 //! Hands each of winit's window events to the part of the [`Ui`](crate::ui::Ui) that wants it.
 
+use oriel_protocol::viewer::ToHost;
 use oriel_render::Point;
 use oriel_screen::{Key, KeyAction, MouseButton};
 use winit::event::{Ime, MouseScrollDelta, WindowEvent};
@@ -73,6 +74,11 @@ impl App {
             WindowEvent::Focused(focused) => {
                 native.window.request_user_attention(None);
                 ui.set_focused(focused);
+            }
+            WindowEvent::ActivationTokenDone { token, .. } => {
+                if let Some(session) = self.revealing.take() {
+                    self.send(&ToHost::Reveal { session, activation: Some(token.into_raw()) });
+                }
             }
             WindowEvent::ThemeChanged(theme) => ui.set_desktop_theme(theme),
             WindowEvent::Resized(size) => native.resized(size),

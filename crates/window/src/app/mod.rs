@@ -5,6 +5,7 @@ mod attributes;
 mod effects;
 mod events;
 mod native;
+mod placing;
 
 use std::time::Instant;
 
@@ -44,6 +45,8 @@ struct App {
     native: Option<NativeWindow>,
     /// The launcher's token, which lets the window take the focus.
     activation: Option<String>,
+    /// The session to go to once the compositor has given a token for that.
+    revealing: Option<SessionId>,
     /// The next wheel event is only the release of a wheel button.
     wheel_released: bool,
     /// Started with the first notification.
@@ -69,6 +72,7 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
         throttle: UpdateThrottle::new(now),
         native: None,
         activation,
+        revealing: None,
         wheel_released: false,
         notifier: None,
         #[cfg(all(unix, not(target_os = "macos")))]
@@ -120,12 +124,12 @@ impl App {
                 self.ui.connected();
             }
             News::Message(message) => {
-                if let ToViewer::Frames(_) = &message
+                if let ToViewer::Frames(_) = &*message
                     && let Some(native) = &self.native
                 {
                     self.throttle.update_received(self.ui.now, native.update_interval());
                 }
-                self.ui.receive(message);
+                self.ui.receive(*message);
             }
             News::Lost => self.ui.disconnected(),
             News::Failed(why) => self.finish(Err(why)),

@@ -23,10 +23,6 @@ use crate::geometry::Measures;
 use crate::paint::Painter;
 use crate::ui::Ui;
 
-/// The bounds of a restored size. Wayland names a monitor only once the window shows.
-const LARGEST_WITHOUT_MONITOR: PhysicalSize<u32> = PhysicalSize::new(7680, 4320);
-const SHORTEST_SIDE: u32 = 100;
-
 /// What the system was last told, so that it is told only of changes.
 #[derive(Default)]
 struct Applied {
@@ -135,6 +131,11 @@ impl NativeWindow {
         Ok(native)
     }
 
+    #[cfg(all(unix, not(target_os = "macos")))]
+    pub(super) fn is_on_wayland(&self) -> bool {
+        self.permission != FramePermission::Always
+    }
+
     pub fn resized(&mut self, size: PhysicalSize<u32>) {
         // A minimized window has no size on Windows, and its programs should not hear of that.
         if size.width > 0 && size.height > 0 {
@@ -194,7 +195,12 @@ impl NativeWindow {
         if ui.view.size != self.size && self.window.fullscreen().is_none() {
             let physical = PhysicalSize::new(self.size.width, self.size.height);
             let LogicalSize { width, height } = physical.to_logical(scale.into());
-            ui.window_resized(WindowSize { width, height, maximized: self.window.is_maximized() });
+            ui.window_resized(WindowSize {
+                width,
+                height,
+                maximized: self.window.is_maximized(),
+                sidebar: None,
+            });
         }
         ui.resize(self.size, measures(ui, &self.scene, scale));
 
@@ -302,31 +308,6 @@ impl NativeWindow {
             height: capture.height,
             details,
         })
-    }
-
-    /// Takes a size from an earlier day, as far as today's monitor has room for it.
-    pub fn restore_size(&mut self, size: WindowSize) {
-        let logical = LogicalSize::new(size.width, size.height);
-        let wanted: PhysicalSize<u32> = logical.to_physical(self.window.scale_factor());
-        let monitor = self.window.current_monitor().map(|monitor| monitor.size());
-        let room = monitor.unwrap_or(LARGEST_WITHOUT_MONITOR);
-        let fit = |length: u32, room: u32| length.min(room).max(SHORTEST_SIDE);
-        let fitted = PixelSize::new(fit(wanted.width, room.width), fit(wanted.height, room.height));
-        // A window manager that has maximized the window knows better.
-        if self.resize(fitted).is_ok() && size.maximized {
-            self.window.set_maximized(true);
-        }
-    }
-
-    pub fn resize(&mut self, PixelSize { width, height }: PixelSize) -> Result<(), String> {
-        if self.window.is_maximized() || self.window.fullscreen().is_some() {
-            return Err("the window is maximized or full screen".into());
-        }
-        // Wayland answers at once, and sends no event.
-        if let Some(size) = self.window.request_inner_size(PhysicalSize::new(width, height)) {
-            self.resized(size);
-        }
-        Ok(())
     }
 }
 

@@ -126,7 +126,7 @@ impl Builder<'_> {
             Badge::Exited => ("■", faint),
             Badge::Running => ("▸", faint),
             Badge::Working => ("◐", accent),
-            Badge::Failed => ("✗", bad),
+            Badge::Failed | Badge::NewlyFailed => ("✗", bad),
             Badge::Rang => ("●", accent),
             Badge::Done => ("✓", good),
             Badge::Blocked => ("◆", warning),

@@ -142,6 +142,8 @@ impl Builder<'_> {
         }
         if badge == Badge::Blocked {
             notes.push((&state, colors.warning));
+        } else if matches!(badge, Badge::Failed | Badge::NewlyFailed) {
+            notes.push((&state, colors.bad));
         } else if badge >= Badge::Working {
             notes.push((&state, colors.faint));
         }

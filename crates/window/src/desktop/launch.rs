@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::Start;
 use crate::text::targets::Destination;
 
 /// Opens a link or file with `opener`, or with the system's if that is empty.
@@ -23,7 +24,7 @@ pub fn open(destination: &Destination, opener: &[String]) -> Result<(), String> 
         Destination::Path(path) => path.as_os_str(),
     };
     let program = opener.first().map_or(system, String::as_str);
-    start(Command::new(program).args(opener.iter().skip(1)).arg(argument))
+    spawn(Command::new(program).args(opener.iter().skip(1)).arg(argument))
 }
 
 fn is_program(path: &Path) -> bool {
@@ -41,20 +42,19 @@ fn is_program(path: &Path) -> bool {
     launchers.any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// Opens another window: with a shell in `cwd`, or else with a layout that waits for a window.
-pub fn window(cwd: Option<&Path>) -> Result<(), String> {
+/// Opens another window. The `activation` token lets it take the focus.
+pub fn window(start: &Start, activation: Option<String>) -> Result<(), String> {
     let program = std::env::current_exe().map_err(|error| error.to_string())?;
     // After an upgrade, Linux names the replaced binary with this suffix.
     let replaced = program.to_str().and_then(|path| path.strip_suffix(" (deleted)"));
     let mut command = Command::new(replaced.map_or(program.as_path(), Path::new));
-    if let Some(cwd) = cwd {
-        command.arg("--cwd").arg(cwd);
-    }
-    start(&mut command)
+    command.args(start.arguments());
+    command.envs(activation.map(|token| ("XDG_ACTIVATION_TOKEN", token)));
+    spawn(&mut command)
 }
 
 /// Starts a program that may outlive the window, and reaps it if it does not.
-fn start(command: &mut Command) -> Result<(), String> {
+fn spawn(command: &mut Command) -> Result<(), String> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();

@@ -1,5 +1,7 @@
 //! The rest of the desktop: clipboards, notifications, other programs and the preferred theme.
 
+#[cfg(all(unix, not(target_os = "macos")))]
+pub mod activation;
 pub mod clipboard;
 pub mod editor;
 pub mod launch;

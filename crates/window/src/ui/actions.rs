@@ -12,6 +12,7 @@ use oriel_screen::Input;
 use super::clipboard::CopyPurpose;
 use super::panes_and_tabs::IfBusy;
 use super::{Badge, Command, Effect, HintAction, MenuKind, Overlay, Ui};
+use crate::Start;
 use crate::desktop::editor;
 use crate::geometry::{self, Direction};
 use crate::text::hints::Hints;
@@ -32,7 +33,12 @@ impl Ui {
             Command::GoTo(session) if self.layout.tab_of(session).is_some() => {
                 self.edit_layout(Edit::Focus(session));
             }
-            Command::GoTo(session) => self.edit_layout(Edit::Show { session, place: Place::Tab }),
+            Command::GoTo(session)
+                if self.sessions.get(&session).is_some_and(|known| known.info.in_window) =>
+            {
+                self.effects.push(Effect::Reveal(session));
+            }
+            Command::GoTo(session) => self.request(ToHost::Reveal { session, activation: None }),
             Command::SetAccess(change) => self.send(ToHost::SetAccess(change)),
             Command::Close(sessions) => self.close_sessions(sessions, IfBusy::End),
             Command::Paste(session, text) => {
@@ -82,7 +88,10 @@ impl Ui {
         match action {
             A::NewWindow => {
                 let cwd = self.cwd(session).filter(|cwd| cwd.is_dir());
-                self.effects.push(Effect::NewWindow(Some(cwd.unwrap_or(".".into()))));
+                self.open_window(
+                    Start { cwd: Some(cwd.unwrap_or(".".into())), ..Start::default() },
+                    None,
+                );
             }
             A::NewTab => self.spawn(Place::Tab, None, Vec::new()),
             A::SplitRight => self.spawn(split(Axis::Horizontal), None, Vec::new()),
@@ -237,8 +246,7 @@ impl Ui {
         let after = self.sessions.range(from..).chain(self.sessions.range(..from));
         let others =
             after.filter(|(id, _)| **id != from).map(|(&id, session)| (id, session.badge()));
-        let waiting =
-            others.filter(|&(_, badge)| badge >= Badge::Rang || badge == Badge::Interactive);
+        let waiting = others.filter(|&(_, badge)| badge.is_news() || badge == Badge::Interactive);
         match waiting.min_by_key(|&(_, badge)| std::cmp::Reverse(badge)) {
             Some((session, _)) => self.run(Command::GoTo(session)),
             None => self.show_toast("No other session is waiting"),

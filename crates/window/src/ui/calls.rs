@@ -26,6 +26,7 @@ impl Ui {
                 let inputs = self.generate(&area, input).into_iter().collect();
                 Effect::Send(ToHost::Answer { id, answer: Ok(Answer::Inputs(inputs)) })
             }),
+            ViewerCall::Drop(_) => Err("the pointer is elsewhere".into()),
             ViewerCall::Resize { session, size } => on_screen(session)
                 .and_then(|area| self.window_for(&area, size))
                 .map(|pixels| Effect::AnswerResize(id, pixels)),

@@ -76,9 +76,28 @@ impl Ui {
         self.send(ToHost::Theme(self.appearance.colors.palette));
         // The host sends one `Synced` unasked when a connection opens, so keys wait for that too.
         self.keyboard.hold_until_answer(self.now);
-        if self.connection.command.as_ref().is_none_or(|command| !command.is_in_doubt) {
+        let is_in_doubt =
+            self.connection.command.as_ref().is_some_and(|command| command.is_in_doubt);
+        if !is_in_doubt && self.connection.start.session.is_none() {
             let first = if self.connection.start.is_plain() { Restore::Any } else { Restore::No };
             self.open_layout(self.connection.id.map_or(first, Restore::Window));
+        }
+    }
+
+    /// The host has listed its sessions. If the one to go to is in an open window, this one is not needed.
+    pub(super) fn look_for_session(&mut self) {
+        let Some(wanted) = self.connection.start.session.take() else { return };
+        let is_wanted = |info: &&SessionInfo| {
+            info.id.to_string() == wanted || info.name.as_ref() == Some(&wanted)
+        };
+        let found = self.sessions.values().map(|session| &session.info).rfind(is_wanted);
+        match found {
+            Some(&SessionInfo { id, in_window: true, .. }) => {
+                self.connection.phase = Phase::Closing;
+                self.request(ToHost::Reveal { session: id, activation: None });
+            }
+            Some(&SessionInfo { id, .. }) => self.open_layout(Restore::Session(id)),
+            None => self.effects.push(Effect::Exit(Err(format!("there is no session {wanted:?}")))),
         }
     }
 
@@ -175,8 +194,12 @@ impl Ui {
         }
         // More kept layouts are waiting. Each new window takes one, and opens the next window.
         if others > 0 {
-            self.effects.push(Effect::NewWindow(None));
+            self.open_window(Start::default(), None);
         }
+    }
+
+    pub(super) fn open_window(&mut self, start: Start, activation: Option<String>) {
+        self.effects.push(Effect::NewWindow { start, activation });
     }
 
     pub(super) fn failed(&mut self, error: Error) {

@@ -1,11 +1,10 @@
 //! What the [`Ui`](super::Ui), which does no I/O, leaves for the event loop to do.
 
-use std::path::PathBuf;
-
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{CallId, ClipboardKind, ToHost, WindowSize};
 use oriel_render::PixelSize;
 
+use crate::Start;
 use crate::text::targets::Destination;
 
 /// Something that the window must do outside itself.
@@ -16,7 +15,14 @@ pub enum Effect {
     /// Read the clipboard, then call [`Ui::pasted`](super::Ui::pasted).
     Paste(ClipboardKind, SessionId),
     Open(Destination),
-    NewWindow(Option<PathBuf>),
+    NewWindow {
+        start: Start,
+        activation: Option<String>,
+    },
+    /// Send [`ToHost::Reveal`], with a token that lets another window take the focus.
+    Reveal(SessionId),
+    /// Come to the front, with this token if there is one.
+    Raise(Option<String>),
     Notify {
         title: String,
         body: String,

@@ -3,7 +3,8 @@
 use oriel_protocol::layout::Layout;
 use oriel_protocol::viewer::{SessionInfo, ToViewer};
 
-use super::{Badge, Effect, Phase, Session, Ui};
+use super::{Effect, Phase, Session, Ui};
+use crate::Start;
 
 impl Ui {
     pub fn receive(&mut self, message: ToViewer) {
@@ -19,6 +20,7 @@ impl Ui {
                 self.refresh_menu();
             }
             ToViewer::Synced => {
+                self.look_for_session();
                 self.look_for_command();
                 self.answer_came();
             }
@@ -30,6 +32,13 @@ impl Ui {
             // A window that has only lost its host has the size that the person wants.
             ToViewer::Resize(_) => {}
             ToViewer::Layout(layout) => self.layout_changed(layout),
+            ToViewer::Raise { activation } => self.effects.push(Effect::Raise(activation)),
+            ToViewer::Reopen { session, activation } => {
+                self.open_window(
+                    Start { session: Some(session.to_string()), ..Start::default() },
+                    activation,
+                );
+            }
             ToViewer::Spawned(_) => {}
             ToViewer::Frames(frames) => {
                 for frame in frames {
@@ -45,11 +54,7 @@ impl Ui {
             ToViewer::ConfirmClose { session, job } => self.confirm_close(vec![session], &job),
             ToViewer::Activity { session, activity } => self.show_activity(session, activity),
             ToViewer::Notice(notice) => self.notice(notice),
-            ToViewer::Bell(session) => {
-                if self.settings.notifications.bell && self.layout.tab_of(session).is_some() {
-                    self.mark_unseen(session, Badge::Rang);
-                }
-            }
+            ToViewer::Bell(session) => self.rang(session),
             ToViewer::SetClipboard { clipboard, text } => {
                 self.effects.push(Effect::Copy(clipboard, text));
             }
@@ -90,6 +95,7 @@ impl Ui {
         };
         let can_wait = self.view.geometry.pane(info.id).is_none()
             && info.status == session.info.status
+            && info.unseen == session.info.unseen
             && info.shared == session.info.shared;
         if !session.update(info) {
             return;

@@ -1,7 +1,7 @@
 //! What the menus list.
 
 use oriel_config::appearance::{Action, Binding};
-use oriel_protocol::{AccessChange, Level, SessionId, journal};
+use oriel_protocol::{AccessChange, Checkout, Level, SessionId, journal};
 
 use oriel_render::Point;
 
@@ -99,11 +99,8 @@ impl Ui {
             |actions: &'static [Action]| actions.iter().map(|&action| self.action_item(action));
         match kind {
             MenuKind::Palette => {
-                let urgent = self
-                    .sessions
-                    .values()
-                    .filter(|session| session.badge() > Badge::Failed)
-                    .count();
+                let urgent =
+                    self.sessions.values().filter(|session| session.badge().is_news()).count();
                 let mut items: Vec<_> = self.session_items().collect();
                 items.splice(urgent..urgent, self.profile_items().chain(actions(Action::ALL)));
                 items
@@ -149,7 +146,7 @@ impl Ui {
     /// One line for each session, the most urgent first.
     fn session_items(&self) -> impl Iterator<Item = Item<Command>> {
         let mut sessions: Vec<_> = self.sessions.values().collect();
-        sessions.sort_by_key(|session| std::cmp::Reverse(session.badge().max(Badge::Failed)));
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.badge().max(Badge::Working)));
         sessions.into_iter().map(|session| {
             let id = session.info.id;
             let shown = match self.layout.tab_of(id) {
@@ -157,10 +154,18 @@ impl Ui {
                 None if session.info.in_window => "other window".into(),
                 None => "no window".into(),
             };
+            let checkout = session.info.checkout.as_ref();
+            let mut details = vec![id.to_string()];
+            details.extend(checkout.and_then(Checkout::head_name).map(str::to_owned));
+            details.push(session.directory());
+            let title = match &session.info.tab_name {
+                Some(name) => format!("{name} · {}", session.title),
+                None => session.title.clone(),
+            };
             Item {
-                detail: format!("{id}  {}", session.directory()),
+                detail: details.join("  "),
                 note: format!("{} · {shown}", session.status_text()),
-                ..Item::new(&session.title, Command::GoTo(id))
+                ..Item::new(title, Command::GoTo(id))
             }
         })
     }

@@ -6,7 +6,7 @@ use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{Activity, Notice, NoticeKind};
 
 use super::status::RecentActivity;
-use super::{Badge, Effect, Ui};
+use super::{Effect, Ui};
 
 /// How long a pane stays lit after an agent used it.
 const ACTIVITY_SHOWN_FOR: Duration = Duration::from_secs(2);
@@ -25,16 +25,10 @@ impl Ui {
         }
     }
 
-    /// Keeps news of a session until the person has seen it.
-    pub(super) fn mark_unseen(&mut self, id: SessionId, news: Badge) {
-        let in_sight = self.view.focused && self.view.geometry.pane(id).is_some();
-        let Some(session) = self.sessions.get_mut(&id).filter(|_| !in_sight) else { return };
-        if session.unseen < Some(news) {
-            session.unseen = Some(news);
-            self.dirty = true;
-            if news == Badge::Rang && !self.view.focused {
-                self.effects.push(Effect::RequestAttention);
-            }
+    pub(super) fn rang(&mut self, session: SessionId) {
+        let is_ours = self.layout.tab_of(session).is_some();
+        if self.settings.notifications.bell && is_ours && !self.view.focused {
+            self.effects.push(Effect::RequestAttention);
         }
     }
 
@@ -46,18 +40,14 @@ impl Ui {
         };
         let settings = &self.settings.notifications;
         let long = f64::from(settings.long_command_seconds);
-        let (news, wanted) = match kind {
-            NoticeKind::Blocked => (None, settings.agents),
-            NoticeKind::Finished => (Some(Badge::Done), settings.agents),
-            NoticeKind::Command(seconds) => {
-                let wanted = long > 0.0 && seconds >= long;
-                ((wanted || seconds >= 5.0).then_some(Badge::Done), wanted)
-            }
+        let wanted = match kind {
+            NoticeKind::Blocked | NoticeKind::Finished => settings.agents,
+            NoticeKind::Command(seconds) => long > 0.0 && seconds >= long,
             NoticeKind::Program => {
                 session.notified.take_if(|&mut time| time + NOTIFICATION_GAP <= self.now);
                 let wanted = settings.programs && session.notified.is_none();
                 session.notified.get_or_insert(self.now);
-                (Some(Badge::Rang), wanted)
+                wanted
             }
         };
         let body = if body.is_empty() {
@@ -65,15 +55,11 @@ impl Ui {
         } else {
             body
         };
-        // A session in another window is that window's to mark.
-        let is_ours = !session.info.in_window || self.layout.tab_of(id).is_some();
-        if let Some(news) = news.filter(|_| is_ours) {
-            self.mark_unseen(id, news);
-        }
         if wanted {
             self.effects.push(Effect::Notify { title, body });
         }
-        if wanted && kind == NoticeKind::Blocked && !self.view.focused {
+        if wanted && matches!(kind, NoticeKind::Blocked | NoticeKind::Program) && !self.view.focused
+        {
             self.effects.push(Effect::RequestAttention);
         }
     }

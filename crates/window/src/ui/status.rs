@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use oriel_protocol::viewer::{Activity, SessionInfo};
+use oriel_protocol::viewer::{Activity, SessionInfo, Unseen};
 use oriel_protocol::{Status, WaitKind};
 
 /// A status at a glance, least urgent first.
@@ -13,16 +13,26 @@ pub enum Badge {
     Exited,
     /// A program such as an editor waits for keys, which is no news.
     Interactive,
+    /// Its last command or turn failed, or the program itself did.
+    Failed,
     Running,
     /// An agent is at work.
     Working,
-    Failed,
     /// It rang or sent a notification, unseen.
     Rang,
     /// It finished, unseen.
     Done,
+    /// It failed, unseen.
+    NewlyFailed,
     /// It cannot go on without the person.
     Blocked,
+}
+
+impl Badge {
+    /// Whether the person has yet to attend to it.
+    pub fn is_news(self) -> bool {
+        self >= Self::Rang
+    }
 }
 
 /// An agent's latest use of a session, and until when the window shows it.
@@ -36,8 +46,6 @@ pub struct RecentActivity {
 pub struct Session {
     pub info: SessionInfo,
     pub title: String,
-    /// What happened while the person was not looking.
-    pub unseen: Option<Badge>,
     pub activity: Option<RecentActivity>,
     /// When a program in it last sent a desktop notification.
     pub notified: Option<Instant>,
@@ -45,13 +53,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(info: SessionInfo) -> Self {
-        let mut session = Self {
-            info: info.clone(),
-            title: String::new(),
-            unseen: None,
-            activity: None,
-            notified: None,
-        };
+        let mut session =
+            Self { info: info.clone(), title: String::new(), activity: None, notified: None };
         session.update(info);
         session
     }
@@ -73,9 +76,6 @@ impl Session {
             None if !info.foreground.is_empty() => info.foreground.clone(),
             None => info.id.to_string(),
         };
-        if info.status == Status::Running && self.info.status != Status::Running {
-            self.unseen = None;
-        }
         let changed = self.info != info;
         self.info = info;
         changed
@@ -89,11 +89,17 @@ impl Session {
             Status::AwaitingInput => Badge::Interactive,
             Status::Running if info.reported => Badge::Working,
             Status::Running => Badge::Running,
+            Status::Idle | Status::Exited if info.failed => Badge::Failed,
             Status::Idle => Badge::Idle,
-            Status::Exited if info.exit_code == Some(0) => Badge::Exited,
-            Status::Exited => Badge::Failed,
+            Status::Exited => Badge::Exited,
         };
-        badge.max(self.unseen.unwrap_or(badge))
+        let news = match info.unseen {
+            Some(_) if info.failed => Badge::NewlyFailed,
+            Some(Unseen::Finished) => Badge::Done,
+            Some(Unseen::Rang) => Badge::Rang,
+            None => badge,
+        };
+        badge.max(news)
     }
 
     /// The status in a word or two.
@@ -111,7 +117,8 @@ impl Session {
             (Badge::Running, ..) => "running",
             (Badge::Interactive, ..) => "awaits input",
             (Badge::Idle, ..) => "idle",
-            (Badge::Exited | Badge::Failed, ..) => "exited",
+            (Badge::Failed | Badge::NewlyFailed, ..) => "failed",
+            (Badge::Exited, ..) => "exited",
         }
         .into()
     }

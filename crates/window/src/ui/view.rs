@@ -92,11 +92,6 @@ impl Ui {
                 self.panes.entry(session).or_insert_with(|| Pane::new(size)).stale = true;
                 self.view.screens_deadline = self.now + SCREEN_WAIT;
             }
-            if self.view.focused
-                && let Some(seen) = self.sessions.get_mut(&session)
-            {
-                seen.unseen = None;
-            }
         }
         let report = Report { panes, cell: self.view.measures.cell };
         if report != self.view.report {

@@ -147,13 +147,17 @@ fn a_blocked_agent_comes_before_an_editor_that_waits() {
     let waiting =
         |id| SessionInfo { status: Status::AwaitingInput, kind: Some(WaitKind::Input), ..info(id) };
     window.ui.receive(ToViewer::Session(waiting(2)));
-    window.ui.receive(ToViewer::Session(SessionInfo { reported: true, ..waiting(3) }));
+    window.ui.receive(ToViewer::Session(SessionInfo {
+        reported: true,
+        in_window: false,
+        ..waiting(3)
+    }));
     window.action(Action::NextWaiting);
     assert_eq!(window.ui.focus(), Some(SessionId(3)));
 }
 
 #[test]
-fn news_is_told_and_kept_only_for_what_is_out_of_sight() {
+fn news_is_told_only_for_what_is_out_of_sight() {
     let mut window = TestWindow::new();
     window.action(Action::NewTab);
     for session in [1, 2].map(SessionId) {
@@ -167,9 +171,6 @@ fn news_is_told_and_kept_only_for_what_is_out_of_sight() {
     }
     window.settle();
     assert!(matches!(&window.effects[..], [Effect::Notify { title, .. }] if title == "s1"));
-    assert_eq!(window.ui.sessions[&SessionId(1)].badge(), Badge::Done);
-    window.action(Action::Tab1);
-    assert_eq!(window.ui.sessions[&SessionId(1)].badge(), Badge::Idle);
 }
 
 #[test]

@@ -29,6 +29,8 @@ pub fn info(id: u64) -> SessionInfo {
         owner: Owner::Person,
         shared: false,
         in_window: true,
+        tab_name: None,
+        unseen: None,
         status: Status::Idle,
         reported: false,
         kind: None,
@@ -84,6 +86,9 @@ impl TestWindow {
                     self.ui.receive(ToViewer::Opened { window: WindowId(1), others: 0 });
                 }
                 Effect::Send(ToHost::Spawn { place: Some(place), .. }) => self.spawn(place),
+                Effect::Send(ToHost::Reveal { session, .. }) => {
+                    self.edit(Edit::Show { session, place: Place::Tab })
+                }
                 Effect::Send(ToHost::Edit(edit)) => self.edit(edit),
                 Effect::Send(ToHost::Find { session, .. }) => {
                     self.ui.receive(ToViewer::Found { session, found: None })

@@ -1,0 +1,42 @@
+//! What the command line asks of a window.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// What the window starts with. If nothing names what to run or show, it brings back a kept layout or
+/// runs a shell.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// A program and its arguments.
+    pub command: Vec<OsString>,
+    /// An absolute directory.
+    pub cwd: Option<PathBuf>,
+    /// A profile's name.
+    pub profile: Option<String>,
+    /// The first tab's name.
+    pub title: Option<String>,
+    /// The id or the name of a session to go to.
+    pub session: Option<String>,
+}
+
+impl Start {
+    pub(crate) fn is_plain(&self) -> bool {
+        self.command.is_empty()
+            && self.cwd.is_none()
+            && self.profile.is_none()
+            && self.title.is_none()
+            && self.session.is_none()
+    }
+
+    /// The flags of a window that another one opens.
+    pub(crate) fn arguments(&self) -> Vec<OsString> {
+        let mut arguments = Vec::new();
+        if let Some(cwd) = &self.cwd {
+            arguments.extend(["--cwd".into(), cwd.into()]);
+        }
+        if let Some(session) = &self.session {
+            arguments.extend(["--session".into(), session.into()]);
+        }
+        arguments
+    }
+}
