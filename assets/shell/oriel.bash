@@ -1,7 +1,7 @@
 # Oriel's integration for bash, which reads this file in place of its own start-up files.
 # It marks prompts and commands with OSC 133. The key tells these marks from imitations, and the
 # serial numbers the prompts. Everything is defined before the user's files can add aliases.
-# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2034,SC2128,SC2178,SC2179
+# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2034,SC2059,SC2128,SC2178,SC2179
 
 # These are arrays only because `set -a` exports no array.
 declare -a __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS
@@ -12,6 +12,8 @@ declare -a __oriel_before='' __oriel_after='' __oriel_output='' __oriel_restore=
 declare -a __oriel_drawn=0
 # The number (\#) of the command that has started, until a hook has marked its end.
 declare -a __oriel_running=-1
+# The number of the next history entry when it started.
+declare -a __oriel_history=0
 # Its keys are what the prompts and hooks were when they were last put in order, so that an
 # expansion can tell whether they have changed. Bash 3, which gets no marks, has no such arrays.
 declare -A __oriel_arranged=() 2>/dev/null
@@ -29,6 +31,14 @@ declare -a __oriel_only='{ __oriel_late; } 3>&2 4>&1 &>/dev/null'
 # The last hook that is in use.
 declare -a __oriel_placed=$__oriel_last
 
+# The marks. The prompts hold only their names, because bash scans all of a prompt each time.
+declare -a __oriel_output_mark='\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_history=HISTCMD,__oriel_serial))\a'
+declare -a __oriel_input_mark='\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial));redraw=last\a'
+# No hook runs before the new prompt that follows a failed history expansion.
+declare -a __oriel_prompt_mark='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))${__oriel_cwd[__oriel_drawn]-}\a'
+declare -a __oriel_end_mark='\e]133;D;$?;oriel=$__oriel_key;n=$((__oriel_running=-1,__oriel_serial))\a'
+declare -a __oriel_end_format='\e]133;D;%s;oriel=%s;n=%s%s\a'
+declare -a __oriel_without_hook='' __oriel_stop='$({ __oriel_stop_if_interrupted; } 2>&-)'
 # Bash prints PS0 again between the pasted lines of one command. This tells that it is no output.
 declare -a __oriel_pause='${__oriel_key+${__oriel_if[__oriel_running>=0]+\e]133;C;oriel=$__oriel_key;n=$__oriel_serial;pause=1\a}}'
 
@@ -55,28 +65,47 @@ __oriel_encode_pwd() {
     done
 }
 
+# Whether a command has called the hooks, as `eval "$PROMPT_COMMAND"` does. When bash calls them it
+# reads as in a script, where `#` starts a comment whatever the options say.
+__oriel_is_called_by_command() {
+    local __oriel_word='' __oriel_option=-u
+    if builtin shopt -q interactive_comments; then __oriel_option=-s; fi
+    builtin shopt -u interactive_comments
+    builtin eval 'for __oriel_word in x #
+        do builtin :; done'
+    builtin shopt "$__oriel_option" interactive_comments
+    [[ $__oriel_word != x || " ${FUNCNAME[*]} " == *[[:space:]]source[[:space:]]* ]]
+}
+
+# A program that failed may have left the terminal raw, and Ctrl+C dead.
+__oriel_repair() {
+    case $(builtin command stty -a </dev/tty) in
+    *-isig* | *-icanon* | *-opost* | *'-echo '*) builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || : ;;
+    esac
+}
+
+# An agent's commands stay out of the person's history, even if a file that names it is read again.
+__oriel_forget_command() {
+    builtin printf -v HISTFILE /dev/null || builtin set +o history
+    builtin history -a /dev/null || builtin :
+}
+
 # Ends the line that was typed at the latest prompt with the status $1, once.
 __oriel_end() {
+    # From 5.1 on, HISTCMD is one less while a command runs, which saves the slower test.
+    ((__oriel_running < 0 || __oriel_slot && HISTCMD == __oriel_history)) || ! __oriel_is_called_by_command || return 0
     builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
     # After some syntax errors bash 5.2 shows its old prompt again without expanding it.
     if ((__oriel_drawn || __oriel_running >= 0)); then
         local __oriel_facts=";job=${!-}$__oriel_cwd"
         [[ -t 4 ]] || __oriel_facts+=';redirected=1'
-        # Readline writes over output that did not end its line, so an agent's shell asks for a new one.
-        __oriel_mark "D;$1" "$__oriel_facts${__oriel_agent+$'\a\e]133;L'}"
-        __oriel_serial=$((__oriel_serial + 1)) __oriel_drawn=0 __oriel_running=-1
-        # A program that crashed or was killed may have left Ctrl+C dead and the terminal raw.
-        if ((($1 == 101 || $1 == 124 || $1 > 130) && $1 != 141 && ($1 < 145 || $1 > 150))); then
-            builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || :
-        fi
+        builtin printf "$__oriel_end_format" "$1" "$__oriel_key" "$__oriel_serial" "$__oriel_facts" >/dev/tty
+        ((++__oriel_serial, __oriel_drawn = 0, __oriel_running = -1))
+        (($1 == 0)) || __oriel_repair
     fi
     [[ -t 3 ]] || __oriel_arranged=()
     builtin export -n PS1 PS0
-    # An agent's commands stay out of the person's history, even if a file that names it is read again.
-    if [[ ${__oriel_agent-} ]]; then
-        builtin printf -v HISTFILE /dev/null || builtin set +o history
-        builtin history -a /dev/null || builtin :
-    fi
+    [[ ! ${__oriel_agent-} ]] || __oriel_forget_command
 }
 
 # Bash runs pasted lines one by one, and goes on with the next after Ctrl+C. So after status 130
@@ -158,18 +187,14 @@ __oriel_choose_marks() {
     elif builtin shopt -q promptvars; then
         # If the command has removed our last hook, the prompt marks its end and puts the hook back.
         # Bash also expands PS1 unseen between pasted lines, and for a command that prints ${PS1@P}.
-        local __oriel_lost='\e]133;D;$?;oriel=$__oriel_key;n=$((__oriel_running=-1,__oriel_serial))\a'
+        __oriel_without_hook='${__oriel_if[__oriel_running==\#-1]+${__oriel_end_mark@P}'
         if __oriel_writable PROMPT_COMMAND; then
-            __oriel_lost+='${__oriel_arranged[${PROMPT_COMMAND[__oriel_slot]:=$__oriel_last}]-}'
+            __oriel_without_hook+='${__oriel_arranged[${PROMPT_COMMAND[__oriel_slot]:=$__oriel_last}]-}'
         fi
-        __oriel_before='${__oriel_key+\[${__oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]-}]-'
-        __oriel_before+='${__oriel_if[__oriel_running==\#-1]+'$__oriel_lost'}}'
-        # No hook runs before the new prompt that follows a failed history expansion.
-        __oriel_before+='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))'
-        __oriel_before+='${__oriel_cwd[__oriel_drawn]-}\a\]}'
-        __oriel_after='${__oriel_key+\[\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial));redraw=last\a\]}'
-        __oriel_output='${__oriel_key+${__oriel_if[$?==130&&__oriel_running>=0]+$({ __oriel_stop_if_interrupted; } 2>&-)}'
-        __oriel_output+='\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_serial))\a}'
+        __oriel_without_hook+='}'
+        __oriel_before='${__oriel_key+\[${__oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]-}]-${__oriel_without_hook@P}}${__oriel_prompt_mark@P}\]}'
+        __oriel_after='${__oriel_key+\[${__oriel_input_mark@P}\]}'
+        __oriel_output='${__oriel_key+${__oriel_if[$?==130&&__oriel_running>=0]+${__oriel_stop@P}}${__oriel_output_mark@P}}'
     else
         local __oriel_signed="oriel=$__oriel_key;n=$__oriel_serial"
         __oriel_before='\[\e]133;A;'$__oriel_signed'\a\]'
@@ -181,6 +206,11 @@ __oriel_choose_marks() {
 __oriel_arrange() {
     local __oriel_ps1=${PS1-} __oriel_ps0=${PS0-} __oriel_reached=1
     __oriel_ps1=${__oriel_ps1//"$__oriel_before"} __oriel_ps1=${__oriel_ps1//"$__oriel_after"}
+    # With no way to mark a command's start, it is better to mark no prompt either.
+    if [[ $__oriel_ps0 != *"${__oriel_output:-oriel}"* ]] && ! __oriel_writable PS0; then
+        if __oriel_writable PS1; then PS1=$__oriel_ps1; fi
+        return
+    fi
     __oriel_ps0=${__oriel_ps0//"$__oriel_output"} __oriel_ps0=${__oriel_ps0//"$__oriel_pause"}
     if [[ $__oriel_ps0 ]] && builtin shopt -q promptvars; then __oriel_ps0=$__oriel_pause$__oriel_ps0; fi
     # A hook that has just been added behind ours has yet to run, and may replace PS1.
@@ -209,6 +239,8 @@ __oriel_start() {
         __oriel_agent=(1)
         # An agent means `!` literally.
         builtin set +H
+        # Readline writes over output that did not end its line, so an agent's shell asks for a new one.
+        __oriel_end_format+='\e]133;L\a'
     fi
     __oriel_end 0
     # PS0 came with bash 4.4. No prompt is announced yet, because the hooks are still to run.

@@ -1,10 +1,10 @@
 # Oriel's integration for PowerShell, which runs this file after the user's profile.
 # It marks prompts and commands with OSC 133. The key tells these marks from imitations, and the
-# serial numbers the prompts. The function that reads a line makes the marks, because profiles and
-# virtual environments replace the prompt.
+# serial numbers the prompts. The function that reads a line makes most of the marks, because
+# profiles and virtual environments replace the prompt.
 
 if (-not (Test-Path Variable:global:__Oriel)) {
-    $global:__Oriel = @{ ReadLine = $null; Prompt = $null; Marked = $null }
+    $global:__Oriel = @{ ReadLine = $null }
 }
 $global:__Oriel.Key = $env:ORIEL_SHELL_KEY
 $global:__Oriel.IsAgent = "$env:ORIEL_SHELL_FLAGS" -like '*agent*'
@@ -31,28 +31,31 @@ function global:__OrielEnd([bool] $Succeeded) {
     $last = Get-History -Count 1
     [int] $code = if (-not $state.Parses) { 1 }
     elseif ($last -and $last.ExecutionStatus -eq 'Stopped') { 130 }
-    elseif ($Succeeded) { 0 }
+    elseif ($Succeeded -or $state.IsComment) { 0 }
     elseif ($isNew -and $native) { $native }
     else { 1 }
     __OrielMark "D;$code" (__OrielDirectory)
     if ($state.IsAgent) { [Console]::Write("$([char]27)]133;L$([char]7)") }
 }
 
-# Stands in for the prompt, so that a command's end comes before it.
-$global:__Oriel.Marked = {
-    [bool] $succeeded = $?
-    # A virtual environment's prompt calls a copy of this one, and has changed `$?` by then.
-    if ("$function:global:prompt" -eq "$($global:__Oriel.Marked)") { __OrielEnd $succeeded }
-    # The user's prompt must find `$?` as it was.
-    if (-not $succeeded) { Write-Error '' -ErrorAction Ignore }
-    & $ownPrompt
+function global:__OrielLastId {
+    Get-History -Count 1 | ForEach-Object Id
 }
 
-function global:__OrielMarkPrompt {
-    if ("$function:global:prompt" -eq "$($global:__Oriel.Marked)") { return }
-    $ownPrompt = $function:global:prompt
-    $function:global:prompt = $global:__Oriel.Marked.GetNewClosure()
+# Runs in place of the prompt, so that a command's end comes before it. An alias goes ahead of a
+# function, so it stays whatever replaces that.
+function global:__OrielPrompt {
+    [bool] $succeeded = $?
+    $state = $global:__Oriel
+    # A command may call the prompt itself, and is not in the history until it has ended.
+    if ($state.Running -and (-not $state.Parses -or (__OrielLastId) -ne $state.LastId)) {
+        __OrielEnd $succeeded
+    }
+    # The user's prompt must find `$?` as it was.
+    if (-not $succeeded) { Write-Error '' -ErrorAction Ignore }
+    & $function:global:prompt
 }
+Set-Alias prompt __OrielPrompt -Scope Global
 
 if (-not $global:__Oriel.ReadLine) {
     $global:__Oriel.ReadLine = if (Test-Path Function:PSConsoleHostReadLine) {
@@ -66,14 +69,21 @@ function global:PSConsoleHostReadLine {
     [bool] $succeeded = $?
     $state = $global:__Oriel
     __OrielEnd $succeeded
-    __OrielMarkPrompt
     $state.Serial += 1
     __OrielMark 'B' (__OrielDirectory)
     [string] $line = & $state.ReadLine
+    # The line editor takes no paste, so a command of several lines comes encoded.
+    if ($line -cmatch '^#__oriel_secret (\S+)$') {
+        $line = [Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($Matches[1]))
+        [Console]::Write("$([char]27)]133;S;$($state.Key);ready$([char]7)")
+    }
     if ($line.Trim()) {
+        $state.LastId = __OrielLastId
+        $tokens = $null
         $mistakes = $null
-        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref] $null, [ref] $mistakes)
+        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref] $tokens, [ref] $mistakes)
         $state.Parses = -not $mistakes
+        $state.IsComment = -not $tokens.Where({ $_.Kind -notin 'Comment', 'NewLine', 'EndOfInput' })
         $state.Native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
         $state.Running = $true
         __OrielMark 'C' ";cmdline_url=$([Uri]::EscapeDataString($line.Substring(0, [Math]::Min($line.Length, 1000))))"

@@ -32,16 +32,24 @@ __oriel_mark_prompt() {
 __oriel_begin() {
     __oriel_receive
     __oriel_forget
+    __oriel_kept=''
+    # Under `set -e` any `eval` that fails ends the shell, even where the line alone would not.
+    case "$-;$__oriel_text" in *e*\;"$__oriel_text" | *'set -'*)
+        __oriel_text=$(printf '%s\n\n%s' "$__oriel_text" '{ __oriel_kept=$?; } 2>&-')
+        ;;
+    esac
     printf '\033]133;S;%s;ready\007\033]133;C;oriel=%s;n=%s\007' \
         "$__oriel_key" "$__oriel_key" "$__oriel_serial" >&3
     return "$__oriel_status"
 }
 
 __oriel_finish() {
-    __oriel_status=$?
+    __oriel_status=${__oriel_kept:-$?}
     __oriel_mark_prompt
-    # A program that crashed or was killed may have left the terminal raw, and a reply of it unread.
-    case $__oriel_status in 101 | 124 | 13[1-9] | 14[0234] | 15[1-9])
+    # A program that failed may have left the terminal raw, and a reply of it unread.
+    # After a fatal signal, bash has put back the settings by itself.
+    [ "$__oriel_status" = 0 ] || case "$__oriel_status;$(command stty -a)" in
+    13[1-9]\;* | 143\;* | *-isig* | *-icanon* | *-opost* | *'-echo '*)
         command stty -icanon min 0 time 0 && __oriel_line=$(command cat)
         command stty min 1 isig icanon iexten echo icrnl opost onlcr tab0
         ;;

@@ -42,8 +42,8 @@ __oriel_end() { {
     # A command may call the hooks itself, and has not ended then.
     if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
     __oriel_mark "D;$code" ";job=$!;cwd=${(V)PWD}"
-    # A program that crashed or was killed may have left Ctrl+C dead and the terminal raw.
-    if (( (code == 101 || code == 124 || code > 130) && code != 141 && (code < 145 || code > 150) )); then
+    # A program that failed may have left the terminal raw, and Ctrl+C dead.
+    if (( code )) && [[ $(builtin command stty -a </dev/tty) == *-(isig|icanon|opost|echo )* ]]; then
         builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || :
     fi
     if [[ $functions[precmd] != *__oriel_end* ]]; then builtin unset 'functions[__oriel_own_precmd]'; fi
@@ -70,11 +70,12 @@ __oriel_prompt() { {
     local signed="oriel=$__oriel_key;n=$__oriel_serial"
     __oriel_before=$'%{\e]133;A;'$signed$'\a%}' __oriel_after=$'%{\e]133;B;'$signed$';redraw=all\a%}'
     if (( percent )) && [[ ${(t)PS1} != *readonly* ]]; then PS1=$__oriel_before$PS1$__oriel_after; fi
-    # zsh prints PROMPT_EOL_MARK before any hook runs, so the output must end ahead of it. The
-    # conditional keeps the variable's own text from being a mark.
+    # zsh prints PROMPT_EOL_MARK before any hook runs, so the output must end ahead of it. A command
+    # can print it too, so that end is only tentative. The conditional keeps the variable's own
+    # text from being a mark.
     if [[ ${(t)PROMPT_EOL_MARK} != *readonly* ]]; then
         local own=${${PROMPT_EOL_MARK-%B%S%#%s%b}//$__oriel_eol}
-        __oriel_eol=$'%{%(?.\e.\e)]133;D;%?;'$signed$';cwd=%/\a%}'
+        __oriel_eol=$'%{%(?.\e.\e)]133;D;%?;'$signed$';tentative=1;cwd=%/\a%}'
         builtin typeset -g +x PROMPT_EOL_MARK=$__oriel_eol$own
     fi
     # Without that mark the function called precmd would print first, so it trades places with ours.
@@ -88,7 +89,13 @@ __oriel_prompt() { {
 # Marks the prompt's end where PS1 could not.
 __oriel_input() { {
     builtin emulate -L zsh
-    if [[ $CONTEXT == start ]]; then __oriel_mark B ';redraw=all'; fi
+    if [[ $CONTEXT != start ]]; then return; fi
+    # An error in a hook of the user's keeps zsh from running the rest.
+    if (( ${zsh_scheduled_events[(I)*$__oriel_resume]} )); then
+        __oriel_mark D
+        __oriel_prompt
+    fi
+    __oriel_mark B ';redraw=all'
 } &>/dev/null }
 
 __oriel_output() { {
@@ -142,6 +149,8 @@ __oriel_start() {
         }
     fi
     __oriel_prompt
+    # After an error in a hook, the prompt is drawn already.
+    if builtin zle; then __oriel_mark B ';redraw=all'; fi
     return $code
 }
 

@@ -258,6 +258,33 @@ fn a_line_typed_into_dash_is_a_command_too() {
 }
 
 #[test]
+fn under_set_e_a_plain_shell_ends_only_where_it_would_without_us() {
+    let (oriel, session) = with_shell("dash");
+    for line in ["set -e; [ -f nope ] && echo x", "! true", "false && true # comment"] {
+        assert_has(&run(&oriel, &session, line), json!({ "exit_code": 1, "output": "" }));
+        assert_eq!(run(&oriel, &session, "echo $?")["output"], "1");
+    }
+    assert_eq!(run(&oriel, &session, "(exit 3); echo no")["exit_code"], 3);
+    oriel.wait_for_status(&session, "exited");
+}
+
+#[test]
+fn a_line_that_is_typed_ahead_of_dash_is_not_taken_for_its_prompt() {
+    let (oriel, session) = with_shell("dash");
+    let until = |file| format!("until [ -e {file} ]; do sleep 0.01; done");
+    let first = format!("echo up; {}", until("one"));
+    oriel.call("run_command", json!({ "session": session, "command": first, "until": "up" }));
+    submit(&oriel, &session, &format!("touch started; {}", until("two")));
+    oriel.write("one", "");
+    wait_until("the second line runs", || oriel.home().join("started").exists());
+    assert_eq!(status(&oriel, &session)["status"], "running");
+    oriel.write("two", "");
+    oriel.wait_for_status(&session, "idle");
+    assert_eq!(run(&oriel, &session, "echo back")["output"], "back");
+    assert_has(&status(&oriel, &session), json!({ "status": "idle", "confidence": "precise" }));
+}
+
+#[test]
 fn a_bash_that_cannot_open_dev_tty_works_too() {
     let (oriel, session) = outer_shell();
     run(&oriel, &session, "script -qc 'setsid -w bash --norc' /dev/null");

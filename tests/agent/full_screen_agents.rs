@@ -62,6 +62,15 @@ fn an_answer_of_any_height_comes_whole_and_alone() {
 }
 
 #[test]
+fn a_view_that_has_been_scrolled_up_may_lack_the_end_and_says_so() {
+    let Some(agent) = Agent::start() else { return };
+    agent.prompt("count 3");
+    agent.call("send_input", json!({ "keys": ["pageup"] }));
+    let rest = agent.call("prompt_agent", json!({}));
+    assert!(string(&rest["missing"][0]).contains("scrolled up"), "{rest}");
+}
+
+#[test]
 fn what_does_not_fit_the_result_comes_with_the_next() {
     let Some(agent) = Agent::start() else { return };
     let mut turn = agent.call("prompt_agent", json!({ "prompt": "count 200", "max_bytes": 1400 }));

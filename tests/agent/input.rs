@@ -1,8 +1,8 @@
 //! `send_input`, and how an agent and the person share a session.
 
-use oriel_test_support::{Instance, Viewer, json, wait_for};
+use oriel_test_support::{Instance, Viewer, json, require, wait_for};
 
-use crate::{assert_has, run, shells, string};
+use crate::{assert_has, run, shells, string, with_shell};
 
 /// A session in raw mode that sets `modes` and then copies its input to the file `got`.
 fn receiver(oriel: &Instance, modes: &str) -> String {
@@ -146,5 +146,15 @@ fn case_6_a_persons_keystroke_and_then_their_draft_hold_an_agent_off() {
         let ran =
             wait_for("the empty prompt", || oriel.try_call("run_command", command.clone()).ok());
         assert_eq!(string(&ran["output"]), "mine");
+    }
+}
+
+#[test]
+fn a_suggestion_is_not_passed_off_as_typed() {
+    if require("fish") {
+        let (oriel, session) = with_shell("fish");
+        oriel.write("suggested", "");
+        let typed = json!({ "session": session, "text": "cat sugg", "until": "ested" });
+        assert_eq!(oriel.call("send_input", typed)["suggestion"], "ested");
     }
 }

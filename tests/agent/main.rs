@@ -16,6 +16,7 @@ mod other_shells;
 mod output;
 mod prompts;
 mod reads;
+mod recovery;
 mod scripting;
 mod shells;
 mod status;

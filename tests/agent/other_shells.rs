@@ -5,7 +5,7 @@ use oriel_test_support::{Instance, Sshd, find_program, json, require};
 use crate::{assert_has, run, string, with_shell};
 
 /// A script that starts PowerShell with no word to the network.
-fn powershell(oriel: &Instance) -> String {
+pub fn powershell(oriel: &Instance) -> String {
     let program = find_program("pwsh").unwrap();
     let quiet = "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off";
     let line = format!("{quiet} exec {} \"$@\"", program.display());
@@ -21,7 +21,10 @@ fn assert_powershell_codes(oriel: &Instance, session: &str) {
         ("sh -c 'exit 7'", 7, Some("")),
         ("Get-Item /nowhere", 1, None),
         ("1 +* )", 1, None),
-        (&format!("{like_a_venv}; sh -c 'exit 4'") as &str, 4, None),
+        (&format!("{like_a_venv}; sh -c 'exit 4'") as &str, 4, Some("")),
+        ("$null = prompt 6>$null; Start-Sleep -Milliseconds 50; sh -c 'exit 5'", 5, None),
+        ("# nothing", 0, Some("")),
+        ("if ($true) {\n\t\"a\tb\"\n}\nsh -c 'exit 6'", 6, Some("a\tb")),
         ("sh -c 'echo out; exit 7'", 7, Some("out")),
         ("sh -c 'exit 7'", 7, Some("")),
         ("Set-StrictMode -Version Latest; $kept = 5; Set-Location /usr", 0, Some("")),
@@ -33,6 +36,8 @@ fn assert_powershell_codes(oriel: &Instance, session: &str) {
         assert_eq!(result["exit_code"], code, "{line}: {result}");
         assert!(output.is_none_or(|output| result["output"] == output), "{line}: {result}");
     }
+    let screen = oriel.screen(session);
+    assert!(screen.contains("if ($true) {") && !screen.contains("oriel_"), "{screen}");
     assert_eq!(oriel.call("list_sessions", json!({}))["sessions"][0]["cwd"], "/usr");
 }
 
@@ -70,10 +75,14 @@ fn nushell_is_followed_by_its_own_marks() {
     let nu = find_program("nu").unwrap().display().to_string();
     let (oriel, nested) = with_shell("bash");
     run(&oriel, &nested, &format!("{nu} --no-config-file"));
-    for session in [nested, oriel.spawn(&[&nu, "--no-config-file"])] {
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    let remote = oriel.spawn(&["bash"]);
+    run(&oriel, &remote, &format!("{} -t {nu} --no-config-file", sshd.login));
+    for session in [nested, remote, oriel.spawn(&[&nu, "--no-config-file"])] {
         let failed = run(&oriel, &session, "let kept = 5; sh -c 'echo out; exit 7'");
         assert_eq!(failed["exit_code"], 7);
         assert!(string(&failed["output"]).starts_with("out"), "{failed}");
         assert_has(&run(&oriel, &session, "2 + 3"), json!({ "exit_code": 0, "output": "5" }));
+        assert!(!oriel.screen(&session).contains("__oriel"));
     }
 }

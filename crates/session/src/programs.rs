@@ -160,6 +160,18 @@ pub fn is_nushell(name: &str) -> bool {
     name == "nu"
 }
 
+/// Whether this output holds nushell's complaint about a line that it cannot parse.
+pub fn is_nushell_complaint(output: &str) -> bool {
+    output.contains("nu::parser::")
+}
+
+/// Whether a command of bash's may have removed both our hook and our marks, if it leaves this prompt.
+/// A file that is read may as well ask a question, which seldom ends as a shell's own prompt does.
+pub fn may_have_removed_hooks(line: &str, prompt: &str) -> bool {
+    let reads_file = line.split([' ', ';', '&']).any(|word| matches!(word, "." | "source"));
+    line.contains("PROMPT_COMMAND") || reads_file && prompt.ends_with(['$', '#'])
+}
+
 /// Whether the shell with this prompt, in this foreground program, is PowerShell.
 pub fn is_powershell(foreground: &str, prompt: &str) -> bool {
     matches!(foreground, "pwsh" | "powershell")

@@ -74,13 +74,12 @@ impl Trial {
         let oriel = Instance::open();
         commands::write_files(&oriel);
         prompts::write_theme(&oriel, route.shell, &mut random);
-        let mut first = oriel.mcp_json();
         let mut arguments = size(&mut random);
-        arguments["command"] = json!([route.first_shell()]);
         arguments["name"] = "it".into();
-        first.call("spawn_session", arguments);
-        let sshd = route.follow(&oriel, "it");
-        Self { route, seed, random, first, second: oriel.mcp_json(), oriel, _sshd: sshd }
+        let sshd = route.follow(&oriel, arguments);
+        let first = oriel.mcp_json();
+        let second = oriel.mcp_json();
+        Self { route, seed, random, first, second, oriel, _sshd: sshd }
     }
 
     /// Gives the number of wrong answers. A refusal counts as one, since nothing here deserves it.
@@ -118,7 +117,12 @@ impl Trial {
                 json!({ "session": "it", "pattern": "1$", "timeout_ms": 50 }),
             )
         });
-        let call = self.first.begin_call("run_command", whole(json!({ "command": case.line })));
+        let mut line = case.line.as_str();
+        if self.route.needs_script() {
+            self.oriel.write("case", format!("{line}\nexit $?\n"));
+            line = "sh case";
+        }
+        let call = self.first.begin_call("run_command", whole(json!({ "command": line })));
         if disturbance == 2 {
             self.resize();
         }

@@ -30,8 +30,8 @@ pub fn write_theme(oriel: &Instance, shell: &str, random: &mut Rng) {
     let (file, themes) = match shell {
         "bash" => (".bashrc", BASH),
         "zsh" => (".zshrc", ZSH),
-        "dash" | "busybox sh" => return,
-        _ => (".config/fish/config.fish", FISH),
+        "fish" => (".config/fish/config.fish", FISH),
+        _ => return,
     };
     oriel.write(file, random.choice(themes).unwrap());
     // Without this folder, fish starts a long job that builds completions from the manual pages.

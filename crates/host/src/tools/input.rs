@@ -44,6 +44,7 @@ pub(super) async fn send_input(context: &Context<'_>, arguments: SendInput) -> O
     let waited = hosted.session.wait(wait, &cursor, context.deadline(timeout_ms)?).await;
     let output = Output::of_wait(hosted.id, &waited, budget).await;
     let (matched_line, details) = match_of(&hosted, &waited);
+    let suggestion = waited.text.suggestion().filter(|text| output.text.contains(text));
     let result = InputSent {
         revision_before,
         revision: waited.revision,
@@ -53,6 +54,7 @@ pub(super) async fn send_input(context: &Context<'_>, arguments: SendInput) -> O
         details,
         status: waited.status.clone(),
         output: output.text,
+        suggestion,
         truncated: output.truncated,
         missing: output.missing,
     };
@@ -63,7 +65,8 @@ pub(super) async fn send_input(context: &Context<'_>, arguments: SendInput) -> O
             heading += &format!("; the command ended{}", text::with_exit_code(end.exit_code));
         }
         heading += &format!("; {}", text::session_is(&hosted, &sent.status, sent.revision));
-        Layout::new(&heading).asking(sent.status.kind).missing(&sent.missing).body(&sent.output)
+        let layout = Layout::new(&heading).asking(sent.status.kind).missing(&sent.missing);
+        layout.body(&sent.output) + &text::suggestion(sent.suggestion.as_deref())
     })
 }
 

@@ -13,6 +13,7 @@ use super::{Context, Outcome};
 
 const SCROLLED_OFF: &str =
     "earlier lines may have scrolled off; send_input keys=[\"pageup\"] shows them";
+const SCROLLED_UP: &str = "perhaps its end, because the agent's view has been scrolled up";
 const COMES_LATER: &str =
     "the turn is taller than the screen and comes whole once it ends; read_screen shows its end";
 
@@ -36,7 +37,10 @@ pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) 
     let outcome = if delivered { session.await_turn(deadline).await } else { TurnOutcome::Failed };
 
     let turn = session.read_turn(&context.cursor(&hosted)).await.ok_or_else(no_turn)?;
-    let (output, row_count) = output_of(hosted.id, &turn, budget).await;
+    let (mut output, row_count) = output_of(hosted.id, &turn, budget).await;
+    if turn.may_lack_end {
+        output.lacks(SCROLLED_UP.into());
+    }
     context.advance(&hosted, &turn.told(row_count));
     let AgentTurn { status, revision, shows_dialog, .. } = turn;
     let result = Turn {

@@ -164,9 +164,7 @@ fn show(hosted: &Hosted, screen: &Screen, when: &str, status: Option<&StatusRepo
         None if body.is_empty() => body += "(the screen is blank)",
         None => {}
     }
-    if let Some(text) = &screen.suggestion {
-        body += &format!("\n[{text:?} after the cursor is a dim suggestion, not typed text]");
-    }
+    body += &text::suggestion(screen.suggestion.as_deref());
     if let Some(runs) = &screen.attributes {
         body += "\n[styles, as row:columns]";
         body.extend(runs.iter().map(|run| format!("\n{run}")));

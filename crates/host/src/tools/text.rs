@@ -77,6 +77,12 @@ pub(super) fn matched(line: &str, details: &MatchDetails) -> String {
     text
 }
 
+/// The line that follows a body which shows a suggestion.
+pub(super) fn suggestion(text: Option<&str>) -> String {
+    let line = |text| format!("\n[{text:?} after the cursor is a dim suggestion, not typed text]");
+    text.map(line).unwrap_or_default()
+}
+
 /// A result's lines: a heading in brackets, any notes in brackets, and the body.
 pub(super) struct Layout {
     lines: Vec<String>,

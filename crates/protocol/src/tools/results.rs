@@ -294,6 +294,9 @@ pub struct InputSent {
     pub status: StatusReport,
     /// What is new on screen.
     pub output: String,
+    /// Faint text in it after the cursor, which nobody typed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
     pub truncated: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,

@@ -27,7 +27,7 @@ impl Dialect {
         match answer {
             "zsh" => Self::Zsh,
             "fish" => Self::Fish,
-            "pwsh" => Self::PowerShell,
+            "pwsh" | "powershell" => Self::PowerShell,
             "bash" => Self::Bash,
             _ if answer.strip_prefix("bash").is_some_and(has_ps0) => Self::Bash,
             _ => Self::Posix,

@@ -40,9 +40,8 @@ pub fn plain_answer(key: &str) -> String {
 pub fn question(key: &str) -> String {
     let answer = format!(r#"printf "oriel%s\033]133;S;{key};%s;%s\007" {key}"#);
     let fish = format!(r#"{answer} fish "$__oriel_key"; command cat | source; true"#);
-    // The script for bash needs `/dev/tty`. Without it, bash passes for a plain Bourne shell.
-    let name =
-        r#""${ZSH_VERSION+zsh}${BASH_VERSION+$(test -t 0 </dev/tty && echo bash$BASH_VERSION)}""#;
+    // The script for bash needs `/dev/tty`, and to set `PS0`. Else bash passes for a plain Bourne shell.
+    let name = r#""${ZSH_VERSION+zsh}${BASH_VERSION+$(test -t 0 </dev/tty && PS0= && echo bash$BASH_VERSION)}""#;
     let read = r#"read -r __oriel_text && eval "$__oriel_text"; :"#;
     let bourne = format!(r#"{answer} {name} "${{__oriel_key-}}"; {read}"#);
     // Only fish reads two backslashes between single quotes as one.
@@ -79,7 +78,7 @@ pub fn loader(dialect: Dialect, asked: &str, key: &str, owner: Owner) -> String 
         )),
         Dialect::Zsh => bourne_loader(&format!(
             "() {{ setopt local_options no_aliases; eval {} }}; {ready}",
-            quoted(&once(""))
+            shell_words::quote(&once(""))
         )),
         Dialect::Posix => bourne_loader(&format!("{forget}\n{variables}\n{script}\n{ready}")),
         Dialect::Fish => format!(
@@ -101,13 +100,27 @@ pub fn loader(dialect: Dialect, asked: &str, key: &str, owner: Owner) -> String 
     }
 }
 
-/// What makes a shell of [`Dialect::Posix`] run `line` and mark its start.
-pub fn posix_command(line: &str) -> String {
-    // Stray input that Ctrl+U cannot reach any more joins only the `:`.
-    // The redirections keep our functions out of what `set -x` prints.
-    let run =
-        r#":; { __oriel_begin && :; } 3>&2 2>&-; eval "$__oriel_text"; { __oriel_finish; } 2>&-"#;
-    format!("{KILL_LINE} {run}\n{}", packed(line))
+/// What makes a shell run `line`, if that cannot simply be typed. The shell sends a message once it
+/// has read it.
+pub fn encoded_command(dialect: Dialect, line: &str) -> Option<String> {
+    match dialect {
+        Dialect::Posix => {
+            // Stray input that Ctrl+U cannot reach any more joins only the `:`.
+            // The redirections keep our functions out of what `set -x` prints.
+            let run = r#":; { __oriel_begin && :; } 3>&2 2>&-; eval "$__oriel_text"; { __oriel_finish && :; } 2>&-"#;
+            Some(format!("{KILL_LINE} {run}\n{}", packed(line)))
+        }
+        // The word "secret" keeps it out of the history file.
+        Dialect::PowerShell if needs_paste(line) => {
+            Some(format!("#__oriel_secret {}\r", BASE64_STANDARD.encode(line)))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a line editor would act on some of `line` as keys, unless it comes as a bracketed paste.
+pub fn needs_paste(line: &str) -> bool {
+    line.contains(['\t', '\n'])
 }
 
 /// The command that an SSH profile runs in place of the login shell. It names that shell in a
@@ -124,7 +137,8 @@ pub fn login_loader(dialect: Dialect, key: &str, owner: Owner) -> String {
     let mut text = print_ready(key);
     if matches!(dialect, Dialect::Bash | Dialect::Zsh | Dialect::Fish) {
         let flags = shell_flags(&["login"], owner);
-        let script = quoted(&without_comments(dialect.script()));
+        let script = without_comments(dialect.script());
+        let script = shell_words::quote(&script);
         let login = without_comments(LOGIN);
         text += &format!(
             "\nORIEL_SHELL_KEY={key} ORIEL_SHELL_FLAGS={flags} __oriel_script={script}\n{login}"
@@ -159,11 +173,6 @@ fn packed(text: &str) -> String {
         lines += &format!("+{}\n", &escaped[start..end]);
     }
     lines + ".\n"
-}
-
-/// One word of a Bourne shell.
-fn quoted(text: &str) -> String {
-    shell_words::quote(text).into_owned()
 }
 
 fn without_comments(script: &str) -> String {

@@ -34,6 +34,8 @@ pub struct AgentTurn {
     pub answer: Answer,
     /// The turn is a slash command, and its dialog is open.
     pub shows_dialog: bool,
+    /// Someone has scrolled a full-screen agent's view up, so the answer may end where that does.
+    pub may_lack_end: bool,
     /// The status. Its `exit_code` is also that of a command that ended meanwhile, such as the agent.
     pub status: StatusReport,
     /// The screen's revision.
@@ -64,7 +66,9 @@ impl Session {
         self.with(|state| {
             let now = state.now();
             let model = &mut state.model;
-            let start = model.agent_turn()?.since.clone();
+            let turn = model.agent_turn()?;
+            let was_scrolled_up = turn.was_scrolled_up;
+            let start = turn.since.clone();
             let earlier = cursor.turn.as_ref().filter(|earlier| earlier.moment.time > start.time);
             let since = earlier.map_or(start, |earlier| earlier.moment.clone());
             let mut given = earlier.map(|earlier| earlier.rows.clone()).unwrap_or_default();
@@ -76,6 +80,7 @@ impl Session {
             let shows_dialog = model.command_left_dialog();
             let text = Box::new(model.text());
             let lacks_start = model.turn_is_reported() && text.fills_screen(&since);
+            let may_lack_end = was_scrolled_up && text.is_alternate();
             let answer = match rows {
                 // A row that has changed, as a dialog does into its result, is given again.
                 Some(mut rows) => {
@@ -87,7 +92,8 @@ impl Session {
                 None => Answer::NewText { text, since, lacks_start },
             };
             let place = TurnCursor { moment: model.moment(now), rows: given };
-            Some(AgentTurn { answer, shows_dialog, status, revision: model.revision(now), place })
+            let revision = model.revision(now);
+            Some(AgentTurn { answer, shows_dialog, may_lack_end, status, revision, place })
         })
         .await
     }

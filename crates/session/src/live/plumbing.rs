@@ -27,6 +27,8 @@ const MAX_HELD_BYTES: usize = 32 << 20;
 const MAX_MESSAGE_BYTES: usize = 256;
 /// The end of any command, which means that the shell has given up on ours, or has gone.
 const COMMAND_END: &str = "\x1b]133;D;";
+/// Makes room for the prompt that an adopted shell draws again.
+const ERASE_PROMPT: &str = "\r\x1b[K";
 
 pub(super) struct Plumbing {
     /// What the shell's messages are signed with.
@@ -48,7 +50,7 @@ enum Exchange {
     Abandoned,
     /// The script has been sent.
     Loading(Adoption),
-    /// A shell without hooks is reading this command.
+    /// A shell is reading this command, which was typed encoded.
     Passing(String),
 }
 
@@ -118,7 +120,9 @@ impl State {
         let key = new_key();
         let foreground = self.model.evidence().probe().facts.foreground.clone();
         if programs::is_nushell(&foreground) {
-            return self.adopt_nushell(key);
+            self.write(typed::loader(Dialect::Nushell, &key, &key, self.model.owner()).as_bytes())?;
+            self.adopt_nushell(key, self.model.place_of_foreground(), Duration::ZERO);
+            return Ok(());
         }
         let is_powershell = programs::is_powershell(&foreground, &self.model.cursor_text());
         let question =
@@ -139,22 +143,16 @@ impl State {
         Ok(())
     }
 
-    fn adopt_nushell(&mut self, key: String) -> Result<(), Error> {
-        let dialect = Dialect::Nushell;
-        self.write(typed::loader(dialect, &key, &key, self.model.owner()).as_bytes())?;
-        let place = self.model.place_of_foreground();
-        self.observe(Observation::Note(Note::Adopted(Adoption {
-            key,
-            dialect,
-            place,
-            round_trip_ms: 0,
-        })));
+    fn adopt_nushell(&mut self, key: String, place: ShellPlace, round_trip: Duration) {
+        let round_trip_ms = round_trip.as_millis() as u64;
+        let adoption = Adoption { key, dialect: Dialect::Nushell, place, round_trip_ms };
+        self.observe(Observation::Note(Note::Adopted(adoption)));
         self.input_written();
-        Ok(())
     }
 
-    /// Hides the echo of [`typed::posix_command`], and shows `line` in its place.
-    pub fn hide_posix_command(&mut self, key: String, line: &str) {
+    /// Hides the echo of a [`typed::encoded_command`], and shows `line` in its place.
+    pub fn hide_encoded_command(&mut self, line: &str) {
+        let key = self.model.shell_key().unwrap_or_default().to_owned();
         self.begin_plumbing(key, Exchange::Passing(line.into()));
     }
 
@@ -224,8 +222,10 @@ impl State {
         plumbing.stand_in.feed(text);
         plumbing.stand_in.take_events();
         let replies = plumbing.stand_in.take_replies();
-        // What a shell asks while it takes a command is left over from its prompt, and would get in the way.
-        if !replies.is_empty() && !matches!(plumbing.exchange, Exchange::Passing(_)) {
+        // What busybox asks while it takes a command is left over from its prompt, and would get in the way.
+        let is_left_over =
+            matches!(plumbing.exchange, Exchange::Passing(_)) && self.model.is_posix();
+        if !replies.is_empty() && !is_left_over {
             self.write_plumbing(&replies);
         }
     }
@@ -266,8 +266,7 @@ impl State {
         match adoption.place {
             ShellPlace::LoggingIn if adoption.dialect == Dialect::Posix => return,
             ShellPlace::LoggingIn => {}
-            // The shell draws its prompt again, over the old one.
-            _ => self.show(now, "\r\x1b[K"),
+            _ => self.show(now, ERASE_PROMPT),
         }
         if adoption.place == ShellPlace::OwnProcess {
             self.shell_was_adopted();
@@ -276,7 +275,15 @@ impl State {
     }
 
     fn give_up_plumbing(&mut self, now: Duration, plumbing: Plumbing) {
+        let mut shown = plumbing.held.as_str();
         self.unanswered = match plumbing.exchange {
+            // Nushell answers the question with a complaint of its own, and then marks a new prompt.
+            Exchange::Asked(place) if let Some(end) = end_of_nushell_complaint(shown) => {
+                self.show(now, ERASE_PROMPT);
+                self.adopt_nushell(plumbing.key, place, now.saturating_sub(plumbing.began));
+                shown = &shown[end..];
+                None
+            }
             Exchange::Asked(_) if plumbing.held.contains(&typed::plain_answer(&plumbing.key)) => {
                 self.write_plumbing(typed::END_OF_INPUT.as_bytes());
                 Some(Unanswered::Redrawn)
@@ -288,7 +295,7 @@ impl State {
             Exchange::Loading(_) => Some(Unanswered::NotLoaded),
             Exchange::LoggingIn | Exchange::Abandoned | Exchange::Passing(_) => None,
         };
-        self.show(now, &plumbing.held);
+        self.show(now, shown);
         // The stand-in has answered already.
         self.model.take_replies();
         self.back_up(Step::RepliesTaken);
@@ -299,4 +306,8 @@ impl State {
     fn write_plumbing(&self, bytes: &[u8]) {
         let _ = self.pty.write(bytes);
     }
+}
+
+fn end_of_nushell_complaint(output: &str) -> Option<usize> {
+    output.rfind(COMMAND_END).filter(|&end| programs::is_nushell_complaint(&output[..end]))
 }

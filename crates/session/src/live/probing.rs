@@ -43,8 +43,8 @@ impl State {
     pub fn next_probe(&self, now: Duration) -> Option<Duration> {
         let verdict = self.model.status();
         let is_watched = Arc::strong_count(&self.probing.watchers) > 1;
-        let is_told =
-            verdict.is_precise() && (verdict.status == Status::Idle || self.model.reports());
+        let is_at_prompt = verdict.status == Status::Idle && !self.model.may_run_unmarked_line();
+        let is_told = verdict.is_precise() && (is_at_prompt || self.model.reports());
         let drain_matters = is_watched || self.replies_held_since.is_some();
         let is_settled = is_told && !(drain_matters && self.model.awaits_drain());
         let quiet_at = self.model.evidence().quiet_at(now, self.model.phase()).filter(|_| !is_told);
@@ -113,6 +113,16 @@ impl State {
         self.probing.waited_behind_output = false;
         self.probing.schedule.stimulate(self.now());
         self.reschedule();
+    }
+
+    /// A job that was reading may have waited for nothing but the reply that it has now been given.
+    pub fn reader_was_answered(&mut self) {
+        let mut probe = self.model.evidence().probe().clone();
+        if probe.facts.blocked == Blocked::Reading {
+            probe.facts.blocked = Blocked::Elsewhere;
+            self.observe(Observation::Note(Note::Probe(probe)));
+            self.probing.schedule.stimulate(self.now());
+        }
     }
 
     /// Looks at the kernel now, and brings the status up to date. This blocks.

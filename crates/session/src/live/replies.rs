@@ -40,6 +40,7 @@ impl State {
             // A program that has ended needs no answer.
             let _ = self.pty.write(&replies);
             self.observe(Observation::Reply);
+            self.reader_was_answered();
         }
         None
     }

@@ -4,15 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::{Error, ErrorCode};
+use oriel_pty::Epoch;
+use oriel_screen::Input;
 use regex::Regex;
 use tokio::time::Instant;
 
 use super::backup::Step;
+use super::send::enter;
 use super::state::State;
 use super::watch::{Check, Watch};
 use super::{Session, Waited, blocking, refusal};
-use crate::launch::{Dialect, bash_syntax};
-use crate::model::{Command, CommandId, Readiness, Typist};
+use crate::launch::{Dialect, bash_syntax, typed};
+use crate::model::{Command, CommandId, Observation, Readiness, Typist};
 use crate::text::{CommandOutput, Printed};
 use crate::wait::{Cursor, Scope, Wait};
 
@@ -36,13 +39,6 @@ pub struct CommandResult {
     pub printed: Printed,
 }
 
-/// A command line that is about to be typed.
-struct CommandLine<'a> {
-    given: &'a str,
-    /// What bash must be given instead, if anything.
-    for_bash: Option<&'a str>,
-}
-
 impl Session {
     /// Types a command line at the shell's prompt, and gives its id. If the line cannot be typed so
     /// that exactly it runs, nothing is typed.
@@ -55,13 +51,6 @@ impl Session {
                 "`command` must be text, not empty and with no control characters. For keys, use send_input.",
             ));
         }
-        let for_bash = if line.contains('\n') {
-            let line = line.to_owned();
-            blocking(move || bash_syntax::guarded(&line)).await
-        } else {
-            None
-        };
-        let line = &CommandLine { given: line, for_bash: for_bash.as_deref() };
         let deadline = Instant::now() + PROMPT_PATIENCE;
         let mut attempt = self.try_to_submit(line, deadline).await?;
         if attempt == Err(Readiness::NoPrompt) && self.adopt_shell().await? {
@@ -93,10 +82,11 @@ impl Session {
     /// Waits for a prompt that is on its way, and types the line if it is then empty.
     async fn try_to_submit(
         &self,
-        line: &CommandLine<'_>,
+        line: &str,
         deadline: Instant,
     ) -> Result<Result<CommandId, Readiness>, Error> {
         let _alone = self.agent_input.lock().await;
+        let guarded = self.guarded_for_bash(line).await;
         let mut last = Readiness::NoPrompt;
         let submit = |state: &mut State| {
             if state.is_adopting() {
@@ -111,15 +101,24 @@ impl Session {
             last = state.model.readiness();
             match last {
                 Readiness::PromptComing | Readiness::Unsettled => Check::Again(None),
-                Readiness::Ready => match state.paste_expected_by(line.given) {
+                Readiness::Ready => match state.paste_expected_by(line) {
                     Some(time) => Check::Again(Some(time)),
-                    None => Check::Done(state.submit(line).map(Ok)),
+                    None => Check::Done(state.submit(line, guarded.as_deref()).map(Ok)),
                 },
                 other => Check::Done(Ok(Err(other))),
             }
         };
         let submitted = Watch::new(self).until(deadline, submit).await;
         submitted.unwrap_or(Ok(Err(last)))
+    }
+
+    /// What bash must be given in place of `line`, if the shell is bash and that is anything else.
+    async fn guarded_for_bash(&self, line: &str) -> Option<String> {
+        if !line.contains('\n') || self.with(|state| state.model.dialect()).await != Dialect::Bash {
+            return None;
+        }
+        let line = line.to_owned();
+        blocking(move || bash_syntax::guarded(&line)).await
     }
 
     /// Waits until a command ends, asks for input or prints a line that matches `until`, and reads the
@@ -178,10 +177,6 @@ async fn read(output: CommandOutput) -> Printed {
     if output.is_small() { output.read() } else { blocking(move || output.read()).await }
 }
 
-fn needs_paste(line: &str) -> bool {
-    line.contains(['\t', '\n'])
-}
-
 impl State {
     /// Takes the news that a shell has ended unasked, for a caller who is about to be told.
     pub fn take_lost_shell(&mut self) -> bool {
@@ -195,10 +190,15 @@ impl State {
     /// Until when it is worth waiting for bracketed paste. Without it a line editor acts on each
     /// character as a key, and may expand an abbreviation or close a bracket.
     fn paste_expected_by(&self, line: &str) -> Option<Duration> {
-        let is_expected = needs_paste(line) || self.model.shell_has_pasted();
+        let is_expected = typed::needs_paste(line) || self.model.shell_has_pasted();
         let due = self.model.prompt_time() + EDITOR_PATIENCE;
-        let is_off = !self.model.terminal().modes().bracketed_paste;
-        (is_expected && is_off && !self.model.is_posix() && self.now() < due).then_some(due)
+        (is_expected && !self.takes_any_text() && self.now() < due).then_some(due)
+    }
+
+    /// Whether the shell can be given line ends and tabs as text.
+    fn takes_any_text(&self) -> bool {
+        self.model.terminal().modes().bracketed_paste
+            || matches!(self.model.dialect(), Dialect::Fish | Dialect::Posix | Dialect::PowerShell)
     }
 
     /// This is no typing, so the line stays a stray reply's until it is empty.
@@ -212,23 +212,48 @@ impl State {
         Ok(())
     }
 
-    fn submit(&mut self, command: &CommandLine) -> Result<CommandId, Error> {
-        let dialect = self.model.adoption().map(|adoption| adoption.dialect);
-        let foreground = self.model.summary().status.foreground.as_deref().unwrap_or_default();
-        let dialect = dialect.unwrap_or_else(|| Dialect::of_answer(foreground));
-        let line = command.for_bash.filter(|_| dialect == Dialect::Bash).unwrap_or(command.given);
+    fn submit(&mut self, given: &str, for_bash: Option<&str>) -> Result<CommandId, Error> {
+        let dialect = self.model.dialect();
+        let line = for_bash.filter(|_| dialect == Dialect::Bash).unwrap_or(given);
         if line.contains('\t') && dialect == Dialect::Fish {
             return Err(ErrorCode::Unsupported.with(
                 r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
             ));
         }
-        let takes_any_text = self.model.is_posix() || self.model.terminal().modes().bracketed_paste;
-        if needs_paste(line) && !takes_any_text {
+        if typed::needs_paste(line) && !self.takes_any_text() {
             return Err(ErrorCode::Unsupported.with(
                 "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
             ));
         }
         self.write_command_line(line)?;
         Ok(self.model.latest_command().expect("it has just been added").id)
+    }
+
+    /// Writes a whole command line and its Enter at an empty prompt.
+    fn write_command_line(&mut self, line: &str) -> Result<(), Error> {
+        let encoded = typed::encoded_command(self.model.dialect(), line);
+        let is_encoded = encoded.is_some();
+        let bytes = encoded.map_or_else(|| self.pasted_line(line), String::into_bytes);
+        self.line_bytes = 0;
+        self.checked_line(&bytes, Typist::Agent)?;
+        self.line_epoch = Epoch::now();
+        self.back_up(Step::LineEpoch(self.line_epoch));
+        self.write(&bytes)?;
+        self.observe(Observation::CommandLine(line));
+        if is_encoded {
+            self.hide_encoded_command(line);
+        }
+        self.input_written();
+        Ok(())
+    }
+
+    fn pasted_line(&self, line: &str) -> Vec<u8> {
+        let terminal = self.model.terminal();
+        let paste = match self.model.dialect() {
+            // It always takes the brackets, though a Ctrl+C can keep it from asking for them.
+            Dialect::Fish => format!("\x1b[200~{line}\x1b[201~").into_bytes(),
+            _ => terminal.encode(&Input::Paste(line.into())),
+        };
+        [paste, terminal.encode(&enter())].concat()
     }
 }

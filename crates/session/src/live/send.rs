@@ -15,8 +15,9 @@ use serde::{Deserialize, Serialize};
 use super::Session;
 use super::backup::Step;
 use super::state::State;
-use crate::launch::typed;
-use crate::model::{Observation, Phase, Typist, ends_with_enter, is_release, is_typing};
+use crate::model::{
+    Observation, Phase, Typist, ends_with_enter, is_release, is_typing, scrolls_up,
+};
 use crate::programs::is_shell;
 use crate::text::Moment;
 
@@ -286,6 +287,7 @@ impl State {
         self.write(bytes)?;
         self.line_bytes = line_bytes;
         self.observe(Observation::Typing { typist, inputs, bytes, continues });
+        self.note_scrolling(bytes);
         self.input_written();
         self.publish();
         Ok(())
@@ -296,13 +298,21 @@ impl State {
         if !bytes.is_empty() {
             self.write(bytes)?;
             self.observe(Observation::Reply);
+            self.note_scrolling(bytes);
         }
         Ok(())
     }
 
+    fn note_scrolling(&mut self, bytes: &[u8]) {
+        if self.model.agent_turn().is_some() && scrolls_up(bytes) {
+            self.model.view_scrolled_up();
+            self.back_up(Step::ViewScrolledUp);
+        }
+    }
+
     /// In canonical mode the kernel silently drops the end of a long line, so refuse one. Gives the
     /// length of the line that `bytes` leave unfinished.
-    fn checked_line(&self, bytes: &[u8], typist: Typist) -> Result<usize, Error> {
+    pub fn checked_line(&self, bytes: &[u8], typist: Typist) -> Result<usize, Error> {
         let Some(limit) = (typist == Typist::Agent).then(|| self.pty.line_limit()).flatten() else {
             return Ok(0);
         };
@@ -317,30 +327,6 @@ impl State {
             }
         }
         Ok(length)
-    }
-
-    /// Writes a whole command line and its Enter at an empty prompt.
-    pub fn write_command_line(&mut self, line: &str) -> Result<(), Error> {
-        let terminal = self.model.terminal();
-        let posix = self.model.adoption().filter(|_| self.model.is_posix());
-        let posix_key = posix.map(|adoption| adoption.key.clone());
-        let bytes = match posix_key {
-            Some(_) => typed::posix_command(line).into_bytes(),
-            None => {
-                [terminal.encode(&Input::Paste(line.into())), terminal.encode(&enter())].concat()
-            }
-        };
-        self.line_bytes = 0;
-        self.checked_line(&bytes, Typist::Agent)?;
-        self.line_epoch = Epoch::now();
-        self.back_up(Step::LineEpoch(self.line_epoch));
-        self.write(&bytes)?;
-        self.observe(Observation::CommandLine(line));
-        if let Some(key) = posix_key {
-            self.hide_posix_command(key, line);
-        }
-        self.input_written();
-        Ok(())
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use oriel_pty::{Blocked, Facts};
 use serde::{Deserialize, Serialize};
 
 use super::shells::Shell;
-use super::{Model, Phase};
+use super::{Command, Model, Phase};
 use crate::launch::Dialect;
 use crate::programs;
 use crate::status::CursorLine;
@@ -75,7 +75,7 @@ impl Model {
             Some(depth) => self.replace_shell(time, depth, shell),
             None => self.known.shells.enter(shell),
         }
-        self.known.evidence.submitted(time);
+        self.known.evidence.shell_answered(time);
         self.known.typing.line_is_empty();
         self.changes += 1;
     }
@@ -95,6 +95,17 @@ impl Model {
     /// The innermost shell, if it was adopted.
     pub(crate) fn adoption(&self) -> Option<&Adoption> {
         self.known.shells.innermost().adoption.as_ref()
+    }
+
+    /// Which script the innermost shell has, if it has one.
+    pub(crate) fn dialect(&self) -> Dialect {
+        let own = || Dialect::of_answer(&self.known.program);
+        self.adoption().map_or_else(own, |adoption| adoption.dialect)
+    }
+
+    /// What the innermost shell signs its marks with.
+    pub(crate) fn shell_key(&self) -> Option<&str> {
+        self.known.shells.innermost().key.as_deref()
     }
 
     /// Whether one of the shells signs with `key`.
@@ -143,13 +154,27 @@ impl Model {
         // Such a shell reads whole lines only for a script's `read`.
         let is_in_read = facts.canonical && programs::edits_lines(name);
         // Our own shell marks its prompts, so any other is a builtin's.
-        let is_own_shell = facts.leader_in_foreground && self.known.shells.outermost().signed;
+        let is_own_shell = facts.leader_in_foreground
+            && self.known.shells.outermost().signed
+            && !self.may_have_lost_hooks();
         let may_be_shell = programs::is_shell(name) && !is_in_read && !is_own_shell;
         Some(line).filter(|line| {
             matches!(line, CursorLine::ShellPrompt | CursorLine::OddPrompt)
                 && (may_be_shell || facts.raw && !is_own_shell)
                 || *line == CursorLine::Password && facts.raw
         })
+    }
+
+    fn may_have_lost_hooks(&mut self) -> bool {
+        let prompt = self.cursor_text();
+        let may_remove =
+            |command: &Command| programs::may_have_removed_hooks(&command.text, &prompt);
+        self.dialect() == Dialect::Bash && self.open().is_some_and(may_remove)
+    }
+
+    /// Whether a line has been typed ahead of a shell that marks no start for such a line.
+    pub(crate) fn may_run_unmarked_line(&self) -> bool {
+        self.is_posix() && self.known.typing.entered_ahead
     }
 
     /// Whether the running command, as far as it is known, is one that leads to a shell.
@@ -203,8 +228,7 @@ impl Model {
         if self.adoption().is_none() {
             return false;
         }
-        // It marks no start for a line that was typed ahead, and may be running that one now.
-        if self.is_posix() && self.known.typing.entered_ahead {
+        if self.may_run_unmarked_line() {
             return true;
         }
         // It may have gone, and left us with a shell that makes no marks.

@@ -65,7 +65,8 @@ impl Model {
         let alternate = self.snapshot().modes.alternate_screen;
         let after_text = !self.cursor_row().before.is_empty();
         let line = self.guess_cursor_line(&facts);
-        let probe = Probe { facts, alternate, after_text, line };
+        let unmarked_line = self.may_run_unmarked_line();
+        let probe = Probe { facts, alternate, after_text, line, unmarked_line };
         (probe != *self.known.evidence.probe()).then_some(probe)
     }
 

@@ -47,10 +47,18 @@ impl Model {
 
     pub(super) fn command_ended(&mut self, time: Duration, mark: &Mark) {
         let ran = self.phase() == Phase::Command;
-        self.known.typing.lost_shell |= std::mem::take(&mut self.known.typing.at_guessed_prompt);
-        self.line_dealt_with(time, mark.exit_code);
-        self.take_end_facts(mark);
-        if ran && self.is_integrated() {
+        let only_confirms =
+            !mark.is_tentative && self.known.shells.innermost().tentative_end.is_some();
+        if ran && mark.is_tentative {
+            let place = self.here();
+            self.known.shells.innermost_mut().tentative_end = Some((place, mark.exit_code));
+        } else {
+            self.known.typing.lost_shell |=
+                std::mem::take(&mut self.known.typing.at_guessed_prompt);
+            self.line_dealt_with(time, mark.exit_code);
+            self.take_end_facts(mark);
+        }
+        if ran && !only_confirms && self.is_integrated() {
             self.replies.clear();
             if self.options.source == Source::Live {
                 let repair = self.terminal.repair();
@@ -59,7 +67,7 @@ impl Model {
         }
     }
 
-    /// Takes what an end mark says beside the code. Zsh marks each end twice, and says more the second time.
+    /// Takes what an end mark says beside the code.
     fn take_end_facts(&mut self, mark: &Mark) {
         let is_relayed = self.is_relayed();
         let shell = self.known.shells.innermost_mut();
@@ -120,8 +128,10 @@ impl Model {
         }
     }
 
-    fn end_command(&mut self, mut exit_code: Option<i32>) -> Option<Command> {
-        let place = self.here();
+    fn end_command(&mut self, exit_code: Option<i32>) -> Option<Command> {
+        let tentative_end = self.known.shells.innermost_mut().tentative_end.take();
+        let (place, tentative_code) = tentative_end.unwrap_or((self.here(), None));
+        let mut exit_code = exit_code.or(tentative_code);
         let id = self.known.shells.innermost_mut().command.take()?;
         let order = self.known.commands.count_end();
         let command = self.known.commands.get_mut(id)?;

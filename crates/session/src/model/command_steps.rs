@@ -111,6 +111,8 @@ impl Model {
         match shell.phase {
             Phase::Prompting => false,
             Phase::Unmarked | Phase::Command => true,
+            // It marks an end for every line, and may draw one prompt in many places.
+            Phase::Prompt | Phase::Submitted if shell.is_nushell() => false,
             Phase::Prompt | Phase::Submitted if mark.serial.is_some() => mark.serial > shell.serial,
             // Marks without numbers leave only the place to go by.
             Phase::Prompt | Phase::Submitted => {

@@ -25,6 +25,8 @@ pub struct Mark<'a> {
     pub asks_if_interrupted: bool,
     /// Until its next mark of a command's start, the shell prints a prompt of its own.
     pub pauses: bool,
+    /// It is an end that a command can print too, so it holds only once the shell confirms it.
+    pub is_tentative: bool,
 }
 
 impl<'a> Mark<'a> {
@@ -49,6 +51,7 @@ impl<'a> Mark<'a> {
             asks_if_interrupted: value("interrupted=") == Some("?"),
             is_redirected: value("redirected=").is_some(),
             pauses: value("pause=").is_some(),
+            is_tentative: value("tentative=").is_some(),
         }
     }
 }

@@ -48,7 +48,7 @@ pub use saved::RestoreError;
 pub(crate) use saved::exact_path;
 use serde::{Deserialize, Serialize};
 pub(crate) use shells::Phase;
-pub(crate) use turn::Turn;
+pub(crate) use turn::{Turn, scrolls_up};
 pub(crate) use typing::{TypingSummary, ends_with_enter};
 
 use self::assess::Assessment;

@@ -76,6 +76,9 @@ pub struct Probe {
     /// What that line looks like, where the kernel cannot tell who waits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<CursorLine>,
+    /// The shell may be running a line that was typed ahead, though its last mark is a prompt's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unmarked_line: bool,
 }
 
 impl Probe {

@@ -133,6 +133,10 @@ impl Model {
                 && (person_is_mid_line || row.before.contains(char::is_alphanumeric));
             return has_text || !row.under.is_empty();
         };
+        // Fish draws no new prompt for Ctrl+C on an empty line, so a job's output may follow the old one.
+        if typing.dropped_line && cursor.col == 0 && row.under.is_empty() {
+            return false;
+        }
         let empty = typing.empty_prompt.as_ref();
         // The prompt may have been redrawn elsewhere without a mark, or drawn over old text.
         let shows_prompt = !row.before.is_empty() || start.col == 0;
@@ -168,6 +172,7 @@ impl Model {
     /// show that with a new prompt.
     pub(crate) fn editor_was_reset(&mut self) {
         self.known.typing.odd_key = false;
+        self.known.typing.dropped_line = true;
     }
 
     /// One of those keys has been written.

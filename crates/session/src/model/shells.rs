@@ -51,6 +51,8 @@ pub struct Shell {
     pub command: Option<CommandId>,
     /// Where it began to print between two lines of that command.
     pub paused_at: Option<Bookmark>,
+    /// Where that command has ended and with which code, unless it only printed such a mark itself.
+    pub tentative_end: Option<(Place, Option<i32>)>,
     /// Its directory, if its marks tell that.
     pub directory: Option<String>,
     /// The process id of the job that it last put in the background.
@@ -75,12 +77,14 @@ impl Shell {
     fn may_have_made(&self, mark: &Mark) -> bool {
         let is_stale = mark.serial.is_some() && mark.serial < self.serial;
         // A running command may print the prompt's variables, or be a shell that has inherited them.
-        let is_inside_command = self.phase == Phase::Command && mark.kind != MarkKind::End;
+        let is_inside_command = self.phase == Phase::Command
+            && mark.kind != MarkKind::End
+            && self.tentative_end.is_none();
         // Nushell marks the start of an empty line, but not its end.
         !is_stale && (!is_inside_command || self.is_nushell())
     }
 
-    fn is_nushell(&self) -> bool {
+    pub fn is_nushell(&self) -> bool {
         self.adoption.as_ref().is_some_and(|adoption| adoption.dialect == Dialect::Nushell)
     }
 }

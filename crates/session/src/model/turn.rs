@@ -13,6 +13,8 @@ use crate::text::{Moment, TurnLandmarks};
 
 /// The bytes of Escape and Ctrl+C, where another terminal has encoded them.
 const STOP_BYTES: [&[u8]; 2] = [b"\x1b", b"\x03"];
+/// How a turn of the wheel upwards and Page Up begin.
+const SCROLL_UP_BYTES: [&[u8]; 4] = [b"\x1b[<64;", b"\x1b[M`", b"\x1b[5~", b"\x1b[5;"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Turn {
@@ -25,6 +27,8 @@ pub(crate) struct Turn {
     reports_before: u64,
     /// Escape or Ctrl+C was pressed while it was under way.
     was_told_to_stop: bool,
+    /// Someone has scrolled the agent's view up since, so it may not show the turn's end.
+    pub was_scrolled_up: bool,
 }
 
 impl Model {
@@ -39,6 +43,7 @@ impl Model {
             is_command: is_slash_command(prompt),
             reports_before: self.known.evidence.active_reports(),
             was_told_to_stop: false,
+            was_scrolled_up: false,
         });
     }
 
@@ -48,6 +53,12 @@ impl Model {
             && let Some(turn) = &mut self.known.typing.agent_turn
         {
             turn.was_told_to_stop = true;
+        }
+    }
+
+    pub(crate) fn view_scrolled_up(&mut self) {
+        if let Some(turn) = &mut self.known.typing.agent_turn {
+            turn.was_scrolled_up = true;
         }
     }
 
@@ -110,6 +121,11 @@ fn is_slash_command(prompt: &str) -> bool {
 
 pub(super) fn stops_turn(inputs: &[Input], bytes: &[u8]) -> bool {
     inputs.iter().any(is_stop_key) || STOP_BYTES.contains(&bytes)
+}
+
+pub(crate) fn scrolls_up(bytes: &[u8]) -> bool {
+    let holds = |start: &&[u8]| bytes.windows(start.len()).any(|window| window == *start);
+    SCROLL_UP_BYTES.iter().any(holds)
 }
 
 fn is_stop_key(input: &Input) -> bool {

@@ -60,6 +60,8 @@ pub(super) struct Typing {
     pub lost_shell: bool,
     /// A key may have left the line editor in a state that the screen does not show.
     pub odd_key: bool,
+    /// The latest input was Ctrl+C at the shell's prompt.
+    pub dropped_line: bool,
     /// Ctrl+C has been pressed since the latest command started.
     pub interrupted: bool,
     /// The bell has rung since the last line was taken, as it does for a key that means nothing.
@@ -220,8 +222,8 @@ impl Model {
             self.known.typing.entered_at_prompt |= is_first && lines > 0;
             self.known.typing.entered_ahead |= lines > usize::from(is_first);
         }
-        // Ctrl+C at a prompt drops the line.
-        let submits = ends_line && !(interrupts && self.phase() == Phase::Prompt);
+        self.known.typing.dropped_line = interrupts && self.phase() == Phase::Prompt;
+        let submits = ends_line && !self.known.typing.dropped_line;
         let answers = self.known.assessment.verdict.status == Status::AwaitingInput;
         if typist == Typist::Agent && (submits || answers) {
             self.note(time, Note::Submitted);
@@ -272,6 +274,7 @@ impl Model {
         typing.last_time = Some(time);
         typing.may_have_draft = true;
         typing.stray_reply = false;
+        typing.dropped_line = false;
         typing.mid_line = !ends_line;
         typing.at_prompt |= line_start.is_some();
     }

@@ -82,6 +82,12 @@ impl Evidence {
         self.canonical_prompt = None;
     }
 
+    /// A shell has answered us, so it has read all that was typed before.
+    pub fn shell_answered(&mut self, time: Duration) {
+        self.probe.unmarked_line = false;
+        self.submitted(time);
+    }
+
     pub fn command_started(&mut self) {
         self.job_ended();
         self.forget_probe();
@@ -130,6 +136,8 @@ impl Evidence {
         if let Some(verdict) = self.reports.verdict() {
             return verdict;
         }
+        let is_doubted = phase == Phase::Prompt && self.probe.unmarked_line;
+        let phase = if is_doubted { Phase::Unmarked } else { phase };
         if matches!(phase, Phase::Prompt | Phase::Prompting) {
             return Verdict::precise(Status::Idle, "the shell marked its prompt");
         }
@@ -189,7 +197,7 @@ impl Evidence {
 
     /// Whether the job would count as waiting for the person, given enough silence.
     pub fn is_asking(&self, phase: Phase) -> bool {
-        let Probe { facts, alternate, after_text, line } = &self.probe;
+        let Probe { facts, alternate, after_text, line, .. } = &self.probe;
         // A relay watches the terminal all the time, so there only the look of the line says anything.
         let after_prompt = line.map_or(*after_text, |line| line != CursorLine::Output);
         let prompting = *alternate || after_prompt || phase == Phase::Submitted;

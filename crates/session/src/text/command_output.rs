@@ -143,6 +143,8 @@ impl Model {
         });
         let may_read_recorder = agent_from
             .is_none_or(|time| command.typist == Some(Typist::Agent) && command.began >= time);
+        // A reader may have been given more than an end that was only confirmed afterwards.
+        let end_bookmark = end_bookmark.max(from.bookmark);
         let fits = end_bookmark.bytes_since(from.bookmark) <= MAX_CLIP_BYTES;
         let clips = self.clips_of(&command, from.bookmark..end_bookmark);
         let source = match clips.filter(|_| may_read_recorder && fits).zip(from.printout) {

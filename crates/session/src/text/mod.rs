@@ -44,6 +44,11 @@ pub struct Text {
 }
 
 impl Text {
+    /// The faint text after the cursor, which nobody typed.
+    pub fn suggestion(&self) -> Option<String> {
+        oriel_protocol::tools::suggestion(&self.snapshot)
+    }
+
     /// Whether the alternate screen is shown.
     pub fn is_alternate(&self) -> bool {
         self.snapshot.modes.alternate_screen

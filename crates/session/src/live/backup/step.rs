@@ -33,6 +33,8 @@ pub(in crate::live) enum Step {
     /// A coding agent is about to be given this prompt.
     AgentTurn(String),
     PromptTaken,
+    /// Someone has scrolled a coding agent's view up.
+    ViewScrolledUp,
     /// What is known of resuming the program after a reboot.
     Resume(String),
     /// One of the keys that reset a line editor has been written, and then all of them.
@@ -107,6 +109,7 @@ impl State {
             Step::AgentTurn(prompt) => model.begin_agent_turn(time, &prompt),
             Step::Resume(saved) => model.restore_resume(time, &saved),
             Step::PromptTaken => model.agent_took_prompt(),
+            Step::ViewScrolledUp => model.view_scrolled_up(),
             Step::ResetKey => model.reset_key_written(time),
             Step::EditorReset => model.editor_was_reset(),
             Step::LostShellTold => _ = model.take_lost_shell(),
