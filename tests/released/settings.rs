@@ -48,8 +48,10 @@ fn settings_for_the_window_keep_their_meaning() {
     assert_eq!(window.opener, ["xdg-open"]);
 
     assert_eq!(theme.mode, ThemeMode::Dark);
-    assert_eq!(theme.dark.palette.background, Rgb::hex(0x101418));
-    assert_eq!(theme.light.palette.background, Rgb::hex(0xfdf6e3));
+    let mut theme = theme.clone();
+    theme.mode = ThemeMode::System;
+    assert_eq!(theme.colors(true).palette.background, Rgb::hex(0x101418));
+    assert_eq!(theme.colors(false).palette.background, Rgb::hex(0xfdf6e3));
     assert_eq!(cursor.shape, CursorShape::Bar);
     assert!(cursor.blink);
     assert_eq!(mouse.scroll_lines, 5.0);

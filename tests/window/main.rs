@@ -4,6 +4,7 @@
 mod agents;
 mod desktop;
 mod going_to;
+mod habits;
 mod keyboard;
 mod layout;
 mod lifetime;

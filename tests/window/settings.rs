@@ -56,4 +56,6 @@ fn the_settings_open_in_an_editor_whose_quoted_path_has_spaces() {
     desktop.keys("ctrl+comma");
     let expected = format!("[--title][a b][{}]\n", desktop.oriel.settings().display());
     wait_until("the editor", || std::fs::read_to_string(&arguments).unwrap() == expected);
+    let file = std::fs::read_to_string(desktop.oriel.settings()).unwrap();
+    assert!(file.contains("# [font]") && file.ends_with(ALL_ACCESS), "{file}");
 }

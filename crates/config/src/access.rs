@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{Item, Value};
 
 use crate::file::{self, Error};
 
@@ -118,9 +118,7 @@ impl Access {
     /// Writes this into a settings file, atomically, keeping the rest of the file and its comments.
     pub fn store(self, path: &Path) -> Result<(), Error> {
         let old = file::read(path)?;
-        let mut document: DocumentMut = old.parse().map_err(|error: toml_edit::TomlError| {
-            Error::at(path, &old, error.span(), error.message())
-        })?;
+        let mut document = file::document(path, &old)?;
         let comments_only = document.is_empty();
         let section = document.entry("access").or_insert_with(toml_edit::table);
         let Some(section) = section.as_table_like_mut() else {

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 
 use oriel_files::Readers;
 use serde::de::DeserializeOwned;
+use toml_edit::{DocumentMut, TomlError};
+
+use crate::mistake;
 
 const MAX_BYTES: u64 = 1 << 20;
 /// Linux gives up on a chain of symbolic links at the same length.
@@ -67,8 +70,18 @@ pub(crate) fn read(path: &Path) -> Result<String, Error> {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Error> {
-    toml_edit::de::from_str(text)
-        .map_err(|error| Error::at(path, text, error.span(), error.message()))
+    toml_edit::de::from_str(text).map_err(|error| {
+        let message = mistake::in_plain_words(text, error.span(), error.message());
+        Error::at(path, text, error.span(), &message)
+    })
+}
+
+/// The text as TOML, whatever its keys.
+pub(crate) fn document(path: &Path, text: &str) -> Result<DocumentMut, Error> {
+    text.parse().map_err(|error: TomlError| {
+        let message = mistake::in_plain_words(text, error.span(), error.message());
+        Error::at(path, text, error.span(), &message)
+    })
 }
 
 /// Replaces a file so that no reader, crash or full disk ever shows half of it. A symbolic link is

@@ -6,10 +6,13 @@
 mod access;
 pub mod appearance;
 mod file;
+mod mistake;
 mod profile;
 mod settings;
+mod template;
 
 pub use access::{Access, Level};
 pub use file::{Error, write_atomically};
 pub use profile::Profile;
-pub use settings::{Acp, Provider, Restore, RestoreAgents, Settings, Vt};
+pub use settings::{Acp, Hooks, Provider, Restore, RestoreAgents, Settings, Vt};
+pub use template::write_template;

@@ -176,7 +176,7 @@ fn below_home(path: &str) -> Option<&str> {
         .map(|rest| rest.trim_start_matches('/'))
 }
 
-fn expand_home(path: &str) -> PathBuf {
+pub(crate) fn expand_home(path: &str) -> PathBuf {
     match (below_home(path), std::env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => path.into(),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::appearance::{Cursor, Font, Keys, Mouse, Notifications, Theme, Window};
 use crate::file::{self, Error};
+use crate::profile::expand_home;
 use crate::{Access, Profile};
 
 /// Everything in `config.toml`.
@@ -59,6 +60,8 @@ pub struct Settings {
     pub keys: Keys,
     /// `[notifications]`
     pub notifications: Notifications,
+    /// `[hooks]`
+    pub hooks: Hooks,
 }
 
 impl Default for Settings {
@@ -83,6 +86,7 @@ impl Default for Settings {
             mouse: Mouse::default(),
             keys: Keys::default(),
             notifications: Notifications::default(),
+            hooks: Hooks::default(),
         }
     }
 }
@@ -90,8 +94,34 @@ impl Default for Settings {
 impl Settings {
     /// Reads a settings file. A missing one gives the defaults; an unknown key is a mistake.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        file::parse(path, &file::read(path)?)
+        Self::parse(path, &file::read(path)?)
     }
+
+    /// The settings that `text` would give as the file at `path`.
+    pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+        let mut settings: Self = file::parse(path, text)?;
+        let resolved = settings.theme.resolve(&path.with_file_name(""));
+        resolved.map_err(|mistake| Error::at(path, text, mistake.span(text), &mistake.message))?;
+        Ok(settings)
+    }
+}
+
+/// `[hooks]`: programs that are told of what happens.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hooks {
+    /// The program, with arguments, to run when a session blocks, finishes or fails unseen.
+    #[serde(deserialize_with = "hook")]
+    pub on_attention: Vec<String>,
+}
+
+/// A command that may be empty. `~` in its program is the home directory.
+fn hook<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let mut words = words(from)?;
+    if let Some(program) = words.first_mut() {
+        *program = expand_home(program).to_string_lossy().into();
+    }
+    Ok(words)
 }
 
 /// `[restore]`: what comes back after a reboot, besides the windows.
@@ -148,7 +178,7 @@ pub struct Provider {
 }
 
 /// A list of a program and its arguments, or a program alone. No shell splits it.
-fn command<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+fn words<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
     struct Command;
 
     impl<'de> Visitor<'de> for Command {
@@ -170,7 +200,11 @@ fn command<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> 
         }
     }
 
-    let words = from.deserialize_any(Command)?;
+    from.deserialize_any(Command)
+}
+
+fn command<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let words = words(from)?;
     if words.first().is_none_or(String::is_empty) {
         return Err(de::Error::custom(
             "the command is empty; name a program, or remove the setting",
@@ -216,7 +250,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Settings, Error> {
-        file::parse(Path::new("config.toml"), text)
+        Settings::parse(Path::new("config.toml"), text)
     }
 
     #[test]
@@ -242,7 +276,7 @@ mod tests {
             ("stall_seconds = nan", "out of range"),
             ("shell = 'zsh -l'", "a list"),
             ("shell = []", "empty"),
-            ("vt.test_reports = 'yes'", "boolean"),
+            ("vt.test_reports = 'yes'", "true or false"),
             ("acp.providers.x = { command = 'a', env = { 'A=B' = 'c' } }", "variable's name"),
             ("shell_integration = = true", ""),
         ] {

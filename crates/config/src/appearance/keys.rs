@@ -2,55 +2,12 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::str::FromStr;
 
-use oriel_screen::{Key, KeyEvent, Mods};
+use oriel_screen::KeyEvent;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Action, Platform};
-
-/// A key with modifiers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Chord {
-    key: Key,
-    mods: Mods,
-}
-
-impl FromStr for Chord {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.trim().parse().map(|KeyEvent { key, mods, .. }| Self { key, mods })
-    }
-}
-
-impl<'de> Deserialize<'de> for Chord {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        String::deserialize(from)?.parse().map_err(D::Error::custom)
-    }
-}
-
-impl fmt::Display for Chord {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let system = if cfg!(target_os = "macos") { "Cmd" } else { "Super" };
-        let names = [
-            (Mods::SUPER, system),
-            (Mods::CTRL, "Ctrl"),
-            (Mods::ALT, "Alt"),
-            (Mods::SHIFT, "Shift"),
-        ];
-        for (_, name) in names.iter().filter(|(modifier, _)| self.mods.contains(*modifier)) {
-            write!(f, "{name}+")?;
-        }
-        match self.key {
-            Key::Char(' ') => f.write_str("Space"),
-            Key::Char(character) => write!(f, "{}", character.to_uppercase()),
-            Key::F(number) => write!(f, "F{number}"),
-            named => write!(f, "{named:?}"),
-        }
-    }
-}
+use super::{Action, Chord, Platform, Sequence};
 
 /// What a chord does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,9 +54,20 @@ impl<'de> Visitor<'de> for BindingValue {
     }
 }
 
-/// `[keys]`: each entry is `"CHORD" = "ACTION"`, `"none"`, `{ text = "…" }` or `{ profile = "…" }`.
+/// What a key means, after the keys before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lookup<'a> {
+    /// It completes this binding.
+    Bound(&'a Binding),
+    /// It begins some binding, or goes on with one. These are the chords so far.
+    Begun(Sequence),
+    /// Nothing.
+    Unbound,
+}
+
+/// `[keys]`: each entry is `"KEYS" = "ACTION"`, `"none"`, `{ text = "…" }` or `{ profile = "…" }`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Keys(Vec<(Chord, Binding)>);
+pub struct Keys(Vec<(Sequence, Binding)>);
 
 impl Default for Keys {
     fn default() -> Self {
@@ -109,14 +77,22 @@ impl Default for Keys {
 
 impl<'de> Deserialize<'de> for Keys {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let written = HashMap::<Chord, BindingValue>::deserialize(from)?;
+        let written = HashMap::<Sequence, BindingValue>::deserialize(from)?;
         let Self(mut defaults) = Self::default();
-        defaults.retain(|(chord, _)| !written.contains_key(chord));
+        defaults.retain(|(default, _)| !written.keys().any(|keys| keys.0.starts_with(&default.0)));
         let mut bindings: Vec<_> = written
             .into_iter()
-            .filter_map(|(chord, BindingValue(binding))| Some((chord, binding?)))
+            .filter_map(|(keys, BindingValue(binding))| Some((keys, binding?)))
             .collect();
-        bindings.sort_by_cached_key(|(chord, _)| chord.to_string());
+        bindings.sort_by_cached_key(|(keys, _)| keys.to_string());
+        for (short, _) in &bindings {
+            let mut all = bindings.iter().map(|(keys, _)| keys);
+            if let Some(long) = all.find(|long| *long != short && long.0.starts_with(&short.0)) {
+                return Err(D::Error::custom(format!(
+                    "{short} is bound, so {long} could never be typed; remove one of them"
+                )));
+            }
+        }
         bindings.append(&mut defaults);
         Ok(Self(bindings))
     }
@@ -127,34 +103,36 @@ impl Keys {
         let bindings = Action::ALL.iter().flat_map(|&action| {
             let chords =
                 action.default_keys(platform).map(|keys| keys.parse().expect("a valid chord"));
-            chords.map(move |chord| (chord, Binding::Action(action)))
+            chords.map(move |chord| (Sequence(vec![chord]), Binding::Action(action)))
         });
         Self(bindings.collect())
     }
 
-    /// What the key is bound to.
-    ///
-    /// A chord matches by the unshifted key; by the symbol that Shift made of it, as `ctrl+plus`
-    /// does; or, in a layout without Latin letters, by the key's place on a US keyboard.
+    /// What the key is bound to by itself.
     pub fn lookup(&self, event: &KeyEvent) -> Option<&Binding> {
-        let mods = event.mods - Mods::CAPS_LOCK - Mods::NUM_LOCK;
-        let symbol = event.text.as_deref().and_then(|text| text.parse::<char>().ok());
-        let symbol = symbol.filter(|symbol| !symbol.is_alphabetic() && !symbol.is_whitespace());
-        // The Latin letters, with all their accents, come before U+0370.
-        let is_non_latin =
-            matches!(event.key, Key::Char(key) if key > '\u{36f}' && key.is_alphabetic());
-        let chords = [
-            Some(Chord { key: event.key, mods }),
-            symbol.map(|symbol| Chord { key: Key::Char(symbol), mods: mods - Mods::SHIFT }),
-            event.base.filter(|_| is_non_latin).map(|base| Chord { key: Key::Char(base), mods }),
-        ];
-        let bound = |wanted| self.0.iter().find(|(chord, _)| *chord == wanted);
-        chords.into_iter().flatten().find_map(bound).map(|(_, binding)| binding)
+        match self.lookup_after(None, event) {
+            Lookup::Bound(binding) => Some(binding),
+            Lookup::Begun(_) | Lookup::Unbound => None,
+        }
     }
 
-    /// The chord to show for a binding. The person's own come first.
-    pub fn chord_for(&self, wanted: &Binding) -> Option<Chord> {
-        self.0.iter().find(|(_, binding)| binding == wanted).map(|&(chord, _)| chord)
+    /// What the key means after the chords of a binding that has `begun`.
+    pub fn lookup_after(&self, begun: Option<&Sequence>, event: &KeyEvent) -> Lookup<'_> {
+        let mut typed = begun.map(|begun| begun.0.clone()).unwrap_or_default();
+        for chord in Chord::candidates(event) {
+            typed.push(chord);
+            match self.0.iter().find(|(keys, _)| keys.0.starts_with(&typed)) {
+                Some((keys, binding)) if keys.0 == typed => return Lookup::Bound(binding),
+                Some(_) => return Lookup::Begun(Sequence(typed)),
+                None => typed.pop(),
+            };
+        }
+        Lookup::Unbound
+    }
+
+    /// The keys to show for a binding. The person's own come first.
+    pub fn chord_for(&self, wanted: &Binding) -> Option<&Sequence> {
+        self.0.iter().find(|(_, binding)| binding == wanted).map(|(keys, _)| keys)
     }
 }
 
@@ -174,7 +152,7 @@ mod tests {
         for platform in [Platform::Other, Platform::MacOs] {
             let mut seen = HashSet::new();
             for (chord, _) in Keys::defaults(platform).0 {
-                assert!(seen.insert(chord), "{chord}");
+                assert!(seen.insert(chord.clone()), "{chord}");
             }
         }
     }
@@ -200,6 +178,62 @@ mod tests {
         assert_eq!(keys.lookup(&french), Some(&Binding::Action(Action::FontReset)));
         let undo = KeyEvent { text: Some("_".into()), ..press("ctrl+shift+minus") };
         assert_eq!(keys.lookup(&undo), None);
+    }
+
+    #[test]
+    fn keys_that_need_shift_or_altgr_reach_their_bindings_and_take_no_others() {
+        use Action::*;
+        let keys = Keys::defaults(Platform::Other);
+        for (chord, typed, base, action) in [
+            // German
+            ("ctrl+shift+0", "=", None, Some(FontBigger)),
+            ("ctrl+shift+9", "±", None, Some(NextPane)),
+            ("ctrl+shift+8", "™", None, Some(PreviousPane)),
+            ("ctrl+shift+ü", "Ü", Some('['), Some(PreviousPane)),
+            ("ctrl+shift+plus", "*", Some(']'), Some(NextPane)),
+            ("ctrl+9", "]", None, None),
+            ("ctrl+0", "}", None, None),
+            ("alt+7", "{", None, None),
+            // French
+            ("alt+&", "&", Some('1'), Some(Tab1)),
+            ("alt+shift+é", "2", Some('2'), Some(Tab2)),
+            ("ctrl+à", "à", Some('0'), Some(FontReset)),
+            ("ctrl+shift+)", "¿", Some('-'), Some(NextPane)),
+            ("ctrl+;", ";", Some(','), None),
+            // Dvorak
+            ("ctrl+[", "[", Some('-'), None),
+            ("ctrl+w", "w", Some(','), None),
+        ] {
+            let event = KeyEvent { text: Some(typed.into()), base, ..press(chord) };
+            assert_eq!(keys.lookup(&event), action.map(Binding::Action).as_ref(), "{chord}");
+        }
+    }
+
+    #[test]
+    fn a_sequence_is_found_key_by_key() {
+        let text = "'ctrl+a>c' = 'new_tab'\n'ctrl+a > %' = 'split_right'\n'ctrl+a>>' = 'next_tab'\n\
+            'ctrl+>' = 'copy'\n'ctrl++>g>+' = 'paste'";
+        let keys: Keys = parse(text).unwrap();
+        let action_of = |events: &[KeyEvent]| {
+            let mut begun = None;
+            for event in events {
+                match keys.lookup_after(begun.as_ref(), event) {
+                    Lookup::Bound(Binding::Action(action)) => return Some(*action),
+                    Lookup::Begun(so_far) => begun = Some(so_far),
+                    _ => break,
+                }
+            }
+            None
+        };
+        let percent = KeyEvent { text: Some("%".into()), ..press("shift+5") };
+        assert_eq!(action_of(&[press("ctrl+a"), percent]), Some(Action::SplitRight));
+        assert_eq!(action_of(&["ctrl+a", "c"].map(press)), Some(Action::NewTab));
+        assert_eq!(action_of(&["ctrl+a", ">"].map(press)), Some(Action::NextTab));
+        assert_eq!(action_of(&[press("ctrl+>")]), Some(Action::Copy));
+        assert_eq!(action_of(&["ctrl++", "g", "+"].map(press)), Some(Action::Paste));
+        assert_eq!(action_of(&["ctrl+a", "C"].map(press)), None);
+        let error = parse::<Keys>("f1 = 'copy'\n'f1>x' = 'paste'").unwrap_err();
+        assert!(error.contains("F1 X could never be typed"), "{error}");
     }
 
     #[test]

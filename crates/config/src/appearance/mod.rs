@@ -3,13 +3,19 @@
 //! Every value is checked while it is read, so that a mistake is reported with its line.
 
 mod action;
+mod chord;
 mod keys;
 mod sections;
 mod theme;
+mod theme_file;
 
 pub use action::{Action, Platform};
-pub use keys::{Binding, Chord, Keys};
-pub use sections::{Cursor, Font, Mouse, Notifications, OnClose, OptionAsAlt, Painter, Window};
+pub use chord::{Chord, Sequence};
+pub use keys::{Binding, Keys, Lookup};
+pub(crate) use sections::hundredths;
+pub use sections::{
+    Cursor, Font, FontFeature, Mouse, Notifications, OnClose, OptionAsAlt, Painter, Window,
+};
 pub use theme::{Colors, Theme, ThemeMode};
 
 #[cfg(test)]

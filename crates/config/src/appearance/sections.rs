@@ -22,12 +22,49 @@ pub struct Font {
     pub line_height: f32,
     /// Whether sequences such as `=>` are joined. Default true.
     pub ligatures: bool,
+    /// OpenType features of `family` to turn on or off.
+    pub features: Vec<FontFeature>,
+}
+
+/// An OpenType feature, written `zero` or `+zero`, `-calt` or `cv01=2`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FontFeature {
+    /// Its four letters.
+    pub tag: [u8; 4],
+    /// 0 is off and 1 is on. Some features have further variants.
+    pub value: u16,
+}
+
+impl TryFrom<String> for FontFeature {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let (tag, value) = match (text.split_once('='), text.strip_prefix('-')) {
+            (Some((tag, value)), _) => (tag, value.trim().parse().ok()),
+            (None, Some(tag)) => (tag, Some(0)),
+            (None, None) => (text.trim_start_matches('+'), Some(1)),
+        };
+        match (tag.trim().as_bytes().try_into(), value) {
+            (Ok(tag), Some(value)) => Ok(Self { tag, value }),
+            _ => Err(format!(
+                "{text:?} is not a font feature; write each like \"zero\", \"-calt\" or \"cv01=2\""
+            )),
+        }
+    }
 }
 
 impl Default for Font {
     fn default() -> Self {
         let size = if cfg!(target_os = "macos") { 13.0 } else { 11.0 };
-        Self { family: None, fallback: Vec::new(), size, line_height: 1.0, ligatures: true }
+        Self {
+            family: None,
+            fallback: Vec::new(),
+            size,
+            line_height: 1.0,
+            ligatures: true,
+            features: Vec::new(),
+        }
     }
 }
 
@@ -180,7 +217,7 @@ impl Default for Notifications {
 }
 
 /// A number from `MIN / 100` to `MAX / 100`.
-fn hundredths<'de, D: Deserializer<'de>, const MIN: u32, const MAX: u32>(
+pub(crate) fn hundredths<'de, D: Deserializer<'de>, const MIN: u32, const MAX: u32>(
     from: D,
 ) -> Result<f32, D::Error> {
     let min = MIN as f32 / 100.0;

@@ -1,11 +1,15 @@
 //! `[theme]`: a light and a dark set of colours, and which of them is in use.
 
 use std::fmt;
+use std::path::Path;
 
 use oriel_screen::{Palette, Rgb};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+
+use super::theme_file;
+use crate::mistake::Mistake;
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -38,7 +42,7 @@ pub enum ThemeMode {
 
 /// `[theme]`
 ///
-/// `dark` and `light` are each the name of a built-in theme, or a table with any of `base` (such a
+/// `dark` and `light` are each a theme's name or file, or a table with any of `base` (such a
 /// name), `foreground`, `background`, `cursor`, `selection`, `accent` and `ansi` (16 colours).
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -46,19 +50,33 @@ pub struct Theme {
     /// `"system"` (default), `"dark"` or `"light"`.
     pub mode: ThemeMode,
     /// Default `"oriel-dark"`.
-    #[serde(deserialize_with = "dark_colors")]
-    pub dark: Colors,
+    #[serde(deserialize_with = "name_or_table")]
+    dark: Table,
     /// Default `"oriel-light"`.
-    #[serde(deserialize_with = "light_colors")]
-    pub light: Colors,
+    #[serde(deserialize_with = "name_or_table")]
+    light: Table,
+    /// The least contrast between text and its background, as WCAG measures it, 1 to 21. Default 4.5.
+    #[serde(deserialize_with = "super::hundredths::<_, 100, 2100>")]
+    pub minimum_contrast: f32,
+    /// What `dark` and `light` come to, once their files have been read.
+    #[serde(skip)]
+    colors: Resolved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Resolved {
+    dark: Colors,
+    light: Colors,
 }
 
 impl Default for Theme {
     fn default() -> Self {
         Self {
             mode: ThemeMode::default(),
-            dark: Colors::oriel_dark(),
-            light: Colors::oriel_light(),
+            dark: Table::default(),
+            light: Table::default(),
+            minimum_contrast: 4.5,
+            colors: Resolved { dark: Colors::oriel_dark(), light: Colors::oriel_light() },
         }
     }
 }
@@ -67,9 +85,21 @@ impl Theme {
     /// The colours in use, given whether the desktop prefers dark ones.
     pub fn colors(&self, desktop_is_dark: bool) -> Colors {
         match (self.mode, desktop_is_dark) {
-            (ThemeMode::Dark, _) | (ThemeMode::System, true) => self.dark,
-            (ThemeMode::Light, _) | (ThemeMode::System, false) => self.light,
+            (ThemeMode::Dark, _) | (ThemeMode::System, true) => self.colors.dark,
+            (ThemeMode::Light, _) | (ThemeMode::System, false) => self.colors.light,
         }
+    }
+
+    /// Finds the themes that are named. Their files are sought from `directory`.
+    pub(crate) fn resolve(&mut self, directory: &Path) -> Result<(), Mistake> {
+        let resolve = |key, table: &mut Table, default| {
+            let base = table.base.as_deref().map(|name| Colors::find(name, directory)).transpose();
+            let base = base.map_err(|message| Mistake { keys: vec!["theme", key], message })?;
+            Ok(std::mem::take(table).over(base.unwrap_or(default)))
+        };
+        self.colors.dark = resolve("dark", &mut self.dark, self.colors.dark)?;
+        self.colors.light = resolve("light", &mut self.light, self.colors.light)?;
+        Ok(())
     }
 }
 
@@ -82,16 +112,18 @@ pub struct Colors {
     pub cursor: Rgb,
     /// Behind selected text.
     pub selection: Rgb,
+    /// Selected text. Without it, text keeps its own colour.
+    pub selected_text: Option<Rgb>,
     /// What is active in the tab bar and the menus.
     pub accent: Rgb,
 }
 
 impl Colors {
-    fn oriel_dark() -> Self {
+    pub(super) fn oriel_dark() -> Self {
         Self::named("oriel-dark").expect("it is built in")
     }
 
-    fn oriel_light() -> Self {
+    pub(super) fn oriel_light() -> Self {
         Self::named("oriel-light").expect("it is built in")
     }
 
@@ -105,13 +137,25 @@ impl Colors {
         let table: Table = toml_edit::de::from_str(text).map_err(|error| error.to_string())?;
         Ok(table.over(Self::default()))
     }
+
+    /// The theme in the file of that name, or else the built-in one. A file is sought in `directory`
+    /// and in its `themes`.
+    pub fn find(name: &str, directory: &Path) -> Result<Self, String> {
+        if let Some(path) = theme_file::find(name, directory) {
+            return theme_file::read(&path);
+        }
+        let themes = directory.join("themes");
+        Self::named(name).map_err(|known| {
+            format!("{known}, a file's path, or the name of a file in {}", themes.display())
+        })
+    }
 }
 
-/// Colours as they are written, in the settings and in `assets/themes`.
-#[derive(Deserialize)]
+/// Colours as they are written, in the settings and in our own theme files.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
-    base: Option<Named>,
+pub(super) struct Table {
+    pub base: Option<String>,
     foreground: Option<Hex>,
     background: Option<Hex>,
     cursor: Option<Hex>,
@@ -121,9 +165,12 @@ struct Table {
 }
 
 impl Table {
-    /// These colours, with the missing ones taken from `base`, or else from `default`.
-    fn over(self, default: Colors) -> Colors {
-        let base = self.base.map_or(default, |Named(colors)| colors);
+    pub fn background(&self) -> Option<Rgb> {
+        self.background.map(|Hex(color)| color)
+    }
+
+    /// These colours, with the missing ones taken from `base`.
+    pub fn over(self, base: Colors) -> Colors {
         let or = |given: Option<Hex>, otherwise| given.map_or(otherwise, |Hex(color)| color);
         Colors {
             palette: Palette {
@@ -133,24 +180,13 @@ impl Table {
             },
             cursor: or(self.cursor.or(self.foreground), base.cursor),
             selection: or(self.selection, base.selection),
+            selected_text: base.selected_text.filter(|_| self.selection.is_none()),
             accent: or(self.accent, base.accent),
         }
     }
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-struct Named(Colors);
-
-impl TryFrom<String> for Named {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        Colors::named(&name).map(Self)
-    }
-}
-
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 struct Hex(Rgb);
 
@@ -162,7 +198,7 @@ impl TryFrom<String> for Hex {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "Vec<Hex>")]
 struct Ansi([Rgb; 16]);
 
@@ -176,45 +212,42 @@ impl TryFrom<Vec<Hex>> for Ansi {
     }
 }
 
-fn dark_colors<'de, D: Deserializer<'de>>(from: D) -> Result<Colors, D::Error> {
-    colors(from, Colors::oriel_dark())
-}
-
-fn light_colors<'de, D: Deserializer<'de>>(from: D) -> Result<Colors, D::Error> {
-    colors(from, Colors::oriel_light())
-}
-
-/// A theme's name, or a table whose gaps are filled from `default`.
-fn colors<'de, D: Deserializer<'de>>(from: D, default: Colors) -> Result<Colors, D::Error> {
-    struct NameOrTable(Colors);
+/// A name alone is a table with nothing but that `base`.
+fn name_or_table<'de, D: Deserializer<'de>>(from: D) -> Result<Table, D::Error> {
+    struct NameOrTable;
 
     impl<'de> Visitor<'de> for NameOrTable {
-        type Value = Colors;
+        type Value = Table;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("a theme's name or a table of colours")
         }
 
-        fn visit_str<E: Error>(self, name: &str) -> Result<Colors, E> {
-            Colors::named(name).map_err(E::custom)
+        fn visit_str<E: Error>(self, name: &str) -> Result<Table, E> {
+            Ok(Table { base: Some(name.into()), ..Table::default() })
         }
 
-        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Colors, A::Error> {
-            Ok(Table::deserialize(MapAccessDeserializer::new(map))?.over(self.0))
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Table, A::Error> {
+            Table::deserialize(MapAccessDeserializer::new(map))
         }
     }
 
-    from.deserialize_any(NameOrTable(default))
+    from.deserialize_any(NameOrTable)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::parse;
     use super::*;
+    use crate::Settings;
+
+    fn parse(text: &str) -> Result<Theme, String> {
+        let settings = Settings::parse(Path::new("config.toml"), text);
+        settings.map(|settings| settings.theme).map_err(|error| error.to_string())
+    }
 
     #[test]
     fn the_dark_theme_is_the_palette_that_replays_use() {
-        assert_eq!(Theme::default().dark.palette, Palette::default());
+        assert_eq!(Theme::default().colors(true).palette, Palette::default());
     }
 
     #[test]
@@ -228,7 +261,7 @@ mod tests {
 
     #[test]
     fn a_table_changes_only_what_it_names() {
-        let text = "light = { accent = '#010203' }\n[dark]\nbase = 'Nord'\nbackground = '#000000'";
+        let text = "theme.light = { accent = '#010203' }\n[theme.dark]\nbase = 'Nord'\nbackground = '#000000'";
         let theme: Theme = parse(text).unwrap();
         assert_eq!(theme.colors(false), Colors { accent: Rgb(1, 2, 3), ..Colors::oriel_light() });
         assert_eq!(theme.colors(true).palette.background, Rgb(0, 0, 0));
@@ -237,9 +270,9 @@ mod tests {
 
     #[test]
     fn mistakes_name_their_line() {
-        let error = parse::<Theme>("\ndark = 'dusk'").unwrap_err();
+        let error = parse("[theme]\ndark = 'dusk'").unwrap_err();
         assert!(error.contains("line 2") && error.contains("oriel-dark"), "{error}");
-        let error = parse::<Theme>("[dark]\n\ncursor = 'red'").unwrap_err();
+        let error = parse("[theme.dark]\n\ncursor = 'red'").unwrap_err();
         assert!(error.contains("line 3") && error.contains("#rrggbb"), "{error}");
     }
 }

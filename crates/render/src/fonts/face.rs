@@ -82,6 +82,11 @@ impl Face {
         SYMBOLS.map(|(name, data)| Arc::new(Self::bundled(name, data)))
     }
 
+    /// The icons of Nerd Fonts.
+    pub fn bundled_icons() -> Arc<Self> {
+        Arc::new(Self::bundled("Symbols Nerd Font", iced_fonts::NERD_FONT_BYTES))
+    }
+
     fn bundled(name: &str, data: &'static [u8]) -> Self {
         let source = FontUse { name: name.into(), path: None };
         Self::new(Box::new(data), 0, source).expect("bundled fonts are valid")

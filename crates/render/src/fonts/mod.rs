@@ -1,6 +1,7 @@
 //! Which font draws a cell, and how large cells are.
 
 mod face;
+mod folders;
 mod gridfit;
 mod raster;
 mod system;
@@ -28,9 +29,14 @@ pub struct FontOptions {
     pub line_height: f32,
     /// Whether signs such as `->` join, where the font can do that.
     pub ligatures: bool,
-    /// Use no font of this machine.
+    /// OpenType features of the text font.
+    pub features: Vec<FontFeature>,
+    /// Use no font of this machine, and no icons.
     pub bundled_only: bool,
 }
+
+/// An OpenType feature's tag, and its value, of which 0 is off.
+pub type FontFeature = ([u8; 4], u16);
 
 impl Default for FontOptions {
     fn default() -> Self {
@@ -40,6 +46,7 @@ impl Default for FontOptions {
             size: 15.0,
             line_height: 1.0,
             ligatures: true,
+            features: Vec::new(),
             bundled_only: false,
         }
     }
@@ -128,6 +135,8 @@ pub(crate) struct Fonts {
     chosen_fallback: Vec<Arc<Face>>,
     bundled_text: [Arc<Face>; 4],
     bundled_symbols: [Arc<Face>; 2],
+    /// `None` where pictures must stay as they were in earlier releases.
+    bundled_icons: Option<Arc<Face>>,
     /// `None` if only bundled fonts may be used.
     system: Option<SystemFonts>,
     rasterizer: Rasterizer,
@@ -160,6 +169,7 @@ impl Fonts {
             chosen_fallback,
             bundled_text,
             bundled_symbols: Face::bundled_symbols(),
+            bundled_icons: (!options.bundled_only).then(Face::bundled_icons),
             system,
             rasterizer: Rasterizer::default(),
         }
@@ -176,6 +186,11 @@ impl Fonts {
         }
     }
 
+    /// Whether this machine's fonts may have changed since they were listed.
+    pub fn are_outdated(&self) -> bool {
+        self.system.as_ref().is_some_and(SystemFonts::is_outdated)
+    }
+
     pub fn text_face(&self, style: FontStyle) -> &Arc<Face> {
         &self.text[style.index()]
     }
@@ -187,8 +202,9 @@ impl Fonts {
             let in_grid =
                 Arc::ptr_eq(face, primary) && cluster.cols == 1 && !is_icon(cluster.base());
             let fit = if in_grid { GlyphFit::AsDesigned } else { GlyphFit::Fitted };
+            let features = if in_grid { &self.options.features[..] } else { &[] };
             let sprite = self.rasterizer.catching_panics(|rasterizer| {
-                rasterizer.cluster(face, cluster, fit, &self.metrics)
+                rasterizer.cluster(face, cluster, fit, &self.metrics, features)
             })?;
             Some((sprite, face.clone()))
         };
@@ -206,7 +222,8 @@ impl Fonts {
             is_icon(cluster.base()) || (cluster.cols == 2 && cluster.base().is_alphabetic());
         let symbols = self.bundled_symbols.iter().filter(|_| !stray || cluster.is_emoji());
         let bundled = std::iter::once(&self.bundled_text[cluster.style.index()]).chain(symbols);
-        let found = chosen().chain(bundled).find_map(&mut attempt);
+        let icons = self.bundled_icons.iter().filter(|_| is_icon(cluster.base()));
+        let found = chosen().chain(bundled).chain(icons).find_map(&mut attempt);
         found.or_else(|| self.system.as_mut()?.find(cluster.base(), &mut attempt))
     }
 
@@ -215,7 +232,7 @@ impl Fonts {
     pub fn ligature(&mut self, signs: &str, style: FontStyle) -> Option<Vec<(u32, GlyphId)>> {
         let face = &self.text[style.index()];
         let glyphs = self.rasterizer.catching_panics(|rasterizer| {
-            Some(rasterizer.shape(face, signs, style, self.metrics.size))
+            Some(rasterizer.shape(face, signs, style, self.metrics.size, &self.options.features))
         })?;
         let glyphs: Vec<_> = glyphs.iter().map(|glyph| (glyph.source, glyph.id)).collect();
         let plain = (0..).zip(signs.chars().map(|sign| face.glyph(sign)));

@@ -6,10 +6,10 @@ use swash::scale::{Render, ScaleContext, Source, StrikeWith};
 use swash::shape::ShapeContext;
 use swash::text::{Codepoint, Script};
 use swash::zeno::{Placement, Transform};
-use swash::{GlyphId, Setting, Style, Weight};
+use swash::{GlyphId, Setting, Style, Weight, tag_from_bytes};
 
 use super::gridfit::Strokes;
-use super::{Cluster, Face, FontStyle, Metrics};
+use super::{Cluster, Face, FontFeature, FontStyle, Metrics};
 use crate::{Image, Pixels, Rect, Sprite};
 
 /// How far italic text leans when the family has no italic face.
@@ -73,12 +73,21 @@ impl Rasterizer {
         })
     }
 
-    pub fn shape(&mut self, face: &Face, text: &str, style: FontStyle, size: f32) -> Vec<Shaped> {
+    pub fn shape(
+        &mut self,
+        face: &Face,
+        text: &str,
+        style: FontStyle,
+        size: f32,
+        features: &[FontFeature],
+    ) -> Vec<Shaped> {
         let mut scripts = text.chars().map(Codepoint::script);
         let script = scripts.find(|script| !matches!(script, Script::Common | Script::Inherited));
         // swash's rules for Myanmar loop for ever on some clusters.
         let script = script.filter(|&script| script != Script::Myanmar);
         let builder = self.shaper.builder(face.font()).script(script.unwrap_or(Script::Latin));
+        let builder =
+            builder.features(features.iter().map(|(tag, value)| (tag_from_bytes(tag), *value)));
         let mut shaper = builder.size(size).variations(FakedStyle::new(face, style).weight).build();
         shaper.add_str(text);
         let mut glyphs = Vec::new();
@@ -118,6 +127,7 @@ impl Rasterizer {
         cluster: Cluster<'_>,
         fit: GlyphFit,
         cell: &Metrics,
+        features: &[FontFeature],
     ) -> Option<Sprite> {
         let base = cluster.base();
         if face.glyph(base) == 0 {
@@ -129,7 +139,7 @@ impl Rasterizer {
             style = FontStyle::default();
         }
         let size = cell.size;
-        let glyphs = self.layout(face, cluster.text, style, size);
+        let glyphs = self.layout(face, cluster.text, style, size, features);
         let own = Rect::new(0, 0, cell.width * cluster.cols, cell.height);
         let space = Rect { width: own.width + cell.width * u32::from(cluster.may_spill), ..own };
         if let Some(image) = glyphs.iter().find_map(|glyph| self.color(face, glyph.id, size)) {
@@ -150,7 +160,7 @@ impl Rasterizer {
                 let ratio = |room: u32, ink: u32| room as f32 / ink as f32;
                 let size =
                     size * ratio(space.width + 1, ink.width).min(ratio(space.height, ink.height));
-                let glyphs = self.layout(face, cluster.text, style, size);
+                let glyphs = self.layout(face, cluster.text, style, size, features);
                 sprite = self.outlines(face, &glyphs, style, size, None)?;
                 let Rect { width, height, .. } = sprite.rect;
                 let middle = (ink.y + ink.bottom() - height as i32) / 2;
@@ -168,8 +178,17 @@ impl Rasterizer {
     }
 
     /// The glyphs of a cell's text. Marks that the face lacks are left out.
-    fn layout(&mut self, face: &Face, text: &str, style: FontStyle, size: f32) -> Vec<Shaped> {
-        if let Ok(character) = text.parse() {
+    fn layout(
+        &mut self,
+        face: &Face,
+        text: &str,
+        style: FontStyle,
+        size: f32,
+        features: &[FontFeature],
+    ) -> Vec<Shaped> {
+        if features.is_empty()
+            && let Ok(character) = text.parse()
+        {
             let id = face.glyph(character);
             let advance = face.font().glyph_metrics(&[]).scale(size).advance_width(id);
             return vec![Shaped { id, source: 0, x: 0.0, y: 0.0, advance }];
@@ -177,7 +196,7 @@ impl Rasterizer {
         // The choice of face has already honoured these selectors, and they would break up keycaps.
         let kept = text.chars().filter(|c| !matches!(c, '\u{fe0e}' | '\u{fe0f}'));
         let text: String = kept.take(MAX_CLUSTER).collect();
-        let mut glyphs = self.shape(face, &text, style, size);
+        let mut glyphs = self.shape(face, &text, style, size, features);
         glyphs.retain(|glyph| glyph.id != 0);
         glyphs
     }

@@ -1,9 +1,11 @@
 //! The fonts of this machine. They are not even listed until one is needed.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use fontdb::{Database, FaceInfo, Family, ID, Query, Source, Style, Weight};
 
+use super::folders::FontFolders;
 use super::{Face, FontStyle};
 use crate::HashMap;
 
@@ -44,11 +46,17 @@ struct Catalog {
     fallback: Vec<ID>,
     emoji: Vec<ID>,
     opened: HashMap<ID, Option<Arc<Face>>>,
+    folders: FontFolders,
 }
 
 impl SystemFonts {
     fn catalog(&mut self) -> &mut Catalog {
         self.catalog.get_or_insert_with(Catalog::load)
+    }
+
+    /// Whether fonts may have been installed since they were listed.
+    pub fn is_outdated(&self) -> bool {
+        self.catalog.as_ref().is_some_and(|catalog| catalog.folders.have_changed())
     }
 
     /// The nearest face of a family to each [`FontStyle`]. The name may also be that of one weight,
@@ -94,8 +102,14 @@ fn family_of(face: &FaceInfo) -> &str {
 
 impl Catalog {
     fn load() -> Self {
+        let listed = SystemTime::now();
         let mut database = Database::new();
         database.load_system_fonts();
+        let files = database.faces().filter_map(|face| match &face.source {
+            Source::File(path) => Some(path.as_path()),
+            _ => None,
+        });
+        let folders = FontFolders::new(files, listed);
         // macOS has a font with a placeholder for every character.
         let mut faces: Vec<_> =
             database.faces().filter(|f| !f.post_script_name.contains("LastResort")).collect();
@@ -116,7 +130,7 @@ impl Catalog {
         let named = |name| faces.iter().find(|face| family_of(face) == name).map(|face| face.id);
         let emoji = EMOJI.into_iter().filter_map(named).collect();
         let fallback = faces.iter().map(|face| face.id).collect();
-        Self { database, fallback, emoji, opened: HashMap::default() }
+        Self { database, fallback, emoji, opened: HashMap::default(), folders }
     }
 
     /// The family and regular weight that a person's name for a font stands for.

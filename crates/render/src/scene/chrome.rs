@@ -154,6 +154,7 @@ impl Scene {
             row.push("…", Fit::Narrow, style, None);
         }
         let colors = PaneColors {
+            contrast_tenths: 0,
             palette: Palette::default(),
             overrides: Arc::default(),
             reverse_video: false,

@@ -6,6 +6,7 @@ use oriel_screen::{Attrs, Color, ColorOverrides, Palette, Rgb, Style, Underline}
 
 use super::Highlight;
 use crate::color::mix_levels;
+use crate::contrast::legible;
 use crate::fonts::FontStyle;
 
 /// How far SGR 2 fades text into its background, out of 255.
@@ -19,6 +20,8 @@ pub(super) struct PaneColors {
     pub reverse_video: bool,
     /// How far everything fades into the background, out of 255.
     pub dim: u8,
+    /// The least contrast of text, in tenths.
+    pub contrast_tenths: u8,
 }
 
 /// A cell's [`Style`] with its colours looked up, as it is drawn.
@@ -93,6 +96,17 @@ impl PaneColors {
             underline: style.underline,
             underline_color,
             attrs: style.attrs,
+        }
+    }
+
+    /// The colour in which letters of this style can be read. A theme's author chose its colours for
+    /// its background, where the faint ones are meant to be so, and a program did not.
+    pub fn legible(&self, style: &ResolvedStyle) -> Rgb {
+        let least = f32::from(self.contrast_tenths) / 10.0;
+        match style.background {
+            _ if least <= 1.0 => style.foreground,
+            Some(background) => legible(style.foreground, background, least),
+            None => legible(style.foreground, self.background(), least * 2.0 / 3.0),
         }
     }
 

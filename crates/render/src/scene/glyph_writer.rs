@@ -4,6 +4,7 @@ use oriel_screen::{Fit, Rgb};
 
 use super::Quad;
 use crate::Rgba;
+use crate::figures::Figure;
 use crate::fonts::{Cluster, FontStyle, is_icon};
 use crate::glyphs::Glyphs;
 
@@ -15,6 +16,8 @@ pub(super) struct GlyphWriter<'a> {
     pub x: i32,
     pub style: FontStyle,
     pub color: Rgba,
+    /// The colour of blocks and Powerline shapes, which must match the backgrounds beside them.
+    pub fill: Rgba,
     /// How far glyphs with colours of their own are faded, out of 255.
     pub dim: u8,
 }
@@ -77,6 +80,8 @@ impl GlyphWriter<'_> {
         {
             let color = if glyph.colored {
                 Rgba::new(Rgb::hex(0xffffff), 1.0 - f32::from(self.dim) / 255.0)
+            } else if self.fill != self.color && text.starts_with(is_fill) {
+                self.fill
             } else {
                 self.color
             };
@@ -84,4 +89,8 @@ impl GlyphWriter<'_> {
         }
         self.x += (cols * self.glyphs.metrics().width) as i32;
     }
+}
+
+fn is_fill(character: char) -> bool {
+    matches!(Figure::of(character), Some(Figure::Block(_) | Figure::Powerline(_)))
 }

@@ -114,6 +114,18 @@ impl Scene {
         }
     }
 
+    /// Takes in the fonts that have been installed since this machine's were listed. Says whether there
+    /// may be any, in which case the frame must be described again.
+    pub fn find_new_fonts(&mut self) -> bool {
+        let fonts = &mut self.glyphs.fonts;
+        if !fonts.are_outdated() {
+            return false;
+        }
+        *fonts = crate::fonts::Fonts::new(&fonts.options);
+        self.clear_caches();
+        true
+    }
+
     fn clear_caches(&mut self) {
         self.glyphs.clear();
         self.rows = RowCache::default();

@@ -73,6 +73,8 @@ pub struct Pane<'a> {
     pub blink_on: bool,
     /// How far everything fades into the background, from 0 to 1.
     pub dim: f32,
+    /// The least [`contrast`](crate::contrast()) of text. At 1, every colour is as the program gave it.
+    pub minimum_contrast: f32,
 }
 
 impl<'a> Pane<'a> {
@@ -87,6 +89,7 @@ impl<'a> Pane<'a> {
             cursor: None,
             blink_on: true,
             dim: 0.0,
+            minimum_contrast: 1.0,
         }
     }
 
@@ -101,6 +104,7 @@ impl<'a> Pane<'a> {
             overrides: self.snapshot.colors.clone(),
             reverse_video: self.snapshot.modes.reverse_video,
             dim: level(self.dim),
+            contrast_tenths: (self.minimum_contrast * 10.0).round() as u8,
         }
     }
 }

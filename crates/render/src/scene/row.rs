@@ -115,6 +115,8 @@ impl RowBuilder {
             cell.height,
         );
         let mut style = colors.resolve_style(run.style);
+        // Text in the colour of its background is meant not to be read.
+        let is_concealed = style.foreground == style.background.unwrap_or(colors.background());
         for highlight in &view.highlights {
             if highlight.cols.start.max(run.cols.start) < highlight.cols.end.min(run.cols.end) {
                 style.highlight(highlight);
@@ -132,7 +134,8 @@ impl RowBuilder {
         if blinked_off || style.attrs.contains(Attrs::HIDDEN) {
             return;
         }
-        let color = Rgba::from(colors.dimmed(style.foreground));
+        let legible = if is_concealed { style.foreground } else { colors.legible(&style) };
+        let color = Rgba::from(colors.dimmed(legible));
         let line = |y: u32| Rect { y: y as i32, height: cell.stroke, ..rect };
         let underline_color = style.underline_color.map_or(color, |own| colors.dimmed(own).into());
         match style.underline {
@@ -156,6 +159,7 @@ impl RowBuilder {
             x: rect.x,
             style: style.font(),
             color,
+            fill: colors.dimmed(style.foreground).into(),
             dim: colors.dim,
         };
         writer.write(run.text, run.fit, run.after);

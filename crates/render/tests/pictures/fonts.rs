@@ -156,3 +156,26 @@ fn any_text_draws() {
     }
     assert!(painted(&scene).contains(&0xffff_ffff));
 }
+
+#[test]
+fn nerd_font_icons_are_built_in_but_leave_portable_pictures_as_they_were() {
+    let icons = "\u{f07b} \u{e7a8} \u{f418} \u{f0320} ";
+    let drawn = details(icons, &CaptureOptions::default());
+    assert_eq!((drawn.missing.len(), drawn.system_fonts().count()), (0, 0));
+    assert_eq!(details(icons, &BUNDLED).missing.len(), 4);
+}
+
+#[test]
+fn a_feature_changes_the_glyphs_that_it_is_about() {
+    let picture = |text, features: &[_]| {
+        let options = FontOptions { features: features.to_vec(), ..FontOptions::default() };
+        let mut scene = Scene::new(&options);
+        scene.begin(60, 20, Backdrop::solid(Rgb::hex(0)));
+        scene.label(0, 0, text, Label::new(Rgb::hex(0xffffff)));
+        painted(&scene)
+    };
+    let slashed_zero = [(*b"zero", 1)];
+    assert!(picture("0", &slashed_zero) != picture("0", &[]));
+    assert!(picture("a1é->", &slashed_zero) == picture("a1é->", &[]));
+    assert!(picture("->", &[(*b"calt", 0)]) != picture("->", &[]));
+}

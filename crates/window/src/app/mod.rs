@@ -216,7 +216,9 @@ impl ApplicationHandler<UserEvent> for App {
         if self.outcome.is_some() {
             event_loop.exit();
         }
-        let next = [self.ui.schedule(), self.throttle.due()].into_iter().flatten().min();
+        let font_search = self.native.as_ref().and_then(NativeWindow::font_search_due);
+        let next =
+            [self.ui.schedule(), self.throttle.due(), font_search].into_iter().flatten().min();
         event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

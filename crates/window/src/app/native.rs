@@ -23,6 +23,9 @@ use crate::geometry::Measures;
 use crate::paint::Painter;
 use crate::ui::Ui;
 
+/// The least time between two looks at the folders of fonts.
+const FONT_SEARCH_GAP: Duration = Duration::from_secs(2);
+
 /// What the system was last told, so that it is told only of changes.
 #[derive(Default)]
 struct Applied {
@@ -57,6 +60,7 @@ pub struct NativeWindow {
     last_frame_time: Duration,
     permission: FramePermission,
     applied: Applied,
+    next_font_search: Instant,
 }
 
 /// On Wayland, a frame may be shown only when the compositor says so: before the window is
@@ -115,6 +119,7 @@ impl NativeWindow {
             background: None,
             refresh_interval: Duration::ZERO,
             last_frame_time: Duration::ZERO,
+            next_font_search: ui.now + FONT_SEARCH_GAP,
             permission: if wayland {
                 FramePermission::NotRequested
             } else {
@@ -186,6 +191,10 @@ impl NativeWindow {
                 ui.show_toast(format!("The font {missing:?} is not installed"));
             }
         }
+        if ui.now >= self.next_font_search {
+            self.next_font_search = ui.now + FONT_SEARCH_GAP;
+            ui.dirty |= self.scene.find_new_fonts();
+        }
         if self.applied.settings.as_ref() != Some(&ui.settings.window) {
             self.applied.settings = Some(ui.settings.window.clone());
             self.window.set_decorations(ui.settings.window.decorations);
@@ -220,6 +229,12 @@ impl NativeWindow {
             self.window.set_cursor(pointer.unwrap_or_default());
             self.window.set_cursor_visible(pointer.is_some());
         }
+    }
+
+    /// When to look again for a font that the settings name and this machine lacks. Any other new font
+    /// is found at the next event.
+    pub fn font_search_due(&self) -> Option<Instant> {
+        (!self.scene.missing_families().is_empty()).then_some(self.next_font_search)
     }
 
     fn load_image(&mut self, ui: &mut Ui) {

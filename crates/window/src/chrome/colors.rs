@@ -2,10 +2,12 @@
 
 use oriel_config::appearance::Colors;
 use oriel_protocol::viewer::Activity;
-use oriel_render::{Rgba, mix};
+use oriel_render::{Rgba, legible, mix};
 use oriel_screen::Rgb;
 
 const BLACK: Rgb = Rgb(0, 0, 0);
+/// What WCAG asks of text. Many themes have less.
+const LEAST_CONTRAST: f32 = 4.5;
 
 #[derive(Clone, Copy)]
 pub struct ChromeColors {
@@ -35,10 +37,13 @@ impl ChromeColors {
         let background = palette.background;
         let text = palette.foreground;
         let dark = background.is_dark();
+        // The bar and the panels are about this far from the background.
+        let fill = mix(background, text, if dark { 0.09 } else { 0.07 });
+        let readable = |color| legible(color, fill, LEAST_CONTRAST);
         Self {
             background,
-            text,
-            faint: mix(background, text, if dark { 0.58 } else { 0.66 }),
+            text: legible(text, fill, 1.5 * LEAST_CONTRAST),
+            faint: readable(mix(background, text, if dark { 0.58 } else { 0.66 })),
             line: mix(background, text, 0.15),
             bar: Rgba::new(BLACK, if dark { 0.28 } else { 0.055 }),
             raised: if dark {
@@ -48,10 +53,10 @@ impl ChromeColors {
             },
             hover: Rgba::new(text, 0.07),
             shadow: Rgba::new(BLACK, if dark { 0.35 } else { 0.12 }),
-            accent,
-            good: palette.ansi[2],
-            warning: palette.ansi[3],
-            bad: palette.ansi[1],
+            accent: readable(accent),
+            good: readable(palette.ansi[2]),
+            warning: readable(palette.ansi[3]),
+            bad: readable(palette.ansi[1]),
             reading: palette.ansi[6],
             typing: palette.ansi[5],
         }

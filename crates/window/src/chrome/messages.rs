@@ -28,6 +28,9 @@ impl Builder<'_> {
         if self.ui.connection.phase == Phase::Reconnecting {
             return Some("Reconnecting to Oriel's host…".into());
         }
+        if let Some(begun) = &self.ui.keyboard.begun {
+            return Some(format!("{begun} …"));
+        }
         match self.ui.mouse.link.as_ref().and_then(|link| link.target.destination.as_ref()) {
             Some(Destination::Url(url)) => Some(url.clone()),
             Some(Destination::Path(path)) => Some(path.display().to_string()),

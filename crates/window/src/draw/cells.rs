@@ -28,6 +28,7 @@ pub(super) fn draw(ui: &Ui, scene: &mut Scene, area: &PaneArea) {
             _ if is_focus => 0.0,
             _ => 0.18,
         },
+        minimum_contrast: ui.settings.theme.minimum_contrast,
         ..oriel_render::Pane::new(&pane.screen, &ui.appearance.colors.palette)
     });
 }
@@ -43,7 +44,7 @@ fn highlights(ui: &Ui, area: &PaneArea, pane: &Pane) -> Vec<Highlight> {
     let underlined = Highlight { underline: true, ..Highlight::default() };
     let mut all = Vec::new();
     if let Some(selection) = &pane.selection {
-        let style = filled(ui.appearance.colors.selection, None);
+        let style = filled(ui.appearance.colors.selection, ui.appearance.colors.selected_text);
         all.extend(selection.cells(&rows).map(|(row, cols)| Highlight { row, cols, ..style }));
     }
     let mut mark = |range: std::ops::Range<Position>, style: &Highlight| {

@@ -1,8 +1,5 @@
 //! Carries out what keys, menus and buttons ask for.
 
-use std::fs::OpenOptions;
-use std::path::Path;
-
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Edit, Node, Place, Tab};
 use oriel_protocol::viewer::{self, ClipboardKind, Scroll, ToHost};
@@ -57,14 +54,18 @@ impl Ui {
         use Action::*;
         let is_split = |tab: &Tab| matches!(tab.root, Node::Split { .. });
         match action {
-            NextTab | PreviousTab | MoveTabLeft | MoveTabRight | LastTab | Tab1 | Tab2 | Tab3
-            | Tab4 | Tab5 | Tab6 | Tab7 | Tab8 => self.layout.tabs.len() > 1,
+            NextTab | PreviousTab | MoveTabLeft | MoveTabRight | LastTab => {
+                self.layout.tabs.len() > 1
+            }
+            Tab1 | Tab2 | Tab3 | Tab4 | Tab5 | Tab6 | Tab7 | Tab8 => {
+                self.layout.tabs.len() > (action as usize - Tab1 as usize).max(1)
+            }
             FocusLeft | FocusRight | FocusUp | FocusDown | NextPane | PreviousPane | ResizeLeft
             | ResizeRight | ResizeUp | ResizeDown | EqualizePanes | ZoomPane => {
                 self.layout.active_tab().is_some_and(is_split)
             }
             ScrollLineUp | ScrollLineDown | ScrollPageUp | ScrollPageDown | ScrollToTop
-            | ScrollToBottom => {
+            | ScrollToBottom | PreviousPrompt | NextPrompt => {
                 self.panes.get(&session).is_some_and(|pane| !pane.screen.modes.alternate_screen)
             }
             _ => true,
@@ -211,10 +212,10 @@ impl Ui {
     /// Opens the file in the person's editor, in a tab; without one, in the desktop's.
     fn open_settings(&mut self) {
         let path = self.home.settings().to_owned();
-        if !path.exists()
-            && let Err(error) = create_empty_file(&path)
+        if let Err(error) = oriel_config::write_template(&path)
+            && !path.exists()
         {
-            return self.show_toast(format!("Cannot create {}: {error}", path.display()));
+            return self.show_toast(format!("Cannot create {error}"));
         }
         match editor::command() {
             Ok(Some(editor)) => {
@@ -252,12 +253,4 @@ impl Ui {
             None => self.show_toast("No other session is waiting"),
         }
     }
-}
-
-fn create_empty_file(path: &Path) -> std::io::Result<()> {
-    if let Some(directory) = path.parent() {
-        std::fs::create_dir_all(directory)?;
-    }
-    OpenOptions::new().append(true).create(true).open(path)?;
-    Ok(())
 }

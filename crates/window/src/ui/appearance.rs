@@ -40,6 +40,7 @@ impl Ui {
             size: ((font.size + self.appearance.zoom) * pixels_per_point).round() * scale,
             line_height: font.line_height,
             ligatures: font.ligatures,
+            features: font.features.iter().map(|feature| (feature.tag, feature.value)).collect(),
             bundled_only: false,
         }
     }

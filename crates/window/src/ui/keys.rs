@@ -6,7 +6,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use oriel_config::appearance::{Action, Binding};
+use oriel_config::appearance::{Action, Binding, Lookup, Sequence};
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::ToHost;
 use oriel_screen::{Input, Key, KeyAction, KeyEvent};
@@ -27,6 +27,8 @@ pub struct Keyboard {
     pub last_key: Instant,
     /// Text that an input method is still composing.
     pub preedit: String,
+    /// The start of a binding of several keys, until its next key.
+    pub begun: Option<Sequence>,
     held: VecDeque<Typed>,
     /// How many answers must still come before the held keys are delivered.
     answers_due: u32,
@@ -40,6 +42,7 @@ impl Keyboard {
         Self {
             last_key: now,
             preedit: String::new(),
+            begun: None,
             held: VecDeque::new(),
             answers_due: 0,
             give_up_at: now,
@@ -125,7 +128,43 @@ impl Ui {
         if event.action == KeyAction::Release || matches!(event.key, Key::Modifier(_)) {
             return self.release_or_modifier(session, event);
         }
-        match self.binding(session, &event).cloned() {
+        if self.keyboard.begun.is_some() {
+            return self.next_key_of_sequence(session, event);
+        }
+        // In a field, a key such as Ctrl+A is for editing.
+        if self.overlay.is_none()
+            && let Lookup::Begun(begun) = self.settings.keys.lookup_after(None, &event)
+        {
+            self.keyboard.begun = Some(begun);
+            self.dirty = true;
+            return;
+        }
+        self.carry_out(session, self.binding(session, &event).cloned(), event);
+    }
+
+    /// The first key of a sequence goes to the program if it is pressed twice. Any other key that
+    /// leads nowhere is dropped, since it was meant for us.
+    fn next_key_of_sequence(&mut self, session: SessionId, event: KeyEvent) {
+        if event.action == KeyAction::Repeat {
+            return;
+        }
+        self.dirty = true;
+        let begun = self.keyboard.begun.take();
+        let keys = &self.settings.keys;
+        match (keys.lookup_after(begun.as_ref(), &event), keys.lookup_after(None, &event)) {
+            (Lookup::Begun(longer), _) => self.keyboard.begun = Some(longer),
+            (Lookup::Bound(Binding::Action(action)), _) if !self.applies(*action, session) => {}
+            (Lookup::Bound(binding), _) => self.carry_out(session, Some(binding.clone()), event),
+            (_, Lookup::Begun(again)) if Some(&again) == begun.as_ref() => {
+                self.carry_out(session, None, event);
+            }
+            _ if event.key == Key::Escape => {}
+            _ => self.show_toast("Those keys are not bound"),
+        }
+    }
+
+    fn carry_out(&mut self, session: SessionId, binding: Option<Binding>, event: KeyEvent) {
+        match binding {
             Some(Binding::Action(action))
                 if event.action == KeyAction::Repeat && !repeats(action) => {}
             Some(Binding::Action(action)) => self.run(Command::Action(action)),

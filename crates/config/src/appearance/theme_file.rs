@@ -1,0 +1,204 @@
+//! Theme files: our own, and Ghostty's, kitty's and Alacritty's as they are published.
+//!
+//! Only colours are taken from a file. Whatever else it sets or includes is passed over.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use oriel_screen::{Palette, Rgb};
+use toml_edit::{DocumentMut, TableLike};
+
+use super::theme::{Colors, Table};
+use crate::file::{self, Error};
+use crate::profile::expand_home;
+
+/// Alacritty's names for the first eight colours.
+const ANSI_NAMES: [&str; 8] =
+    ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+
+/// A file's values, by kitty's name for each.
+type Values = HashMap<String, String>;
+
+/// The file that a theme's name or path stands for.
+pub(super) fn find(name: &str, directory: &Path) -> Option<PathBuf> {
+    let themes = directory.join("themes");
+    let in_themes = ["", ".toml", ".conf"].map(|ending| themes.join(format!("{name}{ending}")));
+    let as_path = directory.join(expand_home(name));
+    in_themes.into_iter().chain([as_path]).find(|path| path.is_file())
+}
+
+pub(super) fn read(path: &Path) -> Result<Colors, String> {
+    let text = file::read(path).map_err(|error| error.to_string())?;
+    let in_file = |message| Error::new(path, message).to_string();
+    let is_toml = path.extension().is_some_and(|extension| extension == "toml");
+    let values = match file::document(path, &text) {
+        Ok(document) if document.contains_key("colors") => alacritty_values(&document),
+        Ok(_) if is_toml => return own(path, &text),
+        Err(error) if is_toml => return Err(error.to_string()),
+        _ => line_values(&text),
+    };
+    colors(&values).map_err(in_file)
+}
+
+/// A file with the keys of `[theme.dark]`. Its `base` is a built-in theme.
+fn own(path: &Path, text: &str) -> Result<Colors, String> {
+    let table: Table = file::parse(path, text).map_err(|error| error.to_string())?;
+    let base = match &table.base {
+        Some(name) => Colors::named(name).map_err(|why| Error::new(path, why).to_string())?,
+        None => default_for(table.background().unwrap_or_default()),
+    };
+    Ok(table.over(base))
+}
+
+fn default_for(background: Rgb) -> Colors {
+    if background.is_dark() { Colors::oriel_dark() } else { Colors::oriel_light() }
+}
+
+/// kitty writes `key value`, and Ghostty `key = value`.
+fn line_values(text: &str) -> Values {
+    let mut values = Values::new();
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        let words = line.split(|c: char| c.is_whitespace() || c == '=' || c == '"');
+        match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
+            ["palette", index, value, ..] => values.insert(format!("color{index}"), value.into()),
+            ["cursor-color", value, ..] => values.insert("cursor".into(), value.into()),
+            [key, value, ..] => values.insert(key.replace('-', "_"), value.into()),
+            _ => None,
+        };
+    }
+    values
+}
+
+fn alacritty_values(document: &DocumentMut) -> Values {
+    let group = |name: &str| document["colors"].get(name)?.as_table_like();
+    let mut values = Values::new();
+    let mut take = |ours: &str, group: Option<&dyn TableLike>, theirs: &str| {
+        if let Some(value) = group.and_then(|group| group.get(theirs)?.as_str()) {
+            values.insert(ours.into(), value.into());
+        }
+    };
+    take("foreground", group("primary"), "foreground");
+    take("background", group("primary"), "background");
+    take("cursor", group("cursor"), "cursor");
+    take("selection_background", group("selection"), "background");
+    take("selection_foreground", group("selection"), "text");
+    for (index, name) in ANSI_NAMES.into_iter().enumerate() {
+        take(&format!("color{index}"), group("normal"), name);
+        take(&format!("color{}", index + 8), group("bright"), name);
+    }
+    values
+}
+
+fn colors(values: &Values) -> Result<Colors, String> {
+    let color = |key: &str| match values.get(key) {
+        // These stand for the colours of whichever cell is under the cursor or the selection.
+        Some(value) if value.eq_ignore_ascii_case("none") => Ok(None),
+        Some(value) if value.starts_with("Cell") || value.starts_with("cell-") => Ok(None),
+        Some(value) => parse_color(value)
+            .map(Some)
+            .ok_or_else(|| format!("its {key}, {value:?}, is not a colour; write it as #rrggbb")),
+        None => Ok(None),
+    };
+    let background = color("background")?;
+    let foreground = color("foreground")?;
+    if background.or(foreground).or(color("color1")?).is_none() {
+        return Err(
+            "it sets no colours in the way of Oriel, Ghostty, kitty or Alacritty (in TOML)".into(),
+        );
+    }
+    let default = default_for(background.unwrap_or_default());
+    let mut ansi = default.palette.ansi;
+    for (index, entry) in ansi.iter_mut().enumerate() {
+        let normal = color(&format!("color{}", index % 8))?;
+        *entry = color(&format!("color{index}"))?.or(normal).unwrap_or(*entry);
+    }
+    let foreground = foreground.unwrap_or(default.palette.foreground);
+    let background = background.unwrap_or(default.palette.background);
+    let selection = color("selection_background")?;
+    Ok(Colors {
+        palette: Palette { foreground, background, ansi },
+        cursor: color("cursor")?.unwrap_or(foreground),
+        selection: selection.unwrap_or(foreground),
+        // With no colour of its own, a selection is inverted in all three.
+        selected_text: color("selection_foreground")?.or(selection.is_none().then_some(background)),
+        accent: ansi[4],
+    })
+}
+
+/// Takes `#rrggbb`, `rrggbb`, `0xrrggbb` and `#rgb`, and drops the opacity from `#rrggbbaa`.
+fn parse_color(text: &str) -> Option<Rgb> {
+    let digits = match text.to_lowercase().trim_start_matches('#').trim_start_matches("0x") {
+        "black" => "000000".to_owned(),
+        "white" => "ffffff".to_owned(),
+        short if short.len() == 3 => short.chars().flat_map(|digit| [digit; 2]).collect(),
+        long if long.len() == 8 => long.get(..6)?.to_owned(),
+        other => other.to_owned(),
+    };
+    format!("#{digits}").parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn theme(file: &str, text: &str, name: &str) -> Result<Colors, String> {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+        Colors::find(name, directory.path())
+    }
+
+    #[test]
+    fn every_format_gives_the_same_colours() {
+        let ghostty = "# A theme\npalette = 1=#aa0000\npalette = 9 = \"ff0000\"\r\nbackground = fafafa\n\
+            foreground=#111\ncursor-color = cell-foreground\nselection-background = #ccddee\nfont-size = 9";
+        let kitty = "## name: A\ncolor1\t#AA0000 # red\ncolor9 #ff0000\n#color1 #000000\ninclude other.conf\n\
+            background #fafafa\nforeground #111111\ncursor none\nselection_background #ccddee80";
+        let alacritty = "[colors]\nprimary = { background = '0xfafafa', foreground = '#111111' }\n\
+            normal.red = '#aa0000'\n[colors.bright]\nred = '#ff0000'\n[colors.cursor]\n\
+            cursor = 'CellForeground'\n[colors.selection]\nbackground = '#ccddee'";
+        let first = theme("themes/My Theme", ghostty, "My Theme").unwrap();
+        assert_eq!(first.palette.background, Rgb::hex(0xfafafa));
+        assert_eq!([first.palette.foreground, first.cursor], [Rgb::hex(0x111111); 2]);
+        assert_eq!(first.palette.ansi[1], Rgb::hex(0xaa0000));
+        assert_eq!(first.palette.ansi[9], Rgb::hex(0xff0000));
+        assert_eq!(first.palette.ansi[2], Colors::oriel_light().palette.ansi[2]);
+        assert_eq!((first.selection, first.selected_text), (Rgb::hex(0xccddee), None));
+        assert_eq!(theme("themes/a.conf", kitty, "a"), Ok(first));
+        assert_eq!(theme("other/a.toml", alacritty, "other/a.toml"), Ok(first));
+    }
+
+    #[test]
+    fn our_own_file_may_build_on_the_built_in_theme_that_it_replaces() {
+        let colors = theme("themes/nord.toml", "base = 'nord'\naccent = '#010203'", "nord");
+        assert_eq!(colors, Ok(Colors { accent: Rgb(1, 2, 3), ..Colors::named("nord").unwrap() }));
+    }
+
+    #[test]
+    fn a_mistake_names_the_file() {
+        for (file, text, cause) in [
+            ("a.conf", "background #12", "is not a colour"),
+            ("a.conf", "Some notes.", "sets no colours"),
+            ("a.toml", "\n[colors", "line 2"),
+            ("a.toml", "backgrond = '#000000'", "background"),
+        ] {
+            let error = theme(file, text, file).unwrap_err();
+            assert!(error.contains(file) && error.contains(cause), "{error}");
+        }
+    }
+
+    /// `ORIEL_THEMES` is a list of folders, like `PATH`, that hold nothing but themes.
+    #[test]
+    #[ignore = "the themes are not in this repository"]
+    fn published_themes_load() {
+        let folders = std::env::var_os("ORIEL_THEMES").expect("ORIEL_THEMES");
+        let files = std::env::split_paths(&folders).flat_map(|folder| folder.read_dir().unwrap());
+        let themes: Vec<_> = files.map(|file| read(&file.unwrap().path())).collect();
+        let errors: Vec<_> = themes.iter().filter_map(|theme| theme.as_ref().err()).collect();
+        assert!(errors.is_empty() && !themes.is_empty(), "{errors:#?}");
+        let defaults = [Colors::oriel_dark(), Colors::oriel_light()].map(|own| own.palette.ansi);
+        let unread = themes.iter().flatten().filter(|theme| defaults.contains(&theme.palette.ansi));
+        assert_eq!(unread.count(), 0, "of {} themes", themes.len());
+    }
+}

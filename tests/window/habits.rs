@@ -1,0 +1,85 @@
+//! What people bring along from other terminals: key sequences, layouts, themes and fonts.
+
+use oriel_test_support::{ALL_ACCESS, json, require, run, wait_until};
+
+use crate::desktop::{BAR, CELL_HEIGHT, Desktop, PADDING, SHOW_BYTES, cell};
+
+const FIRST_ROW: std::ops::Range<u32> = BAR + PADDING..BAR + PADDING + CELL_HEIGHT;
+
+#[test]
+fn a_sequence_runs_its_action_and_leaks_no_key() {
+    let keys = "[keys]\n'ctrl+a>%' = 'split_right'\n'ctrl+a>g>t' = { text = 'long' }";
+    let Some(desktop) = Desktop::new(keys) else { return };
+    let (_window, session) = desktop.script(SHOW_BYTES);
+    desktop.keys("ctrl+a ctrl+a ctrl+a x ctrl+a Escape ctrl+a g t period");
+    assert_eq!(desktop.oriel.wait_for_text(&session, "."), "ready\n^Along.");
+    desktop.keys("ctrl+a percent");
+    desktop.visible(2);
+}
+
+#[test]
+fn the_key_of_a_tab_that_is_not_there_goes_to_the_program() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let (_window, session) = desktop.script(SHOW_BYTES);
+    desktop.keys("ctrl+shift+t alt+1 alt+3");
+    assert_eq!(desktop.oriel.wait_for_text(&session, "3"), "ready\n^[3");
+}
+
+#[test]
+fn bindings_work_on_german_and_french_keyboards() {
+    let keys = "[keys]\n'ctrl+shift+]' = { text = 'R' }\n'ctrl+shift+[' = { text = 'L' }\n\
+        'ctrl+=' = { text = 'E' }\n'ctrl+0' = { text = 'Z' }\n'alt+1' = { text = 'O' }";
+    let Some(desktop) = Desktop::new(keys).filter(|_| require("setxkbmap")) else { return };
+    desktop.keys("shift");
+    let (_window, session) = desktop.script(SHOW_BYTES);
+    let mut typed = String::new();
+    // By key code: 37 is Ctrl, 50 Shift, 64 Alt and 108 AltGr.
+    for (layout, chords, text) in [
+        ("de", "37+50+108+18 37+50+108+17 37+50+35 37+50+34 37+50+19 37+19", "RLRLEZ"),
+        ("fr", "37+50+108+20 37+50+108+14 37+50+35 37+50+19 37+19 64+10", "RLRZZO"),
+    ] {
+        run(desktop.program("setxkbmap").arg(layout)).success();
+        desktop.keys(chords);
+        typed += text;
+        desktop.oriel.wait_for_text(&session, &typed);
+    }
+}
+
+#[test]
+fn pale_text_is_made_legible_in_the_window_and_not_in_captures() {
+    let Some(desktop) = Desktop::new("[theme]\ndark = 'mine'") else { return };
+    let theme = "background #102030\ncolor4 #6eaaf5\ncolor7 #c3c8d4\n";
+    std::fs::create_dir(desktop.oriel.oriel_home().join("themes")).unwrap();
+    std::fs::write(desktop.oriel.oriel_home().join("themes/mine.conf"), theme).unwrap();
+    let (_window, session) =
+        desktop.script(r"printf '\033[37;44m────\033[m\n\033[37;44m████\033[m\nready'; read");
+    desktop.wait_for_pixel(cell(9, 9), 0x102030);
+    desktop.wait_for_pixel(cell(1, 1), 0xc3c8d4);
+    assert!(!desktop.picture().has(0xc3c8d4, FIRST_ROW));
+    let capture = || {
+        let capture = desktop.oriel.call("capture_screen", json!({ "session": session }));
+        std::fs::read(capture["path"].as_str().unwrap()).unwrap()
+    };
+    let before = capture();
+
+    let settings = format!("[theme]\ndark = 'mine'\nminimum_contrast = 1\n{ALL_ACCESS}");
+    desktop.oriel.write_settings(&settings);
+    wait_until("the program's own colour", || desktop.picture().has(0xc3c8d4, FIRST_ROW));
+    assert!(capture() == before);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_font_that_is_installed_later_is_found() {
+    let Some(desktop) = Desktop::new("[font]\nfamily = 'Symbola'") else { return };
+    let folder = desktop.oriel.home().join(".fonts");
+    let only_ours = format!("<fontconfig><dir>{}</dir></fontconfig>", folder.display());
+    let mut command = desktop.command();
+    command.env("FONTCONFIG_FILE", desktop.oriel.write("fonts.conf", only_ours));
+    let _window = desktop.launch(&mut command);
+    let session = desktop.focused();
+    desktop.wait_for_size(&session, |cols, _| cols == 100);
+    let font = include_bytes!("../../assets/fonts/Symbola_hint.ttf");
+    desktop.oriel.write(".fonts/new/font.ttf", font);
+    desktop.wait_for_size(&session, |cols, _| cols != 100);
+}
