@@ -147,6 +147,22 @@ fn it_carries_on_through_restarts_and_kills_and_loses_no_key() {
 }
 
 #[test]
+fn keys_that_a_killed_host_never_wrote_are_told_of() {
+    let oriel = Instance::open();
+    let mut outer = Outer::run(&oriel, &["attach", "--", "sh", "-c", "echo ready; exec cat"]);
+    outer.sees("ready");
+    let host = oriel.host_pid().unwrap();
+    oriel_test_support::suspend(host);
+    // The second is the prefix, whose hint shows that the first has been sent on.
+    outer.press("x ctrl+\\");
+    outer.sees("new shell");
+    outer.press("escape");
+    outer.until("the hint to go", |screen| !screen.text().contains("new shell"));
+    oriel_test_support::signal(host, "KILL");
+    outer.sees("may not have arrived");
+}
+
+#[test]
 fn it_switches_between_sessions() {
     let oriel = Instance::open();
     for word in ["alpha", "beta"] {

@@ -5,10 +5,14 @@
 
 mod calls;
 mod clients;
+mod closed_windows;
+mod crashes;
 mod exhaustion;
 mod floods;
 mod host_kill;
+mod keepers;
 mod probe;
+mod reboots;
 mod restarts;
 mod resume;
 mod shutdown;

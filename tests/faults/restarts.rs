@@ -7,9 +7,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use oriel_protocol::viewer::ToHost;
-use oriel_test_support::{
-    Instance, Running, Value, Viewer, is_alive, json, require, run, signal, wait_until,
-};
+use oriel_test_support::{Instance, Running, Value, Viewer, is_alive, json, require, wait_until};
 
 use crate::probe::{all_lines, events};
 
@@ -112,7 +110,7 @@ fn a_flood_vim_and_waits_go_through_restarts_and_kills_at_random_moments() {
     assert_eq!((&ran["exit_code"], &ran["output"]), (&json!(7), &json!("before\nafter")), "{ran}");
     assert_eq!(read(&oriel, "ran"), "once\n");
     let journaled = oriel.journal().into_iter().filter(|entry| entry["tool"] == "run_command");
-    assert_eq!(journaled.count(), 1);
+    assert_eq!(journaled.map(|entry| entry["exit_code"].clone()).collect::<Vec<_>>(), [7]);
     oriel.call("send_input", json!({ "session": vim, "text": "dd:wq\r", "timeout_ms": 0 }));
     assert_eq!(oriel.wait_for_status(&vim, "exited")["exit_code"], 0);
     assert_eq!(read(&oriel, "text"), "\tsecond 漢字\n");
@@ -302,55 +300,6 @@ fn many_sessions_come_back_and_none_outlives_a_stop() {
     assert!(oriel.run(&["host", "stop"]).success().starts_with("stopped"));
     // A process closes its connections a moment before it has ended.
     wait_until("every process to end", || !processes.iter().copied().any(is_alive));
-}
-
-#[test]
-fn no_text_reaches_the_disk_and_a_cleared_history_leaves_the_keeper() {
-    let oriel = Instance::open();
-    let mut person = Viewer::connect(&oriel);
-    let script = "echo top-$((6 * 7))-secret; seq 500; stty -echo; echo ready; exec cat >/dev/null";
-    let session = person.spawn(Viewer::launch(&["sh", "-c", script]), None);
-    oriel.wait_for_text(&session.to_string(), "ready");
-    person.type_text(session, "my-password\r");
-    person.sync();
-    restart(&oriel);
-    let found = run(oriel.program("grep").args(["-rl", "top-42"]).arg(oriel.oriel_home()));
-    assert_eq!((found.code, found.stdout.as_str()), (1, ""));
-
-    let kept = kept_memory(&oriel);
-    assert!(kept.contains("top-42-secret") && !kept.contains("my-password"));
-    let mut person = Viewer::connect(&oriel);
-    person.send(&ToHost::ClearHistory(session));
-    person.sync();
-    let kept = kept_memory(&oriel);
-    assert!(kept.contains("ready") && !kept.contains("top-42-secret"));
-}
-
-/// The pages of the one session's memory that exist.
-fn kept_memory(oriel: &Instance) -> String {
-    let descriptors = fs::read_dir(format!("/proc/{}/fd", oriel.keeper_pids()[0])).unwrap();
-    let is_memory = |path: &std::path::PathBuf| {
-        path.read_link().unwrap().starts_with("/memfd:oriel-session (deleted)")
-    };
-    let path = descriptors.map(|entry| entry.unwrap().path()).find(is_memory).unwrap();
-    run(oriel.program("sh").args(["-c", r#"tr -d '\0' <"$0""#]).arg(path)).success()
-}
-
-#[test]
-fn sessions_run_on_without_their_keeper_and_no_restart_ends_them() {
-    let oriel = Instance::open();
-    let session = oriel.spawn(&[]);
-    let keeper = oriel.keeper_pids()[0];
-    signal(keeper, "KILL");
-    wait_until("the keeper to end", || !is_alive(keeper));
-    let ran = oriel.call("run_command", json!({ "session": session, "command": "(exit 4)" }));
-    assert_eq!(ran["exit_code"], 4);
-    oriel.run(&["host", "restart"]).assert_fails(1, &format!("could not go on with {session}"));
-
-    let newer = oriel.spawn(&["sh", "-c", "echo kept; exec cat"]);
-    oriel.call("close_session", json!({ "session": session }));
-    restart(&oriel);
-    oriel.wait_for_text(&newer, "kept");
 }
 
 #[test]

@@ -31,7 +31,7 @@ while read -r line; do eval "$line"; done
 "#;
 
 /// An instance with stand-ins for an editor that reports, and for agents that run hooks.
-fn instance(settings: &str) -> Instance {
+pub fn instance(settings: &str) -> Instance {
     let oriel = Instance::open_with(settings);
     oriel.write_script("bin/editor", &format!("{REPORTING}{OBEY}"));
     for client in ["claude", "codex"] {
@@ -45,7 +45,7 @@ fn instance(settings: &str) -> Instance {
     oriel
 }
 
-fn program(oriel: &Instance, name: &str) -> String {
+pub fn program(oriel: &Instance, name: &str) -> String {
     oriel.home().join("bin").join(name).display().to_string()
 }
 
@@ -55,22 +55,23 @@ fn runs(oriel: &Instance) -> Vec<String> {
 }
 
 /// Starts one of the stand-ins at a pane's prompt.
-fn start(oriel: &Instance, window: &mut Viewer, pane: SessionId, line: &str) {
+pub fn start(oriel: &Instance, window: &mut Viewer, pane: SessionId, line: &str) {
     oriel.wait_for_status(&pane.to_string(), "idle");
     window.type_text(pane, &format!("{line}\r"));
     oriel.wait_for_text(&pane.to_string(), "started");
 }
 
 /// Has a stand-in run `line`, and waits until the host has read all that it printed.
-fn tell(oriel: &Instance, window: &mut Viewer, pane: SessionId, line: &str) {
+pub fn tell(oriel: &Instance, window: &mut Viewer, pane: SessionId, line: &str) {
     let number = fastrand::u32(..);
     window.type_text(pane, &format!("{line}; echo done-$(({number}))\r"));
     oriel.wait_for_text(&pane.to_string(), &format!("done-{number}"));
 }
 
-/// The screen without its line ends, which may fall inside a long command.
-fn wait_for_offer(oriel: &Instance, pane: SessionId, text: &str) {
-    wait_until(text, || oriel.screen(&pane.to_string()).replace('\n', "").contains(text));
+/// Waits for `text`, blanks aside, since a row may end anywhere in it.
+pub fn wait_for_offer(oriel: &Instance, pane: SessionId, text: &str) {
+    let unspaced = |text: &str| text.replace(['\n', ' '], "");
+    wait_until(text, || unspaced(&oriel.screen(&pane.to_string())).contains(&unspaced(text)));
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub fn stored_layout(oriel: &Instance) -> String {
 }
 
 /// Ends the host as a shutdown does.
-fn end_host(oriel: &Instance, how: &str) {
+pub fn end_host(oriel: &Instance, how: &str) {
     let Host(pid) = Host::of(oriel);
     signal(pid, how);
     wait_until("the host to end", || !is_alive(pid));
@@ -177,23 +177,4 @@ fn a_layout_that_no_host_could_have_written_opens_and_takes_keys() {
     window.view(tab.focus);
     window.type_text(tab.focus, "echo $((6 * 7))\r");
     window.wait_for_text(tab.focus, "42");
-}
-
-#[test]
-fn closing_a_window_keeps_its_panes_unless_it_is_one_idle_pane() {
-    for (settings, extra_tabs, kept) in [("", 0, 0), ("", 1, 2), ("window.on_close = 'end'", 1, 0)]
-    {
-        let oriel = Instance::open_with(settings);
-        let mut window = open_window(&oriel);
-        for _ in 0..extra_tabs {
-            window.spawn(Viewer::launch(&[]), Some(Place::Tab));
-        }
-        for session in window.layout.sessions() {
-            oriel.wait_for_status(&session.to_string(), "idle");
-        }
-        window.send(&ToHost::CloseWindow);
-        window.send(&ToHost::Sync);
-        window.receive(|_, message| matches!(message, ToViewer::Synced).then_some(()));
-        assert_eq!(window.layout.sessions().len(), kept, "{settings}");
-    }
 }

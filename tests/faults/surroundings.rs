@@ -167,18 +167,18 @@ fn the_memory_of_closed_sessions_is_returned_and_that_of_exited_ones_is_bounded(
     let before = memory();
     // Text that does not compress, so that few sessions come to much.
     let script = "head -c 4000000 /dev/urandom | base64";
-    let sessions: Vec<_> = (0..8)
+    let sessions: Vec<_> = (0..10)
         .map(|_| oriel.spawn(&["sh", "-c", &format!("{script}; echo the end; cat")]))
         .collect();
     for session in &sessions {
         oriel.wait_for_text(session, "the end");
     }
-    assert!(memory() > before + (100 << 10));
+    assert!(memory() > before + (85 << 10));
     for session in &sessions {
         oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+d"] }));
     }
     let listed = || oriel.call("list_sessions", json!({}))["sessions"].as_array().unwrap().clone();
-    wait_until("the oldest to be dropped", || listed().len() < 6 && memory() < before + (90 << 10));
+    wait_until("the oldest to be dropped", || listed().len() < 9 && memory() < before + (76 << 10));
     oriel.wait_for_text(sessions.last().unwrap(), "the end");
     for entry in listed().iter().filter(|entry| entry["session"] != idle) {
         oriel.call("close_session", json!({ "session": entry["session"] }));

@@ -1,7 +1,12 @@
 //! Hosts and clients of different releases. A copy of the program with another number plays the newer.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use oriel_keeper::Keeper;
+use oriel_protocol::handover::{Successor, take_post};
+use oriel_protocol::{Home, Release};
+use oriel_pty::{Launch, WindowSize};
 use oriel_test_support::{Instance, Value, binary, json, run, run_with_input};
 
 use crate::restarts::restart;
@@ -70,6 +75,52 @@ fn a_new_host_that_cannot_start_leaves_the_old_one_serving() {
     assert_eq!(oriel.host_pid(), host);
     restart(&oriel);
     oriel.wait_for_text(&session, "alive");
+}
+
+#[test]
+fn a_host_does_not_make_way_for_one_that_could_not_read_its_sessions() {
+    let oriel = Instance::open();
+    let session = oriel.spawn(&["cat"]);
+    let host = oriel.host_pid();
+    let successor = Successor { release: Release::current(), readable: 98..=99 };
+    let refusal = take_post(&Home::at(oriel.oriel_home()), &successor).err().unwrap().to_string();
+    assert!(refusal.contains(&session) && refusal.contains("cannot read version"), "{refusal}");
+    assert_eq!(oriel.host_pid(), host);
+}
+
+#[test]
+fn a_session_that_a_killed_host_left_in_an_unknown_form_keeps_its_process_and_says_so() {
+    let oriel = Instance::open();
+    oriel.spawn(&["cat"]);
+    oriel.kill_host();
+    // This plays a host of another release, whose log begins with a record of version 99.
+    let keeper =
+        Keeper::find_all(&Home::at(oriel.oriel_home()), &[]).unwrap().found.remove(0).keeper;
+    let launch = Launch {
+        argv: vec![
+            "/bin/sh".into(),
+            "-c".into(),
+            "read line; echo got $line; read line; exit 5".into(),
+        ],
+        cwd: oriel.home().into(),
+        env: Vec::new(),
+        size: WindowSize { cols: 200, rows: 10, cell_pixels: (8, 16) },
+    };
+    let label = json!({ "id": "s7", "name": "strange", "origin": "in another form" });
+    let mut kept = keeper.start(&launch, None, label.to_string()).unwrap();
+    let version_record = (Duration::ZERO, 6_u32, vec![99_u8]);
+    kept.memory.as_mut().unwrap().backup.steps.append(&version_record).unwrap();
+    drop((kept, keeper));
+
+    let input = json!({ "session": "s7", "text": "on", "submit": true, "timeout_ms": 0 });
+    oriel.call("send_input", input.clone());
+    let screen = oriel.wait_for_text("strange", "got on");
+    assert!(screen.contains("lost this screen") && screen.contains("version 99"), "{screen}");
+    let warning = status(&oriel)["warnings"][0].to_string();
+    assert!(warning.contains("s7: the screen") && warning.contains("version 99"), "{warning}");
+    restart(&oriel);
+    oriel.call("send_input", input);
+    assert_eq!(oriel.wait_for_status("s7", "exited")["exit_code"], 5);
 }
 
 #[test]

@@ -5,6 +5,8 @@
 //! the next host will need. So the keeper costs a flood nothing, has nothing to do while the host
 //! runs, and has little reason to change: one keeper serves hosts of many releases in turn.
 //!
+//! If it is killed, the host gives what it held to another, which is then no parent to those sessions.
+//!
 //! [`run`] is the process, and a [`Keeper`] is the host's connection to one. Windows has no keeper.
 
 mod memory;
@@ -12,10 +14,10 @@ mod memory;
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use memory::{Full, Landing, Log, Memory};
+pub use memory::{BackupMemory, Full, Landing, Log, Memory, Place, Store};
 use oriel_pty::Pty;
 pub use platform::{Claim, Keeper, run};
 
@@ -43,6 +45,15 @@ pub struct Found {
     pub note: String,
 }
 
+/// What a look for keepers has come to.
+#[derive(Default)]
+pub struct Search {
+    /// The keepers that run.
+    pub found: Vec<Found>,
+    /// One has ended without being told to, and has left its socket behind.
+    pub met_killed: bool,
+}
+
 /// Why a keeper started nothing.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
@@ -52,4 +63,8 @@ pub enum StartError {
     /// The keeper has gone.
     #[error("the process that keeps the sessions has ended ({0}). Try again")]
     Gone(std::io::Error),
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

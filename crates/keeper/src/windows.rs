@@ -5,9 +5,9 @@ use std::io;
 use std::sync::Arc;
 
 use oriel_protocol::{Home, Inheritance};
-use oriel_pty::Launch;
+use oriel_pty::{Launch, Pty};
 
-use crate::{Found, Kept, StartError};
+use crate::{Kept, Search, StartError};
 
 /// A connection to a keeper.
 pub enum Keeper {}
@@ -22,8 +22,8 @@ pub fn run(_: &Home) -> io::Result<()> {
 
 #[expect(missing_docs, reason = "the Unix versions have them")]
 impl Keeper {
-    pub fn find_all(_: &Home, _: &[Arc<Self>]) -> io::Result<Vec<Found>> {
-        Ok(Vec::new())
+    pub fn find_all(_: &Home, _: &[Arc<Self>]) -> io::Result<Search> {
+        Ok(Search::default())
     }
 
     pub fn inheritance(&self) -> &Inheritance {
@@ -43,6 +43,8 @@ impl Keeper {
         match **self {}
     }
 
+    pub fn wait_for_end(&self) {}
+
     pub fn set_note(&self, _: String) {}
 
     pub fn listen_again(&self) {}
@@ -53,6 +55,14 @@ impl Keeper {
 #[expect(missing_docs, reason = "the Unix versions have them")]
 impl Claim {
     pub fn is_held(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn has_parent(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn move_to(&self, _: &Arc<Keeper>, _: &Pty) -> io::Result<()> {
         match *self {}
     }
 

@@ -48,17 +48,20 @@ pub fn run(args: Args) -> Outcome {
         Action::Keep => return ended(oriel_keeper::run(&home).map_err(|error| error.to_string())),
         Action::Restart => {
             let status = control::restart(&home)?;
-            (ExitCode::SUCCESS, running(&status), describe(&status))
+            (ExitCode::SUCCESS, running(&status), describe(&status, "\n"))
         }
         Action::Status => match control::status(&home)? {
-            Some(status) => (ExitCode::SUCCESS, running(&status), describe(&status)),
+            Some(status) => (ExitCode::SUCCESS, running(&status), describe(&status, "\n")),
             None => {
                 let text = if control::has_keeper(&home) {
                     "not running; its sessions are, and the next client brings them back"
                 } else {
                     "not running"
                 };
-                (ExitCode::FAILURE, json!({ "running": false, "pid": null }), text.into())
+                let warnings =
+                    Vec::from_iter(control::killed_keeper_warning(&home).map(String::from));
+                let json = json!({ "running": false, "pid": null, "warnings": warnings });
+                (ExitCode::FAILURE, json, with_warnings(text.into(), &warnings, "\n"))
             }
         },
         Action::Stop => {
@@ -81,6 +84,17 @@ fn running(status: &HostStatus) -> Value {
     json
 }
 
-pub fn describe(HostStatus { pid, version, sessions, viewers, .. }: &HostStatus) -> String {
-    format!("running (pid {pid}, version {version}, sessions {sessions}, viewers {viewers})")
+/// The status, and each of its warnings after a `separator`.
+pub fn describe(status: &HostStatus, separator: &str) -> String {
+    let HostStatus { pid, version, sessions, viewers, warnings, .. } = status;
+    let text =
+        format!("running (pid {pid}, version {version}, sessions {sessions}, viewers {viewers})");
+    with_warnings(text, warnings, separator)
+}
+
+fn with_warnings(mut text: String, warnings: &[String], separator: &str) -> String {
+    for warning in warnings {
+        text += &format!("{separator}warning: {warning}");
+    }
+    text
 }

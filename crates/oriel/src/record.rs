@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use oriel_config::appearance::Colors;
 use oriel_console::record::{Error, Options, Run};
-use oriel_playback::Golden;
 use oriel_playback::named_files::NamedFiles;
 use oriel_playback::output_file::{OutputFile, cannot_write};
 use oriel_screen::Size;
@@ -87,16 +86,11 @@ impl Args {
         if let Some(path) = &self.output {
             files.add("the recording", path)?;
         }
-        // A bare name is looked for in PATH, and is no file of this directory.
-        let program = self.command.first().map(Path::new);
-        if let Some(path) = program.filter(|path| path.components().count() > 1) {
-            files.add("the command", path)?;
+        if let Some(program) = self.command.first() {
+            files.add_program(Path::new(program))?;
         }
         for path in script.into_iter().flat_map(Script::goldens) {
-            files.add("a golden", path)?;
-            for evidence in Golden::new(path, HOW_TO_UPDATE).evidence() {
-                files.add("what a failed check writes", &evidence)?;
-            }
+            files.add_golden(path)?;
         }
         Ok(())
     }

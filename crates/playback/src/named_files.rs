@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::Error;
 use crate::frames::is_frame_in;
+use crate::{Error, Golden};
 
 /// Files, each with what it is for, such as `the script` or `--svg`.
 #[derive(Default)]
@@ -30,6 +30,20 @@ impl NamedFiles {
             return Err(clash(path, other.role, role));
         }
         self.0.push(NamedFile { role, path: resolved });
+        Ok(())
+    }
+
+    /// Adds a program. A bare name is looked for in `PATH`, and is no file of this directory.
+    pub fn add_program(&mut self, path: &Path) -> Result<(), Error> {
+        if path.components().count() > 1 { self.add("the command", path) } else { Ok(()) }
+    }
+
+    /// Adds a golden, and the files that a failed check writes beside it.
+    pub fn add_golden(&mut self, path: &Path) -> Result<(), Error> {
+        self.add("a golden", path)?;
+        for evidence in Golden::new(path, "").evidence() {
+            self.add("what a failed check writes", &evidence)?;
+        }
         Ok(())
     }
 

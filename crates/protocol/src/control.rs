@@ -1,6 +1,7 @@
 //! One-shot requests to the host: its status, setting access, restarting it, stopping it.
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,10 @@ use crate::{
 
 /// How long a request may take. Stopping has to wait for every session's processes.
 const LONGEST_REQUEST: Duration = Duration::from_secs(30);
+
+/// The warning about a keeper that ended while no host was there to give its sessions to another.
+pub const KILLED_KEEPER: &str = "a keeper was killed along with its host, or the machine went down, \
+    so the sessions that it held have ended";
 
 /// What a control client sends. The host answers with a `Result<HostStatus, Error>`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +46,8 @@ pub struct HostStatus {
     pub viewers: usize,
     /// The access in force.
     pub access: Access,
+    /// What has been lost or would be in a crash, in sentences for the person.
+    pub warnings: Vec<String>,
 }
 
 /// The running host's status; `None` if none runs.
@@ -61,6 +68,12 @@ pub fn status(home: &Home) -> Result<Option<HostStatus>, Error> {
 /// Whether a keeper listens. If no host runs, it holds sessions for the next.
 pub fn has_keeper(home: &Home) -> bool {
     home.keeper_sockets().unwrap_or_default().iter().any(|path| platform::is_listening(path))
+}
+
+/// What to tell the person if no host runs, and a keeper has left its socket behind.
+pub fn killed_keeper_warning(home: &Home) -> Option<&'static str> {
+    let is_stale = |path: &PathBuf| path.exists() && !platform::is_listening(path);
+    home.keeper_sockets().unwrap_or_default().iter().any(is_stale).then_some(KILLED_KEEPER)
 }
 
 /// Changes access, at once. It goes through the host, which is started if need be, because only

@@ -81,6 +81,17 @@ pub enum ToHost {
     Answer { id: CallId, answer: Result<Answer, String> },
 }
 
+impl ToHost {
+    /// Whether it is input that the person would miss.
+    pub fn is_typing(&self) -> bool {
+        match self {
+            Self::Input { input, .. } => !matches!(input, Input::Mouse(_) | Input::Focus(_)),
+            Self::Raw { .. } => true,
+            _ => false,
+        }
+    }
+}
+
 /// Names a window's layout, which outlasts both the window's process and the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WindowId(pub u64);
@@ -218,7 +229,17 @@ pub enum ToViewer {
     Call { id: CallId, call: ViewerCall },
     /// The host was told to stop, so there is nothing to reconnect to.
     Stopping,
+    /// The host was killed, and some input may not have reached its program. Show [`INPUT_LOST`].
+    InputLost,
+    /// This many messages that are [typing](ToHost::is_typing) have been carried out since the
+    /// connection opened. A [`Receiver`] keeps this to itself.
+    Typed(u64),
+    /// The host makes way for another, and has carried out all that it was sent. Likewise.
+    Leaving,
 }
+
+/// What the person is told of [`ToViewer::InputLost`].
+pub const INPUT_LOST: &str = "Oriel's host was killed. The last input may not have arrived.";
 
 /// What a viewer shows of a session outside its pane.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -33,13 +33,13 @@ mod text;
 mod wait;
 
 pub use live::{
-    AgentTurn, Answer, CommandResult, Listener, Options, Origin, Process, Resuming, Screen, Sent,
-    Session, StartError, Startup, Tap, Waited, blocking, exited, key_stroke, mouse_gesture,
+    AgentTurn, Answer, CommandResult, Listener, Loss, Options, Origin, Process, Resuming, Screen,
+    Sent, Session, StartError, Startup, Tap, Waited, blocking, exited, key_stroke, mouse_gesture,
 };
 pub use model::{
     Adoption, Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note,
-    Observation, Probe, RestoreError, ShellPlace, Source, Summary, Typist, exit_code_text,
-    is_typing,
+    Observation, Probe, READABLE_VERSIONS, RELEASED_SAVED_VERSION, RestoreError, SAVED_VERSION,
+    SavedModel, ShellPlace, Source, Summary, Typist, exit_code_text, is_typing,
 };
 pub use resume::{ClientProcess, ResumeCommand, Token};
 pub use status::{CursorLine, Verdict};

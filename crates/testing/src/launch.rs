@@ -1,12 +1,13 @@
 //! Saying what a test runs.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use oriel_playback::GoldenMode;
+use oriel_playback::named_files::NamedFiles;
+use oriel_playback::output_file::OutputFile;
 use oriel_screen::Size;
 
 use crate::{Driver, DriverOptions, Error, Program, Recording, RecordingOptions};
@@ -73,7 +74,8 @@ impl Launch {
         self
     }
 
-    /// Writes a recording there, for `oriel replay`.
+    /// Writes a recording there, for `oriel replay`. An earlier one is replaced only once the program
+    /// has started, and neither the program nor a golden can be that file.
     pub fn record_to(mut self, path: impl Into<PathBuf>) -> Self {
         self.record_to = Some(path.into());
         self
@@ -83,19 +85,27 @@ impl Launch {
     pub fn spawn(self) -> Result<Program, Error> {
         let Size { cols, rows } = self.recording.size;
         Size::checked(cols.into(), rows.into()).map_err(Error::Invalid)?;
-        let out: Box<dyn Write + Send> = match &self.record_to {
-            Some(path) => Box::new(create(path).map_err(Error::Write)?),
+        let files = self.named_files().map_err(|error| Error::Invalid(error.to_string()))?;
+        let cannot_write = |error: oriel_playback::Error| Error::Write(io::Error::other(error));
+        let created = self.record_to.as_deref().map(OutputFile::create);
+        let (output_file, file) = created.transpose().map_err(cannot_write)?.unzip();
+        let out: Box<dyn Write + Send> = match file {
+            Some(file) => Box::new(file),
             None => Box::new(io::sink()),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let recording = Recording::start(self.recording, out)?;
-        Ok(Program { runtime, recording, driver: Driver::new(self.driver) })
+        let program = Program { runtime, recording, driver: Driver::new(self.driver), files };
+        output_file.map(OutputFile::commit).transpose().map_err(cannot_write)?;
+        Ok(program)
     }
-}
 
-fn create(path: &Path) -> io::Result<File> {
-    if let Some(directory) = path.parent() {
-        fs::create_dir_all(directory)?;
+    fn named_files(&self) -> Result<NamedFiles, oriel_playback::Error> {
+        let mut files = NamedFiles::default();
+        if let Some(path) = &self.record_to {
+            files.add("the recording", path)?;
+        }
+        files.add_program(Path::new(&self.recording.command[0]))?;
+        Ok(files)
     }
-    File::create(path)
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use oriel_playback::named_files::NamedFiles;
 use oriel_playback::{Detail, Mask};
 use oriel_screen::{Input, Size, Snapshot};
 use tokio::runtime::Runtime;
@@ -17,6 +18,7 @@ pub struct Program {
     pub(crate) runtime: Runtime,
     pub(crate) recording: Recording,
     pub(crate) driver: Driver,
+    pub(crate) files: NamedFiles,
 }
 
 impl Program {
@@ -102,6 +104,9 @@ impl Program {
 
     fn perform(&mut self, step: Result<Step, String>) -> Result<(), Error> {
         let step = step.map_err(Error::Invalid)?;
+        if let Step::Check { golden, .. } = &step {
+            self.files.add_golden(golden).map_err(|error| Error::Invalid(error.to_string()))?;
+        }
         self.runtime.block_on(async {
             match self.driver.perform(step, &self.recording).await {
                 Ok(()) => Ok(()),

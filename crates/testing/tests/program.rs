@@ -65,3 +65,18 @@ fn mistakes_are_errors() -> Result<(), Error> {
     assert!(matches!(program.exit_code(1), Err(Error::Step { .. })));
     Ok(())
 }
+
+#[test]
+fn a_recording_replaces_no_program_no_golden_and_nothing_at_a_failed_start() -> Result<(), Error> {
+    let directory = tempfile::tempdir()?;
+    let file = directory.path().join("file.txt");
+    std::fs::write(&file, "precious")?;
+    assert!(matches!(Launch::new(&file).record_to(&file).spawn(), Err(Error::Invalid(_))));
+    let missing = Launch::new("no-such-program").record_to(&file);
+    assert!(matches!(missing.spawn(), Err(Error::Start(_))));
+    assert_eq!(std::fs::read_to_string(&file)?, "precious");
+
+    let mut program = shell("read x").goldens(GoldenMode::Update).record_to(&file).spawn()?;
+    assert!(matches!(program.check(&file), Err(Error::Invalid(_))));
+    Ok(())
+}

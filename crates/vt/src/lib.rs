@@ -12,6 +12,7 @@
 //! the lines. A line stays UTF-8 for as long as it is only appended to, which is also its form in
 //! the history, so ordinary output is copied twice and never becomes cells.
 
+mod chunk;
 mod emulator;
 mod encode;
 mod event;
@@ -26,6 +27,7 @@ mod tests;
 mod transcript;
 mod unicode;
 
+pub use chunk::Chunk;
 pub use encode::clipboard_reply;
 pub use event::Event;
 pub use printout::{FullScreen, Printout};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::emulator::{Emulator, Scope};
 use crate::parser::Parser;
 use crate::store::OlderLines;
-use crate::{Event, Transcript, encode};
+use crate::{Chunk, Event, Transcript, encode};
 
 /// What a terminal takes from its surroundings. Apart from `test_reports`, none of it changes what
 /// the screen shows.
@@ -78,6 +78,13 @@ pub struct SavedTerminal {
     size: Size,
     older_lines: OlderLines,
     dump: String,
+}
+
+impl SavedTerminal {
+    /// The history's compressed bytes, which can be taken out to be saved apart, and put back.
+    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        self.older_lines.chunks_mut()
+    }
 }
 
 /// A terminal: feed it a program's output, and read its screen.
@@ -283,6 +290,15 @@ impl Terminal {
         terminal.take_events();
         terminal.take_replies();
         terminal
+    }
+
+    /// The history's compressed bytes, newest first.
+    ///
+    /// # Safety
+    ///
+    /// A chunk may be replaced only by one with the same bytes.
+    pub unsafe fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        self.emulator.history.chunks_mut()
     }
 
     /// About how much memory the history takes.

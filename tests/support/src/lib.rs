@@ -18,7 +18,7 @@ mod wait;
 
 pub use instance::{ALL_ACCESS, Instance, binary};
 pub use mcp::{McpClient, ToolResult};
-pub use process::{Output, Running, is_alive, run, run_with_input, signal};
+pub use process::{Output, Running, is_alive, run, run_with_input, signal, suspend};
 pub use serde_json::{Value, json};
 pub use skip::{find_program, require, skip};
 #[cfg(unix)]

@@ -126,6 +126,18 @@ pub fn signal(pid: u32, name: &str) {
     run(Command::new("sh").args(["-c", &format!("kill -s {name} {pid}")]));
 }
 
+/// Stops a process that the test started, and waits until none of its threads runs. Unix only.
+pub fn suspend(pid: u32) {
+    signal(pid, "STOP");
+    let runs = |thread: std::fs::DirEntry| {
+        let status = std::fs::read_to_string(thread.path().join("status"));
+        status.is_ok_and(|status| !status.contains("State:\tT"))
+    };
+    crate::wait_until("a process to stop", || {
+        !std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten().any(runs)
+    });
+}
+
 /// Whether a process exists and has not ended. Unix only.
 pub fn is_alive(pid: u32) -> bool {
     if cfg!(target_os = "linux") {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
-use crate::{Instance, is_alive, signal, wait_until};
+use crate::{Instance, is_alive, signal, suspend, wait_until};
 
 impl Instance {
     /// The process ids of its keepers. This reads `/proc`.
@@ -32,10 +32,13 @@ impl Instance {
     /// Kills its keepers and its host, as a loss of power would.
     #[track_caller]
     pub fn kill_everything(&self) {
+        let host = self.host_pid().expect("a running host");
+        // It would give the sessions to a new keeper.
+        suspend(host);
         for keeper in self.keeper_pids() {
             kill(keeper);
         }
-        self.kill_host();
+        kill(host);
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use oriel_input::{Decoder, Meaning, Token};
 use oriel_protocol::viewer::{
-    Activity, ClipboardKind, Frame, Receiver, Scroll, Sender, ToHost, ToViewer,
+    Activity, ClipboardKind, Frame, INPUT_LOST, Receiver, Scroll, Sender, ToHost, ToViewer,
 };
 use oriel_protocol::{SessionId, Status};
 use oriel_screen::{Input, MouseTracking, Snapshot};
@@ -205,6 +205,8 @@ impl View {
                 Meaning::Mouse(event) => {
                     event.row = event.row.saturating_add(self.outer.first_row())
                 }
+                // Whoever has lost keys is probably still typing.
+                Meaning::Key(..) if self.notice == INPUT_LOST => {}
                 Meaning::Key(..) => self.needs_drawing |= self.timers.notice.take().is_some(),
                 _ => {}
             }
@@ -276,6 +278,7 @@ impl View {
             }
             ToViewer::Stopping => self.ending = Some(Ending::HostStopped),
             ToViewer::Spawned(id) => self.show(id)?,
+            ToViewer::InputLost => self.notify(INPUT_LOST.into()),
             ToViewer::Failed(error) => self.notify(error.message),
             ToViewer::Activity { session: id, activity } if id == session => {
                 let notice = if activity == Activity::Read {

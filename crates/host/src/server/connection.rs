@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::endpoint::{Endpoint, Stream};
-use oriel_protocol::handover::SUCCESSOR;
+use oriel_protocol::handover::{SUCCESSOR, Successor};
 use oriel_protocol::handshake::{Admission, Greeting, Hello, Role};
 use oriel_protocol::{Error, ErrorCode, Release, packet};
 use oriel_session::launch::Environment;
@@ -44,7 +44,7 @@ async fn try_serve(
     };
     let admitted = match hello {
         Ok(Opening::Client(hello)) => admit(server, endpoint, hello, pid).await,
-        Ok(Opening::Successor(release)) => return handover::answer(server, release, writer).await,
+        Ok(Opening::Successor(next)) => return handover::answer(server, next, writer).await,
         Err(refusal) => Err(refusal),
     };
     let answer = match &admitted {
@@ -67,7 +67,7 @@ async fn try_serve(
 /// What a connection begins with.
 enum Opening {
     Client(Hello),
-    Successor(Release),
+    Successor(Successor),
 }
 
 async fn read_hello(reader: &mut BufReader<&Stream>) -> Result<Opening, Error> {
@@ -109,6 +109,7 @@ async fn admit(
     let cwd = hello.cwd.map(Into::into);
     let client = Client { id: hello.id, pid, cwd, environment, inheritance: hello.inheritance };
     let host = &server.host;
+    host.starts_ended().await;
     // Each of an agent's calls checks the settings for itself.
     if hello.role != Role::Agent {
         host.refresh().await;

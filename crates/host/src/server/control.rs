@@ -10,7 +10,7 @@ use tokio::io::{AsyncWriteExt, BufReader};
 
 use super::shared::{Ending, Server};
 use crate::gate;
-use crate::state::{Client, conversations, layouts};
+use crate::state::{Client, conversations, custody, layouts};
 
 pub(super) async fn serve(
     server: &Server,
@@ -58,5 +58,6 @@ async fn answer(server: &Server, client: &Client, request: Request) -> Result<Ho
         sessions: host.sessions().len(),
         viewers: host.viewers.count(),
         access: host.settings.current().access,
+        warnings: custody::warnings(host).await,
     })
 }

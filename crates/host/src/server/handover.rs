@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use oriel_protocol::Release;
 use oriel_protocol::endpoint::Stream;
-use oriel_protocol::handover::Answer;
+use oriel_protocol::handover::{Answer, Successor};
 use oriel_protocol::handshake::Greeting;
 use tokio::io::AsyncWriteExt;
 use tokio::task::JoinSet;
@@ -17,17 +17,18 @@ use crate::state::{Host, layouts, succession};
 /// How long calls may take to finish acting, and viewers' input to be written.
 const LONGEST_DRAIN: Duration = Duration::from_secs(3);
 
-/// Answers a host of release `successor` that asks for this one's place.
+/// Answers a host that asks for this one's place.
 pub(super) async fn answer(
     server: &Server,
-    successor: Release,
+    successor: Successor,
     mut writer: &Stream,
 ) -> io::Result<()> {
+    let Successor { release, readable } = successor;
     let own = Release::current();
-    let answer: Answer = if own.is_newer_than(&successor) {
-        Err(format!("it is release {own}, which is newer than this program's {successor}"))
+    let answer: Answer = if own.is_newer_than(&release) {
+        Err(format!("it is release {own}, which is newer than this program's {release}"))
     } else {
-        succession::check(&server.host).await
+        succession::check(&server.host, readable).await
     };
     // A successor that has gone meanwhile cannot take over.
     writer.write_all(&Greeting::with(&answer)).await?;

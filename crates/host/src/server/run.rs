@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use oriel_protocol::endpoint::{Endpoint, Listener};
-use oriel_protocol::{Election, Home, READY};
+use oriel_protocol::handover::{Successor, take_post};
+use oriel_protocol::{Election, Home, READY, Release};
+use oriel_session::READABLE_VERSIONS;
 use tokio::task::JoinSet;
 
 use super::shared::{Ending, Server};
 use super::{accept, handover, healing};
-use crate::state::{Host, Keepers, layouts, listing, memory, outputs, succession};
+use crate::state::{Host, Keepers, custody, layouts, listing, memory, outputs, succession};
 use crate::{blocking, log};
 
 /// How long an ending host waits for the journal's last entries.
@@ -36,7 +38,11 @@ pub fn run(home: Home, start: Start) -> Result<(), String> {
         let _in_runtime = runtime.enter();
         let election = match start {
             Start::IfVacant => Election::try_win(&home)?,
-            Start::Replacing => Some(oriel_protocol::handover::take_post(&home)?),
+            Start::Replacing => {
+                let successor =
+                    Successor { release: Release::current(), readable: READABLE_VERSIONS };
+                Some(take_post(&home, &successor)?)
+            }
         };
         let Some(election) = election else {
             say(READY);
@@ -78,6 +84,7 @@ async fn serve(host: Arc<Host>, viewers: Listener, election: Arc<Mutex<Election>
     tokio::spawn(layouts::keep_saved(host.clone()));
     tokio::spawn(succession::keep_noted(host.clone()));
     tokio::spawn(listing::follow_checkouts(host.clone()));
+    tokio::spawn(custody::keep_held(host.clone()));
     tokio::spawn(memory::keep_trimmed(host.clone()));
     let healing = tokio::spawn(healing::keep_whole(server.clone(), election));
     let mut connections = JoinSet::new();

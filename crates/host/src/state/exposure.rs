@@ -23,7 +23,7 @@ pub(crate) struct Exposure {
 /// The times are the session's own.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Reach {
+pub(super) struct Reach {
     shared_since: Option<Duration>,
     /// Since when `observe` has been on without a break.
     access_on_since: Option<Duration>,

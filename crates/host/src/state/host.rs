@@ -29,6 +29,8 @@ use crate::blocking;
 
 /// How long an exited session stays readable.
 const EXITED_KEPT: Duration = Duration::from_secs(3600);
+/// How long a client waits for sessions that are starting. One may be stuck on a dead file system.
+const LONGEST_START: Duration = Duration::from_secs(2);
 
 pub(crate) struct Host {
     pub home: Home,
@@ -49,6 +51,8 @@ pub(crate) struct Host {
     pub session_ids: SessionIds,
     /// What the layout file holds. It is locked while that file is written.
     pub(super) stored_layouts: Arc<Mutex<Windows>>,
+    /// Locked while the sessions that were in no window are started again.
+    pub reviving: Mutex<()>,
     /// Locked while the settings file is read or written.
     settings_file: Arc<Mutex<()>>,
 }
@@ -71,6 +75,7 @@ impl Host {
             sessions: Sessions::default(),
             session_ids: SessionIds::new(&home, windows.stored_sessions().last().copied()),
             stored_layouts: Arc::new(Mutex::new(windows)),
+            reviving: Mutex::default(),
             settings_file: Arc::default(),
             home,
         };
@@ -172,6 +177,12 @@ impl Host {
         self.sessions.all()
     }
 
+    /// A program runs a moment before the host has its session. This waits out that moment, so that a
+    /// client which the program starts is known to be in that session.
+    pub async fn starts_ended(&self) {
+        let _ = tokio::time::timeout(LONGEST_START, self.sessions.starts_ended()).await;
+    }
+
     pub fn has_sessions(&self) -> bool {
         !self.sessions.is_empty()
     }
@@ -196,18 +207,25 @@ impl Host {
         reservation: Option<Arc<Reservation>>,
     ) {
         let id = hosted.id;
-        let since = if reservation.is_some() { Duration::ZERO } else { hosted.session.now() };
+        let is_inherited = reservation.is_none();
+        let since = if is_inherited { hosted.session.now() } else { Duration::ZERO };
         self.events.open(id, hosted.exposure.clone());
         let removed = self.sessions.add(hosted.clone(), reservation);
         hosted.exposure.follow_access(self.settings.current().access.observe, since);
         self.viewers.session_changed(id);
+        // The stored layout may name it, if it is from an earlier host.
+        self.viewers.forget_windowless(id);
         self.checkouts.stale.notify_one();
         self.changes.send_replace(());
 
         let host = self.clone();
         let hosted = hosted.clone();
+        // An earlier host has seen such an end, and the machine has gone on since.
+        let had_ended = is_inherited && hosted.session.summary().ended().is_some();
         let clean_up = async move {
+            host.journal.settle(&hosted).await;
             hosted.session.ended().await;
+            host.journal.settle(&hosted).await;
             hosted.exposure.ended(host.settings.current().access.observe);
             let cause = hosted.session.end_cause().await;
             let memory_bytes = hosted.session.memory_bytes().await;
@@ -218,11 +236,15 @@ impl Host {
                 host.viewers.mark_unseen(id, Unseen::Finished);
             }
             host.viewers.session_ended(id, cause, LostPane::of(&hosted));
+            if had_ended || host.session(id).is_none() {
+                host.viewers.forget_windowless(id);
+            }
             tokio::time::sleep(EXITED_KEPT).await;
             // The person may have given it a pane again, to read what it left.
             while host.viewers.state().windows.holding(id).is_some() {
                 tokio::time::sleep(EXITED_KEPT).await;
             }
+            host.viewers.forget_windowless(id);
             host.forget(id);
         };
         tokio::spawn(async {
@@ -267,7 +289,9 @@ impl Host {
         self.viewers.remove_pane(hosted.id);
         let closing = tokio::spawn(async move {
             let ended = hosted.session.terminate().await;
+            host.journal.settle(&hosted).await;
             host.forget(hosted.id);
+            host.viewers.forget_windowless(hosted.id);
             ended
         });
         async { closing.await.unwrap_or_default() }

@@ -11,9 +11,10 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 use std::{fs, io};
 
-use oriel_protocol::{Home, journal};
+use oriel_protocol::{Home, SessionId, journal};
 use tokio::sync::watch;
 
+use super::hosted::Hosted;
 use super::journal_file::{Change, JournalFile, JournaledCommand, NewEntry};
 use crate::lock;
 
@@ -48,18 +49,15 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
+    /// This reads the files, for the commands that earlier hosts have left without an exit code.
     pub fn start(home: Home) -> io::Result<Self> {
         let (entries, queue) = mpsc::channel();
         let (told, progress) = watch::channel(Progress::default());
-        let write = move || Writer::new(home).run(&queue, &told);
+        let file = JournalFile::open(home.clone());
+        let unfinished = Mutex::new(file.unfinished());
+        let write = move || Writer::new(home, file).run(&queue, &told);
         let thread = thread::Builder::new().name("journal".into()).spawn(write)?.thread().clone();
-        Ok(Self {
-            entries,
-            added: AtomicU64::new(0),
-            unfinished: Mutex::default(),
-            progress,
-            thread,
-        })
+        Ok(Self { entries, added: AtomicU64::new(0), unfinished, progress, thread })
     }
 
     /// Adds an entry.
@@ -74,8 +72,8 @@ impl Journal {
         if !unfinished.contains(&command) {
             unfinished.push(command);
         }
+        // A quick command ends while this is gathered, and its entry then takes only one write.
         self.queue(Change::Entry(NewEntry::command(caller, tool, command)));
-        self.thread.unpark();
     }
 
     /// Adds a command's exit code to its entries. For a command without entries, this does nothing.
@@ -84,6 +82,27 @@ impl Journal {
         if let Some(index) = unfinished.iter().position(|other| *other == command) {
             unfinished.swap_remove(index);
             self.queue(Change::CommandEnd { command, exit_code });
+        }
+    }
+
+    /// Completes the entries of a session's commands from what it knows now. No event tells of one
+    /// that ends with its session, or that ended just as a host was killed.
+    pub async fn settle(&self, hosted: &Hosted) {
+        let mut commands = lock(&self.unfinished).clone();
+        commands.retain(|command| command.session == hosted.id);
+        for journaled in commands {
+            let command = hosted.session.command(journaled.id).await;
+            if command.as_ref().is_none_or(|command| command.end.is_some()) {
+                self.end_command(journaled, command.and_then(|command| command.exit_code()));
+            }
+        }
+    }
+
+    /// Gives up on the commands of sessions that no longer exist.
+    pub fn keep_unfinished_of(&self, exists: impl Fn(SessionId) -> bool) {
+        let commands = lock(&self.unfinished).clone();
+        for command in commands.into_iter().filter(|command| !exists(command.session)) {
+            self.end_command(command, None);
         }
     }
 
@@ -132,11 +151,11 @@ struct Writer {
 }
 
 impl Writer {
-    fn new(home: Home) -> Self {
+    fn new(home: Home, file: JournalFile) -> Self {
         let is_marked = journal::incomplete_marker(&home).exists();
         // The host that left the marker has taken its unwritten entries with it.
         let unwritten = is_marked.then(NewEntry::loss).map(Change::Entry).into_iter().collect();
-        Self { file: JournalFile::new(home.clone()), home, unwritten, is_marked }
+        Self { file, home, unwritten, is_marked }
     }
 
     fn run(mut self, queue: &mpsc::Receiver<Change>, progress: &watch::Sender<Progress>) {
@@ -160,6 +179,11 @@ impl Writer {
     }
 
     fn keep(&mut self, change: Change) {
+        if let Change::CommandEnd { command, exit_code } = change {
+            for earlier in &mut self.unwritten {
+                earlier.complete(command, exit_code);
+            }
+        }
         if self.unwritten.len() < MAX_UNWRITTEN {
             self.unwritten.push_back(change);
         } else if let Some(last) = self.unwritten.back_mut() {

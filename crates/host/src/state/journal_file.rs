@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::time::{Duration, Instant, SystemTime};
 
+use itertools::Itertools;
 use oriel_protocol::journal::{self, Entry};
 use oriel_protocol::{Home, SessionId};
 use oriel_screen::text::one_line;
@@ -24,7 +25,7 @@ const COUNT_KEY: &str = r#""count":"#;
 const EXIT_CODE_WIDTH: usize = r#""exit_code":-2147483648,"#.len();
 
 /// One command of one session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct JournaledCommand {
     pub session: SessionId,
     pub id: CommandId,
@@ -40,6 +41,17 @@ pub(super) enum Change {
     },
 }
 
+impl Change {
+    /// If this is an entry for `command`, it takes that command's code.
+    pub fn complete(&mut self, command: JournaledCommand, exit_code: Option<i32>) {
+        if let Self::Entry(entry) = self
+            && entry.command == Some(command)
+        {
+            entry.exit_code = exit_code;
+        }
+    }
+}
+
 /// An entry that has no number yet.
 pub(super) struct NewEntry {
     time: SystemTime,
@@ -51,13 +63,15 @@ pub(super) struct NewEntry {
     reader: Option<String>,
     /// The command that the call typed or waited for.
     command: Option<JournaledCommand>,
+    exit_code: Option<i32>,
 }
 
 impl NewEntry {
     pub fn new(caller: &str, tool: &str, target: &str, outcome: &str) -> Self {
         let [caller, tool, target, outcome] =
             [caller, tool, target, outcome].map(|text| one_line(text, MAX_FIELD));
-        Self { time: SystemTime::now(), caller, tool, target, outcome, reader: None, command: None }
+        let time = SystemTime::now();
+        Self { time, caller, tool, target, outcome, reader: None, command: None, exit_code: None }
     }
 
     pub fn read(client: &str, caller: &str, tool: &str, target: &str) -> Self {
@@ -82,9 +96,17 @@ struct Fold {
     used: Instant,
 }
 
-/// The room in the current file for an exit code that is still to come.
+/// One of the two files, as an index into [`journal::files`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Generation {
+    Older = 0,
+    Current = 1,
+}
+
+/// The room for an exit code that is still to come.
 struct CodeRoom {
     command: JournaledCommand,
+    file: Generation,
     offset: u64,
 }
 
@@ -97,8 +119,19 @@ pub(super) struct JournalFile {
 }
 
 impl JournalFile {
-    pub fn new(home: Home) -> Self {
-        Self { home, seq: None, folds: HashMap::new(), code_rooms: Vec::new() }
+    /// Finds the rooms for exit codes that earlier hosts have not filled.
+    pub fn open(home: Home) -> Self {
+        let mut code_rooms = Vec::new();
+        for file in [Generation::Older, Generation::Current] {
+            let bytes = fs::read(&journal::files(&home)[file as usize]).unwrap_or_default();
+            code_rooms.extend(empty_rooms(&bytes, file));
+        }
+        Self { home, seq: None, folds: HashMap::new(), code_rooms }
+    }
+
+    /// The commands whose entries have no exit code.
+    pub fn unfinished(&self) -> Vec<JournaledCommand> {
+        self.code_rooms.iter().map(|room| room.command).unique().collect()
     }
 
     pub fn apply(&mut self, change: &Change) -> io::Result<()> {
@@ -110,12 +143,12 @@ impl JournalFile {
 
     /// Writes a command's exit code, if it has one, into its entries.
     fn end_command(&mut self, command: JournaledCommand, exit_code: Option<i32>) -> io::Result<()> {
-        if let Some(code) = exit_code {
-            let mut file = open(&self.home)?;
-            let length = file.metadata()?.len();
+        for room in self.code_rooms.iter().filter(|room| room.command == command) {
+            let Some(code) = exit_code else { break };
+            let path = &journal::files(&self.home)[room.file as usize];
             // The entry is gone if the person has cleared the journal.
-            let is_there = |room: &&CodeRoom| room.command == command && room.offset < length;
-            for room in self.code_rooms.iter().filter(is_there) {
+            if path.metadata().is_ok_and(|file| room.offset < file.len()) {
+                let mut file = journal::open(path)?;
                 file.seek(SeekFrom::Start(room.offset))?;
                 file.write_all(format!(r#""exit_code":{code},"#).as_bytes())?;
             }
@@ -158,12 +191,13 @@ impl JournalFile {
             target: new.target.clone(),
             outcome: new.outcome.clone(),
             command_id: new.command.map(|command| command.id.0),
-            exit_code: None,
+            exit_code: new.exit_code,
             count: 1,
         })?;
         let mut head = entry.trim_end_matches("1}").to_owned();
         let room_at = head.len() - COUNT_KEY.len();
-        if new.command.is_some() {
+        let unfinished = new.command.filter(|_| new.exit_code.is_none());
+        if unfinished.is_some() {
             head.insert_str(room_at, &" ".repeat(EXIT_CODE_WIDTH));
         }
         let mut file = open(&self.home)?;
@@ -171,22 +205,42 @@ impl JournalFile {
         if end >= MAX_FILE {
             let [older, current] = journal::files(&self.home);
             fs::rename(current, older)?;
+            self.code_rooms.retain(|room| room.file == Generation::Current);
+            for room in &mut self.code_rooms {
+                room.file = Generation::Older;
+            }
             (file, end) = (open(&self.home)?, 0);
         }
         if end == 0 {
             self.folds.clear();
-            self.code_rooms.clear();
+            self.code_rooms.retain(|room| room.file == Generation::Older);
         }
         if let Err(error) = file.write_all(format!("{head}{:<COUNT_WIDTH$}}}\n", 1).as_bytes()) {
             file.set_len(end)?;
             return Err(error);
         }
         self.seq = Some(seq);
-        if let Some(command) = new.command {
-            self.code_rooms.push(CodeRoom { command, offset: end + room_at as u64 });
+        if let Some(command) = unfinished {
+            let offset = end + room_at as u64;
+            self.code_rooms.push(CodeRoom { command, file: Generation::Current, offset });
         }
         Ok(end + head.len() as u64)
     }
+}
+
+fn empty_rooms(bytes: &[u8], file: Generation) -> impl Iterator<Item = CodeRoom> {
+    let empty = format!(",{:EXIT_CODE_WIDTH$}{COUNT_KEY}", "");
+    let commas: Vec<_> = memchr::memmem::find_iter(bytes, &empty).collect();
+    commas.into_iter().filter_map(move |comma| {
+        let start = memchr::memrchr(b'\n', &bytes[..comma]).map_or(0, |end| end + 1);
+        let end = comma + memchr::memchr(b'\n', &bytes[comma..])?;
+        let entry: Entry = serde_json::from_slice(&bytes[start..end]).ok()?;
+        let command = JournaledCommand {
+            session: entry.target.parse().ok()?,
+            id: CommandId(entry.command_id?),
+        };
+        Some(CodeRoom { command, file, offset: comma as u64 + 1 })
+    })
 }
 
 fn open(home: &Home) -> io::Result<File> {
@@ -207,7 +261,7 @@ mod tests {
     #[test]
     fn repeated_reads_fold_and_text_stays_on_its_line() {
         let (_root, home) = new_home();
-        let mut journal = JournalFile::new(home.clone());
+        let mut journal = JournalFile::open(home.clone());
         for _ in 0..12 {
             journal.add(&NewEntry::read("ctl", "ctl[1]", "read_screen", "s1")).unwrap();
             journal.add(&NewEntry::new("a\n\x1b[2J\"}", "send_input", "s1", "ok")).unwrap();
@@ -218,13 +272,34 @@ mod tests {
     }
 
     #[test]
+    fn a_code_reaches_its_entry_under_a_later_host_and_in_the_older_file() {
+        let (_root, home) = new_home();
+        let [first, second] =
+            [1, 2].map(|id| JournaledCommand { session: SessionId(1), id: CommandId(id) });
+        let mut journal = JournalFile::open(home.clone());
+        for command in [first, second] {
+            journal.add(&NewEntry::command("ctl", "run_command", command)).unwrap();
+        }
+        let long = "x".repeat(MAX_FIELD);
+        while !journal::files(&home)[0].exists() {
+            journal.add(&NewEntry::new(&long, &long, &long, &long)).unwrap();
+        }
+        journal.end_command(first, Some(3)).unwrap();
+        let mut later = JournalFile::open(home.clone());
+        assert_eq!(later.unfinished(), [second]);
+        later.end_command(second, Some(4)).unwrap();
+        let entries = journal::read(&home).unwrap();
+        assert_eq!([entries[0].exit_code, entries[1].exit_code], [Some(3), Some(4)]);
+    }
+
+    #[test]
     fn it_stays_bounded_and_a_new_host_goes_on_counting() {
         let (_root, home) = new_home();
-        let (mut journal, long) = (JournalFile::new(home.clone()), "x".repeat(500));
+        let (mut journal, long) = (JournalFile::open(home.clone()), "x".repeat(500));
         for _ in 0..9000 {
             journal.add(&NewEntry::new(&long, &long, &long, &long)).unwrap();
         }
-        JournalFile::new(home.clone())
+        JournalFile::open(home.clone())
             .add(&NewEntry::new("ctl", "close_session", "s1", "ok"))
             .unwrap();
         let numbers: Vec<_> = journal::read(&home).unwrap().iter().map(|entry| entry.seq).collect();

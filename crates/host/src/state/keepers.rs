@@ -5,10 +5,12 @@
 
 use std::io;
 use std::sync::{Arc, Mutex};
+use std::thread;
 
-use oriel_keeper::{Found, Keeper, Kept};
+use oriel_keeper::{Found, Keeper, Kept, Search};
 use oriel_protocol::background::{self, Task};
 use oriel_protocol::{Home, Inheritance};
+use tokio::sync::Notify;
 
 use crate::lock;
 
@@ -17,11 +19,22 @@ pub(crate) struct Keepers {
     home: Home,
     connected: Mutex<Vec<Arc<Keeper>>>,
     /// Held while keepers are looked for or started. It is taken before the others.
-    searching: Mutex<()>,
+    searching: Mutex<Stage>,
+    /// Told when a keeper has ended.
+    ended: Arc<Notify>,
+    met_killed_at_start: bool,
     /// The sessions that have been found, until the host takes them.
     found: Mutex<Vec<Kept>>,
     /// It stays locked while it is sent, so that the keepers get the notes in order.
     note: Mutex<Note>,
+}
+
+#[derive(Default, PartialEq)]
+enum Stage {
+    #[default]
+    Serving,
+    /// The keepers have been told to quit, and no other may be started.
+    Ending,
 }
 
 #[derive(Default)]
@@ -33,14 +46,17 @@ struct Note {
 impl Keepers {
     /// Connects to the keepers that earlier hosts have left.
     pub fn find(home: &Home) -> io::Result<Self> {
+        let search = Keeper::find_all(home, &[])?;
         let keepers = Self {
             home: home.clone(),
             connected: Mutex::default(),
             searching: Mutex::default(),
+            ended: Arc::default(),
+            met_killed_at_start: search.met_killed,
             found: Mutex::default(),
             note: Mutex::default(),
         };
-        keepers.search()?;
+        keepers.add(search);
         Ok(keepers)
     }
 
@@ -52,7 +68,12 @@ impl Keepers {
     }
 
     fn search(&self) -> io::Result<()> {
-        for Found { keeper, sessions, note } in Keeper::find_all(&self.home, &self.all())? {
+        Keeper::find_all(&self.home, &self.all()).map(|search| self.add(search))
+    }
+
+    fn add(&self, search: Search) {
+        for Found { keeper, sessions, note } in search.found {
+            self.watch(keeper.clone());
             let mut latest = lock(&self.note);
             if latest.text.is_empty() {
                 latest.text = note;
@@ -62,7 +83,27 @@ impl Keepers {
             lock(&self.found).extend(sessions);
             lock(&self.connected).push(keeper);
         }
-        Ok(())
+    }
+
+    fn watch(&self, keeper: Arc<Keeper>) {
+        let ended = self.ended.clone();
+        let wait = move || {
+            keeper.wait_for_end();
+            ended.notify_one();
+        };
+        if let Err(error) = thread::Builder::new().name("keeper".into()).spawn(wait) {
+            tracing::warn!("cannot watch a keeper: {error}");
+        }
+    }
+
+    /// Waits, without blocking, until a keeper has ended.
+    pub async fn one_ends(&self) {
+        self.ended.notified().await;
+    }
+
+    /// Whether this host has found, at its start, that a keeper had been killed. This does not block.
+    pub fn met_killed_at_start(&self) -> bool {
+        self.met_killed_at_start
     }
 
     /// Makes sure that each keeper can be found by the next host, and connects to new ones.
@@ -98,8 +139,8 @@ impl Keepers {
         let own = Inheritance::current()?;
         // What nobody can give, the session has to do without.
         let wanted = wanted.map(|wanted| if self.can_give(wanted) { wanted } else { &own });
-        let _searching = lock(&self.searching);
-        if self.giving(wanted).is_none() {
+        let stage = lock(&self.searching);
+        if *stage == Stage::Serving && self.giving(wanted).is_none() {
             let started = self.search().and_then(|()| background::start(&self.home, Task::Keeper));
             if let Err(error) = started.and_then(|()| self.search()) {
                 tracing::warn!("cannot start a keeper: {error}");
@@ -137,7 +178,8 @@ impl Keepers {
 
     /// Ends the keepers, which hangs up on the sessions that are left.
     pub fn quit(&self) {
-        let _searching = lock(&self.searching);
+        let mut stage = lock(&self.searching);
+        *stage = Stage::Ending;
         for keeper in self.all() {
             keeper.quit();
         }

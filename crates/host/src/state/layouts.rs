@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_config::RestoreAgents;
+use oriel_protocol::SessionId;
 
 use super::host::Host;
-use super::layout_file;
 use super::lost_pane::LostPane;
 use super::windows::Windows;
+use super::{layout_file, windowless};
 use crate::blocking;
 
 /// The least time between two saves.
@@ -86,13 +87,15 @@ pub(crate) async fn save_if_deleted(host: &Arc<Host>) {
 /// The person has stopped the host, so the next window starts afresh.
 pub(crate) async fn forget(host: &Arc<Host>) {
     host.viewers.state().windows = Windows::default();
+    host.viewers.state().ended_windowless.clear();
     save(host).await;
 }
 
 /// The layouts as they would be restored: the person's panes, each with its directory.
 fn restorable(host: &Host) -> Windows {
     let mut windows = host.viewers.state().windows.clone();
-    windows.windows.retain(|window| !window.for_command);
+    let for_command = windows.windows.extract_if(.., |window| window.for_command);
+    let for_command: Vec<_> = for_command.flat_map(|window| window.layout.sessions()).collect();
     for window in &mut windows.windows {
         window.viewer = None;
         window.claimed_by = None;
@@ -106,10 +109,31 @@ fn restorable(host: &Host) -> Windows {
             None => windows.remove(hosted.id),
         }
     }
+    add_windowless(&mut windows, &for_command, host);
     if host.settings.current().settings.restore.agents == RestoreAgents::Off {
         for pane in windows.lost.values_mut() {
             pane.resume = None;
         }
     }
     windows
+}
+
+/// Adds the sessions in no window to what is about to be stored. `for_command` are the sessions of windows
+/// that run one command, which come back only to be resumed. This asks the kernel.
+fn add_windowless(windows: &mut Windows, for_command: &[SessionId], host: &Host) {
+    let mut panes = host.viewers.state().ended_windowless.panes();
+    let stored = windows.stored_sessions();
+    for hosted in host.sessions() {
+        if host.is_live(hosted.id) && !stored.contains(&hosted.id) {
+            panes.extend(LostPane::of(&hosted).map(|pane| (hosted.id, pane)));
+        }
+    }
+    panes.retain(|id, pane| pane.resume.is_some() || !for_command.contains(id));
+    windows.windowless.extend(panes.keys());
+    windows.lost.extend(panes);
+    while windows.windowless.len() > windowless::MAX_STORED
+        && let Some(oldest) = windows.windowless.pop_first()
+    {
+        windows.lost.remove(&oldest);
+    }
 }

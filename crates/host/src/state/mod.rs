@@ -9,6 +9,7 @@
 mod checkouts;
 mod client;
 pub(crate) mod conversations;
+pub(crate) mod custody;
 mod events;
 mod exposure;
 mod git_files;
@@ -26,6 +27,8 @@ mod notes;
 mod outbox;
 pub(crate) mod outputs;
 pub(crate) mod pane_text;
+#[cfg(all(test, unix))]
+mod saved_form;
 mod session_ids;
 mod sessions;
 mod settings;
@@ -34,6 +37,7 @@ pub(crate) mod succession;
 mod unseen;
 mod viewer;
 mod viewers;
+mod windowless;
 mod windows;
 
 pub(crate) use client::Client;

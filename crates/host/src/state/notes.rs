@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::lock;
 
-/// The log starts over when it has grown to this size, and to four times its first.
+/// The log starts over when it has grown by this much, and by three times its first record.
 const LEAST_BYTES: usize = 2048;
 
 /// Someone who is told what is new in a session.
@@ -26,7 +26,7 @@ pub(crate) enum Reader {
 
 /// Each record of the log is a list of these, in JSON.
 #[derive(Serialize, Deserialize)]
-enum Note {
+pub(super) enum Note {
     Reach(Value),
     Cursor(Reader, Box<Cursor>),
     Left(Reader),
@@ -35,8 +35,6 @@ enum Note {
 #[derive(Default)]
 struct Known {
     log: Option<Log>,
-    /// The length of the log when it last started over.
-    first_bytes: usize,
     reach: Value,
     cursors: HashMap<Reader, Cursor>,
 }
@@ -47,7 +45,8 @@ impl Notes {
     /// Goes on from what `log` holds.
     pub(super) fn new(log: Option<Log>) -> Self {
         let mut known = Known::default();
-        let mut rest = log.as_ref().map_or(&[][..], Log::records);
+        let records = log.as_ref().map(|log| [log.first(), log.appended()].concat());
+        let mut rest = records.as_deref().unwrap_or_default();
         while let Ok((json, after)) = postcard::take_from_bytes::<&str>(rest) {
             rest = after;
             for note in serde_json::from_str::<Vec<Note>>(json).unwrap_or_default() {
@@ -95,6 +94,13 @@ impl Notes {
         }
     }
 
+    /// What readers have been told no longer holds.
+    pub(super) fn forget_all(&self) {
+        let mut known = lock(&self.0);
+        known.cursors.clear();
+        known.start_over(Cursor::clone);
+    }
+
     /// Writes the cursors with their screens, because the next host is about to read them.
     pub(super) fn write_whole(&self) {
         lock(&self.0).start_over(Cursor::clone);
@@ -104,7 +110,7 @@ impl Notes {
 impl Known {
     fn write(&mut self, note: Note) {
         let Some(log) = &mut self.log else { return };
-        let has_room = log.records().len() < LEAST_BYTES.max(4 * self.first_bytes);
+        let has_room = log.appended().len() < LEAST_BYTES.max(3 * log.first().len());
         if has_room && log.append(&json(&[note])).is_ok() {
             return;
         }
@@ -121,9 +127,7 @@ impl Known {
         for (reader, cursor) in &self.cursors {
             notes.push(Note::Cursor(*reader, Box::new(form(cursor))));
         }
-        let has_fitted = log.replace(&json(&notes)).is_ok();
-        self.first_bytes = log.records().len();
-        has_fitted
+        log.replace(&json(&notes)).is_ok()
     }
 }
 

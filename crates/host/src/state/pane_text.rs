@@ -90,7 +90,9 @@ pub(crate) fn load(home: &Home, id: SessionId) -> String {
 fn write(home: &Home, id: SessionId, transcript: &Transcript) -> io::Result<()> {
     let mut lines = Vec::new();
     let mut room = MAX_BYTES;
-    for (_, row) in transcript.lines(transcript.range()).rev() {
+    let newest_first = transcript.lines(transcript.range()).rev();
+    // The rows below the last text are only the unused part of the screen.
+    for (_, row) in newest_first.skip_while(|(_, row)| row.text().trim().is_empty()) {
         let line = styled(&row);
         let Some(left) = room.checked_sub(line.len()) else { break };
         room = left;

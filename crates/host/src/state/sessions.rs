@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId, Status};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use super::hosted::Hosted;
 use crate::lock;
@@ -20,6 +20,8 @@ const MAX_EXITED_BYTES: usize = 64 << 20;
 pub(super) struct Reservation {
     owner: Owner,
     name: Option<String>,
+    /// Dropping it tells those who wait for the start.
+    ended: watch::Sender<()>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +57,15 @@ impl Sessions {
         table.entries.is_empty() && table.starting().next().is_none()
     }
 
+    /// Waits until each session that is starting now is in the table, or has failed to start.
+    pub async fn starts_ended(&self) {
+        let starts: Vec<_> =
+            lock(&self.0).starting().map(|start| start.ended.subscribe()).collect();
+        for mut start in starts {
+            let _ = start.changed().await;
+        }
+    }
+
     pub fn get(&self, id: SessionId) -> Option<Arc<Hosted>> {
         lock(&self.0).entries.get(&id).map(|entry| entry.hosted.clone())
     }
@@ -79,7 +90,7 @@ impl Sessions {
         if owner == Owner::Agent {
             table.check_count(limit)?;
         }
-        let reservation = Arc::new(Reservation { owner, name });
+        let reservation = Arc::new(Reservation { owner, name, ended: watch::Sender::new(()) });
         table.reservations.push(Arc::downgrade(&reservation));
         Ok(reservation)
     }

@@ -14,7 +14,7 @@ use oriel_pty::{Launch, Pty};
 use oriel_screen::Size;
 use oriel_screen::text::one_line;
 use oriel_session::launch::{Plan, RemoteLogin, starts_shell};
-use oriel_session::{Event, ModelOptions, Options, Origin, Process, Session, Token};
+use oriel_session::{Event, Loss, ModelOptions, Options, Origin, Process, Session, Token};
 use serde::{Deserialize, Serialize};
 
 use super::client::Client;
@@ -52,12 +52,27 @@ pub(crate) struct Restored {
 
 /// What never changes about a session. Its keeper holds it as JSON, for hosts of later releases.
 #[derive(Serialize, Deserialize)]
-struct Label {
+pub(super) struct Label {
     id: SessionId,
     name: Option<String>,
     profile: Option<String>,
     ssh_profile: Option<String>,
     origin: Origin,
+}
+
+impl Label {
+    /// What can still be told of a session whose label another release has written in another form.
+    fn unknown(host: &Host, json: &str) -> Self {
+        let fields: serde_json::Value = serde_json::from_str(json).unwrap_or_default();
+        let id = fields["id"].as_str().and_then(|id| id.parse().ok());
+        Self {
+            id: id.unwrap_or_else(|| host.session_ids.next()),
+            name: fields["name"].as_str().map(String::from),
+            profile: None,
+            ssh_profile: None,
+            origin: Origin::unknown(),
+        }
+    }
 }
 
 /// A program that runs, and what its keeper provides for it.
@@ -69,8 +84,7 @@ struct Running {
 
 impl Running {
     fn of(kept: Kept, age: Option<Duration>) -> Self {
-        let parts = |Memory { landing, steps, notes }| ((landing, steps), notes);
-        let (memory, notes) = kept.memory.map(parts).unzip();
+        let (memory, notes) = kept.memory.map(|Memory { backup, notes }| (backup, notes)).unzip();
         Self { process: Process { pty: kept.pty, memory, age }, notes, claim: Some(kept.claim) }
     }
 }
@@ -178,8 +192,8 @@ fn run(host: &Host, client: &Client, launch: &Launch, label: &Label) -> Result<R
 
 /// Takes over a session that an earlier host has left with a keeper. This blocks.
 pub(super) fn inherit(host: &Arc<Host>, kept: Kept) -> Result<(), ErrorCode> {
-    let mut label: Label =
-        serde_json::from_str(&kept.label).map_err(|_| ErrorCode::VersionMismatch)?;
+    let mut label =
+        serde_json::from_str(&kept.label).unwrap_or_else(|_| Label::unknown(host, &kept.label));
     host.session_ids.note_in_use(label.id);
     if host.session(label.id).is_some() {
         // Its keeper was out of reach when this host started.
@@ -213,29 +227,35 @@ fn host_session(
     reservation: Option<Arc<Reservation>>,
 ) -> Result<Arc<Hosted>, Error> {
     let Label { id, name, profile, ssh_profile, origin } = label;
-    let relay = Arc::new(Relay { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
-    let listener = relay.clone();
+    let forwarder =
+        Arc::new(Forwarder { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
+    let listener = forwarder.clone();
     options.listener = Some(Box::new(move |time, event| listener.pass_on(time, event)));
     let notes = Arc::new(Notes::new(running.notes));
     let exposure = Arc::new(Exposure::kept_in(&notes, origin.owner()));
     let session = Session::of(origin, running.process, options).map_err(failed)?;
+    if let Some(Loss::Screen(why)) = session.loss() {
+        tracing::warn!("the screen and history of {id} are lost: {why}");
+        // Lines and commands are numbered afresh.
+        notes.forget_all();
+    }
     let claim = running.claim;
     let hosted =
         Arc::new(Hosted { id, name, profile, ssh_profile, exposure, session, notes, claim });
     host.adopt(&hosted, reservation);
-    relay.open();
+    forwarder.open();
     Ok(hosted)
 }
 
 /// Passes a session's events to the host. Until the host has the session, they are held back, so
 /// that nobody hears of a session that they cannot find.
-struct Relay {
+struct Forwarder {
     host: Arc<Host>,
     id: SessionId,
     early: Mutex<Option<Vec<(Duration, Event)>>>,
 }
 
-impl Relay {
+impl Forwarder {
     fn pass_on(&self, time: Duration, event: Event) {
         match &mut *lock(&self.early) {
             Some(early) => early.push((time, event)),

@@ -5,24 +5,26 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::join_all;
 use oriel_keeper::Kept;
 use oriel_protocol::{Release, background};
+use oriel_session::SAVED_VERSION;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::host::Host;
 use super::keepers::Keepers;
-use super::spawn;
 use super::windows::{BeforeExits, Windows};
+use super::{custody, spawn};
 use crate::{blocking, lock};
 
 /// Any release may read it, so each part is read by itself, and one that cannot be is left out.
 #[derive(Serialize, Deserialize)]
-struct Note {
+pub(super) struct Note {
     release: Release,
     program: OsString,
     windows: Value,
@@ -92,6 +94,7 @@ pub(crate) fn take_over(host: &Arc<Host>) {
     // A later host must not take the same events for the latest.
     host.keepers.leave_note(Note::of(host).text());
     take_found_sessions(host);
+    host.journal.keep_unfinished_of(|id| host.session(id).is_some());
 }
 
 /// Rebuilds the sessions that keepers have been found with, on every core. This blocks.
@@ -128,24 +131,29 @@ pub(crate) async fn keep_noted(host: Arc<Host>) {
     }
 }
 
-/// Fails, saying what to do, if another host could not go on with every running session.
-pub(crate) async fn check(host: &Host) -> Result<(), String> {
+/// Fails, saying what to do, if a host that reads these versions of a backup could not go on with
+/// every running session.
+pub(crate) async fn check(host: &Arc<Host>, readable: RangeInclusive<u32>) -> Result<(), String> {
+    custody::rescue(host).await;
+    let is_readable = readable.contains(&SAVED_VERSION);
     let mut at_risk = Vec::new();
     for hosted in host.sessions() {
-        let is_held = hosted.claim.as_ref().is_some_and(|claim| claim.is_held());
-        let is_safe = is_held && hosted.session.is_backed_up().await;
-        if !is_safe && hosted.session.summary().ended().is_none() {
-            at_risk.push(hosted.id.to_string());
+        let is_safe = custody::is_held(&hosted) && hosted.session.is_backed_up().await;
+        if !(is_safe && is_readable) && hosted.session.summary().ended().is_none() {
+            at_risk.push(hosted.id);
         }
     }
     if at_risk.is_empty() {
         return Ok(());
     }
-    let more = if at_risk.len() > 10 { " and more" } else { "" };
-    at_risk.truncate(10);
+    let why = if is_readable {
+        "`oriel host status` says why".into()
+    } else {
+        format!("this program cannot read version {SAVED_VERSION} of a session's backup")
+    };
     Err(format!(
-        "another host could not go on with {}{more}. Close that first, or run `oriel host stop`",
-        at_risk.join(", ")
+        "another host could not go on with {} ({why}). Close that first, or run `oriel host stop`",
+        custody::named(&at_risk)
     ))
 }
 

@@ -53,6 +53,8 @@ pub struct ViewerState {
     pub appearance: Appearance,
     /// Frames have been sent that the viewer has not answered.
     pub drawing: bool,
+    /// How many of its messages of typing have been carried out.
+    pub typing_done: u64,
     pub changed_sessions: BTreeSet<SessionId>,
     outbox: Outbox,
     pub calls: HashMap<CallId, oneshot::Sender<Result<Answer, String>>>,

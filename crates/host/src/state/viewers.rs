@@ -1,6 +1,6 @@
 //! Every viewer, and what the rest of the host asks of them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -19,6 +19,7 @@ use tokio::sync::{Notify, oneshot};
 use super::client::Client;
 use super::lost_pane::LostPane;
 use super::viewer::{Appearance, Viewer, ViewerId};
+use super::windowless::EndedWindowless;
 use super::windows::Windows;
 use crate::lock;
 
@@ -33,6 +34,9 @@ pub struct ViewersState {
     pub viewers: Vec<Arc<Viewer>>,
     pub windows: Windows,
     pub unseen: BTreeMap<SessionId, Unseen>,
+    pub ended_windowless: EndedWindowless,
+    /// The sessions whose loss of input a viewer has been told of.
+    pub told_of_loss: HashSet<SessionId>,
     viewers_joined: u64,
     calls_made: u64,
     /// The viewer that typed last in each session.
@@ -96,6 +100,9 @@ impl Viewers {
     pub fn used(&self, viewer: &Viewer, typed_in: Option<SessionId>) -> bool {
         let mut state = self.state();
         state.viewers.sort_by_key(|other| other.id == viewer.id);
+        if typed_in.is_some() && state.ended_windowless.clear() {
+            self.unsaved.notify_one();
+        }
         if typed_in.is_some() && state.windows.accept_exits(viewer.id) {
             self.unsaved.notify_one();
             self.rearranged.notify_one();
@@ -206,9 +213,26 @@ impl Viewers {
     /// stays stored.
     pub fn session_ended(&self, session: SessionId, cause: EndCause, pane: Option<LostPane>) {
         if let Some(pane) = pane.filter(|_| cause != EndCause::Input) {
-            self.arrange(|windows| windows.remove_for_now(session, cause, pane));
+            let is_in_window = self.state().windows.holding(session).is_some();
+            if is_in_window {
+                self.arrange(|windows| windows.remove_for_now(session, cause, pane));
+            } else {
+                self.state().ended_windowless.add(session, cause, pane);
+            }
         }
         self.remove_pane(session);
+        self.unsaved.notify_one();
+    }
+
+    /// A session in no window is no longer stored as one that has gone.
+    pub fn forget_windowless(&self, session: SessionId) {
+        let mut state = self.state();
+        state.ended_windowless.remove(session);
+        if state.windows.windowless.remove(&session) {
+            state.windows.lost.remove(&session);
+            self.rearranged.notify_one();
+        }
+        self.unsaved.notify_one();
     }
 
     /// Takes a session out of its window for good.

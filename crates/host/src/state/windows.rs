@@ -82,6 +82,9 @@ pub struct Windows {
     pub windows: Vec<Window>,
     #[serde(rename = "panes")]
     pub lost: BTreeMap<SessionId, LostPane>,
+    /// The sessions that were in no window when an earlier host stored this.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub windowless: BTreeSet<SessionId>,
 }
 
 impl Windows {
@@ -297,12 +300,14 @@ impl Windows {
                 window.id = new_window_id();
             }
         }
+        self.windowless.retain(|session| !placed.contains(session));
         self.tidy();
     }
 
-    /// The sessions that have a pane in what is stored.
+    /// The sessions in what is stored.
     pub fn stored_sessions(&self) -> BTreeSet<SessionId> {
-        self.windows.iter().flat_map(|window| window.whole_layout().sessions()).collect()
+        let in_windows = self.windows.iter().flat_map(|window| window.whole_layout().sessions());
+        in_windows.chain(self.windowless.iter().copied()).collect()
     }
 
     /// Drops closed windows that are empty, and what is known of panes that are in none.

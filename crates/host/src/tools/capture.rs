@@ -65,6 +65,13 @@ pub(super) async fn screen_at(
 ) -> Result<Snapshot, Error> {
     let past = Past::of(context, hosted).await?;
     let time = past.time(seconds);
+    if (past.reachable_from..past.now).contains(&time) && hosted.session.was_unattended(time).await
+    {
+        return Err(invalid(
+            "no host was reading the session at that time, so its screen then is unknown. Give \
+             an earlier or a later one.",
+        ));
+    }
     blocking(move || {
         let reachable = (past.reachable_from..=past.now).contains(&time);
         reachable.then(|| past.tape.snapshot_at(time)).flatten().ok_or_else(|| past.out_of_range())

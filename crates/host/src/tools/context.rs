@@ -155,7 +155,12 @@ impl<'a> Context<'a> {
     /// The session that the caller names, if the gate allows this call on it.
     pub fn session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
         let hosted = self.reach(name)?;
-
+        if self.acted.was_earlier() && hosted.session.loss().is_some() {
+            return Err(ErrorCode::HostUnavailable.with(
+                "Oriel's host was killed after this call had acted, and some of its input or output \
+                 may be lost. Do not repeat it: read the session.",
+            ));
+        }
         if self.needs == Needs::Observe && !self.host.viewers.is_visible(hosted.id) {
             let Call { caller, tool, .. } = self.call;
             self.host.journal.add_read(caller, &self.journal_name(), tool, &hosted.id.to_string());

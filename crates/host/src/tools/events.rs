@@ -55,10 +55,19 @@ fn describe(event: &Event) -> String {
         }
         EventKind::CommandFinished { command_id, exit_code, seconds } => {
             let code = oriel_session::exit_code_text(*exit_code);
-            format!("command_finished: command {command_id}, exit code {code}, {seconds} s")
+            let took = seconds.map_or("duration unknown".into(), |seconds| format!("{seconds} s"));
+            format!("command_finished: command {command_id}, exit code {code}, {took}")
         }
         EventKind::Stalled { seconds } => format!("stalled: no output for {seconds} s"),
         EventKind::Notification { title, body } => format!("notification {title:?} {body:?}"),
+        EventKind::Unattended { since } => {
+            format!(
+                "unattended: no host was reading, so what follows is from any time after {since} s"
+            )
+        }
+        EventKind::InputLost => {
+            "input_lost: the host was killed while input waited for the program".into()
+        }
         EventKind::Bell => "bell".into(),
     };
     format!("{} at {:.1} s: {what}", event.session, event.time)

@@ -95,6 +95,7 @@ pub(super) fn match_of(hosted: &Hosted, waited: &Waited) -> (Option<String>, Mat
     let age = found.printed.map(|time| hosted.session.now().saturating_sub(time));
     let details = MatchDetails {
         line_age_ms: age.map(|age| age.as_millis() as u64),
+        line_age_unknown: found.was_unattended,
         newest_match: found.newest.as_ref().map(|line| shorten(line, MAX_MATCHED_BYTES)),
     };
     (Some(shorten(&found.line, MAX_MATCHED_BYTES)), details)

@@ -71,6 +71,9 @@ pub(super) fn matched(line: &str, details: &MatchDetails) -> String {
     if let Some(age) = details.line_age_ms {
         text += &format!(", printed {:.1} s ago", age as f64 / 1e3);
     }
+    if details.line_age_unknown {
+        text += ", printed at an unknown time, while no host ran";
+    }
     if let Some(newest) = &details.newest_match {
         text += &format!("; the newest line that also matches is {newest:?}");
     }

@@ -1,4 +1,4 @@
-//! Closing a session for the person, unless that would end a job.
+//! Closing a session for the person, unless that would lose something.
 
 use std::sync::Arc;
 
@@ -11,4 +11,11 @@ pub(super) async fn close_if_idle(host: &Arc<Host>, hosted: Arc<Hosted>) -> Opti
         drop(host.close(hosted));
     }
     job
+}
+
+/// Closes a session along with its window, unless it has a job or part of a line is typed in it.
+pub(super) async fn close_if_untouched(host: Arc<Host>, hosted: Arc<Hosted>) {
+    if !hosted.session.has_unfinished_line().await {
+        close_if_idle(&host, hosted).await;
+    }
 }

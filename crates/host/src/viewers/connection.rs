@@ -8,8 +8,10 @@ use oriel_protocol::handshake::Role;
 use oriel_protocol::packet;
 use oriel_protocol::viewer::ToViewer;
 use tokio::io::BufReader;
+use tokio::sync::Notify;
 
 use super::requests::{Requests, fit};
+use super::restart::restart_windowless;
 use super::send::send_all;
 use crate::state::{Client, Host, Viewer};
 
@@ -25,23 +27,30 @@ pub(crate) async fn serve(
     let registration = Registration { host, viewer: host.viewers.join(role, client) };
     let viewer = &registration.viewer;
     viewer.send(ToViewer::Access(host.settings.current().access));
+    if role == Role::Attach {
+        restart_windowless(host, viewer).await;
+    }
     for hosted in host.sessions() {
         viewer.session_changed(hosted.id);
     }
     viewer.send(ToViewer::Synced);
     let mut requests = Requests::new(host.clone(), viewer.clone());
+    let all_sent = Notify::new();
     let receive = async {
-        while let Some(received) = packet::next(&mut reader, packet::MAX_TO_HOST).await? {
-            viewer.room_for_answers().await;
-            requests.handle(received.message, received.bytes).await;
+        let ended = receive_all(viewer, &mut requests, &mut reader).await;
+        if *host.restarting.borrow() {
+            requests.finish().await;
+            viewer.send(ToViewer::Leaving);
+            all_sent.notified().await;
         }
-        Ok(())
+        ended
     };
     // A viewer may send its last requests and close at once, so a failed write does not stop the
     // reading, which then finds out why the connection has ended.
     let send = async {
         let _ = send_all(host, viewer, writer).await;
         viewer.close_outbox();
+        all_sent.notify_one();
         std::future::pending().await
     };
     // What the viewer has sent by then is carried out here. The rest fails, and goes to the next host.
@@ -50,17 +59,24 @@ pub(crate) async fn serve(
         endpoint::stop_reading(writer);
         std::future::pending().await
     };
-    let ended = tokio::select! {
+    tokio::select! {
         biased;
         ended = receive => ended,
         never = send => never,
         never = stop_reading => never,
-    };
-    if *host.restarting.borrow() {
-        viewer.close_outbox();
-        requests.finish().await;
     }
-    ended
+}
+
+async fn receive_all(
+    viewer: &Viewer,
+    requests: &mut Requests,
+    reader: &mut BufReader<&Stream>,
+) -> io::Result<()> {
+    while let Some(received) = packet::next(reader, packet::MAX_TO_HOST).await? {
+        viewer.room_for_answers().await;
+        requests.handle(received.message, received.bytes).await;
+    }
+    Ok(())
 }
 
 /// A viewer's place among the host's viewers, which is given up however its connection ends.

@@ -7,7 +7,7 @@ use oriel_protocol::viewer::{Launch, Restore, ToViewer};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::Size;
 
-use super::restart::restart;
+use super::restart::{restart, restart_windowless};
 use crate::blocking;
 use crate::state::{self, Host, Spawn, Viewer};
 
@@ -84,6 +84,9 @@ pub(super) async fn open(
         host.remove_pane_if_exited(session);
     }
     viewers.release_if_gone(viewer.id);
+    if restore != Restore::No {
+        restart_windowless(host, viewer).await;
+    }
     Ok(())
 }
 

@@ -6,9 +6,9 @@ use oriel_config::appearance::OnClose;
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::{Input, Palette};
-use oriel_session::is_typing;
+use oriel_session::{Loss, is_typing};
 
-use super::close::close_if_idle;
+use super::close::{close_if_idle, close_if_untouched};
 use super::queue::{Lane, Queue};
 use super::{open, reveal, select};
 use crate::state::{Host, Hosted, Viewer};
@@ -18,6 +18,16 @@ pub(super) struct Requests {
     host: Arc<Host>,
     viewer: Arc<Viewer>,
     queue: Queue,
+}
+
+/// A message of typing, which counts as carried out once this is dropped.
+struct Typing(Arc<Viewer>);
+
+impl Drop for Typing {
+    fn drop(&mut self) {
+        self.0.state().typing_done += 1;
+        self.0.wake.notify_one();
+    }
 }
 
 impl Requests {
@@ -39,6 +49,7 @@ impl Requests {
         if !matches!(request, ToHost::Confirm | ToHost::Ready | ToHost::Answer { .. }) {
             self.queue.begin_request();
         }
+        let typing = request.is_typing().then(|| Typing(viewer.clone()));
         match request {
             ToHost::Ready => viewer.ready(),
             ToHost::Answer { id, answer } => viewer.answered(id, answer),
@@ -77,16 +88,17 @@ impl Requests {
             ToHost::View { panes, cell_pixels } => {
                 for session in viewer.show(panes, cell_pixels) {
                     self.fit(session).await;
+                    self.tell_of_lost_input(session);
                 }
                 host.viewers.note_seen(&viewer);
             }
             ToHost::Theme(palette) => self.set_theme(palette).await,
-            ToHost::Input { session, input } => self.input(session, input, bytes).await,
+            ToHost::Input { session, input } => self.input(session, input, bytes, typing).await,
             ToHost::Raw { session, bytes: raw } => {
                 let Some(hosted) = host.session(session) else { return };
                 self.typed_in(session).await;
                 let send = async move { hosted.session.send_raw(&raw).await };
-                self.push_input(session, bytes, send).await;
+                self.push_input(session, bytes, typing, send).await;
             }
             ToHost::Scroll { session, scroll } => self.scroll(session, scroll).await,
             ToHost::Text { session, selection, token } => {
@@ -138,7 +150,13 @@ impl Requests {
         }
     }
 
-    async fn input(&mut self, session: SessionId, input: Input, bytes: usize) {
+    async fn input(
+        &mut self,
+        session: SessionId,
+        input: Input,
+        bytes: usize,
+        typing: Option<Typing>,
+    ) {
         if let Input::Focus(focused) = input {
             self.viewer.set_focus(session, focused);
             self.host.viewers.note_seen(&self.viewer);
@@ -150,7 +168,16 @@ impl Requests {
             self.host.viewers.used(&self.viewer, None);
         }
         let send = async move { hosted.session.send_for_person(input).await };
-        self.push_input(session, bytes, send).await;
+        self.push_input(session, bytes, typing, send).await;
+    }
+
+    fn tell_of_lost_input(&self, session: SessionId) {
+        let hosted = self.host.session(session);
+        if hosted.is_some_and(|hosted| hosted.session.loss() == Some(&Loss::Input))
+            && self.host.viewers.state().told_of_loss.insert(session)
+        {
+            self.viewer.send(ToViewer::InputLost);
+        }
     }
 
     /// Typing scrolls a session to the bottom, and gives it this viewer's size.
@@ -196,10 +223,7 @@ impl Requests {
         }
         for hosted in self.window_sessions() {
             if hosted.exposure.owner == Owner::Person {
-                let host = self.host.clone();
-                let session = hosted.id;
-                self.push_close(session, async move { drop(close_if_idle(&host, hosted).await) })
-                    .await;
+                self.push_close(hosted.id, close_if_untouched(self.host.clone(), hosted)).await;
             }
         }
     }
@@ -214,6 +238,7 @@ impl Requests {
         &mut self,
         session: SessionId,
         bytes: usize,
+        typing: Option<Typing>,
         send: impl Future<Output = Result<(), Error>> + Send + 'static,
     ) {
         let viewer = self.viewer.clone();
@@ -223,6 +248,7 @@ impl Requests {
                 Err(error) if error.code == ErrorCode::SessionExited => {}
                 sent => report(&viewer, sent),
             }
+            drop(typing);
         };
         self.queue.push(Lane::Input(session), &[Lane::Change(session)], bytes, job).await;
     }

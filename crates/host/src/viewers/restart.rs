@@ -5,13 +5,35 @@ use std::sync::Arc;
 use oriel_config::RestoreAgents;
 use oriel_protocol::{Error, Owner, SessionId};
 use oriel_screen::Size;
+use oriel_screen::text::printable;
 use oriel_session::{ResumeCommand, Resuming};
 
 use crate::blocking;
 use crate::state::{self, Host, LostPane, Restored, Spawn, Viewer, pane_text};
 
+/// For a session whose size was not stored.
+const USUAL_SIZE: Size = Size { cols: 80, rows: 24 };
 const RESTORED: &str = "The text above is from before this shell started.";
 const OFFERED: &str = "Press Enter to resume what ran here, or Ctrl+C not to.";
+
+/// Starts the sessions that were in no window before a reboot. If `viewer` is a window, each that
+/// offers to resume something gets a background tab, so that the offer is seen.
+pub(super) async fn restart_windowless(host: &Arc<Host>, viewer: &Viewer) {
+    let _reviving = host.reviving.lock().await;
+    let stored = host.viewers.state().windows.windowless.clone();
+    for old in stored {
+        match restart(host, viewer, old, USUAL_SIZE).await {
+            Ok(new) if offers_to_resume(host, new) => host.viewers.offer(new),
+            Ok(_) => {}
+            Err(error) => tracing::warn!("cannot bring {old} back: {error}"),
+        }
+        host.viewers.forget_windowless(old);
+    }
+}
+
+fn offers_to_resume(host: &Host, session: SessionId) -> bool {
+    host.session(session).is_some_and(|hosted| hosted.session.summary().resume.is_some())
+}
 
 /// Starts the session that takes the place of `old`. It has `size` unless an older one is known.
 pub(super) async fn restart(
@@ -28,13 +50,8 @@ pub(super) async fn restart(
         _ => Resuming::Offer,
     };
     let is_wanted = settings.restore.agents != RestoreAgents::Off;
-    let resume = pane.resume.clone().filter(|command| is_wanted && !is_resumed(host, command));
-    let LostPane { cwd, profile, size: old_size, name, .. } = pane;
-
-    let cwd = resume.as_ref().and_then(|command| command.cwd.clone()).unwrap_or(cwd);
-    let cwd = blocking(move || cwd.is_dir().then_some(cwd)).await;
-    // In another directory the command would do something else.
-    let resume = resume.filter(|command| cwd.is_some() && command.is_valid());
+    let mut resume = pane.resume.clone();
+    resume.take_if(|command| !is_wanted || !command.is_valid() || is_resumed(host, command));
 
     let mut text = String::new();
     if settings.restore.text {
@@ -44,6 +61,22 @@ pub(super) async fn restart(
     if !text.is_empty() {
         text += &note(RESTORED);
     }
+    let mut cwd = resume.as_ref().and_then(|command| command.cwd.clone()).or(pane.cwd());
+    let wanted = cwd.clone();
+    // With the dot, this also takes the permission to enter it.
+    if let Some(gone) = blocking(move || wanted.filter(|cwd| !cwd.join(".").is_dir())).await {
+        cwd = None;
+        text += &note(&format!("{} is gone, so this starts in another directory.", gone.display()));
+        // There the command would do something else.
+        if let Some(command) = resume.take() {
+            text += &note(&format!("It ran {}, which is not resumed.", command.argv.join(" ")));
+        }
+    }
+    let LostPane { mut profile, size: old_size, name, .. } = pane;
+    // Without its profile, the pane is still worth a shell.
+    if let Some(gone) = profile.take_if(|name| !settings.profiles.contains_key(name)) {
+        text += &note(&format!("The profile {gone} is gone, so this is a shell."));
+    }
     if resume.is_some() && how == Resuming::Offer {
         text += &note(OFFERED);
     }
@@ -51,8 +84,7 @@ pub(super) async fn restart(
     let spawn = Spawn {
         owner: Owner::Person,
         command: Vec::new(),
-        // Without its profile, the pane is still worth a shell.
-        profile: profile.filter(|name| settings.profiles.contains_key(name)),
+        profile,
         cwd,
         inherited_cwd: None,
         env: Vec::new(),
@@ -76,5 +108,5 @@ fn is_resumed(host: &Host, command: &ResumeCommand) -> bool {
 
 /// A line from Oriel itself, in faint text.
 fn note(words: &str) -> String {
-    format!("\x1b[2m[Oriel: {words}]\x1b[m\r\n")
+    format!("\x1b[2m[Oriel: {}]\x1b[m\r\n", printable(words))
 }

@@ -14,19 +14,25 @@ use crate::state::{Host, Viewer, listing};
 
 /// How long a window may take to read the clipboard for a program.
 const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
+/// How long the count of a viewer's typing waits for something to be sent with.
+const ECHO_TIME: Duration = Duration::from_millis(20);
 
-/// Sends the viewer whatever there is for it, until a write fails.
+/// Sends the viewer whatever there is for it, until a write fails or it has been told that the
+/// host is leaving.
 pub(super) async fn send_all(
     host: &Arc<Host>,
     viewer: &Arc<Viewer>,
     mut writer: &Stream,
 ) -> io::Result<()> {
     let mut frames = Frames::new(viewer.clone());
+    let mut typing_told = 0;
+    let mut is_count_due = false;
     loop {
         let mut out = Vec::new();
         // Taken before the sessions are, so that an exit is told before the layout that follows it.
         let messages = viewer.take_messages();
         append_sessions(host, viewer, &mut out);
+        let is_last = messages.iter().any(|message| matches!(message, ToViewer::Leaving));
         for message in messages {
             packet::append(&mut out, &message);
         }
@@ -42,10 +48,20 @@ pub(super) async fn send_all(
                 packet::append(&mut out, &ToViewer::Frames(next));
             }
         }
+        // The count goes with the echo if it can, so that a key costs no write of its own.
+        let typing_done = viewer.state().typing_done;
+        if typing_done != typing_told && (std::mem::take(&mut is_count_due) || !out.is_empty()) {
+            packet::append(&mut out, &ToViewer::Typed(typing_done));
+            typing_told = typing_done;
+        }
         writer.write_all(&out).await?;
+        if is_last {
+            return Ok(());
+        }
         tokio::select! {
             () = viewer.wake.notified() => {}
             () = frames.changed(), if !drawing => {}
+            () = tokio::time::sleep(ECHO_TIME), if typing_done != typing_told => is_count_due = true,
         }
     }
 }

@@ -4,16 +4,18 @@
 //!
 //! | Bytes | Hold |
 //! |---|---|
-//! | 0 to 64 | The heads of the two logs |
+//! | 0 to 64 | The heads of the two logs, and how far the store has been written |
 //! | up to 64 KiB | The [`Landing`] |
-//! | 2 MiB | The two halves of the `notes` |
-//! | the rest | The two halves of the `steps` |
+//! | 3 MiB | The [`Log`] of `notes` |
+//! | 240 MiB | That of `steps` |
+//! | 270 MiB | The [`Store`] |
 //!
 //! Hosts of later releases read this layout, so it never changes.
 
 mod landing;
 mod log;
 mod region;
+mod store;
 #[cfg(test)]
 mod tests;
 
@@ -24,23 +26,34 @@ use std::sync::Arc;
 pub use landing::Landing;
 pub use log::{Full, Log};
 use memmap2::MmapOptions;
+pub use store::{Place, Store};
 
 use self::region::Region;
 
 const NOTES_HEAD: usize = 8;
+const STORE_HEAD: usize = 16;
 const LANDING: usize = 64;
 const NOTES: usize = 64 << 10;
-const STEPS: usize = NOTES + (2 << 20);
-const END: usize = STEPS + (512 << 20);
+const STEPS: usize = NOTES + (3 << 20);
+const STORE: usize = STEPS + (240 << 20);
+const END: usize = STORE + (270 << 20);
 
 /// The parts of one session's memory. Each has one owner, so they need no common lock.
 pub struct Memory {
+    /// What the session is rebuilt from.
+    pub backup: BackupMemory,
+    /// What the host knows about the session.
+    pub notes: Log,
+}
+
+/// The parts that the session itself writes.
+pub struct BackupMemory {
     /// Where the terminal is read into.
     pub landing: Landing,
     /// What has happened in the session.
     pub steps: Log,
-    /// What the host knows about the session.
-    pub notes: Log,
+    /// Its history and its recording.
+    pub store: Store,
 }
 
 impl Memory {
@@ -51,9 +64,10 @@ impl Memory {
     pub fn map(file: &File) -> io::Result<Self> {
         let mapping = Arc::new(MmapOptions::new().len(END).map_raw(file)?);
         let region = |range| Region::new(mapping.clone(), range);
-        let mut steps = Log::new(region(0..NOTES_HEAD), region(STEPS..END));
-        let notes = Log::new(region(NOTES_HEAD..LANDING), region(NOTES..STEPS));
+        let mut steps = Log::new(region(0..NOTES_HEAD), region(STEPS..STORE));
+        let notes = Log::new(region(NOTES_HEAD..STORE_HEAD), region(NOTES..STEPS));
         let landing = Landing::new(region(LANDING..NOTES), &mut steps);
-        Ok(Self { landing, steps, notes })
+        let store = Store::new(mapping.clone(), STORE..END, region(STORE_HEAD..LANDING));
+        Ok(Self { backup: BackupMemory { landing, steps, store }, notes })
     }
 }

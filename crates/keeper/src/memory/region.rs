@@ -6,6 +6,19 @@ use std::sync::atomic::AtomicU64;
 
 use memmap2::MmapRaw;
 
+/// The size of the system's pages.
+#[cfg(unix)]
+pub(super) fn page_bytes() -> usize {
+    // SAFETY: takes only an integer.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// The size of the system's pages.
+#[cfg(windows)]
+pub(super) fn page_bytes() -> usize {
+    4096
+}
+
 pub(super) struct Region {
     mapping: Arc<MmapRaw>,
     range: Range<usize>,
@@ -14,7 +27,7 @@ pub(super) struct Region {
 impl Region {
     /// The regions of one mapping must not overlap.
     pub fn new(mapping: Arc<MmapRaw>, range: Range<usize>) -> Self {
-        assert!(range.end <= mapping.len() && range.start.is_multiple_of(size_of::<u64>()));
+        assert!(range.start <= range.end && range.end <= mapping.len());
         Self { mapping, range }
     }
 
@@ -34,29 +47,36 @@ impl Region {
 
     /// Its first eight bytes. A region that is used so is never used as bytes.
     pub fn word(&self) -> &AtomicU64 {
-        // SAFETY: as in `bytes`, and `new` has checked the alignment.
-        unsafe { AtomicU64::from_ptr(self.start().cast()) }
+        let word = self.start().cast::<u64>();
+        assert!(word.is_aligned() && self.range.len() >= size_of::<u64>());
+        // SAFETY: as in `bytes`, and the word is aligned.
+        unsafe { AtomicU64::from_ptr(word) }
     }
 
-    /// Erases the bytes of `range`, and gives their pages back to the system. The rest of its last
-    /// page must be out of use too.
-    #[cfg(target_os = "linux")]
-    pub fn erase(&mut self, mut range: Range<usize>) {
-        let page = rustix::param::page_size();
-        let whole = range.start.next_multiple_of(page)..range.end.next_multiple_of(page);
-        let advice = memmap2::UncheckedAdvice::Remove;
-        let offset = self.range.start + whole.start;
-        // SAFETY: the pages are this region's, and `&mut self` shows that nothing refers to them.
-        let free = || unsafe { self.mapping.unchecked_advise_range(advice, offset, whole.len()) };
-        if !whole.is_empty() && free().is_ok() {
-            range.end = whole.start;
-        }
-        self.bytes_mut()[range].fill(0);
-    }
-
-    /// Erases the bytes of `range`. This system cannot free a part of a shared file.
-    #[cfg(not(target_os = "linux"))]
+    /// Erases the bytes of `range`, and gives the pages that lie wholly in it back to the system.
     pub fn erase(&mut self, range: Range<usize>) {
-        self.bytes_mut()[range].fill(0);
+        let freed = self.free_pages(range.clone()).unwrap_or(range.end..range.end);
+        self.bytes_mut()[range.start..freed.start].fill(0);
+        self.bytes_mut()[freed.end..range.end].fill(0);
+    }
+
+    /// Gives the part of `range` that has been freed, and so reads as zeros.
+    #[cfg(target_os = "linux")]
+    fn free_pages(&mut self, range: Range<usize>) -> Option<Range<usize>> {
+        assert!(range.end <= self.range.len());
+        let page = page_bytes();
+        let start = (self.range.start + range.start).next_multiple_of(page);
+        let end = (self.range.start + range.end) / page * page;
+        let length = end.checked_sub(start).filter(|length| *length > 0)?;
+        let advice = memmap2::UncheckedAdvice::Remove;
+        // SAFETY: the pages are this region's, and `&mut self` shows that nothing refers to them.
+        unsafe { self.mapping.unchecked_advise_range(advice, start, length) }.ok()?;
+        Some(start - self.range.start..end - self.range.start)
+    }
+
+    /// This system cannot free a part of a shared file.
+    #[cfg(not(target_os = "linux"))]
+    fn free_pages(&mut self, _: Range<usize>) -> Option<Range<usize>> {
+        None
     }
 }

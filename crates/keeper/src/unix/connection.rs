@@ -1,21 +1,23 @@
 //! The host's side: finding keepers, and asking things of one.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::fd::OwnedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use oriel_protocol::{Home, Inheritance};
-use oriel_pty::{Ends, Exit, Launch, Parent, Pty, SpawnError};
+use oriel_pty::{Launch, Pty, SpawnError};
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use serde::de::DeserializeOwned;
 
-use super::wire::{self, Key, Listed, Request, Start, Welcome};
-use crate::{Found, Kept, Memory, StartError};
+use super::claim::Claim;
+use super::wire::{self, Descriptors, Listed, Request, Start, Welcome};
+use crate::{Found, Kept, Memory, Search, StartError, lock};
 
 /// How long a keeper may take to greet a host, and to exit.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -30,27 +32,25 @@ pub struct Keeper {
     inheritance: Inheritance,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Keeper {
     /// Connects to each keeper of `home` that is not among the `known`. Only the elected host may.
-    pub fn find_all(home: &Home, known: &[Arc<Self>]) -> io::Result<Vec<Found>> {
+    pub fn find_all(home: &Home, known: &[Arc<Self>]) -> io::Result<Search> {
         oriel_pty::prepare_process();
-        let mut found = Vec::new();
+        let mut search = Search::default();
         for socket in home.keeper_sockets()? {
             if known.iter().any(|keeper| *lock(&keeper.socket) == socket) {
                 continue;
             }
             let connected = UnixStream::connect(&socket);
             match connected.and_then(|stream| Self::take_over(stream, socket.clone())) {
-                Ok(keeper) => found.push(keeper),
+                Ok(keeper) => search.found.push(keeper),
                 Err(error) => match error.kind() {
                     // There is none, or it is just exiting.
                     ErrorKind::NotFound | ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset => {
                     }
-                    ErrorKind::ConnectionRefused => _ = fs::remove_file(&socket),
+                    ErrorKind::ConnectionRefused => {
+                        search.met_killed |= fs::remove_file(&socket).is_ok()
+                    }
                     _ => {
                         let why = format!("the keeper at {socket:?} cannot be used: {error}");
                         return Err(io::Error::new(error.kind(), why));
@@ -58,7 +58,7 @@ impl Keeper {
                 },
             }
         }
-        Ok(found)
+        Ok(search)
     }
 
     fn take_over(stream: UnixStream, socket: PathBuf) -> io::Result<Found> {
@@ -84,14 +84,11 @@ impl Keeper {
     }
 
     fn kept(self: &Arc<Self>, listed: Listed, descriptors: Vec<OwnedFd>) -> io::Result<Kept> {
-        let Listed { key, pid, age, label, exit, has_memory, has_terminal } = listed;
-        let mut descriptors = descriptors.into_iter();
-        let mut next = || descriptors.next().ok_or(Errno::MFILE);
-        let file = has_memory.then(&mut next).transpose()?;
-        let memory = file.and_then(|file| Memory::map(&File::from(file)).ok());
-        let ends = if has_terminal { Some(Ends { master: next()?, slave: next()? }) } else { None };
-        let claim = Arc::new(Claim { keeper: self.clone(), key });
-        let pty = Pty::adopt(pid, ends, exit, claim.clone())?;
+        let Descriptors { memory: file, terminal } = Descriptors::received(&listed, descriptors)?;
+        let memory = file.as_ref().and_then(|file| Memory::map(file).ok());
+        let claim = Arc::new(Claim::new(self.clone(), &listed, file));
+        let Listed { pid, age, label, exit, .. } = listed;
+        let pty = Pty::adopt(pid, terminal, exit, claim.clone())?;
         Ok(Kept { pty, memory, label, age, claim })
     }
 
@@ -104,6 +101,13 @@ impl Keeper {
     pub fn is_alive(&self) -> bool {
         // Writing nothing fails just as writing something would.
         rustix::io::write(&self.stream, &[]) != Err(Errno::PIPE)
+    }
+
+    /// Waits until its process has ended.
+    pub fn wait_for_end(&self) {
+        while self.is_alive() {
+            let _ = poll(&mut [PollFd::new(&self.stream, PollFlags::HUP)], None);
+        }
     }
 
     /// Starts a session, and waits until its program has been executed.
@@ -146,43 +150,30 @@ impl Keeper {
         let _ = self.ask::<()>(&Request::Quit);
     }
 
-    fn ask<T: DeserializeOwned>(&self, request: &Request) -> io::Result<(T, Vec<OwnedFd>)> {
+    pub(super) fn ask<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+    ) -> io::Result<(T, Vec<OwnedFd>)> {
+        self.ask_with(request, &[])
+    }
+
+    pub(super) fn ask_with<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+        descriptors: &[BorrowedFd<'_>],
+    ) -> io::Result<(T, Vec<OwnedFd>)> {
         let _asking = lock(&self.asking);
-        self.tell(request);
+        self.send(request, descriptors)?;
         wire::receive(&self.stream)
     }
 
     /// This fails only if the keeper has gone, and then it holds nothing to tell it about.
-    fn tell(&self, request: &Request) {
+    pub(super) fn tell(&self, request: &Request) {
+        let _ = self.send(request, &[]);
+    }
+
+    fn send(&self, request: &Request, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
         let _sending = lock(&self.sending);
-        let _ = wire::send(&self.stream, request, &[]);
-    }
-}
-
-/// A session's place in a keeper.
-pub struct Claim {
-    keeper: Arc<Keeper>,
-    key: Key,
-}
-
-impl Claim {
-    /// Whether the keeper still runs, so that the session would outlive this host.
-    pub fn is_held(&self) -> bool {
-        self.keeper.is_alive()
-    }
-
-    /// Has the keeper forget the session, so that no later host finds it. This does not wait.
-    pub fn release(&self) {
-        self.keeper.tell(&Request::Release(self.key));
-    }
-}
-
-impl Parent for Claim {
-    fn reap(&self) -> io::Result<Option<Exit>> {
-        self.keeper.ask(&Request::Reap(self.key)).map(|(exit, _)| exit)
-    }
-
-    fn close_terminal(&self) {
-        self.keeper.tell(&Request::CloseTerminal(self.key));
+        wire::send(&self.stream, request, descriptors)
     }
 }

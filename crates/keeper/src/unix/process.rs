@@ -61,7 +61,7 @@ impl Process<'_> {
     fn serve(&mut self, host: &UnixStream) -> io::Result<()> {
         self.welcome(host)?;
         loop {
-            let (request, _) = wire::receive(host)?;
+            let (request, descriptors) = wire::receive(host)?;
             match request {
                 Request::Start(start) => match self.sessions.start(*start) {
                     Ok(key) => {
@@ -78,12 +78,16 @@ impl Process<'_> {
                     self.listen_again();
                     wire::send(host, &self.socket.path.as_os_str(), &[])?;
                 }
+                Request::Hold(listed) => {
+                    wire::send(host, &self.sessions.hold(listed, descriptors), &[])?;
+                }
                 Request::Quit => return Ok(()),
             }
         }
     }
 
-    fn welcome(&self, host: &UnixStream) -> io::Result<()> {
+    fn welcome(&mut self, host: &UnixStream) -> io::Result<()> {
+        self.sessions.check_orphans();
         let keys = self.sessions.keys();
         let welcome = Welcome {
             version: wire::VERSION,

@@ -4,16 +4,17 @@
 //! therefore never change. A new request goes at the end, for keepers of a higher [`VERSION`].
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use oriel_protocol::{Inheritance, packet};
-use oriel_pty::{Exit, WindowSize};
-use rustix::io::retry_on_intr;
+use oriel_pty::{Ends, Exit, WindowSize};
+use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
@@ -57,6 +58,8 @@ pub struct Listed {
     pub age: Duration,
     pub label: String,
     pub exit: Option<Exit>,
+    /// The keeper is its parent. If not, it came from a keeper that was killed.
+    pub is_child: bool,
     pub has_memory: bool,
     pub has_terminal: bool,
 }
@@ -90,6 +93,8 @@ pub enum Request {
     ListenAgain,
     /// Hangs up on every session, and exits.
     Quit,
+    /// Takes a session whose keeper was killed. The answer is an `Option<Key>`.
+    Hold(Listed),
 }
 
 pub fn send(
@@ -123,4 +128,33 @@ pub fn receive<T: DeserializeOwned>(stream: &UnixStream) -> io::Result<(T, Vec<O
     }
     let mut whole = start[..received.bytes].chain(stream);
     Ok((packet::read(&mut whole, packet::MAX_TO_CLIENT)?, descriptors))
+}
+
+/// What comes with a [`Listed`].
+pub struct Descriptors {
+    pub memory: Option<File>,
+    pub terminal: Option<Ends>,
+}
+
+impl Descriptors {
+    /// Fails if this process had no room for some that `listed` was sent with.
+    pub fn received(listed: &Listed, descriptors: Vec<OwnedFd>) -> io::Result<Self> {
+        let mut descriptors = descriptors.into_iter();
+        let mut next = || descriptors.next().ok_or(Errno::MFILE);
+        let memory = listed.has_memory.then(&mut next).transpose()?.map(File::from);
+        let mut terminal = None;
+        if listed.has_terminal {
+            terminal = Some(Ends { master: next()?, slave: next()? });
+        }
+        Ok(Self { memory, terminal })
+    }
+}
+
+/// The descriptors to send with a [`Listed`].
+pub fn descriptors<'a>(
+    memory: Option<&'a File>,
+    terminal: Option<&'a Ends>,
+) -> Vec<BorrowedFd<'a>> {
+    let ends = terminal.into_iter().flat_map(|ends| [ends.master.as_fd(), ends.slave.as_fd()]);
+    memory.map(File::as_fd).into_iter().chain(ends).collect()
 }

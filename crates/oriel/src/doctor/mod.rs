@@ -95,14 +95,16 @@ fn settings_file(home: &Home, loaded: Result<Settings, oriel_config::Error>) -> 
 
 fn host_state(home: &Home, status: &Result<Option<HostStatus>, oriel_protocol::Error>) -> Finding {
     match status {
-        Ok(Some(status)) if status.version == env!("CARGO_PKG_VERSION") => {
-            Fine(host::describe(status))
-        }
-        Ok(Some(status)) => Note(format!(
-            "{}; `oriel host stop` makes way for this version, and ends every session",
-            host::describe(status)
+        Ok(Some(status)) if status.version != env!("CARGO_PKG_VERSION") => Note(format!(
+            "{}; that is not this program's version, and `oriel host restart` upgrades an older one",
+            host::describe(status, "; ")
         )),
-        Ok(None) => state_directory(home),
+        Ok(Some(status)) if status.warnings.is_empty() => Fine(host::describe(status, "; ")),
+        Ok(Some(status)) => Note(host::describe(status, "; ")),
+        Ok(None) => match (state_directory(home), control::killed_keeper_warning(home)) {
+            (Fine(text), Some(warning)) => Note(format!("{text}; warning: {warning}")),
+            (finding, _) => finding,
+        },
         Err(error) => Problem(error.to_string()),
     }
 }

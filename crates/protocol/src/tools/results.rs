@@ -171,7 +171,9 @@ pub enum EventKind {
         command_id: u64,
         #[serde(skip_serializing_if = "Option::is_none")]
         exit_code: Option<i32>,
-        seconds: f64,
+        /// Unknown if it began or ended while no host ran.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        seconds: Option<f64>,
     },
     Stalled {
         seconds: f64,
@@ -181,6 +183,12 @@ pub enum EventKind {
         body: String,
     },
     Bell,
+    /// No host was reading the session, so the events at this time are from any time since.
+    Unattended {
+        since: f64,
+    },
+    /// The host was killed while input waited for the program to make room.
+    InputLost,
 }
 
 /// How a session's process ended; also what `close_session` returns.
@@ -205,6 +213,9 @@ pub struct MatchDetails {
     /// How long ago it was printed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line_age_ms: Option<u64>,
+    /// It was printed while no host ran.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub line_age_unknown: bool,
     /// The newest line after it that also matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub newest_match: Option<String>,

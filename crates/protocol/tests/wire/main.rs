@@ -8,10 +8,7 @@
 // An `OsString` has another form on Windows.
 #![cfg(unix)]
 
-mod shapes;
-
 use std::fmt::Write;
-use std::fs;
 use std::path::Path;
 
 use oriel_protocol::agent::{FromAgent, ToAgent};
@@ -19,9 +16,9 @@ use oriel_protocol::control::{HostStatus, Request};
 use oriel_protocol::handshake::{Admission, Greeting, Hello, VERSION};
 use oriel_protocol::viewer::{ToHost, ToViewer};
 use oriel_protocol::{Error, handover, packet};
+use oriel_shapes::{Pin, Shapes, short_name};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shapes::{Shapes, short_name};
 
 /// The newest version that a release speaks. Its golden can no longer be written again. Set this to
 /// [`VERSION`] for each release.
@@ -49,6 +46,7 @@ fn describe_wire() -> String {
     let mut shapes = Shapes::default();
     add_packets::<Hello>(&mut shapes, &mut text);
     add_packets::<Result<Admission, Error>>(&mut shapes, &mut text);
+    add_packets::<handover::Successor>(&mut shapes, &mut text);
     add_packets::<handover::Answer>(&mut shapes, &mut text);
     add_packets::<Request>(&mut shapes, &mut text);
     add_packets::<Result<HostStatus, Error>>(&mut shapes, &mut text);
@@ -61,21 +59,11 @@ fn describe_wire() -> String {
 
 #[test]
 fn no_message_changes_without_a_new_version() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/wire/golden.txt");
-    let golden = fs::read_to_string(&path).unwrap_or_default();
-    let actual = describe_wire();
-    if actual == golden {
-        return;
-    }
-    let is_released = VERSION <= RELEASED;
-    if !is_released && std::env::var_os("ORIEL_BLESS").is_some() {
-        return fs::write(path, actual).unwrap();
-    }
-    let advice = if is_released {
-        format!("Version {VERSION} is released, so raise `handshake::VERSION`")
-    } else {
-        format!("Version {VERSION} is not released yet, so run this test with ORIEL_BLESS=1")
+    let pin = Pin {
+        golden: &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/wire/golden.txt"),
+        version: VERSION,
+        released: RELEASED,
+        how_to_raise: "raise `handshake::VERSION`",
     };
-    let difference = similar::TextDiff::from_lines(&golden, &actual);
-    panic!("The wire has changed. {advice}.\n{}", difference.unified_diff());
+    pin.check(&describe_wire());
 }

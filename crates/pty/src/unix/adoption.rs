@@ -55,6 +55,13 @@ pub fn reap(pid: u32) -> Option<Exit> {
 }
 
 impl Pty {
+    /// Copies of the terminal's descriptors, until its last output has been read.
+    pub fn ends(&self) -> Option<io::Result<Ends>> {
+        let copy =
+            |tty: &Tty| Ok(Ends { master: tty.master.try_clone()?, slave: tty.slave.try_clone()? });
+        self.open().map(|open| copy(&open.tty))
+    }
+
     /// Takes over a child of `parent`, which has reaped it already if `exit` is given. Unlike one
     /// that was spawned here, it runs on when this is dropped.
     pub fn adopt(

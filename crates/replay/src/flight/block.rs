@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_screen::Size;
+use oriel_vt::Chunk;
 use serde::{Deserialize, Serialize};
 
 use crate::entry::{Entry, micros};
@@ -32,16 +33,27 @@ pub(super) struct Block {
     /// Whether its first record is a keyframe. No other is.
     pub keyframe: bool,
     /// Each record, after the time since the one before.
-    #[serde(with = "shared_bytes")]
-    bytes: Arc<Vec<u8>>,
-    compressed: bool,
+    body: Body,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Body {
+    Open(#[serde(with = "shared_bytes")] Arc<Vec<u8>>),
+    Sealed(Chunk),
+    Compressed(Chunk),
+}
+
+/// A chunk that takes no more memory than its bytes.
+fn exact_chunk(mut bytes: Vec<u8>) -> Chunk {
+    bytes.shrink_to_fit();
+    Chunk(bytes.into())
 }
 
 impl Block {
     pub fn new(number: u64, time: Duration, offset: u64) -> Self {
         let start = micros(time);
-        let bytes = Arc::default();
-        Self { number, start, end: start, offset, keyframe: false, bytes, compressed: false }
+        let body = Body::Open(Arc::default());
+        Self { number, start, end: start, offset, keyframe: false, body }
     }
 
     /// A block whose first record is a keyframe.
@@ -59,37 +71,54 @@ impl Block {
         Duration::from_micros(self.end)
     }
 
+    fn bytes(&self) -> &[u8] {
+        match &self.body {
+            Body::Open(bytes) => bytes,
+            Body::Sealed(chunk) | Body::Compressed(chunk) => chunk,
+        }
+    }
+
+    /// Its bytes, once it is sealed.
+    pub fn chunk_mut(&mut self) -> Option<&mut Chunk> {
+        match &mut self.body {
+            Body::Open(_) => None,
+            Body::Sealed(chunk) | Body::Compressed(chunk) => Some(chunk),
+        }
+    }
+
     /// The memory that it takes.
     pub fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + self.bytes.len()
+        size_of::<Self>() + self.bytes().len()
     }
 
     pub fn is_compressed(&self) -> bool {
-        self.compressed
+        matches!(self.body, Body::Compressed(_))
     }
 
-    /// Adds a record to a block that is not compressed. Time never runs backwards.
+    /// Adds a record to a block that is not sealed. Time never runs backwards.
     pub fn push(&mut self, time: Duration, record: Record) {
         let interval = micros(time).saturating_sub(self.end);
         self.end += interval;
-        postcard::to_io(&(interval, record), Arc::make_mut(&mut self.bytes))
+        let Body::Open(bytes) = &mut self.body else { panic!("a sealed block takes no record") };
+        postcard::to_io(&(interval, record), Arc::make_mut(bytes))
             .expect("writing to memory cannot fail");
     }
 
     /// Frees the room that was kept for more records.
     pub fn seal(&mut self) {
-        Arc::make_mut(&mut self.bytes).shrink_to_fit();
+        if let Body::Open(bytes) = &mut self.body {
+            self.body = Body::Sealed(exact_chunk(std::mem::take(Arc::make_mut(bytes))));
+        }
     }
 
     pub fn compress(&mut self) {
-        self.bytes = Arc::new(lz4_flex::block::compress_prepend_size(&self.bytes));
-        self.compressed = true;
-        self.seal();
+        let compressed = lz4_flex::block::compress_prepend_size(self.bytes());
+        self.body = Body::Compressed(exact_chunk(compressed));
     }
 
     /// The place after the last record, in a block that is not compressed.
     pub fn end_place(&self) -> Place {
-        Place { index: self.bytes.len(), micros: self.end }
+        Place { index: self.bytes().len(), micros: self.end }
     }
 
     /// Calls `visit` with each record, until it fails.
@@ -107,10 +136,10 @@ impl Block {
         to: Option<Place>,
         mut visit: impl FnMut(Duration, Record) -> Result<(), E>,
     ) -> Result<(), E> {
-        let expanded = self.compressed.then(|| {
-            lz4_flex::block::decompress_size_prepended(&self.bytes).expect("we compressed it")
+        let expanded = self.is_compressed().then(|| {
+            lz4_flex::block::decompress_size_prepended(self.bytes()).expect("we compressed it")
         });
-        let bytes = expanded.as_deref().unwrap_or(&self.bytes);
+        let bytes = expanded.as_deref().unwrap_or(self.bytes());
         let from = from.unwrap_or(Place { index: 0, micros: self.start });
         let mut rest = &bytes[from.index..to.map_or(bytes.len(), |to| to.index)];
         let mut clock = from.micros;

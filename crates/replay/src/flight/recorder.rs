@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use oriel_screen::Size;
-use oriel_vt::Terminal;
+use oriel_vt::{Chunk, Terminal};
 use serde::{Deserialize, Serialize};
 
 use super::block::{Block, Record};
@@ -135,6 +135,11 @@ impl Recorder {
     /// The memory that the recording takes.
     pub fn bytes(&self) -> usize {
         self.sealed_bytes + self.open.memory_bytes()
+    }
+
+    /// The bytes that no longer change. Each may be replaced by equal ones.
+    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        self.sealed.iter_mut().filter_map(Block::chunk_mut)
     }
 
     /// Records an entry that `terminal` has just been given.

@@ -8,6 +8,7 @@ mod adopting;
 mod agent_answer;
 mod agent_turn;
 mod backup;
+mod closing;
 mod mouse;
 mod origin;
 mod plumbing;
@@ -31,6 +32,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use agent_answer::{AgentTurn, Answer};
+pub use backup::Loss;
 pub use mouse::mouse_gesture;
 use oriel_protocol::tools::Ended;
 use oriel_pty::{Pty, SpawnError};
@@ -103,6 +105,7 @@ pub struct Session {
     pty: Arc<Pty>,
     began: Instant,
     shell: Option<Shell>,
+    loss: Option<Loss>,
     state: Mutex<State>,
     /// Held while one agent's input is written, so that it is never mixed with another's. It is
     /// taken before `state`.
@@ -207,8 +210,7 @@ impl Session {
 
     /// About how much memory its history and its recording take.
     pub async fn memory_bytes(&self) -> usize {
-        let copies = |state: &State| 1 + usize::from(state.backup.is_some());
-        self.with(|state| state.model.memory_bytes() * copies(state)).await
+        self.with(|state| state.model.memory_bytes()).await
     }
 
     /// Adds a marker to the recording.

@@ -4,15 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_keeper::{Landing, Log};
+use oriel_keeper::BackupMemory;
 use oriel_protocol::Owner;
 use oriel_pty::{Launch, Pty, SpawnError, WindowSize};
-use oriel_replay::Decoder;
 use oriel_screen::Size;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
-use super::backup::Backup;
+use super::backup::{Backup, Takeover};
 use super::state::State;
 use super::{Options, Session, StartError, pump};
 use crate::launch::{Plan, Shell};
@@ -51,6 +50,19 @@ impl Origin {
         Ok((origin, Launch { argv, cwd, env: environment.into_pairs(), size: window }))
     }
 
+    /// Stands for one that another release has written in a form that this one cannot read. The
+    /// session counts as the person's, which gives agents the least.
+    pub fn unknown() -> Self {
+        Self {
+            program: String::new(),
+            cwd: PathBuf::new(),
+            size: Size::MIN,
+            owner: Owner::Person,
+            shell: None,
+            may_adopt: false,
+        }
+    }
+
     /// For whom the program was started.
     pub fn owner(&self) -> Owner {
         self.owner
@@ -62,7 +74,7 @@ pub struct Process {
     /// Its terminal.
     pub pty: Pty,
     /// Where its output is read to and backed up, if anywhere.
-    pub memory: Option<(Landing, Log)>,
+    pub memory: Option<BackupMemory>,
     /// The time since its start, if an earlier host has run it.
     pub age: Option<Duration>,
 }
@@ -94,28 +106,25 @@ impl Session {
         let pty = Arc::new(process.pty);
         let mut state = State::new(model, pty.clone(), &cwd, process.age, options);
         state.may_adopt = may_adopt;
-        let (landing, log) = process.memory.unzip();
-        let backup = log.map(Backup::new);
-        let mut decoder = Decoder::default();
+        let parts = |BackupMemory { landing, steps, store }| (landing, Backup::new(steps, store));
+        let (landing, backup) = process.memory.map(parts).unzip();
+        let mut takeover = Takeover::default();
         if process.age.is_some() {
-            decoder = state.go_on_from(backup);
-            state.model.take_events();
+            takeover = state.go_on_from(backup);
             state.look_afresh();
-        } else {
-            state.backup = backup;
-            for step in state.standing_steps() {
-                state.back_up(step);
-            }
-            state.back_up_resume();
+        } else if let Some(backup) = backup {
+            state.begin_backup(backup);
             if has_preamble {
                 state.restart_backup();
             }
         }
+        let Takeover { decoder, backlog, loss } = takeover;
         state.publish();
         let session = Arc::new(Self {
             pty,
             began: state.began,
             shell,
+            loss,
             summary: state.summary.subscribe(),
             changes: state.changes.subscribe(),
             state: Mutex::new(state),
@@ -124,7 +133,7 @@ impl Session {
         if session.summary().ended().is_none() {
             let pumped = session.clone();
             let thread = std::thread::Builder::new().name("session".into());
-            let pump = move || pump::run(&pumped, landing, decoder);
+            let pump = move || pump::run(&pumped, landing, decoder, backlog);
             thread.spawn(pump).map_err(SpawnError::Exhausted)?;
         }
         Ok(session)

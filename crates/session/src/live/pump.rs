@@ -9,13 +9,19 @@ use oriel_pty::Read;
 use oriel_replay::Decoder;
 
 use super::Session;
+use super::backup::Backlog;
 use super::state::State;
 use crate::model::Observation;
 
 const READ_BYTES: usize = 64 << 10;
 const PAUSE_AFTER_PANIC: Duration = Duration::from_millis(100);
 
-pub(super) fn run(session: &Session, mut landing: Option<Landing>, mut decoder: Decoder) {
+pub(super) fn run(
+    session: &Session,
+    mut landing: Option<Landing>,
+    mut decoder: Decoder,
+    mut backlog: Option<Backlog>,
+) {
     let mut own_buffer = vec![0; if landing.is_some() { 0 } else { READ_BYTES }];
     let mut timeout = Some(Duration::ZERO);
     // An earlier host may have read this much just before it ended.
@@ -29,6 +35,7 @@ pub(super) fn run(session: &Session, mut landing: Option<Landing>, mut decoder: 
             Read::Exited(_) => decoder.finish(),
         };
         let mut state = session.state.blocking_lock();
+        backlog = backlog.and_then(|backlog| state.follow_backlog(backlog, read));
         let now = state.now();
         if let Read::Data(length) = read
             && let Some(landing) = &mut landing
@@ -36,14 +43,19 @@ pub(super) fn run(session: &Session, mut landing: Option<Landing>, mut decoder: 
             state.back_up_output(now, landing, length);
         }
         timeout = catch_unwind(AssertUnwindSafe(|| state.step(now, text))).unwrap_or_else(|_| {
-            state.model.recover(now);
+            state.model.recover(now, "an internal error");
             state.restart_backup();
             state.changes.send_replace(());
             Some(PAUSE_AFTER_PANIC)
         });
+        if backlog.is_some() {
+            // Its end must be found before newer output is taken for part of it.
+            timeout = Some(Duration::ZERO);
+        }
         if let Read::Exited(exit) = read {
             state.end_plumbing();
             state.observe(Observation::Exit(Ended { exit_code: exit.code, signal: exit.signal }));
+            state.end_backlog();
             state.model.take_replies();
             state.publish();
             state.shrink_backup(now);

@@ -9,7 +9,7 @@ use oriel_vt::Transcript;
 
 use super::Session;
 use super::state::State;
-use crate::model::{CommandId, EndCause, Typist};
+use crate::model::{Command, CommandId, EndCause, Typist};
 
 /// The screen at one instant.
 pub struct Screen {
@@ -63,6 +63,11 @@ impl Session {
     /// The id of the command that was given last.
     pub async fn latest_command(&self) -> Option<CommandId> {
         self.with(|state| state.model.latest_command().map(|command| command.id)).await
+    }
+
+    /// The command with this id, if it is still kept.
+    pub async fn command(&self, id: CommandId) -> Option<Command> {
+        self.with(|state| state.model.command(id).cloned()).await
     }
 
     /// Who typed last.

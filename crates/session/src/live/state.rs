@@ -107,6 +107,7 @@ impl State {
     pub fn publish(&mut self) {
         self.resize_pty();
         self.back_up_revision();
+        self.back_up_waiting_input();
         if self.model.has_replies() && self.replies_held_since.is_none() {
             self.pty.wake();
         }

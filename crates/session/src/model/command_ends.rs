@@ -119,7 +119,12 @@ impl Model {
         }
         let took = time.saturating_sub(command.began);
         let seconds = took.as_millis() as f64 / 1e3;
-        let finished = EventKind::CommandFinished { command_id: command.id.0, exit_code, seconds };
+        let is_timed = !self.unattended().covers(command.began) && !self.unattended().covers(time);
+        let finished = EventKind::CommandFinished {
+            command_id: command.id.0,
+            exit_code,
+            seconds: is_timed.then_some(seconds),
+        };
         self.emit(time, Event::ForAgents(finished));
         if took >= NOTICEABLE {
             let kind = NoticeKind::Command(seconds);

@@ -15,7 +15,7 @@ use super::shells::Place;
 const REMEMBERED: usize = 256;
 
 /// Counts from 1 in each session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CommandId(pub u64);
 
 impl fmt::Display for CommandId {

@@ -24,6 +24,7 @@ mod saved;
 mod shells;
 mod turn;
 mod typing;
+mod unattended;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -44,12 +45,17 @@ use oriel_screen::Size;
 use oriel_vt::Terminal;
 pub(crate) use prompt::Readiness;
 pub(crate) use resume::Reporter;
-pub use saved::RestoreError;
-pub(crate) use saved::exact_path;
+#[cfg(all(test, unix))]
+pub(crate) use saved::walk_saved;
+pub use saved::{
+    READABLE_VERSIONS, RELEASED_SAVED_VERSION, RestoreError, SAVED_VERSION, SavedModel,
+};
+pub(crate) use saved::{after_version, damaged, exact_path};
 use serde::{Deserialize, Serialize};
 pub(crate) use shells::Phase;
 pub(crate) use turn::{Turn, scrolls_up};
 pub(crate) use typing::{TypingSummary, ends_with_enter};
+pub(crate) use unattended::Unattended;
 
 use self::assess::Assessment;
 use self::resume::Resume;
@@ -134,6 +140,7 @@ struct Knowledge {
     assessment: Assessment,
     summary: Summary,
     line_times: LineTimes,
+    unattended: Unattended,
     resume: Resume,
     last_output: Duration,
     ended: Option<Ended>,
@@ -171,6 +178,7 @@ impl Model {
                 resume: None,
             },
             line_times: LineTimes::default(),
+            unattended: Unattended::default(),
             resume: Resume::new(options.resume_token.clone()),
             last_output: Duration::ZERO,
             ended: None,
@@ -268,6 +276,8 @@ impl Model {
             }
             Note::Adopted(adoption) => self.adopt(time, adoption),
             Note::Probe(probe) => self.known.evidence.probed(time, probe, self.phase()),
+            Note::Unattended { since } => self.was_unattended(time, since),
+            Note::CaughtUp => self.caught_up(time),
             Note::Submitted => self.line_submitted(time),
             Note::Command => {
                 self.open_command(time, Some(Typist::Agent));

@@ -1,6 +1,7 @@
 //! What goes into the model.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use oriel_protocol::tools::Ended;
 use oriel_pty::Facts;
@@ -61,6 +62,13 @@ pub enum Note {
     Submitted,
     /// The same, for a whole command line, which has its id from now on.
     Command,
+    /// No host has read the terminal for some time, so what follows may be as old as that.
+    Unattended {
+        /// The latest time at which one is known to have.
+        since: Duration,
+    },
+    /// All from that time has been read.
+    CaughtUp,
 }
 
 /// What the kernel and the shape of the screen say at one moment.

@@ -177,11 +177,12 @@ impl Model {
         self.screen_changed();
     }
 
-    /// Starts a blank screen, because a panic may have left the emulator in any state.
-    pub(crate) fn recover(&mut self, time: Duration) {
+    /// Starts a blank screen that says `why` the last one is gone.
+    pub(crate) fn recover(&mut self, time: Duration, why: &str) {
         self.terminal = Terminal::new(self.terminal.size(), self.options.terminal.clone());
+        let why = one_line(why, 300);
         self.terminal
-            .feed("[Oriel lost this screen to an internal error. The program still runs.]\r\n");
+            .feed(&format!("[Oriel lost this screen: {why}. The program still runs.]\r\n"));
         self.recorder.restart(time, &mut self.terminal);
         self.known.typing.since = Default::default();
         self.screen_changed();

@@ -131,6 +131,7 @@ impl Model {
             transcript: self.terminal.transcript().with_cleared_from(cleared_from),
             snapshot: self.snapshot(),
             line_times: self.known.line_times.clone(),
+            unattended: self.known.unattended.clone(),
         }
     }
 

@@ -2,20 +2,46 @@
 //!
 //! The screen is saved as output that rebuilds it and the knowledge as JSON, so neither depends on how
 //! one release holds them in memory. The history's pages and the recorder's blocks are saved as they
-//! are, which takes one copy. What agents typed is left out.
+//! are. Those *chunks* are nearly all of it and never change, so they can be taken out and kept apart.
+//! What agents typed is left out.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use bytes::Bytes;
 use oriel_replay::Recorder;
-use oriel_vt::{SavedTerminal, Terminal};
+use oriel_vt::{Chunk, SavedTerminal, Terminal};
 use serde::{Deserialize, Serialize};
 
 use super::revisions::Revisions;
 use super::{Knowledge, Model, ModelOptions};
 
-/// It grows with any change to [`Saved`] or to the bytes of a page or a block. A release must then go
-/// on reading the version before, or an upgrade leaves every session with a blank screen.
-const VERSION: u32 = 1;
+/// The version of all that one host leaves in a keeper for the next. Once it is released, it grows with
+/// any change to that, as the tests called `saved_form` make sure.
+pub const SAVED_VERSION: u32 = 1;
+/// The newest version that a release writes. Set this to [`SAVED_VERSION`] for each release.
+pub const RELEASED_SAVED_VERSION: u32 = 0;
+/// The versions that this release can go on from. A host with any other does not make way for it.
+pub const READABLE_VERSIONS: RangeInclusive<u32> = 1..=SAVED_VERSION;
+
+/// Everything that [`Model::restore`] needs, to be written in postcard. It holds the screen's text.
+#[derive(Serialize)]
+pub struct SavedModel {
+    version: u32,
+    saved: Saved,
+}
+
+impl SavedModel {
+    /// Takes out the chunks, for [`Model::restore_with`].
+    pub(crate) fn take_chunks(&mut self) -> Vec<Bytes> {
+        self.saved.chunks_mut().map(|chunk| std::mem::take(&mut chunk.0)).collect()
+    }
+
+    /// How much of it is JSON, which takes far longer to write than the rest.
+    pub(crate) fn json_bytes(&self) -> usize {
+        self.saved.knowledge.len() + self.saved.revisions.len()
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -27,25 +53,40 @@ struct Saved {
     replies: Vec<u8>,
 }
 
+impl Saved {
+    fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        self.terminal.chunks_mut().chain(self.recorder.chunks_mut())
+    }
+}
+
 /// Why bytes are no saved model.
 #[derive(Debug, thiserror::Error)]
 pub enum RestoreError {
     /// Another release saved it in a form that this one does not know.
-    #[error("the saved session has version {0}, and this release reads version {VERSION}")]
+    #[error("another release saved it, in version {0}, which this one cannot read")]
     Version(u32),
     /// It is cut off or damaged.
-    #[error("the saved session is damaged: {0}")]
+    #[error("what was saved of it is damaged: {0}")]
     Damaged(String),
 }
 
-fn damaged(error: impl ToString) -> RestoreError {
+pub(crate) fn damaged(error: impl ToString) -> RestoreError {
     RestoreError::Damaged(error.to_string())
 }
 
+/// Reads the version at the start of `bytes`, and gives what follows if this release can read that.
+pub(crate) fn after_version(bytes: &[u8]) -> Result<&[u8], RestoreError> {
+    let (version, rest) = postcard::take_from_bytes(bytes).map_err(damaged)?;
+    if READABLE_VERSIONS.contains(&version) {
+        Ok(rest)
+    } else {
+        Err(RestoreError::Version(version))
+    }
+}
+
 impl Model {
-    /// Everything that [`Model::restore`] needs to go on from `now`, to be written in postcard. It
-    /// holds the screen's text.
-    pub fn saved(&self, now: Duration) -> impl Serialize + use<> {
+    /// The model as it is `now`.
+    pub fn saved(&self, now: Duration) -> SavedModel {
         let saved = Saved {
             time: now,
             revisions: serde_json::to_string(&self.revisions.saved()).expect("it is plain data"),
@@ -54,16 +95,44 @@ impl Model {
             recorder: self.recorder.clone(),
             replies: self.replies.clone(),
         };
-        (VERSION, saved)
+        SavedModel { version: SAVED_VERSION, saved }
+    }
+
+    /// Offers each chunk to `keep`, which says whether it has moved that to other memory just now. If
+    /// it has not, the history's older chunks are not offered.
+    ///
+    /// # Safety
+    ///
+    /// `keep` must leave the bytes equal.
+    pub(crate) unsafe fn move_chunks(&mut self, mut keep: impl FnMut(&mut Bytes) -> bool) {
+        // SAFETY: the caller vouches for `keep`.
+        for chunk in unsafe { self.terminal.chunks_mut() } {
+            if !keep(&mut chunk.0) {
+                break;
+            }
+        }
+        for chunk in self.recorder.chunks_mut() {
+            keep(&mut chunk.0);
+        }
     }
 
     /// The model that is saved at the start of `bytes`, and the bytes that follow it.
     pub fn restore(bytes: &[u8], options: ModelOptions) -> Result<(Self, &[u8]), RestoreError> {
-        let (version, rest) = postcard::take_from_bytes(bytes).map_err(damaged)?;
-        if version != VERSION {
-            return Err(RestoreError::Version(version));
+        Self::restore_with(bytes, Vec::new(), options)
+    }
+
+    /// The same, with the `chunks` that were taken out of it.
+    pub(crate) fn restore_with(
+        bytes: &[u8],
+        chunks: Vec<Bytes>,
+        options: ModelOptions,
+    ) -> Result<(Self, &[u8]), RestoreError> {
+        let (mut saved, rest): (Saved, _) =
+            postcard::take_from_bytes(after_version(bytes)?).map_err(damaged)?;
+        let mut chunks = chunks.into_iter();
+        for empty in saved.chunks_mut().filter(|chunk| chunk.is_empty()) {
+            empty.0 = chunks.next().ok_or_else(|| damaged("a chunk is missing"))?;
         }
-        let (saved, rest): (Saved, _) = postcard::take_from_bytes(rest).map_err(damaged)?;
         let known: Knowledge = serde_json::from_str(&saved.knowledge).map_err(damaged)?;
         let revisions = serde_json::from_str(&saved.revisions).map_err(damaged)?;
         let mut terminal = Terminal::restore(saved.terminal, options.terminal.clone());
@@ -74,6 +143,18 @@ impl Model {
         model.known.assessment.verdict = model.verdict(saved.time);
         Ok((model, rest))
     }
+}
+
+/// Adds the shapes of a saved model.
+#[cfg(all(test, unix))]
+pub(crate) fn walk_saved(shapes: &mut oriel_shapes::Shapes) {
+    // A flattened struct cannot be walked, so its parts are.
+    shapes.use_sample(&super::Probe::default());
+    shapes.walk::<oriel_pty::Facts>();
+    shapes.walk::<crate::CursorLine>();
+    shapes.walk::<Saved>();
+    shapes.walk::<Knowledge>();
+    shapes.walk::<super::revisions::SavedRevisions>();
 }
 
 /// A path in JSON, even if it is not UTF-8.

@@ -30,7 +30,7 @@ pub use search::Match;
 pub(crate) use search::Search;
 pub(crate) use turn_rows::TurnLandmarks;
 
-use crate::model::LineTimes;
+use crate::model::{LineTimes, Unattended};
 
 /// A session's text at one instant. It shares its pages with the session, so it is cheap to take.
 #[derive(Clone)]
@@ -41,6 +41,7 @@ pub struct Text {
     /// The prompt that the shell shows, or is drawing.
     pub(crate) prompt: Option<Range<Position>>,
     pub(crate) line_times: LineTimes,
+    pub(crate) unattended: Unattended,
 }
 
 impl Text {

@@ -20,6 +20,8 @@ pub struct Match {
     pub newest: Option<String>,
     /// The session's time when `line` was printed. The alternate screen does not tell.
     pub printed: Option<Duration>,
+    /// It was printed while no host ran, so that time is unknown.
+    pub was_unattended: bool,
     /// The moment just after the line.
     pub(crate) after: Moment,
 }
@@ -51,7 +53,9 @@ impl Search {
         };
         let later = found.number + 1..self.lines.end;
         let newest = self.find_line(&old, later, Direction::Backwards);
-        let printed = self.text.line_times.time_of(found.number).max(self.since.time);
+        let seen = self.text.line_times.time_of(found.number);
+        let was_unattended = self.text.unattended.covers(seen);
+        let printed = seen.max(self.since.time);
         let used_before = self.since.used_up.as_ref().map_or(0, |used_up| used_up.last_line);
         let used_up = UsedUp {
             last_line: found.number.max(used_before),
@@ -60,7 +64,8 @@ impl Search {
         Some(Match {
             line: found.text,
             newest: newest.map(|found| found.text),
-            printed: Some(printed),
+            printed: (!was_unattended).then_some(printed),
+            was_unattended,
             after: Moment { time: printed, used_up: Some(used_up), ..self.since.clone() },
         })
     }
@@ -164,7 +169,7 @@ impl Search {
         let newest = matching.next_back().map(|row| row.text.to_owned());
         let alternate = Some(snapshot.clone());
         let after = Moment { time: self.time, alternate, ..self.since.clone() };
-        Some(Match { line, newest, printed: None, after })
+        Some(Match { line, newest, printed: None, was_unattended: false, after })
     }
 
     /// Whether the pattern matches `text`, from offset `from` on, in something other than echo.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::page::{Page, Sealed};
 use super::{Line, PackedLine};
-use crate::Options;
+use crate::{Chunk, Options};
 
 const PAGE_BYTES: usize = 32 << 10;
 /// A logical line is split at the end of the row in which it reaches this many columns. That
@@ -105,11 +105,17 @@ impl Archive {
 /// The part of a history that a state dump leaves out.
 #[derive(Serialize, Deserialize)]
 pub struct OlderLines {
-    pages: Vec<Arc<Sealed>>,
+    pages: Vec<Sealed>,
     /// The number of the line after them, which is the dump's first.
     end: u64,
     recall_floor: u64,
     cleared: u64,
+}
+
+impl OlderLines {
+    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        self.pages.iter_mut().flat_map(Sealed::chunks_mut)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -282,13 +288,14 @@ impl History {
     pub fn older_lines(&self) -> OlderLines {
         let end = self.recallable();
         let whole = self.sealed.partition_point(|page| page.range.end <= end);
-        let mut pages: Vec<_> = self.sealed.range(..whole).cloned().collect();
+        let mut pages: Vec<_> = self.sealed.range(..whole).map(|page| page.saved()).collect();
         let last =
             self.sealed.get(whole).map_or(Leaf::Newest(&self.newest), |page| Leaf::Sealed(page));
         if last.range().start < end {
             let mut page = last.open().into_owned();
             page.truncate(end);
-            pages.push(Arc::new(page.seal(self.compress)));
+            // Compressing it would take as long as all the rest of a saving.
+            pages.push(page.seal(false));
         }
         OlderLines { pages, end, recall_floor: self.recall_floor, cleared: self.cleared }
     }
@@ -297,9 +304,15 @@ impl History {
     pub fn restore(&mut self, lines: OlderLines) {
         self.restart(lines.end);
         self.sealed_bytes = lines.pages.iter().map(|page| page.bytes()).sum();
-        self.sealed = Arc::new(lines.pages.into());
+        self.sealed = Arc::new(lines.pages.into_iter().map(Arc::new).collect());
         self.recall_floor = lines.recall_floor;
         self.cleared = lines.cleared;
+    }
+
+    /// The compressed bytes, newest first.
+    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        let pages = Arc::make_mut(&mut self.sealed).iter_mut().rev();
+        pages.flat_map(|page| Arc::make_mut(page).chunks_mut())
     }
 
     /// About how much memory it takes.

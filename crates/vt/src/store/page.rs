@@ -5,11 +5,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use bytes::Bytes;
+use lz4_flex::block::compress_prepend_size;
 use oriel_screen::Mark;
 use serde::{Deserialize, Serialize};
 
 use super::packed::{self, LINE_END};
 use super::{Line, PackedLine};
+use crate::Chunk;
 
 /// Lines that can be read. Only the newest page may end in an unfinished line.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +21,7 @@ pub struct Page {
     pub first: u64,
     /// Each finished line ends in a newline.
     pub text: String,
+    #[serde(with = "serde_bytes")]
     records: Vec<u8>,
     /// Where each finished line ends in `text` and in `records`.
     ends: Vec<(u32, u32)>,
@@ -89,7 +93,7 @@ impl Page {
     pub fn seal(&mut self, compress: bool) -> Sealed {
         let range = self.range();
         // Copying, unlike shrinking, leaves no holes between pages in the heap.
-        let packed = |bytes| Box::from(lz4_flex::block::compress_prepend_size(bytes).as_slice());
+        let packed = |bytes| Chunk(Bytes::copy_from_slice(&compress_prepend_size(bytes)));
         let body = match compress {
             true => {
                 Body::Lz4 { text: packed(self.text.as_bytes()), records: packed(&self.records) }
@@ -105,7 +109,7 @@ impl Page {
 }
 
 /// A page that no longer changes.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sealed {
     pub range: Range<u64>,
     pub has_marks: bool,
@@ -115,14 +119,9 @@ pub struct Sealed {
     is_ours: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Body {
-    Lz4 {
-        #[serde(with = "serde_bytes")]
-        text: Box<[u8]>,
-        #[serde(with = "serde_bytes")]
-        records: Box<[u8]>,
-    },
+    Lz4 { text: Chunk, records: Chunk },
     Plain(Box<Page>),
 }
 
@@ -131,12 +130,25 @@ fn decompress(bytes: &[u8]) -> Vec<u8> {
 }
 
 impl Sealed {
+    /// A copy that shares the bytes, and trusts nothing about them.
+    pub fn saved(&self) -> Self {
+        Self { is_ours: false, ..self.clone() }
+    }
+
     /// What it counts against the history's limit on compressed bytes.
     pub fn bytes(&self) -> usize {
         match &self.body {
             Body::Lz4 { text, records } => text.len() + records.len(),
             Body::Plain(page) => page.bytes() / 4,
         }
+    }
+
+    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        let chunks = match &mut self.body {
+            Body::Lz4 { text, records } => Some([text, records]),
+            Body::Plain(_) => None,
+        };
+        chunks.into_iter().flatten()
     }
 
     /// The lines' text, each ended by a newline.
@@ -147,6 +159,7 @@ impl Sealed {
             }
             Body::Lz4 { text, .. } => {
                 // SAFETY: `Page::seal` has set `text`, from a `String`, and LZ4 is lossless.
+                // `Terminal::chunks_mut` requires that it stays equal.
                 unsafe { String::from_utf8_unchecked(decompress(text)) }.into()
             }
             Body::Plain(page) => page.text.as_str().into(),

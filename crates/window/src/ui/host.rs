@@ -1,7 +1,7 @@
 //! What the window does with each message of the host.
 
 use oriel_protocol::layout::Layout;
-use oriel_protocol::viewer::{SessionInfo, ToViewer};
+use oriel_protocol::viewer::{INPUT_LOST, SessionInfo, ToViewer};
 
 use super::{Effect, Phase, Session, Ui};
 use crate::Start;
@@ -39,7 +39,7 @@ impl Ui {
                     activation,
                 );
             }
-            ToViewer::Spawned(_) => {}
+            ToViewer::Spawned(_) | ToViewer::Typed(_) | ToViewer::Leaving => {}
             ToViewer::Frames(frames) => {
                 for frame in frames {
                     if let Some(pane) = self.panes.get_mut(&frame.session) {
@@ -60,6 +60,10 @@ impl Ui {
             }
             ToViewer::SettingsChanged => self.reload_settings(),
             ToViewer::Failed(error) => self.failed(error),
+            ToViewer::InputLost => {
+                self.keyboard.drop_held_keys();
+                self.show_toast(INPUT_LOST);
+            }
             ToViewer::Call { id, call } => self.answer(id, call),
             ToViewer::Stopping => self.effects.push(Effect::Exit(Ok(0))),
         }

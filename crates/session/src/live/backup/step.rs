@@ -8,12 +8,13 @@ use oriel_pty::Epoch;
 use oriel_screen::{Palette, Size};
 use serde::{Deserialize, Serialize};
 
+use super::replay::WaitingInput;
 use crate::launch::RemoteLogin;
 use crate::live::plumbing::Plumbing;
 use crate::live::state::State;
 use crate::model::{Model, Note, Observation, TypingSummary};
 
-/// Later releases read these, and skip one that they cannot.
+/// Later releases read these.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(in crate::live) enum Step {
@@ -53,7 +54,9 @@ pub(in crate::live) enum Step {
     LineEpoch(Epoch),
     /// The program that our integration was first heard from.
     ShellImage(Option<Vec<u8>>),
-    /// This input was still waiting for room in the terminal.
+    /// Whether some input waits for room in the terminal.
+    InputWaits(bool),
+    /// The host has made way, and this is all the input that was still waiting.
     Unwritten(Vec<u8>),
 }
 
@@ -87,12 +90,13 @@ impl State {
     pub fn standing_steps(&self) -> Vec<Step> {
         let shell_image = Step::ShellImage(self.probing.shell_image.clone());
         let login = Step::Login(self.plumbing.as_deref().and_then(Plumbing::login_key));
-        vec![self.appearance_step(), login, Step::LineEpoch(self.line_epoch), shell_image]
+        let input = Step::InputWaits(self.backup.as_ref().is_some_and(|backup| backup.input_waits));
+        vec![self.appearance_step(), login, Step::LineEpoch(self.line_epoch), shell_image, input]
     }
 
     /// Does again what an earlier host did at `time`. Input is never written again, so what is still
-    /// to be written is left in `unwritten`.
-    pub(super) fn retake(&mut self, time: Duration, step: Step, unwritten: &mut Vec<u8>) {
+    /// to be written is left in `input`.
+    pub(super) fn retake(&mut self, time: Duration, step: Step, input: &mut WaitingInput) {
         let model = &mut self.model;
         match step {
             Step::Resize(size) => model.observe(time, Observation::Resize(size)),
@@ -123,7 +127,10 @@ impl State {
             }),
             Step::LineEpoch(epoch) => self.line_epoch = epoch,
             Step::ShellImage(image) => self.probing.shell_image = image,
-            Step::Unwritten(bytes) => *unwritten = bytes,
+            Step::InputWaits(true) => *input = WaitingInput::Lost,
+            Step::InputWaits(false) => *input = WaitingInput::Nothing,
+            Step::Unwritten(bytes) if bytes.is_empty() => *input = WaitingInput::Nothing,
+            Step::Unwritten(bytes) => *input = WaitingInput::Left(bytes),
         }
     }
 }

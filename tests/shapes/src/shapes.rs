@@ -10,18 +10,30 @@ use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::Serialize;
 use serde::de::value::Error;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use serde_json::Value;
 
 /// A type's name without its modules, so that moving a type changes nothing.
 pub fn short_name<T>() -> String {
     static MODULE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+::").unwrap());
-    MODULE.replace_all(std::any::type_name::<T>(), "").into_owned()
+    static WITH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" for [\w:]*::(\w+)").unwrap());
+    let name = std::any::type_name::<T>();
+    // The type that serde makes for a field with `with` has a name of several lines.
+    if name.contains("__DeserializeWith")
+        && let Some(owner) = WITH.captures(name)
+    {
+        return format!("FieldOf{}", &owner[1]);
+    }
+    MODULE.replace_all(name, "").into_owned()
 }
 
 /// A value of a type, or of one of its variants.
 pub struct Sample<T> {
+    /// The name of the type, and of the variant.
     pub name: String,
+    /// The value.
     pub value: T,
 }
 
@@ -39,9 +51,27 @@ pub struct Shapes {
     taken: Vec<u32>,
     /// The type that is being deserialized.
     current: String,
+    /// By name, the values that stand for types which cannot be walked.
+    samples: BTreeMap<String, Value>,
 }
 
 impl Shapes {
+    /// Lets `sample` stand for its type, which only JSON can carry, as one with a flattened field.
+    pub fn use_sample<T: Serialize>(&mut self, sample: &T) {
+        let json = serde_json::to_value(sample).unwrap();
+        self.lines.insert((short_name::<T>(), 0, format!(" like {json}")));
+        self.samples.insert(short_name::<T>(), json);
+    }
+
+    /// Drops the shapes that `other` has too.
+    pub fn leave_out(&mut self, other: &Self) {
+        self.lines.retain(|line| !other.lines.contains(line));
+    }
+
+    fn sample_for<T>(&self) -> Option<Value> {
+        self.samples.get(&short_name::<T>()).cloned()
+    }
+
     /// Adds the shapes in `T`, and gives a sample of it, or of each variant if it is an enum.
     pub fn walk<T: DeserializeOwned>(&mut self) -> Vec<Sample<T>> {
         let mut samples = Vec::new();
@@ -143,8 +173,11 @@ impl<'de> Deserializer<'de> for &mut Shapes {
 
     serde::forward_to_deserialize_any!(identifier ignored_any);
 
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
-        Err(de::Error::custom(format!("postcard cannot carry {}", self.current)))
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.sample_for::<V::Value>() {
+            Some(sample) => sample.deserialize_any(visitor).map_err(de::Error::custom),
+            None => Err(de::Error::custom(format!("only JSON can carry {}", self.current))),
+        }
     }
 
     fn is_human_readable(&self) -> bool {
@@ -183,6 +216,9 @@ impl<'de> Deserializer<'de> for &mut Shapes {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.sample_for::<V::Value>().is_some() {
+            return self.deserialize_any(visitor);
+        }
         visitor.visit_map(Items { shapes: self, left: 1, types: Vec::new() })
     }
 
