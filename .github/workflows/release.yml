@@ -61,10 +61,12 @@ jobs:
           read -ra kinds <<< "$KINDS"
           cargo build --release --locked
           python3 packaging/package.py "${kinds[@]}" --repository "$GITHUB_REPOSITORY" --maintainer "$MAINTAINER"
+      # It is static, so that `oriel connect --install` can put it on any Linux.
       - name: Build and package without the window
         if: runner.os == 'Linux'
         run: |
-          cargo build --release --locked --no-default-features
+          cargo rustc --release --locked --no-default-features --bin oriel -- -C target-feature=+crt-static
+          readelf --dynamic target/release/oriel | grep NEEDED && exit 1
           python3 packaging/package.py headless --repository "$GITHUB_REPOSITORY"
       - name: Check the bundle
         if: runner.os == 'macOS'

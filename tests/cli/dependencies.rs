@@ -19,17 +19,18 @@ const RULES: &[(&str, &str)] = &[
     ("config", "screen files"),
     ("protocol", "screen config"),
     ("keeper", "pty protocol"),
+    ("link", "screen vt replay protocol"),
     ("session", "screen files vt pty replay protocol keeper"),
     ("playback", "screen files vt replay render session"),
     ("testing", "screen vt pty replay render protocol session playback"),
-    ("host", "screen files vt pty replay render config protocol keeper session"),
+    ("host", "screen files vt pty replay render config protocol keeper link session"),
     ("mcp", "protocol"),
     ("acp", "input screen config"),
     ("console", "input screen files vt pty replay protocol session playback testing"),
     ("window", "input protocol render config screen"),
     (
         "oriel",
-        "input screen files vt pty replay render config protocol keeper session playback testing host mcp acp console window",
+        "input screen files vt pty replay render config protocol keeper link session playback testing host mcp acp console window",
     ),
 ];
 

@@ -12,8 +12,14 @@ use regex::Regex;
 use crate::root;
 
 /// The top modules, lowest layer first. Those of one layer do not use each other.
-const LAYERS: &[&[&str]] =
-    &[&["lock", "log", "pattern"], &["state"], &["gate"], &["tools", "viewers"], &["server"]];
+const LAYERS: &[&[&str]] = &[
+    &["lock", "log", "pattern"],
+    &["state"],
+    &["gate"],
+    &["tools", "viewers", "machines"],
+    &["links"],
+    &["server"],
+];
 
 /// A path from the crate's root, such as `state`, `host`.
 type Module = Vec<String>;

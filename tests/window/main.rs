@@ -8,6 +8,7 @@ mod habits;
 mod keyboard;
 mod layout;
 mod lifetime;
+mod machines;
 mod mouse;
 mod picture;
 mod services;

@@ -13,6 +13,6 @@ mod template;
 
 pub use access::{Access, Level};
 pub use file::{Error, write_atomically};
-pub use profile::Profile;
+pub use profile::{Profile, Remote};
 pub use settings::{Acp, Hooks, Provider, Restore, RestoreAgents, Settings, Vt};
 pub use template::write_template;

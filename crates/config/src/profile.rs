@@ -22,6 +22,21 @@ pub struct Profile {
     argv: Option<Vec<String>>,
     /// If it is a login with shell integration, what the other machine runs up to its shell's name.
     before_login: Option<String>,
+    /// The machine that it names with `ssh`.
+    pub remote: Option<Remote>,
+}
+
+/// Another machine, and how a profile starts a session there.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Remote {
+    /// The arguments of `ssh` that reach it. The last is the destination.
+    pub ssh_arguments: Vec<String>,
+    /// The program and its arguments; none for the user's shell.
+    pub command: Option<Vec<String>>,
+    /// The directory there.
+    pub cwd: Option<String>,
+    /// Additions to the environment there.
+    pub env: BTreeMap<String, String>,
 }
 
 impl Profile {
@@ -129,19 +144,22 @@ impl TryFrom<ProfileTable> for Profile {
                 allow_agents,
                 argv: command,
                 before_login: None,
+                remote: None,
             });
         };
-        let mut argv = vec!["ssh".to_owned(), "-t".to_owned()];
+        let mut ssh_arguments = Vec::new();
         if let Some(port) = port {
-            argv.extend(["-p".into(), port.to_string()]);
+            ssh_arguments.extend(["-p".into(), port.to_string()]);
         }
         if let Some(file) = identity_file {
-            argv.extend(["-i".into(), expand_home(&file).to_string_lossy().into()]);
+            ssh_arguments.extend(["-i".into(), expand_home(&file).to_string_lossy().into()]);
         }
         for option in ssh_options {
-            argv.extend(["-o".into(), option]);
+            ssh_arguments.extend(["-o".into(), option]);
         }
-        argv.extend(["--".into(), destination]);
+        ssh_arguments.extend(["--".into(), destination]);
+        let mut argv = vec!["ssh".to_owned(), "-t".to_owned()];
+        argv.extend_from_slice(&ssh_arguments);
         let setup = remote_setup(cwd.as_deref(), &env);
         if let Some(command) = &command {
             let words: Vec<_> = command.iter().map(|word| shell_quoted(word)).collect();
@@ -151,7 +169,15 @@ impl TryFrom<ProfileTable> for Profile {
         }
         let is_integrated = command.is_none() && shell_integration != Some(false);
         let before_login = is_integrated.then_some(setup);
-        Ok(Self { cwd: None, env: BTreeMap::new(), allow_agents, argv: Some(argv), before_login })
+        let remote = Some(Remote { ssh_arguments, command, cwd, env });
+        Ok(Self {
+            cwd: None,
+            env: BTreeMap::new(),
+            allow_agents,
+            argv: Some(argv),
+            before_login,
+            remote,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use oriel_protocol::{Error, ErrorCode, Level, Owner};
 use oriel_screen::text::one_line;
 use oriel_session::Typist;
 
-use crate::state::{Client, Current, Host, Hosted};
+use crate::state::{AnySession, Client, Current, Host, Hosted};
 
 /// Allows a kind of call at all.
 pub(crate) fn allow(current: &Current, needs: Needs) -> Result<(), Error> {
@@ -27,15 +27,15 @@ pub(crate) fn allow(current: &Current, needs: Needs) -> Result<(), Error> {
 }
 
 /// Whether the session exists for agents.
-pub(crate) fn sees(current: &Current, session: &Hosted) -> bool {
-    session.exposure.reached_from(current.access.observe).is_some()
+pub(crate) fn sees(current: &Current, session: &AnySession) -> bool {
+    session.exposure().reached_from(current.access.observe).is_some()
 }
 
 /// Allows a kind of call on a session, which the caller named `name`.
 pub(crate) fn allow_on(
     current: &Current,
     needs: Needs,
-    session: &Hosted,
+    session: &AnySession,
     name: &str,
 ) -> Result<(), Error> {
     allow(current, needs)?;
@@ -45,14 +45,14 @@ pub(crate) fn allow_on(
     if needs != Needs::Act {
         return Ok(());
     }
-    if session.exposure.reached_from(current.access.act).is_none() {
+    if session.exposure().reached_from(current.access.act).is_none() {
         return Err(ErrorCode::ActDisabled.with(format!(
             "{} is the person's and is not shared. Ask them to share that pane, or spawn a session \
              of your own.",
-            session.id
+            session.id()
         )));
     }
-    match &session.ssh_profile {
+    match session.ssh_profile() {
         Some(profile) => allow_ssh(current, profile),
         None => Ok(()),
     }

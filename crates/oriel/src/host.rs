@@ -38,6 +38,9 @@ enum Action {
     /// Be a keeper of sessions. The host starts this by itself
     #[command(hide = true)]
     Keep,
+    /// Join this input and output to the host. The host of another machine runs this through ssh
+    #[command(hide = true)]
+    Link,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -46,6 +49,7 @@ pub fn run(args: Args) -> Outcome {
         Action::Run => return ended(oriel_host::run(home, Start::IfVacant)),
         Action::Succeed => return ended(oriel_host::run(home, Start::Replacing)),
         Action::Keep => return ended(oriel_keeper::run(&home).map_err(|error| error.to_string())),
+        Action::Link => return crate::connect::link(&home),
         Action::Restart => {
             let status = control::restart(&home)?;
             (ExitCode::SUCCESS, running(&status), describe(&status, "\n"))

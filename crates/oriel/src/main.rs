@@ -4,6 +4,7 @@ mod access;
 mod acp;
 mod attach;
 mod clients;
+mod connect;
 mod ctl;
 mod doctor;
 mod failure;
@@ -44,6 +45,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Attach(attach::Args),
+    Connect(connect::Args),
+    Disconnect(connect::Disconnect),
     Setup(setup::Args),
     Access(access::Args),
     Journal(journal::Args),
@@ -78,6 +81,8 @@ fn run() -> Outcome {
     match cli.command {
         None => window::run(cli.window),
         Some(Command::Attach(args)) => attach::run(args),
+        Some(Command::Connect(args)) => connect::run(args),
+        Some(Command::Disconnect(args)) => connect::disconnect(args),
         Some(Command::Setup(args)) => setup::run(args),
         Some(Command::Access(args)) => access::run(args),
         Some(Command::Journal(args)) => journal::run(args),

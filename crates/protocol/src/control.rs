@@ -1,5 +1,6 @@
 //! One-shot requests to the host: its status, setting access, restarting it, stopping it.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +11,8 @@ use crate::background::{self, Task};
 use crate::endpoint::{BlockingConnection, Reached, host_unreachable};
 use crate::handshake::{self, Role, VERSION};
 use crate::{
-    Access, AccessChange, Conversation, Error, ErrorCode, Home, packet, platform, start_host,
+    Access, AccessChange, Conversation, Error, ErrorCode, Home, MachineName, MachineStatus, packet,
+    platform, start_host,
 };
 
 /// How long a request may take. Stopping has to wait for every session's processes.
@@ -31,6 +33,19 @@ pub enum Request {
     Stop,
     /// Notes the conversation of the agent whose hook asks.
     Conversation(Conversation),
+    /// Changes nothing, like `Status`, but is refused to a process that may not connect a machine.
+    MayConnect,
+    /// Joins a machine's sessions to this one's. The answer comes once the link is up.
+    Connect {
+        /// Its profile.
+        machine: MachineName,
+        /// The environment for `ssh`.
+        env: Vec<(OsString, OsString)>,
+        /// Whether to bring one of its sessions to the front of the window, or else a new shell there.
+        opens_shell: bool,
+    },
+    /// Ends the link to a machine. Its sessions run on there.
+    Disconnect(MachineName),
 }
 
 /// What the host says of itself.
@@ -48,6 +63,8 @@ pub struct HostStatus {
     pub access: Access,
     /// What has been lost or would be in a crash, in sentences for the person.
     pub warnings: Vec<String>,
+    /// The machines that the person has connected.
+    pub machines: Vec<MachineStatus>,
 }
 
 /// The running host's status; `None` if none runs.
@@ -80,8 +97,7 @@ pub fn killed_keeper_warning(home: &Home) -> Option<&'static str> {
 /// the host can tell that the caller runs inside an agent's session.
 pub fn set_access(home: &Home, change: AccessChange) -> Result<Access, Error> {
     find_or_kill(home)?;
-    let mut connection = start_host::connect(home, Role::Control)?;
-    ask(&mut connection, Request::SetAccess(change)).map(|status| status.access)
+    request(home, Request::SetAccess(change)).map(|status| status.access)
 }
 
 /// Tells the host of a conversation. With neither a host nor a keeper, the agent is in no pane, so no
@@ -90,8 +106,12 @@ pub fn report_conversation(home: &Home, conversation: Conversation) -> Result<()
     if matches!(start_host::find(home, Role::Control)?, Reached::Nobody) && !has_keeper(home) {
         return Ok(());
     }
-    let mut connection = start_host::connect(home, Role::Control)?;
-    ask(&mut connection, Request::Conversation(conversation)).map(drop)
+    request(home, Request::Conversation(conversation)).map(drop)
+}
+
+/// Makes a request of the host, which is started if need be.
+pub fn request(home: &Home, request: Request) -> Result<HostStatus, Error> {
+    ask(&mut start_host::connect(home, Role::Control)?, request)
 }
 
 /// Replaces the host with this program, and gives the new one's status. Sessions go on.
@@ -100,7 +120,7 @@ pub fn restart(home: &Home) -> Result<HostStatus, Error> {
     background::start(home, Task::Successor).map_err(|error| {
         ErrorCode::HostUnavailable.with(format!("the host was not replaced: {error}"))
     })?;
-    ask(&mut start_host::connect(home, Role::Control)?, Request::Status)
+    request(home, Request::Status)
 }
 
 /// Stops the host, of any version, and waits until it has gone. Gives its process id, or `None` if

@@ -26,6 +26,7 @@ pub enum ErrorCode {
     LimitExceeded,
     VersionMismatch,
     HostUnavailable,
+    MachineUnavailable,
 }
 
 impl ErrorCode {

@@ -118,6 +118,9 @@ pub enum Role {
     Attach,
     /// One [`control`](crate::control) request.
     Control,
+    /// The host of another machine, through `oriel host link`. What follows the handshake is the
+    /// protocol of `oriel_link`.
+    Link,
 }
 
 /// A client's first packet.

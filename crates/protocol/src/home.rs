@@ -106,13 +106,26 @@ impl Home {
         platform::keeper_sockets(self)
     }
 
-    /// A short name for this instance. It is the FNV-1a hash of the state directory's path, which
-    /// unlike the standard library's hashes is the same in every release.
-    pub(crate) fn digest(&self) -> u64 {
-        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-        for &byte in self.state.as_os_str().as_encoded_bytes() {
-            hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-        }
-        hash
+    /// The place for one of `ssh`'s sockets, which `purpose` tells from its others. Windows has none.
+    pub fn ssh_socket(&self, purpose: &str) -> io::Result<PathBuf> {
+        // `ssh` first binds a name that is this much longer.
+        const SUFFIX_BYTES: usize = 17;
+        let name = format!("ssh-{:016x}", stable_hash(purpose.as_bytes()));
+        self.prepare()?;
+        Ok(platform::dir_for_socket(self, name.len() + SUFFIX_BYTES)?.join(name))
     }
+
+    /// A short name for this instance.
+    pub(crate) fn digest(&self) -> u64 {
+        stable_hash(self.state.as_os_str().as_encoded_bytes())
+    }
+}
+
+/// FNV-1a, which unlike the standard library's hashes is the same in every release.
+fn stable_hash(bytes: &[u8]) -> u64 {
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    for &byte in bytes {
+        hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    }
+    hash
 }

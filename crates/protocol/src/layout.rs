@@ -259,7 +259,7 @@ mod tests {
 
     #[test]
     fn a_background_tab_leaves_the_focus_and_closing_a_split_returns_it() {
-        let [one, two, three] = [1, 2, 3].map(SessionId);
+        let [one, two, three] = [1, 2, 3].map(SessionId::local);
         let mut layout = Layout::default();
         layout.apply(Edit::Show { session: one, place: Place::Tab });
         layout.apply(Edit::Show {
@@ -278,7 +278,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         let (mut layout, mut shown) = (Layout::default(), BTreeSet::new());
         for _ in 0..5000 {
-            let [id, other] = [(); 2].map(|()| SessionId(random.u64(..8)));
+            let [id, other] = [(); 2].map(|()| SessionId::local(random.u64(..8)));
             let edit = match random.u8(..12) {
                 0 => Edit::Show { session: id, place: Place::Tab },
                 1 => Edit::Show { session: id, place: Place::BackgroundTab },

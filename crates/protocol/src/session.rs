@@ -6,14 +6,31 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A session's id, written `s1`, `s2` and so on.
+use crate::MachineName;
+
+/// A session's id, written `s1`, `s2` and so on, or `PROFILE:s1` on another machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct SessionId(pub u64);
+pub struct SessionId {
+    /// The machine that it runs on, unless that is this one.
+    pub machine: Option<MachineName>,
+    /// Its number on that machine.
+    pub number: u64,
+}
+
+impl SessionId {
+    /// A session on this machine.
+    pub const fn local(number: u64) -> Self {
+        Self { machine: None, number }
+    }
+}
 
 impl fmt::Display for SessionId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "s{}", self.0)
+        if let Some(machine) = self.machine {
+            write!(f, "{machine}:")?;
+        }
+        write!(f, "s{}", self.number)
     }
 }
 
@@ -21,7 +38,9 @@ impl FromStr for SessionId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let id = text.strip_prefix('s').and_then(|number| number.parse().ok()).map(Self);
+        let (machine, rest) = MachineName::split_off(text);
+        let number = rest.strip_prefix('s').and_then(|number| number.parse().ok());
+        let id = number.map(|number| Self { machine, number });
         id.filter(|id| id.to_string() == text)
             .ok_or_else(|| format!("{text:?} is not a session id"))
     }
@@ -60,6 +79,9 @@ pub enum Status {
     AwaitingInput,
     Idle,
     Exited,
+    // The link to its machine is down. Nobody can wait for this, so no schema offers it.
+    #[schemars(skip)]
+    Unknown,
 }
 
 /// What a job that awaits input is asking for.

@@ -58,6 +58,8 @@ pub enum ToHost {
     Input { session: SessionId, input: Input },
     /// Input that another terminal has encoded already.
     Raw { session: SessionId, bytes: Vec<u8> },
+    /// Copies something to the machine of a remote session, and pastes its path there.
+    Upload { session: SessionId, upload: Upload },
     /// Moves this viewer's place in the session's history.
     Scroll { session: SessionId, scroll: Scroll },
     /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`.
@@ -140,6 +142,15 @@ pub struct Launch {
     pub beside: Option<SessionId>,
     /// The size to start with.
     pub size: Size,
+}
+
+/// What the person has dropped or pasted on a remote pane.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Upload {
+    /// The file at this path.
+    File(OsString),
+    /// This PNG.
+    Image(Vec<u8>),
 }
 
 /// A move through history.
@@ -270,6 +281,8 @@ pub struct SessionInfo {
     pub reported: bool,
     /// What it waits for.
     pub kind: Option<WaitKind>,
+    /// Why the link to its machine is down, if it is. Its status is then unknown.
+    pub link_down: Option<String>,
     /// Its progress.
     pub progress: Option<Progress>,
     /// Its exit code, or 128 plus the signal.

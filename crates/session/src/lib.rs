@@ -33,8 +33,9 @@ mod text;
 mod wait;
 
 pub use live::{
-    AgentTurn, Answer, CommandResult, Listener, Loss, Options, Origin, Process, Resuming, Screen,
-    Sent, Session, StartError, Startup, Tap, Waited, blocking, exited, key_stroke, mouse_gesture,
+    AgentTurn, Answer, CommandResult, Dump, Listener, Loss, Options, Origin, Process, Resuming,
+    Screen, Sent, Session, StartError, Startup, Tap, Waited, blocking, exited, key_stroke,
+    mouse_gesture,
 };
 pub use model::{
     Adoption, Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note,

@@ -65,7 +65,7 @@ async fn waits_with_it_on_screen(
     let waits_for_key = match session.summary().status.status {
         Status::AwaitingInput => !session.pty().facts().canonical,
         Status::Idle => screen.modes.alternate_screen,
-        Status::Running | Status::Exited => false,
+        Status::Running | Status::Exited | Status::Unknown => false,
     };
     if !waits_for_key {
         return false;

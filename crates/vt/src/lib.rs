@@ -31,5 +31,6 @@ pub use chunk::Chunk;
 pub use encode::clipboard_reply;
 pub use event::Event;
 pub use printout::{FullScreen, Printout};
+pub use store::OlderLines;
 pub use terminal::{OpenUpdate, Options, SavedTerminal, Terminal};
 pub use transcript::{Direction, Transcript};

@@ -1,5 +1,7 @@
 //! The emulator's public interface, and synchronized updates (mode 2026).
 
+use std::ops::Range;
+
 use oriel_screen::{Input, Modes, Palette, Position, Size, Snapshot};
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +86,16 @@ impl SavedTerminal {
     /// The history's compressed bytes, which can be taken out to be saved apart, and put back.
     pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
         self.older_lines.chunks_mut()
+    }
+}
+
+impl OlderLines {
+    /// The lines that [`Transcript::dump_history`] has written for `cols` columns.
+    pub fn from_dump(dump: &str, cols: u16) -> Self {
+        let mut terminal = Terminal::new(Size { cols, rows: 1 }, Options::default());
+        terminal.feed(dump);
+        let history = &terminal.emulator.history;
+        history.lines_before(history.end().line)
     }
 }
 
@@ -299,6 +311,21 @@ impl Terminal {
     /// A chunk may be replaced only by one with the same bytes.
     pub unsafe fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
         self.emulator.history.chunks_mut()
+    }
+
+    /// The part of the history that [`Terminal::dump`] leaves out.
+    pub fn older_lines(&self) -> OlderLines {
+        self.emulator.history.older_lines()
+    }
+
+    /// The lines from `first` on that the history would show, had it not begun with a dump.
+    pub fn lacking_history(&self, first: u64) -> Range<u64> {
+        self.emulator.history.lacking(first)
+    }
+
+    /// Puts `lines` above the history, if they end where it begins. Those before `first` stay hidden.
+    pub fn prepend_history(&mut self, lines: OlderLines, first: u64) {
+        self.emulator.history.prepend(lines, first);
     }
 
     /// About how much memory the history takes.

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use oriel_screen::{Mark, MarkKind, Position, Row, Size};
 use regex::Regex;
 
+use crate::emulator::dump_lines;
 use crate::store::Archive;
 
 /// Everything that a terminal's primary screen has shown and still keeps, at one moment.
@@ -187,6 +188,12 @@ impl Transcript {
                 }
             }
         }
+    }
+
+    /// Output that writes the newest lines of `range` that have left the screen, about `max_bytes` of
+    /// them, for [`OlderLines::from_dump`](crate::OlderLines::from_dump).
+    pub fn dump_history(&self, range: Range<u64>, cols: u16, max_bytes: usize) -> String {
+        dump_lines(&self.archive, range, cols.into(), max_bytes)
     }
 
     /// `position`, or the nearest one in a line that is kept.

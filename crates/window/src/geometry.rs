@@ -271,11 +271,11 @@ mod tests {
     /// Session 0, and then each next one split from an earlier one.
     fn layout(splits: &[(u64, Axis)]) -> Layout {
         let mut layout = Layout::default();
-        layout.apply(Edit::Show { session: SessionId(0), place: Place::Tab });
+        layout.apply(Edit::Show { session: SessionId::local(0), place: Place::Tab });
         for (new, &(old, axis)) in (1..).zip(splits) {
             layout.apply(Edit::Show {
-                session: SessionId(new),
-                place: Place::Split { beside: SessionId(old), axis },
+                session: SessionId::local(new),
+                place: Place::Split { beside: SessionId::local(old), axis },
             });
         }
         layout
@@ -322,7 +322,9 @@ mod tests {
     fn neighbours_are_found_by_direction() {
         let layout = layout(&[(0, Axis::Horizontal), (1, Axis::Vertical)]);
         let geometry = Geometry::new(&layout.tabs[0], PixelSize::new(900, 600), MEASURES);
-        let step = |from, direction| geometry.neighbour(SessionId(from), direction).map(|id| id.0);
+        let step = |from, direction| {
+            geometry.neighbour(SessionId::local(from), direction).map(|id| id.number)
+        };
         use Direction::{Down, Left, Right, Up};
         assert_eq!([step(0, Right), step(2, Left), step(2, Up)], [1, 0, 1].map(Some));
         assert_eq!([step(0, Down), step(1, Right)], [None, None]);

@@ -5,6 +5,8 @@
 //! for every sleep, and [`require`] skips a test whose program is missing.
 
 mod instance;
+#[cfg(unix)]
+mod machines;
 mod mcp;
 mod process;
 #[cfg(unix)]
@@ -17,6 +19,8 @@ mod viewer;
 mod wait;
 
 pub use instance::{ALL_ACCESS, Instance, binary};
+#[cfg(unix)]
+pub use machines::TwoMachines;
 pub use mcp::{McpClient, ToolResult};
 pub use process::{Output, Running, is_alive, run, run_with_input, signal, suspend};
 pub use serde_json::{Value, json};

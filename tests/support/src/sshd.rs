@@ -10,8 +10,21 @@ use std::time::{Duration, Instant};
 
 use crate::{Instance, Running, find_program, require, run, skip};
 
-/// The time that bytes take in each direction.
-type Delay = Arc<Mutex<Duration>>;
+/// How long bytes may wait for a narrow link before the sender is held up, as in a router's buffer.
+const BUFFERED: Duration = Duration::from_millis(100);
+
+/// What the network between client and server does, in each direction.
+#[derive(Clone, Copy, Default)]
+struct Conditions {
+    delay: Duration,
+    bytes_per_second: Option<u64>,
+    /// Nothing gets through, and nobody is told.
+    is_silent: bool,
+    /// The bytes that it has carried, in both directions together.
+    carried: u64,
+}
+
+type Network = Arc<Mutex<Conditions>>;
 
 /// The server. Its connections end when it is dropped.
 pub struct Sshd {
@@ -20,7 +33,7 @@ pub struct Sshd {
     /// A command line that logs in to it.
     pub login: String,
     connections: Arc<Mutex<Vec<(TcpStream, Running)>>>,
-    delay: Delay,
+    network: Network,
 }
 
 impl Sshd {
@@ -52,11 +65,11 @@ impl Sshd {
         sshd.stderr(std::fs::File::create(oriel.home().join("sshd.log")).unwrap());
         let connections: Arc<Mutex<Vec<_>>> = Arc::default();
         let served = connections.clone();
-        let delay = Delay::default();
-        let link_delay = delay.clone();
+        let network = Network::default();
+        let link_network = network.clone();
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let server = OwnedFd::from(delayed(&client, &link_delay));
+                let server = OwnedFd::from(delayed(&client, &link_network));
                 let running =
                     Running::start(sshd.stdin(server.try_clone().unwrap()).stdout(server));
                 sshd.stdin(Stdio::null()).stdout(Stdio::null());
@@ -86,12 +99,32 @@ impl Sshd {
             skip(&format!("plain ssh cannot get a terminal as this user: {log}"));
             return None;
         }
-        Some(Self { profile, login, connections, delay })
+        Some(Self { profile, login, connections, network })
     }
 
     /// Makes every connection take this long there and back.
     pub fn set_round_trip(&self, round_trip: Duration) {
-        *self.delay.lock().unwrap() = round_trip / 2;
+        self.network.lock().unwrap().delay = round_trip / 2;
+    }
+
+    /// Makes every connection carry at most this much in each direction.
+    pub fn set_rate(&self, bytes_per_second: Option<u64>) {
+        self.network.lock().unwrap().bytes_per_second = bytes_per_second;
+    }
+
+    /// Holds up all bytes and closes nothing, as a network does that a laptop has left.
+    pub fn set_silent(&self, is_silent: bool) {
+        self.network.lock().unwrap().is_silent = is_silent;
+    }
+
+    /// The bytes that have gone either way so far.
+    pub fn carried_bytes(&self) -> u64 {
+        self.network.lock().unwrap().carried
+    }
+
+    /// How many connections have been made since the last [`Sshd::disconnect`].
+    pub fn connection_count(&self) -> usize {
+        self.connections.lock().unwrap().len()
     }
 
     /// Cuts every connection, as a network that fails does.
@@ -104,34 +137,47 @@ impl Sshd {
 
 impl Drop for Sshd {
     fn drop(&mut self) {
+        self.set_silent(false);
         self.disconnect();
     }
 }
 
-/// A socket that is joined to `client`, with `delay` in each direction.
-fn delayed(client: &TcpStream, delay: &Delay) -> UnixStream {
+/// A socket that is joined to `client` through `network`.
+fn delayed(client: &TcpStream, network: &Network) -> UnixStream {
     client.set_nodelay(true).unwrap();
     let (near, far) = UnixStream::pair().unwrap();
-    copy_late(client.try_clone().unwrap(), near.try_clone().unwrap(), delay.clone());
-    copy_late(near, client.try_clone().unwrap(), delay.clone());
+    copy_late(client.try_clone().unwrap(), near.try_clone().unwrap(), network.clone());
+    copy_late(near, client.try_clone().unwrap(), network.clone());
     far
 }
 
 fn copy_late(
     mut from: impl Read + Send + 'static,
     mut to: impl Write + Send + 'static,
-    delay: Delay,
+    network: Network,
 ) {
     let (sender, receiver) = mpsc::channel();
+    let reading_network = network.clone();
     std::thread::spawn(move || {
-        let mut buffer = vec![0; 64 << 10];
+        let mut buffer = vec![0; 8 << 10];
+        let mut free_at = Instant::now();
         while let Ok(length @ 1..) = from.read(&mut buffer) {
-            _ = sender.send((Instant::now() + *delay.lock().unwrap(), buffer[..length].to_vec()));
+            let mut conditions = reading_network.lock().unwrap();
+            conditions.carried += length as u64;
+            let Conditions { delay, bytes_per_second, .. } = *conditions;
+            drop(conditions);
+            let seconds = bytes_per_second.map_or(0.0, |rate| length as f64 / rate as f64);
+            free_at = free_at.max(Instant::now()) + Duration::from_secs_f64(seconds);
+            _ = sender.send((free_at + delay, buffer[..length].to_vec()));
+            std::thread::sleep(free_at.saturating_duration_since(Instant::now() + BUFFERED));
         }
     });
     std::thread::spawn(move || {
         for (due, bytes) in receiver {
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            while network.lock().unwrap().is_silent {
+                std::thread::sleep(Duration::from_millis(10));
+            }
             _ = to.write_all(&bytes);
         }
     });

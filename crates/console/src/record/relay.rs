@@ -61,7 +61,7 @@ pub async fn pipe(session: &Arc<Session>) -> oriel_protocol::Error {
         let reads_lines = match session.summary().status.status {
             Status::AwaitingInput => session.pty().facts().canonical,
             Status::Idle => session.is_shell() && session.pty().facts().leader_in_foreground,
-            Status::Running | Status::Exited => false,
+            Status::Running | Status::Exited | Status::Unknown => false,
         };
         if reads_lines && session.pty().unwritten() == 0 {
             _ = session.send_raw(END_OF_FILE).await;

@@ -9,6 +9,8 @@ use std::thread;
 
 use oriel_screen::Size;
 pub use platform::RawMode;
+#[cfg(unix)]
+pub(crate) use platform::keyboard;
 
 /// What the outer terminal does.
 #[derive(Debug)]

@@ -14,7 +14,7 @@ use tokio::task::JoinSet;
 use super::connection;
 use super::shared::{Ending, Server};
 use crate::blocking;
-use crate::state::{Host, layouts};
+use crate::state::{Host, layouts, machine_file};
 
 /// How long the host lives with no session and no client.
 const IDLE: Duration = Duration::from_secs(10);
@@ -51,11 +51,12 @@ pub(super) async fn accept(
                 agents = unless_deleted(host, Endpoint::Agent, agents).await;
                 continue;
             }
-            () = tokio::time::sleep(IDLE), if connections.is_empty() && !host.has_sessions() => {
+            () = tokio::time::sleep(IDLE), if connections.is_empty() && is_idle(host) => {
                 return Ending::Stopped;
             }
             () = &mut terminated => {
                 layouts::save(host).await;
+                machine_file::save(host).await;
                 host.viewers.stopping().await;
                 return Ending::Stopped;
             }
@@ -73,6 +74,10 @@ pub(super) async fn accept(
             }
         }
     }
+}
+
+fn is_idle(host: &Host) -> bool {
+    !host.has_sessions() && host.machines.is_empty()
 }
 
 /// The next connection. An endpoint that is closed has none.

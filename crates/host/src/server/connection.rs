@@ -14,7 +14,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use super::shared::Server;
 use super::{control, handover};
 use crate::state::{Client, Host};
-use crate::{blocking, gate, tools, viewers};
+use crate::{blocking, gate, links, tools, viewers};
 
 /// How long a client may take to say hello.
 const HANDSHAKE: Duration = Duration::from_secs(10);
@@ -58,6 +58,7 @@ async fn try_serve(
     match role {
         Role::Agent => tools::serve(&server.host, client, reader, stream.clone()).await,
         Role::Control => control::serve(server, &client, reader, writer).await,
+        Role::Link => links::serve(&server.host, &server.peers, client, reader, writer).await,
         Role::Window | Role::Attach => {
             viewers::serve(&server.host, role, client, reader, writer).await
         }
@@ -119,6 +120,7 @@ async fn admit(
         Role::Control => server.endpoints_settled().await,
         Role::Window => gate::allow_person(host, &client, "window").await?,
         Role::Attach => gate::allow_person(host, &client, "attach").await?,
+        Role::Link => gate::allow_person(host, &client, "link").await?,
     }
     Ok((hello.role, client))
 }

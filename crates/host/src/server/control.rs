@@ -1,16 +1,18 @@
-//! The person's one-shot requests: status, access and stop.
+//! The person's one-shot requests: status, access, machines and stop.
 
 use std::io;
 
 use futures_util::future::join_all;
 use oriel_protocol::control::{HostStatus, Request};
 use oriel_protocol::endpoint::Stream;
+use oriel_protocol::viewer::Launch;
 use oriel_protocol::{Error, Release, packet};
+use oriel_screen::Size;
 use tokio::io::{AsyncWriteExt, BufReader};
 
 use super::shared::{Ending, Server};
-use crate::gate;
-use crate::state::{Client, conversations, custody, layouts};
+use crate::state::{Client, Host, Machine, conversations, custody, layouts};
+use crate::{gate, machines, viewers};
 
 pub(super) async fn serve(
     server: &Server,
@@ -45,10 +47,26 @@ async fn answer(server: &Server, client: &Client, request: Request) -> Result<Ho
         Request::Conversation(conversation) => {
             conversations::note(host, &conversation, client.pid.unwrap_or(conversation.pid)).await;
         }
+        Request::MayConnect => gate::allow_person(host, client, "connect").await?,
+        Request::Connect { machine, env, opens_shell } => {
+            gate::allow_person(host, client, "connect").await?;
+            let machine = machines::connect(host, machine, env).await?;
+            if opens_shell {
+                show_machine(host, &machine).await?;
+            }
+        }
+        Request::Disconnect(machine) => {
+            gate::allow_person(host, client, "disconnect").await?;
+            machines::disconnect(host, machine).await?;
+        }
         Request::Stop => {
             gate::allow_person(host, client, "host stop").await?;
             host.viewers.stopping().await;
             join_all(host.sessions().into_iter().map(|hosted| host.close(hosted))).await;
+            join_all(
+                host.machines.all().iter().map(|machine| machines::disconnect(host, machine.name)),
+            )
+            .await;
             layouts::forget(host).await;
         }
     }
@@ -59,5 +77,22 @@ async fn answer(server: &Server, client: &Client, request: Request) -> Result<Ho
         viewers: host.viewers.count(),
         access: host.settings.current().access,
         warnings: custody::warnings(host).await,
+        machines: host.machines.all().iter().map(|machine| machine.status()).collect(),
     })
+}
+
+/// Brings one of a machine's sessions to the front of the window, or else a new shell there.
+async fn show_machine(host: &Host, machine: &Machine) -> Result<(), Error> {
+    let running = machine.sessions().into_iter().find(|session| !session.has_exited());
+    let session = match running {
+        Some(session) => session.id,
+        None => {
+            let size = Size { cols: 80, rows: 24 };
+            let launch =
+                Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size };
+            viewers::start_on(host, machine, launch).await?
+        }
+    };
+    host.viewers.show_in_latest_window(session);
+    Ok(())
 }

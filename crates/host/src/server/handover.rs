@@ -12,7 +12,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::task::JoinSet;
 
 use super::shared::{Ending, Server};
-use crate::state::{Host, layouts, succession};
+use crate::state::{Host, layouts, machine_file, succession};
 
 /// How long calls may take to finish acting, and viewers' input to be written.
 const LONGEST_DRAIN: Duration = Duration::from_secs(3);
@@ -44,5 +44,6 @@ pub(super) async fn make_way(host: &Arc<Host>, connections: &mut JoinSet<()>) {
     let drained = async { while connections.join_next().await.is_some() {} };
     let _ = tokio::time::timeout(LONGEST_DRAIN, drained).await;
     layouts::save(host).await;
+    machine_file::save(host).await;
     succession::leave(host).await;
 }

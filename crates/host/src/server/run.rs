@@ -12,8 +12,10 @@ use tokio::task::JoinSet;
 
 use super::shared::{Ending, Server};
 use super::{accept, handover, healing};
-use crate::state::{Host, Keepers, custody, layouts, listing, memory, outputs, succession};
-use crate::{blocking, log};
+use crate::state::{
+    Host, Keepers, custody, layouts, listing, machine_file, memory, outputs, succession,
+};
+use crate::{blocking, log, machines};
 
 /// How long an ending host waits for the journal's last entries.
 const LAST_ENTRIES: Duration = Duration::from_secs(1);
@@ -85,6 +87,8 @@ async fn serve(host: Arc<Host>, viewers: Listener, election: Arc<Mutex<Election>
     tokio::spawn(succession::keep_noted(host.clone()));
     tokio::spawn(listing::follow_checkouts(host.clone()));
     tokio::spawn(custody::keep_held(host.clone()));
+    tokio::spawn(machine_file::keep_saved(host.clone()));
+    machines::reconnect_all(&host);
     tokio::spawn(memory::keep_trimmed(host.clone()));
     let healing = tokio::spawn(healing::keep_whole(server.clone(), election));
     let mut connections = JoinSet::new();

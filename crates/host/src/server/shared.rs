@@ -8,10 +8,13 @@ use oriel_protocol::endpoint::Endpoint;
 use tokio::sync::{Notify, watch};
 
 use crate::blocking;
+use crate::links::Peers;
 use crate::state::Host;
 
 pub(super) struct Server {
     pub host: Arc<Host>,
+    /// The links from other machines.
+    pub peers: Peers,
     /// Whether the agent endpoint is open.
     pub agents_open: watch::Sender<bool>,
     /// Told when an endpoint's socket may have been deleted.
@@ -32,7 +35,13 @@ pub(super) enum Ending {
 impl Server {
     pub fn new(host: Arc<Host>) -> Self {
         let agents_open = watch::Sender::new(false);
-        Self { host, agents_open, check_endpoints: Notify::new(), ending: watch::Sender::new(None) }
+        Self {
+            host,
+            peers: Peers::default(),
+            agents_open,
+            check_endpoints: Notify::new(),
+            ending: watch::Sender::new(None),
+        }
     }
 
     pub fn end(&self, ending: Ending) {

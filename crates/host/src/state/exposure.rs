@@ -65,6 +65,11 @@ impl Exposure {
         Self { owner, reach, notes: Arc::downgrade(notes) }
     }
 
+    /// A copy of it as it is now.
+    pub fn detached(&self) -> Self {
+        Self { owner: self.owner, reach: Mutex::new(*lock(&self.reach)), notes: Weak::new() }
+    }
+
     fn change(&self, change: impl FnOnce(&mut Reach)) {
         let mut reach = lock(&self.reach);
         let before = *reach;

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_config::Settings;
+use oriel_link::message::LatestNotice;
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::Unseen;
 use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
 use oriel_session::{CommandId, EndCause, Event};
 use tokio::sync::{Mutex, Notify, watch};
 
+use super::any_session::AnySession;
 use super::checkouts::Checkouts;
 use super::events::EventLog;
 use super::hosted::Hosted;
@@ -19,6 +21,9 @@ use super::journal_file::JournaledCommand;
 use super::keepers::Keepers;
 use super::layout_file;
 use super::lost_pane::LostPane;
+use super::machines::Machines;
+use super::notes::Reader;
+use super::notices::Notices;
 use super::pane_text::PaneText;
 use super::session_ids::SessionIds;
 use super::sessions::{Reservation, Sessions};
@@ -40,6 +45,8 @@ pub(crate) struct Host {
     pub viewers: Viewers,
     pub pane_text: PaneText,
     pub checkouts: Checkouts,
+    pub machines: Machines,
+    pub notices: Notices,
     /// Told when access, sharing or the set of sessions changes.
     pub changes: watch::Sender<()>,
     /// Set once this host has begun to make way for another.
@@ -68,12 +75,17 @@ impl Host {
             viewers: Viewers::new(windows.clone()),
             pane_text: PaneText::default(),
             checkouts: Checkouts::default(),
+            machines: Machines::default(),
+            notices: Notices::default(),
             changes: watch::Sender::new(()),
             restarting: watch::Sender::new(false),
             keepers,
             freed: Notify::new(),
             sessions: Sessions::default(),
-            session_ids: SessionIds::new(&home, windows.stored_sessions().last().copied()),
+            session_ids: SessionIds::new(
+                &home,
+                windows.stored_sessions().into_iter().rfind(|id| id.machine.is_none()),
+            ),
             stored_layouts: Arc::new(Mutex::new(windows)),
             reviving: Mutex::default(),
             settings_file: Arc::default(),
@@ -145,9 +157,10 @@ impl Host {
     /// Access or sharing has changed.
     fn reach_changed(&self) {
         let observe = self.settings.current().access.observe;
-        for hosted in self.sessions() {
-            hosted.exposure.follow_access(observe, hosted.session.now());
+        for session in self.all_sessions() {
+            session.exposure().follow_access(observe, session.now());
         }
+        self.machines.unsaved.notify_one();
         self.events.seal_hidden(observe);
         self.changes.send_replace(());
     }
@@ -191,11 +204,39 @@ impl Host {
         self.sessions.get(id)
     }
 
-    /// The session with this id, or the newest with this name.
-    pub fn find(&self, name: &str) -> Option<Arc<Hosted>> {
-        match name.parse() {
-            Ok(id) => self.sessions.get(id),
-            Err(_) => self.sessions.named(name),
+    /// The sessions of this machine, and then those of the others.
+    pub fn all_sessions(&self) -> Vec<AnySession> {
+        let local = self.sessions().into_iter().map(AnySession::Local);
+        local.chain(self.machines.sessions().into_iter().map(AnySession::Remote)).collect()
+    }
+
+    pub fn any_session(&self, id: SessionId) -> Option<AnySession> {
+        match id.machine {
+            None => self.session(id).map(AnySession::Local),
+            Some(_) => self.machines.session(id).map(AnySession::Remote),
+        }
+    }
+
+    /// The session with this id, or the newest with this name. One that runs comes first.
+    pub fn find(&self, name: &str) -> Option<AnySession> {
+        if let Ok(id) = name.parse() {
+            return self.any_session(id);
+        }
+        let local = self.sessions.named(name);
+        let is_running = local.as_ref().is_some_and(|hosted| self.is_live(hosted.id));
+        let remote = self.machines.named(name).filter(|_| !is_running);
+        match remote {
+            Some(remote) if local.is_none() || !remote.has_exited() => {
+                Some(AnySession::Remote(remote))
+            }
+            _ => local.map(AnySession::Local),
+        }
+    }
+
+    /// A reader has gone for good, so what it has been told no longer matters.
+    pub fn forget_reader(&self, reader: Reader) {
+        for hosted in self.sessions() {
+            hosted.notes.forget(reader);
         }
     }
 
@@ -257,12 +298,14 @@ impl Host {
 
     /// Whether the host has the session, and has not noted its exit.
     pub fn is_live(&self, id: SessionId) -> bool {
-        self.sessions.is_live(id)
+        let is_live_elsewhere =
+            || self.machines.session(id).is_some_and(|remote| !remote.has_exited());
+        self.sessions.is_live(id) || is_live_elsewhere()
     }
 
     /// A new session can exit before it has its pane, so call this after giving it one.
     pub fn remove_pane_if_exited(&self, id: SessionId) {
-        if !self.sessions.is_live(id) {
+        if !self.is_live(id) {
             self.viewers.remove_pane(id);
         }
     }
@@ -277,6 +320,7 @@ impl Host {
         }
         self.events.close(id);
         self.viewers.clear_unseen(id);
+        self.notices.forget(id);
         self.checkouts.stale.notify_one();
         self.viewers.remove_pane(id);
         self.viewers.session_changed(id);
@@ -286,12 +330,13 @@ impl Host {
     /// Ends a session and forgets it. It goes on if the caller does not wait.
     pub fn close(self: &Arc<Self>, hosted: Arc<Hosted>) -> impl Future<Output = Ended> + use<> {
         let host = self.clone();
-        self.viewers.remove_pane(hosted.id);
+        self.viewers.remove_pane(hosted.local_id());
         let closing = tokio::spawn(async move {
             let ended = hosted.session.terminate().await;
+            let id = hosted.local_id();
             host.journal.settle(&hosted).await;
-            host.forget(hosted.id);
-            host.viewers.forget_windowless(hosted.id);
+            host.forget(id);
+            host.viewers.forget_windowless(id);
             ended
         });
         async { closing.await.unwrap_or_default() }
@@ -299,17 +344,23 @@ impl Host {
 
     /// Shares a person's session with agents, or stops.
     pub fn share(&self, id: SessionId, shared: bool) {
-        if let Some(hosted) = self.session(id) {
-            hosted.exposure.share(shared, hosted.session.now());
+        if let Some(session) = self.any_session(id) {
+            session.exposure().share(shared, session.now());
             self.viewers.session_changed(id);
             self.reach_changed();
         }
     }
 
     /// Passes on a session's event. It runs on that session's thread.
-    pub(super) fn pass_on(&self, id: SessionId, time: Duration, event: Event) {
+    pub fn pass_on(&self, id: SessionId, time: Duration, event: Event) {
         self.viewers.follow_unseen(id, &event, &self.settings.current().settings.notifications);
         self.viewers.pass_on(id, &event);
+        if let (Event::Notice { kind, title, body }, None) = (&event, id.machine) {
+            let notice =
+                LatestNotice { time, kind: *kind, title: title.clone(), body: body.clone() };
+            self.notices.set(id, notice);
+            self.viewers.session_changed(id);
+        }
         if matches!(
             event,
             Event::DirectoryChanged | Event::ForAgents(EventKind::StatusChanged { .. })

@@ -275,7 +275,7 @@ mod tests {
     fn a_code_reaches_its_entry_under_a_later_host_and_in_the_older_file() {
         let (_root, home) = new_home();
         let [first, second] =
-            [1, 2].map(|id| JournaledCommand { session: SessionId(1), id: CommandId(id) });
+            [1, 2].map(|id| JournaledCommand { session: SessionId::local(1), id: CommandId(id) });
         let mut journal = JournalFile::open(home.clone());
         for command in [first, second] {
             journal.add(&NewEntry::command("ctl", "run_command", command)).unwrap();

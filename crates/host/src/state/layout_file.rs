@@ -77,8 +77,11 @@ mod tests {
             "active":0}}],"panes":{"s1":{"cwd":"/tmp","profile":null},"s2":{"cwd":"/","profile":"build"}}}"#;
         fs::write(path(&home), stored).unwrap();
         let windows = load(&home);
-        assert_eq!(windows.windows[0].layout.sessions(), [SessionId(1), SessionId(2)]);
-        assert_eq!(windows.lost[&SessionId(2)].profile.as_deref(), Some("build"));
+        assert_eq!(
+            windows.windows[0].layout.sessions(),
+            [SessionId::local(1), SessionId::local(2)]
+        );
+        assert_eq!(windows.lost[&SessionId::local(2)].profile.as_deref(), Some("build"));
 
         fs::write(path(&home), &stored[..40]).unwrap();
         assert_eq!(load(&home), Windows::default());

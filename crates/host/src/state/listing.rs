@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use oriel_protocol::Level;
-use oriel_protocol::tools::SessionEntry;
+use oriel_link::message::SessionState;
+use oriel_protocol::tools::{Ended, SessionEntry};
 use oriel_protocol::viewer::SessionInfo;
+use oriel_protocol::{Level, Status};
 use oriel_screen::text::one_line;
 
+use super::any_session::AnySession;
 use super::checkouts::{Directories, HeadWatcher};
 use super::host::Host;
 use super::hosted::Hosted;
@@ -17,51 +19,87 @@ use crate::blocking;
 /// The least time between two readings of the checkouts that nobody has asked for.
 const READING_GAP: Duration = Duration::from_millis(200);
 
-/// A session as `list_sessions` gives it to a caller that does not run in it.
-pub(crate) fn entry(host: &Host, hosted: &Hosted) -> SessionEntry {
+/// What lists show of one of this machine's sessions.
+pub(crate) fn local_state(host: &Host, hosted: &Hosted) -> SessionState {
     let summary = hosted.session.summary();
-    let checkout = host.checkouts.of(hosted.id);
-    SessionEntry {
-        session: hosted.id,
+    SessionState {
+        session: hosted.id.number,
         name: hosted.name.clone(),
-        title: one_line(&summary.title, 200),
-        cwd: summary.shown_cwd(),
-        branch: checkout.as_ref().and_then(|checkout| checkout.branch()).map(str::to_owned),
-        repository: checkout.map(|checkout| checkout.repository),
-        machine: None,
-        cols: summary.size.cols,
-        rows: summary.size.rows,
         owner: hosted.exposure.owner,
-        visible: host.viewers.is_visible(hosted.id),
-        is_caller: false,
+        age: hosted.session.now(),
         status: summary.status,
+        reported: summary.reported,
+        since: summary.since,
+        caption: summary.caption,
+        title: summary.title,
+        cwd: summary.cwd.display().to_string(),
+        inner_cwd: summary.inner_cwd,
+        checkout: host.checkouts.of(hosted.id),
+        size: summary.size,
+        progress: summary.progress,
+        notice: host.notices.of(hosted.id),
+    }
+}
+
+/// The same for any session. That of another machine is what its host has said.
+pub(crate) fn state(host: &Host, session: &AnySession) -> SessionState {
+    match session {
+        AnySession::Local(hosted) => local_state(host, hosted),
+        AnySession::Remote(remote) => remote.state(),
+    }
+}
+
+/// A session as `list_sessions` gives it to a caller that does not run in it.
+pub(crate) fn entry(host: &Host, session: &AnySession) -> SessionEntry {
+    let id = session.id();
+    let state = state(host, session);
+    SessionEntry {
+        session: id,
+        name: state.name,
+        title: one_line(&state.title, 200),
+        cwd: state.inner_cwd.unwrap_or(state.cwd),
+        branch: state.checkout.as_ref().and_then(|checkout| checkout.branch()).map(str::to_owned),
+        repository: state.checkout.map(|checkout| checkout.repository),
+        machine: id.machine.map(String::from),
+        cols: state.size.cols,
+        rows: state.size.rows,
+        owner: state.owner,
+        visible: host.viewers.is_visible(id),
+        is_caller: false,
+        status: state.status,
     }
 }
 
 /// A session as viewers are told of it.
-pub(crate) fn info(host: &Host, hosted: &Hosted, placement: Placement) -> SessionInfo {
-    let summary = hosted.session.summary();
-    let unseen = host.viewers.state().unseen.get(&hosted.id).copied();
+pub(crate) fn info(host: &Host, session: &AnySession, placement: Placement) -> SessionInfo {
+    let state = state(host, session);
+    let unseen = host.viewers.state().unseen.get(&session.id()).copied();
+    let status = state.status;
+    let ended = Ended { exit_code: status.exit_code, signal: status.signal };
     SessionInfo {
-        id: hosted.id,
-        name: hosted.name.clone(),
-        exit_code: summary.ended().and_then(|ended| ended.shell_code()),
-        title: summary.title,
-        foreground: summary.status.foreground.unwrap_or_default(),
-        cwd: summary.cwd.display().to_string(),
-        owner: hosted.exposure.owner,
-        shared: hosted.exposure.reached_from(Level::Shared).is_some(),
+        id: session.id(),
+        name: state.name,
+        exit_code: ended.shell_code().filter(|_| status.status == Status::Exited),
+        title: state.title,
+        foreground: status.foreground.unwrap_or_default(),
+        cwd: state.cwd,
+        owner: state.owner,
+        shared: session.exposure().reached_from(Level::Shared).is_some(),
         in_window: placement.in_open_window,
         tab_name: placement.tab_name,
         unseen,
-        status: summary.status.status,
-        reported: summary.reported,
-        kind: summary.status.kind,
-        progress: summary.progress,
-        since: time_ago(hosted.session.now().saturating_sub(summary.since)),
-        message: summary.status.message.or(summary.caption),
-        failed: summary.status.failed,
-        checkout: host.checkouts.of(hosted.id),
+        status: status.status,
+        reported: state.reported,
+        kind: status.kind,
+        link_down: match session {
+            AnySession::Local(_) => None,
+            AnySession::Remote(remote) => remote.route.down(),
+        },
+        progress: state.progress,
+        since: time_ago(session.now().saturating_sub(state.since)),
+        message: status.message.or(state.caption),
+        failed: status.failed,
+        checkout: state.checkout,
     }
 }
 

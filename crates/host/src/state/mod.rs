@@ -6,6 +6,7 @@
 //! Locks on plain data are never held across an `await` or a file operation. Where several are
 //! held, the order is: a session's, then the `Viewers`', then one `Viewer`'s.
 
+mod any_session;
 mod checkouts;
 mod client;
 pub(crate) mod conversations;
@@ -22,11 +23,15 @@ mod layout_file;
 pub(crate) mod layouts;
 pub(crate) mod listing;
 mod lost_pane;
+pub(crate) mod machine_file;
+mod machines;
 pub(crate) mod memory;
 mod notes;
+mod notices;
 mod outbox;
 pub(crate) mod outputs;
 pub(crate) mod pane_text;
+mod remote_changes;
 #[cfg(all(test, unix))]
 mod saved_form;
 mod session_ids;
@@ -40,13 +45,18 @@ mod viewers;
 mod windowless;
 mod windows;
 
+pub(crate) use any_session::AnySession;
 pub(crate) use client::Client;
 pub(crate) use host::Host;
 pub(crate) use hosted::Hosted;
 pub(crate) use journal_file::JournaledCommand;
 pub(crate) use keepers::Keepers;
 pub(crate) use lost_pane::LostPane;
+pub(crate) use machines::{
+    LinkState, Machine, RemoteSession, Retry, not_connected, unknown_status,
+};
 pub(crate) use notes::Reader;
+pub(crate) use sessions::name_is_taken;
 pub(crate) use settings::Current;
 pub(crate) use spawn::{Restored, Spawn, spawn};
 pub(crate) use viewer::Viewer;

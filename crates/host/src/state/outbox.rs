@@ -107,7 +107,7 @@ mod tests {
     #[test]
     fn a_flood_of_notices_is_bounded_and_costs_no_other_session_its_own() {
         let mut outbox = Outbox::default();
-        for session in [1; 5000].into_iter().chain([2]).map(SessionId) {
+        for session in [1; 5000].into_iter().chain([2]).map(SessionId::local) {
             let (title, body) = Default::default();
             outbox.push(ToViewer::Notice(Notice {
                 session,
@@ -119,6 +119,6 @@ mod tests {
         assert!(outbox.has_room());
         let messages = outbox.take();
         assert_eq!(messages.len(), MAX_PER_SESSION + 1);
-        assert_eq!(messages.back().and_then(unasked_about), Some(SessionId(2)));
+        assert_eq!(messages.back().and_then(unasked_about), Some(SessionId::local(2)));
     }
 }

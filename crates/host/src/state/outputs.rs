@@ -13,10 +13,12 @@ const MAX_BYTES: u64 = 1 << 30;
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// A kind of file. Each has a directory and limits of its own.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum OutputKind {
     Capture,
     Export,
+    /// What the person has dropped on a pane from another machine.
+    Upload,
 }
 
 impl OutputKind {
@@ -24,27 +26,32 @@ impl OutputKind {
         match self {
             Self::Capture => "captures",
             Self::Export => "exports",
+            Self::Upload => "uploads",
         }
     }
 
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Capture => "png",
-            Self::Export => "cast",
-        }
-    }
-
-    /// Adds a file, and drops the oldest ones that are over the limits.
+    /// Adds a session's capture or export.
     pub fn add<T>(
         self,
         home: &Home,
         session: SessionId,
         write: impl FnOnce(&mut File) -> io::Result<T>,
     ) -> io::Result<(PathBuf, T)> {
-        let extension = self.extension();
+        let extension = if self == Self::Capture { "png" } else { "cast" };
+        let session = session.to_string().replace(':', "-");
+        self.add_named(home, &format!("{session}-{:08x}.{extension}", fastrand::u32(..)), write)
+    }
+
+    /// Adds a file, and drops the oldest ones that are over the limits.
+    pub fn add_named<T>(
+        self,
+        home: &Home,
+        name: &str,
+        write: impl FnOnce(&mut File) -> io::Result<T>,
+    ) -> io::Result<(PathBuf, T)> {
         let directory = home.private_dir(self.directory())?;
         prune(&directory)?;
-        let path = directory.join(format!("{session}-{:08x}.{extension}", fastrand::u32(..)));
+        let path = directory.join(name);
         oriel_files::replace(&path, Readers::Owner, write).map(|value| (path, value))
     }
 }
@@ -70,7 +77,8 @@ fn prune(directory: &Path) -> io::Result<()> {
 
 /// Removes the unfinished files that a killed host left.
 pub(crate) fn remove_unfinished(home: &Home) {
-    let outputs = [OutputKind::Capture, OutputKind::Export].map(OutputKind::directory);
+    let outputs =
+        [OutputKind::Capture, OutputKind::Export, OutputKind::Upload].map(OutputKind::directory);
     for directory in ["", "shell"].into_iter().chain(outputs) {
         oriel_files::remove_unfinished(&home.state().join(directory));
     }
@@ -89,10 +97,11 @@ mod tests {
         let count = || fs::read_dir(home.state().join("exports")).unwrap().count();
         let half =
             |file: &mut File| file.write_all(b"half").and(Err::<(), _>(io::Error::other("full")));
-        assert!(OutputKind::Export.add(&home, SessionId(1), half).is_err());
+        assert!(OutputKind::Export.add(&home, SessionId::local(1), half).is_err());
         assert_eq!(count(), 0);
         for _ in 0..MAX_FILES + 5 {
-            let (path, ()) = OutputKind::Export.add(&home, SessionId(1), |_| Ok(())).unwrap();
+            let (path, ()) =
+                OutputKind::Export.add(&home, SessionId::local(1), |_| Ok(())).unwrap();
             assert!(path.exists());
         }
         assert_eq!(count(), MAX_FILES);

@@ -21,7 +21,7 @@ impl SessionIds {
     pub fn new(home: &Home, in_use: Option<SessionId>) -> Self {
         let path = home.state().join("last-session");
         let stored = fs::read_to_string(&path).unwrap_or_default();
-        let last = in_use.map_or(0, |id| id.0).max(stored.trim().parse().unwrap_or(0));
+        let last = in_use.map_or(0, |id| id.number).max(stored.trim().parse().unwrap_or(0));
         Self { path, last: Mutex::new(last) }
     }
 
@@ -32,13 +32,13 @@ impl SessionIds {
         if let Err(error) = self.store(*last) {
             tracing::warn!("cannot store the last session id: {error}");
         }
-        SessionId(*last)
+        SessionId::local(*last)
     }
 
     /// A session that an earlier host started has this id.
     pub fn note_in_use(&self, id: SessionId) {
         let mut last = lock(&self.last);
-        *last = id.0.max(*last);
+        *last = id.number.max(*last);
     }
 
     /// If the file cannot be written now, the next id tries again.

@@ -137,6 +137,13 @@ impl Sessions {
     }
 }
 
+/// The refusal of a name that `holder` has.
+pub(crate) fn name_is_taken(holder: &str, name: &str) -> Error {
+    ErrorCode::InvalidRequest.with(format!(
+        "{holder} is named {name:?} already. Use it, close it, or pick another name."
+    ))
+}
+
 impl Table {
     fn starting(&self) -> impl Iterator<Item = Arc<Reservation>> {
         self.reservations.iter().filter_map(Weak::upgrade)
@@ -156,9 +163,7 @@ impl Table {
         } else {
             return Ok(());
         };
-        Err(ErrorCode::InvalidRequest.with(format!(
-            "{holder} is named {name:?} already. Use it, close it, or pick another name."
-        )))
+        Err(name_is_taken(&holder, name))
     }
 
     fn check_count(&self, limit: usize) -> Result<(), Error> {

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
-use oriel_config::Settings;
-use oriel_protocol::{Access, AccessChange, AccessLimit, Home, SettingsStamp};
+use oriel_config::{Remote, Settings};
+use oriel_protocol::{Access, AccessChange, AccessLimit, Home, MachineName, SettingsStamp};
 use tokio::sync::Notify;
 
 use crate::{blocking, lock};
@@ -33,6 +33,13 @@ pub(crate) struct Current {
     limit: AccessLimit,
     /// The version of the file that was read.
     stamp: SettingsStamp,
+}
+
+impl Current {
+    /// The machine that the profile `name` reaches with `ssh`.
+    pub fn remote_profile(&self, name: MachineName) -> Option<&Remote> {
+        self.settings.profiles.get(name.as_str())?.remote.as_ref()
+    }
 }
 
 /// One reading of the file.

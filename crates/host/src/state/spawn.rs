@@ -22,7 +22,7 @@ use super::exposure::Exposure;
 use super::host::{Host, apply_settings, reconfigure};
 use super::hosted::Hosted;
 use super::notes::Notes;
-use super::sessions::Reservation;
+use super::sessions::{Reservation, name_is_taken};
 use super::settings::Current;
 use crate::{blocking, lock};
 
@@ -98,6 +98,11 @@ pub(crate) async fn spawn(
 ) -> Result<Arc<Hosted>, Error> {
     let current = host.settings.current();
     let limit = current.settings.max_agent_sessions;
+    if let Some(name) = &spawn.name
+        && let Some(remote) = host.machines.named(name).filter(|remote| !remote.has_exited())
+    {
+        return Err(name_is_taken(&remote.id.to_string(), name));
+    }
     let reservation = host.sessions.reserve(spawn.owner, spawn.name.clone(), limit)?;
     let host = host.clone();
     let client = client.clone();

@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 
 use super::host::Host;
 use super::keepers::Keepers;
+use super::machine_file;
 use super::windows::{BeforeExits, Windows};
 use super::{custody, spawn};
 use crate::{blocking, lock};
@@ -94,7 +95,8 @@ pub(crate) fn take_over(host: &Arc<Host>) {
     // A later host must not take the same events for the latest.
     host.keepers.leave_note(Note::of(host).text());
     take_found_sessions(host);
-    host.journal.keep_unfinished_of(|id| host.session(id).is_some());
+    machine_file::load(host);
+    host.journal.keep_unfinished_of(|id| host.any_session(id).is_some());
 }
 
 /// Rebuilds the sessions that keepers have been found with, on every core. This blocks.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use oriel_protocol::handshake::Role;
-use oriel_protocol::layout::Edit;
+use oriel_protocol::layout::{Edit, Place};
 use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{
     Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, Unseen, ViewerCall,
@@ -185,6 +185,15 @@ impl Viewers {
         let viewers: Vec<_> = self.state().viewers.iter().rev().map(|viewer| viewer.id).collect();
         if !viewers.is_empty() {
             self.arrange(|windows| windows.offer(&viewers, session));
+        }
+    }
+
+    /// Brings a session to the front of the window that the person used last, if there is one.
+    pub fn show_in_latest_window(&self, session: SessionId) {
+        let latest =
+            self.state().viewers.iter().rfind(|viewer| viewer.role == Role::Window).cloned();
+        if let Some(window) = latest {
+            self.edit(window.id, Edit::Show { session, place: Place::Tab });
         }
     }
 

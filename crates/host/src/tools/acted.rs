@@ -27,8 +27,18 @@ impl Acted {
         Self { earlier, ..Self::default() }
     }
 
-    pub fn was_earlier(&self) -> bool {
-        self.earlier.is_some()
+    pub fn earlier(&self) -> Option<&Receipt> {
+        self.earlier.as_ref()
+    }
+
+    /// The host of another machine has acted for this call, and has given this receipt.
+    pub fn pass_on(&self, receipt: Receipt) {
+        self.note(Box::new(move || receipt));
+    }
+
+    fn note(&self, write: WriteReceipt) {
+        *lock(&self.write_receipt) = Some(write);
+        self.has_acted.notify_one();
     }
 
     /// Runs `act`, unless an earlier host has. Either way it gives what that came to. All that the
@@ -48,8 +58,7 @@ impl Acted {
         };
         let copy = done.clone();
         let write = move || Receipt(serde_json::to_string(&copy).expect("it is plain data"));
-        *lock(&self.write_receipt) = Some(Box::new(write));
-        self.has_acted.notify_one();
+        self.note(Box::new(write));
         Ok(done)
     }
 

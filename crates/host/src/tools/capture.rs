@@ -1,11 +1,12 @@
 //! Pictures, exports, and screens from the past.
 
 use std::io::Write;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use oriel_protocol::tools::{CaptureMode, CaptureScreen, Captured, ExportReplay, Exported, Needs};
+use oriel_protocol::tools::{CaptureMode, CaptureScreen, Captured, ExportReplay, Exported};
 use oriel_protocol::viewer::{Answer, ViewerCall};
-use oriel_protocol::{Error, ErrorCode};
+use oriel_protocol::{Error, ErrorCode, SessionId};
 use oriel_render::{Capture, CaptureOptions, RenderError};
 use oriel_replay::{Header, Tape};
 use oriel_screen::Snapshot;
@@ -14,8 +15,8 @@ use tokio::sync::oneshot;
 use super::cancellable::Cancellable;
 use super::context::invalid;
 use super::{Context, Outcome, text};
-use crate::state::Hosted;
 use crate::state::outputs::OutputKind;
+use crate::state::{AnySession, Hosted};
 use crate::{blocking, gate};
 
 /// The largest inline image: what models take without scaling it themselves.
@@ -32,13 +33,11 @@ struct Past {
 }
 
 impl Past {
-    async fn of(context: &Context<'_>, hosted: &Hosted) -> Result<Self, Error> {
-        gate::allow(&context.host.settings.current(), Needs::Export)?;
-        let shared_from = context.access_from(hosted)?;
+    async fn of(context: &Context<'_>, hosted: &Arc<Hosted>) -> Result<Self, Error> {
+        let reachable_from = context.past_from(&AnySession::Local(hosted.clone()))?;
         let tape = hosted.session.tape().await;
         let now = *tape.retained().end();
-        let access_on_since = hosted.exposure.access_on_since().unwrap_or(now);
-        Ok(Self { tape, now, reachable_from: shared_from.max(access_on_since) })
+        Ok(Self { tape, now, reachable_from })
     }
 
     /// The time that `seconds` names: since the start, or back from now.
@@ -60,7 +59,7 @@ impl Past {
 /// The screen as it was at `seconds`.
 pub(super) async fn screen_at(
     context: &Context<'_>,
-    hosted: &Hosted,
+    hosted: &Arc<Hosted>,
     seconds: f64,
 ) -> Result<Snapshot, Error> {
     let past = Past::of(context, hosted).await?;
@@ -80,11 +79,14 @@ pub(super) async fn screen_at(
 }
 
 pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScreen) -> Outcome {
-    let mode = arguments.mode.unwrap_or_default();
-    let hosted = match mode {
-        CaptureMode::Live => context.reach(&arguments.session)?,
-        CaptureMode::Render => context.session(&arguments.session)?,
-    };
+    if arguments.mode == Some(CaptureMode::Live) {
+        let AnySession::Local(hosted) = context.reach(&arguments.session)? else {
+            return Err(gate::not_found(&arguments.session));
+        };
+        let subject = text::session_at(&hosted, hosted.session.revision().await);
+        return capture_live(context, hosted.id, subject, arguments).await;
+    }
+    let hosted = context.session(&arguments.session)?;
     let options = CaptureOptions {
         scale: arguments.scale.unwrap_or(1),
         max_width: arguments.max_width,
@@ -93,30 +95,42 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
     };
     let screen = hosted.session.screen(None).await;
     let subject = text::session_at(&hosted, screen.revision);
-    let capture = match mode {
-        CaptureMode::Live
-            if arguments.at.is_some()
-                || arguments.scale.is_some()
-                || arguments.presentation_time_ms.is_some() =>
-        {
-            return Err(invalid(
-                "live mode takes the pane as it is now, so `at` and `scale` need mode render",
-            ));
-        }
-        CaptureMode::Live => live(context, &hosted, options.max_width).await?,
-        CaptureMode::Render => {
-            let mut snapshot = screen.snapshot;
-            let palette = hosted.session.palette().await;
-            if let Some(at) = arguments.at {
-                snapshot = screen_at(context, &hosted, at).await?.into();
-            }
-            blocking(move || oriel_render::capture(&snapshot, &palette, &options))
-                .await
-                .map_err(refusal)?
-        }
-    };
+    let mut snapshot = screen.snapshot;
+    let palette = hosted.session.palette().await;
+    if let Some(at) = arguments.at {
+        snapshot = screen_at(context, &hosted, at).await?.into();
+    }
+    let capture = blocking(move || oriel_render::capture(&snapshot, &palette, &options)).await;
+    save(context, hosted.id, subject, capture.map_err(refusal)?, arguments).await
+}
+
+/// Captures the pane of session `id`, which the result calls `subject`, as its window shows it.
+pub(super) async fn capture_live(
+    context: &Context<'_>,
+    id: SessionId,
+    subject: String,
+    arguments: CaptureScreen,
+) -> Outcome {
+    if arguments.at.is_some()
+        || arguments.scale.is_some()
+        || arguments.presentation_time_ms.is_some()
+    {
+        return Err(invalid(
+            "live mode takes the pane as it is now, so `at` and `scale` need mode render",
+        ));
+    }
+    let capture = live(context, id, arguments.max_width).await?;
+    save(context, id, subject, capture, arguments).await
+}
+
+async fn save(
+    context: &Context<'_>,
+    id: SessionId,
+    subject: String,
+    capture: Capture,
+    arguments: CaptureScreen,
+) -> Outcome {
     let home = context.host.home.clone();
-    let id = hosted.id;
     let inline = arguments.inline.unwrap_or_default();
     let details = arguments.render_details.unwrap_or_default();
     let (result, image) = blocking(move || {
@@ -144,15 +158,10 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
 
 async fn live(
     context: &Context<'_>,
-    hosted: &Hosted,
+    id: SessionId,
     max_width: Option<u32>,
 ) -> Result<Capture, Error> {
-    match context
-        .host
-        .viewers
-        .call(hosted.id, ViewerCall::Capture(hosted.id), WINDOW_PATIENCE)
-        .await
-    {
+    match context.host.viewers.call(id, ViewerCall::Capture(id), WINDOW_PATIENCE).await {
         Ok(Answer::Picture { png, width, height, details }) => {
             let details = serde_json::from_str(&details)
                 .map_err(|error| ErrorCode::CaptureUnavailable.with(error))?;

@@ -21,7 +21,7 @@ struct Filter {
 }
 
 pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) -> Outcome {
-    let hosted = context.other_session(&arguments.session)?;
+    let hosted = context.session(&arguments.session)?;
     let session = &hosted.session;
     let until = pattern("until", arguments.until.as_deref())?;
     let filter = pattern("filter", arguments.filter.as_deref())?;
@@ -46,7 +46,7 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
         followed.ok_or_else(|| invalid(format!("command {id} is no longer kept")))?;
     // It may have ended before its entry was made.
     if let Some(end) = &command.end {
-        context.host.journal.end_command(journaled, end.exit_code);
+        context.journal_end(journaled, end.exit_code);
     }
 
     let mut missing: Vec<_> = printed.omissions.iter().map(Omission::to_string).collect();

@@ -4,12 +4,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use oriel_link::message::{CommandNews, ToRemote};
 use oriel_protocol::agent::Earlier;
+use oriel_protocol::handshake::ClientId;
 use oriel_protocol::tools::{
     DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, MAX_RESULT_BYTES, Needs, Tool,
 };
 use oriel_protocol::viewer::Activity;
-use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Level, Reply};
+use oriel_protocol::{Access, Call, Error, ErrorCode, Format, Front, Level, Reply, SessionId};
 use oriel_screen::text::one_line;
 use oriel_session::Cursor;
 use serde::Serialize;
@@ -19,8 +21,11 @@ use tokio::time::Instant;
 
 use super::acted::Acted;
 use super::journaling;
+use super::linked::Linked;
 pub(super) use crate::pattern::pattern;
-use crate::state::{self, Client, Host, Hosted, JournaledCommand, Reader, Spawn};
+use crate::state::{
+    self, AnySession, Client, Current, Host, Hosted, JournaledCommand, Reader, Spawn, not_connected,
+};
 use crate::{gate, lock};
 
 /// A result's size unless the caller says: about 8,000 tokens of terminal text.
@@ -47,8 +52,9 @@ impl Caller {
     /// It has gone for good, so what it has been told no longer matters.
     pub fn leave(&self, host: &Host) {
         if self.has_cursors.load(Ordering::Relaxed) {
-            for hosted in host.sessions() {
-                hosted.notes.forget(Reader::Mcp(self.client.id));
+            host.forget_reader(Reader::Mcp(self.client.id));
+            for link in host.machines.all().iter().filter_map(|machine| machine.route.link().ok()) {
+                link.tell(&ToRemote::Left { caller: self.client.id });
             }
         }
     }
@@ -61,9 +67,11 @@ pub(super) struct Context<'a> {
     pub needs: Needs,
     pub acted: Acted,
     /// How long it has been with earlier hosts.
-    waited: Duration,
+    pub waited: Duration,
+    /// Set if the host of another machine has passed the call on.
+    pub linked: Option<&'a Linked>,
     /// What the gate has allowed so far, by the names that the caller used.
-    held: Mutex<Vec<(Arc<Hosted>, String)>>,
+    held: Mutex<Vec<(AnySession, String)>>,
     journaled: AtomicBool,
     /// Locked during a step that must reach the journal as done, because it cannot be taken back.
     acting: tokio::sync::Mutex<()>,
@@ -78,11 +86,26 @@ impl<'a> Context<'a> {
             call,
             needs: Tool::named(&call.tool).map_or(Needs::Observe, |tool| tool.needs),
             held: Mutex::default(),
-            journaled: AtomicBool::new(acted.was_earlier()),
+            journaled: AtomicBool::new(acted.earlier().is_some()),
             acted,
             waited: earlier.waited,
+            linked: None,
             acting: tokio::sync::Mutex::default(),
         }
+    }
+
+    /// The same call as one that another host has judged and journaled.
+    pub fn over(self, linked: &'a Linked) -> Self {
+        Self { linked: Some(linked), journaled: AtomicBool::new(true), ..self }
+    }
+
+    /// What is in force for this call.
+    pub fn current(&self) -> Current {
+        let mut current = self.host.settings.current();
+        if self.linked.is_some() {
+            current.access = Access::ALL;
+        }
+        current
     }
 
     /// Waits until the call is at a point where it may be stopped.
@@ -99,11 +122,19 @@ impl<'a> Context<'a> {
     pub async fn spawn(&self, client: &Client, spawn: Spawn) -> Result<Arc<Hosted>, Error> {
         let _acting = self.acting.lock().await;
         let hosted = state::spawn(self.host, client, spawn).await?;
-        lock(&self.held).push((hosted.clone(), hosted.id.to_string()));
+        let hosted = self.linked.map_or(hosted.clone(), |linked| hosted.seen_from(linked.machine));
+        self.spawned(AnySession::Local(hosted.clone()))?;
+        Ok(hosted)
+    }
+
+    /// Journals that the call has started a session.
+    pub fn spawned(&self, session: AnySession) -> Result<(), Error> {
+        let id = session.id();
+        lock(&self.held).push((session, id.to_string()));
         self.journal("ok");
         self.allow()?;
-        self.host.viewers.activity(hosted.id, Activity::Typed);
-        Ok(hosted)
+        self.host.viewers.activity(id, Activity::Typed);
+        Ok(())
     }
 
     /// Journals how the call ended, where `None` means that it was cancelled. An acting call or an
@@ -134,7 +165,7 @@ impl<'a> Context<'a> {
 
     /// Asks the gate about this call and every session that it has reached.
     pub fn allow(&self) -> Result<(), Error> {
-        let current = self.host.settings.current();
+        let current = self.current();
         gate::allow(&current, self.needs)?;
         lock(&self.held)
             .iter()
@@ -152,54 +183,89 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The session that the caller names, whether or not the gate allows anything on it.
+    pub fn find(&self, name: &str) -> Result<AnySession, Error> {
+        let found = match self.linked {
+            Some(linked) => linked.find(self.host, name).map(AnySession::Local),
+            None => self.host.find(name),
+        };
+        found.ok_or_else(|| match name.parse().map(|id: SessionId| id.machine) {
+            Ok(Some(machine))
+                if self.linked.is_none() && self.host.machines.get(machine).is_none() =>
+            {
+                not_connected(machine.as_str())
+            }
+            _ => gate::not_found(name),
+        })
+    }
+
     /// The session that the caller names, if the gate allows this call on it.
-    pub fn session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
-        let hosted = self.reach(name)?;
-        if self.acted.was_earlier() && hosted.session.loss().is_some() {
-            return Err(ErrorCode::HostUnavailable.with(
-                "Oriel's host was killed after this call had acted, and some of its input or output \
-                 may be lost. Do not repeat it: read the session.",
-            ));
-        }
-        if self.needs == Needs::Observe && !self.host.viewers.is_visible(hosted.id) {
+    pub fn any_session(&self, name: &str) -> Result<AnySession, Error> {
+        let session = self.reach(name)?;
+        let id = session.id();
+        if self.needs == Needs::Observe
+            && self.linked.is_none()
+            && !self.host.viewers.is_visible(id)
+        {
             let Call { caller, tool, .. } = self.call;
-            self.host.journal.add_read(caller, &self.journal_name(), tool, &hosted.id.to_string());
+            self.host.journal.add_read(caller, &self.journal_name(), tool, &id.to_string());
         }
-        Ok(hosted)
+        if let AnySession::Local(hosted) = &session
+            && self.needs == Needs::Act
+            && self.is_caller(hosted)
+        {
+            return Err(ErrorCode::OwnSession.with(format!(
+                "{id} is the terminal that you run in. Spawn another session for this."
+            )));
+        }
+        Ok(session)
+    }
+
+    /// The same, for a call that has not been passed to another machine.
+    pub fn session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
+        match self.any_session(name)? {
+            AnySession::Local(hosted)
+                if self.acted.earlier().is_some() && hosted.session.loss().is_some() =>
+            {
+                Err(ErrorCode::HostUnavailable.with(
+                    "Oriel's host was killed after this call had acted, and some of its input or \
+                     output may be lost. Do not repeat it: read the session.",
+                ))
+            }
+            AnySession::Local(hosted) => Ok(hosted),
+            AnySession::Remote(_) => Err(gate::not_found(name)),
+        }
     }
 
     /// The same, for a read that only a window can serve, and that is therefore never journaled.
-    pub fn reach(&self, name: &str) -> Result<Arc<Hosted>, Error> {
-        let hosted = self.host.find(name).ok_or_else(|| gate::not_found(name))?;
-        self.hold(&hosted, name)?;
-        let acts = self.needs == Needs::Act;
-        self.host.viewers.activity(hosted.id, if acts { Activity::Typed } else { Activity::Read });
-        Ok(hosted)
-    }
-
-    /// The same, for a call that must not reach the session in which the caller runs.
-    pub fn other_session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
-        let hosted = self.session(name)?;
-        if self.is_caller(&hosted) {
-            return Err(ErrorCode::OwnSession.with(format!(
-                "{} is the terminal that you run in. Spawn another session for this.",
-                hosted.id
-            )));
-        }
-        Ok(hosted)
-    }
-
-    /// Makes the call depend on access to a session.
-    fn hold(&self, hosted: &Arc<Hosted>, name: &str) -> Result<(), Error> {
-        gate::allow_on(&self.host.settings.current(), self.needs, hosted, name)?;
-        lock(&self.held).push((hosted.clone(), name.to_owned()));
-        Ok(())
+    pub fn reach(&self, name: &str) -> Result<AnySession, Error> {
+        let session = self.find(name)?;
+        gate::allow_on(&self.current(), self.needs, &session, name)?;
+        lock(&self.held).push((session.clone(), name.to_owned()));
+        let activity = if self.needs == Needs::Act { Activity::Typed } else { Activity::Read };
+        self.host.viewers.activity(session.id(), activity);
+        Ok(session)
     }
 
     /// The session's time from which the caller may know what happened in it.
-    pub fn access_from(&self, hosted: &Hosted) -> Result<Duration, Error> {
-        let from = hosted.exposure.reached_from(self.host.settings.current().access.observe);
-        from.ok_or_else(|| gate::not_found(&hosted.id.to_string()))
+    pub fn access_from(&self, hosted: &Arc<Hosted>) -> Result<Duration, Error> {
+        self.access_of(&AnySession::Local(hosted.clone()))
+    }
+
+    /// The same for any session.
+    pub fn access_of(&self, session: &AnySession) -> Result<Duration, Error> {
+        if let Some(linked) = self.linked {
+            return Ok(linked.access_from);
+        }
+        let from = session.exposure().reached_from(self.current().access.observe);
+        from.ok_or_else(|| gate::not_found(&session.id().to_string()))
+    }
+
+    /// The time from which the caller may replay it, if exports are allowed.
+    pub fn past_from(&self, session: &AnySession) -> Result<Duration, Error> {
+        gate::allow(&self.current(), Needs::Export)?;
+        let access_on_since = session.exposure().access_on_since().unwrap_or(session.now());
+        Ok(self.access_of(session)?.max(access_on_since))
     }
 
     /// What the caller has been told of a session so far.
@@ -208,17 +274,27 @@ impl<'a> Context<'a> {
     }
 
     fn reader(&self) -> Reader {
-        if self.call.front == Front::Ctl {
+        if self.call.front == Front::Ctl && self.linked.is_none() {
             return Reader::Ctl;
         }
+        Reader::Mcp(self.reader_id())
+    }
+
+    /// The id under which sessions hold cursors for this caller.
+    pub fn reader_id(&self) -> ClientId {
         self.caller.has_cursors.store(true, Ordering::Relaxed);
-        Reader::Mcp(self.caller.client.id)
+        self.caller.client.id
     }
 
     /// Notes what a result tells the caller. Nothing may be awaited between this and the reply, so
     /// that a cancelled call uses nothing up.
-    pub fn advance(&self, hosted: &Hosted, told: &Cursor) {
-        hosted.notes.advance(self.reader(), told);
+    pub fn advance(&self, hosted: &Arc<Hosted>, told: &Cursor) {
+        match self.linked {
+            Some(linked) => {
+                lock(&linked.told).0.push((hosted.clone(), self.reader(), told.clone()))
+            }
+            None => hosted.notes.advance(self.reader(), told),
+        }
     }
 
     /// Whether the caller runs in this session. An MCP server may have been started by a daemon that
@@ -238,15 +314,32 @@ impl<'a> Context<'a> {
         if self.needs == Needs::Observe || off || self.journaled.swap(true, Ordering::Relaxed) {
             return;
         }
-        let held = lock(&self.held).first().map(|(hosted, _)| hosted.id.to_string());
+        let held = lock(&self.held).first().map(|(session, _)| session.id().to_string());
         let target = held.unwrap_or_else(|| journaling::target(&self.call.arguments));
         self.host.journal.add(&self.journal_name(), &self.call.tool, &target, outcome);
     }
 
     /// Journals a call that has typed a command, or that waits for one.
     pub fn journal_command(&self, command: JournaledCommand) {
+        if let Some(linked) = self.linked {
+            linked.note_command(CommandNews {
+                id: command.id.0,
+                has_ended: false,
+                exit_code: None,
+            });
+        }
         if !self.journaled.swap(true, Ordering::Relaxed) {
             self.host.journal.add_command(&self.journal_name(), &self.call.tool, command);
+        }
+    }
+
+    /// Gives the entries of a command its end.
+    pub fn journal_end(&self, command: JournaledCommand, exit_code: Option<i32>) {
+        match self.linked {
+            Some(linked) => {
+                linked.note_command(CommandNews { id: command.id.0, has_ended: true, exit_code })
+            }
+            None => self.host.journal.end_command(command, exit_code),
         }
     }
 

@@ -1,16 +1,14 @@
 //! Running one call: picking its tool, and stopping it when it is cancelled or no longer allowed.
 
 use oriel_protocol::tools::{Needs, Request};
-use tokio::sync::oneshot;
 
 use super::context::{Context, Outcome};
-use super::{capture, command, events, input, lifecycle, prompt, read, scrollback, spawn, wait};
+use super::{
+    capture, command, events, input, lifecycle, prompt, read, remote, scrollback, spawn, wait,
+};
 
 /// Carries out a call. It gives `None` if `cancelled` resolves first.
-pub(super) async fn carry_out(
-    context: &Context<'_>,
-    cancelled: oneshot::Receiver<()>,
-) -> Option<Outcome> {
+pub(super) async fn carry_out(context: &Context<'_>, cancelled: impl Future) -> Option<Outcome> {
     let interrupted = async {
         let outcome = tokio::select! {
             biased;
@@ -35,6 +33,9 @@ async fn dispatch(context: &Context<'_>) -> Outcome {
     if context.needs == Needs::Act || matches!(request, Request::ListSessions(_)) {
         context.find_lineage().await;
         context.allow()?;
+    }
+    if let Some(session) = remote::target(context, &request)? {
+        return remote::call(context, session, request).await;
     }
     match request {
         Request::ListSessions(arguments) => read::list_sessions(context, arguments).await,

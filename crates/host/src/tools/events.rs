@@ -8,8 +8,11 @@ use super::{Context, Outcome};
 
 pub(super) async fn wait_for_events(context: &Context<'_>, arguments: WaitForEvents) -> Outcome {
     let host = context.host;
-    let session =
-        arguments.session.map(|name| context.session(&name)).transpose()?.map(|hosted| hosted.id);
+    let session = arguments
+        .session
+        .map(|name| context.any_session(&name))
+        .transpose()?
+        .map(|session| session.id());
     let (deadline, budget) =
         (context.deadline(arguments.timeout_ms)?, budget(arguments.max_bytes)?);
     let (mut cursor, mut newest) = (arguments.cursor, host.events.subscribe());

@@ -163,7 +163,7 @@ mod tests {
             }
             let dropped = excerpt.dropped;
             let Fitted { text, is_cut } =
-                excerpt.finish(Source { session: SessionId(1), command: None });
+                excerpt.finish(Source { session: SessionId::local(1), command: None });
             assert!(text.len() <= budget);
             assert_eq!(is_cut, text.contains(" cut: "));
             assert_eq!(text.lines().count() + dropped - usize::from(dropped > 0), count as usize);

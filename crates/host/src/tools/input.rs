@@ -12,6 +12,7 @@ use super::context::{budget, invalid, millis, pattern};
 use super::new_output::{Output, match_of};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
+use crate::state::AnySession;
 
 const DEFAULT_TIMEOUT_MS: u64 = 2000;
 const MAX_KEYS: usize = 10_000;
@@ -20,7 +21,7 @@ const MAX_ESCAPES: usize = 50;
 const WINDOW_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) async fn send_input(context: &Context<'_>, arguments: SendInput) -> Outcome {
-    let hosted = context.other_session(&arguments.session)?;
+    let hosted = context.session(&arguments.session)?;
     let until = pattern("until", arguments.until.as_deref())?;
     let budget = budget(arguments.max_bytes)?;
     let timeout_ms = arguments.timeout_ms.or(until.is_none().then_some(DEFAULT_TIMEOUT_MS));
@@ -118,7 +119,8 @@ fn inputs(arguments: SendInput) -> Result<Vec<Input>, Error> {
 }
 
 pub(super) async fn generate_input(context: &Context<'_>, arguments: GenerateInput) -> Outcome {
-    let hosted = context.other_session(&arguments.session)?;
+    let session = context.any_session(&arguments.session)?;
+    let id = session.id();
     let events = match (arguments.key, arguments.text, arguments.mouse) {
         (Some(name), None, None) => {
             let [press, _release] = key_stroke(&name).map_err(invalid)?;
@@ -128,11 +130,13 @@ pub(super) async fn generate_input(context: &Context<'_>, arguments: GenerateInp
         (None, None, Some(mouse)) => mouse_gesture(&mouse).map_err(invalid)?,
         _ => return Err(invalid("give exactly one of key, text and mouse")),
     };
-    hosted.session.admit_agent().await?;
+    if let AnySession::Local(hosted) = &session {
+        hosted.session.admit_agent().await?;
+    }
     let mut inputs = Vec::new();
     for event in events {
-        let call = ViewerCall::GenerateInput { session: hosted.id, input: event };
-        match context.host.viewers.call(hosted.id, call, WINDOW_PATIENCE).await {
+        let call = ViewerCall::GenerateInput { session: id, input: event };
+        match context.host.viewers.call(id, call, WINDOW_PATIENCE).await {
             Ok(Answer::Inputs(handled)) => inputs.extend(handled),
             other => {
                 let reason = other.err().unwrap_or_else(|| "the window gave no input".into());
@@ -141,7 +145,7 @@ pub(super) async fn generate_input(context: &Context<'_>, arguments: GenerateInp
             }
         }
     }
-    let submitted = hosted.session.send_as_handled(inputs).await?.wrote_bytes;
+    let submitted = session.send_as_handled(inputs).await?;
     context.reply(Generated { submitted }, |result| {
         if result.submitted { "Bytes were submitted." } else { "The window submitted no bytes." }
             .into()

@@ -1,6 +1,6 @@
 //! What the journal may keep of a call's arguments, and what a caller hears if it cannot be written.
 
-use oriel_protocol::{Error, Format, Reply};
+use oriel_protocol::{Error, Format, Reply, SessionId};
 use serde_json::Value;
 
 /// The session, profile or program that a call's `arguments` name. Anything but a plain name could
@@ -8,9 +8,14 @@ use serde_json::Value;
 pub(super) fn target(arguments: &str) -> String {
     let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
     let program = arguments["command"][0].as_str().and_then(|line| line.split_whitespace().next());
-    let named = arguments["session"].as_str().or(arguments["profile"].as_str()).or(program);
+    let named =
+        ["session", "profile", "machine"].into_iter().find_map(|key| arguments[key].as_str());
+    let named = named.or(program);
     let is_plain = |c: char| c.is_alphanumeric() || "_-+.~/\\".contains(c);
-    named.filter(|name| name.chars().all(is_plain)).unwrap_or_default().to_owned()
+    named
+        .filter(|name| name.chars().all(is_plain) || name.parse::<SessionId>().is_ok())
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Adds a `warning` to a call's result or refusal.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oriel_protocol::tools::{CloseSession, ResizeSession, Resized};
 use oriel_protocol::viewer::ViewerCall;
-use oriel_protocol::{ErrorCode, Owner};
+use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::Size;
 use tokio::time::Instant;
 
@@ -16,22 +16,18 @@ const SETTLED: Duration = Duration::from_millis(100);
 const LONGEST_RESIZE: Duration = Duration::from_secs(2);
 
 pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSession) -> Outcome {
-    let hosted = context.other_session(&arguments.session)?;
+    let hosted = context.session(&arguments.session)?;
     let size = Size::checked(arguments.cols, arguments.rows).map_err(invalid)?;
-    let viewers = &context.host.viewers;
     let session = &hosted.session;
     if session.summary().ended().is_some() {
         return Err(oriel_session::exited());
     }
     let deadline = Instant::now() + LONGEST_RESIZE;
-    if viewers.is_visible(hosted.id) {
-        viewers
-            .call(hosted.id, ViewerCall::Resize { session: hosted.id, size }, LONGEST_RESIZE)
-            .await
-            .map_err(|reason| {
-                ErrorCode::ResizeUnavailable
-                    .with(format!("{reason}. Spawn a session with the size that you need."))
-            })?;
+    if context.host.viewers.is_visible(hosted.local_id()) {
+        // The host of another machine has asked its own window.
+        if context.linked.is_none() {
+            resize_window(context, hosted.id, size).await?;
+        }
         context.journal("ok");
         session.resized_to(size, deadline).await;
     } else {
@@ -53,8 +49,22 @@ pub(super) async fn resize_session(context: &Context<'_>, arguments: ResizeSessi
     })
 }
 
+/// Asks the window that shows a session to give its pane this size.
+pub(super) async fn resize_window(
+    context: &Context<'_>,
+    session: SessionId,
+    size: Size,
+) -> Result<(), Error> {
+    let call = ViewerCall::Resize { session, size };
+    let answer = context.host.viewers.call(session, call, LONGEST_RESIZE).await;
+    answer.map(drop).map_err(|reason| {
+        ErrorCode::ResizeUnavailable
+            .with(format!("{reason}. Spawn a session with the size that you need."))
+    })
+}
+
 pub(super) async fn close_session(context: &Context<'_>, arguments: CloseSession) -> Outcome {
-    let hosted = context.other_session(&arguments.session)?;
+    let hosted = context.session(&arguments.session)?;
     if hosted.exposure.owner == Owner::Person && !arguments.force.unwrap_or_default() {
         return Err(ErrorCode::SessionBusy.with(format!(
             "{} is the person's. If they want it closed, call again with force.",

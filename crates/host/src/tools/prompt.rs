@@ -18,7 +18,7 @@ const COMES_LATER: &str =
     "the turn is taller than the screen and comes whole once it ends; read_screen shows its end";
 
 pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) -> Outcome {
-    let hosted = context.other_session(&arguments.session)?;
+    let hosted = context.session(&arguments.session)?;
     let session = &hosted.session;
     let deadline = context.deadline(arguments.timeout_ms)?;
     let budget = budget(arguments.max_bytes)?;

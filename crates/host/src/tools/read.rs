@@ -1,44 +1,80 @@
 //! Tools that look and return at once.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use itertools::Itertools;
+use oriel_link::message::Request;
 use oriel_protocol::tools::{
     ChangedRow, GetSessionStatus, ListSessions, Metadata, ReadMetadata, ReadScreen, Screen,
     ScreenMark, SessionEntry, SessionList,
 };
-use oriel_protocol::{Owner, Status, StatusReport};
+use oriel_protocol::{MachineName, Owner, Status, StatusReport};
 use oriel_screen::text::one_line;
 
 use super::context::{budget, check_revision, invalid};
 use super::text::{self, Layout};
 use super::{Context, Outcome, capture};
 use crate::gate;
-use crate::state::{Hosted, listing};
+use crate::state::{AnySession, Host, Hosted, Machine, listing, unknown_status};
+
+/// How long a list waits for another machine.
+const MACHINE_PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) async fn list_sessions(context: &Context<'_>, arguments: ListSessions) -> Outcome {
     let host = context.host;
-    listing::read_checkouts(host).await;
+    let (_, unanswering) = tokio::join!(listing::read_checkouts(host), refresh_machines(host));
     let current = host.settings.current();
     let mut room = budget(arguments.max_bytes)?;
     let cursor = host.events.cursor();
-    let mut seen = host.sessions();
-    seen.retain(|hosted| gate::sees(&current, hosted));
-    let entries = seen.iter().rev().map(|hosted| SessionEntry {
-        is_caller: context.is_caller(hosted),
-        ..listing::entry(host, hosted)
+    let mut seen = host.all_sessions();
+    seen.retain(|session| gate::sees(&current, session));
+    let entries = seen.iter().rev().map(|session| {
+        let mut entry = listing::entry(host, session);
+        match session {
+            AnySession::Local(hosted) => entry.is_caller = context.is_caller(hosted),
+            AnySession::Remote(remote) => {
+                if unanswering.contains(&remote.route.machine) && !remote.has_exited() {
+                    entry.status = unknown_status("it does not answer");
+                }
+            }
+        }
+        entry
     });
+    let names = host.machines.all().into_iter().map(|machine| machine.name);
+    let machines = names.filter(|name| gate::allow_ssh(&current, name.as_str()).is_ok()).collect();
     let fits = |entry: &SessionEntry| {
         room.checked_sub(context.cost(entry, describe)).map(|left| room = left).is_some()
     };
     let mut sessions: Vec<_> = entries.take_while(fits).collect();
     sessions.reverse();
-    context.reply(SessionList { omitted: seen.len() - sessions.len(), sessions, cursor }, |list| {
+    let omitted = seen.len() - sessions.len();
+    context.reply(SessionList { omitted, sessions, cursor, machines }, |list| {
         let mut lines: Vec<_> = list.sessions.iter().map(describe).collect();
         if list.omitted > 0 {
             lines.push(format!("[{} older sessions cut: raise max_bytes]", list.omitted));
         } else if lines.is_empty() {
             lines.push("No sessions. spawn_session starts one.".into());
         }
+        if !list.machines.is_empty() {
+            let names = list.machines.iter().join(", ");
+            lines.push(format!("[spawn_session can use the machines {names}]"));
+        }
         format!("{}\n[event cursor {}]", lines.join("\n"), list.cursor)
     })
+}
+
+/// Has each linked machine tell what has changed, and gives those that do not in time. A link can be
+/// dead for some seconds before that is noticed.
+async fn refresh_machines(host: &Host) -> Vec<MachineName> {
+    let refresh = |machine: Arc<Machine>| async move {
+        let asked = machine.route.link().ok()?.ask(Request::Refresh, &[]).ok();
+        let answered = async { asked?.answer().await };
+        let answer = tokio::time::timeout(MACHINE_PATIENCE, answered).await;
+        (!matches!(answer, Ok(Some(_)))).then_some(machine.name)
+    };
+    join_all(host.machines.all().into_iter().map(refresh)).await.into_iter().flatten().collect()
 }
 
 fn describe(entry: &SessionEntry) -> String {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
 use oriel_protocol::Error;
 use oriel_protocol::tools::{NumberedLine, ReadScrollback, Scrollback};
@@ -98,7 +99,7 @@ pub(super) async fn read_scrollback(context: &Context<'_>, arguments: ReadScroll
 /// The output of the command with the id `wanted`, which counts back from the latest if negative.
 async fn output_of(
     context: &Context<'_>,
-    hosted: &Hosted,
+    hosted: &Arc<Hosted>,
     wanted: i64,
 ) -> Result<(CommandId, Printed), Error> {
     let Some(latest) = hosted.session.latest_command().await else {

@@ -1,29 +1,35 @@
 //! `spawn_session`.
 
-use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use oriel_config::Profile;
 use oriel_protocol::layout::Axis;
 use oriel_protocol::tools::{Side, SpawnSession, Spawned};
-use oriel_protocol::{Error, Owner, SessionId, Status, WaitKind};
+use oriel_protocol::{Error, Format, Owner, SessionId, Status, WaitKind};
 use oriel_screen::Size;
 use oriel_session::Startup;
 use oriel_session::launch::withhold_credentials;
+use serde_json::json;
 
 use super::context::invalid;
+use super::forward::Forward;
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::gate;
-use crate::state::{Hosted, Spawn};
+use crate::state::{AnySession, Hosted, Spawn, name_is_taken, not_connected};
 
 const DEFAULT_SIZE: Size = Size { cols: 120, rows: 40 };
+const NOT_SPLIT: &str = "not split, because `beside` is in no window or has no room";
 const MAX_NAME: usize = 64;
 /// An agent's split leaves each half at least this.
 const SMALLEST_HALF: Size = Size { cols: 20, rows: 4 };
 
 pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession) -> Outcome {
     check(&arguments)?;
-    let SpawnSession { command, profile, cwd, env, cols, rows, name, beside, side } = arguments;
+    if arguments.machine.is_some() {
+        return spawn_on_machine(context, arguments).await;
+    }
+    let SpawnSession { command, profile, cwd, env, cols, rows, name, beside, side, .. } = arguments;
     let cols = cols.unwrap_or(DEFAULT_SIZE.cols.into());
     let rows = rows.unwrap_or(DEFAULT_SIZE.rows.into());
     let size = Size::checked(cols, rows).map_err(invalid)?;
@@ -69,9 +75,54 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
     context.reply(result, |spawned| describe(&hosted, &spawned, revision))
 }
 
+/// Has the host of another machine spawn the session. It gets nothing of the caller's environment.
+async fn spawn_on_machine(context: &Context<'_>, arguments: SpawnSession) -> Outcome {
+    let SpawnSession { machine, cwd, env, name, beside, side, .. } = arguments;
+    let host = context.host;
+    let named = machine.unwrap_or_default();
+    let machine = named.parse().ok().and_then(|name| host.machines.get(name));
+    let machine = machine.ok_or_else(|| not_connected(&named))?;
+    let current = context.current();
+    gate::allow_ssh(&current, &named)?;
+    let neighbour = beside.map(|name| find_neighbour(context, &name)).transpose()?;
+    if let Some(name) = &name
+        && let Some(holder) = host.find(name).filter(|holder| host.is_live(holder.id()))
+    {
+        return Err(name_is_taken(&holder.id().to_string(), name));
+    }
+    let mut profile = current.remote_profile(machine.name).cloned().unwrap_or_default();
+    profile.env.extend(env.unwrap_or_default());
+    let mut forward = Forward { format: Format::Both, ..Forward::of(context) };
+    forward.arguments.retain(|key, _| !["machine", "beside", "side"].contains(&key.as_str()));
+    forward.arguments.insert("cwd".into(), json!(cwd.or(profile.cwd)));
+    forward.arguments.insert("env".into(), json!(profile.env));
+
+    let mut forwarded = forward.send(context, &machine, None).await?;
+    let id = forwarded.result.get("session").and_then(|id| id.as_str()?.parse::<SessionId>().ok());
+    let session =
+        id.and_then(|id| machine.session(id.number)).filter(|session| Some(session.id) == id);
+    let session = session.ok_or_else(|| machine.route.garbled())?;
+    if name.is_some() && session.last_heard().name == name {
+        session.is_named_here.store(true, Ordering::Relaxed);
+        host.machines.unsaved.notify_one();
+    }
+    context.spawned(AnySession::Remote(session.clone()))?;
+    if let Some(neighbour) = neighbour {
+        let is_split = split(context, &neighbour, side.unwrap_or_default(), session.id);
+        forwarded.result.insert("split".into(), is_split.into());
+        if !is_split {
+            forwarded.text += &format!("\n[{NOT_SPLIT}]");
+        }
+    }
+    forwarded.reply(context)
+}
+
 fn check(arguments: &SpawnSession) -> Result<(), Error> {
     if arguments.command.is_some() && arguments.profile.is_some() {
         return Err(invalid("give a `command` or a `profile`, or neither for the user's shell"));
+    }
+    if arguments.machine.is_some() && arguments.profile.is_some() {
+        return Err(invalid("give a `machine` or a `profile`, not both"));
     }
     let is_bad_variable = |(name, value): (&String, &String)| {
         name.is_empty() || name.contains(['=', '\0']) || value.contains('\0')
@@ -96,22 +147,22 @@ fn check(arguments: &SpawnSession) -> Result<(), Error> {
 }
 
 /// The session to split. A split resizes it, so the caller must be allowed to act on it.
-fn find_neighbour(context: &Context<'_>, name: &str) -> Result<Arc<Hosted>, Error> {
-    let hosted = context.host.find(name).ok_or_else(|| gate::not_found(name))?;
-    gate::allow_on(&context.host.settings.current(), context.needs, &hosted, name)?;
-    Ok(hosted)
+fn find_neighbour(context: &Context<'_>, name: &str) -> Result<AnySession, Error> {
+    let session = context.find(name)?;
+    gate::allow_on(&context.current(), context.needs, &session, name)?;
+    Ok(session)
 }
 
 /// Shows a new session beside another, and says whether that could be done.
-fn split(context: &Context<'_>, neighbour: &Hosted, side: Side, new: SessionId) -> bool {
-    let size = neighbour.session.summary().size;
+fn split(context: &Context<'_>, neighbour: &AnySession, side: Side, new: SessionId) -> bool {
+    let size = neighbour.size();
     let axis = match side {
         Side::Right if size.cols / 2 >= SMALLEST_HALF.cols => Axis::Horizontal,
         Side::Down if size.rows / 2 >= SMALLEST_HALF.rows => Axis::Vertical,
         _ => return false,
     };
     let host = context.host;
-    let is_split = host.viewers.arrange(|windows| windows.offer_beside(neighbour.id, axis, new));
+    let is_split = host.viewers.arrange(|windows| windows.offer_beside(neighbour.id(), axis, new));
     host.remove_pane_if_exited(new);
     is_split
 }
@@ -127,7 +178,7 @@ fn describe(hosted: &Hosted, spawned: &Spawned, revision: u64) -> String {
     let status = text::status(&spawned.status);
     let mut heading = format!("spawned {name}, {status}, revision {revision}; {next}");
     if spawned.split == Some(false) {
-        heading += "; not split, because `beside` is in no window or has no room";
+        heading += &format!("; {NOT_SPLIT}");
     }
     if !spawned.withheld_env.is_empty() {
         let names = spawned.withheld_env.join(", ");

@@ -40,6 +40,9 @@ pub(super) fn status(report: &StatusReport) -> String {
     if let Some(program) = &report.foreground {
         text += &format!(" in {program}");
     }
+    if report.status == Status::Unknown {
+        text += &format!(", since {}", report.reason);
+    }
     if report.status == Status::Exited {
         text += &ended(Ended { exit_code: report.exit_code, signal: report.signal });
     }

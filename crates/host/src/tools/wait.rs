@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use oriel_protocol::Error;
 use oriel_protocol::tools::{WaitFor, WaitOutcome, WaitResult};
+use oriel_protocol::{Error, Format};
 use oriel_session::{Ending, Scope, Start, Wait, Waited};
+use tokio::time::Instant;
 
 use super::context::{budget, check_revision, invalid, millis, pattern};
+use super::forward::{Forward, Forwarded};
 use super::new_output::{Output, match_of};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
-use crate::state::Hosted;
+use crate::state::{AnySession, Hosted, RemoteSession};
 
 /// How much new output a wait returns unless the caller asks for more.
 const LAST_LINES_BYTES: usize = 2400;
@@ -24,8 +26,28 @@ const MAX_SESSIONS: usize = 1000;
 struct Ended {
     /// The session's place in the caller's list.
     index: usize,
-    hosted: Arc<Hosted>,
-    waited: Waited,
+    part: Part,
+}
+
+enum Part {
+    Local {
+        hosted: Arc<Hosted>,
+        waited: Box<Waited>,
+    },
+    /// The host of another machine has waited, and has worded the result.
+    Remote {
+        result: Box<WaitResult>,
+        forwarded: Forwarded,
+    },
+}
+
+impl Part {
+    fn timed_out(&self) -> bool {
+        match self {
+            Self::Local { waited, .. } => matches!(waited.ending, Ending::Timeout),
+            Self::Remote { result, .. } => result.outcome == WaitOutcome::Timeout,
+        }
+    }
 }
 
 pub(super) async fn wait_for(context: &Context<'_>, arguments: WaitFor) -> Outcome {
@@ -39,24 +61,34 @@ pub(super) async fn wait_for(context: &Context<'_>, arguments: WaitFor) -> Outco
     };
     let deadline = context.deadline(arguments.timeout_ms)?;
     let budget = budget(arguments.max_bytes.or(Some(LAST_LINES_BYTES)))?;
+    let for_all = arguments.all.unwrap_or_default();
+    let budget_each = if for_all { (budget / names.len()).max(LEAST_BYTES) } else { budget };
+
     let mut waits = FuturesUnordered::new();
     for (index, name) in names.iter().enumerate() {
-        let hosted = context.session(name)?;
-        if arguments.since.is_some() {
+        let session = context.any_session(name)?;
+        if let (AnySession::Local(hosted), Some(_)) = (&session, arguments.since) {
             check_revision(arguments.since, hosted.session.revision().await)?;
         }
-        let cursor = context.cursor(&hosted);
         let wait = wait.clone();
         waits.push(async move {
-            let waited = hosted.session.wait(wait, &cursor, deadline).await;
-            Ended { index, hosted, waited }
+            let part = match session {
+                AnySession::Local(hosted) => {
+                    let waited =
+                        hosted.session.wait(wait, &context.cursor(&hosted), deadline).await;
+                    Part::Local { hosted, waited: Box::new(waited) }
+                }
+                AnySession::Remote(remote) => {
+                    wait_there(context, &remote, deadline, budget_each).await?
+                }
+            };
+            Ok::<_, Error>(Ended { index, part })
         });
     }
-
-    let for_all = arguments.all.unwrap_or_default();
     let mut ended = Vec::new();
     while let Some(one) = waits.next().await {
-        if !for_all && !matches!(one.waited.ending, Ending::Timeout) {
+        let one = one?;
+        if !for_all && !one.part.timed_out() {
             ended = vec![one];
             break;
         }
@@ -67,7 +99,24 @@ pub(super) async fn wait_for(context: &Context<'_>, arguments: WaitFor) -> Outco
     if !for_all {
         ended.truncate(1);
     }
-    reply(context, &ended, for_all, budget).await
+    reply(context, ended, for_all, budget_each).await
+}
+
+async fn wait_there(
+    context: &Context<'_>,
+    session: &RemoteSession,
+    deadline: Instant,
+    budget: usize,
+) -> Result<Part, Error> {
+    let mut forward =
+        Forward { format: Format::Both, deadline: Some(deadline), ..Forward::of(context) };
+    forward.arguments.retain(|key, _| key != "sessions" && key != "all");
+    forward.arguments.insert("max_bytes".into(), budget.into());
+    let mut forwarded = forward.on(context, session).await?;
+    let result = serde_json::from_value(std::mem::take(&mut forwarded.result).into());
+    let result: WaitResult = result.map_err(|_| session.route.garbled())?;
+    let result = Box::new(WaitResult { sessions: None, ..result });
+    Ok(Part::Remote { result, forwarded })
 }
 
 fn session_names(arguments: &WaitFor) -> Result<Vec<String>, Error> {
@@ -88,24 +137,39 @@ fn session_names(arguments: &WaitFor) -> Result<Vec<String>, Error> {
     Ok(names)
 }
 
-async fn reply(context: &Context<'_>, ended: &[Ended], for_all: bool, budget: usize) -> Outcome {
-    let budget_each = (budget / ended.len()).max(LEAST_BYTES);
+async fn reply(
+    context: &Context<'_>,
+    ended: Vec<Ended>,
+    for_all: bool,
+    budget_each: usize,
+) -> Outcome {
     let mut results = Vec::new();
-    for Ended { hosted, waited, .. } in ended {
-        results.push(result_of(hosted, waited, budget_each).await);
+    let mut texts = Vec::new();
+    for Ended { part, .. } in &ended {
+        match part {
+            Part::Local { hosted, waited } => {
+                let result = result_of(hosted, waited, budget_each).await;
+                texts.push(describe(hosted, waited, &result));
+                results.push(result);
+            }
+            Part::Remote { result, forwarded } => {
+                texts.push(forwarded.text.clone());
+                results.push(WaitResult::clone(result));
+            }
+        }
     }
-    for Ended { hosted, waited, .. } in ended {
-        context.advance(hosted, &waited.told);
+    for Ended { part, .. } in ended {
+        match part {
+            Part::Local { hosted, waited } => context.advance(&hosted, &waited.told),
+            Part::Remote { mut forwarded, .. } => forwarded.use_up(),
+        }
     }
     // The result's own fields are those of the session that most needs the caller.
     let timed_out = results.iter().find(|result| result.outcome == WaitOutcome::Timeout);
     let unmatched = results.iter().find(|result| result.outcome != WaitOutcome::Matched);
     let mut main = timed_out.or(unmatched).unwrap_or(&results[0]).clone();
     main.sessions = for_all.then(|| results.clone());
-    context.reply(main, |_| {
-        let texts = ended.iter().zip(&results).map(|(one, result)| describe(one, result));
-        texts.collect::<Vec<_>>().join("\n")
-    })
+    context.reply(main, |_| texts.join("\n"))
 }
 
 async fn result_of(hosted: &Hosted, waited: &Waited, budget: usize) -> WaitResult {
@@ -133,19 +197,19 @@ async fn result_of(hosted: &Hosted, waited: &Waited, budget: usize) -> WaitResul
     }
 }
 
-fn describe(ended: &Ended, result: &WaitResult) -> String {
+fn describe(hosted: &Hosted, waited: &Waited, result: &WaitResult) -> String {
     let mut heading = match (&result.matched, result.outcome) {
         (Some(line), _) => text::matched(line, &result.details),
         (None, WaitOutcome::AwaitingInput) => "awaiting_input: a prompt appeared first".into(),
         (None, outcome) => outcome.to_string(),
     };
-    let exit_code = ended.waited.command_end.as_ref().map(|end| end.exit_code);
+    let exit_code = waited.command_end.as_ref().map(|end| end.exit_code);
     if result.outcome == WaitOutcome::Finished {
         let code = text::with_exit_code(exit_code.flatten());
         heading += &format!(": the command ended first,{code}");
     } else if let Some(code) = exit_code {
         heading += &format!("; a command ended{}", text::with_exit_code(code));
     }
-    heading += &format!("; {}", text::session_is(&ended.hosted, &result.status, result.revision));
+    heading += &format!("; {}", text::session_is(hosted, &result.status, result.revision));
     Layout::new(&heading).asking(result.status.kind).missing(&result.missing).body(&result.output)
 }

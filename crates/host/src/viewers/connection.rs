@@ -24,14 +24,14 @@ pub(crate) async fn serve(
     mut reader: BufReader<&Stream>,
     writer: &Stream,
 ) -> io::Result<()> {
-    let registration = Registration { host, viewer: host.viewers.join(role, client) };
+    let registration = Registration::new(host, role, client);
     let viewer = &registration.viewer;
     viewer.send(ToViewer::Access(host.settings.current().access));
     if role == Role::Attach {
         restart_windowless(host, viewer).await;
     }
-    for hosted in host.sessions() {
-        viewer.session_changed(hosted.id);
+    for session in host.all_sessions() {
+        viewer.session_changed(session.id());
     }
     viewer.send(ToViewer::Synced);
     let mut requests = Requests::new(host.clone(), viewer.clone());
@@ -80,9 +80,15 @@ async fn receive_all(
 }
 
 /// A viewer's place among the host's viewers, which is given up however its connection ends.
-struct Registration<'a> {
+pub(crate) struct Registration<'a> {
     host: &'a Arc<Host>,
-    viewer: Arc<Viewer>,
+    pub viewer: Arc<Viewer>,
+}
+
+impl<'a> Registration<'a> {
+    pub fn new(host: &'a Arc<Host>, role: Role, client: Client) -> Self {
+        Self { host, viewer: host.viewers.join(role, client) }
+    }
 }
 
 impl Drop for Registration<'_> {

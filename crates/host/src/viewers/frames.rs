@@ -18,7 +18,7 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
 
-use crate::state::{Host, Hosted, Viewer};
+use crate::state::{AnySession, Host, Viewer};
 
 /// How long the frames of some panes wait for those of the others, to be drawn together.
 const GATHER_TIME: Duration = Duration::from_millis(4);
@@ -33,7 +33,7 @@ struct View {
 
 /// One pane on the viewer's screen.
 struct Shown {
-    hosted: Arc<Hosted>,
+    session: AnySession,
     showing: u64,
     changes: watch::Receiver<()>,
     /// The task that is reading the session's screen.
@@ -61,9 +61,9 @@ impl Frames {
         });
         for (id, pane) in &state.panes {
             if !self.panes.contains_key(id)
-                && let Some(hosted) = host.session(*id)
+                && let Some(session) = host.any_session(*id)
             {
-                self.panes.insert(*id, Shown::new(hosted, pane.showing));
+                self.panes.insert(*id, Shown::new(session, pane.showing));
             }
         }
         for id in std::mem::take(&mut state.moved) {
@@ -82,7 +82,7 @@ impl Frames {
             }
             if pane.reading.is_none() && pane.changes.has_changed().unwrap_or(false) {
                 pane.changes.mark_unchanged();
-                pane.reading = Some(tokio::spawn(read(pane.hosted.clone(), self.viewer.clone())));
+                pane.reading = Some(tokio::spawn(read(pane.session.clone(), self.viewer.clone())));
                 started.push(pane);
             }
         }
@@ -105,10 +105,10 @@ impl Frames {
 }
 
 impl Shown {
-    fn new(hosted: Arc<Hosted>, showing: u64) -> Self {
-        let mut changes = hosted.session.changes();
+    fn new(session: AnySession, showing: u64) -> Self {
+        let mut changes = session.changes();
         changes.mark_changed();
-        Self { hosted, showing, changes, reading: None, unsent: None, sent: None }
+        Self { session, showing, changes, reading: None, unsent: None, sent: None }
     }
 
     async fn changed(&mut self) {
@@ -131,7 +131,7 @@ impl Shown {
         let next = self.unsent.take().filter(|next| self.sent.as_ref() != Some(next))?;
         let before = self.sent.as_ref().map(|view| &*view.screen);
         let frame = Frame {
-            session: self.hosted.id,
+            session: self.session.id(),
             screen: ScreenUpdate::between(before, &next.screen),
             history: next.history.clone(),
             scrolled: next.scrolled,
@@ -142,12 +142,12 @@ impl Shown {
 }
 
 /// Reads a session's screen at the viewer's place in its history.
-async fn read(hosted: Arc<Hosted>, viewer: Arc<Viewer>) -> View {
-    let (live, transcript) = hosted.session.snapshot_and_transcript().await;
-    let top = viewer.state().tops.get(&hosted.id).copied();
+async fn read(session: AnySession, viewer: Arc<Viewer>) -> View {
+    let (live, transcript) = session.snapshot_and_transcript().await;
+    let top = viewer.state().tops.get(&session.id()).copied();
     let view = view(live, &transcript, top);
     if top.is_some() && !view.scrolled {
-        viewer.scroll_to(hosted.id, None);
+        viewer.scroll_to(session.id(), None);
     }
     view
 }

@@ -10,10 +10,14 @@ mod connection;
 mod frames;
 mod open;
 mod queue;
+mod remote;
 mod requests;
 mod restart;
 mod reveal;
 mod select;
 mod send;
 
-pub(crate) use connection::serve;
+pub(crate) use connection::{Registration, serve};
+pub(crate) use open::directory_of;
+pub(crate) use remote::start_on;
+pub(crate) use requests::Requests;

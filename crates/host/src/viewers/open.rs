@@ -1,5 +1,6 @@
 //! Starting sessions for the person, and giving a new window its layout.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use oriel_protocol::layout::{Edit, Place};
@@ -7,9 +8,10 @@ use oriel_protocol::viewer::{Launch, Restore, ToViewer};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::Size;
 
+use super::remote::start_on;
 use super::restart::{restart, restart_windowless};
 use crate::blocking;
-use crate::state::{self, Host, Spawn, Viewer};
+use crate::state::{self, Host, Machine, Spawn, Viewer};
 
 /// Starts a session at `place` in the viewer's window, or in none.
 pub(super) async fn spawn(
@@ -18,7 +20,8 @@ pub(super) async fn spawn(
     launch: Launch,
     place: Option<Place>,
 ) -> Result<(), Error> {
-    let session = start(host, viewer, launch).await?;
+    let is_split = matches!(place, Some(Place::Split { .. }));
+    let session = start(host, viewer, launch, is_split).await?;
     if let Some(place) = place {
         host.viewers.edit(viewer.id, Edit::Show { session, place });
         host.remove_pane_if_exited(session);
@@ -36,7 +39,7 @@ pub(super) async fn open(
 ) -> Result<(), Error> {
     let viewers = &host.viewers;
     if let Restore::Session(session) = restore
-        && host.session(session).is_none()
+        && host.any_session(session).is_none()
     {
         return Err(ErrorCode::SessionNotFound.with(format!("there is no session {session}")));
     }
@@ -51,9 +54,13 @@ pub(super) async fn open(
     // A session that had exited before it was given its pane is there to be read, not run again.
     let is_lost = |id: &SessionId| {
         let is_stored = viewers.state().windows.lost.contains_key(id);
-        !host.is_live(*id) && (is_stored || host.session(*id).is_none())
+        !host.is_live(*id) && (is_stored || host.any_session(*id).is_none())
     };
     for old in kept_sessions.into_iter().filter(is_lost) {
+        if old.machine.is_some() {
+            viewers.arrange(|windows| windows.remove(old));
+            continue;
+        }
         match restart(host, viewer, old, launch.size).await {
             Ok(new) => {
                 viewers.arrange(|windows| windows.replace(old, new));
@@ -69,7 +76,7 @@ pub(super) async fn open(
         Some(window) => window,
         None => {
             let for_command = !launch.command.is_empty();
-            let session = start(host, viewer, launch).await?;
+            let session = start(host, viewer, launch, false).await?;
             started.push(session);
             viewers.arrange(|windows| windows.open_new(viewer.id, session, for_command))
         }
@@ -90,16 +97,36 @@ pub(super) async fn open(
     Ok(())
 }
 
-async fn start(host: &Arc<Host>, viewer: &Viewer, launch: Launch) -> Result<SessionId, Error> {
+/// The connected machine that `launch` is for: its profile's, or that of the pane which it splits.
+fn machine_of(host: &Host, launch: &Launch, is_split: bool) -> Option<Arc<Machine>> {
+    let name = match &launch.profile {
+        _ if !launch.command.is_empty() => return None,
+        Some(profile) => profile.parse().ok()?,
+        None => launch.beside.filter(|_| is_split)?.machine?,
+    };
+    host.machines.get(name)
+}
+
+/// The current directory of one of this machine's sessions.
+pub(crate) async fn directory_of(host: &Host, session: Option<SessionId>) -> Option<PathBuf> {
+    let hosted = host.session(session?)?;
+    let reported = hosted.session.summary().cwd;
+    blocking(move || if reported.is_dir() { Some(reported) } else { hosted.session.pty().cwd() })
+        .await
+}
+
+async fn start(
+    host: &Arc<Host>,
+    viewer: &Viewer,
+    launch: Launch,
+    is_split: bool,
+) -> Result<SessionId, Error> {
     host.viewers.used(viewer, None);
     host.refresh().await;
-    let mut inherited_cwd = None;
-    if let Some(beside) = launch.beside.and_then(|id| host.session(id)) {
-        let reported = beside.session.summary().cwd;
-        let find =
-            move || if reported.is_dir() { Some(reported) } else { beside.session.pty().cwd() };
-        inherited_cwd = blocking(find).await;
+    if let Some(machine) = machine_of(host, &launch, is_split) {
+        return start_on(host, &machine, launch).await;
     }
+    let inherited_cwd = directory_of(host, launch.beside).await;
     let spawn = Spawn {
         owner: Owner::Person,
         command: launch.command,

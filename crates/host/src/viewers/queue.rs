@@ -21,6 +21,8 @@ pub(super) enum Lane {
     Change(SessionId),
     /// Scrolling, searching and copying in a session.
     Read(SessionId),
+    /// Uploading large files to a session's machine.
+    Upload(SessionId),
     /// Closing a session.
     Close(SessionId),
     /// Starting sessions, so that their tabs come in the order in which they were asked for.
@@ -126,7 +128,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_held_job_holds_up_only_what_must_follow_it() {
-        let (held, free) = (SessionId(1), SessionId(2));
+        let (held, free) = (SessionId::local(1), SessionId::local(2));
         let mut queue = Queue::default();
         let (log, mut logged) = mpsc::unbounded_channel();
         let note = |name| {

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use oriel_config::appearance::OnClose;
-use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
+use oriel_protocol::viewer::{Scroll, ToHost, ToViewer, Upload};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 use oriel_screen::{Input, Palette};
 use oriel_session::{Loss, is_typing};
 
-use super::close::{close_if_idle, close_if_untouched};
+use super::close::{close, close_if_idle, close_if_untouched};
 use super::queue::{Lane, Queue};
-use super::{open, reveal, select};
-use crate::state::{Host, Hosted, Viewer};
+use super::{open, remote, reveal, select};
+use crate::state::{AnySession, Host, Hosted, Viewer};
 
 /// The receiving half of a viewer's connection. Its methods wait for nothing but room in the queue.
-pub(super) struct Requests {
+pub(crate) struct Requests {
     host: Arc<Host>,
     viewer: Arc<Viewer>,
     queue: Queue,
@@ -71,7 +71,8 @@ impl Requests {
                 };
                 self.queue.push(Lane::Spawn, &[], bytes, job).await;
             }
-            ToHost::Edit(edit) if edit.brings().iter().any(|id| host.session(*id).is_none()) => {}
+            ToHost::Edit(edit)
+                if edit.brings().iter().any(|id| host.any_session(*id).is_none()) => {}
             ToHost::Edit(edit) => host.viewers.edit(viewer.id, edit),
             ToHost::Reveal { session, activation } => {
                 reveal::reveal(&host, &viewer, session, activation)
@@ -95,11 +96,12 @@ impl Requests {
             ToHost::Theme(palette) => self.set_theme(palette).await,
             ToHost::Input { session, input } => self.input(session, input, bytes, typing).await,
             ToHost::Raw { session, bytes: raw } => {
-                let Some(hosted) = host.session(session) else { return };
+                let Some(target) = host.any_session(session) else { return };
                 self.typed_in(session).await;
-                let send = async move { hosted.session.send_raw(&raw).await };
+                let send = async move { target.send_raw(&raw).await };
                 self.push_input(session, bytes, typing, send).await;
             }
+            ToHost::Upload { session, upload } => self.upload(session, upload, bytes).await,
             ToHost::Scroll { session, scroll } => self.scroll(session, scroll).await,
             ToHost::Text { session, selection, token } => {
                 let job = async move {
@@ -117,9 +119,12 @@ impl Requests {
                 self.push_read(session, bytes, job).await;
             }
             ToHost::ClearHistory(session) => {
-                let Some(hosted) = host.session(session) else { return };
+                let Some(target) = host.any_session(session) else { return };
                 let job = async move {
-                    hosted.session.clear_history().await;
+                    match target {
+                        AnySession::Local(hosted) => hosted.session.clear_history().await,
+                        AnySession::Remote(remote) => report(&viewer, remote.clear_history().await),
+                    }
                     host.pane_text.clear(&host.home, session).await;
                 };
                 self.queue.push(Lane::Change(session), &[Lane::Read(session)], 0, job).await;
@@ -130,13 +135,19 @@ impl Requests {
                 self.queue.push(Lane::Change(session), &[], 0, job).await;
             }
             ToHost::Close { session, force } => {
-                let Some(hosted) = host.session(session) else { return };
+                let Some(target) = host.any_session(session) else { return };
                 if force {
-                    return drop(host.close(hosted));
+                    return close(&host, target);
                 }
                 let job = async move {
-                    if let Some(job) = close_if_idle(&host, hosted).await {
-                        viewer.send(ToViewer::ConfirmClose { session, job });
+                    match close_if_idle(&host, target).await {
+                        Ok(Some(job)) => viewer.send(ToViewer::ConfirmClose { session, job }),
+                        Ok(None) => {}
+                        // Its machine cannot be asked, so it only leaves the window.
+                        Err(error) => {
+                            host.viewers.remove_pane(session);
+                            report(&viewer, Err(error));
+                        }
                     }
                 };
                 self.push_close(session, job).await;
@@ -161,13 +172,13 @@ impl Requests {
             self.viewer.set_focus(session, focused);
             self.host.viewers.note_seen(&self.viewer);
         }
-        let Some(hosted) = self.host.session(session) else { return };
+        let Some(target) = self.host.any_session(session) else { return };
         if is_typing(&input) {
             self.typed_in(session).await;
         } else if input != Input::Focus(false) {
             self.host.viewers.used(&self.viewer, None);
         }
-        let send = async move { hosted.session.send_for_person(input).await };
+        let send = async move { target.send_for_person(input).await };
         self.push_input(session, bytes, typing, send).await;
     }
 
@@ -178,6 +189,20 @@ impl Requests {
         {
             self.viewer.send(ToViewer::InputLost);
         }
+    }
+
+    /// Keys wait for a pasted image, since they may submit it. They do not wait for a dropped file,
+    /// which may take minutes.
+    async fn upload(&mut self, session: SessionId, upload: Upload, bytes: usize) {
+        let Some(remote) = self.host.machines.session(session) else { return };
+        self.typed_in(session).await;
+        let lane = match upload {
+            Upload::Image(_) => Lane::Input(session),
+            Upload::File(_) => Lane::Upload(session),
+        };
+        let viewer = self.viewer.clone();
+        let job = async move { report(&viewer, remote::upload(remote, upload).await) };
+        self.queue.push(lane, &[], bytes, job).await;
     }
 
     /// Typing scrolls a session to the bottom, and gives it this viewer's size.
@@ -205,6 +230,9 @@ impl Requests {
 
     async fn set_theme(&mut self, palette: Palette) {
         self.viewer.state().appearance.palette = Some(palette);
+        for machine in self.host.machines.all() {
+            self.host.tell_view(&machine);
+        }
         for hosted in self.window_sessions() {
             let lane = Lane::Change(hosted.id);
             let job = async move {
@@ -228,6 +256,7 @@ impl Requests {
         }
     }
 
+    /// Those of this machine. Closing a window ends none of another's.
     fn window_sessions(&self) -> Vec<Arc<Hosted>> {
         let ids = self.host.viewers.sessions_in_window(self.viewer.id);
         ids.into_iter().filter_map(|id| self.host.session(id)).collect()
@@ -280,6 +309,9 @@ fn report(viewer: &Viewer, result: Result<(), Error>) {
 
 /// Gives a session the size and the appearance of the viewer that decides them.
 pub(super) async fn fit(host: Arc<Host>, session: SessionId) {
+    if let Some(machine) = session.machine.and_then(|name| host.machines.get(name)) {
+        return host.tell_view(&machine);
+    }
     let Some(hosted) = host.session(session) else { return };
     // Another viewer may come to decide them meanwhile, and its own turn may be over before this one.
     let mut given = None;

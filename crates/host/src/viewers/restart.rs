@@ -89,7 +89,7 @@ pub(super) async fn restart(
         inherited_cwd: None,
         env: Vec::new(),
         size: Size::clamped(size.cols.into(), size.rows.into()),
-        name: name.filter(|name| host.find(name).is_none_or(|other| !host.is_live(other.id))),
+        name: name.filter(|name| host.find(name).is_none_or(|other| !host.is_live(other.id()))),
         restored: Some(Restored { text, needs_shell: resume.is_some() }),
     };
     let hosted = state::spawn(host, &viewer.client, spawn).await?;

@@ -15,7 +15,7 @@ const DROP_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Shows a session where it is. One that is in no window becomes a tab of the `asker`.
 pub(super) fn reveal(host: &Host, asker: &Viewer, session: SessionId, activation: Option<String>) {
-    if host.viewers.raise(session, activation.clone()) || host.session(session).is_none() {
+    if host.viewers.raise(session, activation.clone()) || host.any_session(session).is_none() {
         return;
     }
     let is_in_closed_window = host.viewers.state().windows.holding(session).is_some();
@@ -35,7 +35,7 @@ pub(super) async fn dropped_outside(host: &Host, source: &Viewer, what: Movable)
     let ask = |viewer| host.viewers.ask(viewer, ViewerCall::Drop(what), DROP_PATIENCE);
     let answers = join_all(others.into_iter().map(ask)).await;
     let session = what.session();
-    if answers.iter().all(Result::is_err) && host.session(session).is_some() {
+    if answers.iter().all(Result::is_err) && host.any_session(session).is_some() {
         host.viewers.edit(source.id, Edit::Move { what, place: Place::Window });
         reveal(host, source, session, None);
     }

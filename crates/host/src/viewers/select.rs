@@ -23,8 +23,7 @@ struct Pages {
 
 impl Pages {
     async fn of(host: &Host, session: SessionId) -> Option<Self> {
-        let hosted = host.session(session)?;
-        let (live, transcript) = hosted.session.snapshot_and_transcript().await;
+        let (live, transcript) = host.any_session(session)?.snapshot_and_transcript().await;
         Some(Self { live, transcript })
     }
 
@@ -103,10 +102,7 @@ pub(super) async fn text(host: &Host, session: SessionId, selection: Selection) 
 }
 
 async fn last_output(host: &Host, session: SessionId) -> Option<String> {
-    let hosted = host.session(session)?;
-    let latest = hosted.session.latest_command().await?;
-    let printed = hosted.session.output_of(latest, None).await?;
-    let mut text = blocking(move || printed.lines.join()).await;
+    let mut text = host.any_session(session)?.last_output().await?;
     text.truncate(text.floor_char_boundary(MAX_TEXT));
     Some(text)
 }

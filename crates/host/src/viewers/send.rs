@@ -74,10 +74,10 @@ fn append_sessions(host: &Host, viewer: &Viewer, out: &mut Vec<u8>) {
     }
     let mut placements = host.viewers.state().windows.placements();
     for id in changed {
-        let message = match host.session(id) {
-            Some(hosted) => ToViewer::Session(listing::info(
+        let message = match host.any_session(id) {
+            Some(session) => ToViewer::Session(listing::info(
                 host,
-                &hosted,
+                &session,
                 placements.remove(&id).unwrap_or_default(),
             )),
             None => ToViewer::Gone(id),

@@ -11,7 +11,7 @@ pub(crate) use inheritance::{assume, inheritance};
 #[cfg(windows)]
 pub(crate) use system::inheritance;
 pub(crate) use system::{
-    Socket, address, detach, end_process, is_in_place, is_listening, keeper_sockets, kill_process,
-    listen, peer, permission_bits, private_dir, private_file, start, stop_reading,
-    user_runtime_dir,
+    Socket, address, detach, dir_for_socket, end_process, is_in_place, is_listening,
+    keeper_sockets, kill_process, listen, peer, permission_bits, private_dir, private_file, start,
+    stop_reading, user_runtime_dir,
 };

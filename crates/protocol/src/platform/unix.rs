@@ -44,10 +44,15 @@ pub(crate) fn permission_bits(file: &fs::Metadata) -> u32 {
     file.mode()
 }
 
-/// No socket's name is longer than the viewer endpoint's.
+/// No endpoint's or keeper's socket has a longer name than the viewer endpoint's.
 fn socket_dir(home: &Home) -> io::Result<PathBuf> {
+    dir_for_socket(home, "viewer.sock".len())
+}
+
+/// The directory for a socket whose name has this length.
+pub(crate) fn dir_for_socket(home: &Home, name_bytes: usize) -> io::Result<PathBuf> {
     let mut dir = home.state().to_owned();
-    if dir.join("viewer.sock").as_os_str().len() > MAX_SOCKET_PATH {
+    if dir.as_os_str().len() + 1 + name_bytes > MAX_SOCKET_PATH {
         dir = PathBuf::from(format!("/tmp/oriel-{}-{:x}", process::geteuid(), home.digest()));
         private_dir(&dir)?;
     }

@@ -45,6 +45,10 @@ pub(crate) fn address(home: &Home, endpoint: &str) -> io::Result<Name<'static>> 
     format!("oriel-{}-{endpoint}", fs::read_to_string(path)?).to_ns_name::<GenericNamespaced>()
 }
 
+pub(crate) fn dir_for_socket(_: &Home, _: usize) -> io::Result<PathBuf> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 pub(crate) fn keeper_sockets(_: &Home) -> io::Result<Vec<PathBuf>> {
     Ok(Vec::new())
 }

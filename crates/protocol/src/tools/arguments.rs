@@ -169,6 +169,8 @@ arguments! {
         pub command: Option<Vec<String>>,
         /// A local or SSH profile from the person's settings
         pub profile: Option<String>,
+        /// Run it on this connected machine
+        pub machine: Option<String>,
         /// Default: your directory
         pub cwd: Option<String>,
         /// Extra environment

@@ -15,6 +15,9 @@ pub struct SessionList {
     pub cursor: u64,
     /// How many older sessions did not fit in `max_bytes`.
     pub omitted: usize,
+    /// The connected machines that are open to agents.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<crate::MachineName>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -208,13 +211,13 @@ impl Ended {
 }
 
 /// What a result tells of the line that ended its wait.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MatchDetails {
     /// How long ago it was printed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line_age_ms: Option<u64>,
     /// It was printed while no host ran.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub line_age_unknown: bool,
     /// The newest line after it that also matches.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -222,7 +225,7 @@ pub struct MatchDetails {
 }
 
 /// What `wait_for` returns.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitResult {
     pub outcome: WaitOutcome,
     pub session: SessionId,
@@ -236,7 +239,7 @@ pub struct WaitResult {
     /// The last new lines.
     pub output: String,
     pub truncated: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
     pub revision: u64,
     /// With `all`, each session's own result.
@@ -244,7 +247,7 @@ pub struct WaitResult {
     pub sessions: Option<Vec<WaitResult>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WaitOutcome {
     Matched,

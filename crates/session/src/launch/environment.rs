@@ -46,6 +46,7 @@ const MARKERS: &[&str] = &[
     "LC_TERMINAL_VERSION",
     "LINES",
     "MLTERM",
+    "ORIEL_LINK_LOGIN",
     "ORIEL_SHELL_",
     "OSC7577_TOKEN",
     "PTYXIS_",

@@ -9,6 +9,7 @@ mod agent_answer;
 mod agent_turn;
 mod backup;
 mod closing;
+mod mirroring;
 mod mouse;
 mod origin;
 mod plumbing;
@@ -33,6 +34,7 @@ use std::time::{Duration, Instant};
 
 pub use agent_answer::{AgentTurn, Answer};
 pub use backup::Loss;
+pub use mirroring::Dump;
 pub use mouse::mouse_gesture;
 use oriel_protocol::tools::Ended;
 use oriel_pty::{Pty, SpawnError};

@@ -4,6 +4,7 @@
 //! rest goes through `restore`'s private command.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use oriel_screen::{Link, Progress, Rgb};
@@ -11,7 +12,7 @@ use oriel_screen::{Link, Progress, Rgb};
 use super::mode::{ANSI, PRIVATE};
 use super::{Cursor, Emulator, Mode, Printed, Screen, TAB_WIDTH, restore};
 use crate::pen::{Pen, Protection};
-use crate::store::{Kind, LineRef, lay_out};
+use crate::store::{Archive, Kind, LineRef, lay_out};
 use crate::unicode::Cluster;
 
 /// How much text a dump holds.
@@ -273,4 +274,31 @@ impl Emulator {
         };
         put!(writer, "\x1b]9;4;{state};{value}\x1b\\");
     }
+}
+
+/// Output that writes the newest lines of `range`, about `max_bytes` of them, in a new terminal of
+/// `cols` columns. They keep their numbers.
+pub fn dump_lines(archive: &Archive, range: Range<u64>, cols: usize, max_bytes: usize) -> String {
+    let mut newest_first = Vec::new();
+    let mut first = range.end;
+    let mut bytes = 0;
+    'pages: for (leaf, part) in archive.leaves(range).rev() {
+        let page = leaf.open();
+        for number in part.rev() {
+            let mut writer = Writer::default();
+            for (_, row) in lay_out(page.line(number), cols, 0) {
+                writer.line(row.as_ref().into(), cols, false);
+            }
+            first = number;
+            bytes += writer.out.len();
+            newest_first.push(writer.out);
+            if bytes >= max_bytes {
+                break 'pages;
+            }
+        }
+    }
+    let mut writer = Writer::default();
+    private!(writer, "line;{first}");
+    writer.out.extend(newest_first.into_iter().rev());
+    writer.out
 }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Row, Size, Snapshot};
 
 use self::charset::Charsets;
-pub use self::dump::Scope;
+pub use self::dump::{Scope, dump_lines};
 use self::edit::Erase;
 pub use self::mode::Mode;
 use self::mode::ScreenKind;

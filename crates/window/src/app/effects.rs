@@ -1,10 +1,11 @@
 //! Does what the [`Ui`](crate::ui::Ui) has asked for.
 
-use oriel_protocol::viewer::{Answer, ToHost};
+use oriel_protocol::viewer::{Answer, ClipboardKind, ToHost};
 use oriel_screen::Input;
 use winit::window::{Fullscreen, UserAttentionType};
 
 use super::{App, UserEvent};
+use crate::desktop::clipboard::Content;
 use crate::desktop::launch;
 use crate::desktop::notifications::Notifier;
 use crate::ui::Effect;
@@ -39,6 +40,15 @@ impl App {
                 self.send(&message);
             }
             Effect::Copy(kind, text) => native.clipboard.store(kind, text),
+            Effect::Paste(ClipboardKind::Clipboard, session) if session.machine.is_some() => {
+                let proxy = self.proxy.clone();
+                native.clipboard.load_text_or_image(move |content| {
+                    drop(proxy.send_event(match content {
+                        Content::Text(text) => UserEvent::Pasted(session, text),
+                        Content::Png(png) => UserEvent::PastedImage(session, png),
+                    }))
+                });
+            }
             Effect::Paste(kind, session) => {
                 let proxy = self.proxy.clone();
                 native.clipboard.load(kind, move |text| {

@@ -28,6 +28,7 @@ use native::NativeWindow;
 enum UserEvent {
     Host(News),
     Pasted(SessionId, String),
+    PastedImage(SessionId, Vec<u8>),
     Dropped(std::path::PathBuf),
     /// The clipboard's text, for this call of the host.
     Clipboard(CallId, String),
@@ -172,6 +173,7 @@ impl ApplicationHandler<UserEvent> for App {
         match event {
             UserEvent::Host(news) => self.handle_host_news(news),
             UserEvent::Pasted(session, text) => self.ui.pasted(session, text),
+            UserEvent::PastedImage(session, png) => self.ui.pasted_image(session, png),
             UserEvent::Dropped(path) => self.ui.dropped(&path),
             UserEvent::Clipboard(call, text) => {
                 self.send(&ToHost::Answer { id: call, answer: Ok(Answer::Text(text)) });

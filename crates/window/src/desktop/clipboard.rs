@@ -10,6 +10,12 @@ use winit::window::Window;
 
 type Job = Box<dyn FnOnce(&mut Clipboards) + Send>;
 
+/// What the clipboard holds.
+pub enum Content {
+    Text(String),
+    Png(Vec<u8>),
+}
+
 /// A handle to the thread.
 pub struct Clipboard {
     jobs: Sender<Job>,
@@ -43,6 +49,16 @@ impl Clipboard {
             .send(Box::new(move |clipboards| done(clipboards.load(kind).unwrap_or_default())))
             .ok();
     }
+
+    /// Calls `done` with the clipboard's text, or with its image if it has no text.
+    pub fn load_text_or_image(&self, done: impl FnOnce(Content) + Send + 'static) {
+        let job = move |clipboards: &mut Clipboards| {
+            let text = clipboards.load(ClipboardKind::Clipboard).unwrap_or_default();
+            let png = if text.is_empty() { clipboards.load_png() } else { None };
+            done(png.map_or(Content::Text(text), Content::Png));
+        };
+        self.jobs.send(Box::new(job)).ok();
+    }
 }
 
 #[derive(Default)]
@@ -62,6 +78,19 @@ impl Clipboards {
             self.system = arboard::Clipboard::new().ok();
         }
         self.system.as_mut()
+    }
+
+    fn load_png(&mut self) -> Option<Vec<u8>> {
+        #[cfg(all(unix, not(target_os = "macos")))]
+        if let Some(wayland) = &self.wayland {
+            return wayland.load_png();
+        }
+        let image = self.system()?.get_image().ok()?;
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, image.width as u32, image.height as u32);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.write_header().ok()?.write_image_data(&image.bytes).ok()?;
+        Some(file)
     }
 }
 

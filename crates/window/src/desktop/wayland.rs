@@ -140,6 +140,12 @@ impl WaylandClipboard {
             receive(&self.connection, |pipe| offer.receive(media_type, pipe))
         }
     }
+
+    pub fn load_png(&self) -> Option<Vec<u8>> {
+        let offer = self.offers()?.clipboard?;
+        let media_type = offered(&offer, &["image/png"])?;
+        receive_bytes(&self.connection, |pipe| offer.receive(media_type, pipe))
+    }
 }
 
 fn offered(offer: &impl Proxy, wanted: &[&str]) -> Option<String> {
@@ -151,6 +157,10 @@ fn offered(offer: &impl Proxy, wanted: &[&str]) -> Option<String> {
 }
 
 fn receive(connection: &Connection, ask: impl FnOnce(BorrowedFd<'_>)) -> Option<String> {
+    Some(String::from_utf8_lossy(&receive_bytes(connection, ask)?).into_owned())
+}
+
+fn receive_bytes(connection: &Connection, ask: impl FnOnce(BorrowedFd<'_>)) -> Option<Vec<u8>> {
     let (mut reader, writer) = std::io::pipe().ok()?;
     ask(writer.as_fd());
     connection.flush().ok()?;
@@ -159,7 +169,7 @@ fn receive(connection: &Connection, ask: impl FnOnce(BorrowedFd<'_>)) -> Option<
     let mut chunk = vec![0; 1 << 16];
     while poll(&mut [PollFd::new(&reader, PollFlags::IN)], Some(&LONGEST_SILENCE)).ok()? > 0 {
         match reader.read(&mut chunk).ok()? {
-            0 => return Some(String::from_utf8_lossy(&bytes).into_owned()),
+            0 => return Some(bytes),
             count => bytes.extend(&chunk[..count]),
         }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use oriel_protocol::SessionId;
 use oriel_screen::file_url::FileUrl;
 use oriel_screen::{Position, Snapshot};
 use regex::Regex;
@@ -33,6 +34,15 @@ pub struct Target {
     pub text: String,
     /// What opening it opens.
     pub destination: Option<Destination>,
+}
+
+impl Target {
+    /// A path in a session of another machine is that machine's, and opens no file of this one.
+    pub fn keep_to_machine_of(&mut self, session: SessionId) {
+        if session.machine.is_some() && matches!(self.destination, Some(Destination::Path(_))) {
+            self.destination = None;
+        }
+    }
 }
 
 /// Every visible target, top first. Relative paths start at `cwd`.

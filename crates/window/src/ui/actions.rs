@@ -27,6 +27,8 @@ impl Ui {
                 }
             }
             Command::Profile(name) => self.spawn(Place::Tab, Some(name), Vec::new()),
+            Command::Connect(name) => self.run_oriel_in_tab(&["connect", "--in-tab", "--", &name]),
+            Command::Disconnect(name) => self.run_oriel_in_tab(&["disconnect", "--", &name]),
             Command::GoTo(session) if self.layout.tab_of(session).is_some() => {
                 self.edit_layout(Edit::Focus(session));
             }
@@ -187,6 +189,9 @@ impl Ui {
     fn show_hints(&mut self, session: SessionId, action: HintAction) {
         let Some(pane) = self.panes.get(&session) else { return };
         let mut targets = targets::all(&pane.screen, self.cwd(session).as_deref());
+        for target in &mut targets {
+            target.keep_to_machine_of(session);
+        }
         if action == HintAction::Open {
             targets.retain(|target| target.destination.is_some());
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use oriel_protocol::SessionId;
 pub use oriel_protocol::viewer::CopyPurpose;
-use oriel_protocol::viewer::{self, ClipboardKind, ToHost};
+use oriel_protocol::viewer::{self, ClipboardKind, ToHost, Upload};
 use oriel_screen::{Input, Position};
 
 use super::{Effect, Ui};
@@ -75,8 +75,12 @@ impl Ui {
     }
 
     pub fn dropped(&mut self, path: &Path) {
-        if let Some(session) = self.focus() {
-            self.insert_pasted(session, paste::dropped(path));
+        match self.focus() {
+            Some(session) if session.machine.is_some() && self.overlay.is_none() => {
+                self.upload(session, Upload::File(path.into()));
+            }
+            Some(session) => self.insert_pasted(session, paste::dropped(path)),
+            None => {}
         }
     }
 

@@ -14,6 +14,9 @@ use crate::widget::menu::{Item, Menu};
 pub enum Command {
     Action(Action),
     Profile(String),
+    /// Connects the machine of this profile.
+    Connect(String),
+    Disconnect(String),
     GoTo(SessionId),
     SetAccess(AccessChange),
     /// Ends the sessions without asking again.
@@ -102,7 +105,10 @@ impl Ui {
                 let urgent =
                     self.sessions.values().filter(|session| session.badge().is_news()).count();
                 let mut items: Vec<_> = self.session_items().collect();
-                items.splice(urgent..urgent, self.profile_items().chain(actions(Action::ALL)));
+                items.splice(
+                    urgent..urgent,
+                    self.profile_items().chain(self.machine_items()).chain(actions(Action::ALL)),
+                );
                 items
             }
             MenuKind::Sessions => self.session_items().collect(),

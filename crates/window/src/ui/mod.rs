@@ -11,6 +11,7 @@ mod drag;
 mod effect;
 mod host;
 mod keys;
+mod machines;
 mod menus;
 mod messages;
 mod mouse;
@@ -126,8 +127,10 @@ impl Ui {
         tab.title.as_deref().or(focused).unwrap_or_default()
     }
 
+    /// A session's directory, if that is on this machine.
     fn cwd(&self, session: SessionId) -> Option<PathBuf> {
-        Some(PathBuf::from(&self.sessions.get(&session)?.info.cwd)).filter(|cwd| cwd.is_absolute())
+        let session = self.sessions.get(&session).filter(|_| session.machine.is_none())?;
+        Some(PathBuf::from(&session.info.cwd)).filter(|cwd| cwd.is_absolute())
     }
 
     fn send(&mut self, message: ToHost) {

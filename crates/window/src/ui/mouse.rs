@@ -151,7 +151,9 @@ impl Ui {
         let screen = &self.panes.get(&area.session)?.screen;
         let cell = area.nearest_cell(self.mouse.at?);
         let cwd = self.cwd(area.session);
-        let target = targets::at(screen, cwd.as_deref(), screen.position(cell.row, cell.col))?;
+        let mut target = targets::at(screen, cwd.as_deref(), screen.position(cell.row, cell.col))?;
+        target.keep_to_machine_of(area.session);
+        target.destination.as_ref()?;
         Some(HoveredLink { session: area.session, target })
     }
 

@@ -23,7 +23,7 @@ pub(super) enum IfBusy {
 impl Ui {
     pub(super) fn spawn(&mut self, place: Place, profile: Option<String>, command: Vec<OsString>) {
         // The session starts at the size that it will have, so that its first prompt fits.
-        let new = SessionId(u64::MAX);
+        let new = SessionId::local(u64::MAX);
         let mut layout = self.layout.clone();
         layout.apply(Edit::Show { session: new, place });
         let area = layout

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use oriel_protocol::viewer::{Activity, SessionInfo, Unseen};
-use oriel_protocol::{Status, WaitKind};
+use oriel_protocol::{SessionId, Status, WaitKind};
 
 /// A status at a glance, least urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,8 +74,11 @@ impl Session {
                 format!("{} · {}", directory_name(&info.cwd), info.foreground)
             }
             None if !info.foreground.is_empty() => info.foreground.clone(),
-            None => info.id.to_string(),
+            None => SessionId::local(info.id.number).to_string(),
         };
+        if let Some(machine) = info.id.machine {
+            self.title = format!("{machine}: {}", self.title);
+        }
         let changed = self.info != info;
         self.info = info;
         changed
@@ -90,7 +93,7 @@ impl Session {
             Status::Running if info.reported => Badge::Working,
             Status::Running => Badge::Running,
             Status::Idle | Status::Exited if info.failed => Badge::Failed,
-            Status::Idle => Badge::Idle,
+            Status::Idle | Status::Unknown => Badge::Idle,
             Status::Exited => Badge::Exited,
         };
         let news = match info.unseen {
@@ -106,6 +109,7 @@ impl Session {
     pub fn status_text(&self) -> String {
         match (self.badge(), self.info.kind, self.info.exit_code) {
             (_, _, Some(code)) => return format!("exited {code}"),
+            _ if self.info.link_down.is_some() => "link down",
             (Badge::Blocked, Some(WaitKind::Permission), _) => "needs permission",
             (Badge::Blocked, Some(WaitKind::Question), _) => "has a question",
             (Badge::Blocked, Some(WaitKind::Auth), _) => "needs a sign-in",
@@ -127,7 +131,7 @@ impl Session {
     pub fn directory(&self) -> String {
         let home = std::env::home_dir().unwrap_or_default();
         match Path::new(&self.info.cwd).strip_prefix(&home) {
-            Ok(rest) if home.parent().is_some() => {
+            Ok(rest) if home.parent().is_some() && self.info.id.machine.is_none() => {
                 Path::new("~").join(rest).components().as_path().display().to_string()
             }
             _ => self.info.cwd.clone(),

@@ -7,6 +7,7 @@ mod inside;
 mod multiplexers;
 mod process;
 mod recordings;
+mod remote;
 mod scale;
 mod screen_tests;
 mod sessions;
@@ -52,6 +53,8 @@ enum Part {
     Scale,
     /// A recording of 100 MB and one of 1 GB
     LongRecording,
+    /// Another machine: a key's echo, Ctrl+C in a flood and idle traffic, beside ssh and tmux
+    Remote,
 }
 
 /// Measures a release build of Oriel beside the peers on PATH.
@@ -172,6 +175,7 @@ pub fn main() -> ExitCode {
             Part::ScreenTest => screen_tests::five_steps(&bench),
             Part::Scale => scale::run(&bench),
             Part::LongRecording => recordings::long(&bench),
+            Part::Remote => remote::run(&bench),
         }
     }
     ExitCode::SUCCESS

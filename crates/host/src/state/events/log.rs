@@ -1,6 +1,7 @@
 //! The events of all sessions, read as one sequence.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound::{self, Included, Unbounded};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -70,6 +71,7 @@ impl EventLog {
         let sessions = &mut lock(&self.logs).sessions;
         let log = sessions.entry(session).or_insert_with(|| SessionLog::new(exposure.clone()));
         log.exposure = exposure;
+        log.closed = None;
     }
 
     pub fn push(&self, session: SessionId, time: Duration, what: EventKind) {
@@ -77,6 +79,8 @@ impl EventLog {
         let seq = logs.numbering.next();
         if let Some(log) = logs.sessions.get_mut(&session) {
             log.keep_newest(PER_SESSION - 1);
+            // The times of a remote session come from two clocks.
+            let time = log.kept.back().map_or(time, |last| time.max(last.time));
             log.kept.push_back(Kept { seq, time, what });
         }
         drop(logs);
@@ -118,6 +122,43 @@ impl EventLog {
         cursor: Option<u64>,
         session: Option<SessionId>,
         level: Level,
+        fits: impl FnMut(&Event) -> bool,
+    ) -> Events {
+        let ids = session.map_or((Unbounded, Unbounded), |id| (Included(id), Included(id)));
+        let asks_for_all = session.is_none().then_some(level);
+        self.read_from(cursor, ids, asks_for_all, |log| log.exposure.reached_from(level), fits)
+    }
+
+    /// At most `count` events after `cursor` of this machine's own sessions, whoever may reach them.
+    pub fn read_own(&self, cursor: u64, count: usize) -> Events {
+        let ids = (Unbounded, Included(SessionId::local(u64::MAX)));
+        let mut taken = 0;
+        let fits = |_: &Event| {
+            taken += 1;
+            taken <= count
+        };
+        self.read_from(Some(cursor), ids, None, |_| Some(Duration::ZERO), fits)
+    }
+
+    /// Some events of a session, from about `time`, have never come.
+    pub fn note_loss(&self, session: SessionId, time: Duration) {
+        let mut logs = lock(&self.logs);
+        let seq = logs.numbering.next();
+        if let Some(log) = logs.sessions.get_mut(&session) {
+            log.note_loss(seq, time);
+        }
+        drop(logs);
+        self.added.send_replace(());
+    }
+
+    /// `reach` gives the time from which a session's events are read. Sessions that have been removed
+    /// make a gap if the level `of_removed` reached them.
+    fn read_from(
+        &self,
+        cursor: Option<u64>,
+        ids: (Bound<SessionId>, Bound<SessionId>),
+        of_removed: Option<Level>,
+        reach: impl Fn(&SessionLog) -> Option<Duration>,
         mut fits: impl FnMut(&Event) -> bool,
     ) -> Events {
         let mut logs = lock(&self.logs);
@@ -127,13 +168,12 @@ impl EventLog {
         let is_ours = (origin..=latest).contains(&asked);
         let start = if is_ours { asked } else { origin };
 
-        let ids = session.map_or(SessionId(0)..=SessionId(u64::MAX), |id| id..=id);
         let wanted = logs.sessions.range(ids);
-        let lost = wanted.clone().filter_map(|(_, log)| log.newest_lost(level));
-        let removed = logs.newest_removed.get(&level).copied().filter(|_| session.is_none());
+        let lost = wanted.clone().filter_map(|(_, log)| log.newest_lost(reach(log)?));
+        let removed = of_removed.and_then(|level| logs.newest_removed.get(&level).copied());
         let gap = cursor.is_some() && (!is_ours || lost.chain(removed).any(|seq| seq > start));
 
-        let each = wanted.map(|(id, log)| log.after(start, level).map(|kept| (*id, kept)));
+        let each = wanted.map(|(id, log)| log.after(start, reach(log)).map(|kept| (*id, kept)));
         let mut events: Vec<Event> = Vec::new();
         for (session, kept) in each.kmerge_by(|(_, a), (_, b)| a.seq < b.seq) {
             let time = kept.time.as_micros() as f64 / 1e6;
@@ -174,7 +214,9 @@ impl Logs {
         let Some(mut log) = self.sessions.remove(&session) else { return };
         log.keep_newest(0);
         for level in [Level::Shared, Level::All] {
-            if let Some(seq) = log.newest_lost(level) {
+            if let Some(seq) =
+                log.exposure.reached_from(level).and_then(|from| log.newest_lost(from))
+            {
                 let newest = self.newest_removed.entry(level).or_default();
                 *newest = seq.max(*newest);
             }
@@ -190,13 +232,13 @@ mod tests {
 
     fn open(log: &EventLog, session: u64, owner: Owner) -> Arc<Exposure> {
         let exposure = Arc::new(Exposure::new(owner));
-        log.open(SessionId(session), exposure.clone());
+        log.open(SessionId::local(session), exposure.clone());
         exposure
     }
 
     fn ring(log: &EventLog, session: u64, second: u64, count: usize) {
         for _ in 0..count {
-            log.push(SessionId(session), Duration::from_secs(second), EventKind::Bell);
+            log.push(SessionId::local(session), Duration::from_secs(second), EventKind::Bell);
         }
     }
 
@@ -226,7 +268,8 @@ mod tests {
                     break;
                 }
             }
-            let of = |id| events.iter().filter(|event| event.session == SessionId(id)).count();
+            let of =
+                |id| events.iter().filter(|event| event.session == SessionId::local(id)).count();
             let expected = [counts[0].min(PER_SESSION), counts[1].min(PER_SESSION), 0];
             assert_eq!([1, 2, 3].map(of), expected);
             assert!(events.is_sorted_by(|a, b| a.seq < b.seq));
@@ -258,14 +301,14 @@ mod tests {
         let run = |session, count| {
             open(&log, session, Owner::Agent);
             ring(&log, session, 0, count);
-            log.close(SessionId(session));
+            log.close(SessionId::local(session));
         };
         let read = |session| log.read(Some(0), session, Level::Shared, |_| true);
         run(1, 1000);
         for session in 2..8 {
             run(session, PER_SESSION);
         }
-        assert_eq!(read(Some(SessionId(1))).events.len(), 1000);
+        assert_eq!(read(Some(SessionId::local(1))).events.len(), 1000);
         assert!(read(None).events.len() <= CLOSED_TOTAL);
         for session in 8..200 {
             run(session, SHORT_LOG);

@@ -40,15 +40,20 @@ impl SessionLog {
         }
     }
 
-    /// The number of the newest dropped event, if `level` reaches that event.
-    pub fn newest_lost(&self, level: Level) -> Option<u64> {
-        let lost = self.newest_lost.as_ref()?;
-        (self.exposure.reached_from(level)? <= lost.time).then_some(lost.seq)
+    /// An event that would have had this number and time has never come.
+    pub fn note_loss(&mut self, seq: u64, time: Duration) {
+        self.newest_lost = Some(Kept { seq, time, what: EventKind::Bell });
     }
 
-    /// The events after `cursor` that `level` reaches, oldest first.
-    pub fn after(&self, cursor: u64, level: Level) -> impl Iterator<Item = &Kept> {
-        let start = match self.exposure.reached_from(level) {
+    /// The number of the newest dropped event, unless that is from before `from`.
+    pub fn newest_lost(&self, from: Duration) -> Option<u64> {
+        let lost = self.newest_lost.as_ref()?;
+        (from <= lost.time).then_some(lost.seq)
+    }
+
+    /// The events after `cursor` and from the time `from` on, oldest first. Without it there are none.
+    pub fn after(&self, cursor: u64, from: Option<Duration>) -> impl Iterator<Item = &Kept> {
+        let start = match from {
             Some(from) => self.kept.partition_point(|kept| kept.seq <= cursor || kept.time < from),
             None => self.kept.len(),
         };

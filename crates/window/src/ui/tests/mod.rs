@@ -32,7 +32,7 @@ fn enter_does_not_overtake_a_paste() {
     let mut window = TestWindow::new();
     window.keys(&format!("{} enter", window.chord(Action::Paste)));
     assert_eq!(window.inputs(), []);
-    window.ui.pasted(SessionId(1), "ls".into());
+    window.ui.pasted(SessionId::local(1), "ls".into());
     window.settle();
     assert_eq!(window.inputs(), [(1, Input::Paste("ls".into())), (1, key("enter"))]);
 }
@@ -68,7 +68,7 @@ fn only_an_unbracketed_paste_of_lines_asks_first() {
     {
         let mut window = TestWindow::new();
         window.show(1, |screen| screen.modes.bracketed_paste = bracketed);
-        window.ui.pasted(SessionId(1), "a\nb".into());
+        window.ui.pasted(SessionId::local(1), "a\nb".into());
         window.keys(answer);
         assert_eq!(window.inputs(), Vec::from_iter(sent.then(|| (1, Input::Paste("a\nb".into())))));
     }
@@ -107,11 +107,11 @@ fn motion_is_reported_once_for_each_cell() {
 #[test]
 fn an_agents_input_reaches_no_binding_and_no_dialog() {
     let mut window = TestWindow::new();
-    window.ui.pasted(SessionId(1), "secret\nlines".into());
+    window.ui.pasted(SessionId::local(1), "secret\nlines".into());
     for (chord, passes) in [(window.chord(Action::Paste), false), ("enter".into(), true)] {
         window.ui.receive(ToViewer::Call {
             id: CallId(7),
-            call: ViewerCall::GenerateInput { session: SessionId(1), input: key(&chord) },
+            call: ViewerCall::GenerateInput { session: SessionId::local(1), input: key(&chord) },
         });
         window.settle();
         let effects = std::mem::take(&mut window.effects);
@@ -138,7 +138,7 @@ fn the_palette_lists_every_action_and_session() {
         matches!(&window.ui.overlay, Some(Overlay::Menu(_, menu)) if menu.len() == Action::ALL.len() + 2)
     );
     window.keys("n i g h t l y enter");
-    assert_eq!(window.ui.focus(), Some(SessionId(9)));
+    assert_eq!(window.ui.focus(), Some(SessionId::local(9)));
 }
 
 #[test]
@@ -153,14 +153,14 @@ fn a_blocked_agent_comes_before_an_editor_that_waits() {
         ..waiting(3)
     }));
     window.action(Action::NextWaiting);
-    assert_eq!(window.ui.focus(), Some(SessionId(3)));
+    assert_eq!(window.ui.focus(), Some(SessionId::local(3)));
 }
 
 #[test]
 fn news_is_told_only_for_what_is_out_of_sight() {
     let mut window = TestWindow::new();
     window.action(Action::NewTab);
-    for session in [1, 2].map(SessionId) {
+    for session in [1, 2].map(SessionId::local) {
         let notice = Notice {
             session,
             kind: NoticeKind::Finished,
@@ -200,12 +200,15 @@ fn a_hidden_tabs_titles_wait_for_a_frame_but_its_status_does_not() {
 fn timers_run_out() {
     let mut window = TestWindow::new();
     window.show(1, |screen| (screen.cursor.visible, screen.cursor.blink) = (true, Some(true)));
-    window.ui.receive(ToViewer::Activity { session: SessionId(1), activity: Activity::Read });
+    window
+        .ui
+        .receive(ToViewer::Activity { session: SessionId::local(1), activity: Activity::Read });
     window.ui.show_toast("hello");
     let ticks = std::iter::from_fn(|| window.ui.schedule().map(|due| window.ui.advance(due)));
     assert!((30..40).contains(&ticks.take(100).count()));
     assert!(
-        window.ui.messages.toast.is_none() && window.ui.sessions[&SessionId(1)].activity.is_none()
+        window.ui.messages.toast.is_none()
+            && window.ui.sessions[&SessionId::local(1)].activity.is_none()
     );
 }
 
@@ -222,14 +225,14 @@ fn a_click_hits_a_control_that_no_frame_has_shown() {
     window.ui.pointer_moved(Some(tabs[1].place.origin()));
     window.ui.press(MouseButton::Left);
     window.settle();
-    assert_eq!(window.ui.focus(), Some(SessionId(2)));
+    assert_eq!(window.ui.focus(), Some(SessionId::local(2)));
 }
 
 #[test]
 fn no_input_at_any_size_panics() {
     let mut random = fastrand::Rng::with_seed(8);
     let mut window = TestWindow::new();
-    window.spawn(Place::Split { beside: SessionId(1), axis: Axis::Horizontal });
+    window.spawn(Place::Split { beside: SessionId::local(1), axis: Axis::Horizontal });
     let buttons = [MouseButton::Left, MouseButton::Left, MouseButton::Right, MouseButton::Middle];
     for _ in 0..4000 {
         let PixelSize { width, height } = window.ui.view.size;
@@ -253,8 +256,8 @@ fn no_input_at_any_size_panics() {
             6 => window.ui.release(random.choice(buttons).unwrap()),
             7 => window.ui.wheel(Notches { left: 0.0, up: random.f32() * 6.0 - 3.0 }),
             8 => window.ui.set_mods(Mods::from_bits_truncate(random.u8(..8))),
-            9 => window.show(window.ui.focus().unwrap().0, |_| {}),
-            10 => window.ui.pasted(SessionId(1), "日本\nx".into()),
+            9 => window.show(window.ui.focus().unwrap().number, |_| {}),
+            10 => window.ui.pasted(SessionId::local(1), "日本\nx".into()),
             _ => window.keys(
                 random
                     .choice(["a", "e", "(", "up", "escape", "backspace", "ctrl+r", "pagedown"])

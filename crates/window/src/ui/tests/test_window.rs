@@ -21,7 +21,7 @@ pub struct TestWindow {
 
 pub fn info(id: u64) -> SessionInfo {
     SessionInfo {
-        id: SessionId(id),
+        id: SessionId::local(id),
         name: None,
         title: String::new(),
         foreground: "sh".into(),
@@ -34,6 +34,7 @@ pub fn info(id: u64) -> SessionInfo {
         status: Status::Idle,
         reported: false,
         kind: None,
+        link_down: None,
         progress: None,
         exit_code: None,
         since: std::time::UNIX_EPOCH,
@@ -75,7 +76,7 @@ impl TestWindow {
     pub fn spawn(&mut self, place: Place) {
         self.sessions += 1;
         self.ui.receive(ToViewer::Session(info(self.sessions)));
-        self.edit(Edit::Show { session: SessionId(self.sessions), place });
+        self.edit(Edit::Show { session: SessionId::local(self.sessions), place });
     }
 
     pub fn settle(&mut self) {
@@ -125,7 +126,8 @@ impl TestWindow {
         let mut screen = crate::text::screen(40, &["see https://a.example now", "two"]);
         change(&mut screen);
         let screen = ScreenUpdate::between(None, &screen);
-        let frame = Frame { session: SessionId(session), screen, history: 0..10, scrolled: false };
+        let frame =
+            Frame { session: SessionId::local(session), screen, history: 0..10, scrolled: false };
         self.ui.receive(ToViewer::Frames(vec![frame]));
         self.settle();
     }
@@ -141,7 +143,7 @@ impl TestWindow {
     /// The input sent since the last call, with each session's number.
     pub fn inputs(&mut self) -> Vec<(u64, Input)> {
         let input = |effect| match effect {
-            Effect::Send(ToHost::Input { session, input }) => Some((session.0, input)),
+            Effect::Send(ToHost::Input { session, input }) => Some((session.number, input)),
             _ => None,
         };
         self.effects.drain(..).filter_map(input).collect()

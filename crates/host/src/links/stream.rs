@@ -1,0 +1,134 @@
+//! Sending one session's output over a link.
+//!
+//! The program never waits for the link. Its output is sent for as long as the link keeps up. When it
+//! does not, what has piled up is skipped, and a dump of the terminal is sent instead.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_link::Outlet;
+use oriel_link::message::FromRemote;
+use oriel_replay::{Bookmark, Entry};
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use crate::state::Hosted;
+
+/// This much of a session's output in each period waits for no turn, so that an echo passes a flood.
+const URGENT_BYTES: u64 = 2 << 10;
+const URGENT_PERIOD: Duration = Duration::from_millis(100);
+/// This much output is sent however little room there is, since a dump would be no smaller.
+const NEVER_SKIPPED_BYTES: u64 = 16 << 10;
+/// The pause after output has been skipped, in a session that is on screen and in one that is not.
+const SHOWN_PAUSE: Duration = Duration::from_millis(30);
+const HIDDEN_PAUSE: Duration = Duration::from_secs(2);
+/// How long a dump waits for a synchronized update to end.
+const TORN_PATIENCE: Duration = Duration::from_millis(100);
+
+pub(super) struct Stream {
+    hosted: Arc<Hosted>,
+    outlet: Arc<Outlet>,
+    is_shown: watch::Receiver<bool>,
+    changes: watch::Receiver<()>,
+    /// How far the other side has been brought.
+    sent: Bookmark,
+    urgent_since: Instant,
+    urgent_left: u64,
+}
+
+impl Stream {
+    pub fn new(hosted: Arc<Hosted>, outlet: Arc<Outlet>, is_shown: watch::Receiver<bool>) -> Self {
+        Self {
+            changes: hosted.session.changes(),
+            hosted,
+            outlet,
+            is_shown,
+            sent: Bookmark::default(),
+            urgent_since: Instant::now(),
+            urgent_left: URGENT_BYTES,
+        }
+    }
+
+    /// Runs until it is dropped.
+    pub async fn run(mut self) {
+        self.send_dump().await;
+        loop {
+            self.changes.mark_unchanged();
+            if !self.send_urgent().await && !self.send_in_turn().await {
+                self.send_dump().await;
+                self.pause().await;
+                continue;
+            }
+            if self.changes.changed().await.is_err() {
+                return;
+            }
+        }
+    }
+
+    async fn send_urgent(&mut self) -> bool {
+        self.outlet.slack().await;
+        if self.urgent_since.elapsed() >= URGENT_PERIOD {
+            self.urgent_since = Instant::now();
+            self.urgent_left = URGENT_BYTES;
+        }
+        let Some(bytes) = self.send_entries(self.urgent_left).await else { return false };
+        self.urgent_left -= bytes;
+        true
+    }
+
+    async fn send_in_turn(&mut self) -> bool {
+        let outlet = self.outlet.clone();
+        let turn = outlet.turn().await;
+        let room = if *self.is_shown.borrow() { turn.room } else { 0 };
+        self.send_entries(room.max(NEVER_SKIPPED_BYTES)).await.is_some()
+    }
+
+    /// Sends all that is new, unless it is more than `max_bytes` of output. Gives how much it was.
+    async fn send_entries(&mut self, max_bytes: u64) -> Option<u64> {
+        let (clip, end) = self.hosted.session.entries_after(self.sent, max_bytes).await?;
+        self.sent = end;
+        let session = self.hosted.id.number;
+        let mut output = String::new();
+        let send_output = |output: &mut String| {
+            if !output.is_empty() {
+                self.outlet
+                    .send(&FromRemote::Output { session }, std::mem::take(output).as_bytes());
+            }
+        };
+        clip.for_each(|_, entry| match entry {
+            Entry::Output(text) => output.push_str(text),
+            Entry::Resize(size) => {
+                send_output(&mut output);
+                self.outlet.send(&FromRemote::Resize { session, size }, &[]);
+            }
+            Entry::Marker(_) | Entry::Note(_) | Entry::Exit(_) => {}
+        });
+        send_output(&mut output);
+        Some(clip.output_bytes())
+    }
+
+    async fn send_dump(&mut self) {
+        let outlet = self.outlet.clone();
+        let deadline = Instant::now() + TORN_PATIENCE;
+        loop {
+            let turn = outlet.turn().await;
+            self.changes.mark_unchanged();
+            let dump = self.hosted.session.dump().await;
+            if !dump.is_torn || Instant::now() >= deadline {
+                let session = self.hosted.id.number;
+                let message =
+                    FromRemote::Dump { session, size: dump.size, first_line: dump.first_line };
+                outlet.send(&message, dump.output.as_bytes());
+                self.sent = dump.bookmark;
+                return;
+            }
+            drop(turn);
+            let _ = tokio::time::timeout_at(deadline, self.changes.changed()).await;
+        }
+    }
+
+    async fn pause(&mut self) {
+        tokio::time::sleep(SHOWN_PAUSE).await;
+        let _ = tokio::time::timeout(HIDDEN_PAUSE, self.is_shown.wait_for(|shown| *shown)).await;
+    }
+}

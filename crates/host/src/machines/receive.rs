@@ -1,0 +1,163 @@
+//! Acting on a remote host's messages. Each can concern only that machine's own sessions.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use oriel_link::Link;
+use oriel_link::message::{FromRemote, RECEIVED_EVERY, ToRemote};
+use oriel_link::packet::{self, MAX_FROM_REMOTE};
+use oriel_protocol::viewer::ClipboardKind;
+use oriel_session::Event;
+use tokio::io::AsyncBufRead;
+
+use super::history::History;
+use super::untrusted;
+use crate::lock;
+use crate::state::{Host, LinkState, Machine};
+
+/// The most sessions of one machine, and the most memory that their mirrors take together.
+const MAX_SESSIONS: usize = 2048;
+const MAX_MEMORY_BYTES: usize = 2 << 30;
+const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
+
+pub(super) struct Receiver<'a> {
+    host: &'a Arc<Host>,
+    machine: &'a Machine,
+    link: &'a Arc<Link>,
+    history: &'a History,
+    release: String,
+    /// Until [`FromRemote::Synced`], the sessions from before that have not been told of again.
+    untold: Option<BTreeSet<u64>>,
+}
+
+impl<'a> Receiver<'a> {
+    pub fn new(
+        host: &'a Arc<Host>,
+        machine: &'a Machine,
+        link: &'a Arc<Link>,
+        history: &'a History,
+        release: String,
+    ) -> Self {
+        let untold = Some(machine.sessions().iter().map(|session| session.id.number).collect());
+        Self { host, machine, link, history, release, untold }
+    }
+
+    /// Reads until the stream ends, or says what is wrong with it.
+    pub async fn receive_all(
+        mut self,
+        reader: &mut (impl AsyncBufRead + Unpin),
+        heard: impl Fn(),
+    ) -> Result<(), String> {
+        let mut received = 0;
+        let mut told = 0;
+        loop {
+            let packet = match packet::read(reader, MAX_FROM_REMOTE, &heard).await {
+                Ok(Some(packet)) => packet,
+                Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
+                    return Err(error.to_string());
+                }
+                Ok(None) | Err(_) => return Ok(()),
+            };
+            let message = packet.message.map_err(|_| self.machine.route.garbled().message)?;
+            self.handle(message, packet.payload).await?;
+            received += packet.bytes as u64;
+            if received - told >= RECEIVED_EVERY {
+                told = received;
+                self.link.tell(&ToRemote::Received { bytes: received });
+                self.check_memory()?;
+            }
+            // Packets that are already buffered would otherwise keep every other task waiting.
+            tokio::task::consume_budget().await;
+        }
+    }
+
+    fn check_memory(&self) -> Result<(), String> {
+        let sessions = self.machine.sessions();
+        if sessions.iter().map(|session| session.memory_bytes()).sum::<usize>() > MAX_MEMORY_BYTES {
+            return Err("its sessions' screens and histories take too much memory".into());
+        }
+        Ok(())
+    }
+
+    async fn handle(&mut self, message: FromRemote, payload: Vec<u8>) -> Result<(), String> {
+        let Self { host, machine, link, .. } = *self;
+        let session_of = |number| machine.session(number);
+        match message {
+            FromRemote::Session(state) => {
+                if machine.session_count() >= MAX_SESSIONS && session_of(state.session).is_none() {
+                    return Err(format!("it has more than {MAX_SESSIONS} sessions"));
+                }
+                if let Some(untold) = &mut self.untold {
+                    untold.remove(&state.session);
+                }
+                host.hear_of_remote(machine, untrusted::state(*state));
+            }
+            FromRemote::Gone { session } => host.forget_remote(machine, session),
+            FromRemote::Synced { events } => self.synced(events),
+            FromRemote::Dump { session: number, size, first_line } => {
+                let Some(session) = session_of(number) else { return Ok(()) };
+                let restarting = session.change_mirror(move |mirror, time| {
+                    mirror.restart(time, size, first_line, &String::from_utf8_lossy(&payload));
+                });
+                restarting.await;
+                self.history.dumped(machine, number);
+            }
+            FromRemote::Output { session } => {
+                let Some(session) = session_of(session) else { return Ok(()) };
+                let feeding = session.change_mirror(move |mirror, time| {
+                    mirror.feed(time, &String::from_utf8_lossy(&payload));
+                });
+                feeding.await;
+            }
+            FromRemote::Resize { session, size } => {
+                let Some(session) = session_of(session) else { return Ok(()) };
+                session.change_mirror(move |mirror, _| mirror.resize(size)).await;
+            }
+            FromRemote::Event { session, seq, time, what } => {
+                *lock(&machine.events_after) = Some(seq);
+                if let (Some(session), Ok(what)) =
+                    (session_of(session), serde_json::from_value(what))
+                {
+                    let event = Event::ForAgents(untrusted::event(what));
+                    host.pass_on(session.id, untrusted::time(time), event);
+                }
+            }
+            FromRemote::EventsLost => {
+                for session in machine.sessions() {
+                    host.events.note_loss(session.id, session.now());
+                }
+            }
+            FromRemote::SetClipboard { clipboard } => self.set_clipboard(clipboard, payload),
+            FromRemote::Failed { error } => {
+                let message = untrusted::line(&error.message);
+                host.viewers.warn(error.code.with(format!("{}: {message}", machine.name)));
+            }
+            FromRemote::Acted { id, receipt, command } => link.acted(id, receipt, command),
+            FromRemote::Part { id } => link.part(id, &payload),
+            FromRemote::Answer { id, result } => link.answered(id, result, &payload),
+            FromRemote::Pong | FromRemote::Other => {}
+        }
+        Ok(())
+    }
+
+    fn synced(&mut self, events: u64) {
+        let Some(gone) = self.untold.take() else { return };
+        for number in gone {
+            self.host.forget_remote(self.machine, number);
+        }
+        *lock(&self.machine.events_after) = Some(events);
+        let up = LinkState::Up { link: self.link.clone(), release: self.release.clone() };
+        self.host.set_link(self.machine, up);
+    }
+
+    /// As for a local program, this works only while the person has one of the sessions on screen.
+    fn set_clipboard(&self, kind: ClipboardKind, payload: Vec<u8>) {
+        let mut sessions = self.machine.sessions().into_iter();
+        if let Some(shown) = sessions.find(|session| self.host.viewers.is_visible(session.id))
+            && payload.len() <= MAX_CLIPBOARD_BYTES
+            && let Ok(text) = String::from_utf8(payload)
+        {
+            self.host.pass_on(shown.id, shown.now(), Event::SetClipboard { kind, text });
+        }
+    }
+}

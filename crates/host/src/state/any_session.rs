@@ -1,0 +1,124 @@
+//! A session of this machine or of another, for what serves both alike.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_link::message::Request;
+use oriel_protocol::{Error, SessionId};
+use oriel_screen::{Input, Size, Snapshot};
+use oriel_vt::Transcript;
+use tokio::sync::watch;
+
+use super::exposure::Exposure;
+use super::hosted::Hosted;
+use super::machines::RemoteSession;
+use crate::blocking;
+
+#[derive(Clone)]
+pub(crate) enum AnySession {
+    Local(Arc<Hosted>),
+    Remote(Arc<RemoteSession>),
+}
+
+impl AnySession {
+    pub fn id(&self) -> SessionId {
+        match self {
+            Self::Local(hosted) => hosted.id,
+            Self::Remote(remote) => remote.id,
+        }
+    }
+
+    pub fn exposure(&self) -> &Exposure {
+        match self {
+            Self::Local(hosted) => &hosted.exposure,
+            Self::Remote(remote) => &remote.exposure,
+        }
+    }
+
+    /// The SSH profile that it leads through, if any.
+    pub fn ssh_profile(&self) -> Option<&str> {
+        match self {
+            Self::Local(hosted) => hosted.ssh_profile.as_deref(),
+            Self::Remote(remote) => Some(remote.route.machine.as_str()),
+        }
+    }
+
+    /// The time since it began.
+    pub fn now(&self) -> Duration {
+        match self {
+            Self::Local(hosted) => hosted.session.now(),
+            Self::Remote(remote) => remote.now(),
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        match self {
+            Self::Local(hosted) => hosted.session.summary().size,
+            Self::Remote(remote) => remote.last_heard().size,
+        }
+    }
+
+    /// A receiver that is told whenever the screen may have changed.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        match self {
+            Self::Local(hosted) => hosted.session.changes(),
+            Self::Remote(remote) => remote.changes.subscribe(),
+        }
+    }
+
+    pub async fn snapshot_and_transcript(&self) -> (Arc<Snapshot>, Transcript) {
+        match self {
+            Self::Local(hosted) => hosted.session.snapshot_and_transcript().await,
+            Self::Remote(remote) => remote.snapshot_and_transcript().await,
+        }
+    }
+
+    pub async fn send_for_person(&self, input: Input) -> Result<(), Error> {
+        match self {
+            Self::Local(hosted) => hosted.session.send_for_person(input).await,
+            Self::Remote(remote) => remote.send_for_person(input),
+        }
+    }
+
+    pub async fn send_raw(&self, bytes: &[u8]) -> Result<(), Error> {
+        match self {
+            Self::Local(hosted) => hosted.session.send_raw(bytes).await,
+            Self::Remote(remote) => remote.send_raw(bytes),
+        }
+    }
+
+    /// Types for an agent what a window has made of its input, and says whether that came to any bytes.
+    pub async fn send_as_handled(&self, inputs: Vec<Input>) -> Result<bool, Error> {
+        match self {
+            Self::Local(hosted) => Ok(hosted.session.send_as_handled(inputs).await?.wrote_bytes),
+            Self::Remote(remote) => {
+                let session = remote.id.number;
+                remote.route.ask_for(Request::AgentInput { session, inputs }).await
+            }
+        }
+    }
+
+    /// The name of the job that closing it would end, if it has one.
+    pub async fn job(&self) -> Result<Option<String>, Error> {
+        match self {
+            Self::Local(hosted) => Ok(hosted.session.job().await),
+            Self::Remote(remote) => {
+                let request = Request::Job { session: remote.id.number };
+                let job: Option<String> = remote.route.ask_for(request).await?;
+                Ok(job.map(|job| oriel_screen::text::one_line(&job, 64)))
+            }
+        }
+    }
+
+    /// The output of its latest command, for the person.
+    pub async fn last_output(&self) -> Option<String> {
+        match self {
+            Self::Local(hosted) => {
+                let latest = hosted.session.latest_command().await?;
+                let printed = hosted.session.output_of(latest, None).await?;
+                Some(blocking(move || printed.lines.join()).await)
+            }
+            Self::Remote(remote) => remote.last_output().await.ok(),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! A session that runs on another machine: what its host has said of it, and a copy of its terminal.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant, SystemTime};
+
+use oriel_link::Mirror;
+use oriel_link::message::{Request, SessionState, ToRemote};
+use oriel_protocol::{Confidence, Error, SessionId, Status, StatusReport};
+use oriel_screen::{Input, Snapshot};
+use oriel_session::is_typing;
+use oriel_vt::Transcript;
+use tokio::sync::watch;
+
+use super::link_state::Route;
+use crate::state::exposure::Exposure;
+use crate::{blocking, lock};
+
+/// The status of a session whose link is down.
+pub(crate) fn unknown_status(reason: &str) -> StatusReport {
+    StatusReport {
+        status: Status::Unknown,
+        confidence: Confidence::Precise,
+        reason: format!("the link to its machine is down ({reason})"),
+        kind: None,
+        foreground: None,
+        exit_code: None,
+        signal: None,
+        message: None,
+        failed: false,
+    }
+}
+
+struct Heard {
+    state: SessionState,
+    /// By the time of day, which goes on while this machine sleeps.
+    at: SystemTime,
+}
+
+pub(crate) struct RemoteSession {
+    pub id: SessionId,
+    pub exposure: Arc<Exposure>,
+    pub route: Arc<Route>,
+    /// An agent of this host has given it its name, which therefore needs no machine before it.
+    pub is_named_here: AtomicBool,
+    /// Told whenever the mirror may have changed.
+    pub changes: watch::Sender<()>,
+    heard: Mutex<Heard>,
+    mirror: tokio::sync::Mutex<Mirror>,
+    mirror_began: Instant,
+    mirror_bytes: AtomicUsize,
+}
+
+impl RemoteSession {
+    pub fn new(
+        route: Arc<Route>,
+        state: SessionState,
+        exposure: Exposure,
+        history_lines: usize,
+    ) -> Self {
+        Self {
+            id: SessionId { machine: Some(route.machine), number: state.session },
+            exposure: Arc::new(exposure),
+            route,
+            is_named_here: AtomicBool::new(false),
+            changes: watch::Sender::new(()),
+            mirror: tokio::sync::Mutex::new(Mirror::new(state.size, history_lines)),
+            mirror_began: Instant::now(),
+            mirror_bytes: AtomicUsize::new(0),
+            heard: Mutex::new(Heard { state, at: SystemTime::now() }),
+        }
+    }
+
+    /// What its host said last, however long ago.
+    pub fn last_heard(&self) -> SessionState {
+        lock(&self.heard).state.clone()
+    }
+
+    /// Takes what its host says now, and gives what it had said before.
+    pub fn hear(&self, state: SessionState) -> SessionState {
+        std::mem::replace(&mut *lock(&self.heard), Heard { state, at: SystemTime::now() }).state
+    }
+
+    /// What is known of it. While the link is down, that is not its status.
+    pub fn state(&self) -> SessionState {
+        let state = self.last_heard();
+        match self.route.down().filter(|_| state.status.status != Status::Exited) {
+            Some(reason) => SessionState {
+                status: unknown_status(&reason),
+                reported: false,
+                caption: None,
+                progress: None,
+                ..state
+            },
+            None => state,
+        }
+    }
+
+    pub fn has_exited(&self) -> bool {
+        lock(&self.heard).state.status.status == Status::Exited
+    }
+
+    /// The time since the session began.
+    pub fn now(&self) -> Duration {
+        let heard = lock(&self.heard);
+        heard.state.age.saturating_add(heard.at.elapsed().unwrap_or_default())
+    }
+
+    /// Changes the mirror, which is given the time, on another thread.
+    pub async fn change_mirror(
+        self: &Arc<Self>,
+        change: impl FnOnce(&mut Mirror, Duration) + Send + 'static,
+    ) {
+        let session = self.clone();
+        let new_deadline = blocking(move || {
+            let mut mirror = session.mirror.blocking_lock();
+            let before = mirror.update_deadline();
+            change(&mut mirror, session.mirror_began.elapsed());
+            session.mirror_bytes.store(mirror.memory_bytes(), Ordering::Relaxed);
+            session.changes.send_replace(());
+            mirror.update_deadline().filter(|deadline| Some(*deadline) != before)
+        });
+        if let Some(deadline) = new_deadline.await {
+            tokio::spawn(self.clone().show_update_at(deadline));
+        }
+    }
+
+    async fn show_update_at(self: Arc<Self>, deadline: Duration) {
+        tokio::time::sleep_until((self.mirror_began + deadline).into()).await;
+        self.mirror.lock().await.advance(deadline);
+        self.changes.send_replace(());
+    }
+
+    /// The lines of its history that are still to be fetched.
+    pub async fn lacking(&self) -> std::ops::Range<u64> {
+        self.mirror.lock().await.lacking()
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.mirror_bytes.load(Ordering::Relaxed)
+    }
+
+    pub async fn snapshot_and_transcript(&self) -> (Arc<Snapshot>, Transcript) {
+        let (snapshot, transcript) = self.mirror.lock().await.snapshot_and_transcript();
+        (Arc::new(snapshot), transcript)
+    }
+
+    /// Sends one thing that the person did. Nothing is kept for a link that is down.
+    pub fn send_for_person(&self, input: Input) -> Result<(), Error> {
+        let is_typed = is_typing(&input);
+        let message = ToRemote::Input { session: self.id.number, input };
+        if is_typed {
+            return self.send_typing(&message, &[]);
+        }
+        if let Ok(link) = self.route.link() {
+            link.tell(&message);
+        }
+        Ok(())
+    }
+
+    /// The same, for bytes that another terminal has encoded.
+    pub fn send_raw(&self, bytes: &[u8]) -> Result<(), Error> {
+        self.send_typing(&ToRemote::Raw { session: self.id.number }, bytes)
+    }
+
+    fn send_typing(&self, message: &ToRemote, payload: &[u8]) -> Result<(), Error> {
+        let link = self.route.link().inspect_err(|_| self.route.hurry.notify_one())?;
+        link.send(message, payload)
+    }
+
+    /// Forgets the history here and there, or else in neither place.
+    pub async fn clear_history(self: &Arc<Self>) -> Result<(), Error> {
+        self.route.link()?.send(&ToRemote::ClearHistory { session: self.id.number }, &[])?;
+        self.change_mirror(|mirror, _| mirror.clear_history()).await;
+        Ok(())
+    }
+
+    /// The output of its latest command.
+    pub async fn last_output(&self) -> Result<String, Error> {
+        let answer = self.route.ask(Request::LastOutput { session: self.id.number }, &[]).await?;
+        Ok(blocking(move || String::from_utf8_lossy(&answer.payload).into_owned()).await)
+    }
+}

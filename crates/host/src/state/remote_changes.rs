@@ -1,0 +1,139 @@
+//! What the host does when a remote session, or the link to its machine, changes.
+
+use std::sync::Arc;
+
+use oriel_link::message::{SessionState, ToRemote, View};
+use oriel_protocol::tools::EventKind;
+use oriel_protocol::viewer::NoticeKind;
+use oriel_protocol::{Owner, Status, StatusReport};
+use oriel_session::Event;
+
+use super::exposure::Exposure;
+use super::host::Host;
+use super::machines::{LinkState, Machine, RemoteSession};
+use crate::lock;
+
+impl Host {
+    /// Takes on a session of `machine`.
+    pub fn add_remote(
+        &self,
+        machine: &Machine,
+        state: SessionState,
+        exposure: Exposure,
+    ) -> Arc<RemoteSession> {
+        let current = self.settings.current();
+        let history_lines = current.settings.scrollback_lines;
+        let route = machine.route.clone();
+        let session = Arc::new(RemoteSession::new(route, state, exposure, history_lines));
+        self.events.open(session.id, session.exposure.clone());
+        machine.add(session.clone());
+        // An agent's own session is its own from the start, though we hear of it a moment later.
+        let is_agents = session.exposure.owner == Owner::Agent && machine.route.down().is_none();
+        let since = if is_agents { Default::default() } else { session.now() };
+        session.exposure.follow_access(current.access.observe, since);
+        self.remote_listed(&session);
+        session
+    }
+
+    /// Takes what the host of `machine` says of one of its sessions.
+    pub fn hear_of_remote(self: &Arc<Self>, machine: &Machine, state: SessionState) {
+        let is_another = |known: &Arc<RemoteSession>| {
+            let before = known.last_heard();
+            state.age < before.age || state.owner != before.owner
+        };
+        // The numbers begin again if the remote state directory has been lost.
+        if machine.session(state.session).as_ref().is_some_and(is_another) {
+            self.forget_remote(machine, state.session);
+        }
+        let has_exited = state.status.status == Status::Exited;
+        let session = match machine.session(state.session) {
+            Some(session) => {
+                // A name that agents here rely on must not come to mean another session.
+                let name = session.last_heard().name;
+                let before = session.hear(SessionState { name, ..state });
+                self.pass_on(session.id, session.now(), Event::SummaryChanged);
+                self.pass_on_notice(&session, &before);
+                session
+            }
+            None => {
+                let owner = state.owner;
+                let session = self.add_remote(machine, state, Exposure::new(owner));
+                if owner == Owner::Agent && !has_exited {
+                    self.viewers.offer(session.id);
+                }
+                session
+            }
+        };
+        if has_exited {
+            session.exposure.ended(self.settings.current().access.observe);
+            self.viewers.remove_pane(session.id);
+        }
+    }
+
+    fn pass_on_notice(self: &Arc<Self>, session: &RemoteSession, before: &SessionState) {
+        let state = session.last_heard();
+        let Some(notice) = state.notice else { return };
+        let is_new = before.notice.as_ref().is_none_or(|before| before.time != notice.time);
+        let is_answered =
+            notice.kind == NoticeKind::Blocked && state.status.status != Status::AwaitingInput;
+        if is_new && !is_answered {
+            let title = format!("{}: {}", session.route.machine, notice.title);
+            let event = Event::Notice { kind: notice.kind, title, body: notice.body };
+            self.pass_on(session.id, notice.time, event);
+        }
+    }
+
+    /// The session no longer exists, or its machine is no longer connected.
+    pub fn forget_remote(&self, machine: &Machine, number: u64) {
+        let Some(session) = machine.remove(number) else { return };
+        session.exposure.ended(self.settings.current().access.observe);
+        self.events.close(session.id);
+        self.viewers.clear_unseen(session.id);
+        self.viewers.remove_pane(session.id);
+        self.freed.notify_one();
+        self.remote_listed(&session);
+    }
+
+    fn remote_listed(&self, session: &RemoteSession) {
+        self.viewers.session_changed(session.id);
+        self.machines.unsaved.notify_one();
+        self.changes.send_replace(());
+    }
+
+    /// The link to `machine` has this state now.
+    pub fn set_link(self: &Arc<Self>, machine: &Machine, state: LinkState) {
+        let before = machine.route.down();
+        machine.route.state.send_replace(state);
+        let after = machine.route.down();
+        if after == before {
+            return;
+        }
+        for session in machine.sessions().iter().filter(|session| !session.has_exited()) {
+            self.pass_on(session.id, session.now(), Event::SummaryChanged);
+            if after.is_some() != before.is_some() {
+                let StatusReport { status, confidence, reason, kind, .. } = session.state().status;
+                let event =
+                    EventKind::StatusChanged { status, confidence, reason, input_kind: kind };
+                self.pass_on(session.id, session.now(), Event::ForAgents(event));
+            }
+        }
+        self.tell_view(machine);
+    }
+
+    /// Tells the host of `machine` which of its sessions are on screen, and how, if that has changed.
+    pub fn tell_view(&self, machine: &Machine) {
+        let Ok(link) = machine.route.link() else { return };
+        let mut view = View::default();
+        for session in machine.sessions() {
+            if let Some((size, appearance)) = self.viewers.fit_of(session.id) {
+                view.panes.push((session.id.number, size));
+                view.cell_pixels = appearance.cell_pixels.or(view.cell_pixels);
+                view.palette = appearance.palette.or(view.palette);
+            }
+        }
+        if std::mem::replace(&mut *lock(&machine.view), view.clone()) != view {
+            link.tell(&ToRemote::View(view));
+        }
+        machine.history_wanted.notify_one();
+    }
+}

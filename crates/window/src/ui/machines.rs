@@ -1,0 +1,64 @@
+//! Other machines: connecting them, and uploading to their panes.
+
+use oriel_protocol::layout::Place;
+use oriel_protocol::viewer::{ToHost, Upload};
+use oriel_protocol::{SessionId, background};
+
+use super::Ui;
+use super::menus::Command;
+use crate::widget::menu::Item;
+
+/// A larger image would not fit in one message to the host.
+const MAX_IMAGE_BYTES: usize = 30 << 20;
+
+impl Ui {
+    /// For each SSH profile, the lines that connect and disconnect its machine.
+    pub(super) fn machine_items(&self) -> Vec<Item<Command>> {
+        let mut items = Vec::new();
+        for (name, _) in
+            self.settings.profiles.iter().filter(|(_, profile)| profile.remote.is_some())
+        {
+            let item =
+                |title, command| Item { detail: "machine".into(), ..Item::new(title, command) };
+            let mut infos = self.sessions.values().map(|session| &session.info);
+            let there =
+                infos.find(|info| info.id.machine.is_some_and(|machine| machine.as_str() == name));
+            if there.is_none_or(|info| info.link_down.is_some()) {
+                items.push(item(format!("Connect: {name}"), Command::Connect(name.clone())));
+            }
+            if there.is_some() {
+                items.push(item(format!("Disconnect: {name}"), Command::Disconnect(name.clone())));
+            }
+        }
+        items
+    }
+
+    /// Runs `oriel` with these arguments in a tab, where `ssh` can ask the person what it needs to.
+    pub(super) fn run_oriel_in_tab(&mut self, arguments: &[&str]) {
+        match background::program() {
+            Ok(program) => {
+                let command = [program.into()].into_iter().chain(arguments.iter().map(Into::into));
+                self.spawn(Place::Tab, None, command.collect());
+            }
+            Err(error) => self.show_toast(format!("Cannot find Oriel's own program: {error}")),
+        }
+    }
+
+    /// The clipboard holds this PNG, and no text.
+    pub fn pasted_image(&mut self, session: SessionId, png: Vec<u8>) {
+        if png.len() > MAX_IMAGE_BYTES {
+            self.show_toast("This image is too large to paste. Save it, and drop the file.");
+        } else if self.overlay.is_none() {
+            self.upload(session, Upload::Image(png));
+        }
+        self.answer_came();
+    }
+
+    /// Has the host copy something to a remote session's machine, and paste its path there.
+    pub(super) fn upload(&mut self, session: SessionId, upload: Upload) {
+        if let Some(machine) = session.machine {
+            self.show_toast(format!("Uploading to {machine}…"));
+            self.send(ToHost::Upload { session, upload });
+        }
+    }
+}

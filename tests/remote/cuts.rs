@@ -1,0 +1,176 @@
+//! The link drops, and nothing is lost, doubled or told stale.
+
+use std::time::Duration;
+
+use oriel_protocol::viewer::{CopyPurpose, NoticeKind, Selection, ToHost, ToViewer};
+use oriel_protocol::{ErrorCode, SessionId, Status};
+use oriel_screen::Position;
+use oriel_test_support::{TwoMachines, Viewer, json, signal, wait_until};
+
+use crate::{open_pane, own_id, wait_for_info};
+
+/// Prints numbered lines, now slowly and now in bursts, until the file `stop` exists.
+const COUNTER: &str = "n=1; until [ -e stop ]; do \
+    for size in 1 3 40 1 2500 2; do seq -f 'line %.0f' $n $((n + size - 1)); n=$((n + size)); sleep 0.05; done; \
+    done; echo \"counted to $((n - 1))\"";
+
+/// All of a session's text as a viewer can select it.
+fn all_text(viewer: &mut Viewer, session: SessionId) -> String {
+    let selection = Selection::Stream(Position::start_of(0)..Position::start_of(u64::MAX));
+    viewer.send(&ToHost::Text { session, selection, token: CopyPurpose::Clipboard });
+    viewer.receive(|_, message| match message {
+        ToViewer::Text { text, .. } => Some(text.clone()),
+        _ => None,
+    })
+}
+
+/// `ORIEL_CUTS=100` makes it long.
+#[test]
+fn after_cuts_at_random_moments_both_sides_have_the_same_history_and_screen() {
+    let cuts = std::env::var("ORIEL_CUTS").map_or(5, |count| count.parse().unwrap());
+    let Some(machines) = TwoMachines::apart() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    for instance in [local, remote] {
+        let settings = std::fs::read_to_string(instance.settings()).unwrap();
+        instance.write_settings(&format!("scrollback_lines = 5000000\n{settings}"));
+    }
+    sshd.set_round_trip(Duration::from_millis(10));
+    machines.connect();
+    sshd.set_rate(Some(1_000_000));
+    let mut viewer = Viewer::connect(local);
+    let session = open_pane(&mut viewer, None);
+    viewer.type_text(session, &format!("{COUNTER}\r"));
+    viewer.wait_for_text(session, "line 4");
+    let mut random = fastrand::Rng::with_seed(15);
+    for cut in 0..cuts {
+        // Every third cut falls into the reconnection itself.
+        if cut % 3 != 2 {
+            wait_until("it has logged in again", || sshd.connection_count() > 0);
+            machines.wait_for_link();
+        }
+        std::thread::sleep(Duration::from_millis(random.u64(..600)));
+        sshd.disconnect();
+    }
+    remote.write("stop", "");
+    let own = own_id(&session.to_string()).to_owned();
+    remote.wait_for_text(&own, "counted to");
+    remote.wait_for_status(&own, "idle");
+
+    let mut remote_viewer = Viewer::connect(remote);
+    let truth = all_text(&mut remote_viewer, own.parse().unwrap());
+    let numbers: Vec<u64> =
+        truth.lines().filter_map(|line| line.strip_prefix("line ")?.parse().ok()).collect();
+    assert!(numbers.iter().copied().eq(1..=numbers.len() as u64));
+    assert!(truth.contains(&format!("counted to {}\n", numbers.len())));
+    wait_until("the histories are the same", || all_text(&mut viewer, session) == truth);
+    let hash = remote.call("read_screen", json!({ "session": own }))["hash"].take();
+    wait_until("the screens are the same", || {
+        viewer.sync();
+        hash == viewer.wait_for_text(session, "").hash()
+    });
+    println!("{cuts} cuts, {} lines, hash {hash}", numbers.len());
+}
+
+#[test]
+fn a_command_runs_once_and_its_call_outlasts_a_cut_and_a_restart_of_either_host() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let session = machines.spawn(&[]);
+    let mut client = local.mcp_json();
+    let command =
+        "echo x >>runs; echo before; until [ -e go ]; do sleep 0.05; done; echo after; (exit 7)";
+    let call = client.begin_call(
+        "run_command",
+        json!({ "session": session, "command": command, "timeout_ms": 200_000 }),
+    );
+    wait_until("it has acted", || {
+        local.journal().iter().any(|entry| entry["tool"] == "run_command")
+    });
+    sshd.disconnect();
+    wait_until("it has logged in again", || sshd.connection_count() == 1);
+    for host in [remote, local] {
+        machines.wait_for_link();
+        host.run(&["host", "restart"]).success();
+    }
+    machines.wait_for_link();
+    signal(remote.host_pid().unwrap(), "KILL");
+    remote.write("go", "");
+    let result = client.finish_call(call).json;
+    assert_eq!((&result["output"], &result["exit_code"]), (&json!("before\nafter"), &json!(7)));
+    assert_eq!(std::fs::read_to_string(remote.home().join("runs")).unwrap(), "x\n");
+}
+
+#[test]
+fn an_acting_call_whose_fate_is_unknown_says_so_and_is_not_sent_again() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let session = machines.spawn(&[]);
+    let mut client = local.mcp_json();
+    client.call("read_screen", json!({ "session": session }));
+    sshd.set_silent(true);
+    let before = sshd.carried_bytes();
+    let command = format!("echo x >>runs # {}", "padding ".repeat(200));
+    let call = client.begin_call("run_command", json!({ "session": session, "command": command }));
+    wait_until("the call is on its way", || sshd.carried_bytes() > before + 1600);
+    sshd.disconnect();
+    sshd.set_silent(false);
+    let refusal = client.finish_call(call).text;
+    assert!(
+        refusal.contains("machine_unavailable") && refusal.contains("outcome is unknown"),
+        "{refusal}"
+    );
+    machines.wait_for_link();
+    local.call("run_command", json!({ "session": session, "command": "echo y >>runs" }));
+    assert_eq!(std::fs::read_to_string(remote.home().join("runs")).unwrap(), "y\n");
+}
+
+#[test]
+fn a_silent_link_is_said_to_be_down_takes_no_keys_and_brings_what_was_missed() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let mut viewer = Viewer::connect(local);
+    let session = open_pane(&mut viewer, None);
+    let asks = r"printf '\e]7501;state=blocked:kind=permission:app=robot\e\\'";
+    viewer.type_text(
+        session,
+        &format!("echo wait''ing; until [ -e go ]; do sleep 0.05; done; {asks}; cat\r"),
+    );
+    viewer.wait_for_text(session, "waiting");
+    let cursor = local.call("list_sessions", json!({}))["cursor"].take();
+
+    sshd.set_silent(true);
+    remote.write("go", "");
+    assert_eq!(local.call("list_sessions", json!({}))["sessions"][0]["status"], "unknown");
+    let info = wait_for_info(&mut viewer, session, |info| info.link_down.is_some());
+    assert_eq!(info.status, Status::Unknown);
+    viewer.type_text(session, "never");
+    let refusal = viewer.receive(|_, message| match message {
+        ToViewer::Failed(error) => Some(error.code),
+        _ => None,
+    });
+    assert_eq!(refusal, ErrorCode::MachineUnavailable);
+    assert!(all_text(&mut viewer, session).contains("waiting"));
+
+    remote.wait_for_status("s1", "awaiting_input");
+    sshd.disconnect();
+    sshd.set_silent(false);
+    let notice = viewer.receive(|_, message| match message {
+        ToViewer::Notice(notice) => Some(notice.clone()),
+        _ => None,
+    });
+    assert_eq!(
+        (notice.kind, notice.title.as_str()),
+        (NoticeKind::Blocked, "box: robot needs permission")
+    );
+    machines.wait_for_link();
+    let events = local.call("wait_for_events", json!({ "cursor": cursor }));
+    let statuses: Vec<_> = events["events"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|event| event["status"].as_str())
+        .collect();
+    assert_eq!((statuses.first(), statuses.last()), (Some(&"unknown"), Some(&"awaiting_input")));
+    viewer.type_text(session, "later");
+    assert!(!viewer.wait_for_text(session, "later").text().contains("never"));
+}
