@@ -45,6 +45,8 @@ declare -a __oriel_pause='${__oriel_key+${__oriel_if[__oriel_running>=0]+\e]133;
 # The element of PROMPT_COMMAND that holds the last hook. Before 5.1 only element 0 is run. From then
 # on all are, and each sees the command's own status.
 declare -a __oriel_slot=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501 ? 99 : 0))
+# Before 5.1 the hooks also run between pasted lines, so a command must come on one line.
+((__oriel_slot)) || __oriel_input_mark=${__oriel_input_mark/redraw/one_line=1;redraw}
 # Bash 4.4 has already counted the command when it expands PS0.
 declare -a __oriel_ahead=$((BASH_VERSINFO[0] < 5))
 
@@ -97,7 +99,9 @@ __oriel_end() {
     builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
     # After some syntax errors bash 5.2 shows its old prompt again without expanding it.
     if ((__oriel_drawn || __oriel_running >= 0)); then
-        local __oriel_facts=";job=${!-}$__oriel_cwd"
+        local __oriel_facts=$__oriel_cwd
+        # Under `set -u`, bash 4.4 fails at any mention of an unset $!.
+        [[ $BASH_VERSINFO$- == 4*u* ]] || __oriel_facts+=";job=${!-}"
         [[ -t 4 ]] || __oriel_facts+=';redirected=1'
         builtin printf "$__oriel_end_format" "$1" "$__oriel_key" "$__oriel_serial" "$__oriel_facts" >/dev/tty
         ((++__oriel_serial, __oriel_drawn = 0, __oriel_running = -1))

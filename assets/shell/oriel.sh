@@ -13,7 +13,7 @@ __oriel_choose_marks() {
     if [ "$(command -v help)" = help ]; then __oriel_open='\[' __oriel_close='\]'; fi
     case $__oriel_flags in *agent*) __oriel_new_line='\033]133;L\007' ;; esac
     # The key is left to the prompt to expand, so a child that inherits PS1 cannot sign with it.
-    __oriel_before=$(printf '%s\033]133;D;$((__oriel_status=$?));%s;job=${!-};cwd=$PWD\007%b\033]133;A;%s;cwd=$PWD\007%s' "$__oriel_open" \
+    __oriel_before=$(printf '%s\033]133;D;$((__oriel_status=$?));%s;job=${__oriel_job-};cwd=$PWD\007%b\033]133;A;%s;cwd=$PWD\007%s' "$__oriel_open" \
         'oriel=${__oriel_key-};n=${__oriel_serial-}' "$__oriel_new_line" \
         'oriel=${__oriel_key-};n=$((__oriel_serial+=1))' "$__oriel_close")
     __oriel_after=$(printf '%s\033]133;B;%s\007%s' "$__oriel_open" \
@@ -46,6 +46,8 @@ __oriel_begin() {
 __oriel_finish() {
     __oriel_status=${__oriel_kept:-$?}
     __oriel_mark_prompt
+    # Under `set -u`, an old bash fails at any mention of an unset $!.
+    case $- in *u*) __oriel_job=$(set +u && echo "$!") ;; *) __oriel_job=$! ;; esac
     # A program that failed may have left the terminal raw, and a reply of it unread.
     # After a fatal signal, bash has put back the settings by itself.
     [ "$__oriel_status" = 0 ] || case "$__oriel_status;$(command stty -a)" in

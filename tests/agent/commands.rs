@@ -189,6 +189,27 @@ fn bash_runs_nothing_after_a_syntax_error() {
 }
 
 #[test]
+fn several_lines_are_one_command_without_bracketed_paste_too() {
+    let settings = [
+        ("bash", ".inputrc", "set enable-bracketed-paste off"),
+        ("zsh", ".zshrc", "unset zle_bracketed_paste"),
+    ];
+    for (shell, file, contents) in settings.into_iter().filter(|(shell, ..)| require(shell)) {
+        let oriel = Instance::open();
+        oriel.write(file, contents);
+        let session = oriel.spawn(&[shell]);
+        let result = run(&oriel, &session, "cat <<'EOF'\n\ta\\n! é\nEOF\n(exit 3)");
+        assert_has(&result, json!({ "exit_code": 3, "output": "\ta\\n! é" }));
+        let command = "sh -c 'echo up; exec sleep 100'\ntouch ran";
+        oriel
+            .call("run_command", json!({ "session": session, "command": command, "until": "^up" }));
+        oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+c"] }));
+        assert_eq!(oriel.call("run_command", json!({ "session": session }))["exit_code"], 130);
+        assert!(!oriel.home().join("ran").exists(), "{shell}");
+    }
+}
+
+#[test]
 fn a_key_that_the_line_editor_still_holds_does_not_change_the_command() {
     for shell in ["bash", "zsh"].into_iter().filter(|shell| require(shell)) {
         let (oriel, session) = with_shell(shell);

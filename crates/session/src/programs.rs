@@ -165,11 +165,12 @@ pub fn is_nushell_complaint(output: &str) -> bool {
     output.contains("nu::parser::")
 }
 
-/// Whether a command of bash's may have removed both our hook and our marks, if it leaves this prompt.
-/// A file that is read may as well ask a question, which seldom ends as a shell's own prompt does.
-pub fn may_have_removed_hooks(line: &str, prompt: &str) -> bool {
+/// Whether a command of bash's may have removed both our hook and our marks. A file that it reads may
+/// as well ask a question, so then the prompt must be the one from before, or end as bash's own does.
+pub fn may_have_removed_hooks(line: &str, prompt: &str, earlier_prompt: Option<&str>) -> bool {
     let reads_file = line.split([' ', ';', '&']).any(|word| matches!(word, "." | "source"));
-    line.contains("PROMPT_COMMAND") || reads_file && prompt.ends_with(['$', '#'])
+    let is_shells = prompt.ends_with(['$', '#']) || earlier_prompt == Some(prompt);
+    line.contains("PROMPT_COMMAND") || reads_file && is_shells
 }
 
 /// Whether the shell with this prompt, in this foreground program, is PowerShell.

@@ -86,7 +86,7 @@ impl Session {
         deadline: Instant,
     ) -> Result<Result<CommandId, Readiness>, Error> {
         let _alone = self.agent_input.lock().await;
-        let guarded = self.guarded_for_bash(line).await;
+        let is_broken = self.may_be_broken_in_bash(line).await;
         let mut last = Readiness::NoPrompt;
         let submit = |state: &mut State| {
             if state.is_adopting() {
@@ -103,7 +103,7 @@ impl Session {
                 Readiness::PromptComing | Readiness::Unsettled => Check::Again(None),
                 Readiness::Ready => match state.paste_expected_by(line) {
                     Some(time) => Check::Again(Some(time)),
-                    None => Check::Done(state.submit(line, guarded.as_deref()).map(Ok)),
+                    None => Check::Done(state.submit(line, is_broken).map(Ok)),
                 },
                 other => Check::Done(Ok(Err(other))),
             }
@@ -112,13 +112,14 @@ impl Session {
         submitted.unwrap_or(Ok(Err(last)))
     }
 
-    /// What bash must be given in place of `line`, if the shell is bash and that is anything else.
-    async fn guarded_for_bash(&self, line: &str) -> Option<String> {
-        if !line.contains('\n') || self.with(|state| state.model.dialect()).await != Dialect::Bash {
-            return None;
+    /// Whether the shell is bash, and `lines` may hold a syntax error that it would go on after.
+    async fn may_be_broken_in_bash(&self, lines: &str) -> bool {
+        if !lines.contains('\n') || self.with(|state| state.model.dialect()).await != Dialect::Bash
+        {
+            return false;
         }
-        let line = line.to_owned();
-        blocking(move || bash_syntax::guarded(&line)).await
+        let lines = lines.to_owned();
+        blocking(move || bash_syntax::may_hold_error(&lines)).await
     }
 
     /// Waits until a command ends, asks for input or prints a line that matches `until`, and reads the
@@ -192,13 +193,10 @@ impl State {
     fn paste_expected_by(&self, line: &str) -> Option<Duration> {
         let is_expected = typed::needs_paste(line) || self.model.shell_has_pasted();
         let due = self.model.prompt_time() + EDITOR_PATIENCE;
-        (is_expected && !self.takes_any_text() && self.now() < due).then_some(due)
-    }
-
-    /// Whether the shell can be given line ends and tabs as text.
-    fn takes_any_text(&self) -> bool {
-        self.model.terminal().modes().bracketed_paste
-            || matches!(self.model.dialect(), Dialect::Fish | Dialect::Posix | Dialect::PowerShell)
+        let asks_for_it =
+            matches!(self.model.dialect(), Dialect::Bash | Dialect::Zsh | Dialect::Nushell);
+        let is_off = !self.model.terminal().modes().bracketed_paste;
+        (is_expected && asks_for_it && is_off && self.now() < due).then_some(due)
     }
 
     /// This is no typing, so the line stays a stray reply's until it is empty.
@@ -212,20 +210,24 @@ impl State {
         Ok(())
     }
 
-    fn submit(&mut self, given: &str, for_bash: Option<&str>) -> Result<CommandId, Error> {
-        let dialect = self.model.dialect();
-        let line = for_bash.filter(|_| dialect == Dialect::Bash).unwrap_or(given);
-        if line.contains('\t') && dialect == Dialect::Fish {
-            return Err(ErrorCode::Unsupported.with(
-                r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
-            ));
+    fn submit(&mut self, line: &str, is_broken: bool) -> Result<CommandId, Error> {
+        let cannot_be_pasted = typed::needs_paste(line) && !self.model.shell_takes_pastes();
+        match self.model.dialect() {
+            Dialect::Fish if line.contains('\t') => {
+                return Err(ErrorCode::Unsupported.with(
+                    r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
+                ));
+            }
+            Dialect::Nushell if cannot_be_pasted => {
+                return Err(ErrorCode::Unsupported.with(
+                    "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
+                ));
+            }
+            Dialect::Bash | Dialect::Zsh if cannot_be_pasted || is_broken => {
+                self.write_command_line(&bash_syntax::as_eval(line))?;
+            }
+            _ => self.write_command_line(line)?,
         }
-        if typed::needs_paste(line) && !self.takes_any_text() {
-            return Err(ErrorCode::Unsupported.with(
-                "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
-            ));
-        }
-        self.write_command_line(line)?;
         Ok(self.model.latest_command().expect("it has just been added").id)
     }
 

@@ -167,8 +167,9 @@ impl Model {
 
     fn may_have_lost_hooks(&mut self) -> bool {
         let prompt = self.cursor_text();
+        let earlier = self.known.typing.empty_prompt.as_ref().map(|row| row.before.as_str());
         let may_remove =
-            |command: &Command| programs::may_have_removed_hooks(&command.text, &prompt);
+            |command: &Command| programs::may_have_removed_hooks(&command.text, &prompt, earlier);
         self.dialect() == Dialect::Bash && self.open().is_some_and(may_remove)
     }
 

@@ -23,7 +23,9 @@ impl Model {
     pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize, code: Option<i32>) {
         while self.known.shells.depth() > depth {
             let shell = self.known.shells.innermost();
-            self.known.typing.lost_shell |= match self.open() {
+            // Fish marks the end of its `exit` before it goes.
+            let just_ended = self.latest_command().filter(|_| shell.phase == Phase::Prompting);
+            self.known.typing.lost_shell |= match self.open().or(just_ended) {
                 Some(command) => !programs::ends_shell(&command.text),
                 None => self.known.typing.last_time < Some(shell.prompt_time),
             };

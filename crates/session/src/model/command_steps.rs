@@ -92,6 +92,7 @@ impl Model {
         } else {
             shell.line_start = Some(here);
             shell.prompt_time = time;
+            shell.needs_one_line |= mark.needs_one_line;
         }
         shell.phase = match (mark.kind, shell.phase) {
             // Line editors redraw their prompt while a line is being typed.

@@ -27,6 +27,8 @@ pub struct Mark<'a> {
     pub pauses: bool,
     /// It is an end that a command can print too, so it holds only once the shell confirms it.
     pub is_tentative: bool,
+    /// The shell would take each line of a paste for a command of its own.
+    pub needs_one_line: bool,
 }
 
 impl<'a> Mark<'a> {
@@ -51,6 +53,7 @@ impl<'a> Mark<'a> {
             asks_if_interrupted: value("interrupted=") == Some("?"),
             is_redirected: value("redirected=").is_some(),
             pauses: value("pause=").is_some(),
+            needs_one_line: value("one_line=").is_some(),
             is_tentative: value("tentative=").is_some(),
         }
     }

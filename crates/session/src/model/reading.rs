@@ -176,6 +176,11 @@ impl Model {
         self.known.shells.innermost().has_pasted
     }
 
+    /// Whether it takes a paste of several lines as one command.
+    pub(crate) fn shell_takes_pastes(&self) -> bool {
+        self.terminal.modes().bracketed_paste && !self.known.shells.innermost().needs_one_line
+    }
+
     /// Where the command line starts, while the shell is at its prompt.
     pub(super) fn line_start(&self) -> Option<Position> {
         Some(self.known.shells.innermost().line_start?.position)

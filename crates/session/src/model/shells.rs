@@ -61,6 +61,8 @@ pub struct Shell {
     pub prompt_time: Duration,
     /// The last line that it was given went as a bracketed paste.
     pub has_pasted: bool,
+    /// It would take each line of a paste for a command of its own.
+    pub needs_one_line: bool,
 }
 
 impl Shell {

@@ -6,7 +6,9 @@ use std::time::Duration;
 use oriel_pty::Blocked;
 
 use super::{SIZE, TestShell};
+use crate::launch::Dialect;
 use crate::model::Readiness;
+use crate::model::{Adoption, Note, ShellPlace};
 use crate::{ModelOptions, Note, Observation, Omission, Typist};
 
 #[test]
@@ -161,5 +163,24 @@ fn only_a_directory_on_this_machine_is_taken() {
     {
         shell.print(&format!("\x1b]7;file://localhost/start\x07\x1b]7;file://{host}/etc\x07"));
         assert_eq!(shell.model.summary().cwd == Path::new("/etc"), taken, "{host}");
+    }
+}
+
+#[test]
+fn an_inner_shell_that_goes_after_a_commands_end_is_lost_unless_that_was_an_exit() {
+    for (line, is_lost) in [("exit", false), ("make", true)] {
+        let mut shell = TestShell::new();
+        shell.start("ssh far");
+        let place = ShellPlace::Relayed;
+        let adoption =
+            Adoption { key: "inner".into(), dialect: Dialect::Fish, place, round_trip_ms: 0 };
+        shell.observe(Observation::Note(Note::Adopted(adoption)));
+        let inner = |what| format!("\x1b]133;{what};oriel=inner;n=1\x07");
+        shell.print(&inner("B"));
+        shell.submit(line);
+        // The prompt is drawn once more before the line is taken.
+        shell.print(&[inner("B"), inner("C"), inner("D;0")].concat());
+        shell.finish(0);
+        assert_eq!(shell.model.take_lost_shell(), is_lost, "{line}");
     }
 }
