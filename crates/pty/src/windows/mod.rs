@@ -242,6 +242,9 @@ impl Pty {
         Facts { foreground, leader_in_foreground: job.is_none(), echo: true, ..Facts::default() }
     }
 
+    /// Nothing: a console has no setting for tabs.
+    pub fn keep_tabs(&self) {}
+
     /// Whether the console has taken all input.
     pub fn input_is_read(&self) -> bool {
         self.unwritten() == 0

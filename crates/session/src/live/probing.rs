@@ -10,6 +10,7 @@ use oriel_pty::Blocked;
 use super::backup::Step;
 use super::schedule::Schedule;
 use super::state::State;
+use crate::launch::Dialect;
 use crate::model::{Note, Observation, Phase};
 use crate::programs::is_shell;
 
@@ -64,6 +65,10 @@ impl State {
     pub fn shell_moved_on(&mut self, now: Duration) {
         self.probing.schedule.stimulate(now);
         self.check_resume();
+        // It has no script that could undo what a killed program has set.
+        if self.model.dialect() == Dialect::Nushell {
+            self.pty.keep_tabs();
+        }
         if self.probing.shell_image.is_none() && self.model.is_integrated() {
             self.probing.shell_image = self.pty.image();
             if self.probing.shell_image.is_some() {

@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use super::backup::Step;
 use super::state::State;
+use crate::launch::Dialect;
 use crate::model::{Observation, Phase};
+use crate::programs;
 
 /// Answers are dropped while this much input waits: the program is not reading them.
 const MAX_UNREAD_INPUT: usize = 2 << 20;
@@ -35,14 +37,26 @@ impl State {
             return Some(now + (held_for / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
         }
         let replies = self.model.take_replies();
+        let replies = self.without_stale(&replies);
         self.back_up(Step::RepliesTaken);
         if self.answer_queries && self.pty.unwritten() < MAX_UNREAD_INPUT {
             // A program that has ended needs no answer.
-            let _ = self.pty.write(&replies);
+            let _ = self.pty.write(replies);
             self.observe(Observation::Reply);
             self.reader_was_answered();
         }
         None
+    }
+
+    /// After each program PowerShell asks where the cursor is, and only then marks the command's end.
+    /// So it would read the answers that the program has left, and only the last can be its own.
+    fn without_stale<'a>(&self, replies: &'a [u8]) -> &'a [u8] {
+        let last = replies.windows(2).rposition(|pair| pair == b"\x1b[").unwrap_or(0);
+        let may_be_stale = last > 0 && self.model.dialect() == Dialect::PowerShell;
+        if may_be_stale && programs::is_powershell(&self.pty.facts().foreground, "") {
+            return &replies[last..];
+        }
+        replies
     }
 
     fn has_reader(&self, held_for: Duration) -> bool {

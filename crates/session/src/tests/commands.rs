@@ -7,8 +7,7 @@ use oriel_pty::Blocked;
 
 use super::{SIZE, TestShell};
 use crate::launch::Dialect;
-use crate::model::Readiness;
-use crate::model::{Adoption, Note, ShellPlace};
+use crate::model::{Adoption, Readiness, ShellPlace};
 use crate::{ModelOptions, Note, Observation, Omission, Typist};
 
 #[test]
