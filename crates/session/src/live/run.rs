@@ -254,6 +254,10 @@ impl State {
         let paste = match self.model.dialect() {
             // It always takes the brackets, though a Ctrl+C can keep it from asking for them.
             Dialect::Fish => format!("\x1b[200~{line}\x1b[201~").into_bytes(),
+            // Its editor may hold a stray reply for a while without showing it.
+            Dialect::Nushell => {
+                [typed::KILL_LINE.into(), terminal.encode(&Input::Paste(line.into()))].concat()
+            }
             _ => terminal.encode(&Input::Paste(line.into())),
         };
         [paste, terminal.encode(&enter())].concat()
