@@ -24,7 +24,7 @@ fn the_person_sets_access_shares_a_pane_and_cuts_access() {
     wait_until("shared access", || access().contains("observe=shared act=shared"));
     wait_until("the indicator to light", || indicator() != off);
     assert!(desktop.sessions().is_empty());
-    desktop.keys("ctrl+shift+s");
+    desktop.keys("ctrl+shift+s Return");
     desktop.visible(1);
     desktop.keys("ctrl+shift+s");
     desktop.visible(0);

@@ -234,6 +234,20 @@ impl Desktop {
         owner
     }
 
+    /// Whether the window's thread, which draws, sleeps through more than one blink.
+    pub fn sleeps_undisturbed(&self, window: &Window) -> bool {
+        let wakes = || {
+            let status =
+                std::fs::read_to_string(format!("/proc/{}/status", window.process.id())).unwrap();
+            status.lines().filter(|line| line.contains("ctxt_switches")).collect::<String>()
+        };
+        let cursor = self.oriel.call("list_sessions", json!({}))["cursor"].clone();
+        let before = wakes();
+        let waited =
+            self.oriel.call("wait_for_events", json!({ "cursor": cursor, "timeout_ms": 1200 }));
+        waited["events"] == json!([]) && wakes() == before
+    }
+
     /// The whole screen at one instant.
     pub fn picture(&self) -> Picture {
         // xwd lists every window first, and fails if one closes meanwhile.

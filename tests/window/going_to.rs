@@ -2,10 +2,7 @@
 
 use oriel_test_support::{Running, json, run, wait_until};
 
-use crate::desktop::{BAR, Desktop, FAILED, FINISHED, id, report};
-
-/// Of each of three tabs.
-const TAB_WIDTH: usize = 207;
+use crate::desktop::{Desktop, FAILED, FINISHED, id, report};
 
 #[test]
 fn the_session_list_finds_a_tab_by_name_and_raises_its_window() {
@@ -49,7 +46,7 @@ fn a_session_is_opened_by_name_in_its_window_or_in_a_new_one() {
 
 #[test]
 fn unseen_marks_tell_failure_from_success_and_outlast_the_window_and_the_host() {
-    let Some(desktop) = Desktop::new("") else { return };
+    let Some(desktop) = Desktop::new("window = { sidebar = true, size = '60x30' }") else { return };
     let (window, _) = desktop.shell();
     let end_turn = |state: &str| {
         let script = format!("{}; read; {}; read", report("working"), report(state));
@@ -59,21 +56,19 @@ fn unseen_marks_tell_failure_from_success_and_outlast_the_window_and_the_host() 
         desktop.oriel.call("send_input", enter);
         desktop.oriel.wait_for_status(&agent, "idle");
     };
-    let is_marked = |tab: usize, color| {
-        let left = (tab - 1) * TAB_WIDTH;
-        desktop.picture().has_mark(color, left..left + TAB_WIDTH / 2, 0..BAR)
-    };
+    // In the sidebar, the marks are in a column of their own.
+    let is_marked = |color| desktop.picture().has_mark(color, 0..30, 0..500);
     end_turn("error");
-    wait_until("the mark of a failure", || is_marked(2, FAILED));
-    assert!(!is_marked(2, FINISHED));
+    wait_until("the mark of a failure", || is_marked(FAILED));
+    assert!(!is_marked(FINISHED));
     end_turn("done");
-    wait_until("the mark of a success", || is_marked(3, FINISHED));
+    wait_until("the mark of a success", || is_marked(FINISHED));
 
     drop(window);
     desktop.visible(0);
     desktop.oriel.run(&["host", "restart"]).success();
     let _window = desktop.launch(&mut desktop.command());
-    wait_until("both marks again", || is_marked(2, FAILED) && is_marked(3, FINISHED));
+    wait_until("both marks again", || is_marked(FAILED) && is_marked(FINISHED));
     desktop.keys("alt+3");
-    wait_until("the mark that was seen to go", || !is_marked(3, FINISHED));
+    wait_until("the mark that was seen to go", || !is_marked(FINISHED));
 }

@@ -129,7 +129,7 @@ fn clearing_history_also_clears_the_recording() {
         std::fs::read_to_string(export["path"].as_str().unwrap()).unwrap()
     };
     assert!(exported().contains("hunter2"));
-    desktop.keys("ctrl+shift+k");
+    desktop.keys("ctrl+shift+k Return");
     wait_until("the recording to forget", || !exported().contains("hunter2"));
     let found =
         desktop.oriel.call("read_scrollback", json!({ "session": session, "pattern": "hunter2" }));

@@ -3,6 +3,7 @@
 
 mod agents;
 mod desktop;
+mod flags;
 mod going_to;
 mod habits;
 mod keyboard;
@@ -10,8 +11,11 @@ mod layout;
 mod lifetime;
 mod machines;
 mod mouse;
+mod moving;
 mod picture;
+mod questions;
 mod services;
 mod session_bus;
 mod settings;
+mod sidebar;
 mod wayland;

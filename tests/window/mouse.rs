@@ -108,3 +108,29 @@ fn ctrl_click_opens_links_and_paths_but_runs_no_program() {
         wait_until(&expected, || std::fs::read_to_string(&opened).unwrap() == expected);
     }
 }
+
+#[test]
+fn a_path_with_a_line_opens_there_in_the_editor() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let file = desktop.oriel.write("src/main.rs", "");
+    let file = file.display();
+    let script = "echo src/main.rs:3:9; echo '+++ b/src/main.rs'; echo ready; read";
+    for (editor, row, arguments) in [
+        ("nano", 0, format!("[+3,9][{file}]\n")),
+        ("code", 0, format!("[--goto][{file}:3:9]\n")),
+        ("ed", 1, format!("[+1][{file}]\n")),
+    ] {
+        let opened = desktop.spy(editor);
+        let window = desktop
+            .launch(desktop.command().env("EDITOR", editor).args(["-e", "bash", "-c", script]));
+        let session = desktop.focused();
+        desktop.oriel.wait_for_text(&session, "ready");
+        desktop.catch_up(&session);
+        desktop.xdotool("keydown ctrl");
+        desktop.click(cell(row, 8), 1, 1);
+        desktop.xdotool("keyup ctrl");
+        wait_until(&arguments, || std::fs::read_to_string(&opened).unwrap() == arguments);
+        drop(window);
+        desktop.visible(0);
+    }
+}

@@ -2,7 +2,7 @@
 
 use oriel_test_support::{json, wait_until};
 
-use crate::desktop::{DARK, Desktop, Window, cell};
+use crate::desktop::{DARK, Desktop, cell};
 
 const RED: u32 = 0xff0000;
 const BLUE: u32 = 0x0000ff;
@@ -68,26 +68,12 @@ fn no_frame_is_blank_during_a_resize() {
     desktop.wait_for_size(&session, |cols, rows| (cols, rows) == (40, 10));
 }
 
-/// Whether the window's thread, which draws, sleeps through more than one blink.
-fn sleeps_undisturbed(desktop: &Desktop, window: &Window) -> bool {
-    let wakes = || {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", window.process.id())).unwrap();
-        status.lines().filter(|line| line.contains("ctxt_switches")).collect::<String>()
-    };
-    let cursor = desktop.oriel.call("list_sessions", json!({}))["cursor"].clone();
-    let before = wakes();
-    let waited =
-        desktop.oriel.call("wait_for_events", json!({ "cursor": cursor, "timeout_ms": 1200 }));
-    waited["events"] == json!([]) && wakes() == before
-}
-
 #[test]
 fn an_idle_window_draws_nothing_even_while_a_hidden_tab_is_busy() {
     let Some(desktop) = Desktop::new("") else { return };
     let (window, _) = desktop.shell();
     desktop.oriel.spawn(&["bash", "-c", "while :; do printf '\\r%s' $RANDOM; read -t 0.05; done"]);
-    wait_until("the window to sleep", || sleeps_undisturbed(&desktop, &window));
+    wait_until("the window to sleep", || desktop.sleeps_undisturbed(&window));
 }
 
 #[test]
@@ -98,7 +84,7 @@ fn the_cursor_blinks_when_a_program_asks() {
         desktop.keys("a");
         desktop.wait_for_pixel(cell(0, 5), color);
     }
-    assert!(!sleeps_undisturbed(&desktop, &window));
+    assert!(!desktop.sleeps_undisturbed(&window));
 }
 
 #[test]

@@ -7,12 +7,14 @@ mod access;
 pub mod appearance;
 mod file;
 mod mistake;
+mod overrides;
 mod profile;
 mod settings;
 mod template;
 
 pub use access::{Access, Level};
 pub use file::{Error, write_atomically};
+pub use overrides::Override;
 pub use profile::{Profile, Remote};
 pub use settings::{Acp, Hooks, Provider, Restore, RestoreAgents, Settings, Vt};
 pub use template::write_template;

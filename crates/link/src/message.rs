@@ -84,6 +84,12 @@ pub enum Request {
     /// The newest of these lines of the history, about `max_bytes` of them. The payload is their dump,
     /// and the value is the columns that it is for.
     History { session: u64, lines: Range<u64>, max_bytes: usize },
+    /// Keeps the history so far from agents.
+    WithholdHistory { session: u64 },
+    /// Undoes that.
+    ReleaseHistory { session: u64 },
+    /// The line before which agents get no history.
+    WithheldBefore { session: u64 },
     /// Types for an agent what a window has made of its input: whether that came to any bytes.
     AgentInput { session: u64, inputs: Vec<Input> },
     /// Adds the payload to the file `upload`. With a `name` the file is whole: its path.

@@ -24,10 +24,24 @@ pub struct Args {
     /// Go to this session, in the window that has it or else in a new one
     #[arg(long, value_name = "SESSION", conflicts_with_all = ["command", "cwd", "profile", "title"])]
     session: Option<String>,
+    /// Keep the first pane when its program has exited, until Enter is pressed
+    #[arg(long, conflicts_with = "session")]
+    hold: bool,
+    /// Give the window this class or app id, for the window manager's rules
+    #[arg(long, alias = "app-id", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    class: Option<String>,
+    /// Start maximized
+    #[arg(long)]
+    maximized: bool,
+    /// Change a setting for this window, as in `-o font.size=14`. It can be repeated
+    #[arg(short = 'o', long = "option", value_name = "KEY=VALUE")]
+    overrides: Vec<oriel_config::Override>,
 }
 
 #[cfg(feature = "window")]
-pub fn run(Args { mut command, cwd, profile, title, session }: Args) -> Outcome {
+pub fn run(args: Args) -> Outcome {
+    let Args { mut command, cwd, profile, title, session, hold, class, maximized, overrides } =
+        args;
     let directory = |path: PathBuf| match std::path::absolute(&path) {
         Ok(absolute) if absolute.is_dir() => Ok(absolute),
         _ => Err(Failure::usage(format!("--cwd: {} is not a directory", path.display()))),
@@ -45,8 +59,20 @@ pub fn run(Args { mut command, cwd, profile, title, session }: Args) -> Outcome 
         command.splice(..0, ["/bin/sh".into(), "-c".into()]);
     }
     let home = oriel_protocol::Home::from_env().map_err(|error| Failure::failed(error.message))?;
-    let code =
-        oriel_window::run(home, oriel_window::Start { command, cwd, profile, title, session });
+    oriel_config::Settings::default_with(home.settings(), &overrides)
+        .map_err(|error| Failure::usage(error.to_string()))?;
+    let start = oriel_window::Start {
+        command,
+        cwd,
+        profile,
+        title,
+        session,
+        hold,
+        class,
+        maximized,
+        overrides,
+    };
+    let code = oriel_window::run(home, start);
     code.map(|code| u8::try_from(code).unwrap_or(1).into()).map_err(Failure::failed)
 }
 

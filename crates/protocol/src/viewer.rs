@@ -77,6 +77,8 @@ pub enum ToHost {
     Resized(WindowSize),
     /// Shares a person's session with agents, or stops.
     Share { session: SessionId, shared: bool },
+    /// Shares it without the history that it has now, until that is shared or it is unshared.
+    ShareFromNowOn(SessionId),
     /// Changes access.
     SetAccess(AccessChange),
     /// Answers a [`ToViewer::Call`], or says why not.
@@ -359,8 +361,9 @@ pub enum NoticeKind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum ViewerCall {
-    /// The pane as it is shown: [`Answer::Picture`].
-    Capture(SessionId),
+    /// The pane as it is shown: [`Answer::Picture`]. It is refused while the pane is scrolled back
+    /// beyond the line `first_shared`.
+    Capture { session: SessionId, first_shared: u64 },
     /// Runs an agent's input through the window's handlers for this pane: [`Answer::Inputs`]. It
     /// must not reach a key binding, an overlay or the clipboard, which are the person's.
     GenerateInput { session: SessionId, input: Input },

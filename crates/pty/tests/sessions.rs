@@ -194,8 +194,11 @@ fn directory_jobs_and_lineage_follow_the_child() {
     let pty = sh("cd /usr; stty -echo; echo ready; read go; sleep 600 & echo $!; wait");
     first_line(&pty);
     assert_eq!((pty.cwd(), pty.has_jobs()), (Some("/usr".into()), false));
+    let before = Epoch::now();
     pty.write(b"\n").unwrap();
     let job = first_line(&pty).parse().unwrap();
+    assert!(pty.job_since(before).is_some());
+    assert_eq!(pty.job_since(Epoch::now()), None);
     assert!(pty.has_jobs() && lineage(job).contains(&pty.pid()));
     assert!(!lineage(std::process::id()).contains(&pty.pid()));
 }

@@ -104,6 +104,18 @@ impl Transcript {
         self
     }
 
+    /// The same without the history before line `first`. What is on the screen always stays.
+    pub fn without_history_before(mut self, first: u64) -> Self {
+        let range = &mut self.archive.range;
+        range.start = first.clamp(range.start, range.end);
+        self
+    }
+
+    /// The number of the first line that is on the screen, wholly or in part.
+    pub fn first_on_screen(&self) -> u64 {
+        self.archive.range.end
+    }
+
     /// The lines of `range` that are on the screen, wholly or in part.
     fn on_screen(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Row)> {
         let first = self.archive.range.end;

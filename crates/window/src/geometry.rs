@@ -27,13 +27,6 @@ impl Measures {
     pub fn bar_height(self) -> u32 {
         self.cell.height + self.px(16)
     }
-
-    /// The size of the window in which a lone pane has this many cells.
-    pub fn window_for(self, size: Size) -> PixelSize {
-        let width = u32::from(size.cols) * self.cell.width + 2 * self.padding;
-        let height = u32::from(size.rows) * self.cell.height + 2 * self.padding;
-        PixelSize::new(width, height + self.bar_height())
-    }
 }
 
 /// Where one pane is.
@@ -132,9 +125,7 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(tab: &Tab, PixelSize { width, height }: PixelSize, measures: Measures) -> Self {
-        let bar = measures.bar_height();
-        let area = Rect::new(0, bar as i32, width, height.saturating_sub(bar));
+    pub fn new(tab: &Tab, area: Rect, measures: Measures) -> Self {
         // Only the panes of a split tab have headers.
         let header_height = match tab.root {
             Node::Split { .. } => measures.cell.height + measures.px(6),
@@ -282,16 +273,6 @@ mod tests {
     }
 
     #[test]
-    fn a_window_made_for_a_size_gives_that_size_at_any_scale() {
-        let size = Size { cols: 97, rows: 31 };
-        for scale in [1.0, 1.25, 1.5, 2.0] {
-            let measures = Measures { scale, ..MEASURES };
-            let geometry = Geometry::new(&layout(&[]).tabs[0], measures.window_for(size), measures);
-            assert_eq!(geometry.panes[0].size, size);
-        }
-    }
-
-    #[test]
     fn panes_and_dividers_tile_any_window() {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..300 {
@@ -302,14 +283,14 @@ mod tests {
                 )
             };
             let layout = layout(&(0..6).map(split).collect::<Vec<_>>());
-            let window = PixelSize::new(random.u32(..900), random.u32(..700));
+            let window = Rect::new(0, 0, random.u32(..900), random.u32(..700));
             let Geometry { panes, dividers } = Geometry::new(&layout.tabs[0], window, MEASURES);
             let parts = panes
                 .iter()
                 .map(|pane| pane.outer)
                 .chain(dividers.iter().map(|divider| divider.line));
             let covered: u32 = parts.map(|part| part.width * part.height).sum();
-            assert_eq!(covered, window.width * window.height.saturating_sub(MEASURES.bar_height()));
+            assert_eq!(covered, window.width * window.height);
             for pane in panes {
                 let pointer =
                     pane.nearest_cell(Point::new(random.i32(-50..999), random.i32(-50..999)));
@@ -321,7 +302,7 @@ mod tests {
     #[test]
     fn neighbours_are_found_by_direction() {
         let layout = layout(&[(0, Axis::Horizontal), (1, Axis::Vertical)]);
-        let geometry = Geometry::new(&layout.tabs[0], PixelSize::new(900, 600), MEASURES);
+        let geometry = Geometry::new(&layout.tabs[0], Rect::new(0, 0, 900, 600), MEASURES);
         let step = |from, direction| {
             geometry.neighbour(SessionId::local(from), direction).map(|id| id.number)
         };
@@ -336,7 +317,7 @@ mod tests {
         for (path, ratio) in equal_ratios(&layout.tabs[0].root, &[]) {
             layout.apply(Edit::SetRatio { path, ratio });
         }
-        let geometry = Geometry::new(&layout.tabs[0], PixelSize::new(902, 600), MEASURES);
+        let geometry = Geometry::new(&layout.tabs[0], Rect::new(0, 0, 902, 600), MEASURES);
         assert!(geometry.panes.iter().all(|pane| pane.outer.width == 300), "{geometry:?}");
     }
 }

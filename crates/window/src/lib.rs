@@ -14,6 +14,7 @@ mod geometry;
 mod input;
 mod link;
 pub mod paint;
+mod regions;
 mod start;
 mod text;
 mod throttle;

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use oriel_config::Override;
+
 /// What the window starts with. If nothing names what to run or show, it brings back a kept layout or
 /// runs a shell.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +19,14 @@ pub struct Start {
     pub title: Option<String>,
     /// The id or the name of a session to go to.
     pub session: Option<String>,
+    /// Whether the first pane stays when its program has exited.
+    pub hold: bool,
+    /// The window's class or app id, in place of `oriel`.
+    pub class: Option<String>,
+    /// Whether the window starts maximized.
+    pub maximized: bool,
+    /// Settings that count over those of the file.
+    pub overrides: Vec<Override>,
 }
 
 impl Start {
@@ -26,6 +36,8 @@ impl Start {
             && self.profile.is_none()
             && self.title.is_none()
             && self.session.is_none()
+            && self.class.is_none()
+            && !self.hold
     }
 
     /// The flags of a window that another one opens.
@@ -36,6 +48,9 @@ impl Start {
         }
         if let Some(session) = &self.session {
             arguments.extend(["--session".into(), session.into()]);
+        }
+        for setting in &self.overrides {
+            arguments.extend(["-o".into(), setting.to_string().into()]);
         }
         arguments
     }

@@ -12,6 +12,11 @@ pub enum Role {
     Window,
     TabBar,
     Tab,
+    Sidebar,
+    /// Rows that scroll.
+    List,
+    Heading,
+    ListItem,
     Button,
     /// A terminal with its header and scrollbar.
     Pane,
@@ -36,25 +41,32 @@ pub enum Role {
 impl Role {
     /// Whether what it holds is cut off at its edges.
     pub fn clips(self) -> bool {
-        matches!(self, Self::Pane | Self::Field)
+        matches!(self, Self::Pane | Self::Field | Self::Sidebar | Self::List)
     }
 }
 
 /// What the pointer acts on when it is over a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Control {
+    /// The background of the bar or the sidebar.
     Bar,
     Tab(usize),
     CloseTab(usize),
     Button(Action),
+    /// The sidebar's filter.
+    Filter,
+    /// The heading of this session's group in the sidebar.
+    Group(SessionId),
+    /// A session's row in the sidebar.
+    Session(SessionId),
     Header(SessionId),
     Terminal(SessionId),
     Scrollbar(SessionId),
     /// The divider at this index of the geometry.
     Divider(usize),
     MenuLine(usize),
-    Accept,
-    Cancel,
+    /// The dialog's button at this index.
+    Choice(usize),
     /// The outside of a menu or a dialog, where any button closes it.
     Dismiss,
     Banner,

@@ -86,6 +86,16 @@ actions! {
     ResizeDown "resize_down" "Move the divider down" "ctrl+alt+shift+down" "cmd+ctrl+down"
     EqualizePanes "equalize_panes" "Make panes equal" "" "cmd+ctrl+="
     ZoomPane "zoom_pane" "Zoom pane" "ctrl+shift+enter" "cmd+shift+enter"
+    SwapLeft "swap_left" "Swap with the pane to the left" "ctrl+alt+shift+h" "cmd+alt+shift+left"
+    SwapRight "swap_right" "Swap with the pane to the right" "ctrl+alt+shift+l" "cmd+alt+shift+right"
+    SwapUp "swap_up" "Swap with the pane above" "ctrl+alt+shift+k" "cmd+alt+shift+up"
+    SwapDown "swap_down" "Swap with the pane below" "ctrl+alt+shift+j" "cmd+alt+shift+down"
+    SwapPane "swap_pane" "Swap this pane with any session" "ctrl+alt+shift+s" "cmd+ctrl+s"
+    MovePane "move_pane" "Move this pane" "ctrl+shift+m" "cmd+shift+m"
+    JoinPane "join_pane" "Join a session to this tab" "ctrl+alt+shift+m" "cmd+ctrl+m"
+    PaneToTab "pane_to_tab" "Break this pane out to a new tab" "ctrl+alt+shift+t" "cmd+ctrl+t"
+    PaneToWindow "pane_to_window" "Break this pane out to a new window" "ctrl+alt+shift+n" "cmd+ctrl+n"
+    TabToWindow "tab_to_window" "Move this tab to a new window" "" ""
     Copy "copy" "Copy" "ctrl+shift+c ctrl+insert" "cmd+c"
     Paste "paste" "Paste" "ctrl+shift+v" "cmd+v"
     PasteSelection "paste_selection" "Paste the primary selection" "shift+insert" ""
@@ -115,6 +125,8 @@ actions! {
     Journal "journal" "Read the agent journal" "ctrl+shift+l" "cmd+shift+l"
     NextWaiting "next_waiting" "Go to the next session that waits" "ctrl+shift+j" "cmd+shift+j"
     Sessions "sessions" "Go to a session" "ctrl+shift+space" "cmd+shift+a"
+    Sidebar "sidebar" "Go to the sidebar, or from there close it" "ctrl+shift+b" "cmd+b"
+    ToggleSidebar "toggle_sidebar" "Show or hide the sidebar" "" ""
 }
 
 impl FromStr for Action {

@@ -137,6 +137,15 @@ pub struct Window {
     pub option_as_alt: OptionAsAlt,
     /// The program, with arguments, that is given a link or path to open. Default: the system's.
     pub opener: Vec<String>,
+    /// The program, with arguments, that edits files. Default: `$VISUAL`, or else `$EDITOR`.
+    pub editor: Vec<String>,
+    /// Whether a new window has the sidebar in place of the tab bar. Default false.
+    pub sidebar: bool,
+    /// The sidebar's width in cells, 20 to 100. Default 36.
+    #[serde(deserialize_with = "hundredths::<_, 2000, 10000>")]
+    pub sidebar_width: f32,
+    /// Whether the tab bar is left out while there is only one tab. Default false.
+    pub hide_bar_for_one_tab: bool,
 }
 
 impl Default for Window {
@@ -154,6 +163,10 @@ impl Default for Window {
             painter: Painter::default(),
             option_as_alt: OptionAsAlt::default(),
             opener: Vec::new(),
+            editor: Vec::new(),
+            sidebar: false,
+            sidebar_width: 36.0,
+            hide_bar_for_one_tab: false,
         }
     }
 }

@@ -163,6 +163,17 @@ impl Shared {
                 let dump = blocking(move || transcript.dump_history(lines, cols, max_bytes)).await;
                 Ok(Answer { value: json!(cols), payload: dump.into() })
             }
+            Request::WithholdHistory { session } => {
+                self.session(session)?.session.withhold_history().await;
+                value(())
+            }
+            Request::ReleaseHistory { session } => {
+                self.session(session)?.session.release_history().await;
+                value(())
+            }
+            Request::WithheldBefore { session } => {
+                value(self.session(session)?.session.withheld_before().await)
+            }
             Request::AgentInput { session, inputs } => {
                 value(AnySession::Local(self.session(session)?).send_as_handled(inputs).await?)
             }

@@ -66,6 +66,47 @@ impl AnySession {
         }
     }
 
+    /// Keeps all that has scrolled off the screen so far from agents.
+    pub async fn withhold_history(&self) -> Result<(), Error> {
+        match self {
+            Self::Local(hosted) => hosted.session.withhold_history().await,
+            Self::Remote(remote) => {
+                remote
+                    .route
+                    .ask(Request::WithholdHistory { session: remote.id.number }, &[])
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn release_history(&self) -> Result<(), Error> {
+        match self {
+            Self::Local(hosted) => hosted.session.release_history().await,
+            Self::Remote(remote) => {
+                remote
+                    .route
+                    .ask(Request::ReleaseHistory { session: remote.id.number }, &[])
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The line before which agents get no history. If its machine cannot say, that is all of it.
+    pub async fn withheld_before(&self) -> u64 {
+        match self {
+            Self::Local(hosted) => hosted.session.withheld_before().await,
+            Self::Remote(remote) => {
+                let answer = remote
+                    .route
+                    .ask(Request::WithheldBefore { session: remote.id.number }, &[])
+                    .await;
+                answer.ok().and_then(|answer| answer.value.as_u64()).unwrap_or(u64::MAX)
+            }
+        }
+    }
+
     pub async fn snapshot_and_transcript(&self) -> (Arc<Snapshot>, Transcript) {
         match self {
             Self::Local(hosted) => hosted.session.snapshot_and_transcript().await,

@@ -88,7 +88,7 @@ fn unasked_about(message: &ToViewer) -> Option<SessionId> {
         ToViewer::Bell(session) | ToViewer::Activity { session, .. } => Some(*session),
         ToViewer::Notice(notice) => Some(notice.session),
         ToViewer::Call { call, .. } => match call {
-            ViewerCall::Capture(session)
+            ViewerCall::Capture { session, .. }
             | ViewerCall::GenerateInput { session, .. }
             | ViewerCall::Resize { session, .. }
             | ViewerCall::ReadClipboard { session, .. } => Some(*session),

@@ -161,7 +161,12 @@ async fn live(
     id: SessionId,
     max_width: Option<u32>,
 ) -> Result<Capture, Error> {
-    match context.host.viewers.call(id, ViewerCall::Capture(id), WINDOW_PATIENCE).await {
+    let first_shared = match context.host.any_session(id) {
+        Some(session) => session.withheld_before().await,
+        None => u64::MAX,
+    };
+    let call = ViewerCall::Capture { session: id, first_shared };
+    match context.host.viewers.call(id, call, WINDOW_PATIENCE).await {
         Ok(Answer::Picture { png, width, height, details }) => {
             let details = serde_json::from_str(&details)
                 .map_err(|error| ErrorCode::CaptureUnavailable.with(error))?;

@@ -52,7 +52,7 @@ pub(super) async fn read_scrollback(context: &Context<'_>, arguments: ReadScroll
         context: arguments.context.unwrap_or(0),
         budget: budget(arguments.max_bytes)?,
     };
-    let (_, transcript) = hosted.session.snapshot_and_transcript().await;
+    let transcript = hosted.session.transcript_for_agents().await;
     let revision = hosted.session.revision().await;
     let kept = transcript.range();
     let mut subject = format!("keeps lines {} to {}", kept.start, kept.end - 1);

@@ -130,8 +130,24 @@ impl Requests {
                 self.queue.push(Lane::Change(session), &[Lane::Read(session)], 0, job).await;
             }
             ToHost::Share { session, shared } => {
+                let Some(target) = host.any_session(session) else { return };
                 // In this lane, a history that was cleared just before is gone by then.
-                let job = async move { host.share(session, shared) };
+                let job = async move {
+                    host.share(session, shared);
+                    let released = target.release_history().await;
+                    // Unsharing has done what matters, even if the session's machine is out of reach.
+                    if shared {
+                        report(&viewer, released);
+                    }
+                };
+                self.queue.push(Lane::Change(session), &[], 0, job).await;
+            }
+            ToHost::ShareFromNowOn(session) => {
+                let Some(target) = host.any_session(session) else { return };
+                let job = async move {
+                    let withheld = target.withhold_history().await;
+                    report(&viewer, withheld.map(|()| host.share(session, true)));
+                };
                 self.queue.push(Lane::Change(session), &[], 0, job).await;
             }
             ToHost::Close { session, force } => {

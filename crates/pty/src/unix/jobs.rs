@@ -88,6 +88,18 @@ pub fn principal(members: &[Process], group: u32) -> Option<&Process> {
     Some(current)
 }
 
+/// The name of the oldest job among `members` that is new, and does not descend from one that is not.
+pub fn name_of_newer(
+    mut members: Vec<Process>,
+    is_new: impl Fn(&Process) -> bool,
+) -> Option<String> {
+    members.sort_by_key(|process| process.started);
+    let has_parent = |process: &Process| members.iter().any(|other| other.pid == process.parent);
+    let group = members.iter().find(|process| is_new(process) && !has_parent(process))?.group;
+    members.retain(|process| process.group == group && is_new(process));
+    principal(&members, group).map(name)
+}
+
 /// What a person would call the process.
 pub fn name(process: &Process) -> String {
     let arguments = os::arguments(process.pid);

@@ -216,10 +216,15 @@ impl Epoch {
         Self { micros: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64) }
     }
 
+    /// Whether a process has started since.
+    pub(crate) fn precedes(self, process: &Process) -> bool {
+        process.started >= self.micros
+    }
+
     /// The processes that have started since, apart from those in a job that is older. The group of
     /// `shell` is no job.
     pub(crate) fn newer_processes(self, shell: u32) -> Vec<Process> {
-        let is_newer = |process: &Process| process.started >= self.micros;
+        let is_newer = |process: &Process| self.precedes(process);
         let in_newer_job = |member: &Process| {
             member.group == shell || process(member.group).is_none_or(|leader| is_newer(&leader))
         };

@@ -326,6 +326,13 @@ impl Pty {
         self.owns_session() && jobs::session(self.pid).iter().any(|process| process.pid != self.pid)
     }
 
+    /// The name of a job that has been started since `epoch`, and still runs.
+    pub fn job_since(&self, epoch: Epoch) -> Option<String> {
+        let mut members = if self.owns_session() { jobs::session(self.pid) } else { Vec::new() };
+        members.retain(|process| process.pid != self.pid);
+        jobs::name_of_newer(members, |process| epoch.precedes(process))
+    }
+
     /// Hangs up on every process of the session, and kills those that are still there after half a
     /// second. What has left by `setsid` stays. Blocks until they are gone, for at most a second.
     pub fn terminate(&self) {

@@ -275,6 +275,11 @@ impl Pty {
         self.job.active() > u32::from(lock(&self.shared.state).exit.is_none())
     }
 
+    /// What to call a job that still runs. Windows is not asked when it started, or for its name.
+    pub fn job_since(&self, _: Epoch) -> Option<String> {
+        self.has_jobs().then(|| "a background job".into())
+    }
+
     /// Closes the console, and kills what is still there after half a second. What has broken away
     /// from the job stays.
     pub fn terminate(&self) {

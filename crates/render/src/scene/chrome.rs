@@ -11,10 +11,10 @@ use super::colors::PaneColors;
 use super::row::RowView;
 use super::{Drawing, Quad, Scene};
 use crate::figures::{Corner, Figure};
-use crate::{Rect, Rgba};
+use crate::{HashMap, Rect, Rgba};
 
 /// How to draw a line of text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label {
     /// Its colour.
     pub color: Rgb,
@@ -40,6 +40,27 @@ impl Label {
         attrs.set(Attrs::ITALIC, self.italic);
         let underline = if self.underline { Underline::Single } else { Underline::None };
         Style { fg: Color::Rgb(self.color), underline, attrs, ..Style::default() }
+    }
+}
+
+/// A label's quads, and how many pixels wide it is.
+#[derive(Clone)]
+struct CachedLabel {
+    drawing: Drawing,
+    width: u32,
+}
+
+/// The labels of this frame and of the last. Most stay the same while a pane's text changes.
+#[derive(Default)]
+pub(super) struct LabelCache {
+    current: HashMap<(String, Label), CachedLabel>,
+    previous: HashMap<(String, Label), CachedLabel>,
+}
+
+impl LabelCache {
+    pub fn next_frame(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+        self.current.clear();
     }
 }
 
@@ -131,6 +152,17 @@ impl Scene {
 
     /// Draws one line of text, a cell high, from its top left corner. Returns its width.
     pub fn label(&mut self, x: i32, y: i32, text: &str, label: Label) -> u32 {
+        let key = (text.to_owned(), label);
+        let known =
+            self.labels.previous.remove(&key).or_else(|| self.labels.current.get(&key).cloned());
+        let cached = known.unwrap_or_else(|| self.lay_out_label(text, label));
+        self.push(cached.drawing.clone(), x, y, self.bounds);
+        let width = cached.width;
+        self.labels.current.insert(key, cached);
+        width
+    }
+
+    fn lay_out_label(&mut self, text: &str, label: Label) -> CachedLabel {
         let text = &printable(text);
         let cell = self.metrics();
         let room = label.max_width.unwrap_or(u32::from(u16::MAX)) / cell.width;
@@ -161,7 +193,6 @@ impl Scene {
             dim: 0,
         };
         let drawing = self.rows.builder.build(&mut self.glyphs, &row, &colors, &RowView::default());
-        self.push(drawing, x, y, self.bounds);
-        row.width() * cell.width
+        CachedLabel { drawing, width: row.width() * cell.width }
     }
 }

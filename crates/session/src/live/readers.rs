@@ -8,6 +8,7 @@ use oriel_screen::{Palette, Snapshot};
 use oriel_vt::Transcript;
 
 use super::Session;
+use super::backup::Step;
 use super::state::State;
 use crate::model::{Command, CommandId, EndCause, Typist};
 
@@ -21,6 +22,13 @@ pub struct Screen {
     pub status: StatusReport,
     /// The rows that have changed since the revision that was asked about.
     pub changed_rows: Option<Vec<u16>>,
+}
+
+impl State {
+    fn withhold_before(&mut self, line: u64) {
+        self.back_up(Step::WithheldBefore(line));
+        self.model.withhold_before(line);
+    }
 }
 
 impl Session {
@@ -48,6 +56,33 @@ impl Session {
     /// The screen, and the history and primary screen of the same instant.
     pub async fn snapshot_and_transcript(&self) -> (Arc<Snapshot>, Transcript) {
         self.with(|state| (state.model.snapshot(), state.model.transcript())).await
+    }
+
+    /// The history and the primary screen, as far as agents may read them.
+    pub async fn transcript_for_agents(&self) -> Transcript {
+        self.with(|state| {
+            state.model.transcript().without_history_before(state.model.withheld_before())
+        })
+        .await
+    }
+
+    /// Keeps all that has scrolled off the screen so far from agents.
+    pub async fn withhold_history(&self) {
+        self.with(|state| {
+            let first = state.model.transcript().first_on_screen();
+            state.withhold_before(first);
+        })
+        .await;
+    }
+
+    /// Undoes [`Session::withhold_history`].
+    pub async fn release_history(&self) {
+        self.with(|state| state.withhold_before(0)).await;
+    }
+
+    /// The line before which agents get no history.
+    pub async fn withheld_before(&self) -> u64 {
+        self.with(|state| state.model.withheld_before()).await
     }
 
     /// The recording up to now.
@@ -102,7 +137,8 @@ impl Session {
                 Status::Exited => None,
                 _ if is_shell && is_starting => None,
                 Status::Idle if is_shell && !model.reports() => {
-                    state.pty.has_jobs().then(|| "a background job".into())
+                    // What ran before the first line is a helper of the start-up files, not a job.
+                    state.pty.job_since(state.first_line_epoch?)
                 }
                 _ => Some(status.foreground.clone().unwrap_or_else(|| "a job".into())),
             }

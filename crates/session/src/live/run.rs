@@ -238,7 +238,7 @@ impl State {
         let bytes = encoded.map_or_else(|| self.pasted_line(line), String::into_bytes);
         self.line_bytes = 0;
         self.checked_line(&bytes, Typist::Agent)?;
-        self.line_epoch = Epoch::now();
+        self.line_was_given(Epoch::now());
         self.back_up(Step::LineEpoch(self.line_epoch));
         self.write(&bytes)?;
         self.observe(Observation::CommandLine(line));

@@ -192,6 +192,11 @@ struct Piece {
 }
 
 impl State {
+    pub(super) fn line_was_given(&mut self, epoch: Epoch) {
+        self.line_epoch = epoch;
+        self.first_line_epoch.get_or_insert(epoch);
+    }
+
     /// Refuses an agent's input to a session that has ended, or that the person is typing in.
     pub fn admit_agent(&self) -> Result<(), Error> {
         if self.model.summary().ended().is_some() {
@@ -280,7 +285,7 @@ impl State {
         let foreground = &self.model.evidence().probe().facts.foreground;
         let is_for_shell = self.model.phase() != Phase::Command || is_shell(foreground);
         if is_for_shell && ends_with_enter(inputs, bytes) {
-            self.line_epoch = Epoch::now();
+            self.line_was_given(Epoch::now());
             self.back_up(Step::LineEpoch(self.line_epoch));
         }
         // The program is told first: every microsecond here is the person's latency.

@@ -28,6 +28,8 @@ pub(super) struct State {
     pub replies_held_since: Option<Duration>,
     /// The moment of the latest line that a shell was given.
     pub line_epoch: Epoch,
+    /// The same for the first line.
+    pub first_line_epoch: Option<Epoch>,
     /// The bytes of the unfinished line of input, which count toward the terminal's limit.
     pub line_bytes: usize,
     /// Until then, a key would be read as part of the lone Escape before it.
@@ -68,6 +70,7 @@ impl State {
             answer_queries: options.answer_queries,
             replies_held_since: None,
             line_epoch: Epoch::now(),
+            first_line_epoch: None,
             line_bytes: 0,
             escape_until: Duration::ZERO,
             pretended_rows: None,

@@ -144,6 +144,9 @@ struct Knowledge {
     resume: Resume,
     last_output: Duration,
     ended: Option<Ended>,
+    /// The person keeps the history before this line from agents.
+    #[serde(default)]
+    withheld_before: u64,
 }
 
 impl Model {
@@ -180,6 +183,7 @@ impl Model {
             line_times: LineTimes::default(),
             unattended: Unattended::default(),
             resume: Resume::new(options.resume_token.clone()),
+            withheld_before: 0,
             last_output: Duration::ZERO,
             ended: None,
         };

@@ -27,6 +27,15 @@ impl Model {
         self.terminal.transcript()
     }
 
+    /// The line before which agents get no history.
+    pub(crate) fn withheld_before(&self) -> u64 {
+        self.known.withheld_before
+    }
+
+    pub(crate) fn withhold_before(&mut self, line: u64) {
+        self.known.withheld_before = line;
+    }
+
     /// The command with this id, if it is still kept.
     pub fn command(&self, id: CommandId) -> Option<&Command> {
         self.known.commands.get(id)
@@ -128,7 +137,11 @@ impl Model {
         Text {
             prompt: shell.prompt_start.map(|start| start..prompt_end),
             echo,
-            transcript: self.terminal.transcript().with_cleared_from(cleared_from),
+            transcript: self
+                .terminal
+                .transcript()
+                .with_cleared_from(cleared_from)
+                .without_history_before(self.known.withheld_before),
             snapshot: self.snapshot(),
             line_times: self.known.line_times.clone(),
             unattended: self.known.unattended.clone(),

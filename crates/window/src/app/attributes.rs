@@ -4,9 +4,13 @@ use oriel_config::appearance;
 use oriel_render::{Image, PixelSize};
 use oriel_screen::Size;
 use winit::dpi::PhysicalSize;
+use winit::monitor::MonitorHandle;
 use winit::window::{Icon, Window, WindowAttributes};
 
+use super::placing;
 use crate::geometry::Measures;
+use crate::regions::Navigation;
+use crate::ui::Ui;
 
 const SMALLEST: Size = Size { cols: 10, rows: 2 };
 
@@ -20,25 +24,28 @@ pub fn take_activation_token() -> Option<String> {
     token
 }
 
-/// `scale` is that of the monitor on which the window is expected to open.
+/// `monitor` is the one on which the window is expected to open.
 pub fn for_window(
-    settings: &appearance::Window,
+    ui: &Ui,
     measures: Measures,
-    scale: f64,
+    monitor: Option<MonitorHandle>,
     activation: Option<String>,
 ) -> WindowAttributes {
-    let logical = |cells| {
-        let PixelSize { width, height } = measures.window_for(cells);
-        PhysicalSize::new(width, height).to_logical::<f64>(scale)
+    let settings = &ui.settings.window;
+    let start = &ui.connection.start;
+    let logical = |PixelSize { width, height }| {
+        PhysicalSize::new(width, height).to_logical::<f64>(measures.scale.into())
     };
+    let wanted = ui.navigation().window_for(settings.size, measures);
     let attributes = Window::default_attributes()
         .with_title("Oriel")
         .with_window_icon(icon())
-        .with_inner_size(logical(settings.size))
-        .with_min_inner_size(logical(SMALLEST))
+        .with_inner_size(logical(placing::fit(wanted, monitor.as_ref())))
+        .with_min_inner_size(logical(Navigation::Bar.window_for(SMALLEST, measures)))
+        .with_maximized(start.maximized)
         .with_decorations(settings.decorations)
         .with_transparent(settings.opacity < 1.0);
-    for_platform(attributes, settings, activation)
+    for_platform(attributes, settings, start.class.as_deref().unwrap_or("oriel"), activation)
 }
 
 fn icon() -> Option<Icon> {
@@ -51,12 +58,12 @@ fn icon() -> Option<Icon> {
 fn for_platform(
     attributes: WindowAttributes,
     _: &appearance::Window,
+    class: &str,
     activation: Option<String>,
 ) -> WindowAttributes {
     use winit::platform::startup_notify::WindowAttributesExtStartupNotify;
     // The same call sets the app id on Wayland.
-    let named =
-        winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "oriel", "oriel");
+    let named = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, class, class);
     match activation {
         Some(token) => named.with_activation_token(winit::window::ActivationToken::from_raw(token)),
         None => named,
@@ -67,6 +74,7 @@ fn for_platform(
 fn for_platform(
     attributes: WindowAttributes,
     settings: &appearance::Window,
+    _: &str,
     _: Option<String>,
 ) -> WindowAttributes {
     use winit::platform::macos::{OptionAsAlt, WindowAttributesExtMacOS};
@@ -82,7 +90,8 @@ fn for_platform(
 fn for_platform(
     attributes: WindowAttributes,
     _: &appearance::Window,
+    class: &str,
     _: Option<String>,
 ) -> WindowAttributes {
-    winit::platform::windows::WindowAttributesExtWindows::with_class_name(attributes, "oriel")
+    winit::platform::windows::WindowAttributesExtWindows::with_class_name(attributes, class)
 }

@@ -70,6 +70,7 @@ impl App {
                 self.send(&ToHost::Answer { id: call, answer });
             }
             Effect::Open(destination) => launch::open(&destination, &ui.settings.window.opener)?,
+            Effect::Run(command) => launch::run(&command)?,
             Effect::NewWindow { start, activation } => launch::window(&start, activation)?,
             Effect::Reveal(session) if native.request_activation_token() => {
                 self.revealing = Some(session)

@@ -88,12 +88,8 @@ impl NativeWindow {
             event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
         let scene = Scene::new(&ui.fonts(scale as f32));
-        let attributes = attributes::for_window(
-            &ui.settings.window,
-            measures(ui, &scene, scale as f32),
-            scale,
-            activation,
-        );
+        let attributes =
+            attributes::for_window(ui, measures(ui, &scene, scale as f32), monitor, activation);
         let window = event_loop
             .create_window(attributes)
             .map_err(|error| format!("cannot open a window: {error}"))?;

@@ -5,6 +5,8 @@ use oriel_protocol::viewer::Activity;
 use oriel_render::{Rgba, legible, mix};
 use oriel_screen::Rgb;
 
+use crate::ui::Badge;
+
 const BLACK: Rgb = Rgb(0, 0, 0);
 /// What WCAG asks of text. Many themes have less.
 const LEAST_CONTRAST: f32 = 4.5;
@@ -59,6 +61,15 @@ impl ChromeColors {
             bad: readable(palette.ansi[1]),
             reading: palette.ansi[6],
             typing: palette.ansi[5],
+        }
+    }
+
+    /// The colour that fills the tab or the row of a session that is in trouble.
+    pub fn tint(&self, badge: Badge) -> Option<Rgb> {
+        match badge {
+            Badge::Blocked => Some(self.warning),
+            Badge::NewlyFailed => Some(self.bad),
+            _ => None,
         }
     }
 

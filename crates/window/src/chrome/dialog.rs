@@ -1,4 +1,4 @@
-//! A question with two buttons.
+//! A question with its buttons.
 
 use oriel_protocol::layout::Axis;
 use oriel_render::{Label, Rect, mix};
@@ -47,14 +47,17 @@ impl Builder<'_> {
     fn dialog_buttons(&mut self, mut room: Rect, confirm: &Confirm) {
         let colors = self.colors;
         let gap = self.px(10);
-        let buttons = [
-            (Control::Accept, format!("{} ⏎", confirm.button), colors.accent, colors.background),
-            (Control::Cancel, "Cancel".into(), colors.line, colors.text),
-        ];
-        for (control, text, fill, text_color) in buttons {
-            let place = trim(room, room.width as i32 - self.width(&text) - 3 * gap, 0);
+        for (index, choice) in confirm.choices.iter().enumerate().rev() {
+            let control = Control::Choice(index);
+            let selected = index == confirm.selected;
+            let text = if selected { format!("{} ⏎", choice.label) } else { choice.label.into() };
+            let fill = if selected { colors.accent } else { colors.line };
+            let text_color = if selected { colors.background } else { colors.text };
+            let width = self.width(choice.label) + self.cols(2) + 2 * gap;
+            let place = trim(room, (room.width as i32 - width).max(0), 0);
             let lift = if self.is_hovered(control) { 0.15 } else { 0.0 };
-            self.node(Node::new(Role::Button, &text, place).control(control), |button| {
+            let node = Node::new(Role::Button, choice.label, place).control(control);
+            self.node(node.selected(selected), |button| {
                 button.rounded(place, button.px(6) as u32, mix(fill, colors.text, lift));
                 button.text_centred(place, &text, text_color);
             });

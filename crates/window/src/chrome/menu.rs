@@ -1,7 +1,7 @@
 //! The command palette and the other menus.
 
 use oriel_protocol::layout::Axis;
-use oriel_render::{Point, Rect, Rgba};
+use oriel_render::{Point, Rect, Rgba, label_cols};
 
 use super::{Builder, trim};
 use crate::geometry::cut;
@@ -13,6 +13,13 @@ impl Builder<'_> {
     pub(super) fn menu(&mut self, kind: MenuKind, menu: &Menu<Command>) {
         let (cols, placeholder, nothing) = match kind {
             MenuKind::Sessions => (80, "Go to a session", "No session matches"),
+            MenuKind::MovePane => {
+                (80, "Move this pane to, or beside… (Shift+Enter: below)", "There is nowhere else")
+            }
+            MenuKind::JoinPane => {
+                (80, "Bring beside this pane… (Shift+Enter: below)", "No other session matches")
+            }
+            MenuKind::SwapPane => (80, "Swap this pane with…", "No other session matches"),
             MenuKind::Access => (62, "What may agents do?", "Nothing matches"),
             MenuKind::Journal => (104, "What agents did or tried, newest first", "No entries"),
             _ => (80, "Search actions, sessions and profiles", "Nothing matches"),
@@ -44,7 +51,9 @@ impl Builder<'_> {
     pub(super) fn context_menu(&mut self, Point { x, y }: Point, menu: &Menu<Command>) {
         let line = self.ui.menu_line_height();
         let margin = self.px(8);
-        let width = self.fitting_width(52);
+        let needed = |item: &Item<Command>| label_cols(&item.title) + label_cols(&item.note) + 5;
+        let width = self
+            .fitting_width(menu.visible().map(|(_, item)| needed(item)).max().unwrap_or(0).max(24));
         let height = line * menu.visible().count() as u32;
         let within = |at: i32, length: u32, limit: u32| {
             (at + margin).min(limit as i32 - length as i32 - margin).max(margin)
@@ -81,7 +90,7 @@ impl Builder<'_> {
         if room.width as i32 > self.width(&item.note) + self.cols(16) {
             room = self.text_right(room, &item.note, self.colors.faint);
         }
-        if let Command::GoTo(id) = item.value
+        if let Some(id) = item.value.listed_session().filter(|_| !item.note.is_empty())
             && let Some(session) = self.ui.sessions.get(&id)
         {
             room = self.badge(room, session.badge(), "·");

@@ -34,31 +34,46 @@ impl Builder<'_> {
         match self.ui.mouse.link.as_ref().and_then(|link| link.target.destination.as_ref()) {
             Some(Destination::Url(url)) => Some(url.clone()),
             Some(Destination::Path(path)) => Some(path.display().to_string()),
-            None => self.ui.messages.toast.as_ref().map(|toast| toast.text.clone()),
+            Some(Destination::Source(path, at)) => Some(format!("{}:{}", path.display(), at.line)),
+            None => self
+                .ui
+                .messages
+                .toast
+                .as_ref()
+                .map(|toast| toast.text.clone())
+                .or_else(|| self.exit_message()),
         }
+    }
+
+    fn exit_message(&self) -> Option<String> {
+        let code = self.ui.sessions.get(&self.ui.focus()?)?.info.exit_code?;
+        Some(format!("Exited with code {code}. Enter closes this pane."))
     }
 
     /// Puts a message at the bottom, or at the top if the cursor is down there. `stacked` is the height
     /// that earlier messages have taken.
     fn message(&mut self, stacked: &mut i32, text: &str, color: Rgb, control: Option<Control>) {
+        let panes = self.ui.view.regions.panes;
         let row = self.ui.view.measures.cell.height;
         let margin = self.px(6);
-        let cols = (self.fitting_width(110) as i32 - 2 * margin) / self.cols(1);
+        let cols =
+            (self.cols(110).min(panes.width as i32 - self.px(32)) - 2 * margin) / self.cols(1);
         let lines = wrap(text, cols.max(1) as usize);
-        let width =
-            lines.iter().map(|line| self.width(line)).max().unwrap_or(0).min(self.cols(1) * cols)
-                + 2 * margin;
+        let width = lines
+            .iter()
+            .map(|line| self.width(line))
+            .max()
+            .unwrap_or(0)
+            .min(self.cols(1) * cols.max(0))
+            + 2 * margin;
         let height = lines.len() as u32 * row;
         *stacked += height as i32 + self.px(20);
-        let bottom = self.ui.view.size.height as i32;
+        let bottom = panes.bottom();
         let y = match self.parent.caret() {
-            Some(caret) if caret.y > bottom * 3 / 4 => {
-                self.ui.view.measures.bar_height() as i32 + *stacked - height as i32
-            }
+            Some(caret) if caret.y > bottom * 3 / 4 => panes.y + *stacked - height as i32,
             _ => bottom - *stacked,
         };
-        let inside =
-            Rect::new((self.ui.view.size.width as i32 - width) / 2, y, width as u32, height);
+        let inside = Rect::new(panes.x + (panes.width as i32 - width) / 2, y, width as u32, height);
         let place = inside.inset(-margin);
         self.node(Node { control, ..Node::new(Role::Message, text, place) }, |message| {
             message.raised(place);

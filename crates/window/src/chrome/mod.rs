@@ -1,17 +1,23 @@
-//! Makes the [tree of nodes](crate::tree) from the window's state: the tab bar, the panes, and
+//! Makes the [tree of nodes](crate::tree) from the window's state: the panes, the tab bar or the sidebar, and
 //! whatever lies over them. It needs no font and no frame, since every label is measured in cells.
 
 mod bar;
+mod carried;
+mod chips;
 mod colors;
 mod dialog;
 mod menu;
 mod messages;
 mod overlay;
 mod pane;
+mod row_details;
+mod session_row;
+mod sidebar;
 
 use oriel_render::{Label, Rect, Rgba, label_cols, mix};
 use oriel_screen::{Progress, Rgb};
 
+use crate::regions::Navigation;
 use crate::tree::{Control, Node, Part, Role, Shape};
 use crate::ui::{Badge, Ui};
 pub use colors::ChromeColors;
@@ -25,9 +31,14 @@ pub fn tree(ui: &Ui) -> Node {
         builder.pane(area);
     }
     builder.dividers();
-    builder.bar();
+    match ui.navigation() {
+        Navigation::Bar => builder.bar(ui.view.regions.navigation),
+        Navigation::Sidebar { .. } => builder.sidebar(ui.view.regions.navigation),
+        Navigation::Hidden => builder.corner_light(),
+    }
     builder.messages();
     builder.overlay();
+    builder.carried();
     builder.parent
 }
 
@@ -115,14 +126,11 @@ impl Builder<'_> {
         self.text(trim(room, (room.width as i32 - self.width(text)).max(0) / 2, 0), text, color);
     }
 
-    /// Draws a status at the left of `room`. Each differs in shape as well as in colour.
-    /// `placeholder` is drawn when there is nothing to report, so that titles do not jump.
-    fn badge(&mut self, room: Rect, badge: Badge, placeholder: &str) -> Rect {
+    /// The mark of a status, if it has one, and its colour. Each differs in shape as well.
+    fn mark(&self, badge: Badge) -> (&'static str, Rgb) {
         let ChromeColors { faint, accent, warning, good, bad, .. } = self.colors;
-        let (glyph, color) = match badge {
-            Badge::Idle | Badge::Interactive => {
-                (placeholder, mix(faint, self.colors.background, 0.3))
-            }
+        match badge {
+            Badge::Idle | Badge::Interactive => ("", faint),
             Badge::Exited => ("■", faint),
             Badge::Running => ("▸", faint),
             Badge::Working => ("◐", accent),
@@ -130,9 +138,15 @@ impl Builder<'_> {
             Badge::Rang => ("●", accent),
             Badge::Done => ("✓", good),
             Badge::Blocked => ("◆", warning),
-        };
-        let rest = self.text(room, glyph, color);
-        trim(rest, self.px(7), 0)
+        }
+    }
+
+    /// Puts a status at the left of `room`, or `placeholder` if there is nothing to report.
+    fn badge(&mut self, room: Rect, badge: Badge, placeholder: &str) -> Rect {
+        let (glyph, color) = self.mark(badge);
+        let glyph = if glyph.is_empty() { placeholder } else { glyph };
+        let rest = self.write(room, glyph, Label { bold: true, ..Label::new(color) });
+        trim(rest, if glyph.is_empty() { 0 } else { self.px(7) }, 0)
     }
 
     /// Draws progress along the bottom of `area`.

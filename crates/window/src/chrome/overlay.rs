@@ -12,7 +12,7 @@ impl Builder<'_> {
     pub(super) fn overlay(&mut self) {
         self.backdrop();
         match &self.ui.overlay {
-            Some(Overlay::Menu(MenuKind::Context(at), menu)) => self.context_menu(*at, menu),
+            Some(Overlay::Menu(MenuKind::Context(at, _), menu)) => self.context_menu(*at, menu),
             Some(Overlay::Menu(kind, menu)) => self.menu(*kind, menu),
             Some(Overlay::Confirm(confirm)) => self.dialog(confirm),
             Some(Overlay::Search(search)) => self.search_bar(search),
@@ -22,7 +22,7 @@ impl Builder<'_> {
                     panel.field(trim(inside, panel.px(8), panel.px(8)), field, "Name this tab");
                 });
             }
-            Some(Overlay::Hints { .. }) | None => {}
+            Some(Overlay::Hints { .. } | Overlay::Sidebar(_)) | None => {}
         }
     }
 
@@ -32,10 +32,10 @@ impl Builder<'_> {
             return;
         }
         let PixelSize { width, height } = self.ui.view.size;
-        let place = Rect::new(0, self.ui.view.measures.bar_height() as i32, width, height);
+        let place = Rect::new(0, self.ui.view.regions.panes.y, width, height);
         let dims = !matches!(
             self.ui.overlay,
-            None | Some(Overlay::Hints { .. } | Overlay::Menu(MenuKind::Context(_), _))
+            None | Some(Overlay::Hints { .. } | Overlay::Menu(MenuKind::Context(..), _))
         );
         self.node(Node::new(Role::Backdrop, "", place).control(Control::Dismiss), |backdrop| {
             if dims {

@@ -1,7 +1,7 @@
 //! Starts other programs: an opener, or another window. No shell is involved, so text
 //! from a session is only ever one argument.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -18,13 +18,20 @@ pub fn open(destination: &Destination, opener: &[String]) -> Result<(), String> 
     let argument = match destination {
         Destination::Url(url) => OsStr::new(url),
         // The system's opener might run a program, so it gets the program's directory.
-        Destination::Path(path) if opener.is_empty() && is_program(path) => {
+        Destination::Path(path) | Destination::Source(path, _)
+            if opener.is_empty() && is_program(path) =>
+        {
             path.parent().unwrap_or(path).as_os_str()
         }
-        Destination::Path(path) => path.as_os_str(),
+        Destination::Path(path) | Destination::Source(path, _) => path.as_os_str(),
     };
     let program = opener.first().map_or(system, String::as_str);
     spawn(Command::new(program).args(opener.iter().skip(1)).arg(argument))
+}
+
+/// Runs a program that has a window of its own.
+pub fn run(command: &[OsString]) -> Result<(), String> {
+    spawn(Command::new(&command[0]).args(&command[1..]))
 }
 
 fn is_program(path: &Path) -> bool {

@@ -1,6 +1,7 @@
 //! Finding things in a pane's visible text: words, links, matches, and the cells that they cover.
 
 pub mod hints;
+pub mod paths;
 pub mod selection;
 pub mod targets;
 

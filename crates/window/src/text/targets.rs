@@ -10,6 +10,7 @@ use oriel_screen::{Position, Snapshot};
 use regex::Regex;
 
 use super::Line;
+use super::paths::{self, Location};
 
 static URL_OR_WORD: LazyLock<Regex> = LazyLock::new(|| {
     let url = r#"(?<url>(?:(?:https?|ftp|file|ssh|git)://|mailto:)[^\s<>"`{}\\^\u2500-\u259f]+)"#;
@@ -24,6 +25,17 @@ pub enum Destination {
     Url(String),
     /// A file or directory that exists.
     Path(PathBuf),
+    /// A place in a file that exists.
+    Source(PathBuf, Location),
+}
+
+impl Destination {
+    pub(super) fn of_path(path: PathBuf, location: Option<Location>) -> Self {
+        match location.filter(|_| path.is_file()) {
+            Some(location) => Self::Source(path, location),
+            None => Self::Path(path),
+        }
+    }
 }
 
 /// Something on the screen.
@@ -39,7 +51,7 @@ pub struct Target {
 impl Target {
     /// A path in a session of another machine is that machine's, and opens no file of this one.
     pub fn keep_to_machine_of(&mut self, session: SessionId) {
-        if session.machine.is_some() && matches!(self.destination, Some(Destination::Path(_))) {
+        if session.machine.is_some() && !matches!(self.destination, Some(Destination::Url(_))) {
             self.destination = None;
         }
     }
@@ -71,13 +83,20 @@ fn in_line(
         let whole = found.get(0).expect("the match");
         let is_url = found.name("url").is_some();
         let text = without_punctuation(whole.as_str());
-        let range = line.range(whole.start()..whole.start() + text.len());
+        let text = if is_url { text } else { without_line_anchor(text) };
+        let end = whole.start() + text.len();
+        let (location, length) =
+            Location::parse(&line.row.text()[end..]).filter(|_| !is_url).unzip();
+        let range = line.range(whole.start()..end + length.unwrap_or(0));
         let overlaps = |link: &Target| link.range.start < range.end && range.start < link.range.end;
         if text.is_empty() || !wanted(&range) || targets[..links].iter().any(overlaps) {
             continue;
         }
-        let destination = if is_url { url(text) } else { existing_path(text, cwd) };
+        let destination = if is_url { url(text) } else { paths::destination(text, location, cwd) };
         if destination.is_some() || is_worth_copying(text) {
+            // Only a place that can be opened includes its line.
+            let is_source = matches!(destination, Some(Destination::Source(..)));
+            let range = if is_source { range } else { line.range(whole.start()..end) };
             targets.push(Target { range, text: text.into(), destination });
         }
     }
@@ -118,13 +137,23 @@ fn without_punctuation(mut text: &str) -> &str {
     }
 }
 
+/// Drops the `#L3` of `src/main.rs#L3`.
+fn without_line_anchor(text: &str) -> &str {
+    match text.rfind("#L") {
+        Some(anchor) if Location::parse(&text[anchor..]).is_some() => &text[..anchor],
+        _ => text,
+    }
+}
+
 /// A `file:` URL counts as a path, so that it gets the same care when it is opened.
 fn url(text: &str) -> Option<Destination> {
     let (scheme, _) = text.split_once(':')?;
     if scheme.eq_ignore_ascii_case("file") {
         let path = FileUrl::parse_link(text)?.path;
         // On Windows a path without a drive is not absolute.
-        return (path.is_absolute() && path.exists()).then_some(Destination::Path(path));
+        let location = text.find('#').and_then(|anchor| Location::parse(&text[anchor..]));
+        let exists = path.is_absolute() && path.exists();
+        return exists.then(|| Destination::of_path(path, location.map(|(location, _)| location)));
     }
     let valid = scheme.starts_with(|first: char| first.is_ascii_alphabetic())
         && scheme.len() > 1
@@ -132,20 +161,6 @@ fn url(text: &str) -> Option<Destination> {
             .chars()
             .all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character));
     valid.then(|| Destination::Url(text.into()))
-}
-
-fn existing_path(text: &str, cwd: Option<&Path>) -> Option<Destination> {
-    if !text.contains(['/', '.', std::path::MAIN_SEPARATOR])
-        || !text.contains(char::is_alphanumeric)
-    {
-        return None;
-    }
-    let path = match text.strip_prefix("~/") {
-        Some(rest) => std::env::home_dir()?.join(rest),
-        None if Path::new(text).is_absolute() => text.into(),
-        None => cwd?.join(text),
-    };
-    path.exists().then_some(Destination::Path(path))
 }
 
 /// Whether `text` looks like one of the things that people copy: hashes, UUIDs,
@@ -188,10 +203,39 @@ mod tests {
     #[test]
     fn a_path_opens_only_if_it_exists() {
         let cwd = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let screen = screen(80, &["--> src/lib.rs:3:9 src/gone.rs"]);
+        let screen = screen(80, &["--> src/lib.rs     src/gone.rs:3"]);
         let destination = |col| at(&screen, Some(cwd), screen.position(0, col))?.destination;
         assert_eq!(destination(6), Some(Destination::Path(cwd.join("src/lib.rs"))));
         assert_eq!(destination(22), None);
+    }
+
+    #[test]
+    fn a_path_keeps_its_line_however_that_is_written() {
+        let root = tempfile::tempdir().unwrap();
+        let cwd = root.path().join("src");
+        for directory in [&cwd, &root.path().join(".git")] {
+            std::fs::create_dir(directory).unwrap();
+        }
+        let file = cwd.join("main");
+        std::fs::write(&file, "").unwrap();
+        for (text, line, column) in [
+            ("--> src/main:3:9", 3, 9),
+            ("    main:12:let x = 1;", 12, 1),
+            ("at  ./main(3,9): error", 3, 9),
+            ("F \"./main\", line 7, in f", 7, 1),
+            ("see src/main#L40.", 40, 1),
+            ("--- a/src/main", 1, 1),
+            ("+++ w/src/main", 1, 1),
+        ] {
+            let screen = screen(80, &[text]);
+            let found =
+                at(&screen, Some(&cwd), screen.position(0, 6)).and_then(|at| at.destination);
+            assert_eq!(
+                found,
+                Some(Destination::Source(file.clone(), Location { line, column })),
+                "{text}"
+            );
+        }
     }
 
     #[test]

@@ -1,56 +1,19 @@
 //! Carries out what keys, menus and buttons ask for.
 
 use oriel_config::appearance::Action;
-use oriel_protocol::layout::{Axis, Edit, Node, Place, Tab};
+use oriel_protocol::layout::{Axis, Edit, Movable, Node, Place, Tab};
 use oriel_protocol::viewer::{self, ClipboardKind, Scroll, ToHost};
-use oriel_protocol::{AccessChange, Level, SessionId};
-use oriel_screen::Input;
+use oriel_protocol::{AccessChange, SessionId};
 
 use super::clipboard::CopyPurpose;
-use super::panes_and_tabs::IfBusy;
 use super::{Badge, Command, Effect, HintAction, MenuKind, Overlay, Ui};
 use crate::Start;
-use crate::desktop::editor;
 use crate::geometry::{self, Direction};
 use crate::text::hints::Hints;
-
-use crate::text::targets::{self, Destination};
+use crate::text::targets;
 use crate::widget::field::Field;
 
 impl Ui {
-    pub(super) fn run(&mut self, command: Command) {
-        self.dirty = true;
-        match command {
-            Command::Action(action) => {
-                if let Some(tab) = self.layout.active_tab().cloned() {
-                    self.act(action, &tab);
-                }
-            }
-            Command::Profile(name) => self.spawn(Place::Tab, Some(name), Vec::new()),
-            Command::Connect(name) => self.run_oriel_in_tab(&["connect", "--in-tab", "--", &name]),
-            Command::Disconnect(name) => self.run_oriel_in_tab(&["disconnect", "--", &name]),
-            Command::GoTo(session) if self.layout.tab_of(session).is_some() => {
-                self.edit_layout(Edit::Focus(session));
-            }
-            Command::GoTo(session)
-                if self.sessions.get(&session).is_some_and(|known| known.info.in_window) =>
-            {
-                self.effects.push(Effect::Reveal(session));
-            }
-            Command::GoTo(session) => self.request(ToHost::Reveal { session, activation: None }),
-            Command::SetAccess(change) => self.send(ToHost::SetAccess(change)),
-            Command::Close(sessions) => self.close_sessions(sessions, IfBusy::End),
-            Command::Paste(session, text) => {
-                self.send(ToHost::Input { session, input: Input::Paste(text) })
-            }
-            Command::Open(destination) => self.effects.push(Effect::Open(destination)),
-            Command::Copy(text) => {
-                self.show_toast("Copied");
-                self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
-            }
-        }
-    }
-
     /// Whether the action has anything to act on.
     pub(super) fn applies(&self, action: Action, session: SessionId) -> bool {
         use Action::*;
@@ -63,18 +26,20 @@ impl Ui {
                 self.layout.tabs.len() > (action as usize - Tab1 as usize).max(1)
             }
             FocusLeft | FocusRight | FocusUp | FocusDown | NextPane | PreviousPane | ResizeLeft
-            | ResizeRight | ResizeUp | ResizeDown | EqualizePanes | ZoomPane => {
+            | ResizeRight | ResizeUp | ResizeDown | EqualizePanes | ZoomPane | SwapLeft
+            | SwapRight | SwapUp | SwapDown | PaneToTab => {
                 self.layout.active_tab().is_some_and(is_split)
             }
             ScrollLineUp | ScrollLineDown | ScrollPageUp | ScrollPageDown | ScrollToTop
             | ScrollToBottom | PreviousPrompt | NextPrompt => {
                 self.panes.get(&session).is_some_and(|pane| !pane.screen.modes.alternate_screen)
             }
+            PaneToWindow => !self.is_whole_window(Movable::Pane(session)),
             _ => true,
         }
     }
 
-    fn act(&mut self, action: Action, tab: &Tab) {
+    pub(super) fn act(&mut self, action: Action, tab: &Tab) {
         use Action as A;
         let session = tab.focus;
         let active = self.layout.active;
@@ -83,6 +48,7 @@ impl Ui {
             self.view.geometry.pane(session).map_or(1, |area| i64::from(area.size.rows.max(2) - 1));
         let split = |axis| Place::Split { beside: session, axis };
         let name = action.name();
+        let was_in_sidebar = self.sidebar_input().is_some();
         let keeps_overlay =
             matches!(action, A::Paste | A::PasteSelection | A::Copy | A::CutAccess | A::Search);
         if !keeps_overlay && !name.starts_with("scroll_") && !name.starts_with("font_") {
@@ -141,6 +107,20 @@ impl Ui {
             }
             A::ZoomPane => self.edit_layout(Edit::ToggleZoom),
 
+            A::SwapLeft => self.swap_towards(tab, Direction::Left),
+            A::SwapRight => self.swap_towards(tab, Direction::Right),
+            A::SwapUp => self.swap_towards(tab, Direction::Up),
+            A::SwapDown => self.swap_towards(tab, Direction::Down),
+            A::PaneToTab if self.applies(action, session) => {
+                self.relocate(Movable::Pane(session), Place::Tab)
+            }
+            A::PaneToTab => self.show_toast("It has a tab of its own already"),
+            A::PaneToWindow => self.relocate(Movable::Pane(session), Place::Window),
+            A::TabToWindow => self.relocate(Movable::Tab(session), Place::Window),
+            A::MovePane => self.show_menu(MenuKind::MovePane),
+            A::JoinPane => self.show_menu(MenuKind::JoinPane),
+            A::SwapPane => self.show_menu(MenuKind::SwapPane),
+
             A::Copy => self.copy(session, CopyPurpose::Clipboard),
             A::Paste => self.paste(ClipboardKind::Clipboard, session),
             A::PasteSelection => self.paste(ClipboardKind::Primary, session),
@@ -162,10 +142,7 @@ impl Ui {
             A::ScrollToBottom => self.scroll(session, Scroll::Bottom),
             A::PreviousPrompt => self.scroll(session, Scroll::PreviousPrompt),
             A::NextPrompt => self.scroll(session, Scroll::NextPrompt),
-            A::ClearHistory => {
-                self.send(ToHost::ClearHistory(session));
-                self.show_toast("History and recording cleared");
-            }
+            A::ClearHistory => self.confirm_clear(session),
 
             A::FontBigger => self.zoom_by(1.0),
             A::FontSmaller => self.zoom_by(-1.0),
@@ -175,6 +152,9 @@ impl Ui {
 
             A::Palette => self.show_menu(MenuKind::Palette),
             A::Sessions => self.show_menu(MenuKind::Sessions),
+            A::Sidebar if was_in_sidebar => self.show_sidebar(false),
+            A::Sidebar => self.enter_sidebar(),
+            A::ToggleSidebar => self.show_sidebar(!self.has_sidebar()),
             A::AgentAccess => self.show_menu(MenuKind::Access),
             A::Journal => self.show_menu(MenuKind::Journal),
             A::SharePane => self.toggle_sharing(session),
@@ -201,20 +181,6 @@ impl Ui {
         self.overlay = Some(Overlay::Hints { session, hints: Hints::new(targets), action });
     }
 
-    /// Opens a link or a file. An unusual scheme needs the person's consent, because any program can
-    /// print a link, and a scheme starts whichever application has registered it.
-    pub(super) fn open(&mut self, destination: Destination) {
-        let is_usual = |url: &str| {
-            let scheme = url.split(':').next().unwrap_or_default().to_lowercase();
-            matches!(scheme.as_str(), "http" | "https" | "mailto" | "ftp")
-        };
-        match destination {
-            Destination::Url(url) if !is_usual(&url) => self.confirm_open(url),
-            usual => self.effects.push(Effect::Open(usual)),
-        }
-    }
-
-    /// Opens the file in the person's editor, in a tab; without one, in the desktop's.
     fn open_settings(&mut self) {
         let path = self.home.settings().to_owned();
         if let Err(error) = oriel_config::write_template(&path)
@@ -222,29 +188,7 @@ impl Ui {
         {
             return self.show_toast(format!("Cannot create {error}"));
         }
-        match editor::command() {
-            Ok(Some(editor)) => {
-                let command = editor.into_iter().map(Into::into).chain([path.into()]);
-                self.spawn(Place::Tab, None, command.collect());
-            }
-            Ok(None) => self.effects.push(Effect::Open(Destination::Path(path))),
-            Err(why) => self.show_toast(why),
-        }
-    }
-
-    fn toggle_sharing(&mut self, session: SessionId) {
-        let Some(info) = self.sessions.get(&session).map(|session| &session.info) else { return };
-        if info.owner == oriel_protocol::Owner::Agent {
-            return self.show_toast("An agent started this session, so it is always shared");
-        }
-        let share = !info.shared;
-        self.request(ToHost::Share { session, shared: share });
-        self.show_toast(match self.access.observe {
-            Level::Off if share => "Shared, but agent access is still off",
-            _ if share => "This pane is shared with agents",
-            Level::All => "No longer shared, but access still covers every pane",
-            _ => "This pane is no longer shared",
-        });
+        self.edit_file(&path, None);
     }
 
     /// Goes round the sessions that are blocked or have news; failing those, any that awaits input.

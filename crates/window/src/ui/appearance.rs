@@ -72,7 +72,7 @@ impl Ui {
 
     /// The settings file has changed. With a mistake in it, the last good settings stay.
     pub(super) fn reload_settings(&mut self) {
-        match Settings::load(self.home.settings()) {
+        match Settings::load_with(self.home.settings(), &self.connection.start.overrides) {
             Ok(settings) => {
                 self.settings = settings;
                 self.messages.settings_error = None;
@@ -80,6 +80,7 @@ impl Ui {
             Err(error) => self.messages.settings_error = Some(error.to_string()),
         }
         self.set_desktop_theme(self.appearance.desktop_theme);
+        self.lay_out();
     }
 
     pub fn settings_path(&self) -> &Path {

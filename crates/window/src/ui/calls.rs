@@ -1,5 +1,6 @@
 //! Answers what the host asks of the window for an agent or a program.
 
+use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{Answer, CallId, ToHost, ViewerCall};
 use oriel_render::{PixelSize, Point};
 use oriel_screen::{Input, Size};
@@ -19,20 +20,32 @@ impl Ui {
             ViewerCall::ReadClipboard { clipboard: kind, .. } => {
                 Ok(Effect::AnswerClipboard(id, kind))
             }
-            ViewerCall::Capture(session) => {
+            ViewerCall::Capture { session, first_shared }
+                if self.is_scrolled_before(session, first_shared) =>
+            {
+                Err("the person is looking at history that is not shared".into())
+            }
+            ViewerCall::Capture { session, .. } => {
                 on_screen(session).map(|_| Effect::AnswerCapture(id, session))
             }
             ViewerCall::GenerateInput { session, input } => on_screen(session).map(|area| {
                 let inputs = self.generate(&area, input).into_iter().collect();
                 Effect::Send(ToHost::Answer { id, answer: Ok(Answer::Inputs(inputs)) })
             }),
-            ViewerCall::Drop(_) => Err("the pointer is elsewhere".into()),
+            ViewerCall::Drop(what) => {
+                let answer = self.take_drop(what).map(|()| Answer::Done);
+                Ok(Effect::Send(ToHost::Answer { id, answer }))
+            }
             ViewerCall::Resize { session, size } => on_screen(session)
                 .and_then(|area| self.window_for(&area, size))
                 .map(|pixels| Effect::AnswerResize(id, pixels)),
         };
         let refusal = |why| Effect::Send(ToHost::Answer { id, answer: Err(why) });
         self.effects.push(effect.unwrap_or_else(refusal));
+    }
+
+    fn is_scrolled_before(&self, session: SessionId, line: u64) -> bool {
+        self.panes.get(&session).is_some_and(|pane| pane.scrolled && pane.screen.top.line < line)
     }
 
     /// What the program would get if the person did this. What the window would keep for itself, such
@@ -51,7 +64,7 @@ impl Ui {
     }
 
     fn window_for(&self, area: &PaneArea, size: Size) -> Result<PixelSize, String> {
-        let pixels = self.view.measures.window_for(size);
+        let pixels = self.navigation().window_for(size, self.view.measures);
         if area.header.is_some() {
             Err("the pane shares its window with other panes".into())
         } else if pixels.width.max(pixels.height) > MAX_SIDE {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oriel_protocol::layout::Edit;
+use oriel_protocol::layout::{Edit, Layout, Place};
 use oriel_protocol::viewer::{Launch, Restore, SessionInfo, ToHost, WindowId, WindowSize};
 use oriel_protocol::{Error, SessionId};
 
@@ -24,6 +24,8 @@ struct StartCommand {
     exit_code: Option<i32>,
     /// The host has ended, and the next has not said yet whether the command still runs.
     is_in_doubt: bool,
+    /// Its pane is to be brought back when it has exited.
+    is_held: bool,
 }
 
 /// What the window was started for, and what the host knows it by.
@@ -48,10 +50,10 @@ impl Connection {
         first: Option<SessionId>,
         sessions: &BTreeMap<SessionId, Session>,
     ) {
-        if self.command.is_none() && !self.start.command.is_empty() {
+        if self.command.is_none() && (self.start.hold || !self.start.command.is_empty()) {
             self.command = first.map(|session| {
                 let exit_code = sessions.get(&session).and_then(|known| known.info.exit_code);
-                StartCommand { session, exit_code, is_in_doubt: false }
+                StartCommand { session, exit_code, is_in_doubt: false, is_held: self.start.hold }
             });
         }
     }
@@ -109,6 +111,11 @@ impl Ui {
         };
         command.is_in_doubt = false;
         match (command.exit_code, self.connection.id) {
+            (Some(_), Some(id))
+                if self.connection.start.hold && self.sessions.contains_key(&command.session) =>
+            {
+                self.open_layout(Restore::Window(id));
+            }
             (Some(code), _) => self.effects.push(Effect::Exit(Ok(code))),
             (None, Some(id)) if self.sessions.contains_key(&command.session) => {
                 self.open_layout(Restore::Window(id));
@@ -160,11 +167,11 @@ impl Ui {
         self.report_window_size();
     }
 
-    fn report_window_size(&mut self) {
+    pub(super) fn report_window_size(&mut self) {
         if let Some(size) =
             self.connection.window_size.filter(|_| self.connection.phase == Phase::Open)
         {
-            self.send(ToHost::Resized(size));
+            self.send(ToHost::Resized(WindowSize { sidebar: self.sidebar.chosen, ..size }));
         }
     }
 
@@ -189,16 +196,45 @@ impl Ui {
         if was_reconnecting {
             return;
         }
-        if let Some(title) = self.connection.start.title.clone() {
-            self.edit_layout(Edit::RenameTab(Some(title)));
-        }
+        self.name_first_tab();
         // More kept layouts are waiting. Each new window takes one, and opens the next window.
         if others > 0 {
             self.open_window(Start::default(), None);
         }
     }
 
+    fn name_first_tab(&mut self) {
+        if let Some(title) = self.connection.start.title.clone() {
+            self.edit_layout(Edit::RenameTab(Some(title)));
+        }
+    }
+
+    /// With `--hold`, asks for the command's pane again when its exit has taken that out of the layout.
+    /// Says whether it did.
+    pub(super) fn hold_command(&mut self, layout: &Layout) -> bool {
+        let Some(command) = &mut self.connection.command else { return false };
+        let session = command.session;
+        if !command.is_held || command.exit_code.is_none() || layout.tab_of(session).is_some() {
+            return false;
+        }
+        command.is_held = false;
+        self.edit_layout(Edit::Show { session, place: Place::Tab });
+        self.name_first_tab();
+        true
+    }
+
+    /// The host has answered every request, so a window that is closing or has no pane can end.
+    pub(super) fn exit_if_done(&mut self) {
+        let code = match self.connection.phase {
+            Phase::Closing => 0,
+            Phase::Open if self.layout.tabs.is_empty() => self.connection.exit_code(),
+            Phase::Opening | Phase::Open | Phase::Reconnecting => return,
+        };
+        self.effects.push(Effect::Exit(Ok(code)));
+    }
+
     pub(super) fn open_window(&mut self, start: Start, activation: Option<String>) {
+        let start = Start { overrides: self.connection.start.overrides.clone(), ..start };
         self.effects.push(Effect::NewWindow { start, activation });
     }
 

@@ -1,9 +1,18 @@
 //! What the dialogs ask.
 
 use oriel_protocol::SessionId;
+use oriel_screen::{Key, KeyEvent, Mods};
 
+use super::sharing::Extent;
 use super::{Command, Overlay, Ui};
 use crate::text::targets::Destination;
+
+/// One of a dialog's buttons.
+pub struct Choice {
+    pub label: &'static str,
+    /// `None` for the one that cancels.
+    pub command: Option<Command>,
+}
 
 /// A question.
 pub struct Confirm {
@@ -11,8 +20,51 @@ pub struct Confirm {
     pub message: String,
     /// Text from outside, quoted line by line.
     pub quote: Vec<String>,
-    pub button: &'static str,
-    pub command: Command,
+    /// From left to right.
+    pub choices: Vec<Choice>,
+    /// The index of the choice that Enter makes.
+    pub selected: usize,
+}
+
+impl Confirm {
+    /// A question that Enter answers with `command`.
+    fn new(title: impl Into<String>, message: &str, label: &'static str, command: Command) -> Self {
+        let cancel = Choice { label: "Cancel", command: None };
+        let choices = vec![cancel, Choice { label, command: Some(command) }];
+        Self {
+            title: title.into(),
+            message: message.into(),
+            quote: Vec::new(),
+            choices,
+            selected: 1,
+        }
+    }
+
+    /// Adds a choice before the one that Enter makes.
+    fn or(mut self, label: &'static str, command: Command) -> Self {
+        self.choices.insert(self.selected, Choice { label, command: Some(command) });
+        self.selected += 1;
+        self
+    }
+
+    pub(super) fn key(&mut self, event: &KeyEvent) {
+        let count = self.choices.len();
+        match (event.key, event.mods) {
+            (Key::Left, _) | (Key::Tab, Mods::SHIFT) => {
+                self.selected = (self.selected + count - 1) % count
+            }
+            (Key::Right | Key::Tab, _) => self.selected = (self.selected + 1) % count,
+            _ => {}
+        }
+    }
+
+    /// The sessions that it would end, if that is what it asks about.
+    fn sessions_to_end(&self) -> Option<&[SessionId]> {
+        match &self.choices.last()?.command {
+            Some(Command::End(sessions)) => Some(sessions),
+            _ => None,
+        }
+    }
 }
 
 impl Ui {
@@ -21,45 +73,64 @@ impl Ui {
         self.dirty = true;
     }
 
-    pub(super) fn confirm_close(&mut self, mut sessions: Vec<SessionId>, job: &str) {
-        if let Some(Overlay::Confirm(Confirm { command: Command::Close(earlier), .. })) =
-            &mut self.overlay
+    /// If such a question is open already, it grows by these sessions and jobs.
+    pub(super) fn confirm_close(&mut self, mut sessions: Vec<SessionId>, mut jobs: Vec<String>) {
+        if let Some(Overlay::Confirm(open)) = &self.overlay
+            && let Some(earlier) = open.sessions_to_end()
         {
-            sessions.append(earlier);
+            if sessions.iter().all(|session| earlier.contains(session)) {
+                return;
+            }
+            sessions.extend(earlier);
+            jobs.splice(..0, open.quote.clone());
         }
-        self.confirm(Confirm {
-            title: match sessions.len() {
-                1 => "Close this pane?".into(),
-                count => format!("Close these {count} panes?"),
-            },
-            message: format!("{job} is still running, and will be ended."),
-            quote: Vec::new(),
-            button: "Close",
-            command: Command::Close(sessions),
-        });
+        let title = match sessions.len() {
+            1 => "Close this pane?".into(),
+            count => format!("Close these {count} panes?"),
+        };
+        let message = match jobs.len() {
+            1 => "This is still running, and will be ended.",
+            _ => "These are still running, and will be ended.",
+        };
+        let question = Confirm::new(title, message, "Close", Command::End(sessions));
+        self.confirm(Confirm { quote: jobs, ..question });
     }
 
     pub(super) fn confirm_paste(&mut self, session: SessionId, text: String) {
         let lines = || text.lines().flat_map(|line| line.split('\r'));
-        self.confirm(Confirm {
-            title: match lines().count() {
-                1 => "Paste this line?".into(),
-                count => format!("Paste {count} lines?"),
-            },
-            message: "This program takes a paste as typing, so each line may run at once.".into(),
-            quote: lines().take(6).map(|line| line.chars().take(200).collect()).collect(),
-            button: "Paste",
-            command: Command::Paste(session, text.clone()),
-        });
+        let title = match lines().count() {
+            1 => "Paste this line?".into(),
+            count => format!("Paste {count} lines?"),
+        };
+        let quote = lines().take(6).map(|line| line.chars().take(200).collect()).collect();
+        let message = "This program takes a paste as typing, so each line may run at once.";
+        let question = Confirm::new(title, message, "Paste", Command::Paste(session, text));
+        self.confirm(Confirm { quote, ..question });
     }
 
     pub(super) fn confirm_open(&mut self, url: String) {
-        self.confirm(Confirm {
-            title: "Open this link?".into(),
-            message: "It is not a web address, and will start another application.".into(),
-            quote: vec![url.clone()],
-            button: "Open",
-            command: Command::Open(Destination::Url(url)),
-        });
+        let message = "It is not a web address, and will start another application.";
+        let open = Command::Open(Destination::Url(url.clone()));
+        let question = Confirm::new("Open this link?", message, "Open", open);
+        self.confirm(Confirm { quote: vec![url], ..question });
+    }
+
+    pub(super) fn confirm_clear(&mut self, session: SessionId) {
+        let message = "Its history and its recording will be gone for good.";
+        let clear = Command::ClearHistory(session);
+        self.confirm(Confirm::new("Clear this pane's history?", message, "Clear", clear));
+    }
+
+    pub(super) fn confirm_share(&mut self, session: SessionId) {
+        let message = "From now on, they see the screen and all that follows. \
+                       With history, they also see what has scrolled away.";
+        let share = |extent| Command::Share(session, extent);
+        let question = Confirm::new(
+            "Share this pane with agents?",
+            message,
+            "From now on",
+            share(Extent::FromNowOn),
+        );
+        self.confirm(question.or("With history", share(Extent::WithHistory)));
     }
 }

@@ -1,5 +1,7 @@
 //! What the [`Ui`](super::Ui), which does no I/O, leaves for the event loop to do.
 
+use std::ffi::OsString;
+
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{CallId, ClipboardKind, ToHost, WindowSize};
 use oriel_render::PixelSize;
@@ -15,6 +17,8 @@ pub enum Effect {
     /// Read the clipboard, then call [`Ui::pasted`](super::Ui::pasted).
     Paste(ClipboardKind, SessionId),
     Open(Destination),
+    /// Start a program that has a window of its own.
+    Run(Vec<OsString>),
     NewWindow {
         start: Start,
         activation: Option<String>,

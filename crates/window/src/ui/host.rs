@@ -27,6 +27,7 @@ impl Ui {
             ToViewer::Opened { window, others } => self.opened(window, others),
             ToViewer::Resize(size) if self.connection.phase == Phase::Opening => {
                 self.connection.window_size = Some(size);
+                self.sidebar.chosen = size.sidebar;
                 self.effects.push(Effect::RestoreSize(size));
             }
             // A window that has only lost its host has the size that the person wants.
@@ -51,7 +52,7 @@ impl Ui {
             }
             ToViewer::Text { token, text } => self.copied(token, text),
             ToViewer::Found { session, found } => self.found(session, found),
-            ToViewer::ConfirmClose { session, job } => self.confirm_close(vec![session], &job),
+            ToViewer::ConfirmClose { session, job } => self.confirm_close(vec![session], vec![job]),
             ToViewer::Activity { session, activity } => self.show_activity(session, activity),
             ToViewer::Notice(notice) => self.notice(notice),
             ToViewer::Bell(session) => self.rang(session),
@@ -72,7 +73,10 @@ impl Ui {
     fn layout_changed(&mut self, layout: Layout) {
         let first = layout.active_tab().map(|tab| tab.focus);
         self.connection.note_first_pane(first, &self.sessions);
-        if first.is_none() && (self.connection.phase == Phase::Open || !self.layout.tabs.is_empty())
+        let holds = self.hold_command(&layout);
+        if first.is_none()
+            && !holds
+            && (self.connection.phase == Phase::Open || !self.layout.tabs.is_empty())
         {
             return self.effects.push(Effect::Exit(Ok(self.connection.exit_code())));
         }

@@ -11,7 +11,8 @@ use oriel_protocol::SessionId;
 use oriel_protocol::viewer::ToHost;
 use oriel_screen::{Input, Key, KeyAction, KeyEvent};
 
-use super::{Command, Effect, Phase, Ui};
+use super::overlay::is_enter;
+use super::{Command, Phase, Ui};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
@@ -94,8 +95,8 @@ impl Ui {
 
     pub(super) fn answer_came(&mut self) {
         self.keyboard.answers_due = self.keyboard.answers_due.saturating_sub(1);
-        if self.connection.phase == Phase::Closing && self.keyboard.answers_due == 0 {
-            self.effects.push(Effect::Exit(Ok(0)));
+        if self.keyboard.answers_due == 0 {
+            self.exit_if_done();
         }
         self.deliver_held_keys();
     }
@@ -127,6 +128,9 @@ impl Ui {
     fn key(&mut self, session: SessionId, event: KeyEvent) {
         if event.action == KeyAction::Release || matches!(event.key, Key::Modifier(_)) {
             return self.release_or_modifier(session, event);
+        }
+        if event.key == Key::Escape && self.cancel_carrying() {
+            return;
         }
         if self.keyboard.begun.is_some() {
             return self.next_key_of_sequence(session, event);
@@ -171,11 +175,21 @@ impl Ui {
             _ if self.overlay.is_some() => self.overlay_key(&event),
             Some(Binding::Profile(name)) => self.run(Command::Profile(name)),
             Some(Binding::Text(text)) => self.type_into(session, Input::Text(text)),
+            None if is_enter(&event)
+                && event.action == KeyAction::Press
+                && self.has_exited(session) =>
+            {
+                self.run(Command::End(vec![session]));
+            }
             None => {
                 self.keyboard.down.insert(event.key, session);
                 self.type_into(session, Input::Key(event));
             }
         }
+    }
+
+    fn has_exited(&self, session: SessionId) -> bool {
+        self.sessions.get(&session).is_some_and(|session| session.info.exit_code.is_some())
     }
 
     /// Releases and lone modifiers, which only the kitty protocol reports. A program gets a release
@@ -214,7 +228,7 @@ impl Ui {
 /// Whether holding the key down should do it again and again.
 fn repeats(action: Action) -> bool {
     let name = action.name();
-    ["scroll_", "resize_", "font_", "next_", "previous_", "move_", "focus_"]
+    ["scroll_", "resize_", "font_", "next_", "previous_", "move_tab_", "focus_"]
         .iter()
         .any(|kind| name.starts_with(kind))
 }

@@ -4,8 +4,7 @@ use oriel_protocol::layout::Place;
 use oriel_protocol::viewer::{ToHost, Upload};
 use oriel_protocol::{SessionId, background};
 
-use super::Ui;
-use super::menus::Command;
+use super::{Command, Ui};
 use crate::widget::menu::Item;
 
 /// A larger image would not fit in one message to the host.

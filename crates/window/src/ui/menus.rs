@@ -1,30 +1,13 @@
 //! What the menus list.
 
 use oriel_config::appearance::{Action, Binding};
-use oriel_protocol::{AccessChange, Checkout, Level, SessionId, journal};
+use oriel_protocol::layout::Axis;
+use oriel_protocol::{AccessChange, Level, SessionId, journal};
 
 use oriel_render::Point;
 
-use super::{Badge, Overlay, Ui};
-use crate::text::targets::Destination;
+use super::{Command, Overlay, Session, Ui};
 use crate::widget::menu::{Item, Menu};
-
-/// What choosing a menu's line, or a dialog's button, does.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Command {
-    Action(Action),
-    Profile(String),
-    /// Connects the machine of this profile.
-    Connect(String),
-    Disconnect(String),
-    GoTo(SessionId),
-    SetAccess(AccessChange),
-    /// Ends the sessions without asking again.
-    Close(Vec<SessionId>),
-    Paste(SessionId, String),
-    Open(Destination),
-    Copy(String),
-}
 
 /// Which menu it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,10 +15,16 @@ pub enum MenuKind {
     /// Sessions with news, profiles, actions, and then the other sessions.
     Palette,
     Sessions,
+    /// Where to put the focused pane.
+    MovePane,
+    /// Which session to put beside it.
+    JoinPane,
+    /// Which session to exchange it with.
+    SwapPane,
     Access,
     Journal,
-    /// The right button's menu, at a point.
-    Context(Point),
+    /// The right button's menu, at a point, for the focused pane or for a row of the sidebar.
+    Context(Point, Option<SessionId>),
 }
 
 /// The lines of the access menu: what agents may observe, what they may act on, and the title.
@@ -82,8 +71,9 @@ impl Ui {
     pub(super) fn fit_overlay(&mut self) {
         let lines = (self.view.size.height / self.menu_line_height()) as usize;
         let focus = self.focus();
+        let has_sidebar = self.has_sidebar();
         match &mut self.overlay {
-            Some(Overlay::Menu(MenuKind::Context(_), menu)) => {
+            Some(Overlay::Menu(MenuKind::Context(..), menu)) => {
                 menu.set_room(lines.saturating_sub(1))
             }
             Some(Overlay::Menu(_, menu)) => menu.set_room(lines.saturating_sub(5).min(14)),
@@ -92,6 +82,7 @@ impl Ui {
             ) if Some(*session) != focus => {
                 self.overlay = None;
             }
+            Some(Overlay::Sidebar(_)) if !has_sidebar => self.overlay = None,
             _ => {}
         }
     }
@@ -100,22 +91,31 @@ impl Ui {
         use Action::*;
         let actions =
             |actions: &'static [Action]| actions.iter().map(|&action| self.action_item(action));
+        let go_to = |session: &Session| Some(Command::GoTo(session.info.id));
         match kind {
             MenuKind::Palette => {
                 let urgent =
                     self.sessions.values().filter(|session| session.badge().is_news()).count();
-                let mut items: Vec<_> = self.session_items().collect();
+                let mut items: Vec<_> = self.session_items(go_to);
                 items.splice(
                     urgent..urgent,
                     self.profile_items().chain(self.machine_items()).chain(actions(Action::ALL)),
                 );
                 items
             }
-            MenuKind::Sessions => self.session_items().collect(),
+            MenuKind::Sessions => self.session_items(go_to),
+            MenuKind::MovePane => self.move_items(),
+            MenuKind::JoinPane => self.other_session_items(|session| {
+                Some(Command::Join(session.info.id, Axis::Horizontal))
+            }),
+            MenuKind::SwapPane => {
+                self.other_session_items(|session| Some(Command::SwapWith(session.info.id)))
+            }
             MenuKind::Access => self.access_items().chain(actions(&[SharePane, Journal])).collect(),
             MenuKind::Journal => self.journal_items(),
-            MenuKind::Context(_) => actions(&[
-                Copy, Paste, Search, SplitRight, SplitDown, SharePane, Palette, ClosePane,
+            MenuKind::Context(_, Some(session)) => self.items_for_session(session),
+            MenuKind::Context(_, None) => actions(&[
+                Copy, Paste, Search, SplitRight, SplitDown, MovePane, SharePane, Palette, ClosePane,
             ])
             .collect(),
         }
@@ -126,7 +126,7 @@ impl Ui {
         self.settings.keys.chord_for(binding).map(|chord| chord.to_string()).unwrap_or_default()
     }
 
-    fn action_item(&self, action: Action) -> Item<Command> {
+    pub(super) fn action_item(&self, action: Action) -> Item<Command> {
         let shared = self
             .focus()
             .and_then(|id| self.sessions.get(&id))
@@ -146,33 +146,6 @@ impl Ui {
             detail: "profile".into(),
             note: self.key_for(&Binding::Profile(name.clone())),
             ..Item::new(format!("New tab: {name}"), Command::Profile(name.clone()))
-        })
-    }
-
-    /// One line for each session, the most urgent first.
-    fn session_items(&self) -> impl Iterator<Item = Item<Command>> {
-        let mut sessions: Vec<_> = self.sessions.values().collect();
-        sessions.sort_by_key(|session| std::cmp::Reverse(session.badge().max(Badge::Working)));
-        sessions.into_iter().map(|session| {
-            let id = session.info.id;
-            let shown = match self.layout.tab_of(id) {
-                Some(index) => format!("tab {}", index + 1),
-                None if session.info.in_window => "other window".into(),
-                None => "no window".into(),
-            };
-            let checkout = session.info.checkout.as_ref();
-            let mut details = vec![id.to_string()];
-            details.extend(checkout.and_then(Checkout::head_name).map(str::to_owned));
-            details.push(session.directory());
-            let title = match &session.info.tab_name {
-                Some(name) => format!("{name} · {}", session.title),
-                None => session.title.clone(),
-            };
-            Item {
-                detail: details.join("  "),
-                note: format!("{} · {shown}", session.status_text()),
-                ..Item::new(title, Command::GoTo(id))
-            }
         })
     }
 

@@ -2,9 +2,11 @@
 //! out, and `chrome` describes the state as a tree of nodes.
 
 mod actions;
+pub mod age;
 mod appearance;
 mod calls;
 mod clipboard;
+mod command;
 mod connection;
 mod dialogs;
 mod drag;
@@ -16,11 +18,18 @@ mod menus;
 mod messages;
 mod mouse;
 mod mouse_reports;
+mod moving;
 mod notices;
+mod opening;
 mod overlay;
 mod pane;
 mod panes_and_tabs;
+mod presses;
 mod search;
+mod session_menus;
+mod sharing;
+mod sidebar;
+pub mod sidebar_rows;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -29,27 +38,30 @@ mod view;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use oriel_config::Settings;
-use oriel_protocol::layout::{Edit, Layout, Tab};
+use oriel_protocol::layout::{Edit, Layout};
 use oriel_protocol::viewer::{Scroll, ToHost};
 use oriel_protocol::{Access, Home, SessionId};
 
 use appearance::Appearance;
+pub use command::Command;
 use connection::Connection;
 pub use connection::Phase;
 pub use dialogs::Confirm;
 pub use effect::Effect;
 use keys::Keyboard;
 pub use keys::Typed;
-pub use menus::{Command, MenuKind};
+pub use menus::MenuKind;
 use messages::Messages;
 use mouse::Mouse;
+pub use moving::Landing;
 pub use overlay::{HintAction, Overlay};
 pub use pane::Pane;
 pub use search::Search;
-pub use status::{Badge, Session};
+use sidebar::Sidebar;
+pub use status::{Badge, Session, with_tilde};
 use timers::Timers;
 use view::View;
 
@@ -60,6 +72,8 @@ use crate::tree::Node;
 pub struct Ui {
     /// The time of the event that is being handled.
     pub now: Instant,
+    /// The same by the calendar.
+    pub clock: SystemTime,
     pub effects: Vec<Effect>,
     /// The picture may have changed, and the tree with it.
     pub dirty: bool,
@@ -79,6 +93,7 @@ pub struct Ui {
     pub messages: Messages,
     pub keyboard: Keyboard,
     pub mouse: Mouse,
+    sidebar: Sidebar,
     timers: Timers,
     home: Home,
 }
@@ -86,11 +101,14 @@ pub struct Ui {
 impl Ui {
     /// Reads the settings.
     pub fn new(home: Home, start: Start, now: Instant) -> Self {
-        let loaded = Settings::load(home.settings());
+        let loaded = Settings::load_with(home.settings(), &start.overrides);
         let settings_error = loaded.as_ref().err().map(ToString::to_string);
-        let settings = loaded.unwrap_or_default();
+        let settings = loaded.unwrap_or_else(|_| {
+            Settings::default_with(home.settings(), &start.overrides).unwrap_or_default()
+        });
         Self {
             now,
+            clock: SystemTime::now(),
             effects: Vec::new(),
             dirty: true,
             tree: Node::default(),
@@ -105,6 +123,7 @@ impl Ui {
             messages: Messages { settings_error, toast: None },
             keyboard: Keyboard::new(now),
             mouse: Mouse::default(),
+            sidebar: Sidebar::default(),
             timers: Timers::default(),
             settings,
             home,
@@ -117,14 +136,9 @@ impl Ui {
     }
 
     pub fn title(&self) -> &str {
-        let title = self.layout.active_tab().map(|tab| self.tab_title(tab));
-        title.filter(|title| !title.is_empty()).unwrap_or("Oriel")
-    }
-
-    /// The name that the person gave a tab, or else the title of its focused pane.
-    pub fn tab_title<'a>(&'a self, tab: &'a Tab) -> &'a str {
-        let focused = self.sessions.get(&tab.focus).map(|session| session.title.as_str());
-        tab.title.as_deref().or(focused).unwrap_or_default()
+        let given = self.layout.active_tab().and_then(|tab| tab.title.as_deref());
+        let focused = || Some(self.sessions.get(&self.focus()?)?.title.as_str());
+        given.or_else(focused).unwrap_or("Oriel")
     }
 
     /// A session's directory, if that is on this machine.

@@ -1,18 +1,16 @@
-//! What the mouse does: press controls, drag dividers, select, and open links.
+//! Where the pointer is, what it is over, and what moving it does.
 
 use std::time::Instant;
 
-use oriel_config::appearance::Action;
 use oriel_protocol::SessionId;
-use oriel_protocol::layout::{Axis, Edit};
-use oriel_protocol::viewer::{ClipboardKind, ToHost};
+use oriel_protocol::layout::{Axis, Edit, Movable};
+use oriel_protocol::viewer::ToHost;
 use oriel_render::Point;
 use oriel_screen::{Mods, MouseAction, MouseButton, MouseTracking};
 use winit::window::CursorIcon;
 
-use super::clipboard::CopyPurpose;
 use super::mouse_reports::ReportedCell;
-use super::{Command, Effect, MenuKind, Overlay, Phase, Ui};
+use super::{Overlay, Phase, Ui};
 use crate::chrome;
 use crate::geometry::{Divider, PaneArea};
 use crate::input::pointer::{Clicks, Wheel};
@@ -33,7 +31,18 @@ pub(super) enum Drag {
         /// How far below its top the scrollbar's thumb was grabbed.
         grip: i32,
     },
-    Tab(usize),
+    /// A tab that moves along the bar.
+    Tab {
+        index: usize,
+        /// The pane that had the focus before, and gets it back if the tab is dragged off the bar.
+        before: Option<SessionId>,
+    },
+    /// A pane's header or its row in the sidebar, until the pointer has moved away from `from`.
+    Pressed {
+        session: SessionId,
+        from: Point,
+    },
+    Carry(Movable),
 }
 
 /// A link that the pointer is over.
@@ -57,7 +66,7 @@ pub struct Mouse {
     pub(super) drag: Option<Drag>,
     /// The cell of the last event that a program got.
     pub(super) reported: Option<ReportedCell>,
-    clicks: Clicks,
+    pub(super) clicks: Clicks,
     pub(super) horizontal_wheel: Wheel,
     pub(super) vertical_wheel: Wheel,
 }
@@ -89,12 +98,14 @@ impl Ui {
                 }));
             }
             (Some(Drag::Thumb { session, grip }), _) => self.drag_thumb(session, at.y - grip),
-            (Some(Drag::Tab(from)), Some(Control::Tab(to) | Control::CloseTab(to)))
-                if to != from =>
-            {
-                self.mouse.drag = Some(Drag::Tab(to));
-                self.edit_layout(Edit::MoveTab(to));
+            (Some(Drag::Tab { index, before }), _) => self.drag_tab(index, before, at),
+            (Some(Drag::Pressed { session, from }), _) => {
+                if at.x.abs_diff(from.x).max(at.y.abs_diff(from.y)) > self.view.measures.px(6) {
+                    self.mouse.drag = Some(Drag::Carry(Movable::Pane(session)));
+                    self.dirty = true;
+                }
             }
+            (Some(Drag::Carry(_)), _) => self.dirty = true,
             (None, Some(Control::MenuLine(line))) => {
                 if let Some(Overlay::Menu(_, menu)) = &mut self.overlay {
                     menu.select(line);
@@ -105,7 +116,24 @@ impl Ui {
                     self.report_mouse(area.session, MouseAction::Move(None));
                 }
             }
-            _ => {}
+        }
+    }
+
+    /// Along the bar a tab changes its place, and away from the bar it is carried.
+    fn drag_tab(&mut self, index: usize, before: Option<SessionId>, at: Point) {
+        let near_bar = self.view.regions.navigation.inset(-(self.view.measures.px(12) as i32));
+        if !near_bar.contains(at) {
+            self.mouse.drag =
+                self.layout.tabs.get(index).map(|tab| Drag::Carry(Movable::Tab(tab.focus)));
+            self.dirty = true;
+            if let Some(before) = before {
+                self.edit_layout(Edit::Focus(before));
+            }
+        } else if let Some(Control::Tab(to) | Control::CloseTab(to)) = self.mouse.hover
+            && to != index
+        {
+            self.mouse.drag = Some(Drag::Tab { index: to, before });
+            self.edit_layout(Edit::MoveTab(to));
         }
     }
 
@@ -113,6 +141,7 @@ impl Ui {
     pub fn refresh_tree(&mut self) {
         if self.dirty {
             self.tree = chrome::tree(self);
+            self.schedule_ages();
         }
         // Hovering can bring up another control under the pointer, such as a tab's close button.
         for _ in 0..2 {
@@ -133,15 +162,18 @@ impl Ui {
                 Some(Control::Terminal(session))
             }
             Some(Drag::Divider(_)) => None,
-            Some(Drag::Tab(_)) | None => self.tree.control_at(self.mouse.at?),
+            Some(Drag::Tab { .. } | Drag::Pressed { .. } | Drag::Carry(_)) | None => {
+                self.tree.control_at(self.mouse.at?)
+            }
         }
     }
 
     /// Works out what the pointer is over.
-    fn hover(&mut self) {
+    pub(super) fn hover(&mut self) {
         self.refresh_tree();
         let wants_link = self.mouse.mods.contains(LINK_KEY) && !self.mouse.hidden;
-        let link = if wants_link { self.link_under_pointer() } else { None };
+        let link =
+            if wants_link && self.mouse.drag.is_none() { self.link_under_pointer() } else { None };
         self.dirty |= link != self.mouse.link;
         self.mouse.link = link;
     }
@@ -167,11 +199,11 @@ impl Ui {
 
     /// Whether the panes are out of the pointer's reach.
     pub fn is_modal(&self) -> bool {
-        !matches!(self.overlay, None | Some(Overlay::Search(_)))
+        !matches!(self.overlay, None | Some(Overlay::Search(_) | Overlay::Sidebar(_)))
             || self.connection.phase != Phase::Open
     }
 
-    fn divider_under_pointer(&self) -> Option<&Divider> {
+    pub(super) fn divider_under_pointer(&self) -> Option<&Divider> {
         let Some(Control::Divider(index)) = self.mouse.hover else { return None };
         self.view.geometry.dividers.get(index)
     }
@@ -185,6 +217,7 @@ impl Ui {
         let divider = match &self.mouse.drag {
             Some(Drag::Divider(divider)) => Some(divider),
             Some(Drag::Select(_)) => return CursorIcon::Text,
+            Some(Drag::Carry(_)) => return CursorIcon::Grabbing,
             Some(_) => None,
             None => self.divider_under_pointer(),
         };
@@ -197,104 +230,5 @@ impl Ui {
             None if self.text_under_pointer().is_some_and(selects) => CursorIcon::Text,
             None => CursorIcon::Default,
         }
-    }
-
-    pub fn press(&mut self, button: MouseButton) {
-        let Some(at) = self.mouse.at.filter(|_| self.mouse.drag.is_none()) else { return };
-        let clicks = self.mouse.clicks.press(self.now, at, self.view.measures.px(4));
-        self.hover();
-        self.dirty = true;
-        if let Some(control) = self.mouse.hover {
-            self.press_control(control, button, clicks, at);
-        }
-    }
-
-    fn press_control(&mut self, control: Control, button: MouseButton, clicks: u8, at: Point) {
-        match (control, button) {
-            (Control::Terminal(session) | Control::Header(session), _) => {
-                if let Some(area) = self.view.geometry.pane(session) {
-                    self.press_pane(area, button, clicks, at);
-                }
-            }
-            (Control::Dismiss, _) => self.close_overlay(),
-            (Control::Tab(index), MouseButton::Middle)
-            | (Control::CloseTab(index), MouseButton::Left) => {
-                self.close_tab(index);
-            }
-            (_, button) if button != MouseButton::Left => {}
-            (Control::Tab(_), _) if clicks == 2 => self.run(Command::Action(Action::RenameTab)),
-            (Control::Tab(index), _) => {
-                self.close_overlay();
-                self.mouse.drag = Some(Drag::Tab(index));
-                self.edit_layout(Edit::SelectTab(index));
-            }
-            (Control::Divider(_), _) if clicks == 2 => {
-                self.run(Command::Action(Action::EqualizePanes))
-            }
-            (Control::Divider(_), _) => {
-                self.mouse.drag = self.divider_under_pointer().cloned().map(Drag::Divider);
-            }
-            (Control::Bar, _) if clicks == 2 => self.run(Command::Action(Action::NewTab)),
-            (Control::Bar, _) if !self.settings.window.decorations => {
-                self.effects.push(Effect::DragWindow)
-            }
-            (Control::Button(action), _) => self.run(Command::Action(action)),
-            (Control::Scrollbar(session), _) => {
-                let Some(thumb) = self.scrollbar(session).map(|bar| bar.thumb) else { return };
-                let grip =
-                    if thumb.contains(at) { at.y - thumb.y } else { thumb.height as i32 / 2 };
-                self.mouse.drag = Some(Drag::Thumb { session, grip });
-                self.drag_thumb(session, at.y - grip);
-            }
-            (Control::MenuLine(line), _) => {
-                if let Some(Overlay::Menu(_, menu)) = &mut self.overlay {
-                    menu.select(line);
-                    self.accept();
-                }
-            }
-            (Control::Accept, _) => self.accept(),
-            (Control::Cancel, _) => self.close_overlay(),
-            (Control::Banner, _) => self.messages.settings_error = None,
-            (Control::Bar | Control::Panel | Control::CloseTab(_), _) => {}
-        }
-    }
-
-    fn press_pane(&mut self, area: PaneArea, button: MouseButton, clicks: u8, at: Point) {
-        let session = area.session;
-        if self.focus() != Some(session) {
-            self.edit_layout(Edit::Focus(session));
-        }
-        let link = self.mouse.link.as_ref().and_then(|link| link.target.destination.clone());
-        let on_header = !area.body.contains(at);
-        match (button, link) {
-            (MouseButton::Left, _) if on_header && clicks == 2 => {
-                self.edit_layout(Edit::ToggleZoom)
-            }
-            (MouseButton::Left, _) if on_header => {}
-            (MouseButton::Left, Some(destination)) => self.open(destination),
-            _ if !on_header && self.report_mouse(session, MouseAction::Press(button)) => {
-                self.mouse.drag = Some(Drag::Report(session, button));
-            }
-            (MouseButton::Left, None) => self.start_selection(area, clicks, at),
-            (MouseButton::Middle, _) => self.paste(ClipboardKind::Primary, session),
-            (MouseButton::Right, _) => self.show_menu(MenuKind::Context(at)),
-            _ => {}
-        }
-    }
-
-    pub fn release(&mut self, button: MouseButton) {
-        let began = if let Some(Drag::Report(_, began)) = self.mouse.drag {
-            began
-        } else {
-            MouseButton::Left
-        };
-        match self.mouse.drag.take_if(|_| button == began) {
-            Some(Drag::Report(session, _)) => {
-                self.report_mouse(session, MouseAction::Release(button));
-            }
-            Some(Drag::Select(session)) => self.copy(session, CopyPurpose::Primary),
-            _ => {}
-        }
-        self.hover();
     }
 }

@@ -32,6 +32,12 @@ impl Ui {
         if self.is_modal() {
             return;
         }
+        if self.has_sidebar()
+            && self.mouse.at.is_some_and(|at| self.view.regions.navigation.contains(at))
+        {
+            let pixels = notches.up * per_notch * self.view.measures.cell.height as f32;
+            return self.scroll_sidebar(-pixels as i32);
+        }
         let Some(area) = self.mouse.at.and_then(|at| self.view.geometry.pane_at(at)) else {
             return;
         };

@@ -5,6 +5,7 @@ use oriel_protocol::layout::Edit;
 use oriel_protocol::viewer::ClipboardKind;
 use oriel_screen::{Key, KeyAction, KeyEvent, Keypad, Mods};
 
+use super::sidebar::SidebarInput;
 use super::{Command, Confirm, Effect, MenuKind, Search, Ui};
 use crate::text::hints::Hints;
 use crate::text::selection::Selection;
@@ -18,6 +19,7 @@ pub enum Overlay {
     Search(Search),
     Hints { session: SessionId, hints: Hints, action: HintAction },
     Rename(Field),
+    Sidebar(SidebarInput),
 }
 
 /// What is done with the target whose hint is typed.
@@ -42,7 +44,10 @@ impl Ui {
             Some(Overlay::Search(_)) => self.search_key(event),
             // A key that is still held from before must not answer a question.
             _ if enter && event.action == KeyAction::Repeat => {}
-            _ if enter => self.accept(),
+            Some(Overlay::Sidebar(_)) if enter => self.accept_in_sidebar(event.mods),
+            _ if enter => self.accept(event.mods),
+            Some(Overlay::Sidebar(_)) => self.sidebar_key(event),
+            Some(Overlay::Confirm(confirm)) => confirm.key(event),
             Some(Overlay::Menu(_, menu)) => menu.key(event),
             Some(Overlay::Rename(field)) => field.key(event),
             Some(Overlay::Hints { hints, .. }) if event.key == Key::Backspace => hints.back(),
@@ -52,7 +57,7 @@ impl Ui {
                 }
                 _ => {}
             },
-            Some(Overlay::Confirm(_)) | None => {}
+            None => {}
         }
     }
 
@@ -63,18 +68,24 @@ impl Ui {
             Some(Overlay::Menu(_, menu)) => menu.edit(insert),
             Some(Overlay::Rename(field)) => insert(field),
             Some(Overlay::Search(_)) => self.edit_search(insert),
+            Some(Overlay::Sidebar(_)) => self.edit_sidebar_filter(insert),
             _ => {}
         }
     }
 
     /// Does what Enter does in the overlay.
-    pub(super) fn accept(&mut self) {
+    pub(super) fn accept(&mut self, mods: Mods) {
         match self.overlay.take() {
             Some(Overlay::Menu(kind, menu)) => match menu.chosen().cloned() {
+                Some(command) if mods.contains(Mods::SHIFT) => self.run(command.shifted()),
                 Some(command) => self.run(command),
                 None => self.overlay = Some(Overlay::Menu(kind, menu)),
             },
-            Some(Overlay::Confirm(confirm)) => self.run(confirm.command),
+            Some(Overlay::Confirm(mut confirm)) => {
+                if let Some(command) = confirm.choices.swap_remove(confirm.selected).command {
+                    self.run(command);
+                }
+            }
             Some(Overlay::Rename(field)) => {
                 let title = Some(field.text().trim().to_owned()).filter(|title| !title.is_empty());
                 self.edit_layout(Edit::RenameTab(title));

@@ -9,6 +9,7 @@ use oriel_screen::Size;
 
 use super::Ui;
 use crate::geometry::{Direction, Geometry};
+use crate::regions::Regions;
 
 /// A split that would leave less than this is refused.
 const SMALLEST_PANE: Size = Size { cols: 8, rows: 2 };
@@ -24,18 +25,27 @@ impl Ui {
     pub(super) fn spawn(&mut self, place: Place, profile: Option<String>, command: Vec<OsString>) {
         // The session starts at the size that it will have, so that its first prompt fits.
         let new = SessionId::local(u64::MAX);
-        let mut layout = self.layout.clone();
-        layout.apply(Edit::Show { session: new, place });
-        let area = layout
-            .active_tab()
-            .and_then(|tab| Geometry::new(tab, self.view.size, self.view.measures).pane(new));
-        let Some(size) = area.map(|area| area.size) else { return };
-        if place != Place::Tab && (size.cols < SMALLEST_PANE.cols || size.rows < SMALLEST_PANE.rows)
-        {
-            return self.show_toast("This pane is too small to split");
-        }
+        let Some(size) = self.size_after(Edit::Show { session: new, place }, new) else { return };
         let launch = Launch { command, profile, cwd: None, beside: self.focus(), size };
         self.request(ToHost::Spawn { launch, place: Some(place) });
+    }
+
+    /// The size that an edit would give a pane. If a split leaves too little, it tells the person so.
+    pub(super) fn size_after(&mut self, edit: Edit, session: SessionId) -> Option<Size> {
+        let mut layout = self.layout.clone();
+        layout.apply(edit);
+        let tab = &layout.tabs[layout.tab_of(session)?];
+        let measures = self.view.measures;
+        let regions =
+            Regions::new(self.view.size, self.navigation_with(layout.tabs.len()), measures);
+        let area = Geometry::new(tab, regions.panes, measures).pane(session)?;
+        let is_too_small =
+            area.size.cols < SMALLEST_PANE.cols || area.size.rows < SMALLEST_PANE.rows;
+        if is_too_small && area.header.is_some() {
+            self.show_toast("This pane is too small to split");
+            return None;
+        }
+        Some(area.size)
     }
 
     /// What the settings say to do about a busy session that the person closes.
@@ -54,26 +64,35 @@ impl Ui {
         let Some(sessions) = self.layout.tabs.get(index).map(|tab| tab.root.sessions()) else {
             return;
         };
-        let mut infos =
+        let infos =
             sessions.iter().filter_map(|id| self.sessions.get(id)).map(|session| &session.info);
-        let busy = infos
-            .find(|info| info.reported || !matches!(info.status, Status::Idle | Status::Exited));
-        match busy.map(|info| info.foreground.clone()) {
-            Some(job) if self.if_busy() == IfBusy::Ask && sessions.len() > 1 => {
-                self.confirm_close(sessions, &job)
-            }
-            _ => self.close_sessions(sessions, self.if_busy()),
+        let busy = infos.filter(|info| {
+            info.exit_code.is_none() && (info.reported || info.status != Status::Idle)
+        });
+        let jobs: Vec<_> = busy.map(|info| info.foreground.clone()).collect();
+        if self.if_busy() == IfBusy::Ask && sessions.len() > 1 && !jobs.is_empty() {
+            self.confirm_close(sessions, jobs);
+        } else {
+            self.close_sessions(sessions, self.if_busy());
         }
     }
 
+    /// The pane next to the focused one, as if none were zoomed.
+    fn neighbour(&self, tab: &Tab, direction: Direction) -> Option<SessionId> {
+        let unzoomed = Tab { zoomed: false, ..tab.clone() };
+        Geometry::new(&unzoomed, self.view.regions.panes, self.view.measures)
+            .neighbour(tab.focus, direction)
+    }
+
     pub(super) fn focus_towards(&mut self, tab: &Tab, direction: Direction) {
-        let all = Geometry::new(
-            &Tab { zoomed: false, ..tab.clone() },
-            self.view.size,
-            self.view.measures,
-        );
-        if let Some(neighbour) = all.neighbour(tab.focus, direction) {
+        if let Some(neighbour) = self.neighbour(tab, direction) {
             self.edit_layout(Edit::Focus(neighbour));
+        }
+    }
+
+    pub(super) fn swap_towards(&mut self, tab: &Tab, direction: Direction) {
+        if let Some(neighbour) = self.neighbour(tab, direction) {
+            self.edit_layout(Edit::Swap(tab.focus, neighbour));
         }
     }
 

@@ -1,10 +1,11 @@
 //! How a session is named, and what its status means to the person.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::Instant;
 
 use oriel_protocol::viewer::{Activity, SessionInfo, Unseen};
-use oriel_protocol::{SessionId, Status, WaitKind};
+use oriel_protocol::{Checkout, SessionId, Status, WaitKind};
 
 /// A status at a glance, least urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,9 +86,20 @@ impl Session {
     }
 
     pub fn badge(&self) -> Badge {
+        let news = match self.info.unseen {
+            Some(_) if self.info.failed => Badge::NewlyFailed,
+            Some(Unseen::Finished) => Badge::Done,
+            Some(Unseen::Rang) => Badge::Rang,
+            None => Badge::Idle,
+        };
+        self.status_badge().max(news)
+    }
+
+    /// The badge that it has once the person has seen it.
+    fn status_badge(&self) -> Badge {
         let info = &self.info;
         let asks = info.reported || info.kind.is_some_and(|kind| kind != WaitKind::Input);
-        let badge = match info.status {
+        match info.status {
             Status::AwaitingInput if asks => Badge::Blocked,
             Status::AwaitingInput => Badge::Interactive,
             Status::Running if info.reported => Badge::Working,
@@ -95,14 +107,82 @@ impl Session {
             Status::Idle | Status::Exited if info.failed => Badge::Failed,
             Status::Idle | Status::Unknown => Badge::Idle,
             Status::Exited => Badge::Exited,
-        };
-        let news = match info.unseen {
-            Some(_) if info.failed => Badge::NewlyFailed,
-            Some(Unseen::Finished) => Badge::Done,
-            Some(Unseen::Rang) => Badge::Rang,
-            None => badge,
-        };
-        badge.max(news)
+        }
+    }
+
+    /// Whether it belongs in the sidebar: it runs, has a pane, or has failed unseen.
+    pub fn is_current(&self) -> bool {
+        self.info.status != Status::Exited
+            || self.info.in_window
+            || self.badge() == Badge::NewlyFailed
+    }
+
+    /// Whether it matters how long it has had its status. At a prompt or in an editor it does not.
+    pub fn has_age(&self) -> bool {
+        let is_at_rest = matches!(self.status_badge(), Badge::Idle | Badge::Interactive);
+        let matters = !is_at_rest || self.info.reported || self.badge() == Badge::Done;
+        matters && self.info.status != Status::Unknown
+    }
+
+    /// The word that goes before that time.
+    pub fn state_word(&self) -> &'static str {
+        // The time is that of the status, not of the bell.
+        let badge = if self.badge() == Badge::Rang { self.status_badge() } else { self.badge() };
+        match badge {
+            _ if self.info.status == Status::Unknown => "unknown",
+            Badge::Blocked => "waiting",
+            Badge::Failed | Badge::NewlyFailed => "failed",
+            Badge::Done => "done",
+            Badge::Working => "working",
+            Badge::Running => "running",
+            Badge::Exited => "exited",
+            Badge::Idle | Badge::Interactive | Badge::Rang => "idle",
+        }
+    }
+
+    /// What it asks or has last said.
+    pub fn message(&self) -> Option<Cow<'_, str>> {
+        if let Some(reason) = &self.info.link_down {
+            return Some(format!("Link down: {reason}").into());
+        }
+        let fallback = || (self.badge() == Badge::Blocked).then(|| self.status_text().into());
+        self.info.message.as_deref().map(Cow::from).or_else(fallback)
+    }
+
+    /// The machine that it runs on, unless that is this one.
+    pub fn machine(&self) -> Option<String> {
+        self.info.id.machine.map(|machine| machine.to_string())
+    }
+
+    /// Its title, for a place that names its machine already.
+    pub fn title_without_machine(&self) -> &str {
+        let prefix = self.machine().map(|machine| format!("{machine}: ")).unwrap_or_default();
+        self.title.strip_prefix(&prefix).unwrap_or(&self.title)
+    }
+
+    /// Its title, after the name of its tab.
+    pub fn full_title(&self) -> String {
+        match &self.info.tab_name {
+            Some(name) => format!("{name} · {}", self.title),
+            None => self.title.clone(),
+        }
+    }
+
+    /// All that the sidebar's filter looks through.
+    pub fn searchable_text(&self) -> String {
+        let checkout = self.info.checkout.as_ref();
+        let words = [
+            &*self.full_title(),
+            &self.info.id.to_string(),
+            checkout.map_or("", Checkout::repository_name),
+            checkout.and_then(Checkout::head_name).unwrap_or_default(),
+            &self.directory(),
+            &self.info.foreground,
+            self.state_word(),
+            &self.status_text(),
+            self.info.message.as_deref().unwrap_or_default(),
+        ];
+        words.join(" ")
     }
 
     /// The status in a word or two.
@@ -129,13 +209,21 @@ impl Session {
 
     /// Its directory, with `~` for the home directory.
     pub fn directory(&self) -> String {
-        let home = std::env::home_dir().unwrap_or_default();
-        match Path::new(&self.info.cwd).strip_prefix(&home) {
-            Ok(rest) if home.parent().is_some() && self.info.id.machine.is_none() => {
-                Path::new("~").join(rest).components().as_path().display().to_string()
-            }
-            _ => self.info.cwd.clone(),
+        match self.info.id.machine {
+            Some(_) => self.info.cwd.clone(),
+            None => with_tilde(Path::new(&self.info.cwd)),
         }
+    }
+}
+
+/// A path with `~` for the home directory.
+pub fn with_tilde(path: &Path) -> String {
+    let home = std::env::home_dir().unwrap_or_default();
+    match path.strip_prefix(&home) {
+        Ok(rest) if home.parent().is_some() => {
+            Path::new("~").join(rest).components().as_path().display().to_string()
+        }
+        _ => path.display().to_string(),
     }
 }
 

@@ -1,10 +1,10 @@
 //! Everything that changes with time alone: blinking, and things that expire.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use oriel_render::{BLINK_MS, has_blinking_text};
 
-use super::Ui;
+use super::{Ui, age};
 
 /// The cursor stops blinking this long after the last key, so that an idle window draws nothing.
 const BLINK_FOR: Duration = Duration::from_secs(15);
@@ -17,6 +17,8 @@ const REDRAW_DELAY: Duration = Duration::from_millis(500);
 pub(super) struct Timers {
     /// When to draw changes that could wait.
     deferred_redraw: Option<Instant>,
+    /// When an age in the sidebar will have changed.
+    age_change: Option<Instant>,
     /// The earliest of all the window's timers.
     next: Option<Instant>,
 }
@@ -50,6 +52,7 @@ impl Ui {
     /// Moves the clock on, and does whatever has become due.
     pub fn advance(&mut self, now: Instant) {
         self.now = now;
+        self.clock = SystemTime::now();
         if self.timers.next.take_if(|due| *due <= now).is_none() {
             return;
         }
@@ -61,6 +64,7 @@ impl Ui {
         if self.timers.deferred_redraw.take_if(|due| *due <= now).is_some() {
             self.refresh_menu();
         }
+        self.timers.age_change.take_if(|due| *due <= now);
         self.autoscroll();
         self.stop_waiting_if_overdue();
     }
@@ -72,12 +76,21 @@ impl Ui {
             self.awaits_screens().then_some(self.view.screens_deadline),
             self.messages.toast.as_ref().map(|toast| toast.until),
             self.timers.deferred_redraw,
+            self.timers.age_change,
             self.mouse.autoscroll,
             self.keyboard.deadline(),
         ];
         let activities = self.sessions.values().filter_map(|session| Some(session.activity?.until));
         self.timers.next = timers.into_iter().flatten().chain(activities).min();
         self.timers.next
+    }
+
+    /// Notes when the ages that the tree has just been given will be out of date.
+    pub(super) fn schedule_ages(&mut self) {
+        let aging =
+            self.sessions.values().filter(|session| self.has_sidebar() && session.has_age());
+        let wait = aging.map(|session| age::next_change(session.info.since, self.clock)).min();
+        self.timers.age_change = wait.map(|wait| self.now + wait);
     }
 
     fn next_blink(&self) -> Option<Instant> {

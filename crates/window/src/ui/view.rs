@@ -9,6 +9,7 @@ use oriel_screen::{Input, Size};
 
 use super::{Pane, Ui};
 use crate::geometry::{Geometry, Measures};
+use crate::regions::Regions;
 
 /// How long drawing waits for the screen of a pane that has just come into view.
 const SCREEN_WAIT: Duration = Duration::from_millis(50);
@@ -24,6 +25,7 @@ struct Report {
 pub struct View {
     pub size: PixelSize,
     pub measures: Measures,
+    pub regions: Regions,
     pub geometry: Geometry,
     /// Whether the window has the system's keyboard focus.
     pub focused: bool,
@@ -40,6 +42,7 @@ impl View {
         Self {
             size: PixelSize::default(),
             measures: Measures { cell: PixelSize::new(1, 1), scale: 1.0, padding: 0 },
+            regions: Regions::default(),
             geometry: Geometry::default(),
             focused: false,
             keyboard_session: None,
@@ -71,15 +74,17 @@ impl Ui {
 
     /// Follows a change of layout, size or focus, and tells the host what is on screen.
     pub(super) fn lay_out(&mut self) {
+        self.view.regions = Regions::new(self.view.size, self.navigation(), self.view.measures);
         self.view.geometry = match self.layout.active_tab() {
             Some(tab) if self.view.size != PixelSize::default() => {
-                Geometry::new(tab, self.view.size, self.view.measures)
+                Geometry::new(tab, self.view.regions.panes, self.view.measures)
             }
             _ => Geometry::default(),
         };
         self.report_view();
         self.report_focus();
         self.fit_overlay();
+        self.follow_focus_in_sidebar();
         self.dirty = true;
     }
 

@@ -23,6 +23,40 @@ impl<T> Item<T> {
     }
 }
 
+/// A key that moves through a list, and so does not edit its filter.
+#[derive(Clone, Copy)]
+pub enum ListKey {
+    Previous,
+    Next,
+    PageUp,
+    PageDown,
+}
+
+impl ListKey {
+    pub fn of(event: &KeyEvent) -> Option<Self> {
+        match (event.key, event.mods) {
+            (Key::Up, _) | (Key::Tab, Mods::SHIFT) | (Key::Char('p'), Mods::CTRL) => {
+                Some(Self::Previous)
+            }
+            (Key::Down | Key::Tab, _) | (Key::Char('n'), Mods::CTRL) => Some(Self::Next),
+            (Key::PageUp, _) => Some(Self::PageUp),
+            (Key::PageDown, _) => Some(Self::PageDown),
+            _ => None,
+        }
+    }
+
+    /// Where it leads from `index` among so many lines. A single step goes round at the ends.
+    pub fn step(self, index: usize, count: usize, page: usize) -> usize {
+        let count = count.max(1);
+        match self {
+            Self::Previous => (index + count - 1) % count,
+            Self::Next => (index + 1) % count,
+            Self::PageUp => index.saturating_sub(page),
+            Self::PageDown => (index + page).min(count - 1),
+        }
+    }
+}
+
 /// Items, a filter and a choice.
 #[derive(Debug)]
 pub struct Menu<T> {
@@ -91,17 +125,9 @@ impl<T> Menu<T> {
 
     /// Moves the choice, or edits the filter.
     pub fn key(&mut self, event: &KeyEvent) {
-        let count = self.len().max(1);
-        match (event.key, event.mods) {
-            (Key::Up, _) | (Key::Tab, Mods::SHIFT) | (Key::Char('p'), Mods::CTRL) => {
-                self.select((self.selected + count - 1) % count);
-            }
-            (Key::Down | Key::Tab, _) | (Key::Char('n'), Mods::CTRL) => {
-                self.select((self.selected + 1) % count);
-            }
-            (Key::PageUp, _) => self.select(self.selected.saturating_sub(self.room)),
-            (Key::PageDown, _) => self.select(self.selected + self.room),
-            _ => self.edit(|filter| filter.key(event)),
+        match ListKey::of(event) {
+            Some(key) => self.select(key.step(self.selected, self.len(), self.room)),
+            None => self.edit(|filter| filter.key(event)),
         }
     }
 

@@ -27,6 +27,8 @@ pub mod key {
 pub struct Display {
     /// The value for `DISPLAY`.
     pub name: String,
+    /// How far from the left edge the pane starts.
+    pub pane_left: u64,
     connection: RustConnection,
     framebuffer: File,
     server: Running,
@@ -50,12 +52,12 @@ impl Display {
         let name = format!(":{number}");
         let (connection, _) = RustConnection::connect(Some(&name)).unwrap();
         let framebuffer = File::open(folder.home().join("Xvfb_screen0")).unwrap();
-        Some(Self { name, connection, framebuffer, server, _folder: folder })
+        Some(Self { name, pane_left: 0, connection, framebuffer, server, _folder: folder })
     }
 
     /// Waits until the pixel under the patch of the `blink` role has this colour.
     pub fn wait_for(&self, color: [u8; 3]) {
-        let (x, y) = (300, 60);
+        let (x, y) = (self.pane_left + 300, 60);
         let start = Instant::now();
         let pixels = self.framebuffer.metadata().unwrap().len() - WIDTH * HEIGHT * 4;
         loop {

@@ -11,6 +11,7 @@ mod remote;
 mod scale;
 mod screen_tests;
 mod sessions;
+mod sidebar;
 mod table;
 mod windows;
 
@@ -33,6 +34,8 @@ enum Part {
     Key,
     /// Start to first prompt
     Start,
+    /// Key press and start with the sidebar open on 100 sessions, beside the tab bar
+    Sidebar,
     /// Ctrl+C and read_screen during a flood
     Load,
     /// Memory for each line of history, beside tmux
@@ -165,6 +168,7 @@ pub fn main() -> ExitCode {
             Part::WindowFlood => windows::flood(&bench),
             Part::Key => windows::key(&bench),
             Part::Start => windows::start(&bench),
+            Part::Sidebar => sidebar::run(&bench),
             Part::Load => sessions::load(&bench),
             Part::Memory => sessions::memory(&bench),
             Part::Idle => sessions::idle(&bench),

@@ -18,7 +18,7 @@ use crate::workload::NAMES;
 /// `oriel` has the painter that it picks by itself; `oriel-wgpu` is made to use wgpu.
 const TERMINALS: [&str; 5] = ["oriel", "oriel-wgpu", "alacritty", "kitty", "xterm"];
 /// Long enough for a new window to reach its size and finish its first frames.
-const SETTLE: Duration = Duration::from_millis(500);
+pub const SETTLE: Duration = Duration::from_millis(500);
 
 /// A home for terminal `name`. Shader and font caches are shared, so that they are warm.
 fn home(name: &str, settings: &str) -> Instance {
@@ -28,7 +28,13 @@ fn home(name: &str, settings: &str) -> Instance {
     Instance::with_settings(&format!("{settings}\n{window}"))
 }
 
-fn open(bench: &Bench, display: &Display, home: &Instance, name: &str, argv: &[String]) -> Running {
+pub fn open(
+    bench: &Bench,
+    display: &Display,
+    home: &Instance,
+    name: &str,
+    argv: &[String],
+) -> Running {
     let options = match name {
         "alacritty" => {
             "-o|window.dimensions.columns=120|-o|window.dimensions.lines=40\
@@ -80,28 +86,33 @@ pub fn flood(bench: &Bench) {
 
 pub fn key(bench: &Bench) {
     let Some(display) = Display::start() else { return };
-    let mut rng = fastrand::Rng::with_seed(1);
     compare(bench, "Key press to changed pixel, ms", &bench.contenders(&TERMINALS), |name| {
         let home = home(name, "");
         display.wait_for([0; 3]);
         let _window = open(bench, &display, &home, name, &inside::argv(&["blink"]));
         display.wait_for(COLORS[0]);
-        display.focus();
-        sleep(SETTLE);
-        let press = |count: usize| {
-            // An uneven pause keeps the presses out of step with any frame clock.
-            sleep(Duration::from_micros(rng.u64(40_000..60_000)));
-            milliseconds(|| {
-                display.press(&[key::A]);
-                display.wait_for(COLORS[count % 2]);
-            })
-        };
-        let times: Vec<_> = (1..=30).map(press).collect();
-        vec![
-            Measurement::new("Median", percentile(&times, 0.5)),
-            Measurement::new("90th percentile", percentile(&times, 0.9)),
-        ]
+        press_keys(&display)
     });
+}
+
+/// Times keys in a window that shows the `blink` role.
+pub fn press_keys(display: &Display) -> Vec<Measurement> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    display.focus();
+    sleep(SETTLE);
+    let press = |count: usize| {
+        // An uneven pause keeps the presses out of step with any frame clock.
+        sleep(Duration::from_micros(rng.u64(40_000..60_000)));
+        milliseconds(|| {
+            display.press(&[key::A]);
+            display.wait_for(COLORS[count % 2]);
+        })
+    };
+    let times: Vec<_> = (1..=30).map(press).collect();
+    vec![
+        Measurement::new("Median", percentile(&times, 0.5)),
+        Measurement::new("90th percentile", percentile(&times, 0.9)),
+    ]
 }
 
 pub fn start(bench: &Bench) {

@@ -3,6 +3,11 @@
 //! Start times come in hundredths of a second, which is too coarse for commands that follow each
 //! other within a millisecond. Process ids are given out in order, so the latest id serves instead.
 
+use std::time::Duration;
+
+use rustix::param::clock_ticks_per_second;
+use rustix::time::{ClockId, clock_gettime};
+
 use super::super::jobs::Process;
 use super::{all_pids, process, read_start};
 
@@ -10,6 +15,9 @@ use super::{all_pids, process, read_start};
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Epoch {
     last_pid: u32,
+    /// The clock ticks since the boot, for a moment so long ago that ids may have come round again.
+    #[serde(default)]
+    ticks: u64,
 }
 
 impl Epoch {
@@ -18,7 +26,14 @@ impl Epoch {
         let load = read_start("/proc/loadavg").unwrap_or_default();
         let load = String::from_utf8_lossy(&load);
         let last_pid = load.split_whitespace().next_back().and_then(|word| word.parse().ok());
-        Self { last_pid: last_pid.unwrap_or_default() }
+        let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
+        let ticks = uptime.as_millis() as u64 * clock_ticks_per_second() / 1000;
+        Self { last_pid: last_pid.unwrap_or_default(), ticks }
+    }
+
+    /// Whether a process has started since. Within the same tick, its id decides.
+    pub(crate) fn precedes(self, process: &Process) -> bool {
+        (self.ticks, self.last_pid) < (process.started, process.pid)
     }
 
     /// The processes that have started since, apart from those in a job that is older. The group of

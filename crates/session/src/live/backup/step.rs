@@ -50,6 +50,8 @@ pub(in crate::live) enum Step {
         palette: Palette,
         cell_pixels: (u16, u16),
     },
+    /// Agents get no history before this line.
+    WithheldBefore(u64),
     /// A shell was given a line at this moment.
     LineEpoch(Epoch),
     /// The program that our integration was first heard from.
@@ -91,7 +93,11 @@ impl State {
         let shell_image = Step::ShellImage(self.probing.shell_image.clone());
         let login = Step::Login(self.plumbing.as_deref().and_then(Plumbing::login_key));
         let input = Step::InputWaits(self.backup.as_ref().is_some_and(|backup| backup.input_waits));
-        vec![self.appearance_step(), login, Step::LineEpoch(self.line_epoch), shell_image, input]
+        let mut steps = vec![self.appearance_step(), login, shell_image, input];
+        if let Some(first) = self.first_line_epoch {
+            steps.extend([first, self.line_epoch].map(Step::LineEpoch));
+        }
+        steps
     }
 
     /// Does again what an earlier host did at `time`. Input is never written again, so what is still
@@ -125,7 +131,8 @@ impl State {
                 options.palette = palette;
                 options.cell_pixels = cell_pixels;
             }),
-            Step::LineEpoch(epoch) => self.line_epoch = epoch,
+            Step::WithheldBefore(line) => model.withhold_before(line),
+            Step::LineEpoch(epoch) => self.line_was_given(epoch),
             Step::ShellImage(image) => self.probing.shell_image = image,
             Step::InputWaits(true) => *input = WaitingInput::Lost,
             Step::InputWaits(false) => *input = WaitingInput::Nothing,
