@@ -289,8 +289,9 @@ impl Terminal {
 
     /// All that [`Terminal::restore`] needs.
     pub fn saved(&self) -> SavedTerminal {
-        let older_lines = self.emulator.history.older_lines();
-        SavedTerminal { size: self.size(), older_lines, dump: self.dump() }
+        let history = &self.emulator.history;
+        let older_lines = history.lines_before(history.end().line);
+        SavedTerminal { size: self.size(), older_lines, dump: self.dump_of(Scope::AfterHistory) }
     }
 
     /// The terminal that was saved.

@@ -22,6 +22,8 @@ pub enum Scope {
     WithHistory,
     /// The state, and as much history as a resize could pull back.
     State,
+    /// The state, for a terminal that has been given the history's finished lines already.
+    AfterHistory,
     /// Only what is in view.
     Shown,
 }
@@ -180,7 +182,7 @@ impl Emulator {
         let first = match scope {
             Scope::WithHistory => self.history.oldest_shown().min(self.history.recallable()),
             Scope::State => self.history.recallable(),
-            Scope::Shown => self.history.end().line,
+            Scope::AfterHistory | Scope::Shown => self.history.end().line,
         };
         if first != 0 {
             private!(writer, "line;{first}");
