@@ -157,11 +157,29 @@ def is_set_up_in_one_command(agent: Agent, oriel: Instance) -> None:
     require(re.search(rf"(?m)^ok +{agent.name} +registered", said), said)
 
 
+def is_resumed_after_a_reboot(agent: Agent, oriel: Instance) -> None:
+    # As above, a script takes the client's place. The rig's flags for the client follow its own.
+    script = oriel.home / "bin" / agent.name
+    script.parent.mkdir()
+    scenario = Path(__file__).absolute().with_name("reboot.py")
+    command = shlex.join([sys.executable, str(scenario), str(oriel.binary), agent.name])
+    script.write_text(f"""#!/bin/sh -e
+        export PATH={shlex.quote(str(agent.clients))}:"$PATH"
+        exec {command} "$@"
+    """)
+    script.chmod(0o755)
+    turns: list[Json] = [{"say": "Done.", "delay": 1}] * 2
+    said = oriel.run(*replace(agent, clients=script.parent).command(oriel, turns, "--tui"))
+    if agent.verbose:
+        print(said)
+
+
 CHECKS = [
     calls_every_tool,
     takes_prompts_and_a_permission,
     gives_whole_answers_and_true_outcomes,
     is_set_up_in_one_command,
+    is_resumed_after_a_reboot,
 ]
 
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::{FileExt, MetadataExt};
 
 use oriel_protocol::viewer::ToHost;
-use oriel_test_support::{Instance, Viewer, is_alive, json, run, signal, wait_until};
+use oriel_test_support::{Instance, Viewer, is_alive, json, run, signal, suspend, wait_until};
 use rustix::fs::{SeekFrom, seek};
 
 use crate::probe::all_lines;
@@ -70,6 +70,19 @@ fn sessions_that_end_with_both_their_keeper_and_their_host_are_told_of() {
         assert!(doctor_says(&oriel, "sessions that it held have ended"));
         oriel.call("list_sessions", json!({}));
     }
+}
+
+#[test]
+fn a_keeper_that_has_been_stopped_holds_up_nothing() {
+    let oriel = Instance::open();
+    oriel.spawn(&["cat"]);
+    let keeper = oriel.keeper_pids()[0];
+    suspend(keeper);
+    let session = oriel.spawn(&["sh", "-c", "exit 3"]);
+    assert_eq!(oriel.wait_for_status(&session, "exited")["exit_code"], 3);
+    suspend(keeper);
+    oriel.run(&["host", "stop"]).success();
+    wait_until("the keeper to end", || !is_alive(keeper));
 }
 
 /// The one session's shared memory.

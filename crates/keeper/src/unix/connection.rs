@@ -13,6 +13,7 @@ use oriel_protocol::{Home, Inheritance};
 use oriel_pty::{Launch, Pty, SpawnError};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
+use rustix::process::{Pid, Signal, kill_process};
 use serde::de::DeserializeOwned;
 
 use super::claim::Claim;
@@ -25,6 +26,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// A connection to a keeper. Dropping it leaves the keeper and its sessions as they are.
 pub struct Keeper {
     stream: UnixStream,
+    pid: Option<Pid>,
     /// Held from a request until its answer. It is taken before `sending`.
     asking: Mutex<()>,
     sending: Mutex<()>,
@@ -69,6 +71,7 @@ impl Keeper {
         }
         let keeper = Arc::new(Self {
             stream,
+            pid: Pid::from_raw(welcome.pid as i32),
             asking: Mutex::default(),
             sending: Mutex::default(),
             socket: Mutex::new(socket),
@@ -174,6 +177,10 @@ impl Keeper {
 
     fn send(&self, request: &Request, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
         let _sending = lock(&self.sending);
+        // One that has been stopped would hold up whoever needs it, and `oriel host stop` too.
+        if let Some(pid) = self.pid.filter(|_| self.is_alive()) {
+            let _ = kill_process(pid, Signal::CONT);
+        }
         wire::send(&self.stream, request, descriptors)
     }
 }

@@ -91,6 +91,7 @@ impl Process<'_> {
         let keys = self.sessions.keys();
         let welcome = Welcome {
             version: wire::VERSION,
+            pid: std::process::id(),
             pid_namespace: wire::pid_namespace(),
             inheritance: self.inheritance.clone(),
             note: self.note.clone(),

@@ -38,6 +38,7 @@ pub struct Key(pub u64);
 #[derive(Serialize, Deserialize)]
 pub struct Welcome {
     pub version: u32,
+    pub pid: u32,
     /// Process ids mean nothing to a host in another namespace.
     pub pid_namespace: Option<PathBuf>,
     pub inheritance: Inheritance,
