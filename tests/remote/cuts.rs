@@ -101,6 +101,23 @@ fn a_command_runs_once_and_its_call_outlasts_a_cut_and_a_restart_of_either_host(
 }
 
 #[test]
+fn a_session_that_ends_with_its_machine_is_told_to_have_ended() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let session = machines.spawn(&[]);
+    let cursor = local.call("list_sessions", json!({}))["cursor"].take();
+    sshd.set_silent(true);
+    sshd.disconnect();
+    remote.run(&["host", "stop"]).success();
+    sshd.set_silent(false);
+    wait_until("it has gone", || local.call("list_sessions", json!({}))["sessions"] == json!([]));
+    let events = local.call("wait_for_events", json!({ "cursor": cursor }));
+    let last = events["events"].as_array().unwrap().last().unwrap();
+    assert_eq!([&last["session"], &last["kind"]], [&session, "session_exited"]);
+    assert_eq!(last.get("exit_code"), None);
+}
+
+#[test]
 fn an_acting_call_whose_fate_is_unknown_says_so_and_is_not_sent_again() {
     let Some(machines) = TwoMachines::connected() else { return };
     let TwoMachines { local, sshd, remote } = &machines;

@@ -22,7 +22,7 @@ mod ssh;
 pub use link::{Answer, Asked, Link, Progress};
 pub use mirror::Mirror;
 pub use outlet::{Outlet, Turn};
-pub use ssh::{INSTALL_PATH, Ssh, is_missing};
+pub use ssh::{AGENT_VARIABLE, INSTALL_PATH, Ssh, is_missing};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

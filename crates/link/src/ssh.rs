@@ -4,12 +4,14 @@
 //! login stays as a master connection, and all else goes through it. When it has gone, the host logs
 //! in by itself, which never asks. The `ssh` of Windows has no master connections.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 
 use oriel_protocol::{Home, MachineName};
 
+/// The variable that names the socket of an SSH agent.
+pub const AGENT_VARIABLE: &str = "SSH_AUTH_SOCK";
 /// Where `--install` puts Oriel, below the remote home. It is looked for there first.
 pub const INSTALL_PATH: &str = ".local/bin/oriel";
 /// The exit code of [`Ssh::link_script`] if no Oriel that has links is found.
@@ -54,6 +56,17 @@ impl Ssh {
         &self.env
     }
 
+    /// The agent's socket in that environment.
+    pub fn agent_socket(&self) -> Option<PathBuf> {
+        self.env.iter().find(|(name, _)| name == AGENT_VARIABLE).map(|(_, path)| path.into())
+    }
+
+    /// Changes it.
+    pub fn set_agent_socket(&mut self, socket: &OsStr) {
+        self.env.retain(|(name, _)| name != AGENT_VARIABLE);
+        self.env.push((AGENT_VARIABLE.into(), socket.into()));
+    }
+
     /// The script that joins its input and output to the remote host. A command of `ssh` does not get
     /// a login's `PATH`, so the usual places are tried too.
     pub fn link_script() -> String {
@@ -85,6 +98,9 @@ impl Ssh {
         let mut command = Command::new("ssh");
         command.args(["-o", "BatchMode=yes", "-o", "ControlMaster=no", "-o", "ConnectTimeout=10"]);
         self.add_destination(&mut command);
+        // The host has no console, so Windows would open one. The flag is `CREATE_NO_WINDOW`.
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
         // The `ssh` of a jump host is not given our options, but it reads this.
         command.env("SSH_ASKPASS_REQUIRE", "never").arg(for_any_shell(script));
         command

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use oriel_protocol::handshake::Role;
 use oriel_protocol::viewer::{self, Launch, Receiver, Sender, SessionInfo, ToHost, ToViewer};
-use oriel_protocol::{ErrorCode, Home, SessionId, Status};
+use oriel_protocol::{ErrorCode, Home, MachineName, SessionId, Status};
 
 use super::{Error, Target};
 use crate::full_screen::FullScreen;
@@ -70,7 +70,7 @@ impl Connection {
 
     /// Finds the session that `target` means, and starts it if it is to be a new one.
     pub fn choose(&mut self, target: Target, receiver: &mut Receiver) -> Result<SessionId, Error> {
-        let command = match (target, self.live().last()) {
+        let command = match (target, self.live().iter().rfind(|id| id.machine.is_none())) {
             (Target::Named(name), _) => return Ok(self.find(&name)?),
             (Target::Newest, Some(&newest)) => return Ok(newest),
             (Target::Newest, None) => Vec::new(),
@@ -86,7 +86,12 @@ impl Connection {
 
     fn find(&self, name: &str) -> Result<SessionId, oriel_protocol::Error> {
         let by_id = name.parse().ok().and_then(|id| self.sessions.get(&id));
-        let named = self.sessions.values().filter(|info| info.name.as_deref() == Some(name));
+        let (machine, rest) = MachineName::split_off(name);
+        let answers = |info: &&SessionInfo| match info.id.machine {
+            None => info.name.as_deref() == Some(name),
+            Some(_) => info.id.machine == machine && info.name.as_deref() == Some(rest),
+        };
+        let named = self.sessions.values().filter(answers);
         // A name is free again once its session has exited.
         match by_id.or(named.max_by_key(|info| (info.status != Status::Exited, info.id))) {
             Some(info) if Some(info.id) == self.own => Err(ErrorCode::OwnSession.with(format!(

@@ -19,7 +19,7 @@ use crate::full_screen::FullScreen;
 pub enum Target {
     /// The one with this id or name.
     Named(String),
-    /// The newest that still runs, or else a new shell.
+    /// The newest that still runs on this machine, or else a new shell.
     Newest,
     /// A new one that runs this command, or the shell if it is empty.
     New(Vec<OsString>),

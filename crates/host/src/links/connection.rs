@@ -50,6 +50,7 @@ pub(crate) async fn serve(
     let replaced = peers.add(&host.home, id, &mut client).await;
     let registration = Registration::new(host, Role::Link, client);
     let viewer = &registration.viewer;
+    viewers::restart_windowless(host, viewer).await;
     let outlet = Arc::new(Outlet::default());
     let news = Arc::new(News::new(host.clone(), viewer.clone(), outlet.clone()));
     let mut receiver = Receiver {

@@ -7,14 +7,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use oriel_link::AGENT_VARIABLE;
 use oriel_protocol::Home;
 use oriel_protocol::handshake::ClientId;
 use tokio::sync::oneshot;
 
 use crate::state::Client;
 use crate::{blocking, lock};
-
-const AGENT_VARIABLE: &str = "SSH_AUTH_SOCK";
 
 struct Peer {
     client: ClientId,

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use oriel_link::AGENT_VARIABLE;
+use oriel_session::launch::Environment;
 use tokio::time::Instant;
 
 use super::attempt::{Failure, attempt};
 use crate::state::{Host, LinkState, Machine, Retry};
+use crate::{blocking, lock};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -18,11 +21,14 @@ const STEADY: Duration = Duration::from_secs(1);
 const PAUSE_FOR_PERSON: Duration = Duration::from_secs(300);
 /// The same, while the person types in one of the machine's panes.
 const HURRIED_LOGIN: Duration = Duration::from_secs(30);
+/// How long the window that has started this host may take to connect to it.
+const WINDOW_START: Duration = Duration::from_millis(500);
 
 /// Never returns.
 pub(super) async fn keep_linked(host: Arc<Host>, machine: Arc<Machine>) {
     let mut pause = FIRST_PAUSE;
     loop {
+        replace_lost_agent(&host, &machine).await;
         let began = Instant::now();
         let failure = AssertUnwindSafe(attempt(&host, &machine)).catch_unwind().await;
         let Failure { reason, retry } =
@@ -39,5 +45,19 @@ pub(super) async fn keep_linked(host: Arc<Host>, machine: Arc<Machine>) {
         let least = pause.min(if retry == Retry::NeedsPerson { HURRIED_LOGIN } else { STEADY });
         tokio::time::sleep(least).await;
         let _ = tokio::time::timeout(pause - least, machine.route.hurry.notified()).await;
+    }
+}
+
+/// After a reboot the person's SSH agent may listen elsewhere. Their latest window knows where.
+async fn replace_lost_agent(host: &Host, machine: &Machine) {
+    let Some(socket) = lock(&machine.ssh).agent_socket() else { return };
+    if blocking(move || socket.exists()).await {
+        return;
+    }
+    tokio::time::sleep(WINDOW_START).await;
+    let mut environment = Environment::default();
+    host.viewers.latest_window(&mut environment);
+    if let Some(socket) = environment.get(AGENT_VARIABLE) {
+        lock(&machine.ssh).set_agent_socket(socket);
     }
 }

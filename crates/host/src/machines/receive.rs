@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use oriel_link::Link;
 use oriel_link::message::{FromRemote, RECEIVED_EVERY, ToRemote};
 use oriel_link::packet::{self, MAX_FROM_REMOTE};
+use oriel_protocol::Error;
 use oriel_protocol::viewer::ClipboardKind;
 use oriel_session::Event;
 use tokio::io::AsyncBufRead;
@@ -19,6 +21,8 @@ use crate::state::{Host, LinkState, Machine};
 const MAX_SESSIONS: usize = 2048;
 const MAX_MEMORY_BYTES: usize = 2 << 30;
 const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
+/// The least time between two refusals that the person is shown.
+const REFUSAL_GAP: Duration = Duration::from_secs(1);
 
 pub(super) struct Receiver<'a> {
     host: &'a Arc<Host>,
@@ -28,6 +32,7 @@ pub(super) struct Receiver<'a> {
     release: String,
     /// Until [`FromRemote::Synced`], the sessions from before that have not been told of again.
     untold: Option<BTreeSet<u64>>,
+    refusal_shown: Option<Instant>,
 }
 
 impl<'a> Receiver<'a> {
@@ -39,7 +44,7 @@ impl<'a> Receiver<'a> {
         release: String,
     ) -> Self {
         let untold = Some(machine.sessions().iter().map(|session| session.id.number).collect());
-        Self { host, machine, link, history, release, untold }
+        Self { host, machine, link, history, release, untold, refusal_shown: None }
     }
 
     /// Reads until the stream ends, or says what is wrong with it.
@@ -87,8 +92,10 @@ impl<'a> Receiver<'a> {
                 if machine.session_count() >= MAX_SESSIONS && session_of(state.session).is_none() {
                     return Err(format!("it has more than {MAX_SESSIONS} sessions"));
                 }
-                if let Some(untold) = &mut self.untold {
-                    untold.remove(&state.session);
+                if self.untold.as_mut().is_some_and(|untold| untold.remove(&state.session))
+                    && let Some(session) = session_of(state.session)
+                {
+                    session.forget_clock();
                 }
                 host.hear_of_remote(machine, untrusted::state(*state));
             }
@@ -128,10 +135,7 @@ impl<'a> Receiver<'a> {
                 }
             }
             FromRemote::SetClipboard { clipboard } => self.set_clipboard(clipboard, payload),
-            FromRemote::Failed { error } => {
-                let message = untrusted::line(&error.message);
-                host.viewers.warn(error.code.with(format!("{}: {message}", machine.name)));
-            }
+            FromRemote::Failed { error } => self.show_refusal(error),
             FromRemote::Acted { id, receipt, command } => link.acted(id, receipt, command),
             FromRemote::Part { id } => link.part(id, &payload),
             FromRemote::Answer { id, result } => link.answered(id, result, &payload),
@@ -140,10 +144,18 @@ impl<'a> Receiver<'a> {
         Ok(())
     }
 
+    fn show_refusal(&mut self, error: Error) {
+        if self.refusal_shown.is_none_or(|time| time.elapsed() >= REFUSAL_GAP) {
+            self.refusal_shown = Some(Instant::now());
+            let message = format!("{}: {}", self.machine.name, untrusted::line(&error.message));
+            self.host.viewers.warn(error.code.with(message));
+        }
+    }
+
     fn synced(&mut self, events: u64) {
         let Some(gone) = self.untold.take() else { return };
         for number in gone {
-            self.host.forget_remote(self.machine, number);
+            self.host.remote_has_vanished(self.machine, number);
         }
         *lock(&self.machine.events_after) = Some(events);
         let up = LinkState::Up { link: self.link.clone(), release: self.release.clone() };

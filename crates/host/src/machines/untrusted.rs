@@ -5,8 +5,8 @@ use std::time::Duration;
 use oriel_link::message::{LatestNotice, SessionState};
 use oriel_protocol::tools::EventKind;
 use oriel_protocol::{Checkout, Head, StatusReport};
-use oriel_screen::Size;
 use oriel_screen::text::one_line;
+use oriel_screen::{Progress, Size};
 
 const NAME_BYTES: usize = 64;
 const LINE_BYTES: usize = 1000;
@@ -50,8 +50,18 @@ pub(super) fn state(state: SessionState) -> SessionState {
         inner_cwd: state.inner_cwd.map(|cwd| one_line(&cwd, PATH_BYTES)),
         checkout: state.checkout.map(checkout),
         size: size(state.size),
+        progress: state.progress.map(progress),
         notice,
         ..state
+    }
+}
+
+fn progress(progress: Progress) -> Progress {
+    match progress {
+        Progress::Normal(percent) => Progress::Normal(percent.min(100)),
+        Progress::Error(percent) => Progress::Error(percent.min(100)),
+        Progress::Paused(percent) => Progress::Paused(percent.min(100)),
+        Progress::Indeterminate => progress,
     }
 }
 

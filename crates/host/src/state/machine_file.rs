@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use oriel_files::Readers;
-use oriel_link::Ssh;
 use oriel_link::message::{LatestNotice, SessionState};
+use oriel_link::{AGENT_VARIABLE, Ssh};
 use oriel_protocol::handshake::ClientId;
 use oriel_protocol::viewer::NoticeKind;
 use oriel_protocol::{Home, MachineName};
@@ -22,7 +22,7 @@ use super::machines::{Machine, RemoteSession, unknown_status};
 use crate::{blocking, lock};
 
 /// Of the environment that `ssh` was given, only these are stored. Any other may be a secret.
-const STORED_VARIABLES: [&str; 3] = ["PATH", "SSH_AUTH_SOCK", "KRB5CCNAME"];
+const STORED_VARIABLES: [&str; 3] = ["PATH", AGENT_VARIABLE, "KRB5CCNAME"];
 /// The least time between two saves.
 const PAUSE: Duration = Duration::from_millis(200);
 
@@ -42,7 +42,9 @@ struct StoredSession {
     number: u64,
     name: Option<String>,
     is_named_here: bool,
+    /// Its age as last heard.
     age: Duration,
+    began: SystemTime,
     size: Size,
     /// The time of the latest notice that has been passed on.
     noticed: Option<Duration>,
@@ -79,6 +81,7 @@ impl StoredSession {
             name: state.name,
             is_named_here: session.is_named_here.load(Ordering::Relaxed),
             age: state.age,
+            began: session.began(),
             size: state.size,
             noticed: state.notice.map(|notice| notice.time),
             exposure: session.exposure.detached(),
@@ -110,6 +113,7 @@ impl StoredSession {
             notice: self.noticed.map(passed_on),
         };
         let session = host.add_remote(machine, state, self.exposure);
+        session.set_began(self.began);
         session.is_named_here.store(self.is_named_here, Ordering::Relaxed);
     }
 }

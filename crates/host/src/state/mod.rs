@@ -13,6 +13,7 @@ pub(crate) mod conversations;
 pub(crate) mod custody;
 mod events;
 mod exposure;
+mod finding;
 mod git_files;
 mod host;
 mod hosted;

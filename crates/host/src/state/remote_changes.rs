@@ -1,9 +1,10 @@
 //! What the host does when a remote session, or the link to its machine, changes.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use oriel_link::message::{SessionState, ToRemote, View};
-use oriel_protocol::tools::EventKind;
+use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::NoticeKind;
 use oriel_protocol::{Owner, Status, StatusReport};
 use oriel_session::Event;
@@ -12,6 +13,9 @@ use super::exposure::Exposure;
 use super::host::Host;
 use super::machines::{LinkState, Machine, RemoteSession};
 use crate::lock;
+
+/// A host that takes a session over reckons its age anew, to within this.
+const AGE_TOLERANCE: Duration = Duration::from_secs(2);
 
 impl Host {
     /// Takes on a session of `machine`.
@@ -29,7 +33,7 @@ impl Host {
         machine.add(session.clone());
         // An agent's own session is its own from the start, though we hear of it a moment later.
         let is_agents = session.exposure.owner == Owner::Agent && machine.route.down().is_none();
-        let since = if is_agents { Default::default() } else { session.now() };
+        let since = if is_agents { Duration::ZERO } else { session.now() };
         session.exposure.follow_access(current.access.observe, since);
         self.remote_listed(&session);
         session
@@ -39,11 +43,12 @@ impl Host {
     pub fn hear_of_remote(self: &Arc<Self>, machine: &Machine, state: SessionState) {
         let is_another = |known: &Arc<RemoteSession>| {
             let before = known.last_heard();
-            state.age < before.age || state.owner != before.owner
+            let has_revived = known.has_exited() && state.status.status != Status::Exited;
+            state.age + AGE_TOLERANCE < before.age || state.owner != before.owner || has_revived
         };
         // The numbers begin again if the remote state directory has been lost.
         if machine.session(state.session).as_ref().is_some_and(is_another) {
-            self.forget_remote(machine, state.session);
+            self.remote_has_vanished(machine, state.session);
         }
         let has_exited = state.status.status == Status::Exited;
         let session = match machine.session(state.session) {
@@ -58,7 +63,8 @@ impl Host {
             None => {
                 let owner = state.owner;
                 let session = self.add_remote(machine, state, Exposure::new(owner));
-                if owner == Owner::Agent && !has_exited {
+                let is_from_before_link = machine.route.down().is_some();
+                if (owner == Owner::Agent || is_from_before_link) && !has_exited {
                     self.viewers.offer(session.id);
                 }
                 session
@@ -83,6 +89,14 @@ impl Host {
         }
     }
 
+    /// The session has gone while the link was down, as in a reboot. Nobody knows how it ended.
+    pub fn remote_has_vanished(&self, machine: &Machine, number: u64) {
+        if let Some(session) = machine.session(number).filter(|session| !session.has_exited()) {
+            self.events.push(session.id, session.now(), EventKind::SessionExited(Ended::default()));
+        }
+        self.forget_remote(machine, number);
+    }
+
     /// The session no longer exists, or its machine is no longer connected.
     pub fn forget_remote(&self, machine: &Machine, number: u64) {
         let Some(session) = machine.remove(number) else { return };
@@ -90,6 +104,7 @@ impl Host {
         self.events.close(session.id);
         self.viewers.clear_unseen(session.id);
         self.viewers.remove_pane(session.id);
+        self.journal.keep_unfinished_of(|id| id != session.id);
         self.freed.notify_one();
         self.remote_listed(&session);
     }

@@ -11,7 +11,7 @@ use oriel_protocol::tools::{
     DEFAULT_TIMEOUT_MS, MAX_MCP_TIMEOUT_MS, MAX_RESULT_BYTES, Needs, Tool,
 };
 use oriel_protocol::viewer::Activity;
-use oriel_protocol::{Access, Call, Error, ErrorCode, Format, Front, Level, Reply, SessionId};
+use oriel_protocol::{Access, Call, Error, ErrorCode, Format, Front, Level, Reply};
 use oriel_screen::text::one_line;
 use oriel_session::Cursor;
 use serde::Serialize;
@@ -24,7 +24,7 @@ use super::journaling;
 use super::linked::Linked;
 pub(super) use crate::pattern::pattern;
 use crate::state::{
-    self, AnySession, Client, Current, Host, Hosted, JournaledCommand, Reader, Spawn, not_connected,
+    self, AnySession, Client, Current, Host, Hosted, JournaledCommand, Reader, Spawn,
 };
 use crate::{gate, lock};
 
@@ -71,7 +71,7 @@ pub(super) struct Context<'a> {
     /// Set if the host of another machine has passed the call on.
     pub linked: Option<&'a Linked>,
     /// What the gate has allowed so far, by the names that the caller used.
-    held: Mutex<Vec<(AnySession, String)>>,
+    pub held: Mutex<Vec<(AnySession, String)>>,
     journaled: AtomicBool,
     /// Locked during a step that must reach the journal as done, because it cannot be taken back.
     acting: tokio::sync::Mutex<()>,
@@ -183,91 +183,6 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The session that the caller names, whether or not the gate allows anything on it.
-    pub fn find(&self, name: &str) -> Result<AnySession, Error> {
-        let found = match self.linked {
-            Some(linked) => linked.find(self.host, name).map(AnySession::Local),
-            None => self.host.find(name),
-        };
-        found.ok_or_else(|| match name.parse().map(|id: SessionId| id.machine) {
-            Ok(Some(machine))
-                if self.linked.is_none() && self.host.machines.get(machine).is_none() =>
-            {
-                not_connected(machine.as_str())
-            }
-            _ => gate::not_found(name),
-        })
-    }
-
-    /// The session that the caller names, if the gate allows this call on it.
-    pub fn any_session(&self, name: &str) -> Result<AnySession, Error> {
-        let session = self.reach(name)?;
-        let id = session.id();
-        if self.needs == Needs::Observe
-            && self.linked.is_none()
-            && !self.host.viewers.is_visible(id)
-        {
-            let Call { caller, tool, .. } = self.call;
-            self.host.journal.add_read(caller, &self.journal_name(), tool, &id.to_string());
-        }
-        if let AnySession::Local(hosted) = &session
-            && self.needs == Needs::Act
-            && self.is_caller(hosted)
-        {
-            return Err(ErrorCode::OwnSession.with(format!(
-                "{id} is the terminal that you run in. Spawn another session for this."
-            )));
-        }
-        Ok(session)
-    }
-
-    /// The same, for a call that has not been passed to another machine.
-    pub fn session(&self, name: &str) -> Result<Arc<Hosted>, Error> {
-        match self.any_session(name)? {
-            AnySession::Local(hosted)
-                if self.acted.earlier().is_some() && hosted.session.loss().is_some() =>
-            {
-                Err(ErrorCode::HostUnavailable.with(
-                    "Oriel's host was killed after this call had acted, and some of its input or \
-                     output may be lost. Do not repeat it: read the session.",
-                ))
-            }
-            AnySession::Local(hosted) => Ok(hosted),
-            AnySession::Remote(_) => Err(gate::not_found(name)),
-        }
-    }
-
-    /// The same, for a read that only a window can serve, and that is therefore never journaled.
-    pub fn reach(&self, name: &str) -> Result<AnySession, Error> {
-        let session = self.find(name)?;
-        gate::allow_on(&self.current(), self.needs, &session, name)?;
-        lock(&self.held).push((session.clone(), name.to_owned()));
-        let activity = if self.needs == Needs::Act { Activity::Typed } else { Activity::Read };
-        self.host.viewers.activity(session.id(), activity);
-        Ok(session)
-    }
-
-    /// The session's time from which the caller may know what happened in it.
-    pub fn access_from(&self, hosted: &Arc<Hosted>) -> Result<Duration, Error> {
-        self.access_of(&AnySession::Local(hosted.clone()))
-    }
-
-    /// The same for any session.
-    pub fn access_of(&self, session: &AnySession) -> Result<Duration, Error> {
-        if let Some(linked) = self.linked {
-            return Ok(linked.access_from);
-        }
-        let from = session.exposure().reached_from(self.current().access.observe);
-        from.ok_or_else(|| gate::not_found(&session.id().to_string()))
-    }
-
-    /// The time from which the caller may replay it, if exports are allowed.
-    pub fn past_from(&self, session: &AnySession) -> Result<Duration, Error> {
-        gate::allow(&self.current(), Needs::Export)?;
-        let access_on_since = session.exposure().access_on_since().unwrap_or(session.now());
-        Ok(self.access_of(session)?.max(access_on_since))
-    }
-
     /// What the caller has been told of a session so far.
     pub fn cursor(&self, hosted: &Hosted) -> Cursor {
         hosted.notes.cursor(self.reader())
@@ -343,7 +258,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn journal_name(&self) -> String {
+    pub fn journal_name(&self) -> String {
         let name = one_line(&self.call.caller, 60);
         self.caller.client.pid.map_or(name.clone(), |pid| format!("{name}[{pid}]"))
     }

@@ -21,6 +21,7 @@ mod linked;
 mod linked_call;
 mod new_output;
 mod prompt;
+mod reach;
 mod read;
 mod remote;
 mod scrollback;

@@ -21,3 +21,4 @@ pub(crate) use connection::{Registration, serve};
 pub(crate) use open::directory_of;
 pub(crate) use remote::start_on;
 pub(crate) use requests::Requests;
+pub(crate) use restart::restart_windowless;

@@ -18,7 +18,7 @@ const OFFERED: &str = "Press Enter to resume what ran here, or Ctrl+C not to.";
 
 /// Starts the sessions that were in no window before a reboot. If `viewer` is a window, each that
 /// offers to resume something gets a background tab, so that the offer is seen.
-pub(super) async fn restart_windowless(host: &Arc<Host>, viewer: &Viewer) {
+pub(crate) async fn restart_windowless(host: &Arc<Host>, viewer: &Viewer) {
     let _reviving = host.reviving.lock().await;
     let stored = host.viewers.state().windows.windowless.clone();
     for old in stored {

@@ -91,6 +91,9 @@ impl EventLog {
     pub fn close(&self, session: SessionId) {
         let mut logs = lock(&self.logs);
         let Some(log) = logs.sessions.get_mut(&session) else { return };
+        if log.kept.is_empty() {
+            return logs.remove(session);
+        }
         let is_shared = log.exposure.reached_from(Level::Shared).is_some();
         let level = if is_shared { Level::Shared } else { Level::All };
         log.closed = Some(level);

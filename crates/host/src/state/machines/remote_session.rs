@@ -33,8 +33,14 @@ pub(crate) fn unknown_status(reason: &str) -> StatusReport {
 
 struct Heard {
     state: SessionState,
-    /// By the time of day, which goes on while this machine sleeps.
-    at: SystemTime,
+    at: Instant,
+    /// When the session began, by this machine's time of day, which goes on while it sleeps.
+    began: SystemTime,
+}
+
+/// When a session began whose host has just said that it is `age` old.
+fn began_by(age: Duration) -> SystemTime {
+    SystemTime::now().checked_sub(age).unwrap_or(SystemTime::UNIX_EPOCH)
 }
 
 pub(crate) struct RemoteSession {
@@ -67,7 +73,7 @@ impl RemoteSession {
             mirror: tokio::sync::Mutex::new(Mirror::new(state.size, history_lines)),
             mirror_began: Instant::now(),
             mirror_bytes: AtomicUsize::new(0),
-            heard: Mutex::new(Heard { state, at: SystemTime::now() }),
+            heard: Mutex::new(Heard { began: began_by(state.age), state, at: Instant::now() }),
         }
     }
 
@@ -78,7 +84,27 @@ impl RemoteSession {
 
     /// Takes what its host says now, and gives what it had said before.
     pub fn hear(&self, state: SessionState) -> SessionState {
-        std::mem::replace(&mut *lock(&self.heard), Heard { state, at: SystemTime::now() }).state
+        let mut heard = lock(&self.heard);
+        // A message that was held up must not set the session's clock back, since sharing starts by
+        // that clock. Two machines' clocks drift apart far more slowly than this allows.
+        let latest_start = heard.began + heard.at.elapsed() / 100;
+        let began = began_by(state.age).min(latest_start);
+        std::mem::replace(&mut *heard, Heard { state, at: Instant::now(), began }).state
+    }
+
+    /// When it began, by this machine's time of day.
+    pub fn began(&self) -> SystemTime {
+        lock(&self.heard).began
+    }
+
+    pub fn set_began(&self, began: SystemTime) {
+        lock(&self.heard).began = began;
+    }
+
+    /// A new link has come up. Either machine may have slept since the last, so the next that is heard
+    /// sets the session's clock.
+    pub fn forget_clock(&self) {
+        self.set_began(SystemTime::now());
     }
 
     /// What is known of it. While the link is down, that is not its status.
@@ -102,8 +128,7 @@ impl RemoteSession {
 
     /// The time since the session began.
     pub fn now(&self) -> Duration {
-        let heard = lock(&self.heard);
-        heard.state.age.saturating_add(heard.at.elapsed().unwrap_or_default())
+        self.began().elapsed().unwrap_or_default()
     }
 
     /// Changes the mirror, which is given the time, on another thread.
