@@ -22,6 +22,8 @@ const NEVER_SKIPPED_BYTES: u64 = 16 << 10;
 /// The pause after output has been skipped, in a session that is on screen and in one that is not.
 const SHOWN_PAUSE: Duration = Duration::from_millis(30);
 const HIDDEN_PAUSE: Duration = Duration::from_secs(2);
+/// This much silence ends the first of these early, so that the end of a flood shows at once.
+const FLOOD_OVER: Duration = Duration::from_millis(3);
 /// How long a dump waits for a synchronized update to end.
 const TORN_PATIENCE: Duration = Duration::from_millis(100);
 
@@ -128,7 +130,14 @@ impl Stream {
     }
 
     async fn pause(&mut self) {
-        tokio::time::sleep(SHOWN_PAUSE).await;
+        let end = Instant::now() + SHOWN_PAUSE;
+        while Instant::now() < end {
+            self.changes.mark_unchanged();
+            tokio::time::sleep(FLOOD_OVER).await;
+            if !self.changes.has_changed().unwrap_or_default() {
+                break;
+            }
+        }
         let _ = tokio::time::timeout(HIDDEN_PAUSE, self.is_shown.wait_for(|shown| *shown)).await;
     }
 }

@@ -135,6 +135,7 @@ impl Builder<'_> {
             Badge::Running => ("▸", faint),
             Badge::Working => ("◐", accent),
             Badge::Failed | Badge::NewlyFailed => ("✗", bad),
+            Badge::LinkDown => ("⊘", warning),
             Badge::Rang => ("●", accent),
             Badge::Done => ("✓", good),
             Badge::Blocked => ("◆", warning),

@@ -19,6 +19,8 @@ pub enum Badge {
     Running,
     /// An agent is at work.
     Working,
+    /// The link to its machine is down.
+    LinkDown,
     /// It rang or sent a notification, unseen.
     Rang,
     /// It finished, unseen.
@@ -75,6 +77,9 @@ impl Session {
                 format!("{} · {}", directory_name(&info.cwd), info.foreground)
             }
             None if !info.foreground.is_empty() => info.foreground.clone(),
+            None if !info.cwd.is_empty() && info.status == Status::Unknown => {
+                directory_name(&info.cwd)
+            }
             None => SessionId::local(info.id.number).to_string(),
         };
         if let Some(machine) = info.id.machine {
@@ -92,7 +97,8 @@ impl Session {
             Some(Unseen::Rang) => Badge::Rang,
             None => Badge::Idle,
         };
-        self.status_badge().max(news)
+        let status = self.status_badge();
+        if status == Badge::LinkDown { status } else { status.max(news) }
     }
 
     /// The badge that it has once the person has seen it.
@@ -105,7 +111,8 @@ impl Session {
             Status::Running if info.reported => Badge::Working,
             Status::Running => Badge::Running,
             Status::Idle | Status::Exited if info.failed => Badge::Failed,
-            Status::Idle | Status::Unknown => Badge::Idle,
+            Status::Idle => Badge::Idle,
+            Status::Unknown => Badge::LinkDown,
             Status::Exited => Badge::Exited,
         }
     }
@@ -129,7 +136,7 @@ impl Session {
         // The time is that of the status, not of the bell.
         let badge = if self.badge() == Badge::Rang { self.status_badge() } else { self.badge() };
         match badge {
-            _ if self.info.status == Status::Unknown => "unknown",
+            Badge::LinkDown => "unknown",
             Badge::Blocked => "waiting",
             Badge::Failed | Badge::NewlyFailed => "failed",
             Badge::Done => "done",
@@ -189,12 +196,12 @@ impl Session {
     pub fn status_text(&self) -> String {
         match (self.badge(), self.info.kind, self.info.exit_code) {
             (_, _, Some(code)) => return format!("exited {code}"),
-            _ if self.info.link_down.is_some() => "link down",
             (Badge::Blocked, Some(WaitKind::Permission), _) => "needs permission",
             (Badge::Blocked, Some(WaitKind::Question), _) => "has a question",
             (Badge::Blocked, Some(WaitKind::Auth), _) => "needs a sign-in",
             (Badge::Blocked, Some(WaitKind::Password), _) => "needs a password",
             (Badge::Blocked, ..) => "needs you",
+            (Badge::LinkDown, ..) => "link down",
             (Badge::Done, ..) => "done",
             (Badge::Rang, ..) => "rang",
             (Badge::Working, ..) => "working",

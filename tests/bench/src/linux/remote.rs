@@ -20,7 +20,8 @@ const KEYS: usize = 40;
 /// The time between two keys, as in quick typing.
 const KEY_GAP: Duration = Duration::from_millis(50);
 const NARROW_LINK: u64 = 1_000_000;
-const FLOOD_TIME: Duration = Duration::from_secs(3);
+/// How long a flood has run when Ctrl+C is pressed. In a long one tmux comes to drop output.
+const FLOOD_SECONDS: [f64; 2] = [0.5, 3.0];
 const IDLE_TIME: Duration = Duration::from_secs(20);
 const ECHOING: &str = "echo READY; exec cat";
 
@@ -42,7 +43,7 @@ impl Client {
             let mut line = format!("sh -c {}", shell_quoted(script));
             if name == "tmux" {
                 line = format!(
-                    "tmux -S tmux.sock -f /dev/null new {line} \\; set destroy-unattached on"
+                    "tmux -S \"$HOME/tmux.sock\" -f /dev/null new {line} \\; set destroy-unattached on"
                 );
             }
             let line =
@@ -135,30 +136,30 @@ pub fn run(bench: &Bench) {
     let flood = format!(
         "trap 'echo; echo STOPPED; exec cat' INT; echo READY; read line; while :; do cat {stream}; done"
     );
-    let flooding = |machines: &TwoMachines, name: &str| {
+    let flooding = |machines: &TwoMachines, name: &str, seconds| {
         let mut client = Client::start(machines, name, &flood);
         client.type_text("\r");
-        client.watch(FLOOD_TIME);
+        client.watch(Duration::from_secs_f64(seconds));
         client
     };
     let title = "Ctrl+C in a flood over a link of 1 MB/s, ms";
     compare(bench, title, &bench.contenders(&["oriel", "ssh", "tmux"]), |name| {
-        let at = |round_trip| {
+        let at = |round_trip, seconds| {
             let machines = machines_at(round_trip, Some(NARROW_LINK));
-            let mut client = flooding(&machines, name);
+            let mut client = flooding(&machines, name, seconds);
             let time = milliseconds(|| {
                 client.type_text("\x03");
                 client.wait_for("STOPPED");
             });
-            Measurement::new(format!("{round_trip} ms round trip"), time)
+            Measurement::new(format!("{round_trip} ms round trip, after {seconds} s"), time)
         };
-        [0, 100].map(at).into()
+        [0, 100].map(|round_trip| FLOOD_SECONDS.map(|seconds| at(round_trip, seconds))).concat()
     });
 
     compare(bench, "One link for all sessions", &bench.contenders(&["oriel"]), |name| {
         let machines = machines_at(100, Some(NARROW_LINK));
         let mut other = Client::start(&machines, name, ECHOING);
-        let _flooded = flooding(&machines, name);
+        let _flooded = flooding(&machines, name, FLOOD_SECONDS[0]);
         let label = "Echo in another pane during that flood, at 100 ms, ms";
         let echo = Measurement::new(label, other.echo_time());
         drop(machines);
