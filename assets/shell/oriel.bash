@@ -1,7 +1,7 @@
 # Oriel's integration for bash, which reads this file in place of its own start-up files.
 # It marks prompts and commands with OSC 133. The key tells these marks from imitations, and the
 # serial numbers the prompts. Everything is defined before the user's files can add aliases.
-# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2034,SC2059,SC2128,SC2178,SC2179
+# shellcheck shell=bash disable=SC1090,SC1091,SC2015,SC2016,SC2034,SC2059,SC2128,SC2178,SC2179
 
 # These are arrays only because `set -a` exports no array.
 declare -a __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS
@@ -36,7 +36,8 @@ declare -a __oriel_output_mark='\e]133;C;oriel=$__oriel_key;n=$((__oriel_running
 declare -a __oriel_input_mark='\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial));redraw=last\a'
 # No hook runs before the new prompt that follows a failed history expansion.
 declare -a __oriel_prompt_mark='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))${__oriel_cwd[__oriel_drawn]-}\a'
-declare -a __oriel_end_mark='\e]133;D;$?;oriel=$__oriel_key;n=$((__oriel_running=-1,__oriel_serial))\a'
+declare -a __oriel_end_mark='\e]133;D;$?;oriel=$__oriel_key;n=$((__oriel_running=-1,__oriel_serial))$__oriel_end_facts\a'
+declare -a __oriel_end_facts=''
 declare -a __oriel_end_format='\e]133;D;%s;oriel=%s;n=%s%s\a'
 declare -a __oriel_without_hook='' __oriel_stop='$({ __oriel_stop_if_interrupted; } 2>&-)'
 # Bash prints PS0 again between the pasted lines of one command. This tells that it is no output.
@@ -45,8 +46,6 @@ declare -a __oriel_pause='${__oriel_key+${__oriel_if[__oriel_running>=0]+\e]133;
 # The element of PROMPT_COMMAND that holds the last hook. Before 5.1 only element 0 is run. From then
 # on all are, and each sees the command's own status.
 declare -a __oriel_slot=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501 ? 99 : 0))
-# Before 5.1 the hooks also run between pasted lines, so a command must come on one line.
-((__oriel_slot)) || __oriel_input_mark=${__oriel_input_mark/redraw/one_line=1;redraw}
 # Bash 4.4 has already counted the command when it expands PS0.
 declare -a __oriel_ahead=$((BASH_VERSINFO[0] < 5))
 
@@ -57,6 +56,8 @@ __oriel_mark() {
 __oriel_encode_pwd() {
     local LC_ALL=C __oriel_rest=${PWD-} __oriel_plain
     __oriel_pwd=${PWD-} __oriel_cwd=${PWD:+;cwd_url=}
+    # Before 5.1 the hooks also run between pasted lines. This is told with the directory, as that always is.
+    ((__oriel_slot)) || __oriel_cwd=";splits_pastes=1$__oriel_cwd"
     while [[ $__oriel_rest ]]; do
         __oriel_plain=${__oriel_rest%%[^ -\$\&-:<-~]*}
         __oriel_rest=${__oriel_rest:${#__oriel_plain}}
@@ -107,7 +108,7 @@ __oriel_end() {
         ((++__oriel_serial, __oriel_drawn = 0, __oriel_running = -1))
         (($1 == 0)) || __oriel_repair
     fi
-    [[ -t 3 ]] || __oriel_arranged=()
+    [[ -t 3 ]] && builtin shopt -q promptvars || __oriel_arranged=()
     builtin export -n PS1 PS0
     [[ ! ${__oriel_agent-} ]] || __oriel_forget_command
 }
@@ -194,6 +195,8 @@ __oriel_choose_marks() {
         __oriel_without_hook='${__oriel_if[__oriel_running==\#-1]+${__oriel_end_mark@P}'
         if __oriel_writable PROMPT_COMMAND; then
             __oriel_without_hook+='${__oriel_arranged[${PROMPT_COMMAND[__oriel_slot]:=$__oriel_last}]-}'
+            # Before 5.1 a hook of the user's may have taken its place, so we ask to be loaded again.
+            ((__oriel_slot)) || __oriel_end_facts=';lacks_hooks=1'
         fi
         __oriel_without_hook+='}'
         __oriel_before='${__oriel_key+\[${__oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]-}]-${__oriel_without_hook@P}}${__oriel_prompt_mark@P}\]}'

@@ -76,6 +76,7 @@ function __oriel_encode
 end
 
 function __oriel_output --on-event fish_preexec
+    set -g __oriel_code_before $status
     __oriel_unmark
     if string match -qr -- '[%;\p{Cc}]|^.{2001}' $argv[1]
         set argv (__oriel_encode $argv[1])
@@ -96,7 +97,12 @@ function __oriel_end --on-event fish_postexec
     else if string match -qr -- '(^|[;\n])\s*fg\b[^;\n]*$' $argv[1]
         set code ''
     else if builtin test -n "$status_generation" -a "$status_generation" = "$__oriel_generation"
-        set code 0
+        # These are for a command that could not be started, which counts as giving none.
+        if not contains -- $code 121 122 123 124 125 126
+            set code 0
+        else if builtin test $code = "$__oriel_code_before"
+            set code ''
+        end
     end
     __oriel_encode_pwd
     __oriel_mark "D;$code" ";job=$last_pid;cwd_url=$__oriel_cwd"

@@ -10,6 +10,7 @@ $global:__Oriel.Key = $env:ORIEL_SHELL_KEY
 $global:__Oriel.IsAgent = "$env:ORIEL_SHELL_FLAGS" -like '*agent*'
 $global:__Oriel.Serial = 0
 $global:__Oriel.Running = $false
+$global:__Oriel.HasFailed = $false
 Remove-Item Env:ORIEL_SHELL_KEY, Env:ORIEL_SHELL_FLAGS, Env:ORIEL_SHELL_RC -ErrorAction Ignore
 
 function global:__OrielMark([string] $Mark, [string] $Rest = '') {
@@ -21,19 +22,31 @@ function global:__OrielDirectory {
     ";cwd_url=$([Uri]::EscapeDataString($PWD.ProviderPath))"
 }
 
+function global:__OrielLastError {
+    if ($global:Error.Count) { $global:Error[0] }
+}
+
+# Whether the prompt is a debugger's, or another that a running command has opened.
+function global:__OrielIsNested {
+    $global:__Oriel.Running -and $global:NestedPromptLevel -gt 0
+}
+
 # Ends the running command, once. A code in LASTEXITCODE counts only if this command put it there.
 function global:__OrielEnd([bool] $Succeeded) {
     $state = $global:__Oriel
-    if (-not $state.Running) { return }
+    if (-not $state.Running -or (__OrielIsNested)) { return }
     $state.Running = $false
     $native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
     $isNew = $null -ne $native -and -not [object]::ReferenceEquals($native, $state.Native)
     $last = Get-History -Count 1
     [int] $code = if (-not $state.Parses) { 1 }
     elseif ($last -and $last.ExecutionStatus -eq 'Stopped') { 130 }
-    elseif ($Succeeded -or $state.IsComment) { 0 }
+    elseif ($Succeeded) { 0 }
     elseif ($isNew -and $native) { $native }
+    # What runs nothing, such as a definition, leaves `$?` as it was.
+    elseif ($state.HasFailed -and [object]::ReferenceEquals((__OrielLastError), $state.LastError)) { 0 }
     else { 1 }
+    $state.HasFailed = -not $Succeeded
     __OrielMark "D;$code" (__OrielDirectory)
     if ($state.IsAgent) { [Console]::Write("$([char]27)]133;L$([char]7)") }
 }
@@ -68,6 +81,7 @@ if (-not $global:__Oriel.ReadLine) {
 function global:PSConsoleHostReadLine {
     [bool] $succeeded = $?
     $state = $global:__Oriel
+    if (__OrielIsNested) { return & $state.ReadLine }
     __OrielEnd $succeeded
     $state.Serial += 1
     __OrielMark 'B' (__OrielDirectory)
@@ -79,11 +93,10 @@ function global:PSConsoleHostReadLine {
     }
     if ($line.Trim()) {
         $state.LastId = __OrielLastId
-        $tokens = $null
         $mistakes = $null
-        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref] $tokens, [ref] $mistakes)
+        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref] $null, [ref] $mistakes)
         $state.Parses = -not $mistakes
-        $state.IsComment = -not $tokens.Where({ $_.Kind -notin 'Comment', 'NewLine', 'EndOfInput' })
+        $state.LastError = __OrielLastError
         $state.Native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
         $state.Running = $true
         __OrielMark 'C' ";cmdline_url=$([Uri]::EscapeDataString($line.Substring(0, [Math]::Min($line.Length, 1000))))"

@@ -10,7 +10,7 @@ unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS
 __oriel_choose_marks() {
     __oriel_open='' __oriel_close='' __oriel_new_line=''
     # The shells with a `help` are those with a line editor, which must be told what takes no room.
-    if [ "$(command -v help)" = help ]; then __oriel_open='\[' __oriel_close='\]'; fi
+    if [ "$(command -v help)" = help ]; then __oriel_open='${__oriel_open:+\[}' __oriel_close='${__oriel_open:+\]}'; fi
     case $__oriel_flags in *agent*) __oriel_new_line='\033]133;L\007' ;; esac
     # The key is left to the prompt to expand, so a child that inherits PS1 cannot sign with it.
     __oriel_before=$(printf '%s\033]133;D;$((__oriel_status=$?));%s;job=${__oriel_job-};cwd=$PWD\007%b\033]133;A;%s;cwd=$PWD\007%s' "$__oriel_open" \
@@ -28,10 +28,35 @@ __oriel_mark_prompt() {
     PS1=$__oriel_before${PS1-}$__oriel_after
 }
 
+# In bash a theme's hook may make PS1 anew for each prompt, so ours must run after it.
+__oriel_follow_hooks() {
+    __oriel_hook='{ __oriel_mark_prompt; } 2>&-'
+    case ${BASH_VERSION:+${PROMPT_COMMAND-}} in
+    '' | *"$__oriel_hook") ;;
+    *) eval 'PROMPT_COMMAND="$PROMPT_COMMAND
+$__oriel_hook"' ;;
+    esac
+}
+
+# An old bash goes on with the next line of an `eval` after a syntax error, and after Ctrl+C unless in a loop.
+__oriel_join_lines() {
+    case ${BASH_VERSION:+$__oriel_text} in *'
+'*)
+        __oriel_given=$__oriel_text
+        __oriel_text=$(printf 'for _ in 1; do %s\n\ndone' "$__oriel_given")
+        "$BASH" -O extglob -nc "$__oriel_text" && return
+        __oriel_text=$__oriel_given
+        # What runs then is this check, which names the error.
+        "$BASH" -O extglob -nc "$__oriel_given" || [ $? != 2 ] || __oriel_text='"$BASH" -O extglob -nc "$__oriel_given"'
+        ;;
+    esac
+}
+
 # Reads an agent's command into __oriel_text, and leaves $? as it was at the prompt.
 __oriel_begin() {
     __oriel_receive
     __oriel_forget
+    __oriel_join_lines
     __oriel_kept=''
     # Under `set -e` any `eval` that fails ends the shell, even where the line alone would not.
     case "$-;$__oriel_text" in *e*\;"$__oriel_text" | *'set -'*)
@@ -46,6 +71,7 @@ __oriel_begin() {
 __oriel_finish() {
     __oriel_status=${__oriel_kept:-$?}
     __oriel_mark_prompt
+    __oriel_follow_hooks
     # Under `set -u`, an old bash fails at any mention of an unset $!.
     case $- in *u*) __oriel_job=$(set +u && echo "$!") ;; *) __oriel_job=$! ;; esac
     # A program that failed may have left the terminal raw, and a reply of it unread.
@@ -56,9 +82,14 @@ __oriel_finish() {
         command stty min 1 isig icanon iexten echo icrnl opost onlcr tab0
         ;;
     esac
+    # What bash's hooks print comes before the prompt's own end mark, and is no output.
+    if [ "${BASH_VERSION:+${PROMPT_COMMAND-}}" ]; then
+        printf '\033]133;D;%s;oriel=%s;n=%s;tentative=1\007' "$__oriel_status" "$__oriel_key" "$__oriel_serial" >&3
+    fi
     return "$__oriel_status"
 }
 
 __oriel_choose_marks
 __oriel_mark_prompt
+__oriel_follow_hooks
 case $__oriel_flags in *agent*) unset HISTFILE ;; esac

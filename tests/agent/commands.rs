@@ -206,6 +206,8 @@ fn several_lines_are_one_command_without_bracketed_paste_too() {
         oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+c"] }));
         assert_eq!(oriel.call("run_command", json!({ "session": session }))["exit_code"], 130);
         assert!(!oriel.home().join("ran").exists(), "{shell}");
+        assert_eq!(run(&oriel, &session, "set -e\n[ -f nope ] && echo x")["exit_code"], 1);
+        assert_eq!(run(&oriel, &session, "# only\n# comments")["output"], "");
     }
 }
 
@@ -261,6 +263,20 @@ fn no_command_gets_the_code_of_the_one_before() {
             148,
             "{shell}"
         );
+    }
+}
+
+#[test]
+fn a_command_that_fish_cannot_start_has_not_succeeded() {
+    if !require("fish") {
+        return;
+    }
+    let (oriel, session) = with_shell("fish");
+    oriel.write("plain", "");
+    for (line, code) in
+        [("./plain", json!(126)), ("rm *.nope", json!(124)), ("rm *.no", json!(null))]
+    {
+        assert_eq!(run(&oriel, &session, line)["exit_code"], code, "{line}");
     }
 }
 

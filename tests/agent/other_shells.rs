@@ -2,7 +2,7 @@
 
 use oriel_test_support::{Instance, Sshd, find_program, json, require};
 
-use crate::{assert_has, run, string, with_shell};
+use crate::{assert_has, run, string, submit, with_shell};
 
 /// A script that starts PowerShell with no word to the network.
 pub fn powershell(oriel: &Instance) -> String {
@@ -23,6 +23,8 @@ fn assert_powershell_codes(oriel: &Instance, session: &str) {
         ("1 +* )", 1, None),
         (&format!("{like_a_venv}; sh -c 'exit 4'") as &str, 4, Some("")),
         ("$null = prompt 6>$null; Start-Sleep -Milliseconds 50; sh -c 'exit 5'", 5, None),
+        ("function defined { 1 }", 0, Some("")),
+        ("Get-Item /nowhere", 1, None),
         ("# nothing", 0, Some("")),
         ("if ($true) {\n\t\"a\tb\"\n}\nsh -c 'exit 6'", 6, Some("a\tb")),
         ("sh -c 'echo out; exit 7'", 7, Some("out")),
@@ -53,6 +55,11 @@ fn powershell_gives_true_codes_whatever_its_profile_does() {
     run(&oriel, &session, "sh -c 'exit 1'");
     oriel.wait_for_text(&session, "ok=False>");
     assert_powershell_codes(&oriel, &session);
+    oriel.write("paused.ps1", "Wait-Debugger; exit 4");
+    assert_eq!(run(&oriel, &session, "~/paused.ps1")["outcome"], "awaiting_input");
+    submit(&oriel, &session, "c");
+    oriel.wait_for_status(&session, "idle");
+    assert_eq!(oriel.call("run_command", json!({ "session": session }))["exit_code"], 4);
     let history = oriel.home().join(".local/share/powershell/PSReadLine/ConsoleHost_history.txt");
     assert_eq!(std::fs::read_to_string(history).unwrap_or_default(), "");
 }
@@ -84,5 +91,9 @@ fn nushell_is_followed_by_its_own_marks() {
         assert!(string(&failed["output"]).starts_with("out"), "{failed}");
         assert_has(&run(&oriel, &session, "2 + 3"), json!({ "exit_code": 0, "output": "5" }));
         assert!(!oriel.screen(&session).contains("__oriel"));
+        run(&oriel, &session, "bash --norc");
+        assert_eq!(run(&oriel, &session, "echo $((2 * 3))")["output"], "6");
+        assert_eq!(run(&oriel, &session, "exit")["outcome"], "finished");
+        assert_eq!(run(&oriel, &session, "$kept")["output"], "5");
     }
 }

@@ -65,6 +65,31 @@ fn a_bash_whose_ps0_is_read_only_runs_commands_as_an_old_one_does() {
 }
 
 #[test]
+fn an_old_bash_works_with_a_theme_and_stops_at_an_error_or_ctrl_c() {
+    let oriel = Instance::open();
+    oriel.write(".bashrc", r#"readonly PS0; PROMPT_COMMAND='echo hook; PS1="\w $ "'"#);
+    let session = oriel.spawn(&["bash"]);
+    for _ in 0..2 {
+        let result = run(&oriel, &session, "echo a\n(exit 3)");
+        assert_has(&result, json!({ "exit_code": 3, "output": "a" }));
+    }
+    assert_eq!(run(&oriel, &session, "if then\ntouch ran")["exit_code"], 2);
+    let command = "sh -c 'echo up; exec sleep 100'\ntouch ran";
+    oriel.call("run_command", json!({ "session": session, "command": command, "until": "^up" }));
+    oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+c"] }));
+    assert_eq!(oriel.call("run_command", json!({ "session": session }))["exit_code"], 130);
+    assert!(!oriel.home().join("ran").exists());
+}
+
+#[test]
+fn bash_goes_on_when_a_command_turns_prompt_expansion_off() {
+    let (oriel, session) = with_shell("bash");
+    run(&oriel, &session, "shopt -u promptvars");
+    assert_eq!(run(&oriel, &session, "(exit 3)")["exit_code"], 3);
+    assert!(!oriel.screen(&session).contains("oriel_"));
+}
+
+#[test]
 fn a_program_that_fails_in_raw_mode_leaves_a_sane_line() {
     for shell in ["bash", "zsh", "dash"].into_iter().filter(|shell| require(shell)) {
         let (oriel, session) = with_shell(shell);

@@ -15,21 +15,16 @@ pub fn may_hold_error(lines: &str) -> bool {
     })
 }
 
-/// A line without tabs that runs `lines`, in bash and in zsh.
+/// The command that runs `lines` up to their first syntax error.
 pub fn as_eval(lines: &str) -> String {
-    // Only within a loop does Ctrl+C stop the whole of an `eval`.
-    let mut line = String::from("for _ in 1; do eval $'");
-    for character in lines.chars() {
-        match character {
-            '\n' => line += r"\n",
-            '\t' => line += r"\t",
-            '\\' => line += r"\\",
-            // History expansion would take `\'` for the end of the quotes.
-            '\'' => line += r"\047",
-            other => line.push(other),
-        }
-    }
-    line + "'; done"
+    format!("eval {}", shell_words::quote(lines))
+}
+
+/// `lines` as one command, between whose parts the shell runs no hooks.
+pub fn as_group(lines: &str) -> String {
+    let is_code = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
+    // A group cannot be empty.
+    if lines.lines().any(is_code) { format!("{{ {lines}\n}}") } else { lines.replace('\n', " ") }
 }
 
 /// What this machine's bash says when it only reads `lines`.

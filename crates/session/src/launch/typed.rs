@@ -107,7 +107,7 @@ pub fn encoded_command(dialect: Dialect, line: &str) -> Option<String> {
         Dialect::Posix => {
             // Stray input that Ctrl+U cannot reach any more joins only the `:`.
             // The redirections keep our functions out of what `set -x` prints.
-            let run = r#":; { __oriel_begin && :; } 3>&2 2>&-; eval "$__oriel_text"; { __oriel_finish && :; } 2>&-"#;
+            let run = r#":; { __oriel_begin && :; } 3>&2 2>&-; eval "$__oriel_text"; { __oriel_finish && :; } 3>&2 2>&-"#;
             Some(format!("{KILL_LINE} {run}\n{}", packed(line)))
         }
         // The word "secret" keeps it out of the history file.

@@ -212,7 +212,7 @@ impl State {
 
     fn submit(&mut self, line: &str, is_broken: bool) -> Result<CommandId, Error> {
         let cannot_be_pasted = typed::needs_paste(line) && !self.model.shell_takes_pastes();
-        match self.model.dialect() {
+        let line = match self.model.dialect() {
             Dialect::Fish if line.contains('\t') => {
                 return Err(ErrorCode::Unsupported.with(
                     r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
@@ -223,11 +223,11 @@ impl State {
                     "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
                 ));
             }
-            Dialect::Bash | Dialect::Zsh if cannot_be_pasted || is_broken => {
-                self.write_command_line(&bash_syntax::as_eval(line))?;
-            }
-            _ => self.write_command_line(line)?,
-        }
+            Dialect::Bash if is_broken => bash_syntax::as_eval(line),
+            Dialect::Bash if cannot_be_pasted && line.contains('\n') => bash_syntax::as_group(line),
+            _ => line.to_owned(),
+        };
+        self.write_command_line(&line)?;
         Ok(self.model.latest_command().expect("it has just been added").id)
     }
 
@@ -257,6 +257,10 @@ impl State {
             // Its editor may hold a stray reply for a while without showing it.
             Dialect::Nushell => {
                 [typed::KILL_LINE.into(), terminal.encode(&Input::Paste(line.into()))].concat()
+            }
+            // Ctrl+V has their line editors take the next key as text.
+            Dialect::Bash | Dialect::Zsh if !terminal.modes().bracketed_paste => {
+                line.replace('\t', "\x16\t").replace('\n', "\x16\n").into_bytes()
             }
             _ => terminal.encode(&Input::Paste(line.into())),
         };

@@ -156,7 +156,7 @@ impl Model {
         // Our own shell marks its prompts, so any other is a builtin's.
         let is_own_shell = facts.leader_in_foreground
             && self.known.shells.outermost().signed
-            && !self.may_have_lost_hooks();
+            && !self.may_prompt_unmarked();
         let may_be_shell = programs::is_shell(name) && !is_in_read && !is_own_shell;
         Some(line).filter(|line| {
             matches!(line, CursorLine::ShellPrompt | CursorLine::OddPrompt)
@@ -165,7 +165,12 @@ impl Model {
         })
     }
 
-    fn may_have_lost_hooks(&mut self) -> bool {
+    /// Whether the session's own shell may be at its prompt, although no mark has said so.
+    fn may_prompt_unmarked(&mut self) -> bool {
+        // Nushell's marks are not believed while a shell inside it is, which may have gone unseen.
+        if self.known.shells.depth() > 0 && self.known.shells.outermost().is_nushell() {
+            return true;
+        }
         let prompt = self.cursor_text();
         let earlier = self.known.typing.empty_prompt.as_ref().map(|row| row.before.as_str());
         let may_remove =
@@ -226,6 +231,9 @@ impl Model {
 
     /// Whether the innermost shell's marked prompt may no longer be what reads the terminal.
     pub(super) fn doubts_prompt(&mut self) -> bool {
+        if self.known.shells.innermost().lacks_hooks {
+            return true;
+        }
         if self.adoption().is_none() {
             return false;
         }

@@ -23,9 +23,7 @@ impl Model {
     pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize, code: Option<i32>) {
         while self.known.shells.depth() > depth {
             let shell = self.known.shells.innermost();
-            // Fish marks the end of its `exit` before it goes.
-            let just_ended = self.latest_command().filter(|_| shell.phase == Phase::Prompting);
-            self.known.typing.lost_shell |= match self.open().or(just_ended) {
+            self.known.typing.lost_shell |= match self.parting_command() {
                 Some(command) => !programs::ends_shell(&command.text),
                 None => self.known.typing.last_time < Some(shell.prompt_time),
             };
@@ -36,6 +34,13 @@ impl Model {
             self.known.shells.leave();
             self.show_inner_directory(time);
         }
+    }
+
+    /// The command with which the innermost shell would end now. Fish marks the end of its `exit`
+    /// before it goes.
+    pub(super) fn parting_command(&self) -> Option<&Command> {
+        let just_ended = self.latest_command().filter(|_| self.phase() == Phase::Prompting);
+        self.open().or(just_ended)
     }
 
     /// Ends the innermost shell's command, with which that shell has ended too.

@@ -9,6 +9,7 @@ use oriel_screen::text::one_line;
 use super::mark::Mark;
 use super::shells::Place;
 use super::{Command, CommandId, Model, Phase, Typist};
+use crate::programs;
 use crate::text::command_line;
 
 /// The most of a command's text that is kept.
@@ -28,7 +29,9 @@ impl Model {
         if matches!(mark.kind, MarkKind::Prompt | MarkKind::End) {
             self.known.evidence.job_ended();
         }
-        if let Some(depth) = self.known.shells.author_of(mark) {
+        let is_leaving =
+            self.parting_command().is_some_and(|command| programs::ends_shell(&command.text));
+        if let Some(depth) = self.known.shells.author_of(mark, is_leaving) {
             self.leave_inner_shells(time, depth, mark.exit_code);
             self.directory_marked(time, mark);
             match mark.kind {
@@ -92,7 +95,6 @@ impl Model {
         } else {
             shell.line_start = Some(here);
             shell.prompt_time = time;
-            shell.needs_one_line |= mark.needs_one_line;
         }
         shell.phase = match (mark.kind, shell.phase) {
             // Line editors redraw their prompt while a line is being typed.

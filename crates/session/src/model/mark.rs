@@ -28,7 +28,9 @@ pub struct Mark<'a> {
     /// It is an end that a command can print too, so it holds only once the shell confirms it.
     pub is_tentative: bool,
     /// The shell would take each line of a paste for a command of its own.
-    pub needs_one_line: bool,
+    pub splits_pastes: bool,
+    /// The shell has lost our hooks, and cannot put them back by itself.
+    pub lacks_hooks: bool,
 }
 
 impl<'a> Mark<'a> {
@@ -53,7 +55,8 @@ impl<'a> Mark<'a> {
             asks_if_interrupted: value("interrupted=") == Some("?"),
             is_redirected: value("redirected=").is_some(),
             pauses: value("pause=").is_some(),
-            needs_one_line: value("one_line=").is_some(),
+            splits_pastes: value("splits_pastes=").is_some(),
+            lacks_hooks: value("lacks_hooks=").is_some(),
             is_tentative: value("tentative=").is_some(),
         }
     }

@@ -191,7 +191,7 @@ impl Model {
 
     /// Whether it takes a paste of several lines as one command.
     pub(crate) fn shell_takes_pastes(&self) -> bool {
-        self.terminal.modes().bracketed_paste && !self.known.shells.innermost().needs_one_line
+        self.terminal.modes().bracketed_paste && !self.known.shells.innermost().splits_pastes
     }
 
     /// Where the command line starts, while the shell is at its prompt.

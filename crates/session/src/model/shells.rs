@@ -62,7 +62,9 @@ pub struct Shell {
     /// The last line that it was given went as a bracketed paste.
     pub has_pasted: bool,
     /// It would take each line of a paste for a command of its own.
-    pub needs_one_line: bool,
+    pub splits_pastes: bool,
+    /// It has lost our hooks, and must be adopted again.
+    pub lacks_hooks: bool,
 }
 
 impl Shell {
@@ -133,11 +135,17 @@ impl Shells {
         self.0.iter().position(|shell| shell.key.as_deref() == Some(key))
     }
 
-    /// The depth of the shell that made `mark`, if any did.
-    pub fn author_of(&mut self, mark: &Mark) -> Option<usize> {
-        let own_marks = self.innermost().is_nushell();
+    /// The depth of the shell that made `mark`, if any did. `is_leaving` says that the innermost has
+    /// been told to end.
+    pub fn author_of(&mut self, mark: &Mark, is_leaving: bool) -> Option<usize> {
+        let may_be_outer = is_leaving && mark.kind == MarkKind::End && self.depth() > 0;
+        let outer = may_be_outer.then(|| self.depth() - 1);
+        let nushell = [Some(self.depth()), outer]
+            .into_iter()
+            .flatten()
+            .find(|&depth| self.0[depth].is_nushell());
         let signer = mark.key.and_then(|key| self.depth_of(key));
-        let Some(depth) = signer.or(own_marks.then_some(self.depth())) else {
+        let Some(depth) = signer.or(nushell) else {
             return (!self.0.iter().any(|shell| shell.signed)).then_some(self.depth());
         };
         let shell = &mut self.0[depth];
@@ -145,6 +153,8 @@ impl Shells {
             return None;
         }
         shell.signed = true;
+        shell.splits_pastes |= mark.splits_pastes;
+        shell.lacks_hooks |= mark.lacks_hooks;
         Some(depth)
     }
 }
