@@ -103,7 +103,12 @@ fn a_pane_that_is_dragged_outside_joins_the_window_there_or_gets_its_own() {
     });
     desktop.xdotool(&format!("windowmove --sync {second} 500 350"));
 
+    // A whole window that lands on no other stays as it is.
+    desktop.drag((560, 350 + 18), (900, 100));
+    desktop.type_text("echo $((6 * 7))\n");
+    desktop.oriel.wait_for_text("s2", "42");
+
     // The window that has lost its last tab closes.
-    desktop.drag((560, 350 + 18), (20, 170));
+    desktop.drag((600, 350 + 18), (20, 170));
     wait_for_layout(&desktop, "[s2 s1]");
 }

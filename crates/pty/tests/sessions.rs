@@ -197,7 +197,11 @@ fn directory_jobs_and_lineage_follow_the_child() {
     let before = Epoch::now();
     pty.write(b"\n").unwrap();
     let job = first_line(&pty).parse().unwrap();
-    assert!(pty.job_since(before).is_some());
+    // It has the shell's name until it has started its program.
+    let start = Instant::now();
+    while pty.job_since(before).unwrap() != "sleep" {
+        assert!(start.elapsed() < PATIENCE);
+    }
     assert_eq!(pty.job_since(Epoch::now()), None);
     assert!(pty.has_jobs() && lineage(job).contains(&pty.pid()));
     assert!(!lineage(std::process::id()).contains(&pty.pid()));

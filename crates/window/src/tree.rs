@@ -39,6 +39,11 @@ pub enum Role {
 }
 
 impl Role {
+    /// Whether it is the tab bar or the sidebar, which no pane's screen has any effect on.
+    pub fn is_navigation(self) -> bool {
+        matches!(self, Self::TabBar | Self::Sidebar)
+    }
+
     /// Whether what it holds is cut off at its edges.
     pub fn clips(self) -> bool {
         matches!(self, Self::Pane | Self::Field | Self::Sidebar | Self::List)
@@ -122,6 +127,14 @@ impl Node {
         self.parts.iter().filter_map(|part| match part {
             Part::Node(node) => Some(node),
             Part::Shape(_) => None,
+        })
+    }
+
+    /// The tab bar or the sidebar, out of a window that is no longer needed.
+    pub fn into_navigation(self) -> Option<Self> {
+        self.parts.into_iter().find_map(|part| match part {
+            Part::Node(node) if node.role.is_navigation() => Some(node),
+            Part::Node(_) | Part::Shape(_) => None,
         })
     }
 

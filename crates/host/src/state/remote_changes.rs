@@ -6,6 +6,7 @@ use std::time::Duration;
 use oriel_link::message::{SessionState, ToRemote, View};
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::NoticeKind;
+use oriel_protocol::viewer::Unseen;
 use oriel_protocol::{Owner, Status, StatusReport};
 use oriel_session::Event;
 
@@ -51,6 +52,7 @@ impl Host {
             self.remote_has_vanished(machine, state.session);
         }
         let has_exited = state.status.status == Status::Exited;
+        let has_failed = state.status.failed;
         let session = match machine.session(state.session) {
             Some(session) => {
                 // A name that agents here rely on must not come to mean another session.
@@ -58,6 +60,9 @@ impl Host {
                 let before = session.hear(SessionState { name, ..state });
                 self.pass_on(session.id, session.now(), Event::SummaryChanged);
                 self.pass_on_notice(&session, &before);
+                if has_exited && has_failed && before.status.status != Status::Exited {
+                    self.viewers.mark_unseen(session.id, Unseen::Finished);
+                }
                 session
             }
             None => {

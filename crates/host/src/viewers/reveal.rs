@@ -35,8 +35,14 @@ pub(super) async fn dropped_outside(host: &Host, source: &Viewer, what: Movable)
     let ask = |viewer| host.viewers.ask(viewer, ViewerCall::Drop(what), DROP_PATIENCE);
     let answers = join_all(others.into_iter().map(ask)).await;
     let session = what.session();
-    if answers.iter().all(Result::is_err) && host.any_session(session).is_some() {
+    let is_taken = answers.iter().any(Result::is_ok);
+    if !is_taken && !is_whole_window(host, what) && host.any_session(session).is_some() {
         host.viewers.edit(source.id, Edit::Move { what, place: Place::Window });
         reveal(host, source, session, None);
     }
+}
+
+fn is_whole_window(host: &Host, what: Movable) -> bool {
+    let state = host.viewers.state();
+    state.windows.holding(what.session()).is_some_and(|window| window.layout.is_whole(what))
 }

@@ -77,6 +77,19 @@ impl Layout {
         }
     }
 
+    /// Whether it is a tab of this layout, or a pane that has one to itself.
+    pub fn is_tab(&self, what: Movable) -> bool {
+        match what {
+            Movable::Pane(session) => self.tabs.iter().any(|tab| tab.root == Node::Pane(session)),
+            Movable::Tab(session) => self.tab_of(session).is_some(),
+        }
+    }
+
+    /// Whether it is all that this layout holds.
+    pub fn is_whole(&self, what: Movable) -> bool {
+        self.tabs.len() == 1 && self.is_tab(what)
+    }
+
     /// Takes it out, as a tab. A pane that is alone in its tab takes that tab's name along.
     pub fn take(&mut self, what: Movable) -> Option<Tab> {
         let session = what.session();

@@ -9,12 +9,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::colors::PaneColors;
 use super::row::RowView;
-use super::{Drawing, Quad, Scene};
+use super::{Drawing, Layer, Quad, Scene};
 use crate::figures::{Corner, Figure};
-use crate::{HashMap, Rect, Rgba};
+use crate::{Rect, Rgba};
 
 /// How to draw a line of text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label {
     /// Its colour.
     pub color: Rgb,
@@ -43,25 +43,10 @@ impl Label {
     }
 }
 
-/// A label's quads, and how many pixels wide it is.
-#[derive(Clone)]
-struct CachedLabel {
-    drawing: Drawing,
-    width: u32,
-}
-
-/// The labels of this frame and of the last. Most stay the same while a pane's text changes.
-#[derive(Default)]
-pub(super) struct LabelCache {
-    current: HashMap<(String, Label), CachedLabel>,
-    previous: HashMap<(String, Label), CachedLabel>,
-}
-
-impl LabelCache {
-    pub fn next_frame(&mut self) {
-        std::mem::swap(&mut self.current, &mut self.previous);
-        self.current.clear();
-    }
+/// What [`Scene::repeat_or_describe`] repeats.
+pub(super) struct KeptLayers {
+    version: u64,
+    layers: Vec<Layer>,
 }
 
 /// The cells of a label's [`printable`] text, each with its width in columns.
@@ -101,6 +86,17 @@ pub(super) fn border_rects(rect: Rect, thickness: u32, radius: u32) -> [Rect; 6]
 }
 
 impl Scene {
+    /// Adds what `describe` adds, or repeats what it added last time if the `version` is the same. This is
+    /// for one part of a window that changes seldom.
+    pub fn repeat_or_describe(&mut self, version: u64, describe: impl FnOnce(&mut Self)) {
+        if let Some(kept) = self.kept.as_ref().filter(|kept| kept.version == version) {
+            return self.layers.extend_from_slice(&kept.layers);
+        }
+        let first = self.layers.len();
+        describe(self);
+        self.kept = Some(KeptLayers { version, layers: self.layers[first..].to_vec() });
+    }
+
     /// Fills a rectangle.
     pub fn rect(&mut self, rect: Rect, color: impl Into<Rgba>) {
         self.shape(&[Quad::solid(rect, color)]);
@@ -152,17 +148,6 @@ impl Scene {
 
     /// Draws one line of text, a cell high, from its top left corner. Returns its width.
     pub fn label(&mut self, x: i32, y: i32, text: &str, label: Label) -> u32 {
-        let key = (text.to_owned(), label);
-        let known =
-            self.labels.previous.remove(&key).or_else(|| self.labels.current.get(&key).cloned());
-        let cached = known.unwrap_or_else(|| self.lay_out_label(text, label));
-        self.push(cached.drawing.clone(), x, y, self.bounds);
-        let width = cached.width;
-        self.labels.current.insert(key, cached);
-        width
-    }
-
-    fn lay_out_label(&mut self, text: &str, label: Label) -> CachedLabel {
         let text = &printable(text);
         let cell = self.metrics();
         let room = label.max_width.unwrap_or(u32::from(u16::MAX)) / cell.width;
@@ -193,6 +178,7 @@ impl Scene {
             dim: 0,
         };
         let drawing = self.rows.builder.build(&mut self.glyphs, &row, &colors, &RowView::default());
-        CachedLabel { drawing, width: row.width() * cell.width }
+        self.push(drawing, x, y, self.bounds);
+        row.width() * cell.width
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use crate::glyphs::{Glyph, Glyphs};
 use crate::{FontOptions, Metrics, Rect, Rgba, Sprite, SpriteEpoch, SpriteId};
 pub use backdrop::{Backdrop, ScaledBackdrop};
-use chrome::LabelCache;
+use chrome::KeptLayers;
 pub use chrome::{Label, label_cols};
 pub use damage::Damage;
 use pane::RowCache;
@@ -91,7 +91,7 @@ pub struct Scene {
     layers: Vec<Layer>,
     clip: Rect,
     rows: RowCache,
-    labels: LabelCache,
+    kept: Option<KeptLayers>,
 }
 
 impl Scene {
@@ -105,7 +105,7 @@ impl Scene {
             layers: Vec::new(),
             clip: Rect::default(),
             rows: RowCache::default(),
-            labels: LabelCache::default(),
+            kept: None,
         }
     }
 
@@ -132,7 +132,7 @@ impl Scene {
     fn clear_caches(&mut self) {
         self.glyphs.clear();
         self.rows = RowCache::default();
-        self.labels = LabelCache::default();
+        self.kept = None;
         self.layers.clear();
     }
 
@@ -160,7 +160,6 @@ impl Scene {
         self.backdrop = backdrop;
         self.layers.clear();
         self.rows.next_frame();
-        self.labels.next_frame();
     }
 
     /// Cuts all that follows to a rectangle; `None` ends that.

@@ -266,7 +266,7 @@ impl NativeWindow {
     }
 
     pub fn draw_if_dirty(&mut self, ui: &mut Ui) -> Result<(), String> {
-        if !ui.dirty || !self.can_draw(ui) {
+        if !(ui.dirty || ui.screens_changed) || !self.can_draw(ui) {
             return Ok(());
         }
         if self.permission == FramePermission::NotRequested {
@@ -293,6 +293,7 @@ impl NativeWindow {
             self.window.set_ime_cursor_area(position, size);
         }
         ui.dirty = false;
+        ui.screens_changed = false;
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The bar at the top: tabs on the left; on the right, what waits and what agents may do.
 
 use oriel_config::appearance::Action;
+use oriel_protocol::Owner;
 use oriel_protocol::layout::Tab;
 use oriel_render::{Label, Rect, Rgba};
 
@@ -20,7 +21,8 @@ impl Builder<'_> {
             // The chips say less, rather than push tabs out of the bar.
             let spare =
                 room.width as i32 - bar.ui.layout.tabs.len() as i32 * bar.cols(NARROWEST_TAB + 4);
-            let for_access = (spare - bar.cols(8)).max(bar.cols(22)).min(room.width as i32 * 2 / 5);
+            let least = bar.cols(22).min(room.width as i32 / 4);
+            let for_access = (spare - bar.cols(8)).clamp(least, room.width as i32 * 2 / 5);
             room = bar.chip(room, &bar.access_chip(for_access));
             let is_roomy = room.width as i32 > bar.cols(48);
             if is_roomy {
@@ -76,6 +78,11 @@ impl Builder<'_> {
         let badge = lead.map_or(Badge::Idle, Session::badge);
         let title =
             tab.title.as_deref().or(lead.map(|lead| lead.title.as_str())).unwrap_or_default();
+        // An agent's own session is always shared, so a narrow tab spends no room on saying that.
+        let is_wide = area.width as i32 >= self.cols(NARROWEST_TAB + 6);
+        let shows_sharing = |session: &Session| {
+            session.info.shared && (is_wide || session.info.owner == Owner::Person)
+        };
         let active = index == ui.layout.active;
         let hovered =
             self.is_hovered(Control::Tab(index)) || self.is_hovered(Control::CloseTab(index));
@@ -87,7 +94,7 @@ impl Builder<'_> {
                 tab.rounded(area, radius, colors.raised);
                 tab.outline(area, radius, tab.px(1) as u32, Rgba::new(colors.accent, 0.6));
             } else if let Some(tint) = colors.tint(badge) {
-                tab.rounded(area, radius, Rgba::new(tint, if hovered { 0.2 } else { 0.13 }));
+                tab.rounded(area, radius, colors.wash(tint, if hovered { 0.2 } else { 0.13 }));
             } else {
                 tab.rounded(area, radius, colors.hover.faded(if hovered { 1.0 } else { 0.5 }));
             }
@@ -106,7 +113,7 @@ impl Builder<'_> {
                 let close = trim(area, area.width as i32 - area.height as i32, 0);
                 tab.icon_button(close.inset(tab.px(3)), "×", "Close tab", Control::CloseTab(index));
                 room = trim(room, 0, close.width as i32 - tab.px(8));
-            } else if sessions.iter().any(|session| session.info.shared) {
+            } else if sessions.iter().any(|session| shows_sharing(session)) {
                 room = tab.text_right(room, "⇄", colors.good);
             }
             let room = tab.tab_number(room, index, active);

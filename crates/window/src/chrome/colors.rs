@@ -64,13 +64,24 @@ impl ChromeColors {
         }
     }
 
-    /// The colour that fills the tab or the row of a session that is in trouble.
+    /// The colour of the tab or the row of a session that is in trouble.
     pub fn tint(&self, badge: Badge) -> Option<Rgb> {
         match badge {
             Badge::Blocked => Some(self.warning),
             Badge::NewlyFailed => Some(self.bad),
             _ => None,
         }
+    }
+
+    /// That colour as a fill. On a light theme it is a dark one, for text, and would look muddy.
+    pub fn wash(&self, tint: Rgb, opacity: f32) -> Rgba {
+        if self.background.is_dark() {
+            return Rgba::new(tint, opacity);
+        }
+        let Rgb(red, green, blue) = tint;
+        let brightest = u32::from(red.max(green).max(blue).max(1));
+        let brighten = |channel: u8| (u32::from(channel) * 255 / brightest) as u8;
+        Rgba::new(Rgb(brighten(red), brighten(green), brighten(blue)), 1.4 * opacity)
     }
 
     /// The colour for what an agent is doing to a session.

@@ -22,8 +22,8 @@ use crate::tree::{Control, Node, Part, Role, Shape};
 use crate::ui::{Badge, Ui};
 pub use colors::ChromeColors;
 
-/// Describes the whole window.
-pub fn tree(ui: &Ui) -> Node {
+/// Describes the whole window. `navigation` is the last tree's bar or sidebar, if that is still right.
+pub fn tree(ui: &Ui, navigation: Option<Node>) -> Node {
     let whole = Rect::new(0, 0, ui.view.size.width, ui.view.size.height);
     let parent = Node::new(Role::Window, ui.title(), whole);
     let mut builder = Builder { ui, colors: ui.appearance.chrome, parent };
@@ -31,11 +31,13 @@ pub fn tree(ui: &Ui) -> Node {
         builder.pane(area);
     }
     builder.dividers();
-    match ui.navigation() {
-        Navigation::Bar => builder.bar(ui.view.regions.navigation),
-        Navigation::Sidebar { .. } => builder.sidebar(ui.view.regions.navigation),
-        Navigation::Hidden => builder.corner_light(),
+    match (navigation, ui.navigation()) {
+        (Some(unchanged), _) => builder.leaf(unchanged),
+        (None, Navigation::Bar) => builder.bar(ui.view.regions.navigation),
+        (None, Navigation::Sidebar { .. }) => builder.sidebar(ui.view.regions.navigation),
+        (None, Navigation::Hidden) => builder.corner_light(),
     }
+    builder.row_details();
     builder.messages();
     builder.overlay();
     builder.carried();
@@ -133,6 +135,7 @@ impl Builder<'_> {
             Badge::Idle | Badge::Interactive => ("", faint),
             Badge::Exited => ("■", faint),
             Badge::Running => ("▸", faint),
+            Badge::Prompting => ("◇", warning),
             Badge::Working => ("◐", accent),
             Badge::Failed | Badge::NewlyFailed => ("✗", bad),
             Badge::LinkDown => ("⊘", warning),

@@ -10,9 +10,11 @@ use crate::tree::{Control, Node, Role};
 impl Builder<'_> {
     /// It is for the row under the cursor, or else under the pointer. It never covers the pane that it
     /// describes.
-    pub(super) fn row_details(&mut self, cursor: Option<SessionId>) {
+    pub(super) fn row_details(&mut self) {
         let ui = self.ui;
         let colors = self.colors;
+        let cursor =
+            ui.sidebar_input().and_then(|_| ui.sidebar_cursor(&ui.sidebar_rows().sessions()));
         let pointed = match ui.mouse.hover {
             Some(Control::Session(id)) if !ui.mouse.hidden => Some(id),
             _ => None,

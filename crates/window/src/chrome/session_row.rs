@@ -1,7 +1,7 @@
 //! One session in the sidebar: its status, name, branch, message, and how long it has been so.
 
 use oriel_protocol::Checkout;
-use oriel_render::{Label, Rect, Rgba, label_cols};
+use oriel_render::{Label, Rect, label_cols};
 use oriel_screen::Rgb;
 
 use super::{Builder, trim};
@@ -55,7 +55,7 @@ impl Builder<'_> {
                 Rect { width: self.px(3) as u32, ..trim(card.inset(self.px(5)), -self.px(5), 0) };
             self.rounded(marker, marker.width, colors.accent);
         } else if let Some(tint) = colors.tint(session.badge()) {
-            self.rounded(card, radius, Rgba::new(tint, 0.1));
+            self.rounded(card, radius, colors.wash(tint, 0.1));
         } else if self.ui.view.geometry.pane(id).is_some() {
             self.rounded(card, radius, colors.hover.faded(0.6));
         }

@@ -33,7 +33,6 @@ impl Builder<'_> {
             sidebar.sidebar_bottom(rows.bottom.inset(sidebar.px(8)));
             sidebar.rect(trim(place, place.width as i32 - sidebar.px(1), 0), colors.line);
         });
-        self.row_details(cursor);
     }
 
     fn sidebar_top(&mut self, room: Rect) {

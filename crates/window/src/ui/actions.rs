@@ -34,7 +34,7 @@ impl Ui {
             | ScrollToBottom | PreviousPrompt | NextPrompt => {
                 self.panes.get(&session).is_some_and(|pane| !pane.screen.modes.alternate_screen)
             }
-            PaneToWindow => !self.is_whole_window(Movable::Pane(session)),
+            PaneToWindow => !self.layout.is_whole(Movable::Pane(session)),
             _ => true,
         }
     }
@@ -196,7 +196,9 @@ impl Ui {
         let after = self.sessions.range(from..).chain(self.sessions.range(..from));
         let others =
             after.filter(|(id, _)| **id != from).map(|(&id, session)| (id, session.badge()));
-        let waiting = others.filter(|&(_, badge)| badge.is_news() || badge == Badge::Interactive);
+        let waiting = others.filter(|&(_, badge)| {
+            badge.is_news() || matches!(badge, Badge::Interactive | Badge::Prompting)
+        });
         match waiting.min_by_key(|&(_, badge)| std::cmp::Reverse(badge)) {
             Some((session, _)) => self.run(Command::GoTo(session)),
             None => self.show_toast("No other session is waiting"),

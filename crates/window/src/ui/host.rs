@@ -47,8 +47,8 @@ impl Ui {
                         pane.update(frame);
                     }
                 }
+                self.screens_changed = true;
                 self.follow_text();
-                self.dirty = true;
             }
             ToViewer::Text { token, text } => self.copied(token, text),
             ToViewer::Found { session, found } => self.found(session, found),
@@ -111,6 +111,7 @@ impl Ui {
         if can_wait {
             self.timers.defer_redraw(self.now);
         } else {
+            self.follow_focus_in_sidebar();
             self.refresh_menu();
         }
     }

@@ -77,8 +77,13 @@ pub struct Ui {
     pub effects: Vec<Effect>,
     /// The picture may have changed, and the tree with it.
     pub dirty: bool,
+    /// A pane's screen has changed. That alone leaves the bar and the sidebar as they are, so that a key's
+    /// echo costs the same with any number of sessions.
+    pub screens_changed: bool,
     /// The window's parts, as of the last [`Ui::refresh_tree`].
     pub tree: Node,
+    /// Grows whenever the bar or the sidebar in it is made anew.
+    pub navigation_version: u64,
 
     pub settings: Settings,
     pub layout: Layout,
@@ -111,6 +116,8 @@ impl Ui {
             clock: SystemTime::now(),
             effects: Vec::new(),
             dirty: true,
+            screens_changed: false,
+            navigation_version: 0,
             tree: Node::default(),
             layout: Layout::default(),
             access: Access::default(),

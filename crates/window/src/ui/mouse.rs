@@ -140,8 +140,10 @@ impl Ui {
     /// Brings the tree up to date with the state, and the hovered control with the tree.
     pub fn refresh_tree(&mut self) {
         if self.dirty {
-            self.tree = chrome::tree(self);
-            self.schedule_ages();
+            self.remake_tree();
+        } else if self.screens_changed {
+            let navigation = std::mem::take(&mut self.tree).into_navigation();
+            self.tree = chrome::tree(self, navigation);
         }
         // Hovering can bring up another control under the pointer, such as a tab's close button.
         for _ in 0..2 {
@@ -151,8 +153,14 @@ impl Ui {
             }
             self.mouse.hover = hover;
             self.dirty = true;
-            self.tree = chrome::tree(self);
+            self.remake_tree();
         }
+    }
+
+    fn remake_tree(&mut self) {
+        self.tree = chrome::tree(self, None);
+        self.navigation_version += 1;
+        self.schedule_ages();
     }
 
     fn control_under_pointer(&self) -> Option<Control> {

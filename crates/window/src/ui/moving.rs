@@ -1,7 +1,7 @@
 //! Moving panes and tabs: by key, from a menu, or by dragging them.
 
 use oriel_protocol::SessionId;
-use oriel_protocol::layout::{Axis, Edit, Movable, Node, Place};
+use oriel_protocol::layout::{Axis, Edit, Movable, Place};
 use oriel_protocol::viewer::ToHost;
 use oriel_render::{Point, Rect};
 
@@ -32,7 +32,7 @@ pub struct DropTarget {
 impl Ui {
     /// Moves a pane or a tab, and follows it if it leaves the window.
     pub(super) fn relocate(&mut self, what: Movable, place: Place) {
-        if place == Place::Window && self.is_whole_window(what) {
+        if place == Place::Window && self.layout.is_whole(what) {
             return self.show_toast("It has a window of its own already");
         }
         let edit = Edit::Move { what, place };
@@ -46,18 +46,6 @@ impl Ui {
                 self.edit_layout(Edit::Focus(what.session()));
             }
         }
-    }
-
-    fn is_alone_in_tab(&self, session: SessionId) -> bool {
-        self.layout.tabs.iter().any(|tab| tab.root == Node::Pane(session))
-    }
-
-    pub(super) fn is_whole_window(&self, what: Movable) -> bool {
-        let is_tab = match what {
-            Movable::Pane(session) => self.is_alone_in_tab(session),
-            Movable::Tab(session) => self.layout.tab_of(session).is_some(),
-        };
-        is_tab && self.layout.tabs.len() == 1
     }
 
     /// What is being dragged, and where the pointer is.
@@ -74,8 +62,8 @@ impl Ui {
         let target = match self.mouse.hover {
             _ if !self.tree.place.contains(at) => without_preview(Landing::Outside),
             Some(Control::Terminal(id) | Control::Header(id) | Control::Scrollbar(id)) => {
-                let can_swap =
-                    what == Movable::Pane(what.session()) || self.is_alone_in_tab(what.session());
+                let can_swap = what == Movable::Pane(what.session())
+                    || self.layout.is_tab(Movable::Pane(what.session()));
                 target_in_pane(&self.view.geometry.pane(id)?, at, can_swap)
             }
             Some(Control::Tab(index) | Control::CloseTab(index)) => {
@@ -118,7 +106,8 @@ impl Ui {
 
     /// Something has been dragged out of another window and let go, which is here if the pointer is.
     pub(super) fn take_drop(&mut self, what: Movable) -> Result<(), String> {
-        if self.mouse.at.is_none() {
+        // After a drag of its own, a window may have last seen the pointer outside itself.
+        if !self.mouse.at.is_some_and(|at| self.tree.place.contains(at)) {
             return Err("the pointer is elsewhere".into());
         }
         self.close_overlay();

@@ -76,11 +76,12 @@ impl Ui {
             ]);
         }
         let what = Movable::Pane(id);
-        if !self.is_whole_window(what) {
-            items.extend([
-                Item::new("Move it to a new tab", Command::Move(what, Place::BackgroundTab)),
-                Item::new("Move it to a new window", Command::Move(what, Place::Window)),
-            ]);
+        if !self.layout.is_tab(what) {
+            items
+                .push(Item::new("Move it to a new tab", Command::Move(what, Place::BackgroundTab)));
+        }
+        if !self.layout.is_whole(what) {
+            items.push(Item::new("Move it to a new window", Command::Move(what, Place::Window)));
         }
         items.push(Item::new("Close it", Command::Close(id)));
         items

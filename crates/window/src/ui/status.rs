@@ -17,6 +17,8 @@ pub enum Badge {
     /// Its last command or turn failed, or the program itself did.
     Failed,
     Running,
+    /// A job seems to wait at a prompt. That may be a question, or only a REPL.
+    Prompting,
     /// An agent is at work.
     Working,
     /// The link to its machine is down.
@@ -107,6 +109,7 @@ impl Session {
         let asks = info.reported || info.kind.is_some_and(|kind| kind != WaitKind::Input);
         match info.status {
             Status::AwaitingInput if asks => Badge::Blocked,
+            Status::AwaitingInput if info.message.is_some() => Badge::Prompting,
             Status::AwaitingInput => Badge::Interactive,
             Status::Running if info.reported => Badge::Working,
             Status::Running => Badge::Running,
@@ -137,7 +140,7 @@ impl Session {
         let badge = if self.badge() == Badge::Rang { self.status_badge() } else { self.badge() };
         match badge {
             Badge::LinkDown => "unknown",
-            Badge::Blocked => "waiting",
+            Badge::Blocked | Badge::Prompting => "waiting",
             Badge::Failed | Badge::NewlyFailed => "failed",
             Badge::Done => "done",
             Badge::Working => "working",
@@ -206,7 +209,7 @@ impl Session {
             (Badge::Rang, ..) => "rang",
             (Badge::Working, ..) => "working",
             (Badge::Running, ..) => "running",
-            (Badge::Interactive, ..) => "awaits input",
+            (Badge::Interactive | Badge::Prompting, ..) => "awaits input",
             (Badge::Idle, ..) => "idle",
             (Badge::Failed | Badge::NewlyFailed, ..) => "failed",
             (Badge::Exited, ..) => "exited",

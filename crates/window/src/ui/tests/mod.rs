@@ -1,5 +1,6 @@
 //! The window's logic, without a window or a host. `tests/window` runs the real pair.
 
+mod chrome;
 mod test_window;
 
 use oriel_config::appearance::Action;
@@ -218,7 +219,7 @@ fn a_click_hits_a_control_that_no_frame_has_shown() {
     window.ui.dirty = false;
     window.spawn(Place::Tab);
     window.spawn(Place::Tab);
-    let tree = crate::chrome::tree(&window.ui);
+    let tree = crate::chrome::tree(&window.ui, None);
     let bar = tree.find(&|node| node.role == Role::TabBar).unwrap();
     let tabs: Vec<_> = bar.children().filter(|node| node.role == Role::Tab).collect();
     assert_eq!(Vec::from_iter(tabs.iter().map(|tab| tab.selected)), [false, false, true]);

@@ -1,0 +1,98 @@
+//! What the tab bar and the sidebar say.
+
+use std::time::Duration;
+
+use oriel_protocol::{Checkout, Head};
+
+use super::*;
+use crate::tree::Node;
+
+/// The texts in a node, back to front.
+fn texts(node: &Node) -> Vec<&str> {
+    let own = matches!(node.role, Role::Text(_)).then_some(node.label.as_str());
+    own.into_iter().chain(node.children().flat_map(texts)).collect()
+}
+
+fn with_role(window: &TestWindow, role: Role) -> &Node {
+    window.ui.tree.find(&|node| node.role == role).unwrap()
+}
+
+fn asking(id: u64, name: &str) -> SessionInfo {
+    let status = Status::AwaitingInput;
+    SessionInfo { name: Some(name.into()), status, reported: true, ..info(id) }
+}
+
+fn checkout(repository: &str, branch: &str) -> Option<Checkout> {
+    Some(Checkout { repository: repository.into(), head: Head::Branch(branch.into()) })
+}
+
+#[test]
+fn a_tab_keeps_its_number_and_takes_mark_and_title_from_one_pane() {
+    let mut window = TestWindow::new();
+    window.action(Action::SplitRight);
+    window.ui.receive(ToViewer::Session(asking(1, "fixer")));
+    window.settle();
+    assert_eq!(window.ui.focus(), Some(SessionId::local(2)));
+    assert_eq!(texts(with_role(&window, Role::Tab)), ["1", "◆", "fixer"]);
+}
+
+#[test]
+fn the_sidebar_says_who_waits_where_for_what_and_how_long() {
+    let mut window = TestWindow::new();
+    let waiting = SessionInfo {
+        since: window.ui.clock - Duration::from_secs(200),
+        message: Some("Delete the table?".into()),
+        checkout: checkout("/src/api", "orders"),
+        in_window: false,
+        ..asking(2, "fixer")
+    };
+    let remote = SessionInfo {
+        id: "box:s2".parse().unwrap(),
+        status: Status::Idle,
+        failed: true,
+        message: None,
+        ..waiting.clone()
+    };
+    window.ui.receive(ToViewer::Session(waiting));
+    window.ui.receive(ToViewer::Session(remote));
+    window.action(Action::ToggleSidebar);
+    let rows =
+        Vec::from_iter(with_role(&window, Role::List).children().map(|row| texts(row).join("|")));
+    assert_eq!(
+        rows,
+        [
+            "api",
+            "◆|waiting 3m|fixer|no window|orders|Delete the table?",
+            "No repository",
+            "·|/ · sh|tab 1|/",
+            "box:|api",
+            "✗|failed 3m|fixer|no window|orders",
+        ]
+    );
+}
+
+#[test]
+fn a_new_screen_leaves_the_sidebar_as_it_is() {
+    let mut window = TestWindow::new();
+    window.action(Action::ToggleSidebar);
+    window.ui.dirty = false;
+    let version = window.ui.navigation_version;
+    window.show(1, |screen| screen.cursor.col = 7);
+    assert_eq!(window.ui.navigation_version, version);
+    assert_eq!(window.ui.tree, crate::chrome::tree(&window.ui, None));
+}
+
+#[test]
+fn the_focused_row_stays_in_view_when_its_repository_becomes_known() {
+    let mut window = TestWindow::new();
+    for id in 2..40 {
+        let checkout = checkout("/src/web", "main");
+        window.ui.receive(ToViewer::Session(SessionInfo { checkout, ..info(id) }));
+    }
+    window.action(Action::ToggleSidebar);
+    for checkout in [None, checkout("/src/api", "main")] {
+        window.ui.receive(ToViewer::Session(SessionInfo { checkout, ..info(1) }));
+        window.settle();
+        assert!(with_role(&window, Role::List).children().any(|row| row.selected));
+    }
+}
