@@ -177,7 +177,7 @@ fn a_silent_link_is_said_to_be_down_takes_no_keys_and_brings_what_was_missed() {
     });
     assert_eq!(
         (notice.kind, notice.title.as_str()),
-        (NoticeKind::Blocked, "box: robot needs permission")
+        (NoticeKind::Blocked, "box:s1: robot needs permission")
     );
     machines.wait_for_link();
     let events = local.call("wait_for_events", json!({ "cursor": cursor }));

@@ -92,7 +92,7 @@ fn an_agents_session_appears_without_taking_the_focus_and_calls_when_it_blocks()
     wait_until("its tab to show that it waits", || desktop.picture().has(BLOCKED, 0..BAR));
     let notification = notifications.wait_for_first();
     assert!(notification.title.ends_with("permission"), "{notification:?}");
-    assert_eq!(notification.body, "-&lt;b&gt;fixer in ~");
+    assert!(notification.title.starts_with("-<b>fixer: "), "{notification:?}");
 
     desktop.keys("ctrl+shift+j Return");
     desktop.oriel.wait_for_status(&agent, "idle");

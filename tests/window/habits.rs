@@ -2,7 +2,7 @@
 
 use oriel_test_support::{ALL_ACCESS, json, require, run, wait_until};
 
-use crate::desktop::{BAR, CELL_HEIGHT, Desktop, PADDING, SHOW_BYTES, cell};
+use crate::desktop::{BAR, CELL_HEIGHT, Desktop, PADDING, SHOW_BYTES, cell, id};
 
 const FIRST_ROW: std::ops::Range<u32> = BAR + PADDING..BAR + PADDING + CELL_HEIGHT;
 
@@ -82,4 +82,44 @@ fn a_font_that_is_installed_later_is_found() {
     let font = include_bytes!("../../assets/fonts/Symbola_hint.ttf");
     desktop.oriel.write(".fonts/new/font.ttf", font);
     desktop.wait_for_size(&session, |cols, _| cols != 100);
+}
+
+#[test]
+fn a_profile_opens_a_tab_of_panes_that_come_back_after_a_reboot() {
+    let profile = r#"
+        [profiles.shop]
+        cwd = "~/shop"
+        env = { WHERE = "shop" }
+        panes = [
+            { name = "main", size = 2 },
+            { split = "down", panes = [
+                { cwd = "web", command = ["sh", "-c", "echo $WHERE in ${PWD##*/}; cat"] },
+                { command = "no-such-program" },
+                {},
+            ] },
+        ]"#;
+    let Some(desktop) = Desktop::new(profile) else { return };
+    desktop.oriel.write("shop/web/index.html", "");
+    let check = || {
+        let panes = desktop.visible(3);
+        let ids: Vec<_> = panes.iter().map(id).collect();
+        assert_eq!((&panes[0]["name"], &desktop.focused()), (&json!("main"), &ids[0]));
+        desktop.oriel.wait_for_text(&ids[1], "shop in web");
+        desktop.wait_for_size(&ids[0], |cols, rows| (62..68).contains(&cols) && rows > 25);
+        desktop.wait_for_size(&ids[2], |cols, rows| cols < 34 && rows < 15);
+    };
+    let window = desktop.launch(desktop.command().args(["--profile", "shop"]));
+    check();
+    let refusal =
+        desktop.oriel.refused("spawn_session", json!({ "profile": "shop" }), "spawn_failed");
+    assert!(refusal.contains("shop/1"), "{refusal}");
+
+    let layout = desktop.oriel.state().join("layout.json");
+    wait_until("the layout", || {
+        std::fs::read_to_string(&layout).is_ok_and(|text| text.contains("shop/2/3"))
+    });
+    drop(window);
+    desktop.oriel.kill_everything();
+    let _window = desktop.launch(&mut desktop.command());
+    check();
 }

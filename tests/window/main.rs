@@ -18,4 +18,5 @@ mod services;
 mod session_bus;
 mod settings;
 mod sidebar;
+mod told;
 mod wayland;

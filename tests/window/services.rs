@@ -13,7 +13,6 @@ fn notify(desktop: &Desktop, title: &str, body: &str) {
     let script = r#"printf '\033]777;notify;%s;%s\a' "$1" "$2"; echo sent; read"#;
     let session = desktop.oriel.spawn(&["bash", "-c", script, "bash", title, body]);
     desktop.oriel.wait_for_text(&session, "sent");
-    desktop.oriel.call("close_session", json!({ "session": session }));
 }
 
 fn shows_a_message(desktop: &Desktop) -> bool {
@@ -56,10 +55,11 @@ fn a_programs_text_stays_text_in_a_notification() {
 
     let notification = notifications.wait_for_first();
     assert_eq!(notification.application, "Oriel");
-    assert_eq!(notification.title, "--urgent");
-    assert_eq!(notification.body, r"-u &lt;b&gt;a &amp; b&lt;/b&gt; C:\new");
+    assert_eq!(notification.title, "s2: --urgent");
+    let first_line = notification.body.lines().next().unwrap();
+    assert_eq!(first_line, r"-u &lt;b&gt;a &amp; b&lt;/b&gt; C:\new");
 
-    // Notifications are sent in turn, so the window has finished with the first by now.
+    // GNOME takes a notification down as soon as its sender leaves the bus.
     notify(&desktop, "second", "body");
     wait_until("a second notification", || notifications.count() == 2);
     assert!(notifications.sender_is_connected(&notification));
@@ -83,11 +83,9 @@ fn a_hung_bus_blocks_neither_starting_nor_typing_nor_closing() {
     let (mut window, session) = desktop.shell();
     desktop.wait_for_pixel(cell(9, 9), DARK);
 
-    // The window speaks up once more notifications have come than may wait.
-    wait_until("the queue to fill", || {
-        notify(&desktop, "title", "body");
-        shows_a_message(&desktop)
-    });
+    notify(&desktop, "title", "body");
+    wait_until("the window to say so", || shows_a_message(&desktop));
+    desktop.oriel.call("close_session", json!({ "session": "s2" }));
     desktop.type_text("echo $((6 * 7))\n");
     desktop.oriel.wait_for_text(&session, "42");
     desktop.type_text("exit\n");

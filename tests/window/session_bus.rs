@@ -5,11 +5,13 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
-use oriel_test_support::{Instance, Running, require, wait_for};
+use oriel_test_support::{Instance, Running, require, wait_for, wait_until};
 use zbus::connection::Builder;
 use zbus::message::Header;
 use zbus::{Connection, OwnedVariant, Variant, block_on};
 
+const SERVICE: &str = "org.freedesktop.Notifications";
+const PATH: &str = "/org/freedesktop/Notifications";
 const PORTAL_PATH: &str = "/org/freedesktop/portal/desktop";
 const APPEARANCE: &str = "org.freedesktop.appearance";
 
@@ -49,9 +51,7 @@ impl SessionBus {
     pub fn serve_notifications(&self) -> Notifications {
         let received = Arc::new(Mutex::new(Vec::new()));
         let service = NotificationService { received: received.clone() };
-        let builder = Builder::address(self.address.as_str())
-            .name("org.freedesktop.Notifications")
-            .serve_at("/org/freedesktop/Notifications", service);
+        let builder = Builder::address(self.address.as_str()).name(SERVICE).serve_at(PATH, service);
         Notifications { received, connection: block_on(builder.build()).unwrap() }
     }
 
@@ -69,7 +69,11 @@ pub struct Notification {
     pub application: String,
     pub title: String,
     pub body: String,
+    /// Its place among all that were sent, from 1.
+    pub id: u32,
     sender: String,
+    has_click: bool,
+    is_closed: bool,
 }
 
 /// The test's side of the notification service.
@@ -86,6 +90,29 @@ impl Notifications {
     #[track_caller]
     pub fn wait_for_first(&self) -> Notification {
         wait_for("a notification", || self.received.lock().unwrap().first().cloned())
+    }
+
+    #[track_caller]
+    pub fn wait_for_title(&self, part: &str) -> Notification {
+        wait_for(&format!("a notification of {part:?}"), || {
+            self.received.lock().unwrap().iter().find(|sent| sent.title.contains(part)).cloned()
+        })
+    }
+
+    pub fn is_closed(&self, notification: &Notification) -> bool {
+        self.received.lock().unwrap()[notification.id as usize - 1].is_closed
+    }
+
+    /// Clicks until the sender, which listens only once it has been told the id, has heard and left.
+    pub fn click(&self, notification: &Notification) {
+        assert!(notification.has_click, "{notification:?}");
+        wait_until("the click to be heard", || {
+            let click = (notification.id, "default");
+            let signal =
+                self.connection.emit_signal(None::<&str>, PATH, SERVICE, "ActionInvoked", &click);
+            block_on(signal).unwrap();
+            !self.sender_is_connected(notification)
+        });
     }
 
     pub fn sender_is_connected(&self, notification: &Notification) -> bool {
@@ -111,14 +138,28 @@ impl NotificationService {
         _icon: String,
         title: String,
         body: String,
-        _actions: Vec<String>,
+        actions: Vec<String>,
         _hints: HashMap<String, OwnedVariant>,
         _timeout: i32,
     ) -> u32 {
         let sender = header.sender().unwrap().to_string();
         let mut received = self.received.lock().unwrap();
-        received.push(Notification { application, title, body, sender });
-        received.len() as u32
+        let id = received.len() as u32 + 1;
+        let has_click = actions.first().is_some_and(|action| action == "default");
+        received.push(Notification {
+            application,
+            title,
+            body,
+            id,
+            sender,
+            has_click,
+            is_closed: false,
+        });
+        id
+    }
+
+    fn close_notification(&self, id: u32) {
+        self.received.lock().unwrap()[id as usize - 1].is_closed = true;
     }
 }
 

@@ -9,6 +9,7 @@ mod file;
 mod mistake;
 mod overrides;
 mod profile;
+mod profile_panes;
 mod settings;
 mod template;
 
@@ -16,5 +17,6 @@ pub use access::{Access, Level};
 pub use file::{Error, write_atomically};
 pub use overrides::Override;
 pub use profile::{Profile, Remote};
+pub use profile_panes::{Pane, Panes, Split};
 pub use settings::{Acp, Hooks, Provider, Restore, RestoreAgents, Settings, Vt};
 pub use template::write_template;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use oriel_screen::text::shell_quoted;
 use serde::Deserialize;
 
+use crate::profile_panes::{Panes, Split};
 use crate::settings::{environment, some_command};
 
 /// A profile, reduced to what is started on this machine.
@@ -19,6 +20,8 @@ pub struct Profile {
     pub env: BTreeMap<String, String>,
     /// Whether agents may spawn it and act on it even though it reaches another machine.
     pub allow_agents: bool,
+    /// If it is a tab of several panes, these say what runs, and nothing else here does.
+    pub panes: Option<Panes>,
     argv: Option<Vec<String>>,
     /// If it is a login with shell integration, what the other machine runs up to its shell's name.
     before_login: Option<String>,
@@ -74,23 +77,27 @@ impl Profile {
 /// A profile as it stands in the file.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct ProfileTable {
+pub(crate) struct ProfileTable {
     #[serde(deserialize_with = "some_command")]
-    command: Option<Vec<String>>,
-    cwd: Option<String>,
+    pub command: Option<Vec<String>>,
+    pub cwd: Option<String>,
     #[serde(deserialize_with = "environment")]
-    env: BTreeMap<String, String>,
-    allow_agents: bool,
-    ssh: Option<Destination>,
-    port: Option<NonZeroU16>,
-    identity_file: Option<String>,
-    ssh_options: Vec<String>,
-    shell_integration: Option<bool>,
+    pub env: BTreeMap<String, String>,
+    pub allow_agents: Option<bool>,
+    pub ssh: Option<Destination>,
+    pub port: Option<NonZeroU16>,
+    pub identity_file: Option<String>,
+    pub ssh_options: Vec<String>,
+    pub shell_integration: Option<bool>,
+    pub panes: Vec<ProfileTable>,
+    pub split: Option<Split>,
+    pub size: Option<NonZeroU16>,
+    pub name: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-struct Destination(String);
+pub(crate) struct Destination(String);
 
 impl TryFrom<String> for Destination {
     type Error = String;
@@ -117,6 +124,15 @@ impl TryFrom<ProfileTable> for Profile {
     type Error = String;
 
     fn try_from(table: ProfileTable) -> Result<Self, String> {
+        if table.size.is_some() || table.name.is_some() {
+            return Err("`size` and `name` are for one of the `panes`".into());
+        }
+        if !table.panes.is_empty() {
+            return Ok(Self { panes: Some(Panes::of(table)?), ..Self::default() });
+        }
+        if table.split.is_some() {
+            return Err("`split` needs `panes`".into());
+        }
         let ProfileTable {
             command,
             cwd,
@@ -127,7 +143,9 @@ impl TryFrom<ProfileTable> for Profile {
             identity_file,
             ssh_options,
             shell_integration,
+            ..
         } = table;
+        let allow_agents = allow_agents.unwrap_or_default();
         let Some(Destination(destination)) = ssh else {
             if port.is_some()
                 || identity_file.is_some()
@@ -142,6 +160,7 @@ impl TryFrom<ProfileTable> for Profile {
                 cwd: cwd.as_deref().map(expand_home),
                 env,
                 allow_agents,
+                panes: None,
                 argv: command,
                 before_login: None,
                 remote: None,
@@ -174,6 +193,7 @@ impl TryFrom<ProfileTable> for Profile {
             cwd: None,
             env: BTreeMap::new(),
             allow_agents,
+            panes: None,
             argv: Some(argv),
             before_login,
             remote,

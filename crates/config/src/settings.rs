@@ -97,6 +97,17 @@ impl Settings {
         Self::parse(path, &file::read(path)?)
     }
 
+    /// The profile of that name. `NAME/2` is the second of its panes.
+    pub fn profile(&self, name: &str) -> Option<&Profile> {
+        self.profiles.get(name).or_else(|| {
+            let (outer, number) = name.rsplit_once('/')?;
+            let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+            // An agent can give any name, so the depth must be bounded.
+            let outer = self.profile(Some(outer).filter(|outer| outer.len() <= 256)?);
+            Some(&outer?.panes.as_ref()?.panes.get(index)?.profile)
+        })
+    }
+
     /// The settings that `text` would give as the file at `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
         let mut settings: Self = file::parse(path, text)?;

@@ -60,7 +60,7 @@ pub(crate) fn allow_on(
 
 /// Allows acting on an SSH profile. One that is gone, or cannot be read, is not allowed.
 pub(crate) fn allow_ssh(current: &Current, name: &str) -> Result<(), Error> {
-    let profile = current.settings.profiles.get(name).filter(|_| current.mistake.is_none());
+    let profile = current.settings.profile(name).filter(|_| current.mistake.is_none());
     if profile.is_some_and(|profile| profile.allow_agents) {
         return Ok(());
     }

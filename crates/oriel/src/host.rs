@@ -41,6 +41,9 @@ enum Action {
     /// Join this input and output to the host. The host of another machine runs this through ssh
     #[command(hide = true)]
     Link,
+    /// Show one desktop notification. The host starts this by itself
+    #[command(hide = true)]
+    Notify,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -50,6 +53,10 @@ pub fn run(args: Args) -> Outcome {
         Action::Succeed => return ended(oriel_host::run(home, Start::Replacing)),
         Action::Keep => return ended(oriel_keeper::run(&home).map_err(|error| error.to_string())),
         Action::Link => return crate::connect::link(&home),
+        #[cfg(feature = "window")]
+        Action::Notify => return ended(oriel_window::show_notification()),
+        #[cfg(not(feature = "window"))]
+        Action::Notify => return ended(Err("this build has no desktop notifications".into())),
         Action::Restart => {
             let status = control::restart(&home)?;
             (ExitCode::SUCCESS, running(&status), describe(&status, "\n"))

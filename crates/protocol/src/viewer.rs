@@ -228,7 +228,7 @@ pub enum ToViewer {
     ConfirmClose { session: SessionId, job: String },
     /// An agent used the session. Repeats come at most a few times a second.
     Activity { session: SessionId, activity: Activity },
-    /// Something that may deserve a desktop notification. One window gets it.
+    /// News that the person is to hear. A window calls for attention, and `attach` passes it on.
     Notice(Notice),
     /// The program rang the bell.
     Bell(SessionId),
@@ -331,7 +331,7 @@ pub enum Activity {
     Typed,
 }
 
-/// News of a session. The window knows the focus and the settings, so it decides whether to show it.
+/// News of a session.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Notice {
     /// The session.
@@ -351,10 +351,14 @@ pub enum NoticeKind {
     Program,
     /// An agent waits for the person, or a program for a password.
     Blocked,
+    /// A job has asked something else, and reads the answer as a line.
+    Question,
     /// An agent finished its turn.
     Finished,
     /// A shell command ended after this many seconds (one or more).
     Command(f64),
+    /// The session's program ended by itself after this many seconds.
+    Exited(f64),
 }
 
 /// What the host can ask of a window.

@@ -23,6 +23,7 @@ mod ui;
 mod widget;
 
 pub use app::run;
+pub use desktop::notifications::show_notification;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub use desktop::services::DesktopServices;
 pub use start::Start;

@@ -229,6 +229,13 @@ impl Default for Notifications {
     }
 }
 
+impl Notifications {
+    /// Whether a command that took this long is worth one.
+    pub fn asks_for_command(&self, seconds: f64) -> bool {
+        self.long_command_seconds > 0.0 && seconds >= f64::from(self.long_command_seconds)
+    }
+}
+
 /// A number from `MIN / 100` to `MAX / 100`.
 pub(crate) fn hundredths<'de, D: Deserializer<'de>, const MIN: u32, const MAX: u32>(
     from: D,

@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use super::shared::{Ending, Server};
 use super::{accept, handover, healing};
 use crate::state::{
-    Host, Keepers, custody, layouts, listing, machine_file, memory, outputs, succession,
+    Host, Keepers, attention, custody, layouts, listing, machine_file, memory, outputs, succession,
 };
 use crate::{blocking, log, machines};
 
@@ -89,6 +89,7 @@ async fn serve(host: Arc<Host>, viewers: Listener, election: Arc<Mutex<Election>
     tokio::spawn(custody::keep_held(host.clone()));
     tokio::spawn(machine_file::keep_saved(host.clone()));
     machines::reconnect_all(&host);
+    tokio::spawn(attention::keep_telling(host.clone()));
     tokio::spawn(memory::keep_trimmed(host.clone()));
     let healing = tokio::spawn(healing::keep_whole(server.clone(), election));
     let mut connections = JoinSet::new();

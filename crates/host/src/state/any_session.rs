@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_link::message::Request;
-use oriel_protocol::{Error, SessionId};
+use oriel_protocol::{Error, SessionId, Status};
 use oriel_screen::{Input, Size, Snapshot};
 use oriel_vt::Transcript;
 use tokio::sync::watch;
@@ -49,6 +49,15 @@ impl AnySession {
             Self::Local(hosted) => hosted.session.now(),
             Self::Remote(remote) => remote.now(),
         }
+    }
+
+    /// Whether it awaits input, or its status is unknown.
+    pub fn may_await_input(&self) -> bool {
+        let report = match self {
+            Self::Local(hosted) => hosted.session.summary().status,
+            Self::Remote(remote) => remote.state().status,
+        };
+        matches!(report.status, Status::AwaitingInput | Status::Unknown)
     }
 
     pub fn size(&self) -> Size {

@@ -7,11 +7,12 @@ use std::time::Duration;
 use oriel_config::Settings;
 use oriel_link::message::LatestNotice;
 use oriel_protocol::tools::{Ended, EventKind};
-use oriel_protocol::viewer::Unseen;
+use oriel_protocol::viewer::{Notice, NoticeKind, Unseen};
 use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
 use oriel_session::{CommandId, EndCause, Event};
 use tokio::sync::{Mutex, Notify, watch};
 
+use super::attention::{Attention, Sight};
 use super::checkouts::Checkouts;
 use super::events::EventLog;
 use super::hosted::Hosted;
@@ -46,6 +47,7 @@ pub(crate) struct Host {
     pub checkouts: Checkouts,
     pub machines: Machines,
     pub notices: Notices,
+    pub attention: Attention,
     /// Told when access, sharing or the set of sessions changes.
     pub changes: watch::Sender<()>,
     /// Set once this host has begun to make way for another.
@@ -76,6 +78,7 @@ impl Host {
             checkouts: Checkouts::default(),
             machines: Machines::default(),
             notices: Notices::default(),
+            attention: Attention::default(),
             changes: watch::Sender::new(()),
             restarting: watch::Sender::new(false),
             keepers,
@@ -235,7 +238,7 @@ impl Host {
         let had_ended = is_inherited && hosted.session.summary().ended().is_some();
         let clean_up = async move {
             host.journal.settle(&hosted).await;
-            hosted.session.ended().await;
+            let ended = hosted.session.ended().await;
             host.journal.settle(&hosted).await;
             hosted.exposure.ended(host.settings.current().access.observe);
             let cause = hosted.session.end_cause().await;
@@ -245,6 +248,10 @@ impl Host {
             }
             if cause != EndCause::Input && hosted.session.summary().status.failed {
                 host.viewers.mark_unseen(id, Unseen::Finished);
+            }
+            if cause != EndCause::Input && !had_ended && !host.attention.is_closing(id) {
+                let time = hosted.session.now();
+                host.pass_on(id, time, exit_notice(time, ended));
             }
             host.viewers.session_ended(id, cause, LostPane::of(&hosted));
             if had_ended || host.session(id).is_none() {
@@ -289,6 +296,7 @@ impl Host {
             self.freed.notify_one();
         }
         self.events.close(id);
+        self.attention.forget(id);
         self.viewers.clear_unseen(id);
         self.notices.forget(id);
         self.checkouts.stale.notify_one();
@@ -300,6 +308,7 @@ impl Host {
     /// Ends a session and forgets it. It goes on if the caller does not wait.
     pub fn close(self: &Arc<Self>, hosted: Arc<Hosted>) -> impl Future<Output = Ended> + use<> {
         let host = self.clone();
+        self.attention.closing(hosted.id);
         self.viewers.remove_pane(hosted.local_id());
         let closing = tokio::spawn(async move {
             let ended = hosted.session.terminate().await;
@@ -337,7 +346,15 @@ impl Host {
         ) {
             self.checkouts.stale.notify_one();
         }
-        if let Event::ForAgents(kind) = event {
+        if let Event::Notice { kind, title, body } = event {
+            self.add_news(Notice { session: id, kind, title, body });
+        } else if let Event::ForAgents(kind) = event {
+            // Another machine's events may come after its newer state.
+            if let EventKind::StatusChanged { .. } = kind
+                && self.any_session(id).is_some_and(|session| !session.may_await_input())
+            {
+                self.attention.answered(id);
+            }
             if let EventKind::CommandFinished { command_id, exit_code, .. } = kind {
                 let command = JournaledCommand { session: id, id: CommandId(command_id) };
                 self.journal.end_command(command, exit_code);
@@ -345,6 +362,26 @@ impl Host {
             self.events.push(id, time, kind);
         }
     }
+
+    fn add_news(&self, notice: Notice) {
+        let session = notice.session;
+        let sight = if self.viewers.is_focused(session) {
+            Sight::Focused
+        } else if self.viewers.state().is_in_sight(session) {
+            Sight::Beside
+        } else {
+            Sight::Unseen
+        };
+        self.attention.add(notice, sight);
+    }
+}
+
+fn exit_notice(time: Duration, ended: Ended) -> Event {
+    let title = match ended.shell_code() {
+        Some(0) | None => "Program finished".to_owned(),
+        Some(code) => format!("Program failed with exit code {code}"),
+    };
+    Event::Notice { kind: NoticeKind::Exited(time.as_secs_f64()), title, body: String::new() }
 }
 
 /// Gives a running session new settings.

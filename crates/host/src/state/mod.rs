@@ -7,6 +7,7 @@
 //! held, the order is: a session's, then the `Viewers`', then one `Viewer`'s.
 
 mod any_session;
+pub(crate) mod attention;
 mod checkouts;
 mod client;
 pub(crate) mod conversations;

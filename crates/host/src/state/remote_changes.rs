@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use oriel_link::message::{SessionState, ToRemote, View};
 use oriel_protocol::tools::{Ended, EventKind};
-use oriel_protocol::viewer::NoticeKind;
 use oriel_protocol::viewer::Unseen;
 use oriel_protocol::{Owner, Status, StatusReport};
 use oriel_session::Event;
 
+use super::attention::is_question;
 use super::exposure::Exposure;
 use super::host::Host;
 use super::machines::{LinkState, Machine, RemoteSession};
@@ -85,11 +85,9 @@ impl Host {
         let state = session.last_heard();
         let Some(notice) = state.notice else { return };
         let is_new = before.notice.as_ref().is_none_or(|before| before.time != notice.time);
-        let is_answered =
-            notice.kind == NoticeKind::Blocked && state.status.status != Status::AwaitingInput;
+        let is_answered = is_question(notice.kind) && state.status.status != Status::AwaitingInput;
         if is_new && !is_answered {
-            let title = format!("{}: {}", session.route.machine, notice.title);
-            let event = Event::Notice { kind: notice.kind, title, body: notice.body };
+            let event = Event::Notice { kind: notice.kind, title: notice.title, body: notice.body };
             self.pass_on(session.id, notice.time, event);
         }
     }

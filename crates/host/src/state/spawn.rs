@@ -27,6 +27,7 @@ use super::settings::Current;
 use crate::{blocking, lock};
 
 /// What to start. With neither command nor profile it is the user's shell.
+#[derive(Clone)]
 pub(crate) struct Spawn {
     pub owner: Owner,
     pub command: Vec<OsString>,
@@ -43,6 +44,7 @@ pub(crate) struct Spawn {
 }
 
 /// How a session differs that takes the place of one that has gone.
+#[derive(Clone)]
 pub(crate) struct Restored {
     /// Output to show above the program's.
     pub text: String,
@@ -281,9 +283,15 @@ fn failed(reason: impl Display) -> Error {
 }
 
 fn find_profile<'a>(current: &'a Current, name: &str) -> Result<&'a Profile, Error> {
-    let profiles = &current.settings.profiles;
-    profiles.get(name).ok_or_else(|| {
-        let names: Vec<_> = profiles.keys().collect();
+    let profile = current.settings.profile(name);
+    if profile.is_some_and(|profile| profile.panes.is_some()) {
+        let first = format!("{name}/1");
+        return Err(failed(format!(
+            "the profile {name:?} has several panes; name one, as in {first:?}"
+        )));
+    }
+    profile.ok_or_else(|| {
+        let names: Vec<_> = current.settings.profiles.keys().collect();
         let mistake = current.mistake.as_deref().map(|why| format!(" ({why})")).unwrap_or_default();
         let name = one_line(name, 80);
         ErrorCode::SpawnFailed

@@ -8,22 +8,24 @@ use oriel_protocol::{SessionId, Status};
 use oriel_session::Event;
 
 use super::viewer::Viewer;
-use super::viewers::Viewers;
+use super::viewers::{Viewers, ViewersState};
 
 /// The end of a command that took this long is worth a mark.
 const LONG_SECONDS: f64 = 5.0;
 
+pub(super) fn is_long(seconds: f64, settings: &Notifications) -> bool {
+    seconds >= LONG_SECONDS || settings.asks_for_command(seconds)
+}
+
 /// The mark that an event deserves.
 fn mark_for(event: &Event, settings: &Notifications) -> Option<Unseen> {
-    let asked_for = f64::from(settings.long_command_seconds);
-    let is_long = |seconds| seconds >= LONG_SECONDS || asked_for > 0.0 && seconds >= asked_for;
     match event {
         Event::ForAgents(EventKind::Bell) if settings.bell => Some(Unseen::Rang),
         Event::Notice { kind, .. } => match *kind {
             NoticeKind::Program => Some(Unseen::Rang),
             NoticeKind::Finished => Some(Unseen::Finished),
-            NoticeKind::Command(seconds) => is_long(seconds).then_some(Unseen::Finished),
-            NoticeKind::Blocked => None,
+            NoticeKind::Command(seconds) => is_long(seconds, settings).then_some(Unseen::Finished),
+            NoticeKind::Blocked | NoticeKind::Question | NoticeKind::Exited(_) => None,
         },
         _ => None,
     }
@@ -34,6 +36,12 @@ impl Viewer {
     fn in_sight(&self) -> Vec<SessionId> {
         let has_keyboard = self.state().focus.is_some();
         if has_keyboard { self.shown() } else { Vec::new() }
+    }
+}
+
+impl ViewersState {
+    pub(super) fn is_in_sight(&self, session: SessionId) -> bool {
+        self.viewers.iter().any(|viewer| viewer.in_sight().contains(&session))
     }
 }
 
@@ -55,7 +63,7 @@ impl Viewers {
     /// Keeps a mark until the person has seen the session, unless they see it now.
     pub(super) fn mark_unseen(&self, session: SessionId, mark: Unseen) {
         let mut state = self.state();
-        let is_in_sight = state.viewers.iter().any(|viewer| viewer.in_sight().contains(&session));
+        let is_in_sight = state.is_in_sight(session);
         if !is_in_sight && state.unseen.get(&session) < Some(&mark) {
             state.unseen.insert(session, mark);
             drop(state);

@@ -8,7 +8,7 @@ use oriel_protocol::handshake::Role;
 use oriel_protocol::layout::{Edit, Place};
 use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{
-    Activity, Answer, CallId, ClipboardKind, Notice, ToViewer, Unseen, ViewerCall,
+    Activity, Answer, CallId, ClipboardKind, ToViewer, Unseen, ViewerCall,
 };
 use oriel_protocol::{Access, Error, SessionId};
 use oriel_screen::Size;
@@ -44,7 +44,7 @@ pub struct ViewersState {
     /// When each indicator was last lit.
     lit: HashMap<(SessionId, Activity), Instant>,
     /// The environment of the latest window, which may have closed.
-    desktop: Environment,
+    desktop: Option<Environment>,
     /// Sessions that have asked for the clipboard or the primary selection.
     pub clipboard_requests: HashMap<SessionId, ClipboardKind>,
 }
@@ -71,7 +71,7 @@ impl Viewers {
         let mut state = self.state();
         state.viewers_joined += 1;
         if role == Role::Window {
-            state.desktop = client.environment.clone();
+            state.desktop = Some(client.environment.clone());
         }
         let viewer = Arc::new(Viewer::new(ViewerId(state.viewers_joined), role, client));
         state.viewers.push(viewer.clone());
@@ -146,7 +146,7 @@ impl Viewers {
     }
 
     /// The window that holds a session, or else the one that the person used last.
-    fn window_for(&self, session: SessionId) -> Option<Arc<Viewer>> {
+    pub(super) fn window_for(&self, session: SessionId) -> Option<Arc<Viewer>> {
         let state = self.state();
         let holder = state.windows.holding(session).and_then(|window| window.viewer);
         let windows = state.viewers.iter().filter(|viewer| viewer.role == Role::Window);
@@ -175,9 +175,16 @@ impl Viewers {
     /// Completes a new session's environment from the latest window, and gives that window's appearance.
     pub fn latest_window(&self, environment: &mut Environment) -> Appearance {
         let state = self.state();
-        environment.borrow_desktop(&state.desktop);
+        if let Some(desktop) = &state.desktop {
+            environment.borrow_desktop(desktop);
+        }
         let window = state.viewers.iter().rfind(|viewer| viewer.role == Role::Window);
         window.map(|viewer| viewer.state().appearance).unwrap_or_default()
+    }
+
+    /// The environment of the latest window, if there has been one.
+    pub(super) fn desktop_environment(&self) -> Option<Environment> {
+        self.state().desktop.clone()
     }
 
     /// Gives an agent's session a background tab in the window that the person used last.
@@ -300,12 +307,7 @@ impl Viewers {
                 (showing().or_else(|| self.window_for(session)), ToViewer::Bell(session))
             }
             Event::DirectoryChanged | Event::ResumeChanged => return self.unsaved.notify_one(),
-            Event::ForAgents(_) => return,
-            Event::Notice { kind, title, body } => {
-                let notice =
-                    Notice { session, kind: *kind, title: title.clone(), body: body.clone() };
-                (self.window_for(session), ToViewer::Notice(notice))
-            }
+            Event::ForAgents(_) | Event::Notice { .. } => return,
             // Only what the person has on screen may touch their clipboard.
             Event::SetClipboard { kind, text } => {
                 (showing(), ToViewer::SetClipboard { clipboard: *kind, text: text.clone() })

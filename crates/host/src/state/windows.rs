@@ -161,16 +161,19 @@ impl Windows {
     }
 
     /// Gives a viewer a new layout with one tab.
-    pub fn open_new(
-        &mut self,
-        viewer: ViewerId,
-        session: SessionId,
-        for_command: bool,
-    ) -> WindowId {
-        let window = Window { viewer: Some(viewer), for_command, ..Window::new(Tab::of(session)) };
+    pub fn open_new(&mut self, viewer: ViewerId, tab: Tab, for_command: bool) -> WindowId {
+        let window = Window { viewer: Some(viewer), for_command, ..Window::new(tab) };
         let id = window.id;
         self.windows.push(window);
         id
+    }
+
+    /// Puts new sessions in a viewer's window, for the person.
+    pub fn add_tab(&mut self, viewer: ViewerId, tab: Tab, place: Place) {
+        self.accept_exits(viewer);
+        if let Some(window) = self.of_mut(viewer) {
+            window.layout.put(tab, place);
+        }
     }
 
     /// Keeps a departed viewer's layout, if anything is in it.

@@ -35,7 +35,7 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
     let size = Size::checked(cols, rows).map_err(invalid)?;
     let neighbour = beside.map(|name| find_neighbour(context, &name)).transpose()?;
     let current = context.host.settings.current();
-    let from_settings = profile.as_ref().and_then(|name| current.settings.profiles.get(name));
+    let from_settings = profile.as_ref().and_then(|name| current.settings.profile(name));
     if let Some(name) = &profile
         && from_settings.is_some_and(Profile::is_ssh)
     {

@@ -16,9 +16,10 @@ mod restart;
 mod reveal;
 mod select;
 mod send;
+mod start;
 
 pub(crate) use connection::{Registration, serve};
-pub(crate) use open::directory_of;
 pub(crate) use remote::start_on;
 pub(crate) use requests::Requests;
 pub(crate) use restart::restart_windowless;
+pub(crate) use start::directory_of;

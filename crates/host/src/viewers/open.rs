@@ -1,17 +1,14 @@
 //! Starting sessions for the person, and giving a new window its layout.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use oriel_protocol::layout::{Edit, Place};
+use oriel_protocol::layout::Place;
 use oriel_protocol::viewer::{Launch, Restore, ToViewer};
-use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
-use oriel_screen::Size;
+use oriel_protocol::{Error, ErrorCode, SessionId};
 
-use super::remote::start_on;
 use super::restart::{restart, restart_windowless};
-use crate::blocking;
-use crate::state::{self, Host, Machine, Spawn, Viewer};
+use super::start::{Started, start};
+use crate::state::{Host, Viewer};
 
 /// Starts a session at `place` in the viewer's window, or in none.
 pub(super) async fn spawn(
@@ -21,12 +18,19 @@ pub(super) async fn spawn(
     place: Option<Place>,
 ) -> Result<(), Error> {
     let is_split = matches!(place, Some(Place::Split { .. }));
-    let session = start(host, viewer, launch, is_split).await?;
+    let Started { tab, failures } = start(host, viewer, launch, is_split).await?;
+    let session = tab.focus;
+    let sessions = tab.root.sessions();
     if let Some(place) = place {
-        host.viewers.edit(viewer.id, Edit::Show { session, place });
-        host.remove_pane_if_exited(session);
+        host.viewers.arrange(|windows| windows.add_tab(viewer.id, tab, place));
+        for session in sessions {
+            host.remove_pane_if_exited(session);
+        }
     }
     viewer.send(ToViewer::Spawned(session));
+    for error in failures {
+        viewer.send(ToViewer::Failed(error));
+    }
     Ok(())
 }
 
@@ -76,9 +80,10 @@ pub(super) async fn open(
         Some(window) => window,
         None => {
             let for_command = !launch.command.is_empty();
-            let session = start(host, viewer, launch, false).await?;
-            started.push(session);
-            viewers.arrange(|windows| windows.open_new(viewer.id, session, for_command))
+            let new = start(host, viewer, launch, false).await?;
+            started.extend(new.tab.root.sessions());
+            failures.extend(new.failures);
+            viewers.arrange(|windows| windows.open_new(viewer.id, new.tab, for_command))
         }
     };
     let others = if restore == Restore::Any { viewers.state().windows.kept().count() } else { 0 };
@@ -95,48 +100,4 @@ pub(super) async fn open(
         restart_windowless(host, viewer).await;
     }
     Ok(())
-}
-
-/// The connected machine that `launch` is for: its profile's, or that of the pane which it splits.
-fn machine_of(host: &Host, launch: &Launch, is_split: bool) -> Option<Arc<Machine>> {
-    let name = match &launch.profile {
-        _ if !launch.command.is_empty() => return None,
-        Some(profile) => profile.parse().ok()?,
-        None => launch.beside.filter(|_| is_split)?.machine?,
-    };
-    host.machines.get(name)
-}
-
-/// The current directory of one of this machine's sessions.
-pub(crate) async fn directory_of(host: &Host, session: Option<SessionId>) -> Option<PathBuf> {
-    let hosted = host.session(session?)?;
-    let reported = hosted.session.summary().cwd;
-    blocking(move || if reported.is_dir() { Some(reported) } else { hosted.session.pty().cwd() })
-        .await
-}
-
-async fn start(
-    host: &Arc<Host>,
-    viewer: &Viewer,
-    launch: Launch,
-    is_split: bool,
-) -> Result<SessionId, Error> {
-    host.viewers.used(viewer, None);
-    host.refresh().await;
-    if let Some(machine) = machine_of(host, &launch, is_split) {
-        return start_on(host, &machine, launch).await;
-    }
-    let inherited_cwd = directory_of(host, launch.beside).await;
-    let spawn = Spawn {
-        owner: Owner::Person,
-        command: launch.command,
-        profile: launch.profile,
-        cwd: launch.cwd.map(Into::into),
-        inherited_cwd,
-        env: Vec::new(),
-        size: Size::clamped(launch.size.cols.into(), launch.size.rows.into()),
-        name: None,
-        restored: None,
-    };
-    Ok(state::spawn(host, &viewer.client, spawn).await?.id)
 }

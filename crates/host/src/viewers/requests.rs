@@ -187,6 +187,9 @@ impl Requests {
         if let Input::Focus(focused) = input {
             self.viewer.set_focus(session, focused);
             self.host.viewers.note_seen(&self.viewer);
+            if focused {
+                self.host.attention.seen(session);
+            }
         }
         let Some(target) = self.host.any_session(session) else { return };
         if is_typing(&input) {

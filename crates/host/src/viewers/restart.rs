@@ -74,7 +74,9 @@ pub(super) async fn restart(
     }
     let LostPane { mut profile, size: old_size, name, .. } = pane;
     // Without its profile, the pane is still worth a shell.
-    if let Some(gone) = profile.take_if(|name| !settings.profiles.contains_key(name)) {
+    if let Some(gone) =
+        profile.take_if(|name| settings.profile(name).is_none_or(|profile| profile.panes.is_some()))
+    {
         text += &note(&format!("The profile {gone} is gone, so this is a shell."));
     }
     if resume.is_some() && how == Resuming::Offer {

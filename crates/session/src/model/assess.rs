@@ -170,6 +170,7 @@ impl Model {
             (Some(WaitKind::Password), _) => (NoticeKind::Blocked, "asks for a password"),
             (Some(WaitKind::Permission), _) => (NoticeKind::Blocked, "needs permission"),
             (Some(_), Some(_)) => (NoticeKind::Blocked, "needs you"),
+            (Some(_), None) if self.asks_for_a_line() => (NoticeKind::Question, "has a question"),
             (None, Some(ReportedState::Done)) if before != Status::Idle => {
                 (NoticeKind::Finished, "is done")
             }
@@ -180,8 +181,17 @@ impl Model {
         let program = app.unwrap_or(&self.known.evidence.probe().facts.foreground);
         let title = one_line(&format!("{program} {what}"), 200);
         let message = report.and_then(|report| report.msg.as_ref());
-        let body = one_line(message.unwrap_or(&self.known.summary.title), 1000);
+        let message = message.or(self.known.summary.caption.as_ref());
+        let body = one_line(message.map_or("", String::as_str), 1000);
         self.emit(time, Event::Notice { kind, title, body });
+    }
+
+    /// Editors and other programs that take single keys always wait for one, which is no news.
+    fn asks_for_a_line(&self) -> bool {
+        let is_in_job = !self.is_at_marked_prompt();
+        is_in_job
+            && self.known.evidence.probe().facts.canonical
+            && self.known.summary.caption.is_some()
     }
 
     /// Tells of a stall if one is due, and otherwise gives the time at which one would be.

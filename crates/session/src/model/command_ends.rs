@@ -135,7 +135,10 @@ impl Model {
         self.emit(time, Event::ForAgents(finished));
         if took >= NOTICEABLE {
             let kind = NoticeKind::Command(seconds);
-            let title = format!("Finished with exit code {code}");
+            let title = match exit_code {
+                Some(0) | None => "Command finished".to_owned(),
+                Some(code) => format!("Command failed with exit code {code}"),
+            };
             self.emit(time, Event::Notice { kind, title, body: one_line(&command.text, 200) });
         }
     }

@@ -7,7 +7,6 @@ use winit::window::{Fullscreen, UserAttentionType};
 use super::{App, UserEvent};
 use crate::desktop::clipboard::Content;
 use crate::desktop::launch;
-use crate::desktop::notifications::Notifier;
 use crate::ui::Effect;
 
 impl App {
@@ -17,13 +16,6 @@ impl App {
                 self.ui.show_toast(why);
             }
         }
-    }
-
-    fn notifier(&mut self) -> &Notifier {
-        self.notifier.get_or_insert_with(|| {
-            let proxy = self.proxy.clone();
-            Notifier::start(move |why| drop(proxy.send_event(UserEvent::NotificationFailed(why))))
-        })
     }
 
     fn carry_out(&mut self, effect: Effect) -> Result<(), String> {
@@ -77,7 +69,6 @@ impl App {
             }
             Effect::Reveal(session) => self.send(&ToHost::Reveal { session, activation: None }),
             Effect::Raise(activation) => native.raise(activation),
-            Effect::Notify { title, body } => self.notifier().notify(&title, &body)?,
             Effect::RequestAttention => {
                 native.window.request_user_attention(Some(UserAttentionType::Informational));
             }

@@ -18,7 +18,6 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use crate::Start;
-use crate::desktop::notifications::Notifier;
 use crate::link::{self, News};
 use crate::throttle::UpdateThrottle;
 use crate::ui::Ui;
@@ -32,7 +31,6 @@ enum UserEvent {
     Dropped(std::path::PathBuf),
     /// The clipboard's text, for this call of the host.
     Clipboard(CallId, String),
-    NotificationFailed(String),
     #[cfg(all(unix, not(target_os = "macos")))]
     DesktopTheme(winit::window::Theme),
 }
@@ -50,8 +48,6 @@ struct App {
     revealing: Option<SessionId>,
     /// The next wheel event is only the release of a wheel button.
     wheel_released: bool,
-    /// Started with the first notification.
-    notifier: Option<Notifier>,
     #[cfg(all(unix, not(target_os = "macos")))]
     watches_theme: bool,
     outcome: Option<Result<i32, String>>,
@@ -75,7 +71,6 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
         activation,
         revealing: None,
         wheel_released: false,
-        notifier: None,
         #[cfg(all(unix, not(target_os = "macos")))]
         watches_theme: false,
         outcome: None,
@@ -178,7 +173,6 @@ impl ApplicationHandler<UserEvent> for App {
             UserEvent::Clipboard(call, text) => {
                 self.send(&ToHost::Answer { id: call, answer: Ok(Answer::Text(text)) });
             }
-            UserEvent::NotificationFailed(why) => self.ui.show_toast(why),
             #[cfg(all(unix, not(target_os = "macos")))]
             UserEvent::DesktopTheme(theme) => self.ui.set_desktop_theme(theme),
         }

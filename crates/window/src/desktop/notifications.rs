@@ -1,76 +1,103 @@
-//! Desktop notifications, sent from a thread of their own, since the desktop may never answer.
+//! One desktop notification, in a process of its own, from showing it to the click on it.
 
-use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, process, thread};
 
 use notify_rust::Notification;
+use oriel_protocol::viewer::Notice;
 use oriel_screen::text::printable;
 
-/// Whether notifications go to a freedesktop.org service on the session bus.
-const USES_SESSION_BUS: bool = cfg!(all(unix, not(target_os = "macos")));
+use super::launch;
+use crate::Start;
 
-/// How many notifications may wait for a slow desktop. Further ones are refused.
-const MAX_WAITING: usize = 16;
+/// How long the desktop may take to show a notification. Its service may have to be started first.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How long it may take to take one down.
+const CLOSING_TIME: Duration = Duration::from_secs(2);
+/// The action of a click on the notification itself.
+const CLICK: &str = "default";
 
-/// How many of the latest notifications keep their connection to the session bus open. GNOME takes
-/// down an application's notification as soon as the connection that sent it closes.
-const MAX_CONNECTED: usize = 8;
+/// Takes a notification down, where the desktop lets us.
+type TakeDown = Box<dyn FnOnce() + Send>;
 
-/// A handle to the thread.
-pub struct Notifier {
-    queue: SyncSender<Notification>,
+/// Shows the notice that is on standard input as a line of JSON, until that input ends. A click goes
+/// to its session. Call it on the main thread, which macOS delivers the click to.
+pub fn show_notification() -> Result<(), String> {
+    let line = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    let notice: Notice = serde_json::from_str(&line).map_err(|error| error.to_string())?;
+    let body = notice.body.lines().map(printable).collect::<Vec<_>>().join("\n");
+    let mut notification = Notification::new();
+    notification.appname("Oriel").icon("oriel").action(CLICK, "Show");
+    notification.summary(&printable(&notice.title)).body(&body);
+
+    let (shown, is_shown) = mpsc::channel();
+    thread::spawn(move || end_when_told(&is_shown));
+    if show_and_wait(notification, &shown).map_err(|error| error.to_string())? {
+        let start = Start { session: Some(notice.session.to_string()), ..Start::default() };
+        launch::window(&start, None)?;
+    }
+    Ok(())
 }
 
-impl Notifier {
-    /// Starts the thread. `report_failure` gets the reason for each notification that is not shown.
-    pub fn start(report_failure: impl Fn(String) + Send + 'static) -> Self {
-        let (queue, waiting) = sync_channel(MAX_WAITING);
-        std::thread::spawn(move || show_each(waiting, report_failure));
-        Self { queue }
-    }
-
-    /// Queues a notification and returns at once. Neither text is taken as markup.
-    pub fn notify(&self, title: &str, body: &str) -> Result<(), String> {
-        let mut body = printable(body);
-        if USES_SESSION_BUS {
-            body = escape_markup(&body);
+/// Ends the process, whose main thread may wait for ever on a desktop that does not answer.
+fn end_when_told(is_shown: &mpsc::Receiver<TakeDown>) {
+    let take_down = match is_shown.recv_timeout(PATIENCE) {
+        Ok(take_down) => take_down,
+        Err(mpsc::RecvTimeoutError::Disconnected) => return,
+        Err(mpsc::RecvTimeoutError::Timeout) => {
+            eprintln!("the desktop does not answer");
+            process::exit(1);
         }
-        let mut notification = Notification::new();
-        notification.appname("Oriel").icon("oriel").summary(&printable(title)).body(&body);
-        self.queue.try_send(notification).map_err(|_| failure("the desktop does not answer"))
-    }
+    };
+    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    thread::spawn(take_down);
+    thread::sleep(CLOSING_TIME);
+    process::exit(0);
 }
 
-fn show_each(waiting: Receiver<Notification>, report_failure: impl Fn(String)) {
+/// Says whether it was clicked.
+#[cfg(all(unix, not(target_os = "macos")))]
+fn show_and_wait(
+    mut notification: Notification,
+    shown: &mpsc::Sender<TakeDown>,
+) -> notify_rust::error::Result<bool> {
+    use notify_rust::{Hint, NotificationResponse};
+
+    // A freedesktop.org service reads markup in the body, though not in the title.
+    notification.body =
+        notification.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let handle = std::sync::Arc::new(notification.hint(Hint::DesktopEntry("oriel".into())).show()?);
+    let closer = handle.clone();
+    let _ = shown.send(Box::new(move || zbus::block_on(closer.close_async())));
+    let mut is_clicked = false;
+    zbus::block_on(handle.wait_for_action_async(|response| {
+        is_clicked = matches!(response, NotificationResponse::Default);
+    }));
+    Ok(is_clicked)
+}
+
+/// Says whether it was clicked.
+#[cfg(any(windows, target_os = "macos"))]
+fn show_and_wait(
+    notification: Notification,
+    shown: &mpsc::Sender<TakeDown>,
+) -> notify_rust::error::Result<bool> {
+    use notify_rust::NotificationResponse;
+
     #[cfg(target_os = "macos")]
     {
         // macOS shows notifications only in the name of an application bundle. It gives each process
         // the identifier of the bundle that it was started from, which may be another terminal.
         let bundle = std::env::var("__CFBundleIdentifier");
-        let bundle = bundle.as_deref().unwrap_or("com.apple.Terminal");
-        if let Err(error) = notify_rust::set_application(bundle) {
-            report_failure(failure(error));
-        }
+        notify_rust::set_application(bundle.as_deref().unwrap_or("com.apple.Terminal"))?;
     }
-    let mut connected = VecDeque::new();
-    for notification in waiting {
-        match notification.show() {
-            Ok(handle) if USES_SESSION_BUS => {
-                connected.push_front(handle);
-                connected.truncate(MAX_CONNECTED);
-            }
-            // On macOS, dropping the handle is what sends the notification.
-            Ok(_handle) => {}
-            Err(error) => report_failure(failure(error)),
-        }
-    }
-}
-
-/// A freedesktop.org service reads markup in a notification's body, though not in its title.
-fn escape_markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-fn failure(reason: impl std::fmt::Display) -> String {
-    format!("Cannot show a notification: {reason}")
+    let handle = notification.show()?;
+    let _ = shown.send(Box::new(|| {}));
+    let mut is_clicked = false;
+    handle.wait_for_response(|response: &NotificationResponse| {
+        is_clicked =
+            matches!(response, NotificationResponse::Default | NotificationResponse::Action(_));
+    })?;
+    Ok(is_clicked)
 }

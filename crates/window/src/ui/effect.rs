@@ -27,10 +27,6 @@ pub enum Effect {
     Reveal(SessionId),
     /// Come to the front, with this token if there is one.
     Raise(Option<String>),
-    Notify {
-        title: String,
-        body: String,
-    },
     RequestAttention,
     ToggleFullscreen,
     /// Take the size that the window had when it was last open.

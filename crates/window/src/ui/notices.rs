@@ -1,4 +1,4 @@
-//! How the window draws the person's attention to a session: borders, badges and notifications.
+//! How the window draws the person's attention to a session: borders, and a call on the window manager.
 
 use std::time::Duration;
 
@@ -10,8 +10,6 @@ use super::{Effect, Ui};
 
 /// How long a pane stays lit after an agent used it.
 const ACTIVITY_SHOWN_FOR: Duration = Duration::from_secs(2);
-/// The least time between two notifications that one program sends.
-const NOTIFICATION_GAP: Duration = Duration::from_secs(2);
 
 impl Ui {
     pub(super) fn show_activity(&mut self, session: SessionId, activity: Activity) {
@@ -32,34 +30,11 @@ impl Ui {
         }
     }
 
-    pub(super) fn notice(&mut self, Notice { session: id, kind, title, body }: Notice) {
-        let Some(session) =
-            self.sessions.get_mut(&id).filter(|_| self.view.keyboard_session != Some(id))
-        else {
-            return;
-        };
-        let settings = &self.settings.notifications;
-        let long = f64::from(settings.long_command_seconds);
-        let wanted = match kind {
-            NoticeKind::Blocked | NoticeKind::Finished => settings.agents,
-            NoticeKind::Command(seconds) => long > 0.0 && seconds >= long,
-            NoticeKind::Program => {
-                session.notified.take_if(|&mut time| time + NOTIFICATION_GAP <= self.now);
-                let wanted = settings.programs && session.notified.is_none();
-                session.notified.get_or_insert(self.now);
-                wanted
-            }
-        };
-        let body = if body.is_empty() {
-            format!("{} in {}", session.title, session.directory())
-        } else {
-            body
-        };
-        if wanted {
-            self.effects.push(Effect::Notify { title, body });
-        }
-        if wanted && matches!(kind, NoticeKind::Blocked | NoticeKind::Program) && !self.view.focused
-        {
+    /// The host has sent the desktop a notification.
+    pub(super) fn notice(&mut self, notice: Notice) {
+        let is_urgent =
+            matches!(notice.kind, NoticeKind::Blocked | NoticeKind::Question | NoticeKind::Program);
+        if is_urgent && !self.view.focused {
             self.effects.push(Effect::RequestAttention);
         }
     }

@@ -52,14 +52,11 @@ pub struct Session {
     pub info: SessionInfo,
     pub title: String,
     pub activity: Option<RecentActivity>,
-    /// When a program in it last sent a desktop notification.
-    pub notified: Option<Instant>,
 }
 
 impl Session {
     pub fn new(info: SessionInfo) -> Self {
-        let mut session =
-            Self { info: info.clone(), title: String::new(), activity: None, notified: None };
+        let mut session = Self { info: info.clone(), title: String::new(), activity: None };
         session.update(info);
         session
     }

@@ -5,9 +5,7 @@ mod test_window;
 
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Place};
-use oriel_protocol::viewer::{
-    Activity, Answer, CallId, Notice, NoticeKind, SessionInfo, ToViewer, ViewerCall,
-};
+use oriel_protocol::viewer::{Activity, Answer, CallId, SessionInfo, ToViewer, ViewerCall};
 use oriel_protocol::{Status, WaitKind};
 use oriel_render::{PixelSize, Point};
 use oriel_screen::{Input, KeyAction, KeyEvent, Mods, MouseButton, MouseTracking};
@@ -155,23 +153,6 @@ fn a_blocked_agent_comes_before_an_editor_that_waits() {
     }));
     window.action(Action::NextWaiting);
     assert_eq!(window.ui.focus(), Some(SessionId::local(3)));
-}
-
-#[test]
-fn news_is_told_only_for_what_is_out_of_sight() {
-    let mut window = TestWindow::new();
-    window.action(Action::NewTab);
-    for session in [1, 2].map(SessionId::local) {
-        let notice = Notice {
-            session,
-            kind: NoticeKind::Finished,
-            title: session.to_string(),
-            body: String::new(),
-        };
-        window.ui.receive(ToViewer::Notice(notice));
-    }
-    window.settle();
-    assert!(matches!(&window.effects[..], [Effect::Notify { title, .. }] if title == "s1"));
 }
 
 #[test]

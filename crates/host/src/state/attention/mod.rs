@@ -1,0 +1,12 @@
+//! Telling the person of what happens while they look elsewhere.
+//!
+//! The host decides, so news comes once, however many windows there are. A session's `news` is
+//! gathered for a moment, and then goes to the `desktop` or to an `attach`, and to the `hook`.
+
+mod desktop;
+mod hook;
+mod news;
+mod telling;
+
+pub(crate) use news::{Attention, Sight, is_question};
+pub(crate) use telling::keep_telling;

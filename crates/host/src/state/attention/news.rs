@@ -1,0 +1,131 @@
+//! The news that waits to be told, and the notifications that are on the desktop.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::mem::discriminant;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use oriel_protocol::SessionId;
+use oriel_protocol::viewer::{Notice, NoticeKind};
+use tokio::sync::{Notify, oneshot};
+
+use crate::lock;
+
+/// After any notification, those that the session's program sends are dropped for this long.
+const PROGRAM_GAP: Duration = Duration::from_secs(2);
+/// Each notification on the desktop takes a process, so beyond these the oldest is taken down.
+const MAX_SHOWN: usize = 32;
+
+/// How much of a session the person could see when something happened in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sight {
+    Focused,
+    /// It is beside the pane that has the keyboard.
+    Beside,
+    Unseen,
+}
+
+pub(super) struct News {
+    pub notice: Notice,
+    pub sight: Sight,
+}
+
+struct Shown {
+    session: SessionId,
+    kind: NoticeKind,
+    /// Dropping it takes the notification down.
+    stays: oneshot::Sender<()>,
+}
+
+#[derive(Default)]
+struct State {
+    /// At most one of each kind for a session.
+    waiting: BTreeMap<SessionId, Vec<News>>,
+    shown: Vec<Shown>,
+    last_notified: HashMap<SessionId, Instant>,
+    /// Somebody has asked for their end, which is therefore no news.
+    closing: BTreeSet<SessionId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Attention {
+    state: Mutex<State>,
+    pub(super) has_news: Notify,
+}
+
+pub(crate) fn is_question(kind: NoticeKind) -> bool {
+    matches!(kind, NoticeKind::Blocked | NoticeKind::Question)
+}
+
+impl Attention {
+    pub fn add(&self, notice: Notice, sight: Sight) {
+        let mut state = lock(&self.state);
+        let waiting = state.waiting.entry(notice.session).or_default();
+        waiting.retain(|older| discriminant(&older.notice.kind) != discriminant(&notice.kind));
+        waiting.push(News { notice, sight });
+        self.has_news.notify_one();
+    }
+
+    pub(super) fn take(&self) -> BTreeMap<SessionId, Vec<News>> {
+        std::mem::take(&mut lock(&self.state).waiting)
+    }
+
+    /// Whether a notification would be a new one, and if so notes it. An agent that blocks often
+    /// also sends one of its own about that.
+    pub(super) fn admit(&self, session: SessionId, kind: NoticeKind) -> bool {
+        let mut state = lock(&self.state);
+        let is_recent =
+            state.last_notified.get(&session).is_some_and(|at| at.elapsed() < PROGRAM_GAP);
+        let is_blocked =
+            |shown: &Shown| shown.session == session && shown.kind == NoticeKind::Blocked;
+        if kind == NoticeKind::Program && (is_recent || state.shown.iter().any(is_blocked)) {
+            return false;
+        }
+        state.last_notified.insert(session, Instant::now());
+        true
+    }
+
+    /// Makes room for a notification on the desktop. The receiver resolves when it is out of date.
+    pub(super) fn show(&self, session: SessionId, kind: NoticeKind) -> oneshot::Receiver<()> {
+        let shown = &mut lock(&self.state).shown;
+        let is_status = |kind| kind != NoticeKind::Program;
+        let is_replaced =
+            |old: &Shown| old.session == session && is_status(old.kind) && is_status(kind);
+        shown.retain(|old| !old.stays.is_closed() && !is_replaced(old));
+        if shown.len() == MAX_SHOWN {
+            shown.remove(0);
+        }
+        let (stays, outdated) = oneshot::channel();
+        shown.push(Shown { session, kind, stays });
+        outdated
+    }
+
+    /// What the session has asked needs no answer any more.
+    pub fn answered(&self, session: SessionId) {
+        let mut state = lock(&self.state);
+        state.shown.retain(|shown| shown.session != session || !is_question(shown.kind));
+        if let Some(waiting) = state.waiting.get_mut(&session) {
+            waiting.retain(|news| !is_question(news.notice.kind));
+        }
+    }
+
+    /// The person has turned to the session.
+    pub fn seen(&self, session: SessionId) {
+        lock(&self.state).shown.retain(|shown| shown.session != session);
+    }
+
+    pub fn closing(&self, session: SessionId) {
+        lock(&self.state).closing.insert(session);
+    }
+
+    pub fn is_closing(&self, session: SessionId) -> bool {
+        lock(&self.state).closing.contains(&session)
+    }
+
+    pub fn forget(&self, session: SessionId) {
+        self.seen(session);
+        let mut state = lock(&self.state);
+        state.closing.remove(&session);
+        state.last_notified.remove(&session);
+    }
+}

@@ -1,0 +1,114 @@
+//! Notifications and the hook, with a window and without.
+
+use oriel_test_support::{Instance, Value, json, wait_for, wait_until};
+
+use crate::desktop::{Desktop, id};
+use crate::session_bus::SessionBus;
+
+const HOOK: &str = "[hooks]\non_attention = ['sh', '-c', 'cat >> \"$0\"', 'hook $(log)']\n";
+/// Prints each line that it is given as the body of an OSC sequence.
+const SEQUENCES: &str = r#"stty -echo; printf '\033]7501;state=working\a'; echo ready
+    while read -r line; do for body in $line; do printf '\033]%s\a' "$body"; done; done"#;
+const BLOCKED: &str = "7501;state=blocked:kind=permission:app=claude:msg=UnVuIGl0Pw==";
+
+/// Starts a stand-in for an agent, on the branch `fix` of the repository `shop`.
+fn agent(oriel: &Instance) -> String {
+    oriel.write("shop/.git/HEAD", "ref: refs/heads/fix\n");
+    let spawn = json!({ "command": ["sh", "-c", SEQUENCES], "cwd": "shop", "name": "cart" });
+    let session = id(&oriel.call("spawn_session", spawn));
+    oriel.wait_for_text(&session, "ready");
+    session
+}
+
+fn say(oriel: &Instance, session: &str, line: &str) {
+    oriel.call(
+        "send_input",
+        json!({ "session": session, "text": line, "submit": true, "timeout_ms": 0 }),
+    );
+}
+
+/// All that the hook has been given, once that is at least `count` sessions.
+#[track_caller]
+fn hooked(oriel: &Instance, count: usize) -> Vec<Value> {
+    wait_for(&format!("{count} runs of the hook"), || {
+        let log = std::fs::read_to_string(oriel.home().join("hook $(log)")).ok()?;
+        let runs: Vec<Value> = log.lines().map_while(|line| line.parse().ok()).collect();
+        (runs.len() >= count).then_some(runs)
+    })
+}
+
+#[test]
+fn with_no_window_a_blocked_agent_notifies_once_and_a_click_opens_it() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let Some(bus) = SessionBus::start(&desktop.oriel) else { return };
+    let notifications = bus.serve_notifications();
+    // The host starts with no display, and has to remember that of a window that has gone.
+    let session = agent(&desktop.oriel);
+    drop(desktop.launch(desktop.command().args(["-e", "cat"])));
+    desktop.visible(0);
+
+    say(&desktop.oriel, &session, &format!("9;Waiting {BLOCKED} {BLOCKED}"));
+    let asked = notifications.wait_for_title("permission");
+    assert_eq!(asked.title, "cart in shop: claude needs permission");
+    assert!(asked.body.starts_with("Run it?\ns1 · fix · "), "{asked:?}");
+    say(&desktop.oriel, &session, "9;Again 7501;state=error:app=claude");
+    let failed = notifications.wait_for_title("claude failed");
+    wait_until("the question to be taken down", || notifications.is_closed(&asked));
+    assert_eq!(notifications.count(), 2);
+
+    notifications.click(&failed);
+    assert_eq!(desktop.focused(), session);
+}
+
+#[test]
+fn with_two_windows_a_notification_comes_once_and_a_click_goes_to_its_tab() {
+    let Some(desktop) = Desktop::new(HOOK) else { return };
+    let Some(bus) = SessionBus::start(&desktop.oriel) else { return };
+    let notifications = bus.serve_notifications();
+    let _first = desktop.shell();
+    let session = agent(&desktop.oriel);
+    let _second = desktop.launch(desktop.command().args(["-e", "cat"]));
+    say(&desktop.oriel, &session, BLOCKED);
+    notifications.click(&notifications.wait_for_first());
+    wait_until("its tab", || desktop.has_focus(&session));
+    assert_eq!(desktop.sessions().len(), 3);
+
+    // Neither is told of what the person is looking at.
+    say(&desktop.oriel, &session, "7501;state=done");
+    desktop.oriel.wait_for_status(&session, "idle");
+    let ended = desktop.oriel.spawn(&["sh", "-c", "exit 3"]);
+    let runs = hooked(&desktop.oriel, 2);
+    assert_eq!(runs.iter().map(id).collect::<Vec<_>>(), [session, ended]);
+    assert_eq!(notifications.count(), 1);
+}
+
+#[test]
+fn the_hook_reads_the_session_as_it_is_listed_whenever_that_blocks_finishes_or_fails() {
+    let oriel = Instance::open_with(HOOK);
+    let session = agent(&oriel);
+    let lines = [BLOCKED, "7501;state=done", "7501;state=working 7501;state=error"];
+    for (index, line) in lines.into_iter().enumerate() {
+        say(&oriel, &session, line);
+        let run = hooked(&oriel, index + 1).remove(index);
+        assert_eq!(run, oriel.call("list_sessions", json!({}))["sessions"][0]);
+        assert_eq!((&run["branch"], &run["failed"]), (&json!("fix"), &json!(index == 2)));
+    }
+    // An end that somebody asked for is no news, and a new host does not repeat the old.
+    oriel.call("close_session", json!({ "session": session }));
+    let shell = oriel.spawn(&["bash"]);
+    say(&oriel, &shell, "sleep 1; false");
+    assert_eq!(hooked(&oriel, 4)[3]["failed"], true);
+    say(&oriel, &shell, "sh -c 'printf Sure?; read answer'");
+    assert_eq!(hooked(&oriel, 5)[4]["status"], "awaiting_input");
+    oriel.run(&["host", "restart"]).success();
+    oriel.spawn(&["true"]);
+    let runs = hooked(&oriel, 6);
+    assert_eq!((runs.len(), &runs[5]["exit_code"]), (6, &json!(0)), "{runs:#?}");
+}
+
+#[test]
+fn a_hook_that_cannot_run_is_logged() {
+    let oriel = Instance::open_with("hooks.on_attention = ['~/missing']\n");
+    oriel.spawn(&["true"]);
+    wait_until("the log", || oriel.host_log().contains("home/missing: No such file"));
+}
