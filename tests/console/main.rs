@@ -2,8 +2,10 @@
 #![cfg(unix)]
 
 mod attach;
+mod copy_mode;
 mod outer;
 mod record;
 mod script;
 mod step;
+mod surroundings;
 mod verdicts;

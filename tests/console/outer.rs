@@ -7,7 +7,7 @@ use oriel_pty::{Launch, Pty, Read, WindowSize};
 use oriel_replay::Decoder;
 use oriel_screen::{Input, Size, Snapshot};
 use oriel_test_support::{Instance, PATIENCE, binary};
-use oriel_vt::{Options, Terminal};
+use oriel_vt::{Event, Options, Terminal};
 
 /// Runs `oriel`, having noted its process id, and then says how it left the terminal's line modes.
 const WRAPPER: &str = r#"before=$(stty -g); echo before
@@ -44,24 +44,50 @@ impl Outer {
     /// Reads the program's output until the screen passes `test`.
     #[track_caller]
     pub fn until(&mut self, what: &str, mut test: impl FnMut(&Snapshot) -> bool) -> Snapshot {
-        let (deadline, mut buffer) = (Instant::now() + PATIENCE, [0; 4096]);
+        let deadline = Instant::now() + PATIENCE;
         loop {
             let screen = self.terminal.snapshot();
             if test(&screen) {
                 return screen;
             }
             assert!(Instant::now() < deadline, "gave up waiting for {what} on:\n{}", screen.text());
-            if let Read::Data(length) = self.pty.read(&mut buffer, Some(Duration::from_millis(50)))
-            {
-                self.terminal.feed(self.decoder.decode(&buffer[..length]));
-                _ = self.pty.write(&self.terminal.take_replies());
-            }
+            self.read();
         }
     }
 
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> Snapshot {
         self.until(text, |screen| screen.text().contains(text))
+    }
+
+    /// Reads the program's output until it has caused an event that `wanted` gives a value for.
+    #[track_caller]
+    pub fn event<T>(&mut self, mut wanted: impl FnMut(Event) -> Option<T>) -> T {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            if let Some(value) = self.terminal.take_events().into_iter().find_map(&mut wanted) {
+                return value;
+            }
+            assert!(
+                Instant::now() < deadline,
+                "no such event on:\n{}",
+                self.terminal.snapshot().text()
+            );
+            self.read();
+        }
+    }
+
+    fn read(&mut self) {
+        let mut buffer = [0; 4096];
+        if let Read::Data(length) = self.pty.read(&mut buffer, Some(Duration::from_millis(50))) {
+            self.terminal.feed(self.decoder.decode(&buffer[..length]));
+            _ = self.pty.write(&self.terminal.take_replies());
+        }
+    }
+
+    /// Changes the terminal itself, as its own settings would.
+    pub fn feed(&mut self, output: &str) {
+        self.terminal.feed(output);
     }
 
     /// Sends input as this terminal's modes encode it.

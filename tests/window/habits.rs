@@ -123,3 +123,37 @@ fn a_profile_opens_a_tab_of_panes_that_come_back_after_a_reboot() {
     let _window = desktop.launch(&mut desktop.command());
     check();
 }
+
+#[test]
+fn copy_mode_selects_by_keyboard_and_no_key_reaches_the_program() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let script = format!("echo 'ab1 x'; echo 'cd2 y'; seq 500; {SHOW_BYTES}");
+    let (_window, session) = desktop.script(&script);
+    desktop.keys("ctrl+alt+shift+c question a b Return ctrl+v j l");
+    desktop.wait_for_pixel((cell(1, 0).0 - 3, cell(1, 0).1 - 9), 0x2f4468);
+    desktop.keys("y 1");
+    desktop.wait_for_board("clipboard", "ab\ncd");
+    // Whatever else closes it also lets the pane run on.
+    desktop.keys("ctrl+alt+shift+c g V ctrl+shift+c 2 ctrl+alt+shift+c g ctrl+shift+p Escape 3");
+    desktop.wait_for_board("clipboard", "ab1 x");
+    assert!(desktop.oriel.wait_for_text(&session, "123").ends_with("ready\n123"));
+}
+
+#[test]
+fn the_history_opens_in_the_editor() {
+    let Some(desktop) = Desktop::new("keys.f2 = 'history_in_editor'") else { return };
+    let mut command = desktop.command();
+    command.env("EDITOR", "sh -c 'cp \"$0\" part && mv part seen'");
+    let _window = desktop.launch(command.args([
+        "-e",
+        "sh",
+        "-c",
+        r"printf '\033[31ma\033[m\tb\n'; seq 99; cat",
+    ]));
+    desktop.oriel.wait_for_text(&desktop.focused(), "99");
+    desktop.keys("F2");
+    let seen = oriel_test_support::wait_for("the editor", || {
+        std::fs::read_to_string(desktop.oriel.home().join("seen")).ok()
+    });
+    assert!(seen.starts_with("a\tb\n1\n2\n") && seen.contains("\n99\n"), "{seen}");
+}

@@ -12,6 +12,7 @@ mod profile;
 mod profile_panes;
 mod settings;
 mod template;
+mod variables;
 
 pub use access::{Access, Level};
 pub use file::{Error, write_atomically};
@@ -20,3 +21,4 @@ pub use profile::{Profile, Remote};
 pub use profile_panes::{Pane, Panes, Split};
 pub use settings::{Acp, Hooks, Provider, Restore, RestoreAgents, Settings, Vt};
 pub use template::write_template;
+pub use variables::{EDITOR_VARIABLES, command_in};

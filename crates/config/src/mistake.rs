@@ -37,7 +37,7 @@ pub(crate) fn in_plain_words(text: &str, span: Option<Range<usize>>, message: &s
     let keys = keys_at(document.as_item(), span.start);
     let Some((key, tables)) = keys.split_last() else { return message.into() };
     let table = match tables {
-        ["profiles", _] => "profiles.NAME".to_owned(),
+        ["profiles", _, ..] => "profiles.NAME".to_owned(),
         _ => tables.join("."),
     };
     let name = keys.join(".");
@@ -70,8 +70,12 @@ fn not_toml(text: &str, at: usize, message: &str) -> String {
 /// The keys that lead to the key or value at an offset.
 fn keys_at(item: &Item, offset: usize) -> Vec<&str> {
     let holds = |span: Option<Range<usize>>| span.is_some_and(|span| span.contains(&offset));
-    let Some(table) = item.as_table_like() else { return Vec::new() };
-    for (name, child) in table.iter() {
+    // A list has no keys of its own, but its tables do.
+    let listed = (0..).map_while(|index| item.get(index));
+    let tables = std::iter::once(item).chain(listed).filter_map(Item::as_table_like);
+    for (table, (name, child)) in
+        tables.flat_map(|table| table.iter().map(move |entry| (table, entry)))
+    {
         let mut keys = keys_at(child, offset);
         if !keys.is_empty()
             || holds(child.span())
@@ -162,6 +166,8 @@ mod tests {
             ("[cursor]\nshape = 'beam'", "cannot be 'beam'; use one of \"block\""),
             ("[profiles.a]\nenv = 'A=1'", "`env = { PORT"),
             ("[profiles.a]\nport = 0", "from 1 to 65535"),
+            ("[profiles.a]\npanes = [{}, { comand = 'x' }]", "did you mean `command = "),
+            ("[[profiles.a.panes]]\ncomand = 'x'", "did you mean `command = "),
             ("[font]\n[font]", "twice"),
         ] {
             assert!(message(mistake).contains(fix), "{mistake}: {}", message(mistake));

@@ -56,6 +56,11 @@ impl Decoder {
         !self.pending.is_empty() && !self.in_paste
     }
 
+    /// Whether what is held is the start of a reply, which a slow line may have cut in two.
+    pub fn holds_reply(&self) -> bool {
+        self.is_waiting() && self.pending.len() > 2 && self.pending.starts_with(b"\x1b]")
+    }
+
     /// Whether what is held is a lone ESC: either the Escape key or the start of a sequence.
     pub fn holds_escape(&self) -> bool {
         self.is_waiting() && self.pending == [ESC]
@@ -94,6 +99,10 @@ fn first_typed(bytes: &[u8]) -> Option<(Meaning, usize)> {
             let (meaning, length) = rest_of_sequence(rest)?;
             Some((meaning, 2 + length))
         }
+        [ESC, b']', ref rest @ ..] if may_be_color_reply(rest) => {
+            let (meaning, length) = rest_of_reply(rest)?;
+            Some((meaning, 2 + length))
+        }
         [ESC, byte @ (b'\r' | 0x20..=0x7f), ..] => Some((meaning::of_byte_with_alt(byte), 2)),
         [ESC, 0x80..=0xff, ..] => {
             let length = character_length(&bytes[1..])?;
@@ -101,6 +110,25 @@ fn first_typed(bytes: &[u8]) -> Option<(Meaning, usize)> {
         }
         [0x80..=0xff, ..] => Some((Meaning::Text, character_length(bytes)?)),
         [byte, ..] => Some((meaning::of_byte(byte), 1)),
+    }
+}
+
+fn may_be_color_reply(bytes: &[u8]) -> bool {
+    let starts: [&[u8]; 3] = [b"4;", b"10;", b"11;"];
+    starts.iter().any(|start| bytes.starts_with(start) || start.starts_with(bytes))
+}
+
+/// Reads a control string up to its BEL or ST.
+fn rest_of_reply(bytes: &[u8]) -> Option<(Meaning, usize)> {
+    let Some(end) = bytes.iter().take(MAX_PARAMETER_BYTES).position(|&byte| byte < 0x20) else {
+        return (bytes.len() >= MAX_PARAMETER_BYTES)
+            .then_some((Meaning::Other, MAX_PARAMETER_BYTES));
+    };
+    match bytes[end..] {
+        [0x07, ..] => Some((Meaning::Reply, end + 1)),
+        [ESC, b'\\', ..] => Some((Meaning::Reply, end + 2)),
+        [ESC] => None,
+        _ => Some((Meaning::Other, end)),
     }
 }
 

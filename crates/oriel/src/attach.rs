@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use oriel_console::attach::{self, Ending, Error, Options, Prefix, Target};
 use oriel_protocol::Home;
+use oriel_protocol::viewer::SessionInfo;
 use oriel_screen::text::printable;
 
 use crate::failure::{Failure, Outcome};
@@ -12,8 +13,9 @@ use crate::output;
 
 /// Show a session inside any other terminal, also over SSH
 ///
-/// Press Ctrl+\ and then: d to detach, [ or PageUp to scroll through the history, n or p for the
-/// next or previous session, c for a new shell, or Ctrl+\ again to send it to the program.
+/// Press Ctrl+\ and then: d to detach, [ or PageUp to scroll through the history, v to select and
+/// copy, h for the pager, n or p for the next or previous session,
+/// c for a new shell, or Ctrl+\ again to send it to the program.
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
@@ -63,13 +65,27 @@ fn list(home: &Home) -> Outcome {
         output::note("There are no sessions. `oriel attach` starts a shell.");
     }
     for info in sessions {
+        let note = note(&info);
         let id = info.name.map_or(info.id.to_string(), |name| format!("{} ({name})", info.id));
         let owner = info.owner.to_string();
         let status = info.status.to_string();
-        let line = format!("{id:<16} {owner:<7} {status:<15} {:<12} {}", info.foreground, info.cwd);
+        let line =
+            format!("{id:<16} {owner:<7} {status:<15} {:<12} {}{note}", info.foreground, info.cwd);
         output::line(printable(line.trim_end()))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The branch, and what the session needs or has to say.
+fn note(info: &SessionInfo) -> String {
+    let branch = info.checkout.as_ref().and_then(|checkout| checkout.head_name());
+    let mut note = branch.map(|branch| format!(" ({branch})")).unwrap_or_default();
+    let state = info.need().or(info.failed.then_some("failed"));
+    let parts: Vec<_> = state.into_iter().chain(info.message.as_deref()).collect();
+    if !parts.is_empty() {
+        note += &format!("  {}", parts.join(": "));
+    }
+    note
 }
 
 fn failure(error: Error) -> Failure {

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::time::SystemTime;
 
 pub use oriel_screen::ClipboardKind;
+use oriel_screen::copy::{CopyCommand, CopyView, MatchCount};
 use oriel_screen::{Input, Position, Progress, Size};
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +68,10 @@ pub enum ToHost {
     /// Finds the regular expression's next match that starts after `from` (before it, if
     /// `backwards`), wrapping around, and scrolls it into view. The answer is [`ToViewer::Found`].
     Find { session: SessionId, pattern: String, from: Position, backwards: bool },
+    /// A step of this viewer's copy mode in the session. What it copies comes as [`ToViewer::Text`].
+    Copy { session: SessionId, command: CopyCommand },
+    /// Starts the person's pager or editor on some of the session's text, like [`ToHost::Spawn`].
+    Read { session: SessionId, text: Readable, reader: Reader, size: Size, place: Option<Place> },
     /// Forgets the session's history and its recording.
     ClearHistory(SessionId),
     /// Ends the session. Unless `force`d, one with a job gets [`ToViewer::ConfirmClose`] instead.
@@ -182,6 +187,24 @@ pub enum Selection {
     LastOutput,
 }
 
+/// Text to open in another program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Readable {
+    /// The history and the screen.
+    History,
+    /// The latest command's output.
+    LastOutput,
+}
+
+/// The program that opens it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reader {
+    /// `$PAGER`.
+    Pager,
+    /// `window.editor`, `$VISUAL` or `$EDITOR`.
+    Editor,
+}
+
 /// Why a viewer asks for text. The host only hands it back with the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CopyPurpose {
@@ -223,7 +246,7 @@ pub enum ToViewer {
     /// The text that [`ToHost::Text`] asked for.
     Text { token: CopyPurpose, text: String },
     /// The match that [`ToHost::Find`] found.
-    Found { session: SessionId, found: Option<Range<Position>> },
+    Found { session: SessionId, found: Option<Range<Position>>, count: MatchCount },
     /// The session was not closed, because `job` runs in it.
     ConfirmClose { session: SessionId, job: String },
     /// An agent used the session. Repeats come at most a few times a second.
@@ -299,6 +322,20 @@ pub struct SessionInfo {
     pub checkout: Option<Checkout>,
 }
 
+impl SessionInfo {
+    /// What it needs of the person, if it cannot go on without them. A program such as an editor
+    /// always awaits input, and needs nothing.
+    pub fn need(&self) -> Option<&'static str> {
+        match self.kind.filter(|_| self.status == Status::AwaitingInput)? {
+            WaitKind::Permission => Some("needs permission"),
+            WaitKind::Question => Some("has a question"),
+            WaitKind::Auth => Some("needs a sign-in"),
+            WaitKind::Password => Some("needs a password"),
+            WaitKind::Input => self.reported.then_some("needs you"),
+        }
+    }
+}
+
 /// Something that happened out of the person's sight. A later variant matters more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Unseen {
@@ -320,6 +357,8 @@ pub struct Frame {
     pub history: Range<u64>,
     /// Whether the viewer has scrolled away from the live screen.
     pub scrolled: bool,
+    /// What copy mode shows, while this viewer has the session in it.
+    pub copy: Option<CopyView>,
 }
 
 /// How an agent used a session.

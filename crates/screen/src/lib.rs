@@ -9,12 +9,14 @@
 //! [`text`] makes what a program wrote safe to show, and [`file_url`] reads the places it names.
 
 mod color;
+pub mod copy;
 pub mod file_url;
 mod geometry;
 mod input;
 mod keys;
 mod modes;
 mod row;
+mod row_map;
 mod serialize;
 mod snapshot;
 mod style;
@@ -27,6 +29,7 @@ pub use input::{ClipboardKind, Input, MouseAction, MouseButton, MouseEvent};
 pub use keys::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
 pub use modes::{Modes, MouseEncoding, MouseTracking};
 pub use row::{Cell, Fit, Link, Mark, MarkKind, Row, Span};
+pub use row_map::RowMap;
 pub use serialize::StyledRun;
 pub use snapshot::{Cursor, CursorShape, Progress, Snapshot};
 pub use style::{Attrs, Style, Underline};

@@ -33,7 +33,7 @@ pub(super) fn read(path: &Path) -> Result<Colors, String> {
     let is_toml = path.extension().is_some_and(|extension| extension == "toml");
     let values = match file::document(path, &text) {
         Ok(document) if document.contains_key("colors") => alacritty_values(&document),
-        Ok(_) if is_toml => return own(path, &text),
+        Ok(document) if is_toml && !document.is_empty() => return own(path, &text),
         Err(error) if is_toml => return Err(error.to_string()),
         _ => line_values(&text),
     };

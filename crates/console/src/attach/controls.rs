@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use oriel_input::Meaning;
-use oriel_protocol::viewer::Scroll;
+use oriel_input::{CopyKeys, Meaning, Token};
+use oriel_protocol::viewer::{Readable, Reader, Scroll};
+use oriel_screen::copy::{CopyCommand, Motion, Way};
 use oriel_screen::{Input, Key, KeyEvent, Mods, MouseAction, MouseButton, MouseTracking, Snapshot};
 
 const WHEEL_ROWS: i64 = 3;
@@ -39,8 +40,10 @@ pub enum Mode {
     Live,
     /// The prefix was pressed; the next key is a command.
     Command,
-    /// Keys move through history.
+    /// Copy mode, in which some keys still scroll as a pager's do.
     History,
+    /// Copy mode with vi's keys.
+    Copy,
 }
 
 #[derive(Debug)]
@@ -51,6 +54,12 @@ pub enum Action {
     /// Have the host encode this.
     Send(Input),
     Scroll(Scroll),
+    Copy(Vec<CopyCommand>),
+    /// Paste what was copied last.
+    Paste,
+    Read(Readable, Reader),
+    /// Give the session this terminal's size.
+    Fit,
     Detach,
     /// Show the session this many places after the current one, in order of age.
     Switch(isize),
@@ -60,19 +69,23 @@ pub enum Action {
 pub struct Controls {
     pub prefix: Prefix,
     pub mode: Mode,
+    pub copy_keys: CopyKeys,
 }
 
 impl Controls {
-    pub fn decide(&mut self, meaning: Meaning, screen: &Snapshot) -> Action {
+    pub fn is_copying(&self) -> bool {
+        matches!(self.mode, Mode::History | Mode::Copy)
+    }
+
+    pub fn decide(&mut self, token: &Token, screen: &Snapshot) -> Action {
         let page = i64::from(screen.size.rows - 1).max(1);
         let scroll_by = |count| Action::Scroll(Scroll::Rows(count));
         let has_history = !screen.modes.alternate_screen;
-        let is_prefix = meaning == Meaning::Key(Key::Char(self.prefix.0), Mods::CTRL);
-        match (self.mode, meaning) {
+        let is_prefix = token.meaning == Meaning::Key(Key::Char(self.prefix.0), Mods::CTRL);
+        let has_mouse = screen.modes.mouse != MouseTracking::Off && !self.is_copying();
+        match (self.mode, token.meaning) {
             (_, Meaning::Focus(focused)) => Action::Send(Input::Focus(focused)),
-            (_, Meaning::Mouse(event)) if screen.modes.mouse != MouseTracking::Off => {
-                Action::Send(Input::Mouse(event))
-            }
+            (_, Meaning::Mouse(event)) if has_mouse => Action::Send(Input::Mouse(event)),
             (_, Meaning::Mouse(event)) => match event.action {
                 MouseAction::Press(MouseButton::WheelUp) => scroll_by(-WHEEL_ROWS),
                 MouseAction::Press(MouseButton::WheelDown) => scroll_by(WHEEL_ROWS),
@@ -84,42 +97,76 @@ impl Controls {
                 Action::Forward
             }
             _ if is_prefix => {
+                let leave = self.is_copying().then_some(CopyCommand::Leave);
                 self.mode = Mode::Command;
-                Action::Nothing
+                Action::Copy(leave.into_iter().collect())
             }
             (Mode::Live, Meaning::Key(Key::PageUp, Mods::SHIFT)) if has_history => scroll_by(-page),
             (Mode::Live, Meaning::Key(Key::PageDown, Mods::SHIFT)) if has_history => {
                 scroll_by(page)
             }
             (Mode::Live, _) => Action::Forward,
-            (Mode::Command, Meaning::Key(key, _)) => {
-                let history = matches!(key, Key::Char('[') | Key::PageUp);
-                self.mode = if history { Mode::History } else { Mode::Live };
-                match key {
-                    Key::Char('d') => Action::Detach,
-                    Key::Char('n') => Action::Switch(1),
-                    Key::Char('p') => Action::Switch(-1),
-                    Key::Char('c') => Action::NewShell,
-                    Key::PageUp => scroll_by(-page),
-                    _ => Action::Nothing,
-                }
+            (Mode::Command, Meaning::Key(key, _)) => self.command(key),
+            (Mode::History | Mode::Copy, Meaning::Key(key, mods)) => self.copy_key(key, mods),
+            (Mode::Copy, Meaning::Text | Meaning::Pasted) => {
+                Action::Copy(self.copy_keys.text(&String::from_utf8_lossy(&token.bytes)))
             }
-            (Mode::History, Meaning::Key(key, mods)) => match (key, mods) {
-                (Key::Up | Key::Char('k'), _) => scroll_by(-1),
-                (Key::Down | Key::Char('j'), _) => scroll_by(1),
-                (Key::PageUp | Key::Char('b'), _) => scroll_by(-page),
-                (Key::PageDown | Key::Char(' ' | 'f'), _) => scroll_by(page),
-                (Key::Home | Key::Char('g'), _) => Action::Scroll(Scroll::Line(0)),
-                (Key::End | Key::Char('G'), _) => Action::Scroll(Scroll::Bottom),
-                (Key::Left | Key::Char('['), _) => Action::Scroll(Scroll::PreviousPrompt),
-                (Key::Right | Key::Char(']'), _) => Action::Scroll(Scroll::NextPrompt),
-                (Key::Escape | Key::Enter | Key::Char('q'), _) | (Key::Char('c'), Mods::CTRL) => {
-                    self.mode = Mode::Live;
-                    Action::Scroll(Scroll::Bottom)
-                }
-                _ => Action::Nothing,
-            },
-            (Mode::Command | Mode::History, _) => Action::Nothing,
+            (Mode::Command | Mode::History | Mode::Copy, _) => Action::Nothing,
         }
     }
+
+    fn command(&mut self, key: Key) -> Action {
+        self.copy_keys = CopyKeys::default();
+        self.mode = match key {
+            Key::Char('[') | Key::PageUp => Mode::History,
+            Key::Char('v') => Mode::Copy,
+            _ => Mode::Live,
+        };
+        match key {
+            Key::Char('d') => Action::Detach,
+            Key::Char('n') => Action::Switch(1),
+            Key::Char('p') => Action::Switch(-1),
+            Key::Char('c') => Action::NewShell,
+            Key::Char('f') => Action::Fit,
+            Key::Char(']') => Action::Paste,
+            Key::Char('h') => Action::Read(Readable::History, Reader::Pager),
+            Key::Char('o') => Action::Read(Readable::LastOutput, Reader::Pager),
+            Key::Char('H') => Action::Read(Readable::History, Reader::Editor),
+            Key::Char('O') => Action::Read(Readable::LastOutput, Reader::Editor),
+            Key::Char('[' | 'v') => Action::Copy(vec![CopyCommand::Enter]),
+            Key::PageUp => {
+                Action::Copy(vec![CopyCommand::Enter, once(Motion::ScrollPage(Way::Back))])
+            }
+            _ => Action::Nothing,
+        }
+    }
+
+    fn copy_key(&mut self, key: Key, mods: Mods) -> Action {
+        let is_pagers = self.mode == Mode::History && mods.is_empty();
+        if let Some(motion) = history_motion(key).filter(|_| is_pagers) {
+            let refresh = (motion == Motion::Bottom).then_some(CopyCommand::Refresh);
+            return Action::Copy(refresh.into_iter().chain([once(motion)]).collect());
+        }
+        let commands = self.copy_keys.key(key, mods);
+        self.mode = if self.copy_keys.has_left() { Mode::Live } else { Mode::Copy };
+        Action::Copy(commands)
+    }
+}
+
+fn once(motion: Motion) -> CopyCommand {
+    CopyCommand::Move { motion, count: 1 }
+}
+
+fn history_motion(key: Key) -> Option<Motion> {
+    Some(match key {
+        Key::Up | Key::Char('k') => Motion::ScrollRow(Way::Back),
+        Key::Down | Key::Char('j') => Motion::ScrollRow(Way::Ahead),
+        Key::PageUp | Key::Char('b') => Motion::ScrollPage(Way::Back),
+        Key::PageDown | Key::Char(' ') => Motion::ScrollPage(Way::Ahead),
+        Key::Home | Key::Char('g') => Motion::Top,
+        Key::End | Key::Char('G') => Motion::Bottom,
+        Key::Left | Key::Char('[') => Motion::Prompt(Way::Back),
+        Key::Right | Key::Char(']') => Motion::Prompt(Way::Ahead),
+        _ => return None,
+    })
 }

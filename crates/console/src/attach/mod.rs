@@ -2,16 +2,20 @@
 
 mod connection;
 mod controls;
+mod inbox;
+mod outer_colors;
+mod overlay;
 mod view;
 
 use std::ffi::OsString;
 use std::io;
 
 pub use controls::Prefix;
-use oriel_protocol::viewer::SessionInfo;
+use oriel_protocol::viewer::{SessionInfo, ToHost};
 use oriel_protocol::{Home, SessionId};
 
 use self::connection::Connection;
+use self::inbox::Inbox;
 use self::view::View;
 use crate::full_screen::FullScreen;
 
@@ -71,10 +75,17 @@ pub fn run(home: &Home, target: Target, options: Options) -> Result<Ending, Erro
     FullScreen::require_terminal().map_err(Error::Terminal)?;
     let (mut connection, mut receiver) = Connection::connect(home)?;
     let named = matches!(target, Target::Named(_));
+    let mut inbox = Inbox::listen_to_terminal()?;
+    let outer = FullScreen::enter().map_err(Error::Terminal)?;
+    // Before a new session starts, since its program may ask for the colours at once.
+    if let Some(palette) = inbox.ask_for_colors(&outer)? {
+        connection.send(ToHost::Theme(palette))?;
+    }
     let session = connection.choose(target, &mut receiver)?;
     // Only a session that was asked for by name is shown after its end.
     if !named && let Some(code) = connection.exit_code(session) {
         return Ok(Ending::Exited(session, Some(code)));
     }
-    View::run(connection, receiver, session, options)
+    inbox.listen_to_host(receiver);
+    View::run(connection, outer, inbox, session, options)
 }

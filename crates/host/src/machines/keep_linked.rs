@@ -56,7 +56,7 @@ async fn replace_lost_agent(host: &Host, machine: &Machine) {
     }
     tokio::time::sleep(WINDOW_START).await;
     let mut environment = Environment::default();
-    host.viewers.latest_window(&mut environment);
+    host.viewers.lend_desktop(&mut environment);
     if let Some(socket) = environment.get(AGENT_VARIABLE) {
         lock(&machine.ssh).set_agent_socket(socket);
     }

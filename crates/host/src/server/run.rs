@@ -58,6 +58,7 @@ pub fn run(home: Home, start: Start) -> Result<(), String> {
         // Opening and closing it removes a killed host's socket.
         drop(Endpoint::Agent.listen(&home)?);
         outputs::remove_unfinished(&home);
+        crate::viewers::remove_old_files(&home);
         let host = Host::new(home.clone(), keepers)?;
         succession::take_over(&host);
         say(READY);

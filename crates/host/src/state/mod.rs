@@ -32,6 +32,7 @@ mod notes;
 mod notices;
 mod outbox;
 pub(crate) mod outputs;
+mod pages;
 pub(crate) mod pane_text;
 mod remote_changes;
 #[cfg(all(test, unix))]
@@ -58,6 +59,7 @@ pub(crate) use machines::{
     LinkState, Machine, RemoteSession, Retry, not_connected, unknown_status,
 };
 pub(crate) use notes::Reader;
+pub(crate) use pages::{CopyMode, Pages};
 pub(crate) use sessions::name_is_taken;
 pub(crate) use settings::Current;
 pub(crate) use spawn::{Restored, Spawn, spawn};

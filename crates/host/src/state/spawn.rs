@@ -124,7 +124,8 @@ fn start(
     let id = host.session_ids.next();
 
     let mut environment = client.environment.clone();
-    let appearance = host.viewers.latest_window(&mut environment);
+    host.viewers.lend_desktop(&mut environment);
+    let appearance = host.viewers.appearance_for(client);
     if spawn.owner == Owner::Agent {
         environment.set("PAGER", "cat");
         environment.set("GIT_PAGER", "cat");

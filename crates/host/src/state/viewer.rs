@@ -11,6 +11,7 @@ use tokio::sync::{Notify, oneshot};
 
 use super::client::Client;
 use super::outbox::Outbox;
+use super::pages::CopyMode;
 use crate::lock;
 
 /// The most panes that one viewer shows at once.
@@ -47,6 +48,8 @@ pub struct ViewerState {
     showings: u64,
     /// The top row of each session that is scrolled back. It outlasts a switch of tabs.
     pub tops: HashMap<SessionId, Position>,
+    /// The panes that are in copy mode.
+    pub copying: HashMap<SessionId, CopyMode>,
     /// Panes whose frames must be made again though their sessions have not changed.
     pub moved: BTreeSet<SessionId>,
     pub focus: Option<SessionId>,
@@ -109,6 +112,7 @@ impl Viewer {
             let size = Size::clamped(size.cols.into(), size.rows.into());
             state.panes.insert(id, Pane { size, showing });
         }
+        state.copying.retain(|id, _| state.panes.contains_key(id));
         let (width, height) = cell_pixels;
         state.appearance.cell_pixels = (width > 0 && height > 0).then_some(cell_pixels);
         self.wake.notify_one();
@@ -172,6 +176,19 @@ impl Viewer {
     pub fn session_changed(&self, session: SessionId) {
         self.state().changed_sessions.insert(session);
         self.wake.notify_one();
+    }
+
+    /// Puts a pane in this state of copy mode, or takes it out.
+    pub fn set_copy_mode(&self, session: SessionId, mode: Option<CopyMode>) {
+        let mut state = self.state();
+        let before = state.copying.remove(&session);
+        if before.is_some() || mode.is_some() {
+            state.moved.insert(session);
+            self.wake.notify_one();
+        }
+        if let Some(mode) = mode.filter(|_| state.panes.contains_key(&session)) {
+            state.copying.insert(session, mode);
+        }
     }
 
     /// Scrolls a pane to `top`, or to the live screen.

@@ -172,14 +172,21 @@ impl Viewers {
         self.state().viewers.iter().any(|viewer| viewer.state().focus == Some(session))
     }
 
-    /// Completes a new session's environment from the latest window, and gives that window's appearance.
-    pub fn latest_window(&self, environment: &mut Environment) -> Appearance {
-        let state = self.state();
-        if let Some(desktop) = &state.desktop {
+    /// Completes an environment from that of the latest window.
+    pub fn lend_desktop(&self, environment: &mut Environment) {
+        if let Some(desktop) = &self.state().desktop {
             environment.borrow_desktop(desktop);
         }
+    }
+
+    /// The appearance of the `attach` that asks for a session, or else of the latest window.
+    pub fn appearance_for(&self, client: &Client) -> Appearance {
+        let state = self.state();
+        let is_asker =
+            |viewer: &&Arc<Viewer>| viewer.role == Role::Attach && viewer.client.id == client.id;
+        let asker = state.viewers.iter().find(is_asker);
         let window = state.viewers.iter().rfind(|viewer| viewer.role == Role::Window);
-        window.map(|viewer| viewer.state().appearance).unwrap_or_default()
+        asker.or(window).map(|viewer| viewer.state().appearance).unwrap_or_default()
     }
 
     /// The environment of the latest window, if there has been one.

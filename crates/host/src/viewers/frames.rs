@@ -12,13 +12,15 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use oriel_protocol::viewer::Frame;
 use oriel_protocol::{ScreenUpdate, SessionId};
+use oriel_screen::copy::CopyView;
 use oriel_screen::{Position, Snapshot};
 use oriel_vt::Transcript;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
 
-use crate::state::{AnySession, Host, Viewer};
+use super::{copy_mode, select};
+use crate::state::{AnySession, Host, Pages, Viewer};
 
 /// How long the frames of some panes wait for those of the others, to be drawn together.
 const GATHER_TIME: Duration = Duration::from_millis(4);
@@ -29,6 +31,7 @@ struct View {
     screen: Arc<Snapshot>,
     history: Range<u64>,
     scrolled: bool,
+    copy: Option<CopyView>,
 }
 
 /// One pane on the viewer's screen.
@@ -135,6 +138,7 @@ impl Shown {
             screen: ScreenUpdate::between(before, &next.screen),
             history: next.history.clone(),
             scrolled: next.scrolled,
+            copy: next.copy.clone(),
         };
         self.sent = Some(next);
         Some(frame)
@@ -143,9 +147,11 @@ impl Shown {
 
 /// Reads a session's screen at the viewer's place in its history.
 async fn read(session: AnySession, viewer: Arc<Viewer>) -> View {
-    let (live, transcript) = session.snapshot_and_transcript().await;
+    let Pages { live, transcript } = select::pages(&session, &viewer).await;
     let top = viewer.state().tops.get(&session.id()).copied();
-    let view = view(live, &transcript, top);
+    let mode = viewer.state().copying.get(&session.id()).cloned();
+    let mut view = view(live, &transcript, top);
+    view.copy = mode.map(|mode| copy_mode::view(&mode, Arc::make_mut(&mut view.screen)));
     if top.is_some() && !view.scrolled {
         viewer.scroll_to(session.id(), None);
     }
@@ -155,12 +161,12 @@ async fn read(session: AnySession, viewer: Arc<Viewer>) -> View {
 /// The screen from `top` down, or the live screen if `top` does not lie above that.
 fn view(live: Arc<Snapshot>, transcript: &Transcript, top: Option<Position>) -> View {
     if live.modes.alternate_screen {
-        return View { screen: live, history: 0..0, scrolled: false };
+        return View { screen: live, history: 0..0, scrolled: false, copy: None };
     }
     let history = transcript.range().start..live.top.line;
     let top = top.map(|top| transcript.scroll(top, 0, live.size.cols));
     let Some(top) = top.filter(|top| *top < live.top) else {
-        return View { screen: live, history, scrolled: false };
+        return View { screen: live, history, scrolled: false, copy: None };
     };
     let mut screen =
         Snapshot { rows: transcript.view(top, live.size), top, ..Snapshot::clone(&live) };
@@ -169,5 +175,5 @@ fn view(live: Arc<Snapshot>, transcript: &Transcript, top: Option<Position>) -> 
         history_rows.map(|rows| rows as u16 + live.cursor.row).filter(|row| *row < live.size.rows);
     screen.cursor.row = cursor_row.unwrap_or(0);
     screen.cursor.visible = cursor_row.is_some() && live.cursor.visible;
-    View { screen: Arc::new(screen), history, scrolled: true }
+    View { screen: Arc::new(screen), history, scrolled: true, copy: None }
 }

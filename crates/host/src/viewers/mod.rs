@@ -7,8 +7,11 @@
 
 mod close;
 mod connection;
+mod copy_mode;
+mod find;
 mod frames;
 mod open;
+mod pager;
 mod queue;
 mod remote;
 mod requests;
@@ -19,6 +22,7 @@ mod send;
 mod start;
 
 pub(crate) use connection::{Registration, serve};
+pub(crate) use pager::remove_old_files;
 pub(crate) use remote::start_on;
 pub(crate) use requests::Requests;
 pub(crate) use restart::restart_windowless;

@@ -16,7 +16,7 @@ pub(super) async fn spawn(
     viewer: &Viewer,
     launch: Launch,
     place: Option<Place>,
-) -> Result<(), Error> {
+) -> Result<SessionId, Error> {
     let is_split = matches!(place, Some(Place::Split { .. }));
     let Started { tab, failures } = start(host, viewer, launch, is_split).await?;
     let session = tab.focus;
@@ -31,7 +31,7 @@ pub(super) async fn spawn(
     for error in failures {
         viewer.send(ToViewer::Failed(error));
     }
-    Ok(())
+    Ok(session)
 }
 
 /// Gives a window the kept layout that `restore` names, or else one tab that runs `launch`.

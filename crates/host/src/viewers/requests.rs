@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use oriel_config::appearance::OnClose;
+use oriel_protocol::handshake::Role;
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer, Upload};
 use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
+use oriel_screen::copy::Way;
 use oriel_screen::{Input, Palette};
 use oriel_session::{Loss, is_typing};
 
 use super::close::{close, close_if_idle, close_if_untouched};
+use super::find::find;
 use super::queue::{Lane, Queue};
-use super::{open, remote, reveal, select};
+use super::{copy_mode, open, pager, remote, reveal, select};
 use crate::state::{AnySession, Host, Hosted, Viewer};
 
 /// The receiving half of a viewer's connection. Its methods wait for nothing but room in the queue.
@@ -67,7 +70,7 @@ impl Requests {
             }
             ToHost::Spawn { launch, place } => {
                 let job = async move {
-                    report(&viewer, open::spawn(&host, &viewer, launch, place).await);
+                    report(&viewer, open::spawn(&host, &viewer, launch, place).await.map(drop));
                 };
                 self.queue.push(Lane::Spawn, &[], bytes, job).await;
             }
@@ -106,17 +109,35 @@ impl Requests {
             ToHost::Text { session, selection, token } => {
                 let job = async move {
                     viewer.room_for_answers().await;
-                    let text = select::text(&host, session, selection).await.unwrap_or_default();
+                    let text =
+                        select::text(&host, &viewer, session, selection).await.unwrap_or_default();
                     viewer.send(ToViewer::Text { token, text });
                 };
                 self.push_read(session, bytes, job).await;
             }
             ToHost::Find { session, pattern, from, backwards } => {
                 let job = async move {
-                    let found = select::find(&host, &viewer, session, &pattern, from, backwards);
-                    viewer.send(ToViewer::Found { session, found: found.await });
+                    let way = if backwards { Way::Back } else { Way::Ahead };
+                    let (found, count) =
+                        find(&host, &viewer, session, &pattern, from, way).await.unzip();
+                    viewer.send(ToViewer::Found {
+                        session,
+                        found,
+                        count: count.unwrap_or_default(),
+                    });
                 };
                 self.push_read(session, bytes, job).await;
+            }
+            ToHost::Copy { session, command } => {
+                let job =
+                    async move { copy_mode::step(&host, &viewer, session, Some(command)).await };
+                self.push_read(session, bytes, job).await;
+            }
+            ToHost::Read { session, text, reader, size, place } => {
+                let reading = pager::Reading { session, text, reader, size, place };
+                let job =
+                    async move { report(&viewer, pager::open(&host, &viewer, reading).await) };
+                self.queue.push(Lane::Spawn, &[], bytes, job).await;
             }
             ToHost::ClearHistory(session) => {
                 let Some(target) = host.any_session(session) else { return };
@@ -229,6 +250,7 @@ impl Requests {
         if self.queue.is_busy(Lane::Read(session)) {
             self.scroll(session, Scroll::Bottom).await;
         } else {
+            self.viewer.set_copy_mode(session, None);
             self.viewer.scroll_to(session, None);
         }
         if self.host.viewers.used(&self.viewer, Some(session)) {
@@ -239,7 +261,10 @@ impl Requests {
     async fn scroll(&mut self, session: SessionId, scroll: Scroll) {
         let host = self.host.clone();
         let viewer = self.viewer.clone();
-        let job = async move { select::scroll(&host, &viewer, session, scroll).await };
+        let job = async move {
+            select::scroll(&host, &viewer, session, scroll).await;
+            copy_mode::step(&host, &viewer, session, None).await;
+        };
         self.push_read(session, 0, job).await;
     }
 
@@ -251,6 +276,11 @@ impl Requests {
         self.viewer.state().appearance.palette = Some(palette);
         for machine in self.host.machines.all() {
             self.host.tell_view(&machine);
+        }
+        if self.viewer.role == Role::Attach {
+            for session in self.viewer.shown() {
+                self.fit(session).await;
+            }
         }
         for hosted in self.window_sessions() {
             let lane = Lane::Change(hosted.id);

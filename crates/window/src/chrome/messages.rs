@@ -31,6 +31,9 @@ impl Builder<'_> {
         if let Some(begun) = &self.ui.keyboard.begun {
             return Some(format!("{begun} …"));
         }
+        if let Some(label) = self.ui.copy_mode_label() {
+            return Some(label);
+        }
         match self.ui.mouse.link.as_ref().and_then(|link| link.target.destination.as_ref()) {
             Some(Destination::Url(url)) => Some(url.clone()),
             Some(Destination::Path(path)) => Some(path.display().to_string()),

@@ -15,6 +15,7 @@ impl Builder<'_> {
             Some(Overlay::Menu(MenuKind::Context(at, _), menu)) => self.context_menu(*at, menu),
             Some(Overlay::Menu(kind, menu)) => self.menu(*kind, menu),
             Some(Overlay::Confirm(confirm)) => self.dialog(confirm),
+            Some(Overlay::CopyMode { .. }) => {}
             Some(Overlay::Search(search)) => self.search_bar(search),
             Some(Overlay::Rename(field)) => {
                 let inside = self.modal_place(44, self.ui.menu_line_height());
@@ -131,10 +132,14 @@ impl Builder<'_> {
             inside.y = room.bottom() - height as i32;
         }
         let is_empty = search.field.text().is_empty();
+        let count = search.count.map(|count| count.to_string());
         let (note, color) = if search.pattern.is_none() && !is_empty {
             ("incomplete", self.colors.bad)
-        } else if search.failed {
-            ("no match", self.colors.bad)
+        } else if let Some(count) = &count {
+            (
+                count.as_str(),
+                if search.current.is_some() { self.colors.faint } else { self.colors.bad },
+            )
         } else if search.is_regex {
             ("regex", self.colors.accent)
         } else if is_empty {

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use oriel_config::{EDITOR_VARIABLES, command_in};
+
 use crate::text::paths::Location;
 
 /// An editor's program and arguments.
@@ -14,7 +16,7 @@ impl Editor {
         if !setting.is_empty() {
             return Ok(Some(Self(setting.to_vec())));
         }
-        Ok(from_environment()?.map(Self))
+        Ok(command_in(&EDITOR_VARIABLES, |name| std::env::var(name).ok())?.map(Self))
     }
 
     fn name(&self) -> &str {
@@ -60,20 +62,3 @@ impl Editor {
 
 const VS_CODE: [&str; 5] = ["code", "code-insiders", "codium", "cursor", "windsurf"];
 const JETBRAINS: [&str; 6] = ["idea", "pycharm", "clion", "goland", "rustrover", "webstorm"];
-
-/// `None` if neither variable is set.
-fn from_environment() -> Result<Option<Vec<String>>, String> {
-    for variable in ["VISUAL", "EDITOR"] {
-        let mut line = std::env::var(variable).unwrap_or_default();
-        if cfg!(windows) {
-            // On Windows a backslash separates directories, and escapes nothing.
-            line = line.replace('\\', r"\\");
-        }
-        let words = shell_words::split(&line)
-            .map_err(|error| format!("Cannot read ${variable}: {error}"))?;
-        if !words.is_empty() {
-            return Ok(Some(words));
-        }
-    }
-    Ok(None)
-}

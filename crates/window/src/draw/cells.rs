@@ -10,11 +10,15 @@ use crate::ui::{Overlay, Pane, Phase, Ui};
 pub(super) fn draw(ui: &Ui, scene: &mut Scene, area: &PaneArea) {
     let Some(pane) = ui.panes.get(&area.session) else { return };
     let is_focus = ui.focus() == Some(area.session);
-    let typing_here = is_focus && ui.view.focused && ui.overlay.is_none();
+    let typing_here = is_focus && ui.view.focused && (ui.overlay.is_none() || pane.copy.is_some());
     let cursor = CursorStyle {
         shape: pane.screen.cursor.shape.unwrap_or(ui.settings.cursor.shape),
         hollow: !typing_here,
-        color: Some(ui.appearance.colors.cursor),
+        color: Some(if pane.copy.is_some() {
+            ui.appearance.chrome.accent
+        } else {
+            ui.appearance.colors.cursor
+        }),
     };
     let blinked_off = typing_here && ui.cursor_blinks() && !ui.blink_on();
     scene.pane(&oriel_render::Pane {
@@ -43,9 +47,15 @@ fn highlights(ui: &Ui, area: &PaneArea, pane: &Pane) -> Vec<Highlight> {
     };
     let underlined = Highlight { underline: true, ..Highlight::default() };
     let mut all = Vec::new();
+    let selected = filled(ui.appearance.colors.selection, ui.appearance.colors.selected_text);
+    let matched = filled(mix(colors.background, colors.warning, 0.3), Some(colors.text));
+    if let Some(view) = &pane.copy {
+        for (cells, style) in [(&view.matches, &matched), (&view.selected, &selected)] {
+            all.extend(cells.iter().cloned().map(|(row, cols)| Highlight { row, cols, ..*style }));
+        }
+    }
     if let Some(selection) = &pane.selection {
-        let style = filled(ui.appearance.colors.selection, ui.appearance.colors.selected_text);
-        all.extend(selection.cells(&rows).map(|(row, cols)| Highlight { row, cols, ..style }));
+        all.extend(selection.cells(&rows).map(|(row, cols)| Highlight { row, cols, ..selected }));
     }
     let mut mark = |range: std::ops::Range<Position>, style: &Highlight| {
         all.extend(rows.cells(range).map(|(row, cols)| Highlight { row, cols, ..*style }));
@@ -53,9 +63,8 @@ fn highlights(ui: &Ui, area: &PaneArea, pane: &Pane) -> Vec<Highlight> {
     match &ui.overlay {
         Some(Overlay::Search(search)) if search.session == area.session => {
             if let Some(pattern) = &search.pattern {
-                let other = filled(mix(colors.background, colors.warning, 0.3), Some(colors.text));
                 for found in text::matches(&pane.screen, pattern) {
-                    mark(found, &other);
+                    mark(found, &matched);
                 }
             }
             if let Some(current) = &search.current {

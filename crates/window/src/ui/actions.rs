@@ -2,7 +2,7 @@
 
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Edit, Movable, Node, Place, Tab};
-use oriel_protocol::viewer::{self, ClipboardKind, Scroll, ToHost};
+use oriel_protocol::viewer::{self, ClipboardKind, Readable, Reader, Scroll, ToHost};
 use oriel_protocol::{AccessChange, SessionId};
 
 use super::clipboard::CopyPurpose;
@@ -121,7 +121,12 @@ impl Ui {
             A::JoinPane => self.show_menu(MenuKind::JoinPane),
             A::SwapPane => self.show_menu(MenuKind::SwapPane),
 
-            A::Copy => self.copy(session, CopyPurpose::Clipboard),
+            A::Copy => self.copy_selection(session),
+            A::CopyMode => self.start_copy_mode(session),
+            A::HistoryInPager => self.read(session, Readable::History, Reader::Pager),
+            A::OutputInPager => self.read(session, Readable::LastOutput, Reader::Pager),
+            A::HistoryInEditor => self.read(session, Readable::History, Reader::Editor),
+            A::OutputInEditor => self.read(session, Readable::LastOutput, Reader::Editor),
             A::Paste => self.paste(ClipboardKind::Clipboard, session),
             A::PasteSelection => self.paste(ClipboardKind::Primary, session),
             A::SelectAll => self.select_all(session),

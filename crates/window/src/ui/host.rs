@@ -51,7 +51,7 @@ impl Ui {
                 self.follow_text();
             }
             ToViewer::Text { token, text } => self.copied(token, text),
-            ToViewer::Found { session, found } => self.found(session, found),
+            ToViewer::Found { session, found, count } => self.found(session, found, count),
             ToViewer::ConfirmClose { session, job } => self.confirm_close(vec![session], vec![job]),
             ToViewer::Activity { session, activity } => self.show_activity(session, activity),
             ToViewer::Notice(notice) => self.notice(notice),

@@ -12,7 +12,7 @@ use oriel_protocol::viewer::ToHost;
 use oriel_screen::{Input, Key, KeyAction, KeyEvent};
 
 use super::overlay::is_enter;
-use super::{Command, Phase, Ui};
+use super::{Command, Overlay, Phase, Ui};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
@@ -30,6 +30,8 @@ pub struct Keyboard {
     pub preedit: String,
     /// The start of a binding of several keys, until its next key.
     pub begun: Option<Sequence>,
+    /// The session that the host has in copy mode.
+    pub(super) copying: Option<SessionId>,
     held: VecDeque<Typed>,
     /// How many answers must still come before the held keys are delivered.
     answers_due: u32,
@@ -44,6 +46,7 @@ impl Keyboard {
             last_key: now,
             preedit: String::new(),
             begun: None,
+            copying: None,
             held: VecDeque::new(),
             answers_due: 0,
             give_up_at: now,
@@ -136,9 +139,11 @@ impl Ui {
             return self.next_key_of_sequence(session, event);
         }
         // In a field, a key such as Ctrl+A is for editing.
-        if self.overlay.is_none()
-            && let Lookup::Begun(begun) = self.settings.keys.lookup_after(None, &event)
-        {
+        let is_in_pane = match &self.overlay {
+            Some(Overlay::CopyMode { keys, .. }) => !keys.wants_text(),
+            other => other.is_none(),
+        };
+        if is_in_pane && let Lookup::Begun(begun) = self.settings.keys.lookup_after(None, &event) {
             self.keyboard.begun = Some(begun);
             self.dirty = true;
             return;

@@ -8,6 +8,7 @@ mod calls;
 mod clipboard;
 mod command;
 mod connection;
+mod copy_mode;
 mod dialogs;
 mod drag;
 mod effect;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use oriel_protocol::viewer::Frame;
 use oriel_render::Rect;
+use oriel_screen::copy::CopyView;
 use oriel_screen::{Size, Snapshot};
 
 use crate::geometry::{Measures, PaneArea};
@@ -15,6 +16,8 @@ pub struct Pane {
     /// The lines from the oldest one that is kept up to the live screen's top line.
     pub history: Range<u64>,
     pub scrolled: bool,
+    /// What copy mode shows, while the pane is in it.
+    pub copy: Option<CopyView>,
     pub selection: Option<Selection>,
     /// Whether no update has arrived since the pane came into view.
     pub stale: bool,
@@ -30,7 +33,7 @@ pub struct Scrollbar {
 impl Pane {
     pub fn new(size: Size) -> Self {
         let screen = Snapshot::blank(size);
-        Self { screen, history: 0..0, scrolled: false, selection: None, stale: true }
+        Self { screen, history: 0..0, scrolled: false, copy: None, selection: None, stale: true }
     }
 
     pub fn update(&mut self, frame: Frame) {
@@ -43,6 +46,7 @@ impl Pane {
         self.screen = screen;
         self.history = frame.history;
         self.scrolled = frame.scrolled;
+        self.copy = frame.copy;
         self.stale = false;
     }
 

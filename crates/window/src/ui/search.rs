@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::ToHost;
+use oriel_screen::copy::{MatchCount, with_smart_case};
 use oriel_screen::{Key, KeyEvent, Mods, Position};
 use regex::{Regex, RegexBuilder};
 
@@ -27,8 +28,8 @@ pub struct Search {
     /// `None` while the text is empty or not a valid expression.
     pub pattern: Option<Regex>,
     pub current: Option<Range<Position>>,
-    /// The host found nothing.
-    pub failed: bool,
+    /// What the host has counted, once it has answered.
+    pub count: Option<MatchCount>,
     /// The end of the view when the search began. Each new text is sought upwards from here.
     origin: Position,
 }
@@ -37,12 +38,11 @@ impl Search {
     /// Case matters only once the text has a capital.
     fn compile(&mut self) {
         let text = self.field.text();
-        let flags = if text.contains(char::is_uppercase) { "" } else { "(?i)" };
         let body = if self.is_regex { text.to_owned() } else { regex::escape(text) };
-        let pattern = RegexBuilder::new(&format!("{flags}{body}")).size_limit(1 << 20).build();
+        let pattern = RegexBuilder::new(&with_smart_case(text, &body)).size_limit(1 << 20).build();
         self.pattern = pattern.ok().filter(|_| !text.is_empty());
         self.current = None;
-        self.failed = false;
+        self.count = None;
     }
 }
 
@@ -58,7 +58,7 @@ impl Ui {
             is_regex: false,
             pattern: None,
             current: None,
-            failed: false,
+            count: None,
             origin: screen.position(screen.size.rows - 1, screen.size.cols),
         }));
     }
@@ -105,11 +105,16 @@ impl Ui {
         self.keyboard.hold_until_answer(self.now);
     }
 
-    pub(super) fn found(&mut self, session: SessionId, found: Option<Range<Position>>) {
+    pub(super) fn found(
+        &mut self,
+        session: SessionId,
+        found: Option<Range<Position>>,
+        count: MatchCount,
+    ) {
         if let Some(Overlay::Search(search)) = &mut self.overlay
             && search.session == session
         {
-            search.failed = found.is_none();
+            search.count = Some(count);
             search.current = found;
             self.dirty = true;
         }

@@ -196,11 +196,7 @@ impl Session {
     pub fn status_text(&self) -> String {
         match (self.badge(), self.info.kind, self.info.exit_code) {
             (_, _, Some(code)) => return format!("exited {code}"),
-            (Badge::Blocked, Some(WaitKind::Permission), _) => "needs permission",
-            (Badge::Blocked, Some(WaitKind::Question), _) => "has a question",
-            (Badge::Blocked, Some(WaitKind::Auth), _) => "needs a sign-in",
-            (Badge::Blocked, Some(WaitKind::Password), _) => "needs a password",
-            (Badge::Blocked, ..) => "needs you",
+            (Badge::Blocked, ..) => self.info.need().unwrap_or("needs you"),
             (Badge::LinkDown, ..) => "link down",
             (Badge::Done, ..) => "done",
             (Badge::Rang, ..) => "rang",

@@ -52,6 +52,7 @@ impl Ui {
     /// Moves the clock on, and does whatever has become due.
     pub fn advance(&mut self, now: Instant) {
         self.now = now;
+        self.follow_copy_mode();
         self.clock = SystemTime::now();
         if self.timers.next.take_if(|due| *due <= now).is_none() {
             return;

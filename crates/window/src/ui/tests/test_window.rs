@@ -91,9 +91,11 @@ impl TestWindow {
                     self.edit(Edit::Show { session, place: Place::Tab })
                 }
                 Effect::Send(ToHost::Edit(edit)) => self.edit(edit),
-                Effect::Send(ToHost::Find { session, .. }) => {
-                    self.ui.receive(ToViewer::Found { session, found: None })
-                }
+                Effect::Send(ToHost::Find { session, .. }) => self.ui.receive(ToViewer::Found {
+                    session,
+                    found: None,
+                    count: Default::default(),
+                }),
                 Effect::Send(ToHost::Sync | ToHost::Confirm) => self.ui.receive(ToViewer::Synced),
                 Effect::Send(
                     ToHost::View { .. } | ToHost::Input { input: Input::Focus(_), .. },
@@ -126,8 +128,13 @@ impl TestWindow {
         let mut screen = crate::text::screen(40, &["see https://a.example now", "two"]);
         change(&mut screen);
         let screen = ScreenUpdate::between(None, &screen);
-        let frame =
-            Frame { session: SessionId::local(session), screen, history: 0..10, scrolled: false };
+        let frame = Frame {
+            session: SessionId::local(session),
+            screen,
+            history: 0..10,
+            scrolled: false,
+            copy: None,
+        };
         self.ui.receive(ToViewer::Frames(vec![frame]));
         self.settle();
     }

@@ -1,37 +1,30 @@
 //! The loop that joins the host's frames to the outer terminal, and its keys to the host.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
+mod draw;
+mod host;
+
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use oriel_input::{Decoder, Meaning, Token};
-use oriel_protocol::viewer::{
-    Activity, ClipboardKind, Frame, INPUT_LOST, Receiver, Scroll, Sender, ToHost, ToViewer,
-};
+use oriel_input::{CopyKeys, Decoder, Meaning, Token};
+use oriel_protocol::viewer::{INPUT_LOST, Scroll, Sender, ToHost};
 use oriel_protocol::{SessionId, Status};
-use oriel_screen::{Input, MouseTracking, Snapshot};
+use oriel_screen::copy::CopyView;
+use oriel_screen::{Input, Snapshot};
 
 use super::connection::Connection;
 use super::controls::{Action, Controls, Mode};
+use super::inbox::{Inbox, Message};
+use super::outer_colors::OuterColors;
 use super::{Ending, Error, Options};
 use crate::full_screen::FullScreen;
-use crate::outer_modes::OuterModes;
-use crate::paint::Label;
 use crate::tty::{self, Event};
 
-/// The least time between frames, so that a flood does not fill a slow line.
-const FRAME_INTERVAL: Duration = Duration::from_millis(12);
 const NOTICE_TIME: Duration = Duration::from_secs(2);
 /// How long an unfinished sequence waits for its rest before it is passed on as it is.
 const SEQUENCE_WAIT: Duration = Duration::from_millis(50);
-
-enum Message {
-    Terminal(Event),
-    Host(Box<ToViewer>),
-    /// The host has ended. This is the connection to the next, or why there is none.
-    Reconnected(Result<Sender, oriel_protocol::Error>),
-}
+/// The same for a reply of the terminal, which must never reach the program as typing.
+const REPLY_WAIT: Duration = Duration::from_secs(2);
 
 /// What the loop waits for, besides messages.
 #[derive(Default)]
@@ -52,6 +45,15 @@ pub struct View {
     screen: Option<Snapshot>,
     /// How many lines above the live screen the view is, when it is scrolled.
     scrolled: Option<u64>,
+    colors: OuterColors,
+    /// The outer terminal has lost the focus.
+    is_away: bool,
+    /// What copy mode shows, while the session is in it.
+    copy: Option<CopyView>,
+    /// What was copied last, since not every terminal takes it into its clipboard.
+    copied: String,
+    /// The session whose text a pager or an editor was started on, and to go back to after that.
+    reading: Option<SessionId>,
     decoder: Decoder,
     controls: Controls,
     wheel: bool,
@@ -62,43 +64,31 @@ pub struct View {
     ending: Option<Ending>,
 }
 
-/// Passes on the messages of one host after the other, until one is told to stop.
-fn listen_to_hosts(mut receiver: Receiver, messages: &mpsc::Sender<Message>) {
-    loop {
-        let message = match receiver.receive() {
-            Ok(message) => Message::Host(message.into()),
-            Err(_) => Message::Reconnected(receiver.reconnect()),
-        };
-        let is_last = match &message {
-            Message::Host(message) => matches!(**message, ToViewer::Stopping),
-            other => matches!(other, Message::Reconnected(Err(_))),
-        };
-        if messages.send(message).is_err() || is_last {
-            return;
-        }
-    }
-}
-
 impl View {
     pub fn run(
         connection: Connection,
-        receiver: Receiver,
+        outer: FullScreen,
+        mut inbox: Inbox,
         session: SessionId,
         options: Options,
     ) -> Result<Ending, Error> {
-        let (sender, messages) = mpsc::channel();
-        let keys = sender.clone();
-        tty::listen(move |event| _ = keys.send(Message::Terminal(event)))
-            .map_err(Error::Terminal)?;
-        thread::spawn(move || listen_to_hosts(receiver, &sender));
         let mut view = Self {
             connection,
-            outer: FullScreen::enter().map_err(Error::Terminal)?,
+            outer,
             session,
             screen: None,
             scrolled: None,
             decoder: Decoder::default(),
-            controls: Controls { prefix: options.prefix, mode: Mode::Live },
+            controls: Controls {
+                prefix: options.prefix,
+                mode: Mode::Live,
+                copy_keys: CopyKeys::default(),
+            },
+            colors: OuterColors::default(),
+            is_away: false,
+            copy: None,
+            copied: String::new(),
+            reading: None,
             wheel: options.wheel,
             notice: String::new(),
             timers: Timers::default(),
@@ -108,7 +98,7 @@ impl View {
         };
         view.show(session)?;
         loop {
-            match messages.recv_timeout(view.time_to_next_timer()) {
+            match inbox.next(view.time_to_next_timer()) {
                 Ok(Message::Terminal(Event::Input(bytes))) => view.handle_input(&bytes)?,
                 Ok(Message::Terminal(Event::Resized)) => view.resized()?,
                 Ok(Message::Terminal(Event::Ended(_))) => {
@@ -150,6 +140,10 @@ impl View {
         // An exit that is known already must not be taken for news.
         self.connection.sessions.extend(had_exited.map(|info| (info.id, info)));
         self.timers.ready = None;
+        self.controls.mode = Mode::Live;
+        if let Some(palette) = self.colors.palette() {
+            self.connection.send(ToHost::Theme(palette))?;
+        }
         self.resized()
     }
 
@@ -191,7 +185,8 @@ impl View {
 
     fn handle_input(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let tokens = self.decoder.push_eagerly(bytes);
-        self.timers.flush = self.decoder.is_waiting().then(|| Instant::now() + SEQUENCE_WAIT);
+        let wait = if self.decoder.holds_reply() { REPLY_WAIT } else { SEQUENCE_WAIT };
+        self.timers.flush = self.decoder.is_waiting().then(|| Instant::now() + wait);
         self.handle_tokens(tokens)
     }
 
@@ -200,8 +195,17 @@ impl View {
         let mode = self.controls.mode;
         // Neighbouring keys go in one message, so that the program gets them in one read.
         let mut raw = Vec::new();
-        for Token { mut meaning, bytes } in tokens {
-            match &mut meaning {
+        for mut token in tokens {
+            match &mut token.meaning {
+                Meaning::Reply => {
+                    self.take_reply(&token.bytes)?;
+                    continue;
+                }
+                // Its theme may have changed while the person was away.
+                Meaning::Focus(true) if std::mem::take(&mut self.is_away) => {
+                    self.outer.write(&OuterColors::question()).map_err(Error::Terminal)?
+                }
+                Meaning::Focus(false) => self.is_away = true,
                 Meaning::Mouse(event) => {
                     event.row = event.row.saturating_add(self.outer.first_row())
                 }
@@ -210,21 +214,55 @@ impl View {
                 Meaning::Key(..) => self.needs_drawing |= self.timers.notice.take().is_some(),
                 _ => {}
             }
-            let action = self.controls.decide(meaning, &screen);
+            let action = self.controls.decide(&token, &screen);
             if !matches!(action, Action::Forward) {
                 self.forward(&mut raw)?;
             }
             match action {
                 Action::Nothing => {}
-                Action::Forward => raw.extend(bytes),
+                Action::Forward => raw.extend(token.bytes),
                 Action::Send(input) => {
                     self.connection.send(ToHost::Input { session: self.session, input })?
                 }
                 Action::Scroll(scroll) => {
                     self.connection.send(ToHost::Scroll { session: self.session, scroll })?
                 }
-                Action::Switch(step) => self.switch(step)?,
-                Action::NewShell => self.connection.spawn(Vec::new(), Some(self.session))?,
+                Action::Copy(commands) => {
+                    self.needs_drawing = true;
+                    for command in commands {
+                        self.connection.send(ToHost::Copy { session: self.session, command })?;
+                    }
+                }
+                Action::Paste if self.copied.is_empty() => {
+                    self.notify("nothing has been copied".into())
+                }
+                Action::Paste => {
+                    let input = Input::Paste(self.copied.clone());
+                    self.connection.send(ToHost::Input { session: self.session, input })?;
+                }
+                Action::Read(text, reader) => {
+                    self.reading = Some(self.session);
+                    let size = self.outer.size();
+                    self.connection.send(ToHost::Read {
+                        session: self.session,
+                        text,
+                        reader,
+                        size,
+                        place: None,
+                    })?;
+                }
+                // Input of no bytes makes this the viewer that typed last.
+                Action::Fit => self
+                    .connection
+                    .send(ToHost::Raw { session: self.session, bytes: Vec::new() })?,
+                Action::Switch(step) => {
+                    self.reading = None;
+                    self.switch(step)?;
+                }
+                Action::NewShell => {
+                    self.reading = None;
+                    self.connection.spawn(Vec::new(), Some(self.session))?;
+                }
                 Action::Detach => {
                     self.ending = Some(Ending::Detached(self.session));
                     break;
@@ -233,6 +271,14 @@ impl View {
         }
         self.needs_drawing |= mode != self.controls.mode;
         self.forward(&mut raw)
+    }
+
+    fn take_reply(&mut self, reply: &[u8]) -> Result<(), Error> {
+        let is_last = self.colors.take(reply);
+        match self.colors.palette().filter(|_| is_last) {
+            Some(palette) => self.connection.send(ToHost::Theme(palette)),
+            None => Ok(()),
+        }
     }
 
     fn forward(&mut self, raw: &mut Vec<u8>) -> Result<(), Error> {
@@ -254,88 +300,5 @@ impl View {
         });
         let next = (here as isize + step).rem_euclid(sessions.len() as isize);
         self.show(sessions[next as usize])
-    }
-
-    fn handle_host_message(&mut self, message: ToViewer) -> Result<(), Error> {
-        let was_running = self.connection.exit_code(self.session).is_none();
-        self.connection.track_sessions(&message);
-        let session = self.session;
-        match message {
-            ToViewer::Frames(frames) => {
-                self.timers.ready = Some(self.last_ready + FRAME_INTERVAL);
-                for frame in frames {
-                    if frame.session == session {
-                        self.apply_frame(frame);
-                    }
-                }
-            }
-            ToViewer::Session(info) if info.id == session && info.status == Status::Exited => {
-                self.ending = was_running.then_some(Ending::Exited(session, info.exit_code));
-            }
-            ToViewer::Gone(id) if id == session => self.ending = Some(Ending::Exited(id, None)),
-            ToViewer::Synced if !self.connection.sessions.contains_key(&session) => {
-                return Err(Error::SessionLost(session));
-            }
-            ToViewer::Stopping => self.ending = Some(Ending::HostStopped),
-            ToViewer::Spawned(id) => self.show(id)?,
-            ToViewer::InputLost => self.notify(INPUT_LOST.into()),
-            ToViewer::Failed(error) => self.notify(error.message),
-            ToViewer::Activity { session: id, activity } if id == session => {
-                let notice = if activity == Activity::Read {
-                    "an agent read this"
-                } else {
-                    "an agent typed here"
-                };
-                self.notify(notice.into());
-            }
-            ToViewer::Bell(id) if id == session => {
-                self.outer.write("\x07").map_err(Error::Terminal)?
-            }
-            ToViewer::SetClipboard { clipboard, text } => {
-                let target = if clipboard == ClipboardKind::Primary { 'p' } else { 'c' };
-                let data = BASE64_STANDARD.encode(text);
-                self.outer
-                    .write(&format!("\x1b]52;{target};{data}\x07"))
-                    .map_err(Error::Terminal)?;
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn apply_frame(&mut self, frame: Frame) {
-        let screen = frame.screen.apply(self.screen.as_ref());
-        self.scrolled = frame.scrolled.then(|| frame.history.end.saturating_sub(screen.top.line));
-        self.screen = Some(screen);
-        self.needs_drawing = true;
-    }
-
-    fn label(&self) -> Option<String> {
-        let prefix = self.controls.prefix;
-        Some(match (self.controls.mode, self.scrolled, self.connection.exit_code(self.session)) {
-            (Mode::Command, ..) => "d detach · [ history · n p other sessions · c new shell".into(),
-            (Mode::History, up, _) => {
-                format!("{} lines up · ↑↓ PgUp PgDn · q leaves", up.unwrap_or(0))
-            }
-            _ if self.timers.notice.is_some() => self.notice.clone(),
-            (_, Some(up), _) => format!("{up} lines up"),
-            (.., Some(code)) => format!("exited with {code} · {prefix} then d detaches"),
-            _ => return None,
-        })
-    }
-
-    fn draw(&mut self) -> Result<(), Error> {
-        let Some(screen) = self.screen.as_ref().filter(|_| self.needs_drawing) else {
-            return Ok(());
-        };
-        self.needs_drawing = false;
-        let mut wanted = OuterModes::of(screen);
-        let modes = &mut wanted.modes;
-        modes.focus_reports = true;
-        if self.wheel && modes.mouse == MouseTracking::Off && !modes.alternate_screen {
-            modes.mouse = MouseTracking::Click;
-        }
-        let label = self.label().map(Label::Corner);
-        self.outer.show(screen, wanted, label.as_ref()).map_err(Error::Terminal)
     }
 }

@@ -1,0 +1,53 @@
+//! What `attach` adds to a session's screen and sends to the outer terminal, beside the cells.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use oriel_protocol::viewer::{ClipboardKind, Notice};
+use oriel_screen::copy::{Cells, CopyView};
+use oriel_screen::text::one_line;
+use oriel_screen::{Attrs, Color, Fit, Row, Snapshot, Style};
+
+/// The screen with copy mode's matches in yellow, and its selection inverted.
+pub fn with_copy_view(screen: &Snapshot, view: &CopyView) -> Snapshot {
+    let mut screen = screen.clone();
+    restyle(&mut screen, &view.matches, |_| Style {
+        fg: Color::Indexed(0),
+        bg: Color::Indexed(11),
+        ..Style::default()
+    });
+    restyle(&mut screen, &view.selected, |style| Style {
+        attrs: style.attrs ^ Attrs::INVERSE,
+        ..style
+    });
+    screen
+}
+
+fn restyle(screen: &mut Snapshot, cells: &[Cells], change: impl Fn(Style) -> Style) {
+    for (index, cols) in cells {
+        let Some(row) = screen.rows.get_mut(usize::from(*index)) else { continue };
+        let mut padded = Row::clone(row);
+        let blanks = " ".repeat(cols.end.saturating_sub(row.width()) as usize);
+        padded.push(&blanks, Fit::Narrow, Style::default(), None);
+        let mut new = Row::default();
+        for cell in padded.cells() {
+            let is_inside = cell.col < cols.end && cols.start < cell.col + cell.width;
+            let style = if is_inside { change(cell.span.style) } else { cell.span.style };
+            new.push(cell.text, cell.span.fit, style, cell.span.link.as_ref());
+        }
+        *row = Arc::new(new);
+    }
+}
+
+pub fn set_clipboard(kind: ClipboardKind, text: &str) -> String {
+    let target = if kind == ClipboardKind::Primary { 'p' } else { 'c' };
+    format!("\x1b]52;{target};{}\x07", BASE64_STANDARD.encode(text))
+}
+
+/// OSC 9, which more terminals know than any other way to notify.
+pub fn notification(notice: &Notice) -> String {
+    let text = one_line(&format!("{}: {}", notice.title, notice.body.replace('\n', " · ")), 1000);
+    // With a number and a semicolon first, it would be one of ConEmu's commands.
+    let guard = if text.starts_with(|first: char| first.is_ascii_digit()) { " " } else { "" };
+    format!("\x1b]9;{guard}{text}\x07")
+}

@@ -1,0 +1,130 @@
+//! Opening a session's text in the person's pager or editor.
+//!
+//! The text goes to a private file, which lasts about as long as the program that reads it.
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use oriel_config::{EDITOR_VARIABLES, command_in};
+use oriel_files::Readers;
+use oriel_protocol::layout::Place;
+use oriel_protocol::viewer::{Launch, Readable, Reader};
+use oriel_protocol::{Error, ErrorCode, Home, SessionId};
+use oriel_screen::{Row, Size, Style};
+
+use super::open;
+use crate::blocking;
+use crate::state::{Host, Pages, Viewer};
+
+const DIRECTORY: &str = "reading";
+/// An editor's command may only hand the file to a window, and end.
+const HANDING_OVER: Duration = Duration::from_secs(30);
+
+/// Removes the files that an earlier host left. Their programs have read them by now.
+pub(crate) fn remove_old_files(home: &Home) {
+    let _ = std::fs::remove_dir_all(home.state().join(DIRECTORY));
+}
+
+/// What to open, and where.
+pub(super) struct Reading {
+    pub session: SessionId,
+    pub text: Readable,
+    pub reader: Reader,
+    pub size: Size,
+    pub place: Option<Place>,
+}
+
+pub(super) async fn open(host: &Arc<Host>, viewer: &Viewer, reading: Reading) -> Result<(), Error> {
+    let Reading { session, text, reader, size, place } = reading;
+    let Some(target) = host.any_session(session) else { return Ok(()) };
+    let failed = |why: String| ErrorCode::SpawnFailed.with(why);
+    let mut command = program(host, viewer, reader).map_err(failed)?;
+    let is_less = Path::new(&command[0]).file_stem().is_some_and(|name| name == "less");
+    if is_less {
+        // With colours, and even if `$LESS` says to quit at once on a short text.
+        command.extend(["-R", "-+F"].map(String::from));
+        command.extend((text == Readable::History).then(|| "+G".to_owned()));
+    }
+    let home = host.home.clone();
+    let written = if text == Readable::History {
+        let (live, transcript) = target.snapshot_and_transcript().await;
+        let pages = Pages { live, transcript };
+        blocking(move || write_file(&home, |out| write_history(&pages, is_less, out))).await
+    } else {
+        let output = target.last_output().await.filter(|output| !output.is_empty());
+        let output = output
+            .ok_or_else(|| failed("No output to open. This needs shell integration.".into()))?;
+        blocking(move || write_file(&home, |out| writeln!(out, "{output}"))).await
+    };
+    let path = written.map_err(|error| failed(format!("Cannot write the text: {error}")))?;
+
+    let command = command.into_iter().map(OsString::from).chain([path.clone().into()]).collect();
+    let launch = Launch { command, profile: None, cwd: None, beside: Some(session), size };
+    let opened = open::spawn(host, viewer, launch, place).await;
+    let hosted = opened.as_ref().ok().and_then(|id| host.session(*id));
+    tokio::spawn(async move {
+        if let Some(hosted) = hosted {
+            hosted.session.ended().await;
+            if reader == Reader::Editor {
+                tokio::time::sleep(HANDING_OVER).await;
+            }
+        }
+        let _ = blocking(move || std::fs::remove_file(path)).await;
+    });
+    opened.map(drop)
+}
+
+/// It is never empty.
+fn program(host: &Host, viewer: &Viewer, reader: Reader) -> Result<Vec<String>, String> {
+    let value_of =
+        |name: &str| Some(viewer.client.environment.get(name)?.to_string_lossy().into_owned());
+    let editor = host.settings.current().settings.window.editor.clone();
+    let (named, default) = match reader {
+        Reader::Editor if !editor.is_empty() => return Ok(editor),
+        Reader::Editor => {
+            (command_in(&EDITOR_VARIABLES, value_of)?, if cfg!(windows) { "notepad" } else { "vi" })
+        }
+        Reader::Pager => {
+            (command_in(&["PAGER"], value_of)?, if cfg!(windows) { "more.com" } else { "less" })
+        }
+    };
+    // `cat` is how one asks for no pager, and its pane would close at once.
+    Ok(named.filter(|command| command[0] != "cat").unwrap_or_else(|| vec![default.into()]))
+}
+
+fn write_file(
+    home: &Home,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<PathBuf> {
+    let path = home.private_dir(DIRECTORY)?.join(format!("{:08x}.txt", fastrand::u32(..)));
+    oriel_files::replace(&path, Readers::Owner, |file| {
+        let mut out = BufWriter::new(file);
+        write(&mut out)?;
+        out.flush()
+    })?;
+    Ok(path)
+}
+
+/// The history, and after it what a full-screen program shows.
+fn write_history(pages: &Pages, has_colors: bool, out: &mut dyn Write) -> io::Result<()> {
+    let alternate = pages.is_alternate().then(|| pages.lines(pages.range()));
+    for (_, line) in pages.transcript.lines(0..u64::MAX).chain(alternate.into_iter().flatten()) {
+        let is_plain = !has_colors || line.spans().all(|(_, span)| span.style == Style::default());
+        writeln!(out, "{}", if is_plain { line.copy_text(0..u32::MAX) } else { styled(&line) })?;
+    }
+    Ok(())
+}
+
+fn styled(line: &Row) -> String {
+    let mut out = String::new();
+    for (text, span) in line.spans() {
+        // Older releases of less show the colons of the fancier underlines as text.
+        let Style { fg, bg, attrs, .. } = span.style;
+        Style { fg, bg, attrs, ..Style::default() }.write_sgr(&mut out);
+        out += text;
+    }
+    out + "\x1b[m"
+}

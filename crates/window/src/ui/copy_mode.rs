@@ -1,0 +1,94 @@
+//! Copy mode and the pager. The window only reads the keys, and the host does the rest.
+
+use oriel_input::CopyKeys;
+use oriel_protocol::SessionId;
+use oriel_protocol::layout::{Edit, Place};
+use oriel_protocol::viewer::{Readable, Reader, ToHost};
+use oriel_screen::copy::CopyCommand;
+use oriel_screen::{Key, KeyEvent, Mods};
+
+use super::overlay::is_enter;
+use super::{Overlay, Ui};
+
+impl Ui {
+    pub(super) fn start_copy_mode(&mut self, session: SessionId) {
+        self.follow_copy_mode();
+        if let Some(pane) = self.panes.get_mut(&session) {
+            pane.selection = None;
+        }
+        self.overlay = Some(Overlay::CopyMode { session, keys: CopyKeys::default() });
+        self.keyboard.copying = Some(session);
+        self.send(ToHost::Copy { session, command: CopyCommand::Enter });
+    }
+
+    /// Tells the host that copy mode has ended, whatever has closed its overlay.
+    pub(super) fn follow_copy_mode(&mut self) {
+        if !matches!(self.overlay, Some(Overlay::CopyMode { .. }))
+            && let Some(session) = self.keyboard.copying.take()
+        {
+            self.send(ToHost::Copy { session, command: CopyCommand::Leave });
+        }
+    }
+
+    pub(super) fn copy_mode_key(&mut self, event: &KeyEvent) {
+        let mods = event.mods - Mods::SHIFT - Mods::CAPS_LOCK - Mods::NUM_LOCK;
+        let typed = event.text.as_deref().and_then(|text| text.parse::<char>().ok());
+        self.in_copy_mode(|keys| {
+            let key = match (typed, event.base) {
+                _ if is_enter(event) => Key::Enter,
+                // In a layout without Latin letters, commands are where a US keyboard has them.
+                (Some(letter), Some(base)) if !letter.is_ascii() && !keys.wants_text() => {
+                    Key::Char(if letter.is_uppercase() { base.to_ascii_uppercase() } else { base })
+                }
+                (Some(character), _) if mods.is_empty() => Key::Char(character),
+                _ => event.key,
+            };
+            keys.key(key, mods)
+        });
+    }
+
+    /// Gives copy mode's keys some input, and the host what comes of it.
+    pub(super) fn in_copy_mode(&mut self, input: impl FnOnce(&mut CopyKeys) -> Vec<CopyCommand>) {
+        let Some(Overlay::CopyMode { session, keys }) = &mut self.overlay else { return };
+        let session = *session;
+        let commands = input(keys);
+        let has_left = keys.has_left();
+        if has_left {
+            self.overlay = None;
+            self.keyboard.copying = None;
+        }
+        for command in commands {
+            let message = ToHost::Copy { session, command };
+            // A paste that follows must find the text in the clipboard.
+            if has_left { self.request(message) } else { self.send(message) }
+        }
+    }
+
+    /// Copies the selection, be it copy mode's or the mouse's.
+    pub(super) fn copy_selection(&mut self, session: SessionId) {
+        let has_selected = self
+            .panes
+            .get(&session)
+            .and_then(|pane| pane.copy.as_ref())
+            .is_some_and(|view| !view.selected.is_empty());
+        if has_selected {
+            self.in_copy_mode(|keys| keys.key(Key::Enter, Mods::empty()));
+        } else {
+            self.copy(session, super::clipboard::CopyPurpose::Clipboard);
+        }
+    }
+
+    /// What copy mode has to tell, while it lasts.
+    pub fn copy_mode_label(&self) -> Option<String> {
+        let Some(Overlay::CopyMode { session, keys }) = &self.overlay else { return None };
+        let view = self.panes.get(session).and_then(|pane| pane.copy.as_ref());
+        Some(keys.label(view.and_then(|view| view.count)))
+    }
+
+    pub(super) fn read(&mut self, session: SessionId, text: Readable, reader: Reader) {
+        let new = SessionId::local(u64::MAX);
+        if let Some(size) = self.size_after(Edit::Show { session: new, place: Place::Tab }, new) {
+            self.request(ToHost::Read { session, text, reader, size, place: Some(Place::Tab) });
+        }
+    }
+}
