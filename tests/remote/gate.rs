@@ -62,3 +62,23 @@ fn a_persons_remote_pane_is_hidden_until_shared_and_its_past_stays_so() {
     local.run(&["host", "restart"]).success();
     wait_until("it is still shared", || local.try_call("read_screen", read.clone()).is_ok());
 }
+
+#[test]
+fn a_remote_pane_can_be_shared_without_its_history() {
+    let Some(machines) = TwoMachines::apart() else { return };
+    machines.set_settings("allow_agents = true", "[access]\nobserve = 'shared'");
+    machines.connect();
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = open_pane(&mut viewer, None);
+    viewer.type_text(session, "echo sec''ret; seq 200; echo pub''lic\r");
+    viewer.wait_for_text(session, "public");
+    let whole = json!({ "session": session, "from_line": 0, "count": 1000 });
+    let history = || machines.local.call("read_scrollback", whole.clone()).to_string();
+
+    viewer.send(&ToHost::ShareFromNowOn(session));
+    viewer.sync();
+    assert!(history().contains("public") && !history().contains("secret"));
+    viewer.send(&ToHost::Share { session, shared: true });
+    viewer.sync();
+    assert!(history().contains("secret"));
+}

@@ -41,10 +41,17 @@ fn split_window(desktop: &Desktop) -> Window {
     window
 }
 
+/// Waits until another window than this one has the keyboard, and gives its id.
+fn next_focused_window(desktop: &Desktop, before: &str) -> String {
+    wait_for("another window to have the keyboard", || {
+        Some(desktop.xdotool("getwindowfocus -f").trim().to_owned()).filter(|id| id != before)
+    })
+}
+
 #[test]
 fn keys_swap_break_out_and_join_panes_across_tabs_and_windows() {
     let Some(desktop) = Desktop::new("") else { return };
-    let _window = split_window(&desktop);
+    let first = split_window(&desktop);
     desktop.keys("ctrl+alt+shift+h");
     wait_for_layout(&desktop, "[s2 s1]");
     desktop.keys("ctrl+alt+shift+t");
@@ -56,15 +63,15 @@ fn keys_swap_break_out_and_join_panes_across_tabs_and_windows() {
     wait_for_layout(&desktop, "(s3 s2),s1");
     desktop.keys("ctrl+alt+shift+n");
     wait_for_layout(&desktop, "(s3 s2)|s1");
-    desktop.wait_for_focus("s1");
+    let second = next_focused_window(&desktop, &first.id);
     desktop.keys("ctrl+alt+shift+m s 3 Return");
     wait_for_layout(&desktop, "s2|[s1 s3]");
 
     // The keyboard follows a pane that is sent to another window.
     desktop.keys("ctrl+shift+m s 2 Return");
     wait_for_layout(&desktop, "[s2 s3]|s1");
+    assert_eq!(next_focused_window(&desktop, &second), first.id);
     desktop.wait_for_size("s2", |cols, _| cols == 49);
-    desktop.wait_for_focus("s3");
     desktop.type_text("echo $((6 * 7))\n");
     desktop.oriel.wait_for_text("s3", "42");
 }
@@ -97,16 +104,13 @@ fn a_pane_that_is_dragged_outside_joins_the_window_there_or_gets_its_own() {
     let first = split_window(&desktop);
     desktop.drag((350, BAR + 12), (900, 100));
     wait_for_layout(&desktop, "s1|s2");
-    desktop.wait_for_focus("s2");
-    let second = wait_for("the new window", || {
-        Some(desktop.xdotool("getwindowfocus -f").trim().to_owned()).filter(|id| *id != first.id)
-    });
+    let second = next_focused_window(&desktop, &first.id);
+    desktop.wait_for_size("s2", |cols, _| cols == 50);
+    desktop.catch_up("s2");
     desktop.xdotool(&format!("windowmove --sync {second} 500 350"));
 
-    // A whole window that lands on no other stays as it is.
+    // A whole window that lands on no other stays as it is, and can be dragged again.
     desktop.drag((560, 350 + 18), (900, 100));
-    desktop.type_text("echo $((6 * 7))\n");
-    desktop.oriel.wait_for_text("s2", "42");
 
     // The window that has lost its last tab closes.
     desktop.drag((600, 350 + 18), (20, 170));

@@ -67,7 +67,12 @@ impl App {
             Effect::Reveal(session) if native.request_activation_token() => {
                 self.revealing = Some(session)
             }
-            Effect::Reveal(session) => self.send(&ToHost::Reveal { session, activation: None }),
+            Effect::Reveal(session) => {
+                if native.is_on_wayland() {
+                    ui.show_toast("It is showing in another window, which this desktop does not let Oriel raise");
+                }
+                self.send(&ToHost::Reveal { session, activation: None });
+            }
             Effect::Raise(activation) => native.raise(activation),
             Effect::RequestAttention => {
                 native.window.request_user_attention(Some(UserAttentionType::Informational));

@@ -132,7 +132,6 @@ impl NativeWindow {
         Ok(native)
     }
 
-    #[cfg(all(unix, not(target_os = "macos")))]
     pub(super) fn is_on_wayland(&self) -> bool {
         self.permission != FramePermission::Always
     }
