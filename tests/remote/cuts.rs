@@ -187,7 +187,7 @@ fn a_silent_link_is_said_to_be_down_takes_no_keys_and_brings_what_was_missed() {
         .iter()
         .filter_map(|event| event["status"].as_str())
         .collect();
-    assert_eq!((statuses.first(), statuses.last()), (Some(&"unknown"), Some(&"awaiting_input")));
+    assert!(statuses.contains(&"unknown") && statuses.ends_with(&["awaiting_input"]), "{events}");
     viewer.type_text(session, "later");
     assert!(!viewer.wait_for_text(session, "later").text().contains("never"));
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use oriel_protocol::layout::{Axis, Place};
-use oriel_protocol::viewer::{Launch, Restore, ToHost, ToViewer, Upload};
+use oriel_protocol::viewer::{CopyPurpose, Launch, Restore, Selection, ToHost, ToViewer, Upload};
+use oriel_screen::Position;
 use oriel_test_support::{TwoMachines, Viewer, json, wait_for, wait_until};
 
 use crate::open_pane;
@@ -94,4 +95,44 @@ fn a_flood_is_skipped_so_that_it_holds_up_neither_its_program_nor_another_sessio
     viewer.type_text(flooded, "\x03");
     viewer.type_text(flooded, "echo stop''ped\r");
     viewer.wait_for_text(flooded, "stopped");
+}
+
+#[test]
+fn search_copying_the_clipboard_and_clearing_work_on_a_remote_pane() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = open_pane(&mut viewer, None);
+    viewer.type_text(session, "seq -f 'row %.0f' 100; printf '\\e]52;c;aGk=\\a'\r");
+    let copied = viewer.receive(|_, message| match message {
+        ToViewer::SetClipboard { text, .. } => Some(text.clone()),
+        _ => None,
+    });
+    assert_eq!(copied, "hi");
+    viewer.wait_for_text(session, "row 100");
+    let find = |viewer: &mut Viewer| {
+        let from = Position::start_of(0);
+        viewer.send(&ToHost::Find { session, pattern: "^row 7$".into(), from, backwards: false });
+        viewer.receive(|_, message| match message {
+            ToViewer::Found { found, .. } => Some(found.is_some()),
+            _ => None,
+        })
+    };
+    wait_until("the history has come", || find(&mut viewer));
+    viewer.send(&ToHost::Text {
+        session,
+        selection: Selection::LastOutput,
+        token: CopyPurpose::LastOutput,
+    });
+    let output = viewer.receive(|_, message| match message {
+        ToViewer::Text { text, .. } => Some(text.clone()),
+        _ => None,
+    });
+    assert_eq!(output.lines().count(), 100);
+
+    viewer.send(&ToHost::ClearHistory(session));
+    assert!(!find(&mut viewer));
+    let there = json!({ "session": "s1", "pattern": "^row 7$" });
+    wait_until("it is cleared there", || {
+        machines.remote.call("read_scrollback", there.clone())["lines"] == json!([])
+    });
 }

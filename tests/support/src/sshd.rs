@@ -26,13 +26,20 @@ struct Conditions {
 
 type Network = Arc<Mutex<Conditions>>;
 
+/// One login: the network's two ends, and its `sshd`.
+struct Connection {
+    to_client: TcpStream,
+    to_server: UnixStream,
+    _server: Running,
+}
+
 /// The server. Its connections end when it is dropped.
 pub struct Sshd {
     /// The lines of a profile that reach it. `bin/ssh` in the home must be first on the `PATH`.
     pub profile: String,
     /// A command line that logs in to it.
     pub login: String,
-    connections: Arc<Mutex<Vec<(TcpStream, Running)>>>,
+    connections: Arc<Mutex<Vec<Connection>>>,
     network: Network,
 }
 
@@ -69,11 +76,17 @@ impl Sshd {
         let link_network = network.clone();
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let server = OwnedFd::from(delayed(&client, &link_network));
+                let (to_server, server) = UnixStream::pair().unwrap();
+                join(&client, &to_server, &link_network);
+                let server = OwnedFd::from(server);
                 let running =
                     Running::start(sshd.stdin(server.try_clone().unwrap()).stdout(server));
                 sshd.stdin(Stdio::null()).stdout(Stdio::null());
-                served.lock().unwrap().push((client, running));
+                served.lock().unwrap().push(Connection {
+                    to_client: client,
+                    to_server,
+                    _server: running,
+                });
             }
         });
 
@@ -129,8 +142,9 @@ impl Sshd {
 
     /// Cuts every connection, as a network that fails does.
     pub fn disconnect(&self) {
-        for (client, _server) in self.connections.lock().unwrap().drain(..) {
-            _ = client.shutdown(Shutdown::Both);
+        for connection in self.connections.lock().unwrap().drain(..) {
+            _ = connection.to_client.shutdown(Shutdown::Both);
+            _ = connection.to_server.shutdown(Shutdown::Both);
         }
     }
 }
@@ -142,13 +156,11 @@ impl Drop for Sshd {
     }
 }
 
-/// A socket that is joined to `client` through `network`.
-fn delayed(client: &TcpStream, network: &Network) -> UnixStream {
+/// Joins the two through `network`.
+fn join(client: &TcpStream, server: &UnixStream, network: &Network) {
     client.set_nodelay(true).unwrap();
-    let (near, far) = UnixStream::pair().unwrap();
-    copy_late(client.try_clone().unwrap(), near.try_clone().unwrap(), network.clone());
-    copy_late(near, client.try_clone().unwrap(), network.clone());
-    far
+    copy_late(client.try_clone().unwrap(), server.try_clone().unwrap(), network.clone());
+    copy_late(server.try_clone().unwrap(), client.try_clone().unwrap(), network.clone());
 }
 
 fn copy_late(

@@ -5,7 +5,7 @@ mod test_window;
 
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Place};
-use oriel_protocol::viewer::{Activity, Answer, CallId, SessionInfo, ToViewer, ViewerCall};
+use oriel_protocol::viewer::{Activity, Answer, CallId, Frame, SessionInfo, ToViewer, ViewerCall};
 use oriel_protocol::{Status, WaitKind};
 use oriel_render::{PixelSize, Point};
 use oriel_screen::{Input, KeyAction, KeyEvent, Mods, MouseButton, MouseTracking};
@@ -248,5 +248,30 @@ fn no_input_at_any_size_panics() {
         }
         window.settle();
         window.effects.clear();
+    }
+}
+
+#[test]
+fn a_remote_pane_uploads_a_dropped_file_and_opens_no_local_one() {
+    let mut window = TestWindow::new();
+    let remote: SessionId = "box:s1".parse().unwrap();
+    let local = SessionId::local(1);
+    window.ui.receive(ToViewer::Session(SessionInfo { id: remote, in_window: false, ..info(1) }));
+    let file = std::env::current_exe().unwrap();
+    for (session, is_local) in [(local, true), (remote, false)] {
+        window.ui.run(Command::GoTo(session));
+        window.settle();
+        assert_eq!(window.ui.focus(), Some(session));
+        let screen = crate::text::screen(400, &[&file.to_string_lossy()]);
+        let screen = oriel_protocol::ScreenUpdate::between(None, &screen);
+        let frame = Frame { session, screen, history: 0..0, scrolled: false, copy: None };
+        window.ui.receive(ToViewer::Frames(vec![frame]));
+        window.action(Action::OpenHint);
+        assert_eq!(window.ui.overlay.take().is_some(), is_local);
+        window.effects.clear();
+        window.ui.dropped(&file);
+        window.settle();
+        let uploads = |effect: &Effect| matches!(effect, Effect::Send(ToHost::Upload { .. }));
+        assert_eq!(window.effects.iter().any(uploads), !is_local);
     }
 }
