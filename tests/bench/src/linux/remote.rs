@@ -133,9 +133,9 @@ pub fn run(bench: &Bench) {
     });
 
     let stream = shell_quoted(&bench.stream("color").to_string_lossy());
-    let flood = format!(
-        "trap 'echo; echo STOPPED; exec cat' INT; echo READY; read line; while :; do cat {stream}; done"
-    );
+    // Ctrl+C can cut an escape sequence, which would swallow the next letter. CAN ends it.
+    let stop = r#"printf "\030\nSTOPPED\n"; exec cat"#;
+    let flood = format!("trap '{stop}' INT; echo READY; read line; while :; do cat {stream}; done");
     let flooding = |machines: &TwoMachines, name: &str, seconds| {
         let mut client = Client::start(machines, name, &flood);
         client.type_text("\r");
