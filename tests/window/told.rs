@@ -6,9 +6,9 @@ use crate::desktop::{Desktop, id};
 use crate::session_bus::SessionBus;
 
 const HOOK: &str = "[hooks]\non_attention = ['sh', '-c', 'cat >> \"$0\"', 'hook $(log)']\n";
-/// Prints each line that it is given as the body of an OSC sequence.
+/// Prints each word of a line as the body of an OSC sequence, all in one write.
 const SEQUENCES: &str = r#"stty -echo; printf '\033]7501;state=working\a'; echo ready
-    while read -r line; do for body in $line; do printf '\033]%s\a' "$body"; done; done"#;
+    while read -r line; do printf '\033]%s\a' $line; done"#;
 const BLOCKED: &str = "7501;state=blocked:kind=permission:app=claude:msg=UnVuIGl0Pw==";
 
 /// Starts a stand-in for an agent, on the branch `fix` of the repository `shop`.
@@ -96,7 +96,9 @@ fn the_hook_reads_the_session_as_it_is_listed_whenever_that_blocks_finishes_or_f
     // An end that somebody asked for is no news, and a new host does not repeat the old.
     oriel.call("close_session", json!({ "session": session }));
     let shell = oriel.spawn(&["bash"]);
-    say(&oriel, &shell, "sleep 1; false");
+    let command = "echo begun; until [ -e go ]; do sleep 0.05; done; sleep 1; false";
+    oriel.call("run_command", json!({ "session": shell, "command": command, "until": "^begun" }));
+    oriel.write("go", "");
     assert_eq!(hooked(&oriel, 4)[3]["failed"], true);
     say(&oriel, &shell, "sh -c 'printf Sure?; read answer'");
     assert_eq!(hooked(&oriel, 5)[4]["status"], "awaiting_input");

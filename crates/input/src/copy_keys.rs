@@ -41,6 +41,11 @@ impl CopyKeys {
         self.has_left
     }
 
+    /// Whether Enter would copy a selection.
+    pub fn is_selecting(&self) -> bool {
+        self.shape.is_some() && matches!(self.pending, Pending::Nothing)
+    }
+
     /// Whether the next character is text, and not a command.
     pub fn wants_text(&self) -> bool {
         matches!(self.pending, Pending::Search(..) | Pending::Find(_))

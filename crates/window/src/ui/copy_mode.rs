@@ -66,12 +66,7 @@ impl Ui {
 
     /// Copies the selection, be it copy mode's or the mouse's.
     pub(super) fn copy_selection(&mut self, session: SessionId) {
-        let has_selected = self
-            .panes
-            .get(&session)
-            .and_then(|pane| pane.copy.as_ref())
-            .is_some_and(|view| !view.selected.is_empty());
-        if has_selected {
+        if matches!(&self.overlay, Some(Overlay::CopyMode { keys, .. }) if keys.is_selecting()) {
             self.in_copy_mode(|keys| keys.key(Key::Enter, Mods::empty()));
         } else {
             self.copy(session, super::clipboard::CopyPurpose::Clipboard);
