@@ -12,8 +12,14 @@ end
 set -e ORIEL_SHELL_KEY
 set -e ORIEL_SHELL_FLAGS
 
-function __oriel_mark
+function __oriel_print_mark
     builtin printf '\e]133;%s;oriel=%s;n=%s%s\a' $argv[1] $__oriel_key $__oriel_serial "$argv[2]"
+end
+
+# Fish 3 gives up on a builtin's write that a signal interrupts, as a resize does. What is redirected
+# to a descriptor it writes in another way, which tries again.
+function __oriel_mark
+    __oriel_print_mark $argv >&1
 end
 
 function __oriel_next_serial
@@ -23,9 +29,9 @@ end
 # Stands in for fish_prompt while the prompt is shown, so that each redraw is marked too.
 function __oriel_marked_prompt
     set -l lines (__oriel_own_prompt)
-    __oriel_mark A
+    __oriel_print_mark A
     builtin printf %s $lines[1] \n$lines[2..]
-    __oriel_mark B
+    __oriel_print_mark B
 end
 
 # Gives commands the user's own fish_prompt, to copy, replace or save.

@@ -118,3 +118,17 @@ fn a_jobs_output_after_the_prompt_is_no_draft_once_ctrl_c_has_been_pressed() {
         assert_has(&run(&oriel, &session, "echo a\necho b"), json!({ "output": "a\nb" }));
     }
 }
+
+#[test]
+fn no_mark_of_fish_is_lost_to_a_signal() {
+    if !require("fish") || !require("strace") {
+        return;
+    }
+    let oriel = Instance::new();
+    oriel.write("oriel.fish", include_str!("../../assets/shell/oriel.fish"));
+    // Every second write fails as if a signal had come.
+    let mut fish = oriel.program("strace");
+    fish.args(["-f", "-o", "/dev/null", "-e", "inject=write:error=EINTR:when=1+2", "fish", "-Nc"]);
+    fish.arg("source oriel.fish; for round in 1 2 3 4; __oriel_mark C; end");
+    assert_eq!(oriel_test_support::run(&mut fish).stdout.matches("]133;C").count(), 4);
+}

@@ -133,6 +133,13 @@ impl Trial {
         if result.is_error {
             return Err(result.text);
         }
+        // A resize makes fish 3 drop what a builtin is just writing, so then the truth is not known.
+        let output = result.json["output"].as_str().unwrap();
+        let fish_lost_output =
+            self.route.shell == "fish" && output.contains("write: Interrupted system call");
+        if disturbance == 2 && fish_lost_output && result.json["exit_code"].is_number() {
+            return Ok(());
+        }
         if case.may_ask && result.json["outcome"] == "awaiting_input" {
             let idle = json!({ "session": "it", "status": ["idle"] });
             while self.first.call("wait_for", idle.clone()).json["status"] != "idle" {}
