@@ -7,12 +7,12 @@ use std::time::Duration;
 use oriel_config::Settings;
 use oriel_link::message::LatestNotice;
 use oriel_protocol::tools::{Ended, EventKind};
-use oriel_protocol::viewer::{Notice, NoticeKind, Unseen};
+use oriel_protocol::viewer::{Notice, Unseen};
 use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
 use oriel_session::{CommandId, EndCause, Event};
 use tokio::sync::{Mutex, Notify, watch};
 
-use super::attention::{Attention, Sight};
+use super::attention::{Attention, exit_notice};
 use super::checkouts::Checkouts;
 use super::events::EventLog;
 use super::hosted::Hosted;
@@ -347,7 +347,7 @@ impl Host {
             self.checkouts.stale.notify_one();
         }
         if let Event::Notice { kind, title, body } = event {
-            self.add_news(Notice { session: id, kind, title, body });
+            self.attention.add(Notice { session: id, kind, title, body }, &self.viewers);
         } else if let Event::ForAgents(kind) = event {
             // Another machine's events may come after its newer state.
             if let EventKind::StatusChanged { .. } = kind
@@ -362,26 +362,6 @@ impl Host {
             self.events.push(id, time, kind);
         }
     }
-
-    fn add_news(&self, notice: Notice) {
-        let session = notice.session;
-        let sight = if self.viewers.is_focused(session) {
-            Sight::Focused
-        } else if self.viewers.state().is_in_sight(session) {
-            Sight::Beside
-        } else {
-            Sight::Unseen
-        };
-        self.attention.add(notice, sight);
-    }
-}
-
-fn exit_notice(time: Duration, ended: Ended) -> Event {
-    let title = match ended.shell_code() {
-        Some(0) | None => "Program finished".to_owned(),
-        Some(code) => format!("Program failed with exit code {code}"),
-    };
-    Event::Notice { kind: NoticeKind::Exited(time.as_secs_f64()), title, body: String::new() }
 }
 
 /// Gives a running session new settings.

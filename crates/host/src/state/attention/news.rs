@@ -6,10 +6,13 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use oriel_protocol::SessionId;
+use oriel_protocol::tools::Ended;
 use oriel_protocol::viewer::{Notice, NoticeKind};
+use oriel_session::Event;
 use tokio::sync::{Notify, oneshot};
 
 use crate::lock;
+use crate::state::viewers::Viewers;
 
 /// After any notification, those that the session's program sends are dropped for this long.
 const PROGRAM_GAP: Duration = Duration::from_secs(2);
@@ -18,7 +21,7 @@ const MAX_SHOWN: usize = 32;
 
 /// How much of a session the person could see when something happened in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sight {
+pub(super) enum Sight {
     Focused,
     /// It is beside the pane that has the keyboard.
     Beside,
@@ -57,8 +60,24 @@ pub(crate) fn is_question(kind: NoticeKind) -> bool {
     matches!(kind, NoticeKind::Blocked | NoticeKind::Question)
 }
 
+/// The news that a session's program has ended by itself, `time` after its start.
+pub(crate) fn exit_notice(time: Duration, ended: Ended) -> Event {
+    let title = match ended.shell_code() {
+        Some(0) | None => "Program finished".to_owned(),
+        Some(code) => format!("Program failed with exit code {code}"),
+    };
+    Event::Notice { kind: NoticeKind::Exited(time.as_secs_f64()), title, body: String::new() }
+}
+
 impl Attention {
-    pub fn add(&self, notice: Notice, sight: Sight) {
+    pub fn add(&self, notice: Notice, viewers: &Viewers) {
+        let sight = if viewers.is_focused(notice.session) {
+            Sight::Focused
+        } else if viewers.state().is_in_sight(notice.session) {
+            Sight::Beside
+        } else {
+            Sight::Unseen
+        };
         let mut state = lock(&self.state);
         let waiting = state.waiting.entry(notice.session).or_default();
         waiting.retain(|older| discriminant(&older.notice.kind) != discriminant(&notice.kind));
