@@ -281,6 +281,16 @@ fn a_command_that_fish_cannot_start_has_not_succeeded() {
 }
 
 #[test]
+fn a_command_that_a_hang_up_cuts_off_has_not_succeeded() {
+    for shell in shells() {
+        let (oriel, session) = with_shell(shell);
+        let result = run(&oriel, &session, "sh -c 'kill -HUP $PPID; sleep 1; exit 3'; true");
+        assert_eq!(result["outcome"], "finished", "{shell}: {result}");
+        assert_ne!(result["exit_code"], 0, "{shell}: {result}");
+    }
+}
+
+#[test]
 fn a_caller_picks_up_its_own_command_after_another_has_run_one() {
     let (oriel, session) = with_shell("bash");
     let mut first = oriel.mcp_json();

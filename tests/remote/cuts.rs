@@ -142,6 +142,21 @@ fn an_acting_call_whose_fate_is_unknown_says_so_and_is_not_sent_again() {
 }
 
 #[test]
+fn a_call_on_a_silent_link_ends_before_that_link_is_given_up() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, .. } = &machines;
+    let session = machines.spawn(&[]);
+    sshd.set_silent(true);
+    let late = json!({ "session": session, "command": "true", "timeout_ms": 100 });
+    assert!(local.refused("run_command", late, "machine_unavailable").contains("unknown"));
+    // A link that had been given up would not come back without a new login.
+    let logins = sshd.connection_count();
+    sshd.set_silent(false);
+    machines.wait_for_link();
+    assert_eq!(sshd.connection_count(), logins);
+}
+
+#[test]
 fn a_silent_link_is_said_to_be_down_takes_no_keys_and_brings_what_was_missed() {
     let Some(machines) = TwoMachines::connected() else { return };
     let TwoMachines { local, sshd, remote } = &machines;

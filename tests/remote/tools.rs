@@ -106,3 +106,16 @@ fn a_session_there_has_the_logins_and_the_profiles_environment_and_not_ours() {
     lines.sort();
     assert_eq!(lines, ["OF_LOGIN=l", "OF_PROFILE=p"]);
 }
+
+#[test]
+fn a_name_that_is_taken_there_is_refused_with_the_id_that_its_holder_has_here() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, remote, .. } = &machines;
+    remote.run(&["access", "observe=all", "act=all"]).success();
+    remote.call("spawn_session", json!({ "name": "dev" }));
+    let status = json!({ "session": "box:dev" });
+    wait_until("it is known here", || local.try_call("get_session_status", status.clone()).is_ok());
+    let again = json!({ "machine": "box", "name": "dev" });
+    let refusal = local.refused("spawn_session", again, "invalid_request");
+    assert!(refusal.contains("box:s1 is named"), "{refusal}");
+}

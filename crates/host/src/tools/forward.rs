@@ -114,7 +114,12 @@ impl Forward {
                 Request::Call(ToolCall { call: call.clone(), caller, access_from, earlier });
             let mut asked = link.ask(request, &[])?;
             loop {
-                match asked.next().await {
+                let progress = tokio::select! {
+                    biased;
+                    progress = asked.next() => progress,
+                    () = route.down_after(self.deadline.unwrap_or(began)) => Progress::Lost,
+                };
+                match progress {
                     Progress::Acted { receipt: given, command } => {
                         journal_command(context, session, command);
                         context.journal("ok");

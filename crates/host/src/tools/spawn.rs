@@ -85,10 +85,13 @@ async fn spawn_on_machine(context: &Context<'_>, arguments: SpawnSession) -> Out
     let current = context.current();
     gate::allow_ssh(&current, &named)?;
     let neighbour = beside.map(|name| find_neighbour(context, &name)).transpose()?;
-    if let Some(name) = &name
-        && let Some(holder) = host.find(name).filter(|holder| host.is_live(holder.id()))
-    {
-        return Err(name_is_taken(&holder.id().to_string(), name));
+    if let Some(name) = &name {
+        // That host would refuse too, but with an id that means another session here.
+        let holders = [host.find(name), host.find(&format!("{named}:{name}"))];
+        let mut ids = holders.iter().flatten().map(AnySession::id);
+        if let Some(holder) = ids.find(|&id| host.is_live(id)) {
+            return Err(name_is_taken(&holder.to_string(), name));
+        }
     }
     let mut profile = current.remote_profile(machine.name).cloned().unwrap_or_default();
     profile.env.extend(env.unwrap_or_default());

@@ -10,6 +10,7 @@ use oriel_screen::text::one_line;
 use super::commands::exit_code_text;
 use super::mark::Mark;
 use super::{Command, CommandEnd, Event, Model, Phase, Source};
+use crate::launch::Dialect;
 use crate::programs;
 use crate::text::command_line;
 
@@ -107,7 +108,10 @@ impl Model {
     /// The session's own shell has ended, as `exit 3` makes it. Its code is its command's.
     pub(super) fn shell_exited(&mut self, time: Duration, ended: Ended) {
         self.leave_inner_shells(time, 0, ended.shell_code());
-        self.end_command(ended.shell_code());
+        // Fish exits with 0 when it is hung up on, whatever becomes of its command.
+        let was_cut_off = self.dialect() == Dialect::Fish
+            && self.open().is_some_and(|command| !programs::ends_shell(&command.text));
+        self.end_command(ended.shell_code().filter(|code| *code != 0 || !was_cut_off));
         self.known.shells.innermost_mut().line_start = None;
     }
 

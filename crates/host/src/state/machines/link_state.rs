@@ -96,6 +96,13 @@ impl Route {
         self.link()
     }
 
+    /// Waits until `deadline` has passed and the link is down. A silent one is not given up at once.
+    pub async fn down_after(&self, deadline: Instant) {
+        tokio::time::sleep_until(deadline).await;
+        let is_down = |state: &LinkState| matches!(state, LinkState::Down { .. });
+        let _ = self.state.subscribe().wait_for(is_down).await;
+    }
+
     /// Makes a request, which is never sent twice.
     pub async fn ask(&self, request: Request, payload: &[u8]) -> Result<Answer, Error> {
         let asked = self.link_by(Instant::now()).await?.ask(request, payload)?;
