@@ -63,6 +63,8 @@ impl State {
 
     /// A mark has taken the shell to its next step.
     pub fn shell_moved_on(&mut self, now: Duration) {
+        // What waited then was another job, or the shell before it had read what that job has left.
+        self.probing.waited_behind_output = false;
         self.probing.schedule.stimulate(now);
         self.check_resume();
         // It has no script that could undo what a killed program has set.
@@ -122,6 +124,7 @@ impl State {
 
     /// A job that was reading may have waited for nothing but the reply that it has now been given.
     pub fn reader_was_answered(&mut self) {
+        self.probing.waited_behind_output = false;
         let mut probe = self.model.evidence().probe().clone();
         if probe.facts.blocked == Blocked::Reading {
             probe.facts.blocked = Blocked::Elsewhere;
