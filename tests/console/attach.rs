@@ -189,3 +189,14 @@ fn what_it_cannot_show_is_refused_with_the_way_on() {
     let itself = format!("'{}' attach $ORIEL_SESSION; cat", oriel_test_support::binary().display());
     Outer::run(&oriel, &["attach", "--", "sh", "-c", &itself]).sees("own_session");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_session_that_ends_with_an_unknown_code_is_not_said_to_be_closed() {
+    let oriel = Instance::new();
+    let mut outer = Outer::run(&oriel, &["attach", "--", "sh", "-c", "echo ready; read x; exit 9"]);
+    outer.sees("ready");
+    oriel.kill_keepers();
+    outer.enter("go");
+    assert!(outer.ends_cleanly(0).contains("s1 exited, and its exit code is unknown"));
+}

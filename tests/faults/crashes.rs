@@ -32,6 +32,7 @@ fn what_happened_while_no_host_ran_has_no_age_duration_or_screen() {
     assert!(finished["exit_code"] == 0 && finished["seconds"].is_null(), "{finished}");
     let within = (gap["since"].as_f64().unwrap() + gap["time"].as_f64().unwrap()) / 2.0;
     for change in CHANGES {
+        assert!(is_age_a_lower_bound(&oriel));
         assert!(oriel.call("wait_for", wait("^early"))["line_age_ms"].is_u64());
         let late = oriel.call("wait_for", wait("^late"));
         assert!(late["line_age_ms"].is_null() && late["line_age_unknown"] == true, "{late}");
@@ -44,6 +45,18 @@ fn what_happened_while_no_host_ran_has_no_age_duration_or_screen() {
     assert!(run(json!({ "command": "echo new", "until": "^new" }))["line_age_ms"].is_u64());
     run(json!({}));
     assert!(events(&oriel, &session, "command_finished").last().unwrap()["seconds"].is_f64());
+    assert!(!is_age_a_lower_bound(&oriel));
+}
+
+/// What a viewer is told of the one session's status.
+fn is_age_a_lower_bound(oriel: &Instance) -> bool {
+    let (_sender, mut receiver) =
+        viewer::connect(&Home::at(oriel.oriel_home()), Role::Attach).unwrap();
+    loop {
+        if let ToViewer::Session(info) = receiver.receive().unwrap() {
+            return info.maybe_earlier;
+        }
+    }
 }
 
 #[test]

@@ -2,9 +2,13 @@
 
 use std::fs;
 
-use oriel_test_support::{ALL_ACCESS, Instance, binary, json, require, run, wait_until};
+use oriel_protocol::layout::Place;
+use oriel_protocol::viewer::Launch;
+use oriel_test_support::{ALL_ACCESS, Instance, Viewer, binary, json, require, run, wait_until};
 
+use crate::keepers::{doctor_says, warnings};
 use crate::probe::Host;
+use crate::shutdown::{end_host, open_window, stored_layout};
 
 /// Starts a host that can add to no file. A limit on file size stands in for a full disk.
 fn host_on_a_full_disk(oriel: &Instance) -> Host {
@@ -76,4 +80,36 @@ fn a_cancelled_export_stops_and_leaves_no_file() {
     wait_until("the export to begin", || files() == 1);
     mcp.notify("notifications/cancelled", json!({ "requestId": call }));
     wait_until("its file to be removed", || files() == 0);
+}
+
+#[test]
+fn a_layout_and_text_that_cannot_be_saved_are_warned_of_and_saved_later() {
+    if !require("prlimit") {
+        return;
+    }
+    for shutdown in [None, Some("TERM"), Some("HUP")] {
+        let oriel = Instance::open_with("restore.text = true");
+        let mut window = open_window(&oriel);
+        let first = window.layout.sessions()[0];
+        wait_until("the first pane to be stored", || !stored_layout(&oriel).is_empty());
+        let host = Host::of(&oriel);
+        host.limit(&oriel, "fsize", 0);
+        window.type_text(first, "echo late-$((6 * 7))\r");
+        oriel.wait_for_text(&first.to_string(), "late-42");
+        window.spawn(Launch { cwd: Some("/etc".into()), ..Viewer::launch(&[]) }, Some(Place::Tab));
+        for what in ["the layout is not saved", "the panes' text is not saved"] {
+            wait_until(what, || warnings(&oriel).contains(what));
+        }
+        assert!(doctor_says(&oriel, "the layout is not saved"));
+
+        host.limit(&oriel, "fsize", "unlimited");
+        match shutdown {
+            Some(signal) => end_host(&oriel, signal),
+            None => wait_until("the warnings to go", || warnings(&oriel).is_empty()),
+        }
+        assert!(stored_layout(&oriel).contains("/etc"));
+        let text = fs::read_to_string(oriel.state().join(format!("text/{first}"))).unwrap();
+        assert!(text.contains("late-42"), "{text}");
+        wait_until("the log", || oriel.host_log().contains("the layout is saved again"));
+    }
 }

@@ -28,6 +28,18 @@ fn a_command_gets_its_arguments_and_directory_and_passes_on_its_exit_code() {
 }
 
 #[test]
+fn a_command_whose_code_is_unknown_does_not_pass_for_a_success() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let script = "touch began; until test -e go; do sleep 0.02; done; exit 9";
+    let mut window = Running::start(desktop.command().args(["-e", "sh", "-c", script]));
+    wait_until("the command to begin", || desktop.oriel.home().join("began").exists());
+    desktop.visible(1);
+    desktop.oriel.kill_keepers();
+    desktop.oriel.write("go", "");
+    assert_eq!(window.finish(), 125);
+}
+
+#[test]
 fn the_title_is_the_given_one_or_else_the_programs() {
     let Some(desktop) = Desktop::new("") else { return };
     for (flags, title) in [(&["-T", "Given"][..], "Given\n"), (&[], "Own\n")] {

@@ -50,7 +50,7 @@ pub struct Found {
 pub struct Search {
     /// The keepers that run.
     pub found: Vec<Found>,
-    /// One has ended without being told to, and has left its socket behind.
+    /// One has ended without being told to, and has left its socket behind in this boot.
     pub met_killed: bool,
 }
 

@@ -205,6 +205,9 @@ pub struct SessionState {
     pub reported: bool,
     /// When it took that status.
     pub since: Duration,
+    /// Whether it may have been earlier, because no host ran then.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub maybe_earlier: bool,
     /// The question that it asks, its notification, or the command that failed.
     pub caption: Option<String>,
     pub title: String,

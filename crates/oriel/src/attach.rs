@@ -53,7 +53,8 @@ pub fn run(args: Args) -> Outcome {
     output::note(match attach::run(&home, target, options).map_err(failure)? {
         Ending::Detached(id) => format!("Detached from {id}. `oriel attach {id}` returns to it."),
         Ending::Exited(id, Some(code)) => format!("{id} exited with code {code}."),
-        Ending::Exited(id, None) => format!("{id} was closed."),
+        Ending::Exited(id, None) => format!("{id} exited, and its exit code is unknown."),
+        Ending::Closed(id) => format!("{id} was closed."),
         Ending::HostStopped => "Oriel's host was stopped.".into(),
     });
     Ok(ExitCode::SUCCESS)

@@ -10,6 +10,10 @@ use serde_json::{Value, json};
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
+/// What is said when no host runs, but a keeper does.
+pub const SESSIONS_RUN_ON: &str =
+    "not running; its sessions are, and the next client brings them back";
+
 /// Inspect, restart or stop the background process that serves the sessions
 #[derive(clap::Args)]
 #[group(skip)]
@@ -64,11 +68,7 @@ pub fn run(args: Args) -> Outcome {
         Action::Status => match control::status(&home)? {
             Some(status) => (ExitCode::SUCCESS, running(&status), describe(&status, "\n")),
             None => {
-                let text = if control::has_keeper(&home) {
-                    "not running; its sessions are, and the next client brings them back"
-                } else {
-                    "not running"
-                };
+                let text = if control::has_keeper(&home) { SESSIONS_RUN_ON } else { "not running" };
                 let warnings =
                     Vec::from_iter(control::killed_keeper_warning(&home).map(String::from));
                 let json = json!({ "running": false, "pid": null, "warnings": warnings });

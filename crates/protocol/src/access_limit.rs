@@ -5,7 +5,7 @@
 
 use std::{fs, io};
 
-use crate::{Access, AccessChange, Home, Level, platform};
+use crate::{Access, AccessChange, Error, Home, Level, platform};
 
 /// The most access that is in force, whatever the settings file grants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +89,33 @@ impl StoredAccess {
         });
         Self { access, problem }
     }
+}
+
+/// Stores what `change` withdraws. Only a host may grant anything, so for a change that would, this
+/// fails with `unreachable`, which says why there is none.
+pub(crate) fn withdraw_without_host(
+    home: &Home,
+    change: AccessChange,
+    mut unreachable: Error,
+) -> Result<Access, Error> {
+    let before = StoredAccess::load(home).access;
+    let wanted = change.applied_to(before);
+    let most = change.applied_to(Access::ALL);
+    let narrowed = before.within(most);
+    if narrowed == before && wanted != before {
+        return Err(unreachable);
+    }
+    match narrowed.store(home.settings()) {
+        Ok(()) if narrowed == wanted => return Ok(narrowed),
+        Ok(()) => {}
+        Err(error) => {
+            // Whether this has worked shows in the access that is told below.
+            let _ = AccessLimit(AccessLimit::load(home).0.within(most)).store(home);
+            unreachable.message += &format!(" {error}.");
+        }
+    }
+    unreachable.message += &format!(" The stored access is {}.", StoredAccess::load(home).access);
+    Err(unreachable)
 }
 
 #[cfg(test)]

@@ -11,16 +11,16 @@ use crate::background::{self, Task};
 use crate::endpoint::{BlockingConnection, Reached, host_unreachable};
 use crate::handshake::{self, Role, VERSION};
 use crate::{
-    Access, AccessChange, Conversation, Error, ErrorCode, Home, MachineName, MachineStatus, packet,
-    platform, start_host,
+    Access, AccessChange, Conversation, Error, ErrorCode, Home, MachineName, MachineStatus,
+    access_limit, boot, packet, platform, start_host,
 };
 
 /// How long a request may take. Stopping has to wait for every session's processes.
 const LONGEST_REQUEST: Duration = Duration::from_secs(30);
 
 /// The warning about a keeper that ended while no host was there to give its sessions to another.
-pub const KILLED_KEEPER: &str = "a keeper was killed along with its host, or the machine went down, \
-    so the sessions that it held have ended";
+pub const KILLED_KEEPER: &str = "a keeper was killed along with its host, so the sessions that it held \
+    are lost. A process of theirs that ignores SIGHUP runs on without its terminal";
 
 /// What a control client sends. The host answers with a `Result<HostStatus, Error>`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -87,17 +87,21 @@ pub fn has_keeper(home: &Home) -> bool {
     home.keeper_sockets().unwrap_or_default().iter().any(|path| platform::is_listening(path))
 }
 
-/// What to tell the person if no host runs, and a keeper has left its socket behind.
+/// What to tell the person if no host runs, and a keeper has left its socket behind in this boot.
 pub fn killed_keeper_warning(home: &Home) -> Option<&'static str> {
     let is_stale = |path: &PathBuf| path.exists() && !platform::is_listening(path);
-    home.keeper_sockets().unwrap_or_default().iter().any(is_stale).then_some(KILLED_KEEPER)
+    let has_stale = home.keeper_sockets().unwrap_or_default().iter().any(is_stale);
+    (has_stale && !boot::is_new(home)).then_some(KILLED_KEEPER)
 }
 
 /// Changes access, at once. It goes through the host, which is started if need be, because only
-/// the host can tell that the caller runs inside an agent's session.
+/// the host can tell that the caller runs inside an agent's session. If no host can be reached, what
+/// the change withdraws is withdrawn all the same.
 pub fn set_access(home: &Home, change: AccessChange) -> Result<Access, Error> {
-    find_or_kill(home)?;
-    request(home, Request::SetAccess(change)).map(|status| status.access)
+    match find_or_kill(home).and_then(|_| start_host::connect(home, Role::Control)) {
+        Ok(mut host) => ask(&mut host, Request::SetAccess(change)).map(|status| status.access),
+        Err(unreachable) => access_limit::withdraw_without_host(home, change, unreachable),
+    }
 }
 
 /// Tells the host of a conversation. With neither a host nor a keeper, the agent is in no pane, so no

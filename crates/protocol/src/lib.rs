@@ -15,6 +15,7 @@ mod access;
 mod access_limit;
 pub mod agent;
 pub mod background;
+pub mod boot;
 pub mod bridge;
 mod checkout;
 pub mod control;
@@ -53,6 +54,8 @@ pub use error::{Error, ErrorCode};
 pub use home::{Home, SettingsStamp};
 pub use inheritance::Inheritance;
 pub use machine::{MachineName, MachineStatus};
+#[cfg(unix)]
+pub use platform::continue_peer;
 pub use release::Release;
 pub use session::{Confidence, Owner, SessionId, Status, StatusReport, WaitKind};
 pub use update::ScreenUpdate;

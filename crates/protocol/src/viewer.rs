@@ -310,10 +310,12 @@ pub struct SessionInfo {
     pub link_down: Option<String>,
     /// Its progress.
     pub progress: Option<Progress>,
-    /// Its exit code, or 128 plus the signal.
+    /// Its exit code, or 128 plus the signal. One that has exited may have none.
     pub exit_code: Option<i32>,
     /// When it took this status.
     pub since: SystemTime,
+    /// Whether it may have been earlier, because no host ran then.
+    pub maybe_earlier: bool,
     /// What it reported, the question that it asks, its latest notification, or the command that failed.
     pub message: Option<String>,
     /// Whether its last command or turn failed, and nothing has begun since.
@@ -323,6 +325,11 @@ pub struct SessionInfo {
 }
 
 impl SessionInfo {
+    /// Whether its process has ended, with or without a known code.
+    pub fn has_exited(&self) -> bool {
+        self.status == Status::Exited
+    }
+
     /// What it needs of the person, if it cannot go on without them. A program such as an editor
     /// always awaits input, and needs nothing.
     pub fn need(&self) -> Option<&'static str> {

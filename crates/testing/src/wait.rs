@@ -111,6 +111,8 @@ pub fn gave_up(what: &str, timeout: Duration, session: &Session) -> String {
 }
 
 pub fn exited(session: &Session) -> String {
-    let code = session.summary().ended().and_then(|ended| ended.shell_code());
-    format!("the program exited with code {}", code.unwrap_or(1))
+    match session.summary().ended().and_then(|ended| ended.shell_code()) {
+        Some(code) => format!("the program exited with code {code}"),
+        None => "the program exited with an unknown code".into(),
+    }
 }

@@ -128,12 +128,13 @@ pub fn signal(pid: u32, name: &str) {
 
 /// Stops a process that the test started, and waits until none of its threads runs. Unix only.
 pub fn suspend(pid: u32) {
-    signal(pid, "STOP");
     let runs = |thread: std::fs::DirEntry| {
         let status = std::fs::read_to_string(thread.path().join("status"));
         status.is_ok_and(|status| !status.contains("State:\tT"))
     };
     crate::wait_until("a process to stop", || {
+        // A host continues its keeper whenever it has something to tell it.
+        signal(pid, "STOP");
         !std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten().any(runs)
     });
 }

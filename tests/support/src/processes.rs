@@ -35,10 +35,16 @@ impl Instance {
         let host = self.host_pid().expect("a running host");
         // It would give the sessions to a new keeper.
         suspend(host);
+        self.kill_keepers();
+        kill(host);
+    }
+
+    /// Kills its keepers. The sessions run on, but nobody will learn their exit codes.
+    #[track_caller]
+    pub fn kill_keepers(&self) {
         for keeper in self.keeper_pids() {
             kill(keeper);
         }
-        kill(host);
     }
 }
 

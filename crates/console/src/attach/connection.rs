@@ -46,9 +46,9 @@ impl Connection {
         }
     }
 
-    /// A session's exit code, once it has ended.
-    pub fn exit_code(&self, session: SessionId) -> Option<i32> {
-        self.sessions.get(&session)?.exit_code
+    /// What is known of a session, once it has ended.
+    pub fn exited(&self, session: SessionId) -> Option<&SessionInfo> {
+        self.sessions.get(&session).filter(|info| info.has_exited())
     }
 
     /// The sessions that still run and can be shown here, oldest first.

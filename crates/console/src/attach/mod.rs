@@ -43,6 +43,8 @@ pub enum Ending {
     Detached(SessionId),
     /// The session ended, with this exit code if it is known.
     Exited(SessionId, Option<i32>),
+    /// The session was closed.
+    Closed(SessionId),
     /// The host was told to stop.
     HostStopped,
 }
@@ -83,8 +85,8 @@ pub fn run(home: &Home, target: Target, options: Options) -> Result<Ending, Erro
     }
     let session = connection.choose(target, &mut receiver)?;
     // Only a session that was asked for by name is shown after its end.
-    if !named && let Some(code) = connection.exit_code(session) {
-        return Ok(Ending::Exited(session, Some(code)));
+    if !named && let Some(info) = connection.exited(session) {
+        return Ok(Ending::Exited(session, info.exit_code));
     }
     inbox.listen_to_host(receiver);
     View::run(connection, outer, inbox, session, options)

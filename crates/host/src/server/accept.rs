@@ -28,7 +28,7 @@ pub(super) async fn accept(
     let host = &server.host;
     let mut changes = host.changes.subscribe();
     let mut ending = server.ending.subscribe();
-    let mut terminated = std::pin::pin!(terminated());
+    let mut signalled = std::pin::pin!(signalled());
     let mut viewers = Some(viewers);
     let mut agents = None;
     let mut spare = spare_descriptor(host).await;
@@ -52,13 +52,16 @@ pub(super) async fn accept(
                 continue;
             }
             () = tokio::time::sleep(IDLE), if connections.is_empty() && is_idle(host) => {
+                layouts::save(host).await;
                 return Ending::Stopped;
             }
-            () = &mut terminated => {
-                layouts::save(host).await;
-                machine_file::save(host).await;
-                host.viewers.stopping().await;
-                return Ending::Stopped;
+            ending = &mut signalled => {
+                if ending == Ending::Stopped {
+                    layouts::save(host).await;
+                    machine_file::save(host).await;
+                    host.viewers.stopping().await;
+                }
+                return ending;
             }
         };
         match accepted {
@@ -136,16 +139,22 @@ async fn turn_away(listener: Option<&Listener>, error: &io::Error) {
     tokio::time::sleep_until(pause).await;
 }
 
+/// Waits for a signal that ends the host. A shutdown sends both, and neither may cut the saving short.
 #[cfg(unix)]
-async fn terminated() {
+async fn signalled() -> Ending {
     use tokio::signal::unix::{SignalKind, signal};
-    match signal(SignalKind::terminate()) {
+    let arrival = async |kind| match signal(kind) {
         Ok(mut signals) => drop(signals.recv().await),
         Err(_) => std::future::pending().await,
+    };
+    tokio::select! {
+        biased;
+        () = arrival(SignalKind::terminate()) => Ending::Stopped,
+        () = arrival(SignalKind::hangup()) => Ending::Replaced,
     }
 }
 
 #[cfg(windows)]
-async fn terminated() {
+async fn signalled() -> Ending {
     std::future::pending().await
 }

@@ -58,7 +58,7 @@ pub(super) fn named(ids: &[SessionId]) -> String {
     format!("{}{more}", ids.iter().take(MAX_NAMED).join(", "))
 }
 
-/// What has been lost, and what a crash would lose.
+/// What has been lost, and what a crash or a reboot would lose.
 pub(crate) async fn warnings(host: &Host) -> Vec<String> {
     let mut troubles = Vec::new();
     for hosted in host.sessions() {
@@ -70,7 +70,9 @@ pub(crate) async fn warnings(host: &Host) -> Vec<String> {
     let by_trouble = troubles.into_iter().into_group_map();
     let sentences = by_trouble.iter().map(|(trouble, ids)| format!("{}: {trouble}", named(ids)));
     let earlier = host.keepers.met_killed_at_start().then(|| KILLED_KEEPER.to_owned());
-    earlier.into_iter().chain(sentences.sorted()).collect()
+    let failures = [&host.layout_failure, &host.text_failure, &host.machines_failure];
+    let unsaved = failures.into_iter().filter_map(|failure| failure.warning());
+    earlier.into_iter().chain(unsaved).chain(sentences.sorted()).collect()
 }
 
 fn trouble_with_keeper(hosted: &Hosted) -> Option<String> {

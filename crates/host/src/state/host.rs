@@ -28,6 +28,7 @@ use super::pane_text::PaneText;
 use super::session_ids::SessionIds;
 use super::sessions::{Reservation, Sessions};
 use super::settings::{LiveSettings, Reload};
+use super::store_failure::StoreFailure;
 use super::viewers::Viewers;
 use super::windows::Windows;
 use crate::blocking;
@@ -59,6 +60,9 @@ pub(crate) struct Host {
     pub session_ids: SessionIds,
     /// What the layout file holds. It is locked while that file is written.
     pub(super) stored_layouts: Arc<Mutex<Windows>>,
+    pub(super) layout_failure: StoreFailure,
+    pub(super) text_failure: StoreFailure,
+    pub(super) machines_failure: StoreFailure,
     /// Locked while the sessions that were in no window are started again.
     pub reviving: Mutex<()>,
     /// Locked while the settings file is read or written.
@@ -89,6 +93,9 @@ impl Host {
                 windows.stored_sessions().into_iter().rfind(|id| id.machine.is_none()),
             ),
             stored_layouts: Arc::new(Mutex::new(windows)),
+            layout_failure: StoreFailure::new("the layout"),
+            text_failure: StoreFailure::new("the panes' text"),
+            machines_failure: StoreFailure::new("the list of connected machines"),
             reviving: Mutex::default(),
             settings_file: Arc::default(),
             home,

@@ -180,6 +180,8 @@ impl Keepers {
     pub fn quit(&self) {
         let mut stage = lock(&self.searching);
         *stage = Stage::Ending;
+        // This removes the socket of one that was killed, which the next host would warn of.
+        let _ = self.search();
         for keeper in self.all() {
             keeper.quit();
         }

@@ -22,10 +22,11 @@ const TEXT_PAUSE: Duration = Duration::from_secs(5);
 pub(crate) async fn keep_saved(host: Arc<Host>) {
     tokio::spawn(keep_text_saved(host.clone()));
     loop {
-        host.viewers.unsaved.notified().await;
+        // The first round stores what the last host could not.
         save_layouts(&host).await;
         host.pane_text.due.notify_one();
         tokio::time::sleep(PAUSE).await;
+        host.layout_failure.next_try(&host.viewers.unsaved).await;
     }
 }
 
@@ -56,7 +57,8 @@ async fn save_text(host: &Host) {
     }
     let sessions: Vec<_> =
         panes.iter().filter(|_| is_on).filter_map(|id| host.session(*id)).collect();
-    host.pane_text.store(&host.home, panes, &sessions).await;
+    let stored = host.pane_text.store(&host.home, panes, &sessions).await;
+    host.text_failure.note(stored);
 }
 
 async fn save_layouts(host: &Arc<Host>) {
@@ -64,13 +66,11 @@ async fn save_layouts(host: &Arc<Host>) {
     let host = host.clone();
     blocking(move || {
         let windows = restorable(&host);
-        if windows == *stored {
-            return;
+        let mut written = Ok(());
+        if windows != *stored {
+            written = layout_file::write(&host.home, windows.clone()).map(|()| *stored = windows);
         }
-        match layout_file::write(&host.home, windows.clone()) {
-            Ok(()) => *stored = windows,
-            Err(error) => tracing::warn!("cannot store the layout: {error}"),
-        }
+        host.layout_failure.note(written);
     })
     .await;
 }

@@ -103,6 +103,7 @@ impl StoredSession {
             status: unknown_status("connecting"),
             reported: false,
             since: self.age,
+            maybe_earlier: false,
             caption: None,
             title: String::new(),
             cwd: String::new(),
@@ -136,7 +137,7 @@ pub(crate) fn load(host: &Host) {
 /// Stores the machines whenever they change. Never returns.
 pub(crate) async fn keep_saved(host: Arc<Host>) {
     loop {
-        host.machines.unsaved.notified().await;
+        host.machines_failure.next_try(&host.machines.unsaved).await;
         save(&host).await;
         tokio::time::sleep(PAUSE).await;
     }
@@ -148,18 +149,17 @@ pub(crate) async fn save(host: &Host) {
     let machines = host.machines.all();
     let stored: Vec<_> = machines.iter().map(|machine| StoredMachine::of(machine)).collect();
     let path = path(&host.home);
-    blocking(move || {
+    let written = blocking(move || {
         let _turn = turn;
         let written = (!stored.is_empty()).then(|| write(&path, &stored));
-        if let Some(Err(error)) = &written {
-            tracing::warn!("cannot store the connected machines: {error}");
-        }
         // An outdated file could share a session again, or connect a machine again.
         if !matches!(written, Some(Ok(()))) {
             let _ = fs::remove_file(path);
         }
+        written.unwrap_or(Ok(()))
     })
     .await;
+    host.machines_failure.note(written);
 }
 
 fn write(path: &Path, machines: &[StoredMachine]) -> io::Result<()> {

@@ -41,6 +41,7 @@ mod session_ids;
 mod sessions;
 mod settings;
 mod spawn;
+mod store_failure;
 pub(crate) mod succession;
 mod unseen;
 mod viewer;

@@ -31,13 +31,15 @@ pub(crate) struct PaneText {
 }
 
 impl PaneText {
-    /// Brings the files of `sessions` up to date, and removes all but those of `panes`.
+    /// Brings the files of `sessions` up to date, and removes all but those of `panes`. A file that
+    /// cannot be written holds up no other, and is tried again in the next call.
     pub(super) async fn store(
         &self,
         home: &Home,
         panes: BTreeSet<SessionId>,
         sessions: &[Arc<Hosted>],
-    ) {
+    ) -> io::Result<()> {
+        let mut outcome = Ok(());
         let mut stored = self.stored.lock().await;
         stored.retain(|id, _| panes.contains(id));
         for hosted in sessions {
@@ -52,11 +54,12 @@ impl PaneText {
             let id = *id;
             match blocking(move || write(&home, id, &transcript)).await {
                 Ok(()) => _ = stored.insert(id, changes),
-                Err(error) => tracing::warn!("cannot store the text of {id}: {error}"),
+                Err(error) => outcome = Err(error),
             }
         }
         let home = home.clone();
         blocking(move || remove_others(&home, &panes)).await;
+        outcome
     }
 
     /// Removes a session's file, because its history has been cleared. This needs no room on disk.

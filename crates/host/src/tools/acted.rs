@@ -1,9 +1,10 @@
 //! The receipt of a call that has acted and now waits, with which another host can finish it.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use oriel_protocol::agent::Receipt;
-use oriel_protocol::{Error, ErrorCode};
+use oriel_protocol::{Error, ErrorCode, SessionId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
@@ -20,6 +21,7 @@ pub(super) struct Acted {
     /// Most calls end before their receipt is needed, so it is written only then.
     write_receipt: Mutex<Option<WriteReceipt>>,
     has_acted: Notify,
+    is_done: AtomicBool,
 }
 
 impl Acted {
@@ -38,17 +40,36 @@ impl Acted {
 
     fn note(&self, write: WriteReceipt) {
         *lock(&self.write_receipt) = Some(write);
+        self.is_done.store(true, Ordering::Relaxed);
         self.has_acted.notify_one();
     }
 
-    /// Runs `act`, unless an earlier host has. Either way it gives what that came to. All that the
+    /// The error for a call that has failed with `error`. One that has acted must not seem to have
+    /// mistyped a name, or its caller would repeat it.
+    pub fn explain(&self, error: Error) -> Error {
+        match error.code {
+            ErrorCode::SessionNotFound if self.earlier.is_some() => {
+                session_lost(ErrorCode::HostUnavailable)
+            }
+            ErrorCode::SessionNotFound if self.is_done.load(Ordering::Relaxed) => {
+                session_lost(error.code)
+            }
+            _ => error,
+        }
+    }
+
+    /// Runs `act` on `session`, unless an earlier host has. Either way it gives what that came to. All that the
     /// call does afterwards must be safe to do again.
-    pub async fn once<T>(&self, act: impl Future<Output = Result<T, Error>>) -> Result<T, Error>
+    pub async fn once<T>(
+        &self,
+        session: SessionId,
+        act: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error>
     where
         T: Clone + Send + Serialize + DeserializeOwned + 'static,
     {
-        let done = match &self.earlier {
-            None => act.await?,
+        let (acted_on, done): (u64, T) = match &self.earlier {
+            None => (session.number, act.await?),
             Some(Receipt(json)) => serde_json::from_str(json).map_err(|_| {
                 ErrorCode::HostUnavailable.with(
                     "this call has acted, but Oriel's host was replaced during its wait. Do not \
@@ -56,7 +77,11 @@ impl Acted {
                 )
             })?,
         };
-        let copy = done.clone();
+        // Another session may have the lost one's name by now.
+        if acted_on != session.number {
+            return Err(session_lost(ErrorCode::HostUnavailable));
+        }
+        let copy = (acted_on, done.clone());
         let write = move || Receipt(serde_json::to_string(&copy).expect("it is plain data"));
         self.note(Box::new(write));
         Ok(done)
@@ -69,4 +94,11 @@ impl Acted {
         let write = lock(&self.write_receipt).take().expect("it is set before that is told");
         write()
     }
+}
+
+fn session_lost(code: ErrorCode) -> Error {
+    code.with(
+        "this call has acted, and any input of its was typed, but then it lost its session. Its \
+         outcome is unknown. Do not repeat it before you have checked what it did.",
+    )
 }

@@ -18,11 +18,12 @@ pub(super) async fn carry_out(context: &Context<'_>, cancelled: impl Future) -> 
         context.interruptible().await;
         outcome
     };
-    tokio::select! {
+    let outcome = tokio::select! {
         biased;
-        outcome = interrupted => outcome,
-        outcome = dispatch(context) => Some(outcome),
-    }
+        outcome = interrupted => outcome?,
+        outcome = dispatch(context) => outcome,
+    };
+    Some(outcome.map_err(|error| context.acted.explain(error)))
 }
 
 async fn dispatch(context: &Context<'_>) -> Outcome {

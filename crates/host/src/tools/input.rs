@@ -29,7 +29,8 @@ pub(super) async fn send_input(context: &Context<'_>, arguments: SendInput) -> O
     context.deadline(timeout_ms)?;
     let silence = arguments.quiet_ms.map(millis);
     let if_revision = arguments.if_revision;
-    let sent = context.acted.once(hosted.session.send(inputs(arguments)?, if_revision)).await?;
+    let sent =
+        context.acted.once(hosted.id, hosted.session.send(inputs(arguments)?, if_revision)).await?;
     context.journal("ok");
 
     let revision_before = sent.revision_before;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use oriel_protocol::{Home, Inheritance};
+use oriel_protocol::{Home, Inheritance, boot, continue_peer};
 use oriel_pty::{Launch, Pty, SpawnError};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
@@ -51,7 +51,8 @@ impl Keeper {
                     ErrorKind::NotFound | ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset => {
                     }
                     ErrorKind::ConnectionRefused => {
-                        search.met_killed |= fs::remove_file(&socket).is_ok()
+                        search.met_killed |=
+                            fs::remove_file(&socket).is_ok() && !boot::is_new(home);
                     }
                     _ => {
                         let why = format!("the keeper at {socket:?} cannot be used: {error}");
@@ -64,6 +65,8 @@ impl Keeper {
     }
 
     fn take_over(stream: UnixStream, socket: PathBuf) -> io::Result<Found> {
+        // One that has been stopped would never greet us. If this fails, so will the greeting.
+        let _ = continue_peer(&stream);
         stream.set_read_timeout(Some(PATIENCE))?;
         let (welcome, _): (Welcome, _) = wire::receive(&stream)?;
         if welcome.pid_namespace != wire::pid_namespace() {

@@ -8,12 +8,17 @@ use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
-use oriel_protocol::{Home, Inheritance, READY};
+use oriel_protocol::{Home, Inheritance, READY, boot};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use signal_hook::consts::{SIGHUP, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use super::sessions::Sessions;
 use super::wire::{self, Listed, Request, Welcome};
+use crate::lock;
 
 /// While no host is connected, how often the keeper makes sure that one could find it.
 const CHECK: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
@@ -27,13 +32,15 @@ pub fn run(home: &Home) -> io::Result<()> {
     let say = |line: &str| drop(writeln!(io::stdout(), "{line}"));
     let inheritance = Inheritance::current().ok_or(io::ErrorKind::Unsupported)?;
     oriel_pty::prepare_process();
-    let socket = Socket::open(home).inspect_err(|error| say(&error.to_string()))?;
+    let file = SharedFile::default();
+    let opened = end_on_signals(file.clone()).and_then(|()| listen(home, &file));
+    let listener = opened.inspect_err(|error| say(&error.to_string()))?;
     say(READY);
     let sessions = Sessions::default();
-    let mut keeper = Process { home, socket, inheritance, sessions, note: String::new() };
+    let mut keeper = Process { home, listener, file, inheritance, sessions, note: String::new() };
     let mut idle_checks = 0;
     while idle_checks < IDLE_CHECKS {
-        let host = keeper.socket.accept();
+        let host = accept(&keeper.listener);
         if host.as_ref().is_some_and(|host| keeper.serve(host).is_ok()) {
             // Until this process has ended, the host must not see its connection close.
             std::mem::forget(host);
@@ -44,13 +51,28 @@ pub fn run(home: &Home) -> io::Result<()> {
         }
         keeper.listen_again();
     }
-    keeper.socket.remove();
+    lock(&keeper.file).remove();
     Ok(())
+}
+
+/// A shutdown sends these signals. The socket is then removed, because one that is left behind tells
+/// the next host that the keeper was killed.
+fn end_on_signals(file: SharedFile) -> io::Result<()> {
+    let mut signals = Signals::new([SIGTERM, SIGHUP])?;
+    let end = move || {
+        signals.forever().next();
+        // It stays locked, so that no new socket is opened.
+        let file = lock(&file);
+        file.remove();
+        std::process::exit(0);
+    };
+    thread::Builder::new().name("signals".into()).spawn(end).map(drop)
 }
 
 struct Process<'a> {
     home: &'a Home,
-    socket: Socket,
+    listener: UnixListener,
+    file: SharedFile,
     inheritance: Inheritance,
     sessions: Sessions,
     note: String,
@@ -76,7 +98,8 @@ impl Process<'_> {
                 Request::SetNote(note) => self.note = note,
                 Request::ListenAgain => {
                     self.listen_again();
-                    wire::send(host, &self.socket.path.as_os_str(), &[])?;
+                    let path = lock(&self.file).path.clone();
+                    wire::send(host, &path.as_os_str(), &[])?;
                 }
                 Request::Hold(listed) => {
                     wire::send(host, &self.sessions.hold(listed, descriptors), &[])?;
@@ -107,43 +130,50 @@ impl Process<'_> {
 
     /// Opens a new socket if this one has been deleted. On a failure it is tried again later.
     fn listen_again(&mut self) {
-        if !self.socket.is_in_place()
-            && let Ok(socket) = Socket::open(self.home)
-        {
-            self.socket = socket;
+        let is_in_place = lock(&self.file).is_in_place();
+        if !is_in_place && let Ok(listener) = listen(self.home, &self.file) {
+            self.listener = listener;
         }
     }
 }
 
+/// Takes the first name that is free, and notes it in `file`. The host removes those of keepers that
+/// have died.
+fn listen(home: &Home, file: &SharedFile) -> io::Result<UnixListener> {
+    let mut file = lock(file);
+    home.prepare()?;
+    boot::note(home);
+    for path in home.keeper_sockets()? {
+        match UnixListener::bind(&path) {
+            Ok(listener) => {
+                *file = SocketFile { inode: path.metadata()?.ino(), path };
+                return Ok(listener);
+            }
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Err(io::Error::other("there are too many keepers already"))
+}
+
+/// The next host, unless none comes within one check's time.
+fn accept(listener: &UnixListener) -> Option<UnixStream> {
+    let mut waiting = [PollFd::new(listener, PollFlags::IN)];
+    let has_come = poll(&mut waiting, Some(&CHECK)).is_ok_and(|count| count > 0);
+    let (stream, _) = has_come.then(|| listener.accept())?.ok()?;
+    Some(stream)
+}
+
+type SharedFile = Arc<Mutex<SocketFile>>;
+
 /// It lies in a directory that only this user can enter.
-struct Socket {
-    listener: UnixListener,
+#[derive(Default)]
+struct SocketFile {
     path: PathBuf,
     inode: u64,
 }
 
-impl Socket {
-    /// Takes the first name that is free. The host removes those of keepers that have died.
-    fn open(home: &Home) -> io::Result<Self> {
-        home.prepare()?;
-        for path in home.keeper_sockets()? {
-            match UnixListener::bind(&path) {
-                Ok(listener) => return Ok(Self { listener, inode: path.metadata()?.ino(), path }),
-                Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Err(io::Error::other("there are too many keepers already"))
-    }
-
-    /// The next host, unless none comes within one check's time.
-    fn accept(&self) -> Option<UnixStream> {
-        let mut waiting = [PollFd::new(&self.listener, PollFlags::IN)];
-        let has_come = poll(&mut waiting, Some(&CHECK)).is_ok_and(|count| count > 0);
-        let (stream, _) = has_come.then(|| self.listener.accept())?.ok()?;
-        Some(stream)
-    }
-
+impl SocketFile {
     fn is_in_place(&self) -> bool {
         self.path.metadata().is_ok_and(|file| file.ino() == self.inode)
     }

@@ -5,15 +5,15 @@ use std::process::ExitCode;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use oriel_protocol::Reply;
+use oriel_protocol::tools::Ended;
 use serde_json::Value;
 
 use super::switches::{Print, Switches};
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
-/// What `timeout` exits with when the time is up, and when it has no code of the command's to give.
+/// What `timeout` exits with when the time is up.
 const TIMED_OUT: u8 = 124;
-const NO_CODE: u8 = 125;
 
 /// A result as an object, and as text if it was asked for in both forms.
 pub struct Parsed {
@@ -102,9 +102,10 @@ fn exit_status(result: &Value) -> u8 {
         (None | Some(0), Some("failed")) => 1,
         // Windows has codes that no byte holds, and they must not wrap around to success.
         (Some(code), _) => u8::try_from(code).unwrap_or(u8::MAX),
+        (None, _) if result["status"] == "exited" => Ended::NO_CODE,
         (None, Some("matched" | "done")) => 0,
         (None, None) if result["matched"] != false => 0,
-        (None, _) => NO_CODE,
+        (None, _) => Ended::NO_CODE,
     }
 }
 
@@ -120,15 +121,18 @@ mod tests {
         for (result, code) in [
             (finished(3), 3),
             (finished(256), 255),
-            (json!({ "outcome": "finished" }), NO_CODE),
+            (json!({ "outcome": "finished" }), Ended::NO_CODE),
             (json!({ "outcome": "matched" }), 0),
+            (json!({ "outcome": "matched", "status": "exited" }), Ended::NO_CODE),
+            (json!({ "outcome": "done", "status": "exited" }), Ended::NO_CODE),
+            (json!({ "settled": true, "status": "exited" }), Ended::NO_CODE),
             (json!({ "outcome": "exited", "signal": 9 }), 137),
             (json!({ "outcome": "timeout", "exit_code": 0 }), TIMED_OUT),
-            (json!({ "outcome": "awaiting_input" }), NO_CODE),
+            (json!({ "outcome": "awaiting_input" }), Ended::NO_CODE),
             (json!({ "outcome": "failed", "exit_code": 0 }), 1),
-            (json!({ "outcome": "interrupted" }), NO_CODE),
+            (json!({ "outcome": "interrupted" }), Ended::NO_CODE),
             (json!({ "settled": true }), 0),
-            (json!({ "settled": true, "matched": false }), NO_CODE),
+            (json!({ "settled": true, "matched": false }), Ended::NO_CODE),
             (json!({ "settled": false }), TIMED_OUT),
             (json!({ "exit_code": 0, "sessions": [finished(0), finished(7)] }), 7),
         ] {

@@ -102,7 +102,7 @@ fn host_state(home: &Home, status: &Result<Option<HostStatus>, oriel_protocol::E
         Ok(Some(status)) if status.warnings.is_empty() => Fine(host::describe(status, "; ")),
         Ok(Some(status)) => Note(host::describe(status, "; ")),
         Ok(None) => match (state_directory(home), control::killed_keeper_warning(home)) {
-            (Fine(text), Some(warning)) => Note(format!("{text}; warning: {warning}")),
+            (Fine(text) | Note(text), Some(warning)) => Note(format!("{text}; warning: {warning}")),
             (finding, _) => finding,
         },
         Err(error) => Problem(error.to_string()),
@@ -112,6 +112,7 @@ fn host_state(home: &Home, status: &Result<Option<HostStatus>, oriel_protocol::E
 fn state_directory(home: &Home) -> Finding {
     let nearest = home.state().ancestors().find(|path| path.exists()).unwrap_or(home.state());
     match tempfile::tempfile_in(nearest) {
+        Ok(_) if control::has_keeper(home) => Note(host::SESSIONS_RUN_ON.into()),
         Ok(_) => Fine("not running; it starts when it is needed".into()),
         Err(error) => Problem(format!(
             "it cannot write in {nearest:?} ({error}); mend that, or set ORIEL_HOME"

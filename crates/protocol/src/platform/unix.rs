@@ -191,6 +191,30 @@ pub(crate) fn kill_process(pid: u32) -> io::Result<()> {
     signal(pid, Signal::KILL)
 }
 
+/// Continues the process at the other end of a socket, in case it has been stopped. It need not have
+/// accepted the connection. This does nothing where the system does not tell its id.
+pub fn continue_peer(stream: &UnixStream) -> io::Result<()> {
+    let stream = local_socket::Stream::UdSocket(stream.try_clone()?.into());
+    peer(&stream)?.map_or(Ok(()), |pid| signal(pid, Signal::CONT))
+}
+
+#[cfg(not(target_os = "macos"))]
+pub(crate) fn boot_id() -> Option<Vec<u8>> {
+    fs::read("/proc/sys/kernel/random/boot_id").ok()
+}
+
+#[cfg(target_os = "macos")]
+pub(crate) fn boot_id() -> Option<Vec<u8>> {
+    let mut id = [0u8; 64];
+    let mut length = id.len();
+    let name = c"kern.bootsessionuuid".as_ptr();
+    // SAFETY: `id` has room for `length` bytes, and no new value is given.
+    let failed = unsafe {
+        libc::sysctlbyname(name, id.as_mut_ptr().cast(), &mut length, std::ptr::null_mut(), 0)
+    };
+    (failed == 0).then(|| id[..length].to_vec())
+}
+
 fn signal(pid: u32, signal: Signal) -> io::Result<()> {
     let pid = pid.try_into().ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidInput)?;
     Ok(process::kill_process(pid, signal)?)

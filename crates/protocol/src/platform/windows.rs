@@ -58,6 +58,10 @@ pub(crate) fn is_in_place(_: &Home, _: &str) -> bool {
     true
 }
 
+pub(crate) fn boot_id() -> Option<Vec<u8>> {
+    None
+}
+
 pub(crate) fn is_listening(_: &Path) -> bool {
     false
 }

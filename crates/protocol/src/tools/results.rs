@@ -204,6 +204,9 @@ pub struct Ended {
 }
 
 impl Ended {
+    /// What Oriel exits with in place of a code that it does not know, as `timeout` does.
+    pub const NO_CODE: u8 = 125;
+
     /// The code that a shell would give: the exit code, or 128 plus the signal.
     pub fn shell_code(self) -> Option<i32> {
         self.exit_code.or(self.signal.map(|signal| 128 + signal))

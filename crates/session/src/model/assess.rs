@@ -105,12 +105,14 @@ impl Model {
         }
         let exited = verdict.status == Status::Exited;
         let since = self.known.assessment.since;
+        let maybe_earlier = self.unattended().covers(since);
         let is_elsewhere = self.is_elsewhere();
         if is_elsewhere != self.known.summary.is_elsewhere {
             self.emit(time, Event::DirectoryChanged);
         }
         self.summarize(time, |summary| {
             summary.since = since;
+            summary.maybe_earlier = maybe_earlier;
             summary.is_elsewhere = is_elsewhere;
             if status.foreground.is_none() && !exited {
                 status.foreground = summary.status.foreground.take();

@@ -53,6 +53,9 @@ pub struct Summary {
     /// When the status or its kind last changed.
     #[serde(default)]
     pub since: Duration,
+    /// Whether it may have been earlier, because no host ran then.
+    #[serde(default)]
+    pub maybe_earlier: bool,
     /// For the person: the question that a job asks, its notification, or the command that failed.
     #[serde(default)]
     pub caption: Option<String>,

@@ -171,6 +171,7 @@ impl Model {
                 status,
                 reported: false,
                 since: Duration::ZERO,
+                maybe_earlier: false,
                 caption: None,
                 is_elsewhere: false,
                 title,

@@ -104,8 +104,7 @@ impl Builder<'_> {
 
     /// Counts the sessions without a window, if there are any.
     pub(super) fn hidden_chip(&self) -> Option<Chip> {
-        let is_hidden =
-            |session: &&Session| !session.info.in_window && session.info.exit_code.is_none();
+        let is_hidden = |session: &&Session| !session.info.in_window && !session.info.has_exited();
         let count = Some(self.sessions_out_of_sight().filter(is_hidden).count())
             .filter(|&count| count > 0)?;
         Some(Chip::plain(format!("{count} hidden"), self.colors.faint, Action::Sessions))

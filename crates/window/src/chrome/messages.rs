@@ -49,8 +49,9 @@ impl Builder<'_> {
     }
 
     fn exit_message(&self) -> Option<String> {
-        let code = self.ui.sessions.get(&self.ui.focus()?)?.info.exit_code?;
-        Some(format!("Exited with code {code}. Enter closes this pane."))
+        let info = &self.ui.sessions.get(&self.ui.focus()?)?.info;
+        let code = info.exit_code.map_or("an unknown code".into(), |code| format!("code {code}"));
+        info.has_exited().then(|| format!("Exited with {code}. Enter closes this pane."))
     }
 
     /// Puts a message at the bottom, or at the top if the cursor is down there. `stacked` is the height

@@ -84,7 +84,8 @@ impl Builder<'_> {
         let colors = self.colors;
         let badge = session.badge();
         if session.has_age() {
-            let age = age::text(session.info.since, self.ui.clock);
+            let word = if session.info.maybe_earlier { age::at_least } else { age::text };
+            let age = word(session.info.since, self.ui.clock);
             let notes = [format!("{} {age}", session.state_word()), age];
             let color = if badge.is_news() { self.mark(badge).1 } else { colors.faint };
             room =

@@ -28,6 +28,13 @@ pub fn text(since: SystemTime, now: SystemTime) -> String {
     if seconds < MINUTE { "<1m".into() } else { format!("{}{letter}", seconds / length) }
 }
 
+/// The same for an age that is only a lower bound.
+pub fn at_least(since: SystemTime, now: SystemTime) -> String {
+    let seconds = seconds_between(since, now);
+    let (length, letter) = unit(seconds);
+    format!("≥{}{letter}", seconds / length)
+}
+
 /// How long after `now` to draw again, because [`text`] has changed.
 pub fn next_change(since: SystemTime, now: SystemTime) -> Duration {
     let seconds = seconds_between(since, now);
@@ -40,6 +47,12 @@ pub fn next_change(since: SystemTime, now: SystemTime) -> Duration {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_lower_bound_never_claims_an_upper_one() {
+        let after = |seconds| at_least(UNIX_EPOCH, UNIX_EPOCH + Duration::from_secs(seconds));
+        assert_eq!([5, 200, 7300].map(after), ["≥0m", "≥3m", "≥2h"]);
+    }
 
     #[test]
     fn each_redraw_finds_a_new_text_and_none_is_missed() {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use oriel_protocol::layout::{Edit, Layout, Place};
+use oriel_protocol::tools::Ended;
 use oriel_protocol::viewer::{Launch, Restore, SessionInfo, ToHost, WindowId, WindowSize};
 use oriel_protocol::{Error, SessionId};
 
@@ -21,6 +22,7 @@ pub enum Phase {
 /// The session that `-e` started. The window ends with its exit code.
 struct StartCommand {
     session: SessionId,
+    /// What the window is to end with, once the command has exited.
     exit_code: Option<i32>,
     /// The host has ended, and the next has not said yet whether the command still runs.
     is_in_doubt: bool,
@@ -52,7 +54,8 @@ impl Connection {
     ) {
         if self.command.is_none() && (self.start.hold || !self.start.command.is_empty()) {
             self.command = first.map(|session| {
-                let exit_code = sessions.get(&session).and_then(|known| known.info.exit_code);
+                let exit_code =
+                    sessions.get(&session).and_then(|known| code_to_pass_on(&known.info));
                 StartCommand { session, exit_code, is_in_doubt: false, is_held: self.start.hold }
             });
         }
@@ -62,14 +65,20 @@ impl Connection {
         if let Some(command) = &mut self.command
             && command.session == info.id
         {
-            command.exit_code = info.exit_code;
+            command.exit_code = code_to_pass_on(info);
         }
     }
 
     /// The code with which the window ends once it has no pane.
     pub(super) fn exit_code(&self) -> i32 {
-        self.command.as_ref().and_then(|command| command.exit_code).unwrap_or(0)
+        self.command
+            .as_ref()
+            .map_or(0, |command| command.exit_code.unwrap_or(Ended::NO_CODE.into()))
     }
+}
+
+fn code_to_pass_on(info: &SessionInfo) -> Option<i32> {
+    info.exit_code.or(info.has_exited().then_some(Ended::NO_CODE.into()))
 }
 
 impl Ui {

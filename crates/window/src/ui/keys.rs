@@ -194,7 +194,7 @@ impl Ui {
     }
 
     fn has_exited(&self, session: SessionId) -> bool {
-        self.sessions.get(&session).is_some_and(|session| session.info.exit_code.is_some())
+        self.sessions.get(&session).is_some_and(|session| session.info.has_exited())
     }
 
     /// Releases and lone modifiers, which only the kitty protocol reports. A program gets a release

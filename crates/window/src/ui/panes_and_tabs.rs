@@ -66,9 +66,8 @@ impl Ui {
         };
         let infos =
             sessions.iter().filter_map(|id| self.sessions.get(id)).map(|session| &session.info);
-        let busy = infos.filter(|info| {
-            info.exit_code.is_none() && (info.reported || info.status != Status::Idle)
-        });
+        let busy = infos
+            .filter(|info| !info.has_exited() && (info.reported || info.status != Status::Idle));
         let jobs: Vec<_> = busy.map(|info| info.foreground.clone()).collect();
         if self.if_busy() == IfBusy::Ask && sessions.len() > 1 && !jobs.is_empty() {
             self.confirm_close(sessions, jobs);

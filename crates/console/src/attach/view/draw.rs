@@ -15,26 +15,28 @@ impl View {
         let prefix = self.controls.prefix;
         let size = self.outer.size();
         let is_cut = screen.size.cols > size.cols || screen.size.rows > size.rows;
-        let text =
-            match (self.controls.mode, self.scrolled, self.connection.exit_code(self.session)) {
-                (Mode::Command, ..) => COMMANDS.into(),
-                (Mode::History, up, _) => {
-                    format!("{} lines up · ↑↓ PgUp PgDn · v selects · q leaves", up.unwrap_or(0))
-                }
-                (Mode::Copy, ..) => {
-                    self.controls.copy_keys.label(self.copy.as_ref().and_then(|view| view.count))
-                }
-                _ if self.timers.notice.is_some() => self.notice.clone(),
-                _ if is_cut => {
-                    return Some(Label::Bar(format!(
-                        "cut from {} · {prefix} then f fits it here",
-                        screen.size
-                    )));
-                }
-                (_, Some(up), _) => format!("{up} lines up"),
-                (.., Some(code)) => format!("exited with {code} · {prefix} then d detaches"),
-                _ => return None,
-            };
+        let text = match (self.controls.mode, self.scrolled, self.connection.exited(self.session)) {
+            (Mode::Command, ..) => COMMANDS.into(),
+            (Mode::History, up, _) => {
+                format!("{} lines up · ↑↓ PgUp PgDn · v selects · q leaves", up.unwrap_or(0))
+            }
+            (Mode::Copy, ..) => {
+                self.controls.copy_keys.label(self.copy.as_ref().and_then(|view| view.count))
+            }
+            _ if self.timers.notice.is_some() => self.notice.clone(),
+            _ if is_cut => {
+                return Some(Label::Bar(format!(
+                    "cut from {} · {prefix} then f fits it here",
+                    screen.size
+                )));
+            }
+            (_, Some(up), _) => format!("{up} lines up"),
+            (.., Some(info)) => {
+                let code = info.exit_code.map_or("an unknown code".into(), |code| code.to_string());
+                format!("exited with {code} · {prefix} then d detaches")
+            }
+            _ => return None,
+        };
         // The label must not hide the row that is being selected in.
         let is_on_top = self.copy.is_some() && screen.cursor.row == 0;
         Some(if is_on_top { Label::Bar(text) } else { Label::Corner(text) })

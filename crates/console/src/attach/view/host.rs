@@ -13,7 +13,7 @@ const FRAME_INTERVAL: Duration = Duration::from_millis(12);
 
 impl View {
     pub(super) fn handle_host_message(&mut self, message: ToViewer) -> Result<(), Error> {
-        let was_running = self.connection.exit_code(self.session).is_none();
+        let was_running = self.connection.exited(self.session).is_none();
         self.connection.track_sessions(&message);
         let session = self.session;
         match message {
@@ -28,7 +28,7 @@ impl View {
             ToViewer::Session(info) if info.id == session && info.status == Status::Exited => {
                 self.ending = was_running.then_some(Ending::Exited(session, info.exit_code));
             }
-            ToViewer::Gone(id) if id == session => self.ending = Some(Ending::Exited(id, None)),
+            ToViewer::Gone(id) if id == session => self.ending = Some(Ending::Closed(id)),
             ToViewer::Synced if !self.connection.sessions.contains_key(&session) => {
                 return Err(Error::SessionLost(session));
             }
@@ -69,9 +69,9 @@ impl View {
         }
         // A pager may even have ended before it could be shown.
         let is_over =
-            self.connection.sessions.get(&self.session).is_none_or(|info| info.exit_code.is_some());
+            self.connection.sessions.get(&self.session).is_none_or(|info| info.has_exited());
         if let Some(back) = self.reading.take_if(|back| *back != self.session && is_over) {
-            self.ending.take_if(|ending| matches!(ending, Ending::Exited(..)));
+            self.ending.take_if(|ending| matches!(ending, Ending::Exited(..) | Ending::Closed(_)));
             self.show(back)?;
         }
         Ok(())

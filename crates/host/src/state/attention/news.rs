@@ -63,7 +63,8 @@ pub(crate) fn is_question(kind: NoticeKind) -> bool {
 /// The news that a session's program has ended by itself, `time` after its start.
 pub(crate) fn exit_notice(time: Duration, ended: Ended) -> Event {
     let title = match ended.shell_code() {
-        Some(0) | None => "Program finished".to_owned(),
+        Some(0) => "Program finished".to_owned(),
+        None => "Program ended with an unknown exit code".to_owned(),
         Some(code) => format!("Program failed with exit code {code}"),
     };
     Event::Notice { kind: NoticeKind::Exited(time.as_secs_f64()), title, body: String::new() }

@@ -38,6 +38,7 @@ pub fn info(id: u64) -> SessionInfo {
         progress: None,
         exit_code: None,
         since: std::time::UNIX_EPOCH,
+        maybe_earlier: false,
         message: None,
         failed: false,
         checkout: None,
