@@ -57,4 +57,7 @@ fn what_is_broken_is_named_with_its_remedy() {
     }
     oriel.write_settings("\n[font]\nsise = 9");
     assert!(doctor(&oriel).1["settings"].contains("line 3"));
+    oriel.write_settings("keys.f5 = { profile = 'no' }");
+    let finding = &doctor(&oriel).1["settings"];
+    assert!(finding.starts_with("note") && finding.contains("no such profile"), "{finding}");
 }

@@ -1,7 +1,8 @@
 //! Copy mode and the pager, through `attach`. The window has the same ones.
 
-use oriel_screen::{Attrs, Input};
-use oriel_test_support::{Instance, require, wait_until};
+use oriel_protocol::viewer::ToHost;
+use oriel_screen::{Attrs, Input, Size};
+use oriel_test_support::{Instance, Viewer, require, wait_until};
 use oriel_vt::Event;
 
 use crate::outer::Outer;
@@ -112,4 +113,25 @@ fn the_history_and_the_last_output_open_in_the_pager_and_leave_no_file() {
     wait_until("the files to go", || {
         oriel.state().join("reading").read_dir().unwrap().count() == 0
     });
+}
+
+#[test]
+fn copy_mode_pans_over_a_screen_that_is_wider_than_the_terminal() {
+    let oriel = Instance::open();
+    let mut window = Viewer::connect(&oriel);
+    let line = format!("left{}right", "-".repeat(110));
+    let command = ["sh", "-c", "read go; printf $0; cat", &line];
+    let session = window.spawn(Viewer::launch(&command), None);
+    let wide = Size { cols: 128, rows: 24 };
+    window.send(&ToHost::View { panes: vec![(session, wide)], cell_pixels: (9, 20) });
+    window.sync();
+    window.type_text(session, "\r");
+    oriel.wait_for_text("s1", "right");
+    let mut outer = Outer::run(&oriel, &["attach", "s1"]);
+    outer.sees("left");
+    outer.press("ctrl+\\ v");
+    outer.sees("right");
+    outer.sees("cut from 128x24");
+    outer.press("0");
+    outer.sees("left");
 }

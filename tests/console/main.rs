@@ -4,6 +4,7 @@
 mod attach;
 mod copy_mode;
 mod outer;
+mod panes;
 mod record;
 mod script;
 mod step;

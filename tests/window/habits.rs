@@ -133,8 +133,9 @@ fn copy_mode_selects_by_keyboard_and_no_key_reaches_the_program() {
     desktop.wait_for_pixel((cell(1, 0).0 - 3, cell(1, 0).1 - 9), 0x2f4468);
     desktop.keys("y 1");
     desktop.wait_for_board("clipboard", "ab\ncd");
-    // Whatever else closes it also lets the pane run on.
-    desktop.keys("ctrl+alt+shift+c g V ctrl+shift+c 2 ctrl+alt+shift+c g ctrl+shift+p Escape 3");
+    // The copy key ends it too, but the palette does not.
+    desktop.keys("ctrl+alt+shift+c g V ctrl+shift+c 2");
+    desktop.keys("ctrl+alt+shift+c g ctrl+shift+p Escape j q 3");
     desktop.wait_for_board("clipboard", "ab1 x");
     assert!(desktop.oriel.wait_for_text(&session, "123").ends_with("ready\n123"));
 }

@@ -130,6 +130,11 @@ impl Keys {
         Lookup::Unbound
     }
 
+    /// Each binding, with its keys.
+    pub fn bindings(&self) -> impl Iterator<Item = &(Sequence, Binding)> {
+        self.0.iter()
+    }
+
     /// The keys to show for a binding. The person's own come first.
     pub fn chord_for(&self, wanted: &Binding) -> Option<&Sequence> {
         self.0.iter().find(|(_, binding)| binding == wanted).map(|(keys, _)| keys)

@@ -23,6 +23,29 @@ pub fn with_copy_view(screen: &Snapshot, view: &CopyView) -> Snapshot {
     screen
 }
 
+/// Drops columns at the left, half a terminal at a time, until the cursor is within the first `cols`.
+pub fn pan_to_cursor(screen: &mut Snapshot, cols: u16) {
+    // The cursor may be on a wide character.
+    let needed = screen.cursor.col.saturating_add(2).saturating_sub(cols);
+    let first = needed.next_multiple_of((cols / 2).max(1));
+    let first = first.min(screen.size.cols.saturating_sub(cols)).min(screen.cursor.col);
+    if first == 0 {
+        return;
+    }
+    screen.cursor.col -= first;
+    for row in &mut screen.rows {
+        let mut rest = Row::default();
+        for cell in row.cells().skip_while(|cell| cell.col + cell.width <= u32::from(first)) {
+            if cell.col < u32::from(first) {
+                rest.push(" ", Fit::Narrow, cell.span.style, None);
+            } else {
+                rest.push(cell.text, cell.span.fit, cell.span.style, cell.span.link.as_ref());
+            }
+        }
+        *row = Arc::new(rest);
+    }
+}
+
 fn restyle(screen: &mut Snapshot, cells: &[Cells], change: impl Fn(Style) -> Style) {
     for (index, cols) in cells {
         let Some(row) = screen.rows.get_mut(usize::from(*index)) else { continue };

@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 
 use super::news::News;
 use super::uploads::Uploads;
-use crate::state::{self, AnySession, Host, Hosted, Spawn, Viewer, listing};
+use crate::state::{self, AnySession, Host, Hosted, Spawn, Viewer, Visibility, listing};
 use crate::tools::{Told, call_for_link};
 use crate::viewers::directory_of;
 use crate::{blocking, gate, lock};
@@ -138,6 +138,7 @@ impl Shared {
                 let inherited_cwd = directory_of(host, beside.map(SessionId::local)).await;
                 let spawn = Spawn {
                     owner: Owner::Person,
+                    visibility: Visibility::ByAccess,
                     command: command.into_iter().map(Into::into).collect(),
                     profile: None,
                     cwd: cwd.filter(|_| inherited_cwd.is_none()).map(Into::into),

@@ -20,6 +20,15 @@ pub(crate) struct Exposure {
     notes: Weak<Notes>,
 }
 
+/// Whether access and sharing decide who can reach a new session.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Visibility {
+    ByAccess,
+    /// It shows the person a copy of another session's text, which may be withheld or cleared. So no
+    /// agent reaches it, and nothing is kept of it once it has ended.
+    Private,
+}
+
 /// The times are the session's own.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,12 +47,14 @@ enum Stage {
     /// The person's session has ended, and agents could not see it then or at some time since.
     /// The person no longer has it in view, so no later access reaches it.
     Sealed,
+    /// It is [`Visibility::Private`], from its start to its end.
+    Private,
 }
 
 impl Reach {
     fn start(&self, level: Level) -> Option<Duration> {
         match level {
-            _ if self.stage == Stage::Sealed => None,
+            _ if matches!(self.stage, Stage::Sealed | Stage::Private) => None,
             Level::Off => None,
             Level::Shared => self.shared_since,
             Level::All => Some(Duration::ZERO),
@@ -79,6 +90,15 @@ impl Exposure {
         {
             notes.set_reach(json!(*reach));
         }
+    }
+
+    /// Makes it [`Visibility::Private`].
+    pub fn make_private(&self) {
+        self.change(|reach| reach.stage = Stage::Private);
+    }
+
+    pub fn is_private(&self) -> bool {
+        lock(&self.reach).stage == Stage::Private
     }
 
     /// Shares a person's session from `now` on, or stops. An agent's session is always shared.

@@ -8,7 +8,7 @@ use oriel_config::Settings;
 use oriel_link::message::LatestNotice;
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::{Notice, Unseen};
-use oriel_protocol::{AccessChange, Error, ErrorCode, Home, SessionId};
+use oriel_protocol::{AccessChange, Error, ErrorCode, Home, Owner, SessionId};
 use oriel_session::{CommandId, EndCause, Event};
 use tokio::sync::{Mutex, Notify, watch};
 
@@ -26,7 +26,7 @@ use super::notes::Reader;
 use super::notices::Notices;
 use super::pane_text::PaneText;
 use super::session_ids::SessionIds;
-use super::sessions::{Reservation, Sessions};
+use super::sessions::{PaneFate, Reservation, Sessions};
 use super::settings::{LiveSettings, Reload};
 use super::store_failure::StoreFailure;
 use super::viewers::Viewers;
@@ -247,10 +247,15 @@ impl Host {
             host.journal.settle(&hosted).await;
             let ended = hosted.session.ended().await;
             host.journal.settle(&hosted).await;
+            if hosted.exposure.is_private() {
+                host.viewers.forget_windowless(id);
+                return host.forget(id);
+            }
             hosted.exposure.ended(host.settings.current().access.observe);
             let cause = hosted.session.end_cause().await;
             let memory_bytes = hosted.session.memory_bytes().await;
-            for older in host.sessions.mark_exited(id, memory_bytes) {
+            let fate = host.pane_fate(&hosted, cause);
+            for older in host.sessions.mark_exited(id, memory_bytes, fate) {
                 host.forget(older);
             }
             if cause != EndCause::Input && hosted.session.summary().status.failed {
@@ -260,7 +265,7 @@ impl Host {
                 let time = hosted.session.now();
                 host.pass_on(id, time, exit_notice(time, ended));
             }
-            host.viewers.session_ended(id, cause, LostPane::of(&hosted));
+            host.viewers.session_ended(id, cause, LostPane::of(&hosted), fate);
             if had_ended || host.session(id).is_none() {
                 host.viewers.forget_windowless(id);
             }
@@ -280,6 +285,19 @@ impl Host {
         });
     }
 
+    /// One of a profile's `panes` stays if its command has failed, unless keys such as Ctrl+C ended it.
+    fn pane_fate(&self, hosted: &Hosted, cause: EndCause) -> PaneFate {
+        let settings = self.settings.current().settings;
+        let part = hosted.profile.as_ref().filter(|name| !settings.profiles.contains_key(*name));
+        let command = part.and_then(|name| settings.profile(name)?.argv());
+        let has_failed = cause != EndCause::Input && hosted.session.summary().status.failed;
+        if has_failed && command.is_some() && hosted.exposure.owner == Owner::Person {
+            PaneFate::Stays
+        } else {
+            PaneFate::Closes
+        }
+    }
+
     /// Whether the host has the session, and has not noted its exit.
     pub fn is_live(&self, id: SessionId) -> bool {
         let is_live_elsewhere =
@@ -289,7 +307,7 @@ impl Host {
 
     /// A new session can exit before it has its pane, so call this after giving it one.
     pub fn remove_pane_if_exited(&self, id: SessionId) {
-        if !self.is_live(id) {
+        if !self.is_live(id) && !self.sessions.keeps_pane(id) {
             self.viewers.remove_pane(id);
         }
     }

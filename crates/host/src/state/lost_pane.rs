@@ -34,6 +34,9 @@ impl LostPane {
     /// What would bring this session's pane back, if it is the person's or can be resumed. While the
     /// session runs, this asks the kernel.
     pub fn of(hosted: &Hosted) -> Option<Self> {
+        if hosted.exposure.is_private() {
+            return None;
+        }
         let summary = hosted.session.summary();
         let mut resume = summary.resume;
         if hosted.exposure.owner == Owner::Agent {

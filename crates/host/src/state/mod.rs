@@ -51,6 +51,7 @@ mod windows;
 
 pub(crate) use any_session::AnySession;
 pub(crate) use client::Client;
+pub(crate) use exposure::Visibility;
 pub(crate) use host::Host;
 pub(crate) use hosted::Hosted;
 pub(crate) use journal_file::JournaledCommand;

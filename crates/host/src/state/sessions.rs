@@ -24,10 +24,19 @@ pub(super) struct Reservation {
     ended: watch::Sender<()>,
 }
 
+/// What becomes of the pane of a session that has exited.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PaneFate {
+    Closes,
+    /// It stays until the person closes it, to show what went wrong.
+    Stays,
+}
+
 #[derive(Clone, Copy)]
 struct Exited {
     time: Instant,
     memory_bytes: usize,
+    pane: PaneFate,
 }
 
 struct Entry {
@@ -110,10 +119,15 @@ impl Sessions {
     }
 
     /// Notes a session's exit, and gives the earlier ones that there is no longer room for.
-    pub fn mark_exited(&self, id: SessionId, memory_bytes: usize) -> Vec<SessionId> {
+    pub fn mark_exited(
+        &self,
+        id: SessionId,
+        memory_bytes: usize,
+        pane: PaneFate,
+    ) -> Vec<SessionId> {
         let entries = &mut lock(&self.0).entries;
         if let Some(entry) = entries.get_mut(&id) {
-            entry.exited = Some(Exited { time: Instant::now(), memory_bytes });
+            entry.exited = Some(Exited { time: Instant::now(), memory_bytes, pane });
         }
         let mut exited: Vec<_> =
             entries.iter().filter_map(|(id, entry)| Some((*id, entry.exited?))).collect();
@@ -130,6 +144,11 @@ impl Sessions {
     /// Whether the session is in the table, and its exit has not been noted.
     pub fn is_live(&self, id: SessionId) -> bool {
         lock(&self.0).entries.get(&id).is_some_and(|entry| entry.exited.is_none())
+    }
+
+    pub fn keeps_pane(&self, id: SessionId) -> bool {
+        let exited = lock(&self.0).entries.get(&id).and_then(|entry| entry.exited);
+        exited.is_some_and(|exited| exited.pane == PaneFate::Stays)
     }
 
     pub fn remove(&self, id: SessionId) -> Option<Arc<Hosted>> {

@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ use oriel_session::{Event, Loss, ModelOptions, Options, Origin, Process, Session
 use serde::{Deserialize, Serialize};
 
 use super::client::Client;
-use super::exposure::Exposure;
+use super::exposure::{Exposure, Visibility};
 use super::host::{Host, apply_settings, reconfigure};
 use super::hosted::Hosted;
 use super::notes::Notes;
@@ -39,6 +39,7 @@ pub(crate) struct Spawn {
     pub env: Vec<(String, String)>,
     pub size: Size,
     pub name: Option<String>,
+    pub visibility: Visibility,
     /// Set if the session takes the place of one that has gone.
     pub restored: Option<Restored>,
 }
@@ -169,7 +170,7 @@ fn start(
     let label = Label { id, name: spawn.name, profile: spawn.profile, ssh_profile, origin };
     let running = run(host, client, &launch, &label)?;
     let claim = running.claim.clone();
-    let hosted = host_session(host, label, running, options, Some(reservation));
+    let hosted = host_session(host, label, running, options, spawn.visibility, Some(reservation));
     let hosted = hosted.inspect_err(|_| {
         if let Some(claim) = claim {
             claim.release();
@@ -209,7 +210,9 @@ pub(super) fn inherit(host: &Arc<Host>, kept: Kept) -> Result<(), ErrorCode> {
     }
     let age = Some(kept.age);
     let options = options(&host.settings.current().settings);
-    let hosted = host_session(host, label, Running::of(kept, age), options, None);
+    // Its notes say whether it is private.
+    let hosted =
+        host_session(host, label, Running::of(kept, age), options, Visibility::ByAccess, None);
     hosted.map(drop).map_err(|error| error.code)
 }
 
@@ -232,6 +235,7 @@ fn host_session(
     label: Label,
     running: Running,
     mut options: Options,
+    visibility: Visibility,
     reservation: Option<Arc<Reservation>>,
 ) -> Result<Arc<Hosted>, Error> {
     let Label { id, name, profile, ssh_profile, origin } = label;
@@ -241,6 +245,9 @@ fn host_session(
     options.listener = Some(Box::new(move |time, event| listener.pass_on(time, event)));
     let notes = Arc::new(Notes::new(running.notes));
     let exposure = Arc::new(Exposure::kept_in(&notes, origin.owner()));
+    if visibility == Visibility::Private {
+        exposure.make_private();
+    }
     let session = Session::of(origin, running.process, options).map_err(failed)?;
     if let Some(Loss::Screen(why)) = session.loss() {
         tracing::warn!("the screen and history of {id} are lost: {why}");
@@ -314,5 +321,21 @@ fn directory(client: &Client, spawn: &Spawn, profile: Option<&Profile>) -> PathB
             candidates.find(|cwd| cwd.is_dir()).unwrap_or(home)
         }
     };
-    cwd.components().collect()
+    without_detours(&cwd)
+}
+
+/// Takes out each `dir/..`. After a link it stays, since there it leads to the parent of the target.
+fn without_detours(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for part in path.components() {
+        let is_detour = part == Component::ParentDir
+            && direct.file_name().is_some()
+            && direct.symlink_metadata().is_ok_and(|found| found.is_dir());
+        if is_detour {
+            direct.pop();
+        } else {
+            direct.push(part);
+        }
+    }
+    direct
 }

@@ -48,7 +48,7 @@ pub struct ViewerState {
     showings: u64,
     /// The top row of each session that is scrolled back. It outlasts a switch of tabs.
     pub tops: HashMap<SessionId, Position>,
-    /// The panes that are in copy mode.
+    /// The panes that are in copy mode, which also outlasts a switch of tabs.
     pub copying: HashMap<SessionId, CopyMode>,
     /// Panes whose frames must be made again though their sessions have not changed.
     pub moved: BTreeSet<SessionId>,
@@ -112,7 +112,6 @@ impl Viewer {
             let size = Size::clamped(size.cols.into(), size.rows.into());
             state.panes.insert(id, Pane { size, showing });
         }
-        state.copying.retain(|id, _| state.panes.contains_key(id));
         let (width, height) = cell_pixels;
         state.appearance.cell_pixels = (width > 0 && height > 0).then_some(cell_pixels);
         self.wake.notify_one();
@@ -186,7 +185,7 @@ impl Viewer {
             state.moved.insert(session);
             self.wake.notify_one();
         }
-        if let Some(mode) = mode.filter(|_| state.panes.contains_key(&session)) {
+        if let Some(mode) = mode {
             state.copying.insert(session, mode);
         }
     }

@@ -18,6 +18,7 @@ use tokio::sync::{Notify, oneshot};
 
 use super::client::Client;
 use super::lost_pane::LostPane;
+use super::sessions::PaneFate;
 use super::viewer::{Appearance, Viewer, ViewerId};
 use super::windowless::EndedWindowless;
 use super::windows::Windows;
@@ -232,18 +233,26 @@ impl Viewers {
         true
     }
 
-    /// Takes a session that has ended out of its window. If a shutdown may have ended it, `pane`
-    /// stays stored.
-    pub fn session_ended(&self, session: SessionId, cause: EndCause, pane: Option<LostPane>) {
+    /// Takes a session that has ended out of its window, if that is its `fate`. If a shutdown may have
+    /// ended it, `pane` stays stored.
+    pub(super) fn session_ended(
+        &self,
+        session: SessionId,
+        cause: EndCause,
+        pane: Option<LostPane>,
+        fate: PaneFate,
+    ) {
         if let Some(pane) = pane.filter(|_| cause != EndCause::Input) {
             let is_in_window = self.state().windows.holding(session).is_some();
-            if is_in_window {
-                self.arrange(|windows| windows.remove_for_now(session, cause, pane));
-            } else {
+            if !is_in_window {
                 self.state().ended_windowless.add(session, cause, pane);
+            } else if fate == PaneFate::Closes {
+                self.arrange(|windows| windows.remove_for_now(session, cause, pane));
             }
         }
-        self.remove_pane(session);
+        if fate == PaneFate::Closes {
+            self.remove_pane(session);
+        }
         self.unsaved.notify_one();
     }
 
@@ -265,6 +274,7 @@ impl Viewers {
         state.lit.retain(|(lit, _), _| *lit != session);
         for viewer in &state.viewers {
             viewer.state().tops.remove(&session);
+            viewer.set_copy_mode(session, None);
         }
         let held = state.windows.holding(session).is_some();
         drop(state);

@@ -16,7 +16,7 @@ use super::forward::Forward;
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::gate;
-use crate::state::{AnySession, Hosted, Spawn, name_is_taken, not_connected};
+use crate::state::{AnySession, Hosted, Spawn, Visibility, name_is_taken, not_connected};
 
 const DEFAULT_SIZE: Size = Size { cols: 120, rows: 40 };
 const NOT_SPLIT: &str = "not split, because `beside` is in no window or has no room";
@@ -53,6 +53,7 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
 
     let spawn = Spawn {
         owner: Owner::Agent,
+        visibility: Visibility::ByAccess,
         command: command.into_iter().flatten().map(Into::into).collect(),
         profile,
         cwd: cwd.map(Into::into),

@@ -8,7 +8,7 @@ use oriel_protocol::{Error, ErrorCode, SessionId};
 
 use super::restart::{restart, restart_windowless};
 use super::start::{Started, start};
-use crate::state::{Host, Viewer};
+use crate::state::{Host, Viewer, Visibility};
 
 /// Starts a session at `place` in the viewer's window, or in none.
 pub(super) async fn spawn(
@@ -16,9 +16,10 @@ pub(super) async fn spawn(
     viewer: &Viewer,
     launch: Launch,
     place: Option<Place>,
+    visibility: Visibility,
 ) -> Result<SessionId, Error> {
     let is_split = matches!(place, Some(Place::Split { .. }));
-    let Started { tab, failures } = start(host, viewer, launch, is_split).await?;
+    let Started { tab, failures } = start(host, viewer, launch, is_split, visibility).await?;
     let session = tab.focus;
     let sessions = tab.root.sessions();
     if let Some(place) = place {
@@ -80,7 +81,7 @@ pub(super) async fn open(
         Some(window) => window,
         None => {
             let for_command = !launch.command.is_empty();
-            let new = start(host, viewer, launch, false).await?;
+            let new = start(host, viewer, launch, false, Visibility::ByAccess).await?;
             started.extend(new.tab.root.sessions());
             failures.extend(new.failures);
             viewers.arrange(|windows| windows.open_new(viewer.id, new.tab, for_command))

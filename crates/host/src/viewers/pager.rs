@@ -1,6 +1,7 @@
 //! Opening a session's text in the person's pager or editor.
 //!
-//! The text goes to a private file, which lasts about as long as the program that reads it.
+//! The text goes to a private file, which lasts about as long as the program that reads it. That
+//! program's session is private too, and goes when it ends.
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
@@ -17,7 +18,7 @@ use oriel_screen::{Row, Size, Style};
 
 use super::open;
 use crate::blocking;
-use crate::state::{Host, Pages, Viewer};
+use crate::state::{Host, Pages, Viewer, Visibility};
 
 const DIRECTORY: &str = "reading";
 /// An editor's command may only hand the file to a window, and end.
@@ -63,14 +64,15 @@ pub(super) async fn open(host: &Arc<Host>, viewer: &Viewer, reading: Reading) ->
 
     let command = command.into_iter().map(OsString::from).chain([path.clone().into()]).collect();
     let launch = Launch { command, profile: None, cwd: None, beside: Some(session), size };
-    let opened = open::spawn(host, viewer, launch, place).await;
+    let opened = open::spawn(host, viewer, launch, place, Visibility::Private).await;
     let hosted = opened.as_ref().ok().and_then(|id| host.session(*id));
+    let may_hand_over = opened.is_ok() && reader == Reader::Editor;
     tokio::spawn(async move {
         if let Some(hosted) = hosted {
             hosted.session.ended().await;
-            if reader == Reader::Editor {
-                tokio::time::sleep(HANDING_OVER).await;
-            }
+        }
+        if may_hand_over {
+            tokio::time::sleep(HANDING_OVER).await;
         }
         let _ = blocking(move || std::fs::remove_file(path)).await;
     });

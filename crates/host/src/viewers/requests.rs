@@ -14,7 +14,7 @@ use super::close::{close, close_if_idle, close_if_untouched};
 use super::find::find;
 use super::queue::{Lane, Queue};
 use super::{copy_mode, open, pager, remote, reveal, select};
-use crate::state::{AnySession, Host, Hosted, Viewer};
+use crate::state::{AnySession, Host, Hosted, Viewer, Visibility};
 
 /// The receiving half of a viewer's connection. Its methods wait for nothing but room in the queue.
 pub(crate) struct Requests {
@@ -70,7 +70,9 @@ impl Requests {
             }
             ToHost::Spawn { launch, place } => {
                 let job = async move {
-                    report(&viewer, open::spawn(&host, &viewer, launch, place).await.map(drop));
+                    let spawned =
+                        open::spawn(&host, &viewer, launch, place, Visibility::ByAccess).await;
+                    report(&viewer, spawned.map(drop));
                 };
                 self.queue.push(Lane::Spawn, &[], bytes, job).await;
             }

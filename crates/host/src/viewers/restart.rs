@@ -9,7 +9,7 @@ use oriel_screen::text::printable;
 use oriel_session::{ResumeCommand, Resuming};
 
 use crate::blocking;
-use crate::state::{self, Host, LostPane, Restored, Spawn, Viewer, pane_text};
+use crate::state::{self, Host, LostPane, Restored, Spawn, Viewer, Visibility, pane_text};
 
 /// For a session whose size was not stored.
 const USUAL_SIZE: Size = Size { cols: 80, rows: 24 };
@@ -85,6 +85,7 @@ pub(super) async fn restart(
     let size = old_size.unwrap_or(size);
     let spawn = Spawn {
         owner: Owner::Person,
+        visibility: Visibility::ByAccess,
         command: Vec::new(),
         profile,
         cwd,

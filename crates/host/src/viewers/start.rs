@@ -11,7 +11,7 @@ use oriel_screen::Size;
 
 use super::remote::start_on;
 use crate::blocking;
-use crate::state::{self, Host, Machine, Spawn, Viewer};
+use crate::state::{self, Host, Machine, Spawn, Viewer, Visibility};
 
 /// A tab that is in no window yet.
 pub(super) struct Started {
@@ -50,6 +50,7 @@ pub(super) async fn start(
     viewer: &Viewer,
     launch: Launch,
     is_split: bool,
+    visibility: Visibility,
 ) -> Result<Started, Error> {
     host.viewers.used(viewer, None);
     host.refresh().await;
@@ -66,6 +67,7 @@ pub(super) async fn start(
         env: Vec::new(),
         size: Size::clamped(launch.size.cols.into(), launch.size.rows.into()),
         name: None,
+        visibility,
         restored: None,
     };
     let settings = host.settings.current().settings;
@@ -75,7 +77,8 @@ pub(super) async fn start(
     };
     let mut failures = Vec::new();
     let Some(root) = start_panes(host, viewer, &spawn, panes, &mut failures).await else {
-        return Err(failures.swap_remove(0));
+        let reasons: Vec<_> = failures.iter().map(|failure| failure.message.as_str()).collect();
+        return Err(failures[0].code.with(reasons.join("; ")));
     };
     let tab = Tab { focus: root.sessions()[0], root, zoomed: false, title: spawn.profile };
     Ok(Started { tab, failures })
@@ -116,11 +119,13 @@ async fn start_panes(
         };
         let node = match &pane.profile.panes {
             Some(inner) => Box::pin(start_panes(host, viewer, &part, inner, failures)).await,
-            None => start_one(host, viewer, part)
-                .await
-                .map_err(|error| failures.push(error))
-                .ok()
-                .map(Node::Pane),
+            None => {
+                let profile = part.profile.clone().unwrap_or_default();
+                let named =
+                    |error: Error| error.code.with(format!("Pane {profile}: {}", error.message));
+                let started = start_one(host, viewer, part).await;
+                started.map_err(|error| failures.push(named(error))).ok().map(Node::Pane)
+            }
         };
         parts.extend(node.map(|node| (node, f32::from(pane.size))));
     }

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use oriel_config::Settings;
+use oriel_config::appearance::Binding;
 use oriel_protocol::control::{self, HostStatus};
 use oriel_protocol::{Home, Level, StoredAccess};
 use serde_json::json;
@@ -86,11 +87,27 @@ pub fn run(args: Args) -> Outcome {
 
 fn settings_file(home: &Home, loaded: Result<Settings, oriel_config::Error>) -> Finding {
     let path = home.settings();
+    if let Some(note) = loaded.as_ref().ok().and_then(missing_profiles) {
+        return Note(note);
+    }
     match loaded {
         Ok(_) if path.exists() => Fine(path.display().to_string()),
         Ok(_) => Fine(format!("the defaults; {} does not exist", path.display())),
         Err(error) => Problem(error.to_string()),
     }
+}
+
+/// Keys that are bound to no profile. That is no mistake, since the name may be a connected machine's.
+fn missing_profiles(settings: &Settings) -> Option<String> {
+    let mut missing = Vec::new();
+    for (keys, binding) in settings.keys.bindings() {
+        if let Binding::Profile(name) = binding
+            && settings.profile(name).is_none()
+        {
+            missing.push(format!("{keys} opens {name:?}, but there is no such profile"));
+        }
+    }
+    (!missing.is_empty()).then(|| format!("{}; correct `[keys]`", missing.join("; ")))
 }
 
 fn host_state(home: &Home, status: &Result<Option<HostStatus>, oriel_protocol::Error>) -> Finding {

@@ -20,7 +20,7 @@ use crate::status::{Conclusion, Evidence, ReportedState, Verdict};
 pub(super) struct Assessment {
     #[serde(skip, default = "first_verdict")]
     pub verdict: Verdict,
-    /// When the status or its kind last changed.
+    /// When the status, its kind or the reported question last changed.
     pub since: Duration,
     /// The label of the latest status marker, while it holds.
     label: Option<String>,
@@ -102,6 +102,9 @@ impl Model {
             };
             self.emit(time, Event::ForAgents(event));
             self.notice_status(time, before.status);
+        } else if self.is_another_question(&status) {
+            self.known.assessment.since = time;
+            self.notice_status(time, before.status);
         }
         let exited = verdict.status == Status::Exited;
         let since = self.known.assessment.since;
@@ -121,6 +124,15 @@ impl Model {
             summary.reported = reported;
             summary.progress = progress.filter(|_| !exited);
         });
+    }
+
+    /// A program may go from one question to the next with no work between them. Words that come
+    /// for a wait which had none only explain it.
+    fn is_another_question(&self, status: &StatusReport) -> bool {
+        match (&self.known.summary.status.message, &status.message) {
+            (Some(before), Some(now)) => status.kind.is_some() && before != now,
+            _ => false,
+        }
     }
 
     fn has_failed(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::tree::{Control, Node, Role};
 use crate::ui::Phase;
 
 impl Builder<'_> {
-    /// Shows the mistake in the settings, if there is one, and at most one passing message.
+    /// Shows the mistake in the settings, if there is one, at most one passing message, and the failures.
     pub(super) fn messages(&mut self) {
         let ui = self.ui;
         let colors = self.colors;
@@ -21,6 +21,9 @@ impl Builder<'_> {
         if let Some(text) = self.passing_message() {
             // It is no control, or it would take the pointer from the link that it describes.
             self.message(&mut stacked, &text, colors.text, None);
+        }
+        for failure in &ui.messages.failures {
+            self.message(&mut stacked, &failure.text, colors.bad, None);
         }
     }
 

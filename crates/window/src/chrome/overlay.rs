@@ -15,7 +15,6 @@ impl Builder<'_> {
             Some(Overlay::Menu(MenuKind::Context(at, _), menu)) => self.context_menu(*at, menu),
             Some(Overlay::Menu(kind, menu)) => self.menu(*kind, menu),
             Some(Overlay::Confirm(confirm)) => self.dialog(confirm),
-            Some(Overlay::CopyMode { .. }) => {}
             Some(Overlay::Search(search)) => self.search_bar(search),
             Some(Overlay::Rename(field)) => {
                 let inside = self.modal_place(44, self.ui.menu_line_height());

@@ -92,13 +92,17 @@ impl Builder<'_> {
                 self.note_beside_name(room, &notes[usize::from(entry.form != Form::Full)..], color);
         }
         let is_focus = self.ui.focus() == Some(session.info.id);
-        let name = session.info.tab_name.as_deref().unwrap_or(session.title_without_machine());
         let style = Label { bold: is_focus || badge == Badge::Blocked, ..Label::new(colors.text) };
-        let after_name = match entry.form {
-            Form::Full => {
-                session.info.tab_name.as_ref().map(|_| session.title_without_machine().into())
+        let title = session.title_without_machine();
+        let (name, after_name) = match (entry.form, session.info.tab_name.as_deref()) {
+            (Form::Full, Some(tab)) => (tab, Some(title.to_owned())),
+            (Form::Full, None) => (title, None),
+            // All panes of a tab have its name, so that is the first thing to be cut.
+            (Form::Short | Form::Bare, tab) => {
+                let place = place_text(session, entry);
+                let parts: Vec<_> = place.as_deref().into_iter().chain(tab).collect();
+                (title, (!parts.is_empty()).then(|| parts.join(" · ")))
             }
-            Form::Short | Form::Bare => place_text(session, entry),
         };
         // A long name leaves a third of the line to what follows it.
         let kept = after_name.as_ref().map_or(0, |text| self.width(text) + self.cols(1));

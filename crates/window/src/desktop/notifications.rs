@@ -33,7 +33,8 @@ pub fn show_notification() -> Result<(), String> {
 
     let (shown, is_shown) = mpsc::channel();
     thread::spawn(move || end_when_told(&is_shown));
-    if show_and_wait(notification, &shown).map_err(|error| error.to_string())? {
+    let explained = |error| format!("no notification service took it ({error})");
+    if show_and_wait(notification, &shown).map_err(explained)? {
         let start = Start { session: Some(notice.session.to_string()), ..Start::default() };
         launch::window(&start, None)?;
     }

@@ -10,7 +10,7 @@ use crate::ui::{Overlay, Pane, Phase, Ui};
 pub(super) fn draw(ui: &Ui, scene: &mut Scene, area: &PaneArea) {
     let Some(pane) = ui.panes.get(&area.session) else { return };
     let is_focus = ui.focus() == Some(area.session);
-    let typing_here = is_focus && ui.view.focused && (ui.overlay.is_none() || pane.copy.is_some());
+    let typing_here = is_focus && ui.view.focused && ui.overlay.is_none();
     let cursor = CursorStyle {
         shape: pane.screen.cursor.shape.unwrap_or(ui.settings.cursor.shape),
         hollow: !typing_here,

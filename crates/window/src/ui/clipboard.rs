@@ -76,7 +76,11 @@ impl Ui {
 
     pub fn dropped(&mut self, path: &Path) {
         match self.focus() {
-            Some(session) if session.machine.is_some() && self.overlay.is_none() => {
+            Some(session)
+                if session.machine.is_some()
+                    && self.overlay.is_none()
+                    && !self.is_copying(session) =>
+            {
                 self.upload(session, Upload::File(path.into()));
             }
             Some(session) => self.insert_pasted(session, paste::dropped(path)),
@@ -89,6 +93,8 @@ impl Ui {
             self.panes.get(&session).is_some_and(|pane| pane.screen.modes.bracketed_paste);
         if self.overlay.is_some() {
             self.overlay_text(&text);
+        } else if self.is_copying(session) {
+            self.in_copy_mode(session, |keys| keys.text(&text));
         } else if !bracketed
             && self.settings.window.confirm_paste
             && paste::could_run_commands(&text)

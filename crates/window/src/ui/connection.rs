@@ -249,7 +249,7 @@ impl Ui {
 
     pub(super) fn failed(&mut self, error: Error) {
         match self.connection.phase {
-            Phase::Open | Phase::Closing => self.show_toast(error.message),
+            Phase::Open | Phase::Closing => self.show_failure(error.message),
             // A broken `shell` setting must not lock the person out of the place to fix it.
             _ if self.connection.start.is_plain() => {
                 self.messages.settings_error = Some(error.message);

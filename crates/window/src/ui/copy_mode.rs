@@ -1,4 +1,7 @@
 //! Copy mode and the pager. The window only reads the keys, and the host does the rest.
+//!
+//! The mode belongs to a pane. It lasts while the keyboard is elsewhere, so that a key which is meant
+//! for it never reaches the program.
 
 use oriel_input::CopyKeys;
 use oriel_protocol::SessionId;
@@ -8,32 +11,37 @@ use oriel_screen::copy::CopyCommand;
 use oriel_screen::{Key, KeyEvent, Mods};
 
 use super::overlay::is_enter;
-use super::{Overlay, Ui};
+use super::{Phase, Ui};
 
 impl Ui {
     pub(super) fn start_copy_mode(&mut self, session: SessionId) {
-        self.follow_copy_mode();
         if let Some(pane) = self.panes.get_mut(&session) {
             pane.selection = None;
         }
-        self.overlay = Some(Overlay::CopyMode { session, keys: CopyKeys::default() });
-        self.keyboard.copying = Some(session);
+        self.keyboard.copying.insert(session, CopyKeys::default());
         self.send(ToHost::Copy { session, command: CopyCommand::Enter });
     }
 
-    /// Tells the host that copy mode has ended, whatever has closed its overlay.
-    pub(super) fn follow_copy_mode(&mut self) {
-        if !matches!(self.overlay, Some(Overlay::CopyMode { .. }))
-            && let Some(session) = self.keyboard.copying.take()
-        {
-            self.send(ToHost::Copy { session, command: CopyCommand::Leave });
+    /// Ends the mode in the panes that have left the window. A new host has to be told of the others.
+    pub(super) fn follow_layout_in_copy_mode(&mut self) {
+        for session in Vec::from_iter(self.keyboard.copying.keys().copied()) {
+            if self.layout.tab_of(session).is_none() {
+                self.keyboard.copying.remove(&session);
+                self.send(ToHost::Copy { session, command: CopyCommand::Leave });
+            } else if self.connection.phase == Phase::Reconnecting {
+                self.start_copy_mode(session);
+            }
         }
     }
 
-    pub(super) fn copy_mode_key(&mut self, event: &KeyEvent) {
+    pub(super) fn is_copying(&self, session: SessionId) -> bool {
+        self.keyboard.copying.contains_key(&session)
+    }
+
+    pub(super) fn copy_mode_key(&mut self, session: SessionId, event: &KeyEvent) {
         let mods = event.mods - Mods::SHIFT - Mods::CAPS_LOCK - Mods::NUM_LOCK;
         let typed = event.text.as_deref().and_then(|text| text.parse::<char>().ok());
-        self.in_copy_mode(|keys| {
+        self.in_copy_mode(session, |keys| {
             let key = match (typed, event.base) {
                 _ if is_enter(event) => Key::Enter,
                 // In a layout without Latin letters, commands are where a US keyboard has them.
@@ -48,14 +56,17 @@ impl Ui {
     }
 
     /// Gives copy mode's keys some input, and the host what comes of it.
-    pub(super) fn in_copy_mode(&mut self, input: impl FnOnce(&mut CopyKeys) -> Vec<CopyCommand>) {
-        let Some(Overlay::CopyMode { session, keys }) = &mut self.overlay else { return };
-        let session = *session;
+    pub(super) fn in_copy_mode(
+        &mut self,
+        session: SessionId,
+        input: impl FnOnce(&mut CopyKeys) -> Vec<CopyCommand>,
+    ) {
+        let Some(keys) = self.keyboard.copying.get_mut(&session) else { return };
+        self.dirty = true;
         let commands = input(keys);
         let has_left = keys.has_left();
         if has_left {
-            self.overlay = None;
-            self.keyboard.copying = None;
+            self.keyboard.copying.remove(&session);
         }
         for command in commands {
             let message = ToHost::Copy { session, command };
@@ -66,17 +77,18 @@ impl Ui {
 
     /// Copies the selection, be it copy mode's or the mouse's.
     pub(super) fn copy_selection(&mut self, session: SessionId) {
-        if matches!(&self.overlay, Some(Overlay::CopyMode { keys, .. }) if keys.is_selecting()) {
-            self.in_copy_mode(|keys| keys.key(Key::Enter, Mods::empty()));
+        if self.keyboard.copying.get(&session).is_some_and(CopyKeys::is_selecting) {
+            self.in_copy_mode(session, |keys| keys.key(Key::Enter, Mods::empty()));
         } else {
             self.copy(session, super::clipboard::CopyPurpose::Clipboard);
         }
     }
 
-    /// What copy mode has to tell, while it lasts.
+    /// What copy mode has to tell, while it has the keyboard.
     pub fn copy_mode_label(&self) -> Option<String> {
-        let Some(Overlay::CopyMode { session, keys }) = &self.overlay else { return None };
-        let view = self.panes.get(session).and_then(|pane| pane.copy.as_ref());
+        let session = self.focus().filter(|_| self.overlay.is_none())?;
+        let keys = self.keyboard.copying.get(&session)?;
+        let view = self.panes.get(&session).and_then(|pane| pane.copy.as_ref());
         Some(keys.label(view.and_then(|view| view.count)))
     }
 

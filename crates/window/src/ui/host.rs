@@ -93,6 +93,7 @@ impl Ui {
         self.panes.retain(|&session, _| layout.tab_of(session).is_some());
         self.layout = layout;
         self.lay_out();
+        self.follow_layout_in_copy_mode();
     }
 
     fn session_changed(&mut self, info: SessionInfo) {

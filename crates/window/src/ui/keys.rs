@@ -7,6 +7,7 @@ use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use oriel_config::appearance::{Action, Binding, Lookup, Sequence};
+use oriel_input::CopyKeys;
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::ToHost;
 use oriel_screen::{Input, Key, KeyAction, KeyEvent};
@@ -30,8 +31,8 @@ pub struct Keyboard {
     pub preedit: String,
     /// The start of a binding of several keys, until its next key.
     pub begun: Option<Sequence>,
-    /// The session that the host has in copy mode.
-    pub(super) copying: Option<SessionId>,
+    /// The panes that are in copy mode.
+    pub(super) copying: HashMap<SessionId, CopyKeys>,
     held: VecDeque<Typed>,
     /// How many answers must still come before the held keys are delivered.
     answers_due: u32,
@@ -46,7 +47,7 @@ impl Keyboard {
             last_key: now,
             preedit: String::new(),
             begun: None,
-            copying: None,
+            copying: HashMap::new(),
             held: VecDeque::new(),
             answers_due: 0,
             give_up_at: now,
@@ -123,6 +124,9 @@ impl Ui {
             match typed {
                 Typed::Key(event) => self.key(session, event),
                 Typed::Text(text) if self.overlay.is_some() => self.overlay_text(&text),
+                Typed::Text(text) if self.is_copying(session) => {
+                    self.in_copy_mode(session, |keys| keys.text(&text));
+                }
                 Typed::Text(text) => self.type_into(session, Input::Text(text)),
             }
         }
@@ -138,12 +142,14 @@ impl Ui {
         if self.keyboard.begun.is_some() {
             return self.next_key_of_sequence(session, event);
         }
-        // In a field, a key such as Ctrl+A is for editing.
-        let is_in_pane = match &self.overlay {
-            Some(Overlay::CopyMode { keys, .. }) => !keys.wants_text(),
-            other => other.is_none(),
+        // In a field, a key such as Ctrl+A is for editing. The sidebar is a place to go on from.
+        let takes_sequences = match &self.overlay {
+            Some(overlay) => matches!(overlay, Overlay::Sidebar(_)),
+            None => !self.keyboard.copying.get(&session).is_some_and(CopyKeys::wants_text),
         };
-        if is_in_pane && let Lookup::Begun(begun) = self.settings.keys.lookup_after(None, &event) {
+        if takes_sequences
+            && let Lookup::Begun(begun) = self.settings.keys.lookup_after(None, &event)
+        {
             self.keyboard.begun = Some(begun);
             self.dirty = true;
             return;
@@ -177,8 +183,14 @@ impl Ui {
             Some(Binding::Action(action))
                 if event.action == KeyAction::Repeat && !repeats(action) => {}
             Some(Binding::Action(action)) => self.run(Command::Action(action)),
+            Some(Binding::Profile(name))
+                if matches!(self.overlay, None | Some(Overlay::Sidebar(_))) =>
+            {
+                self.close_overlay();
+                self.run(Command::Profile(name));
+            }
             _ if self.overlay.is_some() => self.overlay_key(&event),
-            Some(Binding::Profile(name)) => self.run(Command::Profile(name)),
+            _ if self.is_copying(session) => self.copy_mode_key(session, &event),
             Some(Binding::Text(text)) => self.type_into(session, Input::Text(text)),
             None if is_enter(&event)
                 && event.action == KeyAction::Press
@@ -186,7 +198,7 @@ impl Ui {
             {
                 self.run(Command::End(vec![session]));
             }
-            None => {
+            Some(Binding::Profile(_)) | None => {
                 self.keyboard.down.insert(event.key, session);
                 self.type_into(session, Input::Key(event));
             }
@@ -202,7 +214,7 @@ impl Ui {
     fn release_or_modifier(&mut self, focus: SessionId, event: KeyEvent) {
         let session = match event.action {
             KeyAction::Release => self.keyboard.down.remove(&event.key),
-            _ if self.overlay.is_some() => None,
+            _ if self.overlay.is_some() || self.is_copying(focus) => None,
             _ => Some(*self.keyboard.down.entry(event.key).or_insert(focus)),
         };
         let reports = |id: &SessionId| {

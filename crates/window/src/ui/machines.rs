@@ -47,7 +47,7 @@ impl Ui {
     pub fn pasted_image(&mut self, session: SessionId, png: Vec<u8>) {
         if png.len() > MAX_IMAGE_BYTES {
             self.show_toast("This image is too large to paste. Save it, and drop the file.");
-        } else if self.overlay.is_none() {
+        } else if self.overlay.is_none() && !self.is_copying(session) {
             self.upload(session, Upload::Image(png));
         }
         self.answer_came();

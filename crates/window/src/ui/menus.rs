@@ -78,9 +78,7 @@ impl Ui {
             }
             Some(Overlay::Menu(_, menu)) => menu.set_room(lines.saturating_sub(5).min(14)),
             Some(
-                Overlay::Search(super::Search { session, .. })
-                | Overlay::Hints { session, .. }
-                | Overlay::CopyMode { session, .. },
+                Overlay::Search(super::Search { session, .. }) | Overlay::Hints { session, .. },
             ) if Some(*session) != focus => {
                 self.overlay = None;
             }

@@ -128,7 +128,7 @@ impl Ui {
             connection: Connection::new(start),
             view: View::new(now),
             overlay: None,
-            messages: Messages { settings_error, toast: None },
+            messages: Messages { settings_error, toast: None, failures: Vec::new() },
             keyboard: Keyboard::new(now),
             mouse: Mouse::default(),
             sidebar: Sidebar::default(),

@@ -207,10 +207,8 @@ impl Ui {
 
     /// Whether the panes are out of the pointer's reach.
     pub fn is_modal(&self) -> bool {
-        !matches!(
-            self.overlay,
-            None | Some(Overlay::Search(_) | Overlay::Sidebar(_) | Overlay::CopyMode { .. })
-        ) || self.connection.phase != Phase::Open
+        !matches!(self.overlay, None | Some(Overlay::Search(_) | Overlay::Sidebar(_)))
+            || self.connection.phase != Phase::Open
     }
 
     pub(super) fn divider_under_pointer(&self) -> Option<&Divider> {

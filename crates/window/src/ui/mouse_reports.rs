@@ -58,10 +58,12 @@ impl Ui {
         (0..steps).all(|_| self.report_mouse(session, MouseAction::Press(button)))
     }
 
-    /// Which mouse events go to the program. It gets none while Shift is held or its pane is scrolled.
+    /// Which mouse events go to the program. It gets none while Shift is held or its pane is scrolled
+    /// or in copy mode.
     pub(super) fn tracking(&self, session: SessionId, mods: Mods) -> MouseTracking {
         let pane =
             self.panes.get(&session).filter(|pane| !pane.scrolled && !mods.contains(Mods::SHIFT));
+        let pane = pane.filter(|_| !self.is_copying(session));
         pane.map_or(MouseTracking::Off, |pane| pane.screen.modes.mouse)
     }
 
@@ -78,7 +80,9 @@ impl Ui {
         let wanted = match (action, self.tracking(area.session, mods)) {
             (MouseAction::Release(_), _) => modes.mouse != MouseTracking::Off,
             (MouseAction::Press(WheelUp | WheelDown), MouseTracking::Off) => {
-                modes.alternate_screen && modes.mouse == MouseTracking::Off
+                modes.alternate_screen
+                    && modes.mouse == MouseTracking::Off
+                    && !self.is_copying(area.session)
             }
             (MouseAction::Press(_), tracking) => tracking != MouseTracking::Off,
             (MouseAction::Move(button), MouseTracking::Drag) => button.is_some(),

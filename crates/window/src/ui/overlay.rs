@@ -1,6 +1,5 @@
 //! The menu, dialog or field that takes the keyboard from the panes, and what keys do in it.
 
-use oriel_input::CopyKeys;
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::Edit;
 use oriel_protocol::viewer::ClipboardKind;
@@ -19,7 +18,6 @@ pub enum Overlay {
     Confirm(Confirm),
     Search(Search),
     Hints { session: SessionId, hints: Hints, action: HintAction },
-    CopyMode { session: SessionId, keys: CopyKeys },
     Rename(Field),
     Sidebar(SidebarInput),
 }
@@ -42,7 +40,6 @@ impl Ui {
             event.key == Key::Escape || (event.key, event.mods) == (Key::Char('c'), Mods::CTRL);
         let enter = is_enter(event);
         match &mut self.overlay {
-            Some(Overlay::CopyMode { .. }) => self.copy_mode_key(event),
             _ if escape => self.close_overlay(),
             Some(Overlay::Search(_)) => self.search_key(event),
             // A key that is still held from before must not answer a question.
@@ -70,7 +67,6 @@ impl Ui {
         match &mut self.overlay {
             Some(Overlay::Menu(_, menu)) => menu.edit(insert),
             Some(Overlay::Rename(field)) => insert(field),
-            Some(Overlay::CopyMode { .. }) => self.in_copy_mode(|keys| keys.text(text)),
             Some(Overlay::Search(_)) => self.edit_search(insert),
             Some(Overlay::Sidebar(_)) => self.edit_sidebar_filter(insert),
             _ => {}

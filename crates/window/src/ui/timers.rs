@@ -52,13 +52,13 @@ impl Ui {
     /// Moves the clock on, and does whatever has become due.
     pub fn advance(&mut self, now: Instant) {
         self.now = now;
-        self.follow_copy_mode();
         self.clock = SystemTime::now();
         if self.timers.next.take_if(|due| *due <= now).is_none() {
             return;
         }
         self.dirty = true;
         self.messages.toast.take_if(|toast| toast.until <= now);
+        self.messages.failures.retain(|failure| failure.until > now);
         for session in self.sessions.values_mut() {
             session.activity.take_if(|activity| activity.until <= now);
         }
@@ -76,6 +76,7 @@ impl Ui {
             self.next_blink(),
             self.awaits_screens().then_some(self.view.screens_deadline),
             self.messages.toast.as_ref().map(|toast| toast.until),
+            self.messages.failures.iter().map(|failure| failure.until).min(),
             self.timers.deferred_redraw,
             self.timers.age_change,
             self.mouse.autoscroll,

@@ -37,6 +37,9 @@ impl View {
             }
             _ => return None,
         };
+        if is_cut && self.controls.is_copying() {
+            return Some(Label::Bar(format!("{text} · cut from {}", screen.size)));
+        }
         // The label must not hide the row that is being selected in.
         let is_on_top = self.copy.is_some() && screen.cursor.row == 0;
         Some(if is_on_top { Label::Bar(text) } else { Label::Corner(text) })
@@ -59,7 +62,10 @@ impl View {
             modes.modify_other_keys = 0;
         }
         let label = self.label(screen);
-        let marked = self.copy.as_ref().map(|view| overlay::with_copy_view(screen, view));
+        let mut marked = self.copy.as_ref().map(|view| overlay::with_copy_view(screen, view));
+        if let Some(marked) = &mut marked {
+            overlay::pan_to_cursor(marked, self.outer.size().cols);
+        }
         self.outer
             .show(marked.as_ref().unwrap_or(screen), wanted, label.as_ref())
             .map_err(Error::Terminal)

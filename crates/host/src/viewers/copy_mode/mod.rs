@@ -24,7 +24,9 @@ pub(super) async fn step(
     session: SessionId,
     command: Option<CopyCommand>,
 ) {
-    let Some(target) = host.any_session(session) else { return };
+    let Some(target) = host.any_session(session) else {
+        return viewer.set_copy_mode(session, None);
+    };
     let held = viewer.state().copying.get(&session).cloned();
     let mode = match (&command, held) {
         (Some(CopyCommand::Enter | CopyCommand::Refresh), held) => {

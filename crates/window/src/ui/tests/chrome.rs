@@ -96,3 +96,35 @@ fn the_focused_row_stays_in_view_when_its_repository_becomes_known() {
         assert!(with_role(&window, Role::List).children().any(|row| row.selected));
     }
 }
+
+#[test]
+fn a_short_row_keeps_the_sessions_name() {
+    let mut window = TestWindow::new();
+    for id in 1..30 {
+        window.ui.receive(ToViewer::Session(SessionInfo {
+            name: Some(format!("lead{id}")),
+            tab_name: Some("shop".into()),
+            checkout: checkout("/src/api", "main"),
+            ..info(id)
+        }));
+    }
+    window.action(Action::ToggleSidebar);
+    let row = with_role(&window, Role::List).children().find(|row| row.selected).unwrap();
+    assert_eq!(texts(row), ["·", "lead1", "main · shop"]);
+}
+
+#[test]
+fn no_failure_hides_another_and_all_go_in_time() {
+    let mut window = TestWindow::new();
+    for text in ["first", "second", "second"] {
+        window.ui.receive(ToViewer::Failed(oriel_protocol::ErrorCode::SpawnFailed.with(text)));
+    }
+    window.settle();
+    let mut shown = texts(&window.ui.tree);
+    shown.retain(|text| ["first", "second"].contains(text));
+    assert_eq!(shown, ["first", "second"]);
+    while let Some(due) = window.ui.schedule() {
+        window.ui.advance(due);
+    }
+    assert!(window.ui.messages.failures.is_empty());
+}

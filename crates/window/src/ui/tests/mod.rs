@@ -1,6 +1,7 @@
 //! The window's logic, without a window or a host. `tests/window` runs the real pair.
 
 mod chrome;
+mod modes;
 mod test_window;
 
 use oriel_config::appearance::Action;
