@@ -6,6 +6,8 @@
 
 use std::time::Duration;
 
+use oriel_pty::Blocked;
+
 use super::backup::Step;
 use super::state::State;
 use crate::launch::Dialect;
@@ -69,7 +71,10 @@ impl State {
         }
         let is_raw = self.pty.line_limit().is_none();
         if !is_raw {
-            return self.model.is_drained();
+            // Between a job's end and the shell's next step nobody has the terminal, and nobody reads.
+            let facts = &self.model.evidence().probe().facts;
+            let is_vacant = facts.blocked == Blocked::Unknown && facts.foreground.is_empty();
+            return self.model.is_drained() && !is_vacant;
         }
         // The shell sets raw mode too, but only after it has written the command's end.
         self.pty.output_is_read() || held_for >= LONGEST_BEHIND_OUTPUT && self.job_has_terminal()
