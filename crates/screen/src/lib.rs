@@ -6,15 +6,19 @@
 //! cell of a logical line, so it stays true through scrolling and resizing. [`Input`] goes the
 //! other way: what a person or an agent does, before it is encoded for the program.
 //!
+//! A snapshot's [`Placement`]s say which part of which [`Image`] to draw in which cells.
+//!
 //! [`text`] makes what a program wrote safe to show, and [`file_url`] reads the places it names.
 
 mod color;
 pub mod copy;
 pub mod file_url;
 mod geometry;
+mod image;
 mod input;
 mod keys;
 mod modes;
+mod placement;
 mod row;
 mod row_map;
 mod serialize;
@@ -25,9 +29,11 @@ pub mod text;
 
 pub use color::{Color, ColorOverrides, Palette, Rgb};
 pub use geometry::{Position, Size};
+pub use image::{Bitmap, BitmapId, Image, ImageFrame, PixelSize, Playback, ShownFrame};
 pub use input::{ClipboardKind, Input, MouseAction, MouseButton, MouseEvent};
 pub use keys::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
 pub use modes::{Modes, MouseEncoding, MouseTracking};
+pub use placement::{CellRect, IMAGE_PLACEHOLDER, ImageLayer, ImageStrip, PixelRect, Placement};
 pub use row::{Cell, Fit, Link, Mark, MarkKind, Row, Span};
 pub use row_map::RowMap;
 pub use serialize::StyledRun;

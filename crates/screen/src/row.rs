@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Style;
 use crate::tab::{Tab, Tabs};
+use crate::{ImageStrip, Style};
 
 /// How a span's text fills cells. Stating it means that no reader has to segment or measure text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -117,6 +117,9 @@ pub struct Row {
     pub wrapped: bool,
     /// Shell marks, by column.
     pub marks: Vec<Mark>,
+    /// The images that lie on it. Viewers get the snapshot's placements instead.
+    #[serde(skip)]
+    pub strips: Vec<ImageStrip>,
     /// Text is copied in the host, so viewers need none.
     #[serde(skip)]
     tabs: Tabs,
@@ -165,6 +168,10 @@ impl Row {
         if !next.marks.is_empty() {
             let width = self.width();
             self.marks.extend(next.marks.iter().map(|&m| Mark { col: m.col + width, ..m }));
+        }
+        if !next.strips.is_empty() {
+            let width = self.width();
+            self.strips.extend(next.strips.iter().map(|&s| ImageStrip { col: s.col + width, ..s }));
         }
         for tab in &next.tabs.0 {
             self.add_tab(tab.moved_to(self.text.len() + tab.range().start));
@@ -257,6 +264,9 @@ impl Row {
         let mut finish = |mut row: Row, start: u32, end: u32, wrapped: bool| {
             while let Some(&mark) = marks.next_if(|mark| mark.col < end) {
                 row.marks.push(Mark { col: mark.col.saturating_sub(start), ..mark });
+            }
+            for &strip in self.strips.iter().filter(|strip| (start..end).contains(&strip.col)) {
+                row.strips.push(ImageStrip { col: strip.col - start, ..strip });
             }
             rows.push(Row { wrapped, ..row });
         };

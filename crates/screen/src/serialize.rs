@@ -104,7 +104,7 @@ impl Snapshot {
         (0..).zip(&self.rows).flat_map(|(index, row)| row.styled_runs(index)).collect()
     }
 
-    /// A digest of the size, cells, attributes and cursor.
+    /// A digest of the size, cells, attributes, cursor and images.
     ///
     /// Recordings store it, so it is taken over the text forms, which do not depend on the platform
     /// or on how rows are held in memory.
@@ -114,6 +114,9 @@ impl Snapshot {
         form.push_str(&self.text());
         for run in self.styled_runs() {
             let _ = writeln!(form, "{run}");
+        }
+        for placement in &self.images {
+            let _ = writeln!(form, "{placement}");
         }
         format!("{:032x}", xxh3_128(form.as_bytes()))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ColorOverrides, Modes, Position, Row, Size};
+use crate::{ColorOverrides, Modes, Placement, Position, Row, Size};
 
 /// The shapes of DECSCUSR.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,6 +63,9 @@ pub struct Snapshot {
     pub title: String,
     /// The progress report, if one stands.
     pub progress: Option<Progress>,
+    /// The images in view, in the order in which they are drawn. The wire carries them apart.
+    #[serde(skip)]
+    pub images: Vec<Placement>,
 }
 
 impl Snapshot {
@@ -77,6 +80,7 @@ impl Snapshot {
             colors: Arc::default(),
             title: String::new(),
             progress: None,
+            images: Vec::new(),
         }
     }
 

@@ -223,6 +223,7 @@ impl Emulator {
             colors: self.colors.clone(),
             title: self.title.clone(),
             progress: self.progress,
+            images: Vec::new(),
         }
     }
 

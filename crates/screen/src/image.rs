@@ -1,0 +1,177 @@
+//! Images: their pixels, and the frames of an animation.
+
+use std::fmt;
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// A width and a height in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct PixelSize {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl PixelSize {
+    /// The number of pixels.
+    pub fn area(self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+}
+
+impl fmt::Display for PixelSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// A digest of what a bitmap was made from. Equal ids mean equal pixels, in any session and process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BitmapId(pub u64);
+
+impl BitmapId {
+    /// The id of a bitmap of `size` that is made from `bytes`.
+    pub fn of(size: PixelSize, bytes: &[u8]) -> Self {
+        Self(xxh3_64_with_seed(bytes, u64::from(size.width) << 32 | u64::from(size.height)))
+    }
+}
+
+/// Pixels that never change. Clones share them, and compare by id.
+#[derive(Clone)]
+pub struct Bitmap {
+    id: BitmapId,
+    size: PixelSize,
+    rgba: Bytes,
+}
+
+impl Bitmap {
+    /// A bitmap that is named after its pixels; `None` if it is empty or they do not fill `size`.
+    pub fn new(size: PixelSize, rgba: impl Into<Bytes>) -> Option<Self> {
+        let rgba = rgba.into();
+        Self::with_id(BitmapId::of(size, &rgba), size, rgba)
+    }
+
+    /// Like [`Bitmap::new`], for pixels whose id is known.
+    pub fn with_id(id: BitmapId, size: PixelSize, rgba: Bytes) -> Option<Self> {
+        let fills = size.area().checked_mul(4) == Some(rgba.len() as u64);
+        (fills && !rgba.is_empty()).then_some(Self { id, size, rgba })
+    }
+
+    /// What a cache of textures can go by.
+    pub fn id(&self) -> BitmapId {
+        self.id
+    }
+
+    /// Its size, which is at least one pixel.
+    pub fn size(&self) -> PixelSize {
+        self.size
+    }
+
+    /// Four bytes for each pixel, top row first: sRGB, with alpha that is not premultiplied.
+    pub fn rgba(&self) -> &Bytes {
+        &self.rgba
+    }
+}
+
+impl PartialEq for Bitmap {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Bitmap {}
+
+impl fmt::Debug for Bitmap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Bitmap({:016x}, {})", self.id.0, self.size)
+    }
+}
+
+/// One whole picture of an [`Image`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImageFrame {
+    /// Its pixels.
+    pub bitmap: Bitmap,
+    /// How long it shows while the animation runs. A frame with no gap is skipped.
+    pub gap: Duration,
+}
+
+/// Whether an image's frames follow each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Playback {
+    /// The current frame stays.
+    #[default]
+    Stopped,
+    /// It reaches the last frame this many times, and stays there.
+    Times(u32),
+    /// It goes round without end.
+    Forever,
+}
+
+/// What an image shows at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ShownFrame<'a> {
+    /// The pixels to draw.
+    pub bitmap: &'a Bitmap,
+    /// How long until another frame is due, if one ever is.
+    pub next_in: Option<Duration>,
+}
+
+/// A picture, still or animated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// Tells it from the other images of its terminal. It stays the same while frames are added.
+    pub id: u32,
+    /// At least one frame. All have the same size.
+    pub frames: Vec<ImageFrame>,
+    /// The index of the frame that shows first.
+    pub current: usize,
+    /// Whether the others follow.
+    pub playback: Playback,
+}
+
+impl Image {
+    /// An image of one frame.
+    pub fn still(id: u32, bitmap: Bitmap) -> Self {
+        let frames = vec![ImageFrame { bitmap, gap: Duration::ZERO }];
+        Self { id, frames, current: 0, playback: Playback::Stopped }
+    }
+
+    /// The pixels of the current frame, which is what a still picture of the screen shows.
+    pub fn bitmap(&self) -> &Bitmap {
+        &self.frames[self.current].bitmap
+    }
+
+    /// The size of each frame.
+    pub fn size(&self) -> PixelSize {
+        self.bitmap().size()
+    }
+
+    /// What shows `elapsed` after the current frame did. The terminal has no clock, so whoever draws
+    /// keeps the time.
+    pub fn frame_at(&self, elapsed: Duration) -> ShownFrame<'_> {
+        let total = |frames: &[ImageFrame]| frames.iter().map(|frame| frame.gap.as_nanos()).sum();
+        let round: u128 = total(&self.frames);
+        let timed = || self.frames.iter().filter(|frame| !frame.gap.is_zero());
+        let last = timed().next_back().filter(|_| self.playback != Playback::Stopped);
+        let Some(last) = last else {
+            return ShownFrame { bitmap: self.bitmap(), next_in: None };
+        };
+        let time = elapsed.as_nanos() + total(&self.frames[..self.current]);
+        let has_ended = match self.playback {
+            Playback::Times(times) => time + last.gap.as_nanos() >= round * u128::from(times),
+            _ => round == last.gap.as_nanos(),
+        };
+        let mut left = Duration::from_nanos((time % round) as u64);
+        for frame in timed().filter(|_| !has_ended) {
+            if left < frame.gap {
+                return ShownFrame { bitmap: &frame.bitmap, next_in: Some(frame.gap - left) };
+            }
+            left -= frame.gap;
+        }
+        ShownFrame { bitmap: &last.bitmap, next_in: None }
+    }
+}
