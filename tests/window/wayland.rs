@@ -36,6 +36,7 @@ fn it_draws_types_copies_pastes_and_resizes_on_wayland() {
     desktop.oriel.wait_for_text(&session, "$");
     desktop.type_text("printf '\\033[48;2;255;0;0m%x\\033[m\\n' 12345678 99\n");
     desktop.wait_for_color(0xff0000, true);
+    desktop.oriel.wait_for_text(&session, "63\n$");
     desktop.keys("ctrl+shift+y a ctrl+shift+v");
     desktop.oriel.wait_for_text(&session, "63\n$ 12345678");
 

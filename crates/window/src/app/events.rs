@@ -8,7 +8,7 @@ use winit::event::{Ime, MouseScrollDelta, WindowEvent};
 use super::App;
 use crate::input::keyboard::{self, RawKey};
 use crate::input::pointer::Notches;
-use crate::ui::Typed;
+use crate::ui::{Pointed, Typed};
 
 impl App {
     pub(super) fn handle(&mut self, event: WindowEvent) {
@@ -47,27 +47,29 @@ impl App {
             }
             WindowEvent::ModifiersChanged(modifiers) => {
                 native.modifiers = modifiers;
-                ui.set_mods(keyboard::mods(modifiers.state()));
+                ui.pointed(Pointed::Mods(keyboard::mods(modifiers.state())));
             }
 
             WindowEvent::CursorMoved { position, .. } => {
                 let position = position.cast::<i32>();
-                ui.pointer_moved(Some(Point::new(position.x, position.y)));
+                ui.pointed(Pointed::Moved(Point::new(position.x, position.y)));
             }
-            WindowEvent::CursorLeft { .. } => ui.pointer_moved(None),
+            WindowEvent::CursorLeft { .. } => ui.pointed(Pointed::Left),
             WindowEvent::MouseInput { state, button, .. } => match mouse_button(button) {
-                Some(button) if state.is_pressed() => ui.press(button),
-                Some(button) => ui.release(button),
+                Some(button) if state.is_pressed() => ui.pointed(Pointed::Pressed(button)),
+                Some(button) => ui.pointed(Pointed::Released(button)),
                 None => {}
             },
             WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_released) => {}
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(x, y), .. } => {
-                ui.wheel(Notches { left: x, up: y })
+                ui.pointed(Pointed::Wheel(Notches { left: x, up: y }))
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
                 // A notch scrolls three rows by default, so the text then keeps up with the fingers.
                 let notch = 3.0 * ui.view.measures.cell.height as f32;
-                ui.wheel(Notches { left: pixels.x as f32 / notch, up: pixels.y as f32 / notch });
+                let notches =
+                    Notches { left: pixels.x as f32 / notch, up: pixels.y as f32 / notch };
+                ui.pointed(Pointed::Wheel(notches));
             }
             WindowEvent::DroppedFile(path) => ui.dropped(&path),
 

@@ -65,7 +65,7 @@ impl Ui {
 
     pub(super) fn paste(&mut self, kind: ClipboardKind, session: SessionId) {
         self.effects.push(Effect::Paste(kind, session));
-        self.keyboard.hold_until_answer(self.now);
+        self.held.await_answer(self.now);
     }
 
     /// The clipboard has answered.

@@ -86,7 +86,7 @@ impl Ui {
     pub fn connected(&mut self) {
         self.send(ToHost::Theme(self.appearance.colors.palette));
         // The host sends one `Synced` unasked when a connection opens, so keys wait for that too.
-        self.keyboard.hold_until_answer(self.now);
+        self.held.await_answer(self.now);
         let is_in_doubt =
             self.connection.command.as_ref().is_some_and(|command| command.is_in_doubt);
         if !is_in_doubt && self.connection.start.session.is_none() {
@@ -157,9 +157,9 @@ impl Ui {
             command.is_in_doubt = true;
         }
         if self.connection.phase != Phase::Reconnecting {
-            self.keyboard.drop_held_keys();
+            self.held.drop_keys_and_clicks();
         }
-        self.keyboard.expect_no_answers();
+        self.held.expect_no_answers();
         self.connection.phase = Phase::Reconnecting;
         self.overlay = None;
         self.view.keyboard_session = None;
@@ -191,7 +191,7 @@ impl Ui {
         if was_open {
             self.send(ToHost::CloseWindow);
             self.send(ToHost::Sync);
-            self.keyboard.hold_until_answer(self.now);
+            self.held.await_answer(self.now);
         } else {
             self.effects.push(Effect::Exit(Ok(0)));
         }

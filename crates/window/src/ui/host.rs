@@ -62,7 +62,7 @@ impl Ui {
             ToViewer::SettingsChanged => self.reload_settings(),
             ToViewer::Failed(error) => self.failed(error),
             ToViewer::InputLost => {
-                self.keyboard.drop_held_keys();
+                self.held.drop_keys_and_clicks();
                 self.show_toast(INPUT_LOST);
             }
             ToViewer::Call { id, call } => self.answer(id, call),
@@ -82,7 +82,7 @@ impl Ui {
         }
         if self.connection.phase == Phase::Reconnecting {
             if self.layout.sessions().iter().any(|session| !self.sessions.contains_key(session)) {
-                self.keyboard.drop_held_keys();
+                self.held.drop_keys_and_clicks();
                 self.show_toast(
                     "Oriel's host ended unexpectedly. These are new shells in the same directories.",
                 );

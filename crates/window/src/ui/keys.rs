@@ -1,10 +1,7 @@
 //! Where typing goes: to a binding, an overlay or the focused program.
-//!
-//! The host carries out a new tab or a change of focus, and a paste waits for the clipboard. Keys
-//! that follow are held until then, so that they can never reach the wrong pane or overtake.
 
-use std::collections::{HashMap, VecDeque};
-use std::time::{Duration, Instant};
+use std::collections::HashMap;
+use std::time::Instant;
 
 use oriel_config::appearance::{Action, Binding, Lookup, Sequence};
 use oriel_input::CopyKeys;
@@ -13,9 +10,7 @@ use oriel_protocol::viewer::ToHost;
 use oriel_screen::{Input, Key, KeyAction, KeyEvent};
 
 use super::overlay::is_enter;
-use super::{Command, Overlay, Phase, Ui};
-
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
+use super::{Command, Overlay, Ui};
 
 /// Something from the keyboard.
 #[derive(Debug)]
@@ -33,10 +28,6 @@ pub struct Keyboard {
     pub begun: Option<Sequence>,
     /// The panes that are in copy mode.
     pub(super) copying: HashMap<SessionId, CopyKeys>,
-    held: VecDeque<Typed>,
-    /// How many answers must still come before the held keys are delivered.
-    answers_due: u32,
-    give_up_at: Instant,
     /// The keys that are down, each with the session that got its press.
     down: HashMap<Key, SessionId>,
 }
@@ -48,39 +39,8 @@ impl Keyboard {
             preedit: String::new(),
             begun: None,
             copying: HashMap::new(),
-            held: VecDeque::new(),
-            answers_due: 0,
-            give_up_at: now,
             down: HashMap::new(),
         }
-    }
-
-    /// Holds further keys until [`Ui::answer_came`] is called.
-    pub fn hold_until_answer(&mut self, now: Instant) {
-        self.answers_due += 1;
-        self.give_up_at = now + LONGEST_WAIT;
-    }
-
-    /// The answers that are due will not come.
-    pub fn expect_no_answers(&mut self) {
-        self.answers_due = 0;
-    }
-
-    /// It is no longer known which pane the held keys were meant for.
-    pub fn drop_held_keys(&mut self) {
-        self.held.clear();
-    }
-
-    /// Whether the next key that is held will add text.
-    pub fn holds_a_letter(&self) -> bool {
-        let next = self.held.iter().find(
-            |typed| !matches!(typed, Typed::Key(event) if event.action == KeyAction::Release),
-        );
-        matches!(next, Some(Typed::Key(event)) if event.text.is_some() && event.mods.is_empty())
-    }
-
-    pub fn deadline(&self) -> Option<Instant> {
-        (self.answers_due > 0).then_some(self.give_up_at)
     }
 }
 
@@ -90,45 +50,14 @@ impl Ui {
         self.keyboard.preedit = text;
     }
 
-    pub fn typed(&mut self, typed: Typed) {
-        if matches!(self.connection.phase, Phase::Opening | Phase::Open | Phase::Reconnecting) {
-            self.keyboard.held.push_back(typed);
-            self.deliver_held_keys();
-        }
-    }
-
-    pub(super) fn answer_came(&mut self) {
-        self.keyboard.answers_due = self.keyboard.answers_due.saturating_sub(1);
-        if self.keyboard.answers_due == 0 {
-            self.exit_if_done();
-        }
-        self.deliver_held_keys();
-    }
-
-    pub(super) fn stop_waiting_if_overdue(&mut self) {
-        if self.keyboard.deadline().is_some_and(|deadline| deadline <= self.now) {
-            self.keyboard.answers_due = 1;
-            // Without the answer, it is unknown which pane the held keys were meant for.
-            self.keyboard.held.clear();
-            self.show_toast("No answer came in time. What you typed meanwhile was dropped.");
-            self.answer_came();
-        }
-    }
-
-    fn deliver_held_keys(&mut self) {
-        while self.keyboard.answers_due == 0
-            && self.connection.phase == Phase::Open
-            && let Some(session) = self.focus()
-            && let Some(typed) = self.keyboard.held.pop_front()
-        {
-            match typed {
-                Typed::Key(event) => self.key(session, event),
-                Typed::Text(text) if self.overlay.is_some() => self.overlay_text(&text),
-                Typed::Text(text) if self.is_copying(session) => {
-                    self.in_copy_mode(session, |keys| keys.text(&text));
-                }
-                Typed::Text(text) => self.type_into(session, Input::Text(text)),
+    pub(super) fn follow_keyboard(&mut self, session: SessionId, typed: Typed) {
+        match typed {
+            Typed::Key(event) => self.key(session, event),
+            Typed::Text(text) if self.overlay.is_some() => self.overlay_text(&text),
+            Typed::Text(text) if self.is_copying(session) => {
+                self.in_copy_mode(session, |keys| keys.text(&text));
             }
+            Typed::Text(text) => self.type_into(session, Input::Text(text)),
         }
     }
 

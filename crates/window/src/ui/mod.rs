@@ -12,6 +12,7 @@ mod copy_mode;
 mod dialogs;
 mod drag;
 mod effect;
+mod held;
 mod host;
 mod keys;
 mod machines;
@@ -52,6 +53,8 @@ use connection::Connection;
 pub use connection::Phase;
 pub use dialogs::Confirm;
 pub use effect::Effect;
+use held::Held;
+pub use held::Pointed;
 use keys::Keyboard;
 pub use keys::Typed;
 pub use menus::MenuKind;
@@ -99,6 +102,7 @@ pub struct Ui {
     pub messages: Messages,
     pub keyboard: Keyboard,
     pub mouse: Mouse,
+    held: Held,
     sidebar: Sidebar,
     timers: Timers,
     home: Home,
@@ -131,6 +135,7 @@ impl Ui {
             messages: Messages { settings_error, toast: None, failures: Vec::new() },
             keyboard: Keyboard::new(now),
             mouse: Mouse::default(),
+            held: Held::new(now),
             sidebar: Sidebar::default(),
             timers: Timers::default(),
             settings,
@@ -159,11 +164,11 @@ impl Ui {
         self.effects.push(Effect::Send(message));
     }
 
-    /// Sends a request, and holds the keyboard until the host has carried it out.
+    /// Sends a request, and holds the person's input until the host has carried it out.
     fn request(&mut self, request: ToHost) {
         self.send(request);
         self.send(ToHost::Confirm);
-        self.keyboard.hold_until_answer(self.now);
+        self.held.await_answer(self.now);
     }
 
     fn scroll(&mut self, session: SessionId, scroll: Scroll) {

@@ -72,13 +72,13 @@ pub struct Mouse {
 }
 
 impl Ui {
-    pub fn set_mods(&mut self, mods: Mods) {
+    pub(super) fn set_mods(&mut self, mods: Mods) {
         self.mouse.mods = mods;
         self.hover();
     }
 
     /// `None` when the pointer has left the window.
-    pub fn pointer_moved(&mut self, to: Option<Point>) {
+    pub(super) fn pointer_moved(&mut self, to: Option<Point>) {
         if to == self.mouse.at || to.is_none() && self.mouse.drag.is_some() {
             return;
         }

@@ -21,7 +21,7 @@ pub(super) struct ReportedCell {
 
 impl Ui {
     /// Scrolls the open menu, or else the pane under the pointer, unless its program wants the wheel.
-    pub fn wheel(&mut self, notches: Notches) {
+    pub(super) fn wheel(&mut self, notches: Notches) {
         let per_notch = self.settings.mouse.scroll_lines;
         if let Some(Overlay::Menu(_, menu)) = &mut self.overlay {
             menu.scroll(-self.mouse.vertical_wheel.turn(notches.up * per_notch) as isize);

@@ -1,5 +1,7 @@
 //! What pressing and releasing a mouse button does.
 
+use std::time::Instant;
+
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::Edit;
 use oriel_protocol::viewer::ClipboardKind;
@@ -13,9 +15,9 @@ use crate::geometry::PaneArea;
 use crate::tree::Control;
 
 impl Ui {
-    pub fn press(&mut self, button: MouseButton) {
+    pub(super) fn press(&mut self, button: MouseButton, time: Instant) {
         let Some(at) = self.mouse.at.filter(|_| self.mouse.drag.is_none()) else { return };
-        let clicks = self.mouse.clicks.press(self.now, at, self.view.measures.px(4));
+        let clicks = self.mouse.clicks.press(time, at, self.view.measures.px(4));
         self.hover();
         self.dirty = true;
         if let Some(control) = self.mouse.hover {
@@ -117,7 +119,8 @@ impl Ui {
         }
     }
 
-    pub fn release(&mut self, button: MouseButton) {
+    pub(super) fn release(&mut self, button: MouseButton) {
+        self.refresh_tree();
         let began = if let Some(Drag::Report(_, began)) = self.mouse.drag {
             began
         } else {

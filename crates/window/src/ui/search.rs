@@ -89,7 +89,7 @@ impl Ui {
         }
         search.compile();
         // Fast typing must not queue a scan of a long history for each letter.
-        if !self.keyboard.holds_a_letter() {
+        if !self.held.has_letter_next() {
             self.find(Towards::Older);
         }
     }
@@ -102,7 +102,7 @@ impl Ui {
         let from = search.current.as_ref().map_or(search.origin, |found| found.start);
         let backwards = towards == Towards::Older;
         self.send(ToHost::Find { session: search.session, pattern, from, backwards });
-        self.keyboard.hold_until_answer(self.now);
+        self.held.await_answer(self.now);
     }
 
     pub(super) fn found(

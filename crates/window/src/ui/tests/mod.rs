@@ -1,6 +1,7 @@
 //! The window's logic, without a window or a host. `tests/window` runs the real pair.
 
 mod chrome;
+mod late_answers;
 mod modes;
 mod test_window;
 
@@ -206,7 +207,7 @@ fn a_click_hits_a_control_that_no_frame_has_shown() {
     let tabs: Vec<_> = bar.children().filter(|node| node.role == Role::Tab).collect();
     assert_eq!(Vec::from_iter(tabs.iter().map(|tab| tab.selected)), [false, false, true]);
     window.ui.pointer_moved(Some(tabs[1].place.origin()));
-    window.ui.press(MouseButton::Left);
+    window.ui.pointed(Pointed::Pressed(MouseButton::Left));
     window.settle();
     assert_eq!(window.ui.focus(), Some(SessionId::local(2)));
 }
@@ -235,8 +236,8 @@ fn no_input_at_any_size_panics() {
                 random.i32(-9..width as i32 + 9),
                 random.i32(-9..height as i32 + 9),
             ))),
-            5 => window.ui.press(random.choice(buttons).unwrap()),
-            6 => window.ui.release(random.choice(buttons).unwrap()),
+            5 => window.ui.pointed(Pointed::Pressed(random.choice(buttons).unwrap())),
+            6 => window.ui.pointed(Pointed::Released(random.choice(buttons).unwrap())),
             7 => window.ui.wheel(Notches { left: 0.0, up: random.f32() * 6.0 - 3.0 }),
             8 => window.ui.set_mods(Mods::from_bits_truncate(random.u8(..8))),
             9 => window.show(window.ui.focus().unwrap().number, |_| {}),

@@ -81,7 +81,15 @@ impl TestWindow {
     }
 
     pub fn settle(&mut self) {
-        while !self.ui.effects.is_empty() {
+        self.answer(usize::MAX);
+    }
+
+    /// Carries out at most so many effects, as a host would that is behind.
+    pub fn answer(&mut self, most: usize) {
+        for _ in 0..most {
+            if self.ui.effects.is_empty() {
+                break;
+            }
             match self.ui.effects.remove(0) {
                 Effect::Send(ToHost::Open { .. }) => {
                     self.spawn(Place::Tab);
@@ -143,8 +151,8 @@ impl TestWindow {
     pub fn click(&mut self, row: u16, col: u16) {
         let cell = self.ui.view.geometry.panes[0].cell(row, col);
         self.ui.pointer_moved(Some(Point::new(cell.x + 1, cell.y + 1)));
-        self.ui.press(MouseButton::Left);
-        self.ui.release(MouseButton::Left);
+        self.ui.pointed(Pointed::Pressed(MouseButton::Left));
+        self.ui.pointed(Pointed::Released(MouseButton::Left));
         self.settle();
     }
 
