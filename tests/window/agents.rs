@@ -181,6 +181,30 @@ fn a_live_capture_shows_the_selection_but_no_menu_and_needs_a_visible_pane() {
 }
 
 #[test]
+fn a_live_capture_is_never_older_than_what_was_read() {
+    let Some(desktop) = Desktop::new("") else { return };
+    // Each flood uses up the frames that the window takes at once.
+    let (_window, session) = desktop.script(
+        r"stty -echo; printf '\033[?25lready'
+        while read -r word; do seq 30000; printf '\033[H\033[J%s' $word; done",
+    );
+    let show = |word: &str| {
+        let input = json!({ "session": session, "text": word, "submit": true });
+        let shown = json!({ "session": session, "pattern": word });
+        let mut mcp = desktop.oriel.mcp_json();
+        mcp.call("send_input", input);
+        mcp.call("wait_for", shown);
+        let capture = mcp.call("capture_screen", json!({ "session": session, "mode": "live" }));
+        std::fs::read(capture.json["path"].as_str().unwrap()).unwrap()
+    };
+    for word in ["one", "two", "three", "four"] {
+        let at_once = show(word);
+        desktop.catch_up(&session);
+        assert!(at_once == desktop.live_capture(&session), "{word}");
+    }
+}
+
+#[test]
 fn resizing_a_lone_pane_resizes_its_window_and_a_split_refuses() {
     let Some(desktop) = Desktop::new("") else { return };
     let (window, session) = desktop.shell();

@@ -120,7 +120,7 @@ impl Desktop {
         (window, session)
     }
 
-    /// Waits until the window has a picture of the session, and that picture has stopped changing.
+    /// Waits until the window has heard all that the host knows, and the host what it asked for.
     pub fn catch_up(&self, session: &str) {
         let mut last = Vec::new();
         wait_until("the window to catch up", || {

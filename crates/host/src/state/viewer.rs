@@ -40,6 +40,8 @@ pub struct Pane {
     pub size: Size,
     /// Tells this showing of the session from earlier ones, which the viewer has forgotten.
     pub showing: u64,
+    /// Those who wait for the viewer to be sent the screen as it is now. Dropping one tells it.
+    pub waiters: Vec<oneshot::Sender<()>>,
 }
 
 #[derive(Default)]
@@ -105,12 +107,13 @@ impl Viewer {
         cell_pixels: (u16, u16),
     ) -> BTreeSet<SessionId> {
         let state = &mut *self.state();
-        let old = std::mem::take(&mut state.panes);
+        let mut old = std::mem::take(&mut state.panes);
         state.showings += 1;
         for (id, size) in panes.into_iter().take(MAX_PANES) {
             let showing = old.get(&id).map_or(state.showings, |pane| pane.showing);
+            let waiters = old.get_mut(&id).map(|pane| std::mem::take(&mut pane.waiters));
             let size = Size::clamped(size.cols.into(), size.rows.into());
-            state.panes.insert(id, Pane { size, showing });
+            state.panes.insert(id, Pane { size, showing, waiters: waiters.unwrap_or_default() });
         }
         let (width, height) = cell_pixels;
         state.appearance.cell_pixels = (width > 0 && height > 0).then_some(cell_pixels);
@@ -132,6 +135,20 @@ impl Viewer {
     pub fn ready(&self) {
         self.state().drawing = false;
         self.wake.notify_one();
+    }
+
+    /// Waits until the viewer has been sent a session's present screen, or no longer shows it.
+    pub async fn catch_up(&self, session: SessionId) {
+        let (waiter, told) = oneshot::channel();
+        {
+            let state = &mut *self.state();
+            let Some(pane) = state.panes.get_mut(&session) else { return };
+            pane.waiters.retain(|waiter| !waiter.is_closed());
+            pane.waiters.push(waiter);
+            state.moved.insert(session);
+        }
+        self.wake.notify_one();
+        let _ = told.await;
     }
 
     /// Hands the viewer's answer to the call that waits for it.

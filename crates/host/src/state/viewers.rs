@@ -11,10 +11,11 @@ use oriel_protocol::viewer::{
     Activity, Answer, CallId, ClipboardKind, ToViewer, Unseen, ViewerCall,
 };
 use oriel_protocol::{Access, Error, SessionId};
-use oriel_screen::Size;
+use oriel_screen::{Input, Size};
 use oriel_session::launch::Environment;
 use oriel_session::{EndCause, Event};
 use tokio::sync::{Notify, oneshot};
+use tokio::time::timeout;
 
 use super::client::Client;
 use super::lost_pane::LostPane;
@@ -28,6 +29,8 @@ use crate::lock;
 const ACTIVITY_GAP: Duration = Duration::from_millis(200);
 /// The time that viewers get to hear that the host stops.
 const STOPPING_TIME: Duration = Duration::from_millis(50);
+
+const NO_ANSWER: &str = "the window does not answer";
 
 #[derive(Default)]
 pub struct ViewersState {
@@ -352,10 +355,16 @@ impl Viewers {
         let is_showing =
             |viewer: &&Arc<Viewer>| viewer.role == Role::Window && viewer.shows(session);
         let window = self.state().viewers.iter().find(is_showing).cloned();
-        match window {
-            Some(window) => self.ask(window, call, patience).await,
-            None => Err(format!("no window has {session} on screen")),
+        let window = window.ok_or_else(|| format!("no window has {session} on screen"))?;
+        // Frames lag behind the screen, and the caller may have waited for what is on it now.
+        let depends_on_screen = matches!(
+            call,
+            ViewerCall::Capture { .. } | ViewerCall::GenerateInput { input: Input::Mouse(_), .. }
+        );
+        if depends_on_screen && timeout(patience, window.catch_up(session)).await.is_err() {
+            return Err(NO_ANSWER.into());
         }
+        self.ask(window, call, patience).await
     }
 
     /// Asks one window.
@@ -375,9 +384,9 @@ impl Viewers {
         viewer.state().calls.insert(id, answer);
         viewer.send(ToViewer::Call { id, call });
         drop(viewer);
-        match tokio::time::timeout(patience, answered).await {
+        match timeout(patience, answered).await {
             Ok(Ok(answer)) => answer,
-            _ => Err("the window does not answer".into()),
+            _ => Err(NO_ANSWER.into()),
         }
     }
 

@@ -4,6 +4,7 @@
 //! only misses frames while the others go on.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use oriel_protocol::{ScreenUpdate, SessionId};
 use oriel_screen::copy::CopyView;
 use oriel_screen::{Position, Snapshot};
 use oriel_vt::Transcript;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
 
@@ -34,15 +35,22 @@ struct View {
     copy: Option<CopyView>,
 }
 
+/// A view on its way to the viewer.
+struct Unsent {
+    view: View,
+    /// Those who had asked for it when the reading began.
+    _waiters: Vec<oneshot::Sender<()>>,
+}
+
 /// One pane on the viewer's screen.
 struct Shown {
     session: AnySession,
     showing: u64,
     changes: watch::Receiver<()>,
     /// The task that is reading the session's screen.
-    reading: Option<JoinHandle<View>>,
+    reading: Option<JoinHandle<Unsent>>,
     /// A view that has been read, and waits to be sent.
-    unsent: Option<View>,
+    unsent: Option<Unsent>,
     sent: Option<View>,
 }
 
@@ -69,7 +77,7 @@ impl Frames {
                 self.panes.insert(*id, Shown::new(session, pane.showing));
             }
         }
-        for id in std::mem::take(&mut state.moved) {
+        for id in take(&mut state.moved) {
             if let Some(shown) = self.panes.get_mut(&id) {
                 shown.changes.mark_changed();
             }
@@ -131,7 +139,10 @@ impl Shown {
 
     /// The pane's next frame, unless it would be the same as the last.
     fn frame(&mut self) -> Option<Frame> {
-        let next = self.unsent.take().filter(|next| self.sent.as_ref() != Some(next))?;
+        let next = self.unsent.take()?.view;
+        if self.sent.as_ref() == Some(&next) {
+            return None;
+        }
         let before = self.sent.as_ref().map(|view| &*view.screen);
         let frame = Frame {
             session: self.session.id(),
@@ -146,7 +157,8 @@ impl Shown {
 }
 
 /// Reads a session's screen at the viewer's place in its history.
-async fn read(session: AnySession, viewer: Arc<Viewer>) -> View {
+async fn read(session: AnySession, viewer: Arc<Viewer>) -> Unsent {
+    let waiters = viewer.state().panes.get_mut(&session.id()).map(|pane| take(&mut pane.waiters));
     let Pages { live, transcript } = select::pages(&session, &viewer).await;
     let top = viewer.state().tops.get(&session.id()).copied();
     let mode = viewer.state().copying.get(&session.id()).cloned();
@@ -155,7 +167,7 @@ async fn read(session: AnySession, viewer: Arc<Viewer>) -> View {
     if top.is_some() && !view.scrolled {
         viewer.scroll_to(session.id(), None);
     }
-    view
+    Unsent { view, _waiters: waiters.unwrap_or_default() }
 }
 
 /// The screen from `top` down, or the live screen if `top` does not lie above that.
