@@ -34,6 +34,17 @@ fn the_exit_status_is_the_commands_in_every_format() {
 }
 
 #[test]
+fn a_wait_for_a_status_does_not_pass_an_unknown_code_for_a_success() {
+    let (oriel, session) = with_shell("bash");
+    oriel.run(&["ctl", "run-command", &session, "--", "dash"]).success();
+    let command = "echo begun; until [ -e go ]; do sleep 0.05; done; kill -9 $$";
+    oriel.run(&["ctl", "run-command", &session, "--until", "^begun", "--", command]).success();
+    oriel.write("go", "");
+    let waited = oriel.run(&["ctl", "wait-for", &session, "--status", "idle", "--exit-status"]);
+    assert_eq!(waited.code, 125, "{}", waited.stdout);
+}
+
+#[test]
 fn the_output_alone_is_whole_and_ends_its_line() {
     let (oriel, session) = with_shell("bash");
     let output = |flags: &[&str], command| {

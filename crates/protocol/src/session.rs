@@ -124,6 +124,9 @@ pub struct StatusReport {
     /// The exit code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
+    /// A command that was waited for has ended, and nobody can tell how.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exit_code_unknown: bool,
     /// The number of the signal that ended it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signal: Option<i32>,

@@ -102,7 +102,9 @@ fn exit_status(result: &Value) -> u8 {
         (None | Some(0), Some("failed")) => 1,
         // Windows has codes that no byte holds, and they must not wrap around to success.
         (Some(code), _) => u8::try_from(code).unwrap_or(u8::MAX),
-        (None, _) if result["status"] == "exited" => Ended::NO_CODE,
+        (None, _) if result["status"] == "exited" || result["exit_code_unknown"] == true => {
+            Ended::NO_CODE
+        }
         (None, Some("matched" | "done")) => 0,
         (None, None) if result["matched"] != false => 0,
         (None, _) => Ended::NO_CODE,

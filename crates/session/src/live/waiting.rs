@@ -119,12 +119,15 @@ impl Session {
                     state.take_lost_shell();
                     end.exit_code = end.exit_code.filter(|_| !end.held_lost_shell);
                 }
-                let exit_code = command_end.as_ref().and_then(|end| end.exit_code);
+                let exit_code =
+                    status.exit_code.or(command_end.as_ref().and_then(|end| end.exit_code));
+                let exit_code_unknown =
+                    command_end.is_some() && exit_code.or(status.signal).is_none();
                 let now = state.now();
                 Waited {
                     told: told(&ending, command_end.as_ref()),
                     ending,
-                    status: StatusReport { exit_code: status.exit_code.or(exit_code), ..status },
+                    status: StatusReport { exit_code, exit_code_unknown, ..status },
                     command_end,
                     has_background,
                     unsearched_lines: waiter.unsearched_lines,

@@ -255,6 +255,7 @@ pub(super) fn status_report(
         kind,
         foreground,
         exit_code,
+        exit_code_unknown: false,
         signal,
         message,
         failed,

@@ -25,6 +25,7 @@ pub(crate) fn unknown_status(reason: &str) -> StatusReport {
         kind: None,
         foreground: None,
         exit_code: None,
+        exit_code_unknown: false,
         signal: None,
         message: None,
         failed: false,
