@@ -71,6 +71,81 @@ fn after_cuts_at_random_moments_both_sides_have_the_same_history_and_screen() {
     println!("{cuts} cuts, {} lines, hash {hash}", numbers.len());
 }
 
+/// A pane whose program copies its input to the file `typed`.
+fn pane_that_keeps_typing(viewer: &mut Viewer) -> SessionId {
+    let session = open_pane(viewer, None);
+    viewer.type_text(session, "stty -echo; echo rea''dy; cat >typed\r");
+    viewer.wait_for_text(session, "ready");
+    session
+}
+
+/// Types a line, and gives it unless it was refused.
+fn type_line(viewer: &mut Viewer, session: SessionId, line: String) -> Option<String> {
+    viewer.type_text(session, &line);
+    viewer.send(&ToHost::Sync);
+    let mut is_synced = || {
+        viewer.receive(|_, message| match message {
+            ToViewer::Failed(_) => Some(false),
+            ToViewer::Synced => Some(true),
+            _ => None,
+        })
+    };
+    if is_synced() {
+        return Some(line);
+    }
+    assert!(is_synced(), "one line is refused once");
+    None
+}
+
+#[test]
+fn what_is_typed_around_a_cut_arrives_once_unless_it_is_refused() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let mut viewer = Viewer::connect(local);
+    let session = pane_that_keeps_typing(&mut viewer);
+    sshd.set_round_trip(Duration::from_millis(40));
+    let mut random = fastrand::Rng::with_seed(15);
+    let mut taken = String::new();
+    for cut in 0..3 {
+        // At the cut, some lines are on their way there, and for others the tally is on its way back.
+        for line in 0..30 {
+            taken.extend(type_line(&mut viewer, session, format!("{cut} {line}\n")));
+            std::thread::sleep(Duration::from_millis(random.u64(..6)));
+        }
+        sshd.disconnect();
+        taken.extend(type_line(&mut viewer, session, format!("{cut} after\n")));
+        wait_until("it has logged in again", || sshd.connection_count() > 0);
+        machines.wait_for_link();
+    }
+    taken.extend(type_line(&mut viewer, session, "end\n".into()));
+    local.run(&["host", "restart"]).success();
+    let typed = || std::fs::read_to_string(remote.home().join("typed")).unwrap();
+    wait_until("the last line has come", || typed().ends_with("end\n"));
+    assert_eq!(typed(), taken);
+}
+
+#[test]
+fn typing_whose_fate_is_unknown_is_said_to_be_so_and_is_not_sent_again() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let mut viewer = Viewer::connect(local);
+    let session = pane_that_keeps_typing(&mut viewer);
+    sshd.set_silent(true);
+    type_line(&mut viewer, session, "unsure\n".into()).unwrap();
+    remote.run(&["host", "restart"]).success();
+    sshd.disconnect();
+    sshd.set_silent(false);
+    viewer.receive(|_, message| match message {
+        ToViewer::Failed(error) => error.message.contains("may not have arrived").then_some(()),
+        _ => None,
+    });
+    machines.wait_for_link();
+    type_line(&mut viewer, session, "sure\n".into()).unwrap();
+    let typed = || std::fs::read_to_string(remote.home().join("typed")).unwrap();
+    wait_until("a line has come", || typed().ends_with('\n'));
+    assert_eq!(typed(), "sure\n");
+}
+
 #[test]
 fn a_command_runs_once_and_its_call_outlasts_a_cut_and_a_restart_of_either_host() {
     let Some(machines) = TwoMachines::connected() else { return };

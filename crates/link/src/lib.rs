@@ -18,11 +18,13 @@ mod outlet;
 mod pace;
 pub mod packet;
 mod ssh;
+mod typing;
 
 pub use link::{Answer, Asked, Link, Progress};
 pub use mirror::Mirror;
 pub use outlet::{Outlet, Turn};
 pub use ssh::{AGENT_VARIABLE, INSTALL_PATH, Ssh, is_missing};
+pub use typing::{MaybeLost, Tally, Unconfirmed};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -71,14 +71,25 @@ impl Link {
     /// Queues a message, unless too much waits already.
     pub fn send(&self, message: &ToRemote, payload: &[u8]) -> Result<(), Error> {
         let packet = packet::encode(message, payload);
+        match message {
+            ToRemote::Input { .. } | ToRemote::Ask { .. } => self.send_awaited(&packet),
+            _ => self.push(&packet),
+        }
+    }
+
+    /// The same, for a packet that the person or an agent waits on.
+    pub(crate) fn send_awaited(&self, packet: &[u8]) -> Result<(), Error> {
+        self.push(packet)?;
+        self.was_used.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn push(&self, packet: &[u8]) -> Result<(), Error> {
         if self.backlog.len() + packet.len() > MAX_BACKLOG {
             return Err(ErrorCode::LimitExceeded
                 .with("too much waits to go to the other machine. Nothing was sent."));
         }
-        if matches!(message, ToRemote::Input { .. } | ToRemote::Raw { .. } | ToRemote::Ask { .. }) {
-            self.was_used.store(true, Ordering::Relaxed);
-        }
-        self.backlog.push(&packet);
+        self.backlog.push(packet);
         Ok(())
     }
 

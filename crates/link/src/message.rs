@@ -17,6 +17,8 @@ use oriel_screen::{Input, Palette, Progress, Size};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Tally;
+
 /// The local host tells what it has received whenever that has grown by this much.
 pub const RECEIVED_EVERY: u64 = 1 << 10;
 
@@ -33,10 +35,10 @@ pub enum ToRemote {
     Received { bytes: u64 },
     /// What the person has on screen.
     View(View),
-    /// Input from the person.
-    Input { session: u64, input: Input },
-    /// The same, which another terminal has encoded. The payload is its bytes.
-    Raw { session: u64 },
+    /// Input from the person. Typing has a `number`, and is skipped if the [`Tally`] has reached that.
+    Input { session: u64, input: Input, number: Option<u64> },
+    /// Typing that another terminal has encoded. The payload is its bytes.
+    Raw { session: u64, number: u64 },
     /// Forgets a session's history and recording.
     ClearHistory { session: u64 },
     /// Asks for an [`FromRemote::Answer`].
@@ -168,6 +170,8 @@ pub enum FromRemote {
     SetClipboard {
         clipboard: ClipboardKind,
     },
+    /// How much typing has arrived. It is a link's first message, and follows each that has a number.
+    Typed(Tally),
     /// Input from the person has been refused.
     Failed {
         error: Error,

@@ -1,14 +1,14 @@
 //! One link, from its greeting to its end.
 
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use oriel_link::Outlet;
 use oriel_link::greeting::Greeting;
 use oriel_link::message::{FromRemote, ToRemote, View};
 use oriel_link::packet::{self, MAX_TO_REMOTE, Packet};
+use oriel_link::{Outlet, Tally};
 use oriel_protocol::SessionId;
 use oriel_protocol::endpoint::Stream;
 use oriel_protocol::handshake::Role;
@@ -18,6 +18,7 @@ use tokio::io::{AsyncWriteExt, BufReader};
 use super::news::News;
 use super::peers::Peers;
 use super::requests::Requests;
+use crate::lock;
 use crate::state::{Client, Host, Reader, Viewer};
 use crate::viewers::{self, Registration};
 
@@ -52,11 +53,14 @@ pub(crate) async fn serve(
     let viewer = &registration.viewer;
     viewers::restart_windowless(host, viewer).await;
     let outlet = Arc::new(Outlet::default());
+    let tally = peers.tally(id);
+    outlet.send(&FromRemote::Typed(*lock(&tally)), &[]);
     let news = Arc::new(News::new(host.clone(), viewer.clone(), outlet.clone()));
     let mut receiver = Receiver {
         host,
         viewer,
         outlet: &outlet,
+        tally: &tally,
         as_viewer: viewers::Requests::new(host.clone(), viewer.clone()),
         requests: Requests::new(host, viewer, &outlet, &news, machine),
     };
@@ -90,6 +94,7 @@ struct Receiver<'a> {
     host: &'a Arc<Host>,
     viewer: &'a Viewer,
     outlet: &'a Outlet,
+    tally: &'a Mutex<Tally>,
     as_viewer: viewers::Requests,
     requests: Requests,
 }
@@ -114,6 +119,11 @@ impl Receiver<'_> {
     }
 
     async fn handle(&mut self, message: ToRemote, payload: Vec<u8>, bytes: usize) {
+        let typing_number = match message {
+            ToRemote::Input { number, .. } => number,
+            ToRemote::Raw { number, .. } => Some(number),
+            _ => None,
+        };
         let as_viewers = match message {
             ToRemote::View(View { panes, cell_pixels, palette }) => {
                 self.viewer.state().appearance.palette = palette;
@@ -124,10 +134,10 @@ impl Receiver<'_> {
                     cell_pixels: cell_pixels.unwrap_or_default(),
                 }
             }
-            ToRemote::Input { session, input } => {
+            ToRemote::Input { session, input, .. } => {
                 ToHost::Input { session: SessionId::local(session), input }
             }
-            ToRemote::Raw { session } => {
+            ToRemote::Raw { session, .. } => {
                 ToHost::Raw { session: SessionId::local(session), bytes: payload }
             }
             ToRemote::ClearHistory { session } => ToHost::ClearHistory(SessionId::local(session)),
@@ -139,6 +149,13 @@ impl Receiver<'_> {
             ToRemote::Left { caller } => return self.host.forget_reader(Reader::Mcp(caller)),
             ToRemote::Hello { .. } | ToRemote::Other => return,
         };
-        self.as_viewer.handle(as_viewers, bytes).await;
+        let Some(number) = typing_number else {
+            return self.as_viewer.handle(as_viewers, bytes).await;
+        };
+        if number > lock(self.tally).taken {
+            self.as_viewer.handle(as_viewers, bytes).await;
+            lock(self.tally).taken = number;
+        }
+        self.outlet.send(&FromRemote::Typed(*lock(self.tally)), &[]);
     }
 }

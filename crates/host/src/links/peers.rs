@@ -1,13 +1,14 @@
-//! The links that are open, and the one path at which sessions find a forwarded SSH agent.
+//! What outlasts a link: the tally of its typing, and the path of a forwarded SSH agent.
 //!
 //! Each login has an agent socket of its own. Sessions are given a symbolic link instead, which
 //! leads to that of the newest link, so that it keeps working in shells that outlive their login.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use oriel_link::AGENT_VARIABLE;
+use oriel_link::{AGENT_VARIABLE, Tally};
 use oriel_protocol::Home;
 use oriel_protocol::handshake::ClientId;
 use tokio::sync::oneshot;
@@ -26,11 +27,18 @@ struct Peer {
 pub(crate) struct Peers {
     /// The newest comes last.
     open: Mutex<Vec<Peer>>,
+    tallies: Mutex<HashMap<ClientId, Arc<Mutex<Tally>>>>,
     /// Locked while the symbolic link is changed.
     pointing: tokio::sync::Mutex<()>,
 }
 
 impl Peers {
+    /// How much typing has come from the host `id`, over all of its links.
+    pub(super) fn tally(&self, id: ClientId) -> Arc<Mutex<Tally>> {
+        let new = || Arc::new(Mutex::new(Tally { id: fastrand::u64(..), taken: 0 }));
+        lock(&self.tallies).entry(id).or_insert_with(new).clone()
+    }
+
     /// Adds a link of the host `id`, and ends any earlier one of it. The receiver resolves when a later
     /// one does the same. `client` is given the lasting path of its agent.
     pub(super) async fn add(

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use oriel_link::Link;
 use oriel_link::message::{FromRemote, RECEIVED_EVERY, ToRemote};
 use oriel_link::packet::{self, MAX_FROM_REMOTE};
-use oriel_protocol::Error;
+use oriel_link::{Link, MaybeLost};
 use oriel_protocol::viewer::ClipboardKind;
+use oriel_protocol::{Error, ErrorCode};
 use oriel_session::Event;
 use tokio::io::AsyncBufRead;
 
@@ -135,6 +135,10 @@ impl<'a> Receiver<'a> {
                 }
             }
             FromRemote::SetClipboard { clipboard } => self.set_clipboard(clipboard, payload),
+            FromRemote::Typed(tally) => {
+                let confirmed = lock(&machine.route.typing).confirm(tally);
+                self.tell_of_loss(confirmed);
+            }
             FromRemote::Failed { error } => self.show_refusal(error),
             FromRemote::Acted { id, receipt, command } => link.acted(id, receipt, command),
             FromRemote::Part { id } => link.part(id, &payload),
@@ -148,7 +152,17 @@ impl<'a> Receiver<'a> {
         if self.refusal_shown.is_none_or(|time| time.elapsed() >= REFUSAL_GAP) {
             self.refusal_shown = Some(Instant::now());
             let message = format!("{}: {}", self.machine.name, untrusted::line(&error.message));
-            self.host.viewers.warn(error.code.with(message));
+            self.host.viewers.warn_about(self.machine.name, error.code.with(message));
+        }
+    }
+
+    fn tell_of_loss(&self, typing: Result<(), MaybeLost>) {
+        if typing.is_err() {
+            let name = self.machine.name;
+            let problem = ErrorCode::MachineUnavailable.with(format!(
+                "What you typed just before the link to {name} dropped may not have arrived."
+            ));
+            self.host.viewers.warn_about(name, problem);
         }
     }
 
@@ -158,6 +172,8 @@ impl<'a> Receiver<'a> {
             self.host.remote_has_vanished(self.machine, number);
         }
         *lock(&self.machine.events_after) = Some(events);
+        let sent = lock(&self.machine.route.typing).send_again(self.link, SystemTime::now());
+        self.tell_of_loss(sent);
         let up = LinkState::Up { link: self.link.clone(), release: self.release.clone() };
         self.host.set_link(self.machine, up);
     }

@@ -41,7 +41,12 @@ pub(super) async fn answer(
 /// Lets the connections come to a point from which another host can go on, and leaves it the rest.
 pub(super) async fn make_way(host: &Arc<Host>, connections: &mut JoinSet<()>) {
     host.restarting.send_replace(true);
-    let drained = async { while connections.join_next().await.is_some() {} };
+    let drained = async {
+        while connections.join_next().await.is_some() {}
+        for machine in host.machines.all() {
+            machine.route.finish_typing().await;
+        }
+    };
     let _ = tokio::time::timeout(LONGEST_DRAIN, drained).await;
     layouts::save(host).await;
     machine_file::save(host).await;

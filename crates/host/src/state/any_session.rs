@@ -153,6 +153,8 @@ impl AnySession {
         match self {
             Self::Local(hosted) => Ok(hosted.session.job().await),
             Self::Remote(remote) => {
+                // The person is not kept waiting for a link that is down.
+                remote.route.link()?;
                 let request = Request::Job { session: remote.id.number };
                 let job: Option<String> = remote.route.ask_for(request).await?;
                 Ok(job.map(|job| oriel_screen::text::one_line(&job, 64)))

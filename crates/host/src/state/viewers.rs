@@ -10,7 +10,7 @@ use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{
     Activity, Answer, CallId, ClipboardKind, ToViewer, Unseen, ViewerCall,
 };
-use oriel_protocol::{Access, Error, SessionId};
+use oriel_protocol::{Access, Error, MachineName, SessionId};
 use oriel_screen::{Input, Size};
 use oriel_session::launch::Environment;
 use oriel_session::{EndCause, Event};
@@ -297,6 +297,17 @@ impl Viewers {
         let state = self.state();
         for viewer in state.viewers.iter().filter(|viewer| state.windows.of(viewer.id).is_some()) {
             viewer.send(ToViewer::Failed(problem.clone()));
+        }
+    }
+
+    /// The same, and also in each `attach` that shows a session of `machine`.
+    pub fn warn_about(&self, machine: MachineName, problem: Error) {
+        let state = self.state();
+        for viewer in &state.viewers {
+            let shows_machine = viewer.shown().iter().any(|id| id.machine == Some(machine));
+            if shows_machine || state.windows.of(viewer.id).is_some() {
+                viewer.send(ToViewer::Failed(problem.clone()));
+            }
         }
     }
 

@@ -1,15 +1,17 @@
 //! Whether a machine can be reached now.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use oriel_link::message::Request;
-use oriel_link::{Answer, Link};
+use oriel_link::message::{Request, ToRemote};
+use oriel_link::{Answer, Link, Unconfirmed};
 use oriel_protocol::{Error, ErrorCode, MachineName};
 use oriel_screen::text::one_line;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
+
+use crate::lock;
 
 /// How long a request waits for a link that is down. One that has only been cut is back by then.
 const GRACE: Duration = Duration::from_secs(3);
@@ -51,11 +53,17 @@ pub(crate) struct Route {
     pub state: watch::Sender<LinkState>,
     /// Told when the person wants the next try at once.
     pub hurry: Notify,
+    pub typing: Mutex<Unconfirmed>,
 }
 
 impl Route {
     pub fn new(machine: MachineName) -> Self {
-        Self { machine, state: watch::Sender::new(LinkState::connecting()), hurry: Notify::new() }
+        Self {
+            machine,
+            state: watch::Sender::new(LinkState::connecting()),
+            hurry: Notify::new(),
+            typing: Mutex::default(),
+        }
     }
 
     /// Why the link is down, if it is.
@@ -101,6 +109,26 @@ impl Route {
         tokio::time::sleep_until(deadline).await;
         let is_down = |state: &LinkState| matches!(state, LinkState::Down { .. });
         let _ = self.state.subscribe().wait_for(is_down).await;
+    }
+
+    /// Sends the person's typing, in the message that `numbered` makes. A link that is down takes none.
+    pub fn send_typing(
+        &self,
+        numbered: impl FnOnce(u64) -> ToRemote,
+        payload: &[u8],
+    ) -> Result<(), Error> {
+        let link = self.link().inspect_err(|_| self.hurry.notify_one())?;
+        lock(&self.typing).send(&link, numbered, payload)
+    }
+
+    /// Waits until the typing so far has arrived, unless the link is down.
+    pub async fn finish_typing(&self) {
+        if let Ok(link) = self.link()
+            && !lock(&self.typing).is_empty()
+            && let Ok(asked) = link.ask(Request::Refresh, &[])
+        {
+            asked.answer().await;
+        }
     }
 
     /// Makes a request, which is never sent twice.

@@ -173,25 +173,20 @@ impl RemoteSession {
 
     /// Sends one thing that the person did. Nothing is kept for a link that is down.
     pub fn send_for_person(&self, input: Input) -> Result<(), Error> {
-        let is_typed = is_typing(&input);
-        let message = ToRemote::Input { session: self.id.number, input };
-        if is_typed {
-            return self.send_typing(&message, &[]);
+        let session = self.id.number;
+        if is_typing(&input) {
+            let numbered = |number| ToRemote::Input { session, input, number: Some(number) };
+            return self.route.send_typing(numbered, &[]);
         }
         if let Ok(link) = self.route.link() {
-            link.tell(&message);
+            link.tell(&ToRemote::Input { session, input, number: None });
         }
         Ok(())
     }
 
     /// The same, for bytes that another terminal has encoded.
     pub fn send_raw(&self, bytes: &[u8]) -> Result<(), Error> {
-        self.send_typing(&ToRemote::Raw { session: self.id.number }, bytes)
-    }
-
-    fn send_typing(&self, message: &ToRemote, payload: &[u8]) -> Result<(), Error> {
-        let link = self.route.link().inspect_err(|_| self.route.hurry.notify_one())?;
-        link.send(message, payload)
+        self.route.send_typing(|number| ToRemote::Raw { session: self.id.number, number }, bytes)
     }
 
     /// Forgets the history here and there, or else in neither place.
