@@ -76,8 +76,8 @@ impl Emulator {
         let id = strip_controls(value("i=").unwrap_or("0"), 64);
         let part = value("p=").unwrap_or("title");
         if part == "?" {
-            // The answer must repeat the id, so only a number gets one.
-            if let Ok(id) = id.parse::<u64>() {
+            // The answer must repeat the id, so only one made of the protocol's characters gets one.
+            if id.chars().all(|c| c.is_ascii_alphanumeric() || "_-+.".contains(c)) {
                 self.outbox.reply(format_args!("\x1b]99;i={id}:p=?;o=always:p=title,body{end}"));
             }
             return;

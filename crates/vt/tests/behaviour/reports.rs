@@ -22,6 +22,7 @@ fn queries_get_their_answers() {
         ("\x1b]11;?\x07", "\x1b]11;rgb:1515/1717/1c1c\x07"),
         ("\x1b]4;7;#010203;7;?\x1b\\", "\x1b]4;7;rgb:0101/0202/0303\x1b\\"),
         ("\x1b]7501;?\x1b\\\x1b[5n", "\x1b]7501;?\x1b\\\x1b[0n"),
+        ("\x1b]99;i=a-Word_1:p=?;\x07", "\x1b]99;i=a-Word_1:p=?;o=always:p=title,body\x07"),
         ("\x1b[?996n", "\x1b[?997;1n"),
     ] {
         assert_eq!(replies(&mut fed(10, 5, query)), answer, "{query:?}");
@@ -31,7 +32,7 @@ fn queries_get_their_answers() {
 #[test]
 fn no_reply_repeats_a_programs_text() {
     let queries = "\x1b]0;dead\x07\x1b[20t\x1b[21t\x1bP$qdead\x1b\\\x1bP+qdead\x1b\\\x1b]4;dead;?\x07\
-        \x1b]99;i=dead:p=?;\x07\x1b]52;dead;?\x07\x1b]7501;?dead\x07\x05";
+        \x1b]99;i=dead$(x):p=?;\x07\x1b]52;dead;?\x07\x1b]7501;?dead\x07\x05";
     assert_eq!(
         replies(&mut fed(10, 5, queries)),
         "\x1b]L\x1b\\\x1b]l\x1b\\\x1bP0$r\x1b\\\x1bP0+r\x1b\\"
