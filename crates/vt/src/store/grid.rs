@@ -14,12 +14,41 @@ use crate::pen::Pen;
 
 #[derive(Debug)]
 pub struct Grid {
-    /// It has no history of its own: that would cost a full row of cells for each line.
-    cells: grid::Grid<Cell>,
+    cells: CellRows,
     /// Boxed, so that scrolling moves only pointers.
     lines: VecDeque<Box<Line>>,
+}
+
+/// The cells of all rows.
+#[derive(Debug)]
+struct CellRows {
+    /// It is made when the first line is unpacked, which on many screens none ever is. It has no
+    /// history of its own: that would cost a full row of cells for each line.
+    grid: Option<grid::Grid<Cell>>,
+    cols: usize,
+    rows: usize,
     /// How many lines are unpacked. While none is, every cell is blank and need not be scrolled.
     unpacked: usize,
+}
+
+impl CellRows {
+    /// The cells of an unpacked line.
+    #[inline]
+    fn get(&self, row: usize) -> &[Cell] {
+        self.grid.as_ref().map_or(&[], |grid| &grid[index::Line::from(row)][..])
+    }
+
+    #[inline]
+    fn get_mut(&mut self, row: usize) -> &mut grid::Row<Cell> {
+        let grid = self.grid.get_or_insert_with(|| grid::Grid::new(self.rows, self.cols, 0));
+        &mut grid[index::Line::from(row)]
+    }
+
+    /// The grid, unless all its cells are blank.
+    #[inline]
+    fn in_use(&mut self) -> Option<&mut grid::Grid<Cell>> {
+        self.grid.as_mut().filter(|_| self.unpacked > 0)
+    }
 }
 
 fn region(rows: &Range<usize>) -> Range<index::Line> {
@@ -31,7 +60,7 @@ impl Grid {
     pub fn new(mut lines: VecDeque<Box<Line>>, cols: usize, rows: usize) -> Self {
         lines.resize_with(rows, Box::default);
         lines.shrink_to_fit();
-        Self { cells: grid::Grid::new(rows, cols, 0), lines, unpacked: 0 }
+        Self { cells: CellRows { grid: None, cols, rows, unpacked: 0 }, lines }
     }
 
     /// Takes out the lines, packed. The grid must then be replaced.
@@ -48,17 +77,12 @@ impl Grid {
     }
 
     pub fn get(&self, row: usize) -> LineRef<'_> {
-        LineRef { line: &self.lines[row], cells: &self.cells[index::Line::from(row)][..] }
+        LineRef { line: &self.lines[row], cells: self.cells.get(row) }
     }
 
     #[inline(always)]
     pub fn at(&mut self, row: usize) -> LineMut<'_> {
-        LineMut {
-            line: &mut self.lines[row],
-            grid: &mut self.cells,
-            unpacked_lines: &mut self.unpacked,
-            row,
-        }
+        LineMut { line: &mut self.lines[row], cells: &mut self.cells, row }
     }
 
     /// The first `rows` rows, as snapshots show them.
@@ -76,8 +100,8 @@ impl Grid {
     /// Moves `rows` up by `count`, which is at most their number. New rows are blanks in `pen`.
     #[inline(always)]
     pub fn scroll_up(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
-        if self.unpacked > 0 {
-            self.cells.scroll_up::<Cell>(&region(&rows), count);
+        if let Some(grid) = self.cells.in_use() {
+            grid.scroll_up::<Cell>(&region(&rows), count);
         }
         match (rows.len() == self.rows(), count) {
             (true, 1) => {
@@ -91,7 +115,9 @@ impl Grid {
     }
 
     pub fn scroll_down(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
-        self.cells.scroll_down::<Cell>(&region(&rows), count);
+        if let Some(grid) = self.cells.in_use() {
+            grid.scroll_down::<Cell>(&region(&rows), count);
+        }
         self.lines.make_contiguous()[rows.clone()].rotate_right(count);
         self.renew(rows.start..rows.start + count, pen);
     }
@@ -153,8 +179,7 @@ impl LineRef<'_> {
 /// A row, to change. It looks its cells up only when it needs them.
 pub struct LineMut<'a> {
     line: &'a mut Line,
-    grid: &'a mut grid::Grid<Cell>,
-    unpacked_lines: &'a mut usize,
+    cells: &'a mut CellRows,
     row: usize,
 }
 
@@ -174,31 +199,27 @@ impl DerefMut for LineMut<'_> {
 
 impl<'a> LineMut<'a> {
     fn cols(&self) -> usize {
-        grid::Dimensions::columns(self.grid)
+        self.cells.cols
     }
 
     fn reborrow(&mut self) -> LineMut<'_> {
-        LineMut {
-            line: self.line,
-            grid: self.grid,
-            unpacked_lines: self.unpacked_lines,
-            row: self.row,
-        }
+        LineMut { line: self.line, cells: self.cells, row: self.row }
     }
 
     /// Removes the text and the wrap, once the cells are blank.
     #[inline]
     fn clear(&mut self) {
-        *self.unpacked_lines -= usize::from(self.unpacked);
+        self.cells.unpacked -= usize::from(self.unpacked);
         self.line.clear();
     }
 
     #[inline]
     fn unpack(self) -> (CellsMut<'a>, &'a mut TabColumns) {
         let Line { unpacked, tables, tabs, packed, .. } = self.line;
-        let mut cells = CellsMut { cells: &mut self.grid[index::Line::from(self.row)][..], tables };
-        if !std::mem::replace(unpacked, true) {
-            *self.unpacked_lines += 1;
+        let is_packed = !std::mem::replace(unpacked, true);
+        self.cells.unpacked += usize::from(is_packed);
+        let mut cells = CellsMut { cells: &mut self.cells.get_mut(self.row)[..], tables };
+        if is_packed {
             cells.tables.clear();
             let mut col = 0;
             packed.view().each_run(|text, kind, pen| {
@@ -273,7 +294,9 @@ impl<'a> LineMut<'a> {
             self.set_wrap(0);
         }
         if pen.is_default() && cols.len() == self.cols() {
-            self.grid[index::Line::from(self.row)].reset::<Cell>(&Cell::BLANK);
+            if self.unpacked {
+                self.cells.get_mut(self.row).reset::<Cell>(&Cell::BLANK);
+            }
             self.clear();
         } else if !pen.is_default() || self.may_reach(cols.start) {
             self.edit_only(cols.clone()).fill(cols, ' ', pen);
@@ -286,7 +309,7 @@ impl<'a> LineMut<'a> {
         if self.unpacked {
             let Line { tables, tabs, packed, packed_width, .. } = self.line;
             packed.clear();
-            let cells = Cells { cells: &self.grid[index::Line::from(self.row)][..], tables };
+            let cells = Cells { cells: self.cells.get(self.row), tables };
             *packed_width = cells.each_run(|text, kind, pen| packed.push(text, kind, pen));
             if !tabs.is_empty() {
                 packed.set_tabs(tabs.in_bytes(cells));
@@ -304,8 +327,7 @@ impl<'a> LineMut<'a> {
         }
         let line = self.line;
         let mut row = if line.unpacked {
-            let cells =
-                Cells { cells: &self.grid[index::Line::from(self.row)][..], tables: &line.tables };
+            let cells = Cells { cells: self.cells.get(self.row), tables: &line.tables };
             let mut row = Row::with_capacity(cells.width());
             let width = cells.each_run(|text, kind, pen| kind.push(text, pen, &mut row));
             Kind::Plain.push(
