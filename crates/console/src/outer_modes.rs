@@ -40,6 +40,9 @@ impl OuterModes {
                 }
             }
         }
+        if old.explicit_bidi != modes.explicit_bidi {
+            out.push_str(if modes.explicit_bidi { "\x1b[8l" } else { "\x1b[8h" });
+        }
         if old.application_keypad != modes.application_keypad {
             out.push_str(if modes.application_keypad { "\x1b=" } else { "\x1b>" });
         }
@@ -101,10 +104,11 @@ mod tests {
         let initial = outer.modes();
         let mut modes = OuterModes::default();
         for _ in 0..2000 {
-            inner.feed(&match random.u8(..6) {
+            inner.feed(&match random.u8(..7) {
                 0 => format!("\x1b[={}u", random.u8(..32)),
                 1 => format!("\x1b[>4;{}m", random.u8(..3)),
                 2 => format!("\x1b{}", random.choice(['=', '>']).unwrap()),
+                3 => format!("\x1b[8{}", random.choice(['h', 'l']).unwrap()),
                 _ => {
                     let mode = random.choice([1, 5, 1000, 1002, 1003, 1004, 2004]).unwrap();
                     format!("\x1b[?{mode}{}", random.choice(['h', 'l']).unwrap())

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use oriel_screen::text::printable;
 use oriel_screen::{Attrs, Color, ColorOverrides, Fit, Link, Row, Size, Snapshot, Style};
-use unicode_width::UnicodeWidthChar;
 
 /// Our own words, drawn in inverse over the screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,16 +137,7 @@ fn label_style() -> Style {
 
 /// `text` with a space on each side, in the labels' style.
 fn label_row(text: &str) -> Row {
-    let mut label = Row::default();
-    for character in format!(" {} ", printable(text)).chars() {
-        let fit = match character.width() {
-            Some(1) => Fit::Narrow,
-            Some(2) => Fit::Wide,
-            _ => continue,
-        };
-        label.push(character.encode_utf8(&mut [0; 4]), fit, label_style(), None);
-    }
-    label
+    Row::of_text(&format!(" {} ", printable(text)), label_style())
 }
 
 /// A row that holds only `text`, and is `cols` wide.

@@ -8,8 +8,12 @@
 //!
 //! A snapshot's [`Placement`]s say which part of which [`Image`] to draw in which cells.
 //!
+//! [`unicode`] cuts text into cells and measures it, for the emulator and for all else that must agree
+//! with it. Cells are in logical order; a row's [`VisualOrder`] says where each one is drawn.
+//!
 //! [`text`] makes what a program wrote safe to show, and [`file_url`] reads the places it names.
 
+mod bidi;
 mod color;
 pub mod copy;
 pub mod file_url;
@@ -26,7 +30,9 @@ mod snapshot;
 mod style;
 mod tab;
 pub mod text;
+pub mod unicode;
 
+pub use bidi::VisualOrder;
 pub use color::{Color, ColorOverrides, Palette, Rgb};
 pub use geometry::{Position, Size};
 pub use image::{Bitmap, BitmapId, Image, ImageFrame, PixelSize, Playback, ShownFrame};

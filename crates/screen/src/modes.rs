@@ -53,6 +53,9 @@ pub struct Modes {
     pub focus_reports: bool,
     /// DECSCNM: the default foreground and background are swapped.
     pub reverse_video: bool,
+    /// The program orders and joins right-to-left text itself (mode 8 is reset).
+    #[serde(default)]
+    pub explicit_bidi: bool,
     /// Which mouse events are reported.
     pub mouse: MouseTracking,
     /// How they are written.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::tab::{Tab, Tabs};
-use crate::{ImageStrip, Style};
+use crate::{ImageStrip, Style, unicode};
 
 /// How a span's text fills cells. Stating it means that no reader has to segment or measure text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -129,6 +129,15 @@ impl Row {
     /// An empty row with room for `bytes` of text.
     pub fn with_capacity(bytes: usize) -> Self {
         Self { text: String::with_capacity(bytes), ..Self::default() }
+    }
+
+    /// The cells that a terminal makes of `text`, which has no controls.
+    pub fn of_text(text: &str, style: Style) -> Self {
+        let mut row = Self::with_capacity(text.len());
+        for (cell, width) in unicode::clusters(text).filter(|&(_, width)| width > 0) {
+            row.push(cell, Fit::of_cell(cell, width == 2), style, None);
+        }
+        row
     }
 
     /// Removes the trailing blanks that have the default style and no link.

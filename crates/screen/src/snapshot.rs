@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ColorOverrides, Modes, Placement, Position, Row, Size};
+use crate::{ColorOverrides, Modes, Placement, Position, Row, Size, VisualOrder};
 
 /// The shapes of DECSCUSR.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -101,6 +101,12 @@ impl Snapshot {
     pub fn position(&self, row: u16, col: u16) -> Position {
         let start = self.row_positions().take(usize::from(row) + 1).last().unwrap_or(self.top);
         Position { col: start.col + u32::from(col), ..start }
+    }
+
+    /// Where the cells of `row` are drawn.
+    pub fn visual_order(&self, row: u16) -> VisualOrder {
+        let row = self.rows.get(usize::from(row)).filter(|_| !self.modes.explicit_bidi);
+        row.map(|row| VisualOrder::of(row)).unwrap_or_default()
     }
 
     /// The rows joined into logical lines, each with the position of its first visible cell.

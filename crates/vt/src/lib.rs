@@ -25,7 +25,8 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod transcript;
-mod unicode;
+
+use oriel_screen::unicode;
 
 pub use chunk::Chunk;
 pub use encode::clipboard_reply;

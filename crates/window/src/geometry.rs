@@ -3,7 +3,7 @@
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Axis, Node, Tab};
 use oriel_render::{PixelSize, Point, Rect};
-use oriel_screen::Size;
+use oriel_screen::{Size, Snapshot};
 
 use crate::text::selection::PointerCell;
 
@@ -57,6 +57,11 @@ impl PaneArea {
         let x = u32::from(col) * width;
         let y = u32::from(row) * height;
         Rect::new(self.grid.x + x as i32, self.grid.y + y as i32, width, height)
+    }
+
+    /// Where a cell of `screen` is drawn, which differs from [`PaneArea::cell`] in right-to-left text.
+    pub fn cell_of_text(&self, screen: &Snapshot, row: u16, col: u16) -> Rect {
+        self.cell(row, screen.visual_order(row).visual(col.into()) as u16)
     }
 
     /// The pixel of the grid that is nearest to a point, as x and y from the grid's top left corner.

@@ -8,9 +8,8 @@ use std::io::IsTerminal;
 
 use oriel_input::LineEditor;
 use oriel_screen::text::{excerpt, show_controls};
+use oriel_screen::unicode::{clusters, text_width};
 use termstate_core::{Kind, Report, State, Terminator};
-use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
 /// Saves the title, and asks for bracketed paste and for keys that cannot be confused.
 const ENTER: &str = "\x1b[22;2t\x1b[?2004h\x1b[>1u";
@@ -194,7 +193,7 @@ impl Screen {
             self.print(*style, row);
         }
         if let Some((_, last)) = drawn.rows.last()
-            && drawn.cursor != (Place { row: drawn.rows.len() - 1, column: last.width() })
+            && drawn.cursor != (Place { row: drawn.rows.len() - 1, column: text_width(last) })
         {
             self.move_up(drawn.rows.len() - 1 - drawn.cursor.row);
             let _ = write!(self.out, "\x1b[{}G", drawn.cursor.column + 1);
@@ -220,7 +219,7 @@ impl Screen {
         if !rows.is_empty() {
             // If the terminal has been narrowed since, it has wrapped these rows.
             let above: usize =
-                rows[..row].iter().map(|(_, text)| text.width().div_ceil(columns).max(1)).sum();
+                rows[..row].iter().map(|(_, text)| text_width(text).div_ceil(columns).max(1)).sum();
             self.move_up(above + column / columns);
             self.out.push_str("\r\x1b[J");
         }
@@ -272,7 +271,7 @@ fn lay_out(unfinished: &str, footer: &Footer, width: usize) -> Drawn {
     let Some(InputLine { label, editor }) = &footer.input else {
         let cursor = rows.last().map_or(Place::default(), |(_, row)| Place {
             row: rows.len() - 1,
-            column: row.width(),
+            column: text_width(row),
         });
         return Drawn { rows, cursor };
     };
@@ -285,7 +284,7 @@ fn lay_out(unfinished: &str, footer: &Footer, width: usize) -> Drawn {
     let all = wrap(&(before.clone() + &after), width);
     let row = (up_to_cursor.len() - 1).min(all.len() - 1);
     let first = (row + 1).saturating_sub(MAX_ROWS);
-    let cursor = Place { row: rows.len() + row - first, column: up_to_cursor[row].width() };
+    let cursor = Place { row: rows.len() + row - first, column: text_width(&up_to_cursor[row]) };
     rows.extend(all.into_iter().skip(first).take(MAX_ROWS).map(|row| (TextStyle::Plain, row)));
     Drawn { rows, cursor }
 }
@@ -295,14 +294,14 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut rows = Vec::new();
     let mut row = String::new();
     let mut used = 0;
-    for grapheme in text.replace('\t', "    ").graphemes(true) {
-        if grapheme == "\n" || used + grapheme.width() > width {
+    for (cell, columns) in clusters(&text.replace('\t', "    ")) {
+        if cell == "\n" || used + columns > width {
             rows.push(std::mem::take(&mut row));
             used = 0;
         }
-        if grapheme != "\n" {
-            row.push_str(grapheme);
-            used += grapheme.width();
+        if cell != "\n" {
+            row.push_str(cell);
+            used += columns;
         }
     }
     rows.push(row);

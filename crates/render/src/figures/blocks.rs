@@ -1,4 +1,4 @@
-//! Characters that are grids of rectangles or dots: blocks, shades, sextants and braille.
+//! Characters that are grids of rectangles or dots: blocks, shades, sextants, octants and braille.
 
 use std::ops::Range;
 
@@ -6,6 +6,33 @@ use super::mask::Mask;
 
 /// The filled quarters of U+2596 to U+259F, as bits in reading order.
 const QUADRANTS: [u32; 10] = [4, 8, 1, 13, 9, 7, 11, 2, 6, 14];
+
+/// The patterns of two by four tiles that the block of octants leaves out, because other characters
+/// have them. So it does with the quadrants, and with the lower quarter and three quarters.
+const OTHER_OCTANTS: [(char, u32); 8] = [
+    ('\u{1cea8}', 0x01),
+    ('\u{1ceab}', 0x02),
+    ('\u{1fb82}', 0x03),
+    ('\u{1fbe6}', 0x14),
+    ('\u{1fbe7}', 0x28),
+    ('\u{1fb85}', 0x3f),
+    ('\u{1cea3}', 0x40),
+    ('\u{1cea0}', 0x80),
+];
+
+/// The filled tiles of an octant, as bits in reading order.
+pub(super) fn octant(character: char) -> Option<u32> {
+    if !('\u{1cd00}'..='\u{1cde5}').contains(&character) {
+        return OTHER_OCTANTS.iter().find(|(other, _)| *other == character).map(|&(_, bits)| bits);
+    }
+    let is_left_out = |bits: u32| {
+        let is_quadrant = bits & 0x33 == bits >> 2 & 0x33;
+        is_quadrant
+            || matches!(bits, 0xc0 | 0xfc)
+            || OTHER_OCTANTS.iter().any(|&(_, other)| other == bits)
+    };
+    (0..256).filter(|&bits| !is_left_out(bits)).nth(character as usize - 0x1cd00)
+}
 
 pub(super) fn draw(mask: &mut Mask, character: char) {
     let past = |first: char| character as i32 - first as i32;
@@ -19,6 +46,7 @@ pub(super) fn draw(mask: &mut Mask, character: char) {
         '▕' => eighths(mask, 7..8, 0..8),
         '▖'..='▟' => mosaic(mask, 2, QUADRANTS[past('▖') as usize]),
         '\u{2800}'..='⣿' => braille(mask, past('\u{2800}')),
+        _ if let Some(bits) = octant(character) => mosaic(mask, 4, bits),
         // Sextants count upwards, leaving out the two patterns that are half blocks.
         _ => mosaic(mask, 3, (past('\u{1fb00}') + 1 + past('\u{1fb00}') / 20).min(62) as u32),
     }

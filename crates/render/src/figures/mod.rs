@@ -37,7 +37,7 @@ impl Corner {
 pub(crate) enum Figure {
     /// Box drawing.
     Line(char),
-    /// Blocks, shades, sextants and braille.
+    /// Blocks, shades, sextants, octants and braille.
     Block(char),
     Powerline(char),
     /// One cell's length of an underline.
@@ -59,6 +59,7 @@ impl Figure {
             '▀'..='▟' | '\u{2800}'..='⣿' | '\u{1fb00}'..='\u{1fb3b}' => {
                 Some(Self::Block(character))
             }
+            _ if blocks::octant(character).is_some() => Some(Self::Block(character)),
             '\u{e0b0}'..='\u{e0bf}' => Some(Self::Powerline(character)),
             _ => None,
         }

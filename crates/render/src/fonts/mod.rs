@@ -3,6 +3,8 @@
 mod face;
 mod folders;
 mod gridfit;
+mod joined;
+mod marks;
 mod raster;
 mod system;
 
@@ -13,6 +15,8 @@ use swash::text::Codepoint;
 
 use crate::Sprite;
 pub(crate) use face::{Face, FontStyle};
+use gridfit::Strokes;
+pub(crate) use joined::JOINER;
 use raster::{GlyphFit, Rasterizer};
 use system::SystemFonts;
 
@@ -107,7 +111,7 @@ pub(crate) struct Cluster<'a> {
 
 impl Cluster<'_> {
     pub fn base(&self) -> char {
-        self.text.chars().next().unwrap_or(' ')
+        self.text.chars().find(|&character| character != JOINER).unwrap_or(' ')
     }
 
     fn is_emoji(&self) -> bool {
@@ -195,8 +199,13 @@ impl Fonts {
         &self.text[style.index()]
     }
 
-    /// Draws a cluster with the first font that can. `None` if there is none.
+    /// Draws a cluster with the first font that has its base. `None` if there is none.
     pub fn draw(&mut self, cluster: Cluster<'_>) -> Option<(Sprite, Arc<Face>)> {
+        let (sprite, face) = self.draw_in_one_face(cluster)?;
+        Some((self.add_loose_marks(sprite, &face, cluster), face))
+    }
+
+    fn draw_in_one_face(&mut self, cluster: Cluster<'_>) -> Option<(Sprite, Arc<Face>)> {
         let primary = &self.text[cluster.style.index()];
         let mut attempt = |face: &Arc<Face>| {
             let in_grid =
@@ -242,7 +251,13 @@ impl Fonts {
     /// Draws one glyph of [`Fonts::ligature`].
     pub fn draw_glyph(&mut self, id: GlyphId, style: FontStyle) -> Option<Sprite> {
         self.rasterizer.catching_panics(|rasterizer| {
-            rasterizer.glyph(&self.text[style.index()], id, style, &self.metrics)
+            rasterizer.glyph(
+                &self.text[style.index()],
+                id,
+                style,
+                &self.metrics,
+                Some(Strokes::Signs),
+            )
         })
     }
 }

@@ -9,6 +9,7 @@ use swash::zeno::{Placement, Transform};
 use swash::{GlyphId, Setting, Style, Weight, tag_from_bytes};
 
 use super::gridfit::Strokes;
+use super::joined::can_join;
 use super::{Cluster, Face, FontFeature, FontStyle, Metrics};
 use crate::{Image, Pixels, Rect, Sprite};
 
@@ -16,7 +17,7 @@ use crate::{Image, Pixels, Rect, Sprite};
 const SLANT: f32 = 0.2;
 
 /// How many characters of a cell are drawn: more than any script or emoji needs.
-const MAX_CLUSTER: usize = 16;
+pub(super) const MAX_CLUSTER: usize = 16;
 
 /// How a glyph is placed in its cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,9 +33,17 @@ pub(super) struct Shaped {
     pub id: GlyphId,
     /// The byte offset of its text.
     pub source: u32,
-    x: f32,
-    y: f32,
-    advance: f32,
+    pub x: f32,
+    pub y: f32,
+    pub advance: f32,
+    /// A factor on its width.
+    pub stretch: f32,
+}
+
+impl Shaped {
+    fn alone(id: GlyphId, advance: f32) -> Self {
+        Self { id, source: 0, x: 0.0, y: 0.0, advance, stretch: 1.0 }
+    }
 }
 
 /// What a face must fake to show a style.
@@ -100,6 +109,7 @@ impl Rasterizer {
                     x: x + glyph.x,
                     y: glyph.y,
                     advance: glyph.advance,
+                    stretch: 1.0,
                 });
                 x += glyph.advance;
             }
@@ -107,16 +117,17 @@ impl Rasterizer {
         glyphs
     }
 
-    /// One glyph of the text font, placed in its cell.
+    /// One glyph, placed in its cell.
     pub fn glyph(
         &mut self,
         face: &Face,
         id: GlyphId,
         style: FontStyle,
         cell: &Metrics,
+        hint: Option<Strokes>,
     ) -> Option<Sprite> {
-        let glyph = Shaped { id, source: 0, x: 0.0, y: 0.0, advance: 0.0 };
-        let sprite = self.outlines(face, &[glyph], style, cell.size, Some(Strokes::Signs))?;
+        let glyph = Shaped::alone(id, 0.0);
+        let sprite = self.outlines(face, &[glyph], style, cell.size, hint)?;
         Some(Sprite { rect: sprite.rect.offset(0, cell.baseline as i32), ..sprite })
     }
 
@@ -133,13 +144,16 @@ impl Rasterizer {
         if face.glyph(base) == 0 {
             return None;
         }
+        if can_join(base) {
+            return self.joined(face, cluster, cell);
+        }
         let mut style = cluster.style;
         if fit == GlyphFit::Fitted && !base.is_alphanumeric() {
             // A faked style only smudges a symbol.
             style = FontStyle::default();
         }
         let size = cell.size;
-        let glyphs = self.layout(face, cluster.text, style, size, features);
+        let glyphs = self.layout(face, Cluster { style, ..cluster }, size, features);
         let own = Rect::new(0, 0, cell.width * cluster.cols, cell.height);
         let space = Rect { width: own.width + cell.width * u32::from(cluster.may_spill), ..own };
         if let Some(image) = glyphs.iter().find_map(|glyph| self.color(face, glyph.id, size)) {
@@ -160,7 +174,7 @@ impl Rasterizer {
                 let ratio = |room: u32, ink: u32| room as f32 / ink as f32;
                 let size =
                     size * ratio(space.width + 1, ink.width).min(ratio(space.height, ink.height));
-                let glyphs = self.layout(face, cluster.text, style, size, features);
+                let glyphs = self.layout(face, Cluster { style, ..cluster }, size, features);
                 sprite = self.outlines(face, &glyphs, style, size, None)?;
                 let Rect { width, height, .. } = sprite.rect;
                 let middle = (ink.y + ink.bottom() - height as i32) / 2;
@@ -177,32 +191,33 @@ impl Rasterizer {
         Some(Sprite { rect: ink, ..sprite })
     }
 
-    /// The glyphs of a cell's text. Marks that the face lacks are left out.
-    fn layout(
+    /// The glyphs of a cell's text. Loose marks are left out.
+    pub(super) fn layout(
         &mut self,
         face: &Face,
-        text: &str,
-        style: FontStyle,
+        cluster: Cluster<'_>,
         size: f32,
         features: &[FontFeature],
     ) -> Vec<Shaped> {
+        let Cluster { text, style, .. } = cluster;
         if features.is_empty()
             && let Ok(character) = text.parse()
         {
             let id = face.glyph(character);
             let advance = face.font().glyph_metrics(&[]).scale(size).advance_width(id);
-            return vec![Shaped { id, source: 0, x: 0.0, y: 0.0, advance }];
+            return vec![Shaped::alone(id, advance)];
         }
         // The choice of face has already honoured these selectors, and they would break up keycaps.
         let kept = text.chars().filter(|c| !matches!(c, '\u{fe0e}' | '\u{fe0f}'));
-        let text: String = kept.take(MAX_CLUSTER).collect();
+        let kept = kept.take(MAX_CLUSTER).filter(|&c| !self.is_loose(face, cluster.base(), c));
+        let text: String = kept.collect();
         let mut glyphs = self.shape(face, &text, style, size, features);
         glyphs.retain(|glyph| glyph.id != 0);
         glyphs
     }
 
     /// Draws glyphs as one mask, placed relative to the start of their baseline.
-    fn outlines(
+    pub(super) fn outlines(
         &mut self,
         face: &Face,
         glyphs: &[Shaped],
@@ -224,10 +239,12 @@ impl Rasterizer {
         let mut scaler = builder.variations(faked.weight).build();
         let mut render = Render::new(&[Source::Outline]);
         render.embolden(if faked.embolden { size / 45.0 } else { 0.0 });
-        // Leaning about the middle of the letters keeps them in their cells.
-        let lean = Transform::new(1.0, 0.0, SLANT, 1.0, -SLANT * size * 0.3, 0.0);
-        render.transform(faked.slant.then_some(lean));
+        let slant = if faked.slant { SLANT } else { 0.0 };
         let parts = glyphs.iter().filter_map(|glyph| {
+            // Leaning about the middle of the letters keeps them in their cells.
+            let transform =
+                Transform::new(glyph.stretch, 0.0, slant, 1.0, -slant * size * 0.3, 0.0);
+            render.transform((faked.slant || glyph.stretch != 1.0).then_some(transform));
             let image = render.render(&mut scaler, glyph.id)?;
             let at = image.placement;
             let rect = Rect::new(at.left, -at.top, at.width, at.height);

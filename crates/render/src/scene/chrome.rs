@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use oriel_screen::text::printable;
+use oriel_screen::unicode::clusters;
 use oriel_screen::{Attrs, Color, Fit, Palette, Rgb, Row, Style, Underline};
-use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
 use super::colors::PaneColors;
 use super::row::RowView;
@@ -51,7 +50,7 @@ pub(super) struct KeptLayers {
 
 /// The cells of a label's [`printable`] text, each with its width in columns.
 fn cells(text: &str) -> impl Iterator<Item = (&str, u32)> {
-    let cells = text.graphemes(true).map(|cell| (cell, cell.width().min(2) as u32));
+    let cells = clusters(text).map(|(cell, cols)| (cell, cols as u32));
     cells.filter(|&(_, cols)| cols > 0)
 }
 

@@ -6,6 +6,7 @@ mod colors;
 mod damage;
 mod glyph_writer;
 mod pane;
+mod reorder;
 mod row;
 
 use std::sync::Arc;

@@ -159,7 +159,7 @@ impl Scene {
         let cursor = pane.cursor.filter(|_| snapshot.cursor.visible).map(|style| {
             let col = u32::from(snapshot.cursor.col).min(cols.saturating_sub(1));
             let color = snapshot.colors.cursor.or(style.color);
-            RowCursor { col, style: CursorStyle { color, ..style } }
+            RowCursor { col, style: CursorStyle { color, ..style }, is_reversed: false }
         });
         for ((index, row), highlights) in (0..).zip(&snapshot.rows).zip(highlights) {
             let y = pane.origin.y + i32::from(index) * cell.height as i32;
@@ -171,6 +171,7 @@ impl Scene {
                 highlights,
                 cursor: cursor.filter(|_| index == snapshot.cursor.row),
                 blinked_off: !pane.blink_on && blinks(row),
+                explicit_bidi: snapshot.modes.explicit_bidi,
             };
             let key = RowKey { address: Arc::as_ptr(row).addr(), colors: colors.clone(), view };
             let RowCache { current, previous, builder } = &mut self.rows;

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use oriel_screen::{Attrs, CursorShape, Fit, Rgb, Row, Style, Underline};
+use oriel_screen::{Attrs, CursorShape, Fit, Rgb, Row, Style, Underline, VisualOrder};
 
 use super::chrome::border_rects;
 use super::colors::{PaneColors, ResolvedStyle};
 use super::glyph_writer::GlyphWriter;
+use super::reorder::{visual_row, visual_view};
 use super::{CursorStyle, Drawing, Highlight, Quad};
 use crate::color::has_contrast;
 use crate::figures::Figure;
@@ -19,6 +20,8 @@ use crate::{Rect, Rgba};
 pub(super) struct RowCursor {
     pub col: u32,
     pub style: CursorStyle,
+    /// Its cell is read from right to left, so a bar stands at the right.
+    pub is_reversed: bool,
 }
 
 /// How a viewer shows a row, beyond what the row itself says.
@@ -28,6 +31,8 @@ pub(super) struct RowView {
     pub cursor: Option<RowCursor>,
     /// Blinking text is in its off phase.
     pub blinked_off: bool,
+    /// The program has ordered and joined any right-to-left text itself.
+    pub explicit_bidi: bool,
 }
 
 impl RowView {
@@ -37,7 +42,7 @@ impl RowView {
     }
 
     /// The first column after `col` at which a highlight or the cursor starts or ends.
-    fn next_edge(&self, col: u32) -> Option<u32> {
+    pub fn next_edge(&self, col: u32) -> Option<u32> {
         self.ranges().flat_map(|cols| [cols.start, cols.end]).filter(|&edge| edge > col).min()
     }
 }
@@ -62,6 +67,23 @@ pub(super) struct RowBuilder {
 
 impl RowBuilder {
     pub fn build(
+        &mut self,
+        glyphs: &mut Glyphs,
+        row: &Row,
+        colors: &PaneColors,
+        view: &RowView,
+    ) -> Drawing {
+        if !view.explicit_bidi
+            && let order = VisualOrder::of(row)
+            && !order.is_plain()
+        {
+            let row = visual_row(row, &order, view);
+            return self.left_to_right(glyphs, &row, colors, &visual_view(view, &order));
+        }
+        self.left_to_right(glyphs, row, colors, view)
+    }
+
+    fn left_to_right(
         &mut self,
         glyphs: &mut Glyphs,
         row: &Row,
@@ -125,7 +147,7 @@ impl RowBuilder {
         if let Some(cursor) = view.cursor
             && run.cols.contains(&cursor.col)
         {
-            self.cursor(cursor.style, rect, cell.stroke, &mut style, colors);
+            self.cursor(cursor, rect, cell.stroke, &mut style, colors);
         }
         if let Some(background) = style.background {
             push_background(&mut self.below, Quad::solid(rect, colors.dimmed(background)));
@@ -167,7 +189,7 @@ impl RowBuilder {
 
     fn cursor(
         &mut self,
-        cursor: CursorStyle,
+        RowCursor { style: cursor, is_reversed, .. }: RowCursor,
         cell: Rect,
         stroke: u32,
         style: &mut ResolvedStyle,
@@ -188,6 +210,9 @@ impl RowBuilder {
                 for side in border_rects(cell, stroke, 0) {
                     draw(side);
                 }
+            }
+            CursorShape::Bar if is_reversed => {
+                draw(Rect { x: cell.right() - thick as i32, width: thick, ..cell })
             }
             CursorShape::Bar => draw(Rect { width: thick, ..cell }),
             CursorShape::Underline => {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use oriel_screen::{Cell, Fit, Rgb, Row};
+use oriel_screen::{Cell, Fit, Rgb, Row, VisualOrder};
 
 use super::{data_url, opaque};
 use crate::figures::Figure;
@@ -24,6 +24,10 @@ pub(super) fn take_letters(
     row: &Row,
     quads: &mut Vec<Quad>,
 ) -> BTreeMap<u32, Letter> {
+    // A viewer would reorder and mirror the letters beside right-to-left text by rules of its own.
+    if !VisualOrder::of(row).is_plain() {
+        return BTreeMap::new();
+    }
     let mut candidates = HashMap::default();
     for cell in row.cells() {
         let style = FontStyle::of(cell.span.style.attrs);

@@ -5,4 +5,5 @@ mod cells;
 mod fonts;
 mod gifs;
 mod scenes;
+mod scripts;
 mod support;

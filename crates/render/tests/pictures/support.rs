@@ -3,17 +3,13 @@
 use std::sync::Arc;
 
 use oriel_render::{CAPTURE_CELL, CaptureOptions, Image, Scene, capture, paint};
-use oriel_screen::{Attrs, Color, Fit, Palette, Rgb, Row, Size, Snapshot, Style, Underline};
-use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
+use oriel_screen::{Attrs, Color, Palette, Rgb, Row, Size, Snapshot, Style, Underline};
 
 pub const BUNDLED: CaptureOptions =
     CaptureOptions { scale: 1, max_width: None, presentation_time_ms: 0, bundled_only: true };
 
 pub fn write(row: &mut Row, text: &str, style: Style) {
-    for cell in text.graphemes(true) {
-        row.push(cell, Fit::of_cell(cell, cell.width() > 1), style, None);
-    }
+    row.append(&Row::of_text(text, style));
 }
 
 pub fn screen_of(rows: Vec<Row>) -> Snapshot {

@@ -19,7 +19,8 @@ pub fn echoed(clip: &Clip, size: Size, prompt_width: u32) -> String {
     let mut lines = print(&format!("{margin}{}", output_of(clip)), size);
     // A prompt on the right reaches the edge, and a wide gap sets it off.
     if let Some(first) = lines.first_mut()
-        && (0..=2).contains(&(i64::from(size.cols) - first.chars().count() as i64))
+        && (0..=2)
+            .contains(&(i64::from(size.cols) - oriel_screen::unicode::text_width(first) as i64))
         && let Some(gap) = first.rfind("      ")
     {
         first.truncate(gap);

@@ -13,7 +13,7 @@ use super::mode::{ANSI, PRIVATE};
 use super::{Cursor, Emulator, Mode, Printed, Screen, TAB_WIDTH, restore};
 use crate::pen::{Pen, Protection};
 use crate::store::{Archive, Kind, LineRef, lay_out};
-use crate::unicode::Cluster;
+use crate::unicode::{self, Fitted};
 
 /// How much text a dump holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,8 +80,8 @@ impl Writer {
             let width = kind.width(text);
             col += width;
             after_cluster = kind != Kind::Plain;
-            let whole = |cell: Cluster| (cell.len, cell.width) == (text.len(), width);
-            if kind == Kind::Plain || Cluster::starting(text).is_some_and(whole) {
+            let one_cell = Fitted { len: text.len(), width, last_start: 0 };
+            if !matches!(kind, Kind::Cluster(_)) || unicode::fit_clusters(text, width) == one_cell {
                 return self.out.push_str(text);
             }
             private!(self, "cell;{width};{text}");

@@ -15,6 +15,8 @@ bitflags::bitflags! {
     pub struct Mode: u64 {
         const INSERT = 1;
         const NEWLINE = 1 << 1;
+        /// BDSM: viewers order and join right-to-left text.
+        const IMPLICIT_BIDI = 1 << 48;
         const APPLICATION_CURSOR = 1 << 2;
         const WIDE = 1 << 3;
         const REVERSE_VIDEO = 1 << 4;
@@ -66,6 +68,7 @@ impl Mode {
             | NUM_LOCK_WINS
             | ALT_SENDS_ESCAPE
             | GRAPHEMES
+            | IMPLICIT_BIDI
     );
     /// The modes that DECSTR puts back.
     pub const SOFT_RESET: Self = modes!(
@@ -88,7 +91,8 @@ impl Mode {
     }
 }
 
-pub const ANSI: [(u16, Mode); 2] = [(4, Mode::INSERT), (20, Mode::NEWLINE)];
+pub const ANSI: [(u16, Mode); 3] =
+    [(4, Mode::INSERT), (8, Mode::IMPLICIT_BIDI), (20, Mode::NEWLINE)];
 
 pub const PRIVATE: [(u16, Mode); 35] = [
     (1, Mode::APPLICATION_CURSOR),
@@ -161,6 +165,7 @@ impl Emulator {
             bracketed_paste: on(Mode::BRACKETED_PASTE),
             focus_reports: on(Mode::FOCUS_REPORTS),
             reverse_video: on(Mode::REVERSE_VIDEO),
+            explicit_bidi: !on(Mode::IMPLICIT_BIDI),
             mouse: match self.modes & Mode::ANY_TRACKING {
                 Mode::MOUSE_PRESS => MouseTracking::Press,
                 Mode::MOUSE_CLICK => MouseTracking::Click,

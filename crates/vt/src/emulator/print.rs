@@ -3,7 +3,7 @@
 use super::{Emulator, Mode, Printed};
 use crate::pen::Pen;
 use crate::store::{Kind, MAX_LINE_COLS};
-use crate::unicode::{self, Class, Cluster};
+use crate::unicode::{self, Class, Cluster, Fitted};
 
 /// Whether insert mode makes room for a cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,38 +87,18 @@ impl Emulator {
     }
 
     /// Prints the whole clusters that fit in `room` columns, and returns their length.
-    fn print_clusters(&mut self, text: &str, mut room: usize) -> usize {
+    fn print_clusters(&mut self, text: &str, room: usize) -> usize {
         if self.modes & (Mode::GRAPHEMES | Mode::INSERT) != Mode::GRAPHEMES {
             return 0;
         }
-        // Plain cells are gathered from `start` on, and written together.
-        let mut start = 0;
-        let mut end = 0;
-        let mut width = 0;
-        let mut sticky = false;
-        while let Some(cell) = Cluster::starting(&text[end..]).filter(|cell| cell.width <= room) {
-            room -= cell.width;
-            sticky = !cell.plain;
-            if cell.plain {
-                end += cell.len;
-                width += cell.width;
-                continue;
-            }
-            if width > 0 {
-                self.write(&text[start..end], width, Kind::Plain);
-            }
-            self.write(&text[end..end + cell.len], cell.width, Kind::Cluster(cell.width as u8));
-            end += cell.len;
-            start = end;
-            width = 0;
-        }
-        if width > 0 {
-            self.write(&text[start..end], width, Kind::Plain);
-        }
-        if let Some(c) = text[..end].chars().next_back() {
+        let Fitted { len, width, last_start } = unicode::fit_clusters(text, room);
+        let last_cell = &text[last_start..len];
+        if let Some(c) = last_cell.chars().next_back() {
+            self.write(&text[..len], width, Kind::Clusters);
+            let sticky = last_cell.chars().any(|c| unicode::class(c) == Class::Special);
             self.printed = Some(Printed { c, sticky });
         }
-        end
+        len
     }
 
     /// Prints one character with every row unpacked into cells. Tests compare the fast paths with it.
@@ -135,10 +115,11 @@ impl Emulator {
             return;
         }
         let c = self.cursor.charsets.translate(c);
-        let width = unicode::width(c);
+        let graphemes = self.modes.contains(Mode::GRAPHEMES);
+        let width = if graphemes { Cluster::new(c).width } else { unicode::width(c) };
         let special = unicode::class(c) == Class::Special;
         let sticky = self.printed.is_some_and(|printed| printed.sticky);
-        let clustering = self.printed.is_some() && self.modes.contains(Mode::GRAPHEMES);
+        let clustering = self.printed.is_some() && graphemes;
         if (width == 0 || clustering && (special || sticky)) && self.join(c, clustering) {
             self.printed = self.printed.map(|_| Printed { c, sticky: sticky || special });
         } else if width > 0 {

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use crate::unicode;
+use crate::unicode::{self, Class, Cluster};
 
 pub const TAB_WIDTH: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Cell {
     Char(char),
-    /// A character with marks.
+    /// Several characters.
     Cluster(Box<str>),
     /// A further column of the wide character or the tab before it.
     Covered,
@@ -59,9 +59,9 @@ impl Line {
 
     /// Writes `text` from column `col` on. Gives the column after it, unless that is the line's end.
     pub fn write(&mut self, mut col: usize, text: &str) -> Option<usize> {
-        let width = self.width();
+        self.width();
         for (offset, c) in text.char_indices() {
-            if col >= width {
+            if col >= self.cells.len() {
                 self.cells.resize(col, BLANK);
                 self.append(&text[offset..]);
                 return None;
@@ -71,33 +71,47 @@ impl Line {
         Some(col).filter(|col| *col != self.cells.len())
     }
 
+    /// Writes `c` at `col`, or adds it to the cell before that. Gives the column after it.
     fn put(&mut self, col: usize, c: char) -> usize {
-        let width = if c == '\t' { TAB_WIDTH - col % TAB_WIDTH } else { unicode::width(c) };
-        if width == 0 {
-            return self.add_mark(col, c);
+        if !c.is_ascii()
+            && let Some(end) = self.join(col, c)
+        {
+            return end;
         }
-        self.blank(col..col + width);
-        if self.cells.len() < col + width {
-            self.cells.resize(col + width, BLANK);
+        match if c == '\t' { TAB_WIDTH - col % TAB_WIDTH } else { Cluster::new(c).width } {
+            0 => col,
+            width => self.place(col..col + width, Cell::Char(c)),
         }
-        self.cells[col] = Cell::Char(c);
-        self.cells[col + 1..col + width].fill(Cell::Covered);
-        col + width
     }
 
-    /// Adds a character of no width to the cell before `col`, and gives the column after it.
-    fn add_mark(&mut self, col: usize, mark: char) -> usize {
-        self.given = false;
-        let before = self.cells.iter_mut().take(col).rfind(|cell| **cell != Cell::Covered);
-        let mut text = String::new();
-        if let Some(cell) = before {
-            cell.write_to(&mut text);
-            if text.len() < unicode::MAX_CLUSTER {
-                text.push(mark);
-                *cell = Cell::Cluster(text.into());
-            }
+    /// Adds `c` to the cell before `col` if it belongs there, and gives the column after that cell.
+    fn join(&mut self, col: usize, c: char) -> Option<usize> {
+        let start = self.cells.get(..col)?.iter().rposition(|cell| *cell != Cell::Covered)?;
+        let starts_cell = |c| matches!(unicode::class(c), Class::Narrow | Class::Wide);
+        if matches!(self.cells[start], Cell::Char(before) if starts_cell(before) && starts_cell(c))
+        {
+            return None;
         }
-        col
+        let mut text = String::new();
+        self.cells[start].write_to(&mut text);
+        let width = Cluster::of_cell(&text, col - start).with(c, true)?.width;
+        text.push(c);
+        if col == self.cells.len() {
+            // The cell may have become narrower.
+            self.cells.truncate(start);
+        }
+        Some(self.place(start..start + width, Cell::Cluster(text.into())))
+    }
+
+    /// Puts `cell` over `cols`, and gives their end.
+    fn place(&mut self, cols: Range<usize>, cell: Cell) -> usize {
+        self.blank(cols.clone());
+        if self.cells.len() < cols.end {
+            self.cells.resize(cols.end, BLANK);
+        }
+        self.cells[cols.start] = cell;
+        self.cells[cols.start + 1..cols.end].fill(Cell::Covered);
+        cols.end
     }
 
     /// Blanks `cols`, and the rest of any wide character or tab that they cut.

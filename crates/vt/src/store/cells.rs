@@ -274,26 +274,32 @@ impl CellsMut<'_> {
             }
             return;
         }
-        if let Kind::Cluster(_) = kind {
-            cells.fill(Cell(pen | SPACER));
-            self.cells[col] = Cell(pen | self.add_cluster(text));
+        let mut at = 0;
+        let is_simple = kind == Kind::Plain
+            && text.chars().all(|c| {
+                let class = unicode::class(c);
+                if class != Class::Mark {
+                    cells[at] = Cell(pen | u32::from(c));
+                    at += 1;
+                }
+                if class == Class::Wide {
+                    cells[at] = Cell(pen | SPACER);
+                    at += 1;
+                }
+                class != Class::Mark
+            });
+        if is_simple {
             return;
         }
-        let (mut at, mut has_marks) = (0, false);
-        for c in text.chars() {
-            match unicode::class(c) {
-                Class::Narrow => (cells[at], at) = (Cell(pen | u32::from(c)), at + 1),
-                Class::Wide => {
-                    (cells[at], cells[at + 1]) = (Cell(pen | u32::from(c)), Cell(pen | SPACER));
-                    at += 2;
-                }
-                _ => has_marks = true,
-            }
-        }
-        for (cell, width) in unicode::cells(if has_marks { text } else { "" }) {
-            if cell.chars().nth(1).is_some() {
-                self.cells[col] = Cell(pen | self.add_cluster(cell));
-            }
+        for (cell, width) in kind.cells(text) {
+            let is_plain = |&c: &char| match unicode::class(c) {
+                Class::Narrow => width == 1,
+                Class::Wide => width == 2,
+                Class::Mark | Class::Special => false,
+            };
+            let plain = cell.parse().ok().filter(is_plain);
+            self.cells[col] = Cell(pen | plain.map_or_else(|| self.add_cluster(cell), u32::from));
+            self.cells[col + 1..col + width].fill(Cell(pen | SPACER));
             col += width;
         }
     }

@@ -30,6 +30,8 @@ pub enum Kind {
     /// As [`unicode::cells`] cuts it.
     #[default]
     Plain,
+    /// As [`unicode::clusters`] cuts it. No cell of it has become narrower as it grew.
+    Clusters,
     /// It is one cell of this width.
     Cluster(u8),
 }
@@ -37,11 +39,12 @@ pub enum Kind {
 impl Kind {
     /// The cells of a run of this kind, each with its width.
     pub fn cells(self, text: &str) -> impl Iterator<Item = (&str, usize)> {
-        let (plain, cluster) = match self {
-            Self::Plain => (text, None),
-            Self::Cluster(width) => ("", Some((text, width.into()))),
+        let (plain, clusters, cluster) = match self {
+            Self::Plain => (text, "", None),
+            Self::Clusters => ("", text, None),
+            Self::Cluster(width) => ("", "", Some((text, width.into()))),
         };
-        unicode::cells(plain).chain(cluster)
+        unicode::cells(plain).chain(unicode::clusters(clusters)).chain(cluster)
     }
 
     /// The bytes and columns of as many of a run's cells as fit in `room` columns.
@@ -209,9 +212,9 @@ impl Packed {
                 }
             }
         }
-        if let Kind::Cluster(width) = kind {
+        if kind != Kind::Plain {
             out[tag_at] |= CLUSTER;
-            out.push(width);
+            out.push(if let Kind::Cluster(width) = kind { width } else { 0 });
         }
         (self.pen, self.kind) = (pen.clone(), kind);
     }
@@ -270,7 +273,10 @@ impl<'a> Iterator for Records<'a> {
         });
         let kind = match tag & CLUSTER {
             0 => Kind::Plain,
-            _ => Kind::Cluster(self.integer(1) as u8),
+            _ => match self.integer(1) as u8 {
+                0 => Kind::Clusters,
+                width => Kind::Cluster(width),
+            },
         };
         Some(Record::Run { after, tag, bits, color, link, kind })
     }

@@ -52,6 +52,15 @@ fn a_cluster_is_one_cell_of_the_right_width() {
         ("a\u{fe0f}", 1),
         ("🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}", 2),
         ("\u{1100}\u{1161}\u{11a8}", 2),
+        ("\u{995}\u{9be}", 2),
+        ("\u{b95}\u{bbe}", 2),
+        ("\u{c95}\u{cc0}", 2),
+        ("\u{a98f}\u{a9c0}", 1),
+        ("\u{a98f}\u{a9c0}\u{a98f}", 2),
+        ("\u{1f1e6}", 2),
+        ("\u{3297}\u{fe0e}", 1),
+        ("\u{605}", 1),
+        ("\u{17d8}", 1),
     ] {
         let screen = fed(10, 1, text).snapshot();
         let cells: Vec<_> = screen.rows[0].cells().map(|cell| (cell.text, cell.width)).collect();
@@ -67,6 +76,19 @@ fn a_cluster_that_widens_at_the_edge_wraps() {
 #[test]
 fn without_mode_2027_widths_add_up() {
     assert_eq!(fed(20, 1, "\x1b[?2027l👨‍👩‍👧❤\u{fe0f}").snapshot().cursor.col, 7);
+    assert_eq!(fed(20, 1, "\x1b[?2027l🇩🇪\u{995}\u{9be}").snapshot().cursor.col, 4);
+}
+
+#[test]
+fn mode_8_leaves_right_to_left_text_to_the_program() {
+    let mut terminal = fed(10, 1, "\u{5d0}\u{5d1}\x1b[8$p");
+    let ordered = terminal.snapshot();
+    terminal.feed("\x1b[8l\x1b[8$p");
+    assert_eq!(terminal.take_replies(), b"\x1b[8;1$y\x1b[8;2$y");
+    let unordered = fed(10, 1, &terminal.dump()).snapshot();
+    assert_eq!([&ordered, &unordered].map(|screen| screen.visual_order(0).visual(0)), [1, 0]);
+    assert_eq!(ordered.hash(), unordered.hash());
+    assert_eq!(terminal.repair(), "\x1b[8h");
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub fn size(rng: &mut Rng) -> Size {
 /// Text of every class: narrow, wide, marks, and pieces of emoji, flags and syllables.
 pub fn text(rng: &mut Rng) -> String {
     let pieces = "a|bc|hello| |   |q_#|é|Пр|→|日本|語|😀|e\u{301}|\u{301}\u{302}|\u{200d}|👨‍👩‍👧|🇩|🇪|❤|\u{fe0f}|⌚\u{fe0e}\
-        |👍|🏽|क्ष|ि|ᄀ|ᅡ|각|\u{600}|\u{ad}|\u{200b}|\u{9b}|\u{e0067}|0123456789abcdefghij";
+        |👍|🏽|क्ष|ि|\u{9be}|ᄀ|ᅡ|각|\u{600}|\u{ad}|\u{200b}|\u{9b}|\u{e0067}|0123456789abcdefghij";
     (0..rng.usize(1..5)).map(|_| pick(rng, pieces)).collect()
 }
 
@@ -53,7 +53,8 @@ pub fn token(rng: &mut Rng) -> String {
             )
         }
         36 => {
-            let bodies = "?J|?2J|?K|?1K|>1u|>31u|<u|=5;2u|?u|>4;2m|22t|23t|!p|3;5s|2;4r|18t|?5W";
+            let bodies =
+                "?J|?2J|?K|?1K|>1u|>31u|<u|=5;2u|?u|>4;2m|8l|8h|22t|23t|!p|3;5s|2;4r|18t|?5W";
             format!("\x1b[{}", pick(rng, bodies))
         }
         37 | 38 => {

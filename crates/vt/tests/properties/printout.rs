@@ -1,6 +1,6 @@
 //! A printout does not depend on how output was cut, and agrees with the screen on plain edits.
 
-use oriel_screen::Size;
+use oriel_screen::{Size, unicode};
 use oriel_vt::Printout;
 
 use crate::{all_lines, for_seeds, generate, terminal};
@@ -40,5 +40,19 @@ fn edits_within_a_row_give_what_the_screen_shows() {
             all_lines(&mut terminal).iter().map(|(_, row)| row.trimmed().to_owned()).collect();
         let written: Vec<_> = lines(size, &[&stream]).into_iter().map(|(_, text)| text).collect();
         assert_eq!(written.join("\n").trim_end(), shown.join("\n").trim_end(), "{stream:?}");
+    });
+}
+
+#[test]
+fn the_screen_the_printout_and_labels_measure_text_alike() {
+    for_seeds(1500, |rng| {
+        let size = Size { cols: 400, rows: 2 };
+        let text = format!("x{}{}", generate::text(rng), generate::text(rng)).replace('\u{9b}', "");
+        let width = unicode::text_width(&text);
+        let mut terminal = terminal(size);
+        terminal.feed(&text);
+        assert_eq!(usize::from(terminal.snapshot().cursor.col), width, "{text:?}");
+        let output = format!("{text}\x1b[{}G|", width + 2);
+        assert_eq!(lines(size, &[&output]), [(0, format!("{text} |"))]);
     });
 }

@@ -1,7 +1,9 @@
 //! The overlay that has the keyboard, and the panels and fields that all overlays are made of.
 
-use oriel_render::{Label, PixelSize, Rect, mix};
-use unicode_width::UnicodeWidthStr;
+use oriel_render::{PixelSize, Rect, label_cols, mix};
+use oriel_screen::text::printable;
+use oriel_screen::unicode::text_width;
+use oriel_screen::{Row, Style, VisualOrder};
 
 use super::{Builder, trim};
 use crate::tree::{Control, Node, Role, Shape};
@@ -93,22 +95,25 @@ impl Builder<'_> {
     fn field_text(&mut self, room: Rect, field: &Field, placeholder: &str) {
         let (before, after) = field.text().split_at(field.before_caret().len());
         let preedit = &self.ui.keyboard.preedit;
-        let to_caret = self.width(before) + self.width(preedit);
+        let text = format!("{before}{preedit}{after}");
+        let order = VisualOrder::of(&Row::of_text(&printable(&text), Style::default()));
+        let edge_after = |part: &str| self.cols(order.caret(label_cols(part)));
+        let to_preedit = edge_after(before);
+        let to_caret = edge_after(&text[..text.len() - after.len()]);
         let line = trim(room, (room.width as i32 - self.cols(1) - to_caret).min(0), 0);
-        if field.text().is_empty() && preedit.is_empty() {
+        if text.is_empty() {
             self.text(trim(room, self.px(3), 0), placeholder, self.colors.faint);
         }
-        let rest = self.text(line, before, self.colors.text);
-        let rest =
-            self.write(rest, preedit, Label { underline: true, ..Label::new(self.colors.text) });
-        self.text(rest, after, self.colors.text);
+        self.text(line, &text, self.colors.text);
         let height = self.ui.view.measures.cell.height;
-        let caret = Rect::new(
-            rest.x,
-            room.y + (room.height as i32 - height as i32) / 2,
-            self.px(2) as u32,
-            height,
-        );
+        let y = room.y + (room.height as i32 - height as i32) / 2;
+        let caret = Rect::new(line.x + to_caret, y, self.px(2) as u32, height);
+        if !preedit.is_empty() {
+            let x = line.x + to_preedit.min(to_caret);
+            let width = to_preedit.abs_diff(to_caret);
+            let underline = Rect::new(x, caret.bottom() - self.px(2), width, self.px(1) as u32);
+            self.rect(underline, self.colors.text);
+        }
         self.rect(caret, self.colors.accent);
         self.leaf(Node::new(Role::Caret, "", caret));
     }
@@ -120,11 +125,13 @@ impl Builder<'_> {
         let height = self.ui.view.measures.cell.height + self.px(2) as u32;
         let mut inside =
             Rect { height, ..trim(room, (room.width as i32 - self.cols(38)).max(0), 0) };
-        let rows = crate::text::RowMap::new(&self.ui.panes[&search.session].screen);
+        let screen = &self.ui.panes[&search.session].screen;
+        let rows = crate::text::RowMap::new(screen);
         let covered = trim(inside.inset(-self.px(6)), 0, -self.px(16));
         let covers_match = search.current.as_ref().is_some_and(|found| {
-            let mut last_cells =
-                rows.cells(found.clone()).map(|(row, cols)| area.cell(row, cols.end as u16 - 1));
+            let mut last_cells = rows
+                .cells(found.clone())
+                .map(|(row, cols)| area.cell_of_text(screen, row, cols.end as u16 - 1));
             last_cells.any(|cell| !cell.intersect(covered).is_empty())
         });
         if covers_match {
@@ -160,7 +167,7 @@ pub(super) fn wrap(text: &str, cols: usize) -> Vec<String> {
     for paragraph in text.lines() {
         let mut line = String::new();
         for word in paragraph.split_inclusive([' ', '/']) {
-            if !line.is_empty() && line.width() + word.trim_end().width() > cols {
+            if !line.is_empty() && text_width(&line) + text_width(word.trim_end()) > cols {
                 lines.push(std::mem::take(&mut line));
             }
             line.push_str(word);

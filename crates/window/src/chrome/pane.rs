@@ -114,7 +114,8 @@ impl Builder<'_> {
             let width = builder.width(text);
             Rect { x: cell.x.min(area.grid.right() - width), width: width as u32, ..cell }
         };
-        let cursor = area.cell(pane.screen.cursor.row, pane.screen.cursor.col);
+        let cursor =
+            area.cell_of_text(&pane.screen, pane.screen.cursor.row, pane.screen.cursor.col);
         self.leaf(Node::new(Role::Caret, "", cursor));
         match &ui.overlay {
             Some(Overlay::Hints { hints, .. }) => {
@@ -123,7 +124,8 @@ impl Builder<'_> {
                     let Some((row, cols)) = rows.cells(target.range.clone()).next() else {
                         continue;
                     };
-                    let tag = over(self, area.cell(row, cols.start as u16), label);
+                    let tag =
+                        over(self, area.cell_of_text(&pane.screen, row, cols.start as u16), label);
                     self.rounded(trim(tag, -self.px(2), 0), self.px(3) as u32, colors.warning);
                     self.write(tag, label, Label { bold: true, ..Label::new(colors.background) });
                 }

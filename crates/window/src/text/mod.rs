@@ -61,17 +61,9 @@ pub fn matches(screen: &Snapshot, pattern: &Regex) -> Vec<Range<Position>> {
 /// A screen of these logical lines, the first of which is line 10.
 #[cfg(test)]
 pub fn screen(cols: u16, lines: &[&str]) -> Snapshot {
-    use oriel_screen::{Fit, Size, Style};
-    use unicode_width::UnicodeWidthChar;
+    use oriel_screen::{Size, Style};
 
-    let line = |text: &&str| {
-        let mut line = Row::default();
-        for character in text.chars() {
-            let fit = if character.width() == Some(2) { Fit::Wide } else { Fit::Narrow };
-            line.push(&character.to_string(), fit, Style::default(), None);
-        }
-        line.wrap(cols)
-    };
+    let line = |text: &&str| Row::of_text(text, Style::default()).wrap(cols);
     let rows: Vec<_> = lines.iter().flat_map(line).map(Into::into).collect();
     let size = Size { cols, rows: rows.len() as u16 };
     Snapshot { rows, top: Position::start_of(10), ..Snapshot::blank(size) }

@@ -26,6 +26,15 @@ pub struct PointerCell {
     pub right_half: bool,
 }
 
+impl PointerCell {
+    /// The same place as the text counts it, in which the right half of a cell is its later half.
+    pub fn in_text(self, screen: &Snapshot) -> Self {
+        let order = screen.visual_order(self.row);
+        let col = order.logical(self.col.into());
+        Self { col: col as u16, right_half: self.right_half != order.is_reversed(col), ..self }
+    }
+}
+
 /// One end of a selection: the unit under the pointer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct End {
@@ -83,9 +92,10 @@ impl Selection {
 }
 
 fn end_at(screen: &Snapshot, pointer: PointerCell, unit: Unit, separators: &str) -> End {
+    let edge = u32::from(pointer.col) + u32::from(pointer.right_half);
+    let pointer = pointer.in_text(screen);
     let at = screen.position(pointer.row, pointer.col);
     let row_start = screen.position(pointer.row, 0);
-    let edge = u32::from(pointer.col) + u32::from(pointer.right_half);
     let range = match unit {
         Unit::Character => {
             let col = row_start.col + nearest_cell_edge(screen, pointer).unwrap_or(edge);
@@ -152,6 +162,14 @@ mod tests {
     fn wide_characters_are_selected_whole() {
         let screen = screen(10, &["a日本語"]);
         assert_eq!(dragged(&screen, Unit::Character, pointer(0, 4), pointer(0, 1)), [(0, 1..5)]);
+    }
+
+    #[test]
+    fn right_to_left_text_is_selected_where_it_is_drawn() {
+        let screen = screen(20, &["a \u{5d0}\u{5d1}\u{5d2} \u{5d3}\u{5d4}"]);
+        let right_end = PointerCell { right_half: true, ..pointer(0, 7) };
+        assert_eq!(dragged(&screen, Unit::Character, right_end, pointer(0, 6)), [(0, 2..4)]);
+        assert_eq!(dragged(&screen, Unit::Word, pointer(0, 2), pointer(0, 2)), [(0, 6..8)]);
     }
 
     #[test]

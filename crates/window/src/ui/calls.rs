@@ -54,7 +54,8 @@ impl Ui {
         match input {
             Input::Key(event) if self.binding(area.session, &event).is_some() => None,
             Input::Mouse(event) => {
-                let cell = area.cell(event.row, event.col);
+                let screen = &self.panes.get(&area.session)?.screen;
+                let cell = area.cell_of_text(screen, event.row, event.col);
                 let middle =
                     Point::new(cell.x + cell.width as i32 / 2, cell.y + cell.height as i32 / 2);
                 self.mouse_report(area, event.action, middle, event.mods).map(Input::Mouse)

@@ -189,7 +189,7 @@ impl Ui {
     fn link_under_pointer(&self) -> Option<HoveredLink> {
         let area = self.text_under_pointer()?;
         let screen = &self.panes.get(&area.session)?.screen;
-        let cell = area.nearest_cell(self.mouse.at?);
+        let cell = area.nearest_cell(self.mouse.at?).in_text(screen);
         let cwd = self.cwd(area.session);
         let mut target = targets::at(screen, cwd.as_deref(), screen.position(cell.row, cell.col))?;
         target.keep_to_machine_of(area.session);

@@ -76,7 +76,8 @@ impl Ui {
         mods: Mods,
     ) -> Option<MouseEvent> {
         use MouseButton::{WheelDown, WheelUp};
-        let modes = self.panes.get(&area.session)?.screen.modes;
+        let screen = &self.panes.get(&area.session)?.screen;
+        let modes = screen.modes;
         let wanted = match (action, self.tracking(area.session, mods)) {
             (MouseAction::Release(_), _) => modes.mouse != MouseTracking::Off,
             (MouseAction::Press(WheelUp | WheelDown), MouseTracking::Off) => {
@@ -88,12 +89,16 @@ impl Ui {
             (MouseAction::Move(button), MouseTracking::Drag) => button.is_some(),
             (MouseAction::Move(_), tracking) => tracking == MouseTracking::Motion,
         };
-        let pointer = area.nearest_cell(at);
+        let drawn = area.nearest_cell(at);
+        let pointer = drawn.in_text(screen);
+        // The pixel moves with its cell.
+        let shift = area.cell(pointer.row, pointer.col).x - area.cell(drawn.row, drawn.col).x;
+        let (x, y) = area.pixel(at);
         wanted.then_some(MouseEvent {
             action,
             row: pointer.row,
             col: pointer.col,
-            pixel: Some(area.pixel(at)),
+            pixel: Some((x.saturating_add_signed(shift), y)),
             mods,
         })
     }

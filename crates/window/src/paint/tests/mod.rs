@@ -6,10 +6,10 @@ use oriel_render::{
     Backdrop, CaptureOptions, CursorStyle, FontOptions, Highlight, Image, Label, Pane, Point, Rect,
     Rgba, Scene, capture, paint,
 };
+use oriel_screen::unicode;
 use oriel_screen::{
     Attrs, Color, CursorShape, Fit, Palette, Rgb, Row, Size, Snapshot, Style, Underline,
 };
-use unicode_width::UnicodeWidthChar;
 
 use super::Offscreen;
 
@@ -52,7 +52,7 @@ fn random_row(random: &mut fastrand::Rng) -> Arc<Row> {
         for c in random.choice(["Wig", " ", "=>", "╭─╬▒⣷\u{e0b0}", "中😀", "✻é"]).unwrap().chars()
         {
             let text = c.to_string();
-            row.push(&text, Fit::of_cell(&text, c.width() == Some(2)), style, None);
+            row.push(&text, Fit::of_cell(&text, unicode::width(c) == 2), style, None);
         }
     }
     Arc::new(row)

@@ -94,6 +94,22 @@ fn shift_takes_the_mouse_back_from_the_program() {
 }
 
 #[test]
+fn a_program_is_told_the_logical_cell_of_right_to_left_text() {
+    let mut window = TestWindow::new();
+    for (explicit_bidi, col) in [(false, 2), (true, 0)] {
+        window.show(1, |screen| {
+            screen.rows[1] = crate::text::screen(40, &["\u{5d0}\u{5d1}\u{5d2}"]).rows.remove(0);
+            screen.modes.mouse = MouseTracking::Click;
+            screen.modes.explicit_bidi = explicit_bidi;
+        });
+        window.click(1, 0);
+        let Some((_, Input::Mouse(event))) = window.inputs().pop() else { panic!("no report") };
+        let x = u32::from(col) * window.ui.view.measures.cell.width + 1;
+        assert_eq!((event.col, event.pixel.unwrap().0), (col, x));
+    }
+}
+
+#[test]
 fn motion_is_reported_once_for_each_cell() {
     let mut window = TestWindow::new();
     window.show(1, |screen| screen.modes.mouse = MouseTracking::Motion);

@@ -3,7 +3,7 @@
 mod cluster;
 mod property;
 
-pub use cluster::{Cluster, MAX_CLUSTER, width};
+pub use cluster::{Cluster, Fitted, MAX_CLUSTER, clusters, fit_clusters, text_width, width};
 pub use property::Class;
 
 /// The most bytes that [`plain_width`] takes.
@@ -17,6 +17,7 @@ fn class_bits(code: usize) -> usize {
     CLASSES.get(code / 4).map_or(3, |byte| byte >> (code % 4 * 2) & 3).into()
 }
 
+/// What `c` does in plain text.
 #[inline]
 pub fn class(c: char) -> Class {
     match class_bits(c as usize) {
@@ -66,6 +67,7 @@ pub fn plain_width(text: &str, room: usize) -> Option<usize> {
 }
 
 /// The cells of plain text, each with its width.
+#[inline]
 pub fn cells(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
     std::iter::from_fn(move || {
         let mut chars = text.char_indices();

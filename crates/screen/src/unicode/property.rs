@@ -51,3 +51,8 @@ roles! {
 
 /// The code points that the table of roles covers, in its order. The rest are `Other`.
 pub const WITH_ROLES: [std::ops::Range<usize>; 2] = [0..0x20000, 0xe0000..0xe1000];
+
+/// An entry of that table has the role in its lowest bits, and the width from this bit on.
+pub const WIDTH_SHIFT: u32 = 5;
+/// An entry's highest bit says that U+FE0E makes the character narrow, and U+FE0F wide.
+pub const SELECTABLE: u8 = 0x80;

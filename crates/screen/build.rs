@@ -7,9 +7,10 @@ mod property;
 
 use std::path::PathBuf;
 
-use property::{Class, Role, WITH_ROLES};
+use property::{Class, Role, SELECTABLE, WIDTH_SHIFT, WITH_ROLES};
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 fn joined(chars: &[char]) -> bool {
     String::from_iter(chars).graphemes(true).nth(1).is_none()
@@ -47,17 +48,35 @@ fn role(c: char) -> Role {
     }
 }
 
-fn width(c: char) -> u8 {
+/// Programs count with `wcwidth`, so this follows it where it differs from `unicode-width`.
+fn width(c: char, role: Role) -> u8 {
+    let usual = c.width().unwrap_or(0).min(2) as u8;
     match c {
-        // Programs count with `wcwidth`, which gives these a column.
-        '\u{ad}' | '\u{ff9e}' | '\u{ff9f}' => 1,
-        _ => c.width().unwrap_or(0).min(2) as u8,
+        '\u{ad}' | '\u{17a4}' | '\u{17d8}' | '\u{a8fa}' | '\u{ff9e}' | '\u{ff9f}' => 1,
+        '\u{2d7f}' => 0,
+        // These spacing marks are viramas. Only the consonant after one widens the cell.
+        '\u{1b44}' | '\u{a9c0}' | '\u{111c0}' | '\u{11235}' | '\u{1134d}' | '\u{116b6}' => 0,
+        _ if usual > 0 => usual,
+        _ => {
+            u8::from(role == Role::Prepend || c.general_category() == GeneralCategory::SpacingMark)
+        }
+    }
+}
+
+/// Whether `c` has both a text and an emoji presentation, between which a selector chooses.
+fn is_selectable(c: char, role: Role) -> bool {
+    let width_with = |selector| String::from_iter([c, selector]).width();
+    match c {
+        // `unicode-width` keeps these wide as text, and `wcwidth` does not.
+        '〰' | '〽' | '㊗' | '㊙' | '🈂' | '🈚' | '🈯' | '🈷' => true,
+        _ if role != Role::Pictograph && !c.is_ascii() => false,
+        _ => width_with('\u{fe0e}') != width_with('\u{fe0f}'),
     }
 }
 
 fn class(c: char, role: Role) -> Class {
     use Role::{Consonant, Control, Extend, Lv, Lvt, NonJoiner, Other, Pictograph};
-    match (role, width(c)) {
+    match (role, width(c, role)) {
         // These can change a cluster's width.
         _ if matches!(c, '\u{fe0e}' | '\u{fe0f}') => Class::Special,
         (Extend | NonJoiner, 0) => Class::Mark,
@@ -80,7 +99,11 @@ fn main() -> std::io::Result<()> {
         let role = if WITH_ROLES[0].contains(&code) { roles[code].1 } else { Role::Other };
         classes[code / 4] |= (class(at(code), role) as u8) << (code % 4 * 2);
     }
-    let roles: Vec<_> = roles.into_iter().map(|(c, role)| width(c) << 5 | role as u8).collect();
+    let entry = |(c, role): (char, Role)| {
+        let selectable = if is_selectable(c, role) { SELECTABLE } else { 0 };
+        selectable | width(c, role) << WIDTH_SHIFT | role as u8
+    };
+    let roles: Vec<_> = roles.into_iter().map(entry).collect();
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     std::fs::write(folder.join("classes"), classes)?;
     std::fs::write(folder.join("roles"), roles)

@@ -1,0 +1,49 @@
+//! The letters of Arabic and scripts like it, whose strokes must meet those of their neighbours.
+
+use swash::text::{BidiClass, Codepoint, JoiningType};
+
+use super::gridfit::Strokes;
+use super::raster::Rasterizer;
+use super::{Cluster, Face, Metrics};
+use crate::Sprite;
+
+/// At the start of a cell's text, it joins the letter to the one on its right. At the end, to the left.
+pub(crate) const JOINER: char = '\u{200d}';
+
+/// Whether `letter` is of a script that is written from right to left with joined letters.
+pub(super) fn can_join(letter: char) -> bool {
+    !matches!(letter.joining_type(), JoiningType::U | JoiningType::T)
+        && matches!(letter.bidi_class(), BidiClass::R | BidiClass::AL)
+}
+
+impl Rasterizer {
+    /// A letter that reaches each edge of its cell at which it joins. Only its width is changed, so
+    /// that the strokes of all letters lie at the same height.
+    pub(super) fn joined(
+        &mut self,
+        face: &Face,
+        cluster: Cluster<'_>,
+        cell: &Metrics,
+    ) -> Option<Sprite> {
+        let mut glyphs = self.layout(face, cluster, cell.size, &[]);
+        let advance = glyphs.iter().map(|glyph| glyph.advance).sum::<f32>().max(1.0);
+        let room = (cluster.cols * cell.width) as f32;
+        let joins_right = cluster.text.starts_with(JOINER);
+        let joins_left = cluster.text.ends_with(JOINER);
+        // A ligature of two cells is widened too, or it would leave what looks like a space.
+        let least = (room - cell.width as f32) * 1.6;
+        let width = if joins_left && joins_right { room } else { advance.max(least).min(room) };
+        let left = match (joins_left, joins_right) {
+            (true, _) => 0.0,
+            (false, true) => room - width,
+            (false, false) => (room - width) / 2.0,
+        };
+        for glyph in &mut glyphs {
+            glyph.stretch = width / advance;
+            glyph.x = left + glyph.x * glyph.stretch;
+        }
+        let hint = Strokes::of(cluster.base());
+        let sprite = self.outlines(face, &glyphs, cluster.style, cell.size, hint)?;
+        Some(Sprite { rect: sprite.rect.offset(0, cell.baseline as i32), ..sprite })
+    }
+}

@@ -1,0 +1,101 @@
+//! Right-to-left text, combining marks and octants.
+
+use std::collections::HashSet;
+
+use oriel_render::{Backdrop, CursorStyle, FontOptions, Highlight, Pane, Scene};
+use oriel_screen::{CursorShape, Palette, Rgb, Snapshot};
+
+use crate::support::*;
+
+// Letters are escaped, so that this file reads the same in any editor.
+const ALEF: &str = "\u{627}";
+const BEH: &str = "\u{628}";
+const DAL: &str = "\u{62f}";
+const LAM: &str = "\u{644}";
+
+/// A screen whose text a program has put in visual order itself.
+fn explicit(text: &str) -> Snapshot {
+    let mut snapshot = plain(text);
+    snapshot.modes.explicit_bidi = true;
+    snapshot
+}
+
+/// Whether each column of pixels has ink.
+fn inked_columns(snapshot: &Snapshot) -> Vec<bool> {
+    let rows = cells(snapshot, 1);
+    (0..rows[0].len()).map(|x| rows.iter().any(|row| row[x] != background())).collect()
+}
+
+#[test]
+fn text_is_reordered_and_mirrored_unless_the_program_does_that() {
+    let logical = format!("│ {ALEF} ({DAL} 12) {DAL} │ x");
+    let visual = format!("│ {DAL} (12 {DAL}) {ALEF} │ x");
+    assert_eq!(cells(&plain(&logical), 1), cells(&explicit(&visual), 1));
+    assert_ne!(cells(&plain(&logical), 1), cells(&explicit(&logical), 1));
+}
+
+#[test]
+fn letters_join_without_a_gap_except_at_a_non_joiner() {
+    let strokes = |snapshot: &Snapshot| {
+        inked_columns(snapshot).chunk_by(|a, b| a == b).filter(|run| run[0]).count()
+    };
+    let word = BEH.repeat(4);
+    assert_eq!(strokes(&plain(&word)), 1);
+    assert_eq!(strokes(&plain(&format!("{BEH}{LAM}{ALEF}"))), 1);
+    assert_ne!(cells(&plain(&word), 1), cells(&explicit(&word), 1));
+    let parted = plain(&format!("{BEH}\u{200c}{BEH}"));
+    assert_eq!(cells(&parted, 1), cells(&explicit(&BEH.repeat(2)), 1));
+}
+
+#[test]
+fn the_cursor_and_highlights_are_drawn_on_their_cells() {
+    let mut scene = Scene::new(&FontOptions { bundled_only: true, ..FontOptions::default() });
+    let cell = scene.metrics();
+    let mut snapshot = plain(&format!("ab {BEH}{LAM}{ALEF}{DAL}"));
+    snapshot.cursor.visible = true;
+    snapshot.cursor.col = 4;
+    let [red, blue] = [0xff0000, 0x0000ff].map(Rgb::hex);
+    let highlight = Highlight { cols: 1..4, background: Some(blue), ..Highlight::default() };
+    scene.begin(7 * cell.width, cell.height, Backdrop::solid(Rgb::hex(0)));
+    scene.pane(&Pane {
+        highlights: &[highlight],
+        cursor: Some(CursorStyle { shape: CursorShape::Bar, color: Some(red), hollow: false }),
+        ..Pane::new(&snapshot, &Palette::default())
+    });
+    let top = painted(&scene);
+    let with_right_edge = |color| -> Vec<_> {
+        (0..7).filter(|col| top[((col + 1) * cell.width - 1) as usize] == pixel(color)).collect()
+    };
+    assert_eq!(with_right_edge(blue), [1, 2, 6]);
+    assert_eq!(with_right_edge(red), [5]);
+}
+
+#[test]
+fn every_combining_mark_is_drawn_on_its_letter() {
+    let marks = ('\u{300}'..='\u{36f}').chain('\u{20d0}'..='\u{20e1}');
+    for letter in ['a', 'X', 'λ', '='] {
+        let line = |mark: &str| plain(&format!("  {letter}{mark}  "));
+        let bare = cells(&line(""), 1);
+        for mark in marks.clone().filter(|&mark| mark != '\u{34f}') {
+            let marked = line(&mark.to_string());
+            assert!(cells(&marked, 1) != bare, "{letter} lacks {mark:?}");
+            let ink = inked_columns(&marked);
+            let is_near = !ink[..9].contains(&true) && !ink[36..].contains(&true);
+            assert!(is_near, "{mark:?} is far from {letter}");
+        }
+    }
+}
+
+#[test]
+fn octants_and_their_kin_fill_every_pattern_of_tiles() {
+    let pattern = |character: char| {
+        let rows = cells(&plain(&format!("{character} ")), 1);
+        let is_set = |tile: usize| rows[rows.len() * (tile / 2 * 2 + 1) / 8][2 + tile % 2 * 4];
+        (0..8).map(|tile| u8::from(is_set(tile) == foreground()) << tile).sum::<u8>()
+    };
+    // These are OCTANT-3, OCTANT-23 and OCTANT-2345678.
+    assert_eq!(['\u{1cd00}', '\u{1cd01}', '\u{1cde5}'].map(pattern), [0x04, 0x06, 0xfe]);
+    let kin = " ▀▂▄▆█▌▐\u{1cea0}\u{1cea3}\u{1cea8}\u{1ceab}\u{1fb82}\u{1fb85}\u{1fbe6}\u{1fbe7}";
+    let all = ('\u{1cd00}'..='\u{1cde5}').chain('▖'..='▟').chain(kin.chars());
+    assert_eq!(all.map(pattern).collect::<HashSet<_>>().len(), 256);
+}

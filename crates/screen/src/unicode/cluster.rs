@@ -1,0 +1,253 @@
+//! Grapheme clusters: which characters join into one cell, and how wide that cell is.
+
+use super::property::{ROLES, Role, SELECTABLE, WIDTH_SHIFT, WITH_ROLES};
+use super::{Class, class};
+
+/// The most bytes in one cell. The longest emoji has 35.
+pub const MAX_CLUSTER: usize = 64;
+
+static TABLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/roles"));
+
+/// What the table says of one character.
+#[derive(Clone, Copy)]
+struct Properties(u8);
+
+impl Properties {
+    #[inline(always)]
+    fn of(c: char) -> Self {
+        let [low, high] = WITH_ROLES;
+        let code = c as usize;
+        Self(match code {
+            _ if low.contains(&code) => TABLE[code],
+            _ if high.contains(&code) => TABLE[low.len() + code - high.start],
+            _ => (1 + u8::from(class(c) == Class::Wide)) << WIDTH_SHIFT | Role::Other as u8,
+        })
+    }
+
+    /// Its index in [`ROLES`].
+    #[inline(always)]
+    fn role(self) -> usize {
+        usize::from(self.0) % (1 << WIDTH_SHIFT)
+    }
+
+    #[inline(always)]
+    fn width(self) -> usize {
+        usize::from((self.0 & !SELECTABLE) >> WIDTH_SHIFT)
+    }
+}
+
+/// The columns that `c` adds to a text in which only characters of no width join a cell.
+#[inline]
+pub fn width(c: char) -> usize {
+    Properties::of(c).width()
+}
+
+/// What decides whether the next character goes on with a cluster: the last one's role, and two flags.
+#[derive(Clone, Copy, Debug)]
+struct Tail(u8);
+
+impl Tail {
+    const START: Self = Self(Role::Control as u8);
+    /// A pictograph has come, and since then only extending characters and perhaps a joiner.
+    const PICTOGRAPH: u8 = 0x20;
+    /// A linker has come, and since then only what may stand inside a conjunct.
+    const LINKED: u8 = 0x40;
+    /// In an entry of [`STEPS`], this says that the character goes on with the cluster.
+    const CONTINUES: u8 = 0x80;
+
+    /// Whether a character goes on with the cluster, and the tail after it.
+    #[inline(always)]
+    fn step(self, next: Properties) -> (bool, Self) {
+        let entry = STEPS[usize::from(self.0 & !Self::CONTINUES)][next.role()];
+        (entry & Self::CONTINUES != 0, Self(entry))
+    }
+
+    /// The rules of Unicode Standard Annex 29, as an entry of [`STEPS`].
+    const fn rule(last: Role, flags: u8, role: Role) -> u8 {
+        use Role::*;
+        let pictograph = flags & Self::PICTOGRAPH != 0;
+        let linked = flags & Self::LINKED != 0;
+        let extends = matches!(role, Extend | NonJoiner | Joiner | Linker);
+        let continues = match (last, role) {
+            (Control, _) | (_, Control) => false,
+            (Prepend, _) | (_, SpacingMark) | (RegionalIndicator, RegionalIndicator) => true,
+            (L, L | V | Lv | Lvt) | (V | Lv, V | T) | (T | Lvt, T) => true,
+            (Joiner, Pictograph) => pictograph,
+            (_, Consonant) => linked,
+            _ => extends,
+        };
+        let ends_flag = matches!((last, role), (RegionalIndicator, RegionalIndicator));
+        let mut entry = if ends_flag { Other } else { role } as u8;
+        if matches!(role, Pictograph) || pictograph && extends && !matches!(last, Joiner) {
+            entry |= Self::PICTOGRAPH;
+        }
+        if matches!(role, Linker | BaseLinker) || linked && matches!(role, Extend | Joiner) {
+            entry |= Self::LINKED;
+        }
+        if continues { entry | Self::CONTINUES } else { entry }
+    }
+}
+
+/// [`Tail::rule`] for each tail and role, because its branches cannot be predicted in real text.
+static STEPS: [[u8; 32]; 128] = {
+    let mut steps = [[0; 32]; 128];
+    let mut index = 0;
+    while index < 128 * 32 {
+        let (tail, role) = (index / 32, index % 32);
+        if tail % 32 < ROLES.len() && role < ROLES.len() {
+            steps[tail][role] = Tail::rule(ROLES[tail % 32], tail as u8, ROLES[role]);
+        }
+        index += 1;
+    }
+    steps
+};
+
+/// A cell's text so far.
+#[derive(Clone, Copy, Debug)]
+pub struct Cluster {
+    /// Its bytes.
+    pub len: usize,
+    /// Its columns.
+    pub width: usize,
+    /// It is one character, whose width a selector would choose.
+    selectable: bool,
+    tail: Tail,
+}
+
+impl Cluster {
+    /// The cluster of one character.
+    #[inline(always)]
+    pub fn new(first: char) -> Self {
+        let properties = Properties::of(first);
+        // Half a flag is drawn as a letter in a box, as large as an emoji.
+        let is_half_flag = properties.role() == Role::RegionalIndicator as usize;
+        Self {
+            len: first.len_utf8(),
+            width: properties.width() + usize::from(is_half_flag),
+            selectable: properties.0 & SELECTABLE != 0,
+            tail: Tail::START.step(properties).1,
+        }
+    }
+
+    /// The cluster of a cell, however it came about.
+    pub fn of_cell(text: &str, width: usize) -> Self {
+        let mut chars = text.chars();
+        let mut cluster = Self::new(chars.next().unwrap_or(' '));
+        for c in chars {
+            (_, cluster.tail) = cluster.tail.step(Properties::of(c));
+            cluster.selectable = false;
+        }
+        Self { len: text.len(), width, ..cluster }
+    }
+
+    /// The cluster once `c` has joined it, if it does. A character of no width always does, and
+    /// without `clustering` no other. ASCII and controls never do.
+    #[inline(always)]
+    pub fn with(self, c: char, clustering: bool) -> Option<Self> {
+        if c < '\u{a0}' {
+            return None;
+        }
+        let properties = Properties::of(c);
+        let len = self.len + c.len_utf8();
+        let (continues, tail) = self.tail.step(properties);
+        let width = match c {
+            _ if len > MAX_CLUSTER => return None,
+            '\u{fe0e}' if self.selectable && clustering => 1,
+            '\u{fe0f}' if self.selectable && clustering => 2,
+            _ if properties.width() == 0 => self.width,
+            _ if clustering && continues => 2,
+            _ => return None,
+        };
+        Some(Self { len, width, selectable: false, tail })
+    }
+}
+
+/// The cells that a terminal makes of `text`, each with its width. A character of no width that has no
+/// cell to join, such as a control, comes by itself.
+#[inline]
+pub fn clusters(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
+    std::iter::from_fn(move || {
+        let mut chars = text.chars();
+        let mut cluster = Cluster::new(chars.next()?);
+        while cluster.width > 0
+            && let Some(longer) = chars.next().and_then(|c| cluster.with(c, true))
+        {
+            cluster = longer;
+        }
+        let cell;
+        (cell, text) = text.split_at(cluster.len);
+        Some((cell, cluster.width))
+    })
+}
+
+/// The columns that `text` takes in a terminal.
+pub fn text_width(text: &str) -> usize {
+    clusters(text).map(|(_, width)| width).sum()
+}
+
+/// Whole cells at the start of a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fitted {
+    /// Their bytes.
+    pub len: usize,
+    /// Their columns.
+    pub width: usize,
+    /// The byte at which the last one starts.
+    pub last_start: usize,
+}
+
+/// As many of the [`clusters`] of `text` as fit in `room` columns. It stops early at a character that
+/// has no cell to join, or that would make its cell narrower.
+#[inline]
+pub fn fit_clusters(text: &str, room: usize) -> Fitted {
+    let and = |before: Fitted, cluster: Cluster| Fitted {
+        len: before.len + cluster.len,
+        width: before.width + cluster.width,
+        last_start: before.len,
+    };
+    let mut fitted = Fitted::default();
+    let mut chars = text.chars();
+    let Some(mut open) = chars.next().map(Cluster::new) else { return fitted };
+    for c in chars {
+        match open.with(c, true) {
+            Some(longer) if longer.width >= open.width && open.width > 0 => open = longer,
+            None if open.width > 0 && fitted.width + open.width < room => {
+                fitted = and(fitted, open);
+                open = Cluster::new(c);
+            }
+            _ => break,
+        }
+    }
+    if open.width > 0 && fitted.width + open.width <= room { and(fitted, open) } else { fitted }
+}
+
+#[cfg(test)]
+mod tests {
+    use unicode_segmentation::UnicodeSegmentation;
+
+    use super::*;
+
+    #[test]
+    fn the_rules_agree_with_unicode_segmentation() {
+        let mut by_role = vec![Vec::new(); ROLES.len()];
+        for c in ('\u{a0}'..'\u{20100}').chain('\u{e0000}'..'\u{e0200}') {
+            by_role[Properties::of(c).role()].push(c);
+        }
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..30_000 {
+            // Few roles in each text make the long patterns likely.
+            let roles = [(); 3].map(|()| &by_role[rng.usize(..ROLES.len())]);
+            let pick = |_| roles[rng.usize(..3)];
+            let lists: Vec<_> = (0..6).map(pick).collect();
+            let text: String = lists.iter().map(|list| list[rng.usize(..list.len())]).collect();
+            let mut tail = Tail::START;
+            let starts = text.char_indices().filter_map(|(at, c)| {
+                let continues;
+                (continues, tail) = tail.step(Properties::of(c));
+                (!continues).then_some(at)
+            });
+            let expected = text.grapheme_indices(true).map(|(at, _)| at);
+            assert!(starts.eq(expected), "{}", text.escape_unicode());
+        }
+    }
+}
