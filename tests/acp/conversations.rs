@@ -166,6 +166,40 @@ fn fork_switch_close_and_list() {
 }
 
 #[test]
+fn a_list_goes_on_past_an_empty_page_until_its_cursor_stands_still() {
+    let harness = harness!();
+    let found = json!([{"sessionId": "old", "cwd": "/"}]);
+    let script = Script::ready()
+        .expect("session/list", json!({"cursor": null}))
+        .reply(json!({"sessions": [], "nextCursor": "a"}))
+        .expect("session/list", json!({"cursor": "a"}))
+        .reply(json!({"sessions": found, "nextCursor": "b"}))
+        .expect("session/list", json!({"cursor": "b"}))
+        .reply(json!({"sessions": [], "nextCursor": "b"}));
+    let mut acp = harness.json(&script, &[]);
+    assert_eq!(acp.call(json!({"op": "list"})), "done");
+    acp.finish();
+    assert_eq!(acp.seen("listed", "/sessions/0/sessionId"), ["old"]);
+    assert_eq!(acp.seen("listed", "/truncated"), [true]);
+}
+
+#[test]
+fn a_model_is_set_through_the_older_models_field() {
+    let harness = harness!();
+    let offered = json!([{"modelId": "auto", "name": "Auto"}, {"modelId": "pro-1", "name": "Pro"}]);
+    let models = json!({"availableModels": offered, "currentModelId": "auto"});
+    let script = Script::capable()
+        .expect("session/new", json!({}))
+        .reply(json!({"sessionId": "s1", "models": models}))
+        .expect("session/set_model", json!({"sessionId": "s1", "modelId": "pro-1"}))
+        .reply(json!({}));
+    let mut acp = harness.json(&script, &["--model", "pro"]);
+    assert_eq!(acp.call(json!({"op": "set", "option": "model", "value": "huge"})), "not_offered");
+    acp.finish();
+    assert_eq!(acp.seen("options", "/options/0/current"), ["auto", "pro-1"]);
+}
+
+#[test]
 fn a_prompt_behind_a_failed_opening_does_not_go_to_the_conversation_before() {
     let harness = harness!();
     let script = Script::ready().expect("session/new", json!({})).fail(-32603, "No room");

@@ -1,11 +1,11 @@
 //! The options of a conversation, such as its model and mode. Agents offer them in two ways,
-//! config options and the older modes; here both take one shape.
+//! config options and the older modes and models; here both take one shape.
 
 use agent_client_protocol::v1::schema::{
     SessionConfigKind, SessionConfigOption, SessionConfigOptionCategory,
     SessionConfigSelectOptions, SessionModeState,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::event::Choice;
 use crate::operation::{Code, Refusal};
@@ -28,6 +28,23 @@ pub enum Setter {
     Select,
     Boolean,
     Mode,
+    Model,
+}
+
+/// The `models` field, which the protocol has dropped but Gemini CLI still sends.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Models {
+    available_models: Vec<Model>,
+    current_model_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Model {
+    model_id: String,
+    name: String,
+    description: Option<String>,
 }
 
 /// What the agent last offered for one conversation.
@@ -35,10 +52,11 @@ pub enum Setter {
 pub struct Options {
     pub config: Vec<SessionConfigOption>,
     pub modes: Option<SessionModeState>,
+    pub models: Option<Models>,
 }
 
 impl Options {
-    /// Every option. Modes count only where no config option has taken their place.
+    /// Every option. Modes and models count only where no config option has taken their place.
     pub fn all(&self) -> Vec<AgentOption> {
         let mut all: Vec<_> = self.config.iter().filter_map(from_config).collect();
         if let Some(modes) = &self.modes
@@ -56,6 +74,21 @@ impl Options {
                 setter: Setter::Mode,
             });
         }
+        if let Some(models) = &self.models
+            && !all.iter().any(|option| option.is_called("model"))
+        {
+            let choice = |model: &Model| {
+                Choice::new(&model.model_id, &model.name, model.description.as_deref())
+            };
+            all.push(AgentOption {
+                id: "model".to_owned(),
+                name: "Model".to_owned(),
+                category: Some(SessionConfigOptionCategory::Model),
+                current: models.current_model_id.clone(),
+                choices: models.available_models.iter().map(choice).collect(),
+                setter: Setter::Model,
+            });
+        }
         all
     }
 
@@ -70,6 +103,13 @@ impl Options {
         let offered = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
         Err(Code::Unsupported
             .because(format!("the agent has no option `{name}`; it has {offered}")))
+    }
+
+    /// Notes that the agent has taken this one of its [`Models`].
+    pub fn use_model(&mut self, model: String) {
+        if let Some(models) = &mut self.models {
+            models.current_model_id = model;
+        }
     }
 
     /// Notes that the agent is now in this mode.

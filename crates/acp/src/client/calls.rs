@@ -5,7 +5,7 @@ use std::time::Instant;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
     AuthMethod, AuthenticateRequest, Implementation, InitializeRequest, InitializeResponse,
-    SessionId, SessionInfo,
+    SessionId,
 };
 use agent_client_protocol::{Error, ErrorCode, JsonRpcRequest, RawJsonRpcId, RawJsonRpcMessage};
 use oriel_screen::text::excerpt;
@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::conversations::Listing;
 use super::{Client, Ticket};
 use crate::event::{Agent, Answerer, Choice, EndReason, Event, Source};
 use crate::operation::{Code, Refusal};
@@ -40,19 +41,22 @@ pub enum Purpose {
         retry: Option<Box<Call>>,
     },
     Open,
-    List {
-        found: Vec<SessionInfo>,
-    },
+    List(Listing),
     Close(SessionId),
     SetOption(SessionId),
     SetMode(SessionId, String),
+    SetModel(SessionId, String),
     Prompt(SessionId),
 }
 
 impl Call {
     pub fn new(request: impl JsonRpcRequest + Serialize, purpose: Purpose) -> Self {
-        let method = request.method().to_owned();
-        let params = json!(request);
+        Self::of_method(request.method(), json!(request), purpose)
+    }
+
+    /// For a request that the protocol's library has no type for.
+    pub fn of_method(method: &str, params: Value, purpose: Purpose) -> Self {
+        let method = method.to_owned();
         Self { method, params, purpose, ticket: Ticket::Startup, last_activity: Instant::now() }
     }
 
@@ -171,8 +175,8 @@ impl Client {
                 Ok(outcome) => return self.conclude(ticket, outcome),
                 Err(fault) => Err(fault),
             },
-            Purpose::List { found } => {
-                parse(result).map(|page| next_page = self.listed(found, page))
+            Purpose::List(listing) => {
+                parse(result).map(|page| next_page = self.listed(listing, page))
             }
             Purpose::Close(session) => {
                 self.closed(session);
@@ -181,6 +185,10 @@ impl Client {
             Purpose::SetOption(session) => parse(result).map(|set| self.option_set(&session, set)),
             Purpose::SetMode(session, mode) => {
                 self.change_options(&session, |options| options.enter_mode(&mode));
+                Ok(())
+            }
+            Purpose::SetModel(session, model) => {
+                self.change_options(&session, |options| options.use_model(model));
                 Ok(())
             }
             Purpose::Prompt(session) => match parse(result) {

@@ -9,7 +9,8 @@ use agent_client_protocol::v1::schema::{
     NewSessionRequest, ResumeSessionRequest, SessionConfigOptionValue, SessionId, SessionInfo,
     SetSessionConfigOptionRequest, SetSessionConfigOptionResponse, SetSessionModeRequest,
 };
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::calls::{Call, Purpose, parse};
 use super::lock::ConversationLock;
@@ -17,10 +18,21 @@ use super::turns::{Prompt, TurnState};
 use super::{Client, Ticket};
 use crate::event::{Event, Opening, Source};
 use crate::operation::{Code, Operation, Refusal};
-use crate::options::{Options, Setter};
+use crate::options::{Models, Options, Setter};
 
 /// Paging through a list stops once it holds this many conversations.
 const MAX_LISTED: usize = 1000;
+/// It also stops after this many pages. An agent that filters each page may send many empty ones.
+const MAX_PAGES: usize = 1000;
+
+/// The pages of a list that have come so far.
+#[derive(Default)]
+pub struct Listing {
+    found: Vec<SessionInfo>,
+    pages: usize,
+    /// What asks for the next page.
+    cursor: Option<String>,
+}
 
 /// A conversation that this client has attached.
 pub struct Conversation {
@@ -159,12 +171,14 @@ impl Client {
             attaching.conversation.id = id;
         }
         // All four responses offer options in the same fields.
+        let models = Models::deserialize(&result["models"]).ok();
         let offered: LoadSessionResponse = parse(result)?;
         let session = attaching.conversation.id.clone();
         self.conversations.push(attaching.conversation);
         self.journal.push(Event::Opened { session: session.clone(), how: attaching.how });
         self.change_options(&session, |options| {
             options.modes = offered.modes;
+            options.models = models;
             options.config = offered.config_options.unwrap_or(std::mem::take(&mut options.config));
         });
         // Agents open every conversation in their default mode, which may allow more than the user
@@ -223,31 +237,31 @@ impl Client {
         }
     }
 
-    pub(super) fn list(
-        &self,
-        found: Vec<SessionInfo>,
-        cursor: Option<String>,
-    ) -> Result<Call, Refusal> {
+    pub(super) fn list(&self, listing: Listing) -> Result<Call, Refusal> {
         require_capability(
             self.agent.capabilities.session_capabilities.list.is_some(),
             "list conversations",
         )?;
-        let request = ListSessionsRequest::new().cwd(self.setup.cwd.clone()).cursor(cursor);
-        Ok(Call::new(request, Purpose::List { found }))
+        let request = ListSessionsRequest::new().cwd(self.setup.cwd.clone());
+        Ok(Call::new(request.cursor(listing.cursor.clone()), Purpose::List(listing)))
     }
 
     /// Takes one page, and gives the request for the next.
     pub(super) fn listed(
         &mut self,
-        mut found: Vec<SessionInfo>,
+        mut listing: Listing,
         page: ListSessionsResponse,
     ) -> Option<Call> {
-        let advanced = !page.sessions.is_empty();
-        found.extend(page.sessions);
-        if page.next_cursor.is_some() && advanced && found.len() < MAX_LISTED {
-            return self.list(found, page.next_cursor).ok();
+        let has_more = page.next_cursor.is_some();
+        let has_advanced = page.next_cursor != listing.cursor;
+        listing.found.extend(page.sessions);
+        listing.pages += 1;
+        listing.cursor = page.next_cursor;
+        let has_room = listing.found.len() < MAX_LISTED && listing.pages < MAX_PAGES;
+        if has_more && has_advanced && has_room {
+            return self.list(listing).ok();
         }
-        self.journal.push(Event::Listed { sessions: found, truncated: page.next_cursor.is_some() });
+        self.journal.push(Event::Listed { sessions: listing.found, truncated: has_more });
         None
     }
 
@@ -268,6 +282,11 @@ impl Client {
             Setter::Mode => {
                 let request = SetSessionModeRequest::new(session.clone(), value.clone());
                 return Ok(Call::new(request, Purpose::SetMode(session, value)));
+            }
+            Setter::Model => {
+                let params = json!({"sessionId": session, "modelId": value});
+                let purpose = Purpose::SetModel(session, value);
+                return Ok(Call::of_method("session/set_model", params, purpose));
             }
         };
         let request = SetSessionConfigOptionRequest::new(session.clone(), option.id, value);

@@ -230,7 +230,7 @@ impl Client {
         let names_attached_conversation = matches!(operation, Operation::Prompt { session: Some(session), .. }
             if self.position(session).is_some());
         let blocks_operations = |call: &Call| {
-            !matches!(call.purpose, Purpose::Prompt(_) | Purpose::List { .. } | Purpose::Open)
+            !matches!(call.purpose, Purpose::Prompt(_) | Purpose::List(_) | Purpose::Open)
         };
         (self.attaching.is_some() && !names_attached_conversation)
             || self.calls.values().any(blocks_operations)
@@ -250,7 +250,7 @@ impl Client {
             Operation::Resume { session } => self.open(Opening::Resume, Some(session)),
             Operation::Fork { session } => self.open(Opening::Fork, session),
             Operation::Close { session } => self.close(session),
-            Operation::List {} => self.list(Vec::new(), None),
+            Operation::List {} => self.list(conversations::Listing::default()),
             Operation::Set { session, option, value } => self.set(session, &option, &value),
             Operation::Answer { question, answer } => match self.answer(question, Some(answer)) {
                 Ok(Some(login)) => Ok(login),
