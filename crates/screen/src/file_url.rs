@@ -37,6 +37,10 @@ impl FileUrl {
         if !path.starts_with('/') || path.len() > MAX_PATH_BYTES {
             return None;
         }
+        // Windows would go to the network for such a path, and log in to whichever host it names.
+        if cfg!(windows) && path[1..].starts_with(['/', '\\']) {
+            return None;
+        }
         Some(Self { host: host.into(), path: native_path(&path) })
     }
 

@@ -20,6 +20,8 @@ pub enum Event {
     Title(String),
     /// The URL of OSC 7, as it was sent.
     Directory(String),
+    /// The path of OSC 9;9, which is on a drive of Windows.
+    DriveDirectory(String),
     /// A shell mark (OSC 133).
     Mark {
         /// Which mark.
@@ -65,6 +67,7 @@ impl Event {
         match self {
             Self::Title(text)
             | Self::Directory(text)
+            | Self::DriveDirectory(text)
             | Self::Report(text)
             | Self::Resume(text)
             | Self::Mark { params: text, .. }

@@ -90,6 +90,8 @@ impl Model {
                     self.set_directory(time, url.path);
                 }
             }
+            Found::DriveDirectory(path) if cfg!(windows) => self.set_directory(time, path.into()),
+            Found::DriveDirectory(_) => {}
             Found::Progress(progress) => {
                 self.known.assessment.progress = progress;
                 self.assess(time);

@@ -275,6 +275,7 @@ impl Emulator {
         self.erase_screen(Erase::All);
         self.clear_history();
         let old = std::mem::replace(self, Self::new(self.size(), self.options.clone()));
+        self.modes |= old.modes & Mode::OF_PSEUDOCONSOLE;
         self.history = old.history;
         self.outbox = old.outbox;
         self.outbox.event(Event::Reset);

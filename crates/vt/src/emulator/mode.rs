@@ -52,6 +52,10 @@ bitflags::bitflags! {
         const GRAPHEMES = 1 << 32;
         const THEME_REPORTS = 1 << 33;
         const RESIZE_REPORTS = 1 << 34;
+        /// Our own mode, with which `pty` says that the output comes from a pseudoconsole of Windows.
+        const PSEUDOCONSOLE = 1 << 35;
+        /// The pseudoconsole understands key records.
+        const WIN32_INPUT = 1 << 36;
     }
 }
 
@@ -82,6 +86,8 @@ impl Mode {
             | SIDE_MARGINS
     );
     pub const ANY_REVERSE_WRAP: Self = modes!(REVERSE_WRAP | EXTENDED_REVERSE_WRAP);
+    /// The modes that outlast every program, and RIS.
+    pub const OF_PSEUDOCONSOLE: Self = modes!(PSEUDOCONSOLE | WIN32_INPUT);
     const ANY_TRACKING: Self = modes!(MOUSE_PRESS | MOUSE_CLICK | MOUSE_DRAG | MOUSE_MOTION);
     const ANY_ENCODING: Self = modes!(MOUSE_UTF8 | MOUSE_SGR | MOUSE_URXVT | MOUSE_PIXELS);
 
@@ -94,7 +100,7 @@ impl Mode {
 pub const ANSI: [(u16, Mode); 3] =
     [(4, Mode::INSERT), (8, Mode::IMPLICIT_BIDI), (20, Mode::NEWLINE)];
 
-pub const PRIVATE: [(u16, Mode); 35] = [
+pub const PRIVATE: [(u16, Mode); 37] = [
     (1, Mode::APPLICATION_CURSOR),
     (3, Mode::WIDE),
     (5, Mode::REVERSE_VIDEO),
@@ -130,6 +136,8 @@ pub const PRIVATE: [(u16, Mode); 35] = [
     (2027, Mode::GRAPHEMES),
     (2031, Mode::THEME_REPORTS),
     (2048, Mode::RESIZE_REPORTS),
+    (7580, Mode::PSEUDOCONSOLE),
+    (9001, Mode::WIN32_INPUT),
 ];
 
 /// The two sets of modes, whose numbers overlap.
@@ -231,6 +239,8 @@ impl Emulator {
                 self.leave_alternate();
                 self.restore_cursor();
             }
+            // We send records for only a few keys, which would mislead any other program.
+            (9001, true) if !self.modes.contains(Mode::PSEUDOCONSOLE) => return,
             (2026, true) => self.update_began |= !self.in_update(),
             _ => {}
         }

@@ -58,6 +58,13 @@ impl Emulator {
                     _ => return,
                 });
             }
+            Ok(9) => {
+                // It names no host, so a path from any other system would be a remote one.
+                let path = rest.trim_matches('"');
+                if path.get(1..3) == Some(":\\") {
+                    self.outbox.event(Event::DriveDirectory(path.into()));
+                }
+            }
             Ok(1..=12) => {}
             _ => self.notify("", args),
         }

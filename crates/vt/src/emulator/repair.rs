@@ -16,7 +16,7 @@ const LEFT_ALONE: Mode = Mode::ALTERNATE.union(Mode::WIDE).union(Mode::ALLOW_WID
 impl Emulator {
     pub fn repair(&self) -> String {
         let mut out = String::new();
-        let changed = (self.modes ^ Mode::INITIAL) - LEFT_ALONE;
+        let changed = (self.modes ^ Mode::INITIAL) - LEFT_ALONE - Mode::OF_PSEUDOCONSOLE;
         for (marker, table) in [("", &ANSI[..]), ("?", &PRIVATE[..])] {
             for &(number, mode) in table.iter().filter(|(_, mode)| changed.contains(*mode)) {
                 let action = if Mode::INITIAL.contains(mode) { 'h' } else { 'l' };

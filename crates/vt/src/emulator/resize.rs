@@ -100,6 +100,10 @@ impl Emulator {
         if self.modes.contains(super::Mode::ALTERNATE) {
             std::mem::swap(&mut primary, &mut alternate);
         }
+        if self.modes.contains(super::Mode::PSEUDOCONSOLE) {
+            // A pseudoconsole has no history, and goes on drawing at the rows where it has the text.
+            self.history.limit_recall(self.history.end().line);
+        }
         reflow(primary.0, primary.1, &mut self.history, prompt, cols, rows);
         crop(alternate.0, alternate.1, old_cols, cols, rows);
         self.hidden.saved = saved;

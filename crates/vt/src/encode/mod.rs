@@ -3,6 +3,7 @@
 mod kitty;
 mod legacy;
 mod mouse;
+mod win32;
 
 use base64::Engine;
 use oriel_screen::{ClipboardKind, Input, KeyAction, Modes, Size};
@@ -25,6 +26,9 @@ pub fn encode(input: &Input, modes: &InputModes) -> Vec<u8> {
             None
         }
         Input::Key(key) if modes.public.kitty_keyboard != 0 => kitty::encode(key, modes),
+        Input::Key(key) if modes.flags.contains(Mode::WIN32_INPUT) => {
+            legacy::encode(key, modes).map(|text| win32::encode(key, &text).unwrap_or(text))
+        }
         Input::Key(key) => legacy::encode(key, modes),
         Input::Text(text) => Some(text.clone()),
         Input::Paste(text) => Some(paste(text, modes)),

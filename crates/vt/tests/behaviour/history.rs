@@ -208,3 +208,12 @@ fn feeding_can_stop_at_each_mark() {
     assert_eq!(terminal.feed_to_mark("b\x1b]133;D\x1b\\c"), 10);
     assert_eq!(screen(&mut terminal), "ab|");
 }
+
+#[test]
+fn a_pseudoconsole_gets_no_history_back_when_the_screen_grows() {
+    let grown = |modes: &str| resized(&mut fed(10, 2, &format!("{modes}a\r\nb\r\nc")), 10, 4);
+    assert_eq!(grown(""), ("a|b|c|".into(), 2, 1));
+    assert_eq!(grown("\x1b[?9001h"), grown(""));
+    assert_eq!(grown("\x1b[?7580h"), ("b|c||".into(), 1, 1));
+    assert_eq!(grown("\x1b[?7580h\x1bc"), ("b|c||".into(), 1, 1));
+}

@@ -74,6 +74,24 @@ fn modify_other_keys() {
 }
 
 #[test]
+fn a_pseudoconsole_gets_records_for_the_keys_that_it_would_misread() {
+    check(
+        "E[?7580;9001h",
+        &[
+            ("shift+enter", "E[13;0;13;1;16;1_E[13;0;13;0;16;1_"),
+            ("ctrl+enter", "E[13;0;10;1;8;1_E[13;0;10;0;8;1_"),
+            ("escape", "E[27;0;27;1;0;1_E[27;0;27;0;0;1_"),
+            ("ctrl+[", "E[27;0;27;1;0;1_E[27;0;27;0;0;1_"),
+            ("alt+x", "E[88;0;120;1;2;1_E[88;0;120;0;2;1_"),
+            ("alt+backspace", "E[8;0;8;1;2;1_E[8;0;8;0;2;1_"),
+        ],
+    );
+    check("E[?7580;9001h", &[("a", "a"), ("enter", "\r"), ("ctrl+c", "\x03"), ("up", "E[A")]);
+    check("E[?7580;9001hE[>1u", &[("shift+enter", "E[13;2u")]);
+    check("E[?9001h", &[("escape", "E")]);
+}
+
+#[test]
 fn kitty_keys() {
     check(
         "E[>1u",

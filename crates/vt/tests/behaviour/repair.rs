@@ -5,6 +5,7 @@ use crate::{fed, screen};
 #[test]
 fn a_sane_terminal_needs_no_repair() {
     assert_eq!(fed(20, 4, "\x1b[1mbold\x1b[m\r\n\x1b[5 q\x1b]11;#102030\x07").repair(), "");
+    assert_eq!(fed(20, 4, "\x1b[?7580;9001h").repair(), "");
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn commands_become_events() {
         ("\x07\x07", Event::Bell(2)),
         ("\x1b]2;a;\u{9b}\u{202e}b\x07", Event::Title("a;b".into())),
         ("\x1b]7;file://h/a%20b\x1b\\", Event::Directory("file://h/a%20b".into())),
+        ("\x1b]9;9;\"C:\\a;b\"\x07", Event::DriveDirectory(r"C:\a;b".into())),
         ("\x1b]9;done; really\x07", note("", "done; really")),
         ("\x1b]777;notify;Build;ok\x07", note("Build", "ok")),
         (
