@@ -5,11 +5,16 @@
 //!
 //! This file holds the types. `unix` and `windows` each provide `Pty` with the same methods, and
 //! no platform detail leaves them. On Unix a `Pty` can also adopt the child of another process.
+//! `batch` and `process_tree` are what `windows` decides, kept apart so that every system tests them.
 
+#[cfg(any(windows, test))]
+mod batch;
 mod input;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod platform;
+#[cfg(any(windows, test))]
+mod process_tree;
 
 use std::ffi::OsString;
 use std::io;

@@ -204,6 +204,7 @@ fn directory_jobs_and_lineage_follow_the_child() {
     }
     assert_eq!(pty.job_since(Epoch::now()), None);
     assert!(pty.has_jobs() && lineage(job).contains(&pty.pid()));
+    assert!(pty.contains(job) && !pty.contains(std::process::id()));
     assert!(!lineage(std::process::id()).contains(&pty.pid()));
 }
 

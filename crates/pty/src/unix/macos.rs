@@ -167,17 +167,41 @@ pub fn all_pids() -> Vec<u32> {
 }
 
 pub fn process(pid: u32) -> Option<Process> {
+    // Only the short form is given for another user's process, which `sudo` is.
     // SAFETY: the structure belongs to the flavour.
-    let info: libc::proc_bsdinfo = unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO) }?;
-    (info.pbi_status != libc::SZOMB).then(|| Process {
+    let info: libc::proc_bsdshortinfo = unsafe { pid_info(pid, libc::PROC_PIDT_SHORTBSDINFO) }?;
+    let started = start_time(pid)?;
+    (info.pbsi_status != libc::SZOMB).then(|| Process {
         pid,
-        parent: info.pbi_ppid,
-        group: info.pbi_pgid,
-        started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
-        stopped: info.pbi_status == libc::SSTOP,
+        parent: info.pbsi_ppid,
+        group: info.pbsi_pgid,
+        started,
+        stopped: info.pbsi_status == libc::SSTOP,
         threads: 1,
-        command: String::from_utf8_lossy(&until_zero(&info.pbi_comm)).into_owned(),
+        command: String::from_utf8_lossy(&until_zero(&info.pbsi_comm)).into_owned(),
     })
+}
+
+/// In microseconds since 1970. The short form lacks it, but `sysctl` tells it of every user's process.
+fn start_time(pid: u32) -> Option<u64> {
+    // A `kinfo_proc`, which `libc` does not define. It starts with this time, as a `timeval`.
+    let mut area = [0u8; 1024];
+    let mut name = [libc::CTL_KERN, libc::KERN_PROC, libc::KERN_PROC_PID, pid as c_int];
+    let info = sysctl(&mut name, &mut area)?;
+    let (&seconds, rest) = info.split_first_chunk()?;
+    let micros = u32::from_ne_bytes(*rest.first_chunk()?);
+    Some(u64::from_ne_bytes(seconds) * 1_000_000 + u64::from(micros))
+}
+
+/// Reads a value of the kernel's into `area`, and gives the part that it fills.
+fn sysctl<'a>(name: &mut [c_int], area: &'a mut [u8]) -> Option<&'a [u8]> {
+    let mut length = area.len();
+    let parts = name.len() as u32;
+    // SAFETY: the name has as many parts, and the buffer as many bytes, as we state.
+    let failed = unsafe {
+        libc::sysctl(name.as_mut_ptr(), parts, area.as_mut_ptr().cast(), &mut length, null_mut(), 0)
+    };
+    (failed == 0).then(|| &area[..length])
 }
 
 pub fn group(session: u32, group: u32) -> Vec<Process> {
@@ -236,16 +260,9 @@ impl Epoch {
 pub fn arguments(pid: u32) -> Vec<u8> {
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as c_int];
     let mut area = vec![0u8; 256 << 10];
-    let mut length = area.len();
-    // SAFETY: the name has three parts, and the buffer is as long as `length` says.
-    if unsafe {
-        libc::sysctl(name.as_mut_ptr(), 3, area.as_mut_ptr().cast(), &mut length, null_mut(), 0)
-    } != 0
-    {
-        return Vec::new();
-    }
+    let found = sysctl(&mut name, &mut area).unwrap_or_default();
     // The count of arguments, the executable's path, padding, the arguments, then the environment.
-    let Some((&count, rest)) = area[..length].split_first_chunk() else { return Vec::new() };
+    let Some((&count, rest)) = found.split_first_chunk() else { return Vec::new() };
     let words = rest.split(|&byte| byte == 0).skip(1).skip_while(|word| word.is_empty());
     words.take(u32::from_ne_bytes(count) as usize).collect::<Vec<_>>().join(&0)
 }

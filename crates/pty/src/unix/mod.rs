@@ -238,6 +238,11 @@ impl Pty {
         self.pid
     }
 
+    /// Whether a process runs in this terminal's session.
+    pub fn contains(&self, pid: u32) -> bool {
+        jobs::session_of(pid) == Some(self.pid)
+    }
+
     /// The directory of the foreground job, else that of the child.
     pub fn cwd(&self) -> Option<PathBuf> {
         let open = self.open().filter(|_| self.ended.get().is_none())?;

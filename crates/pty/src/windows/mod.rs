@@ -1,143 +1,74 @@
 //! The Windows [`Pty`], on ConPTY. Its pipes only block, so three threads read, write and wait for the child.
 
+mod command;
+mod directory;
+mod pipes;
 mod processes;
 
-use std::collections::VecDeque;
-use std::io::{self, Read as _, Write};
+use std::io::{self, Read as _};
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use portable_pty::{CommandBuilder, MasterPty};
+use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 
-use crate::input::Queue;
+use crate::process_tree::{self, Member};
 use crate::{Background, Exit, Facts, Launch, Read, SpawnError, WindowSize, WriteError, lock};
+use pipes::{Shared, State};
 use processes::Job;
 pub use processes::lineage;
 
-/// How much output the reading thread may hold before the program has to wait.
-const MAX_UNREAD: usize = 256 << 10;
-
 /// A child on a pseudoconsole. Dropping it while the child runs terminates the session.
 pub struct Pty {
-    pid: u32,
+    /// The child, named after the program that was asked for, even if `cmd.exe` runs that.
+    child: Member,
     job: Job,
+    /// When the first line of input was ended.
+    first_line: OnceLock<Epoch>,
     shared: Arc<Shared>,
 }
 
-struct Shared {
-    /// Closing it ends the output, which a pseudoconsole does not do when its child ends.
-    console: Mutex<Option<Box<dyn MasterPty + Send>>>,
-    state: Mutex<State>,
-    changed: Condvar,
-}
-
-struct State {
-    output: VecDeque<u8>,
-    output_ended: bool,
-    input: Queue,
-    size: WindowSize,
-    woken: bool,
-    exit: Option<Exit>,
-    dropped: bool,
-}
-
-impl Shared {
-    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        let result = change(&mut lock(&self.state));
-        self.changed.notify_all();
-        result
-    }
-
-    fn wait_until(
-        &self,
-        timeout: Option<Duration>,
-        ready: impl Fn(&State) -> bool,
-    ) -> MutexGuard<'_, State> {
-        let timeout = timeout.unwrap_or(Duration::MAX);
-        let waited =
-            self.changed.wait_timeout_while(lock(&self.state), timeout, |state| !ready(state));
-        let (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        state
-    }
-
-    fn pump_output(&self, mut pipe: Box<dyn io::Read + Send>) {
-        let mut buffer = vec![0; 64 << 10];
-        while let Ok(count @ 1..) = pipe.read(&mut buffer) {
-            // With nobody left to read, output is discarded: the console cannot close while it has some.
-            if !self
-                .wait_until(None, |state| state.output.len() < MAX_UNREAD || state.dropped)
-                .dropped
-            {
-                self.update(|state| state.output.extend(&buffer[..count]));
-            }
-        }
-        self.update(|state| state.output_ended = true);
-    }
-
-    fn pump_input(&self, mut pipe: Box<dyn Write + Send>) {
-        loop {
-            let state =
-                self.wait_until(None, |state| state.input.len() > 0 || state.exit.is_some());
-            let chunk: Vec<u8> = state.input.front().iter().take(16 << 10).copied().collect();
-            drop(state);
-            if chunk.is_empty() || pipe.write_all(&chunk).is_err() {
-                break;
-            }
-            lock(&self.state).input.consume(chunk.len());
-        }
-        lock(&self.state).input.close();
-        // Closing the input would make the console quit before its last output.
-        drop(self.wait_until(None, |state| state.output_ended));
-    }
+/// A session's processes at one moment.
+struct Processes {
+    members: Vec<Member>,
+    leader: Member,
+    foreground: Member,
 }
 
 impl Pty {
     /// Starts the program, and returns once it has been executed.
     pub fn spawn(launch: &Launch) -> Result<Self, SpawnError> {
-        let program = launch.checked_program()?;
+        let program = command::find_program(launch)?;
+        let command = command::build(launch, &program)?;
+        let refused = |source| SpawnError::Program { program: program.clone().into(), source };
+        // Whoever started us may have had us ignore Ctrl+C, which every child would inherit.
+        // SAFETY: with no handler, this only clears that flag.
+        unsafe { SetConsoleCtrlHandler(None, 0) };
         let pair =
             portable_pty::native_pty_system().openpty(launch.size.into()).map_err(exhausted)?;
         let reader = pair.master.try_clone_reader().map_err(exhausted)?;
         let writer = pair.master.take_writer().map_err(exhausted)?;
         let job = Job::new().map_err(SpawnError::Exhausted)?;
-        let mut command = CommandBuilder::from_argv(launch.argv.clone());
-        command.env_clear();
-        for (name, value) in &launch.env {
-            command.env(name, value);
-        }
-        command.cwd(&launch.cwd);
-        let mut child =
-            pair.slave.spawn_command(command).map_err(|error| match error.to_string() {
-                text if text.ends_with("(os error 2)") => SpawnError::NotFound(program.clone()),
-                text => {
-                    SpawnError::Program { program: program.clone(), source: io::Error::other(text) }
-                }
-            })?;
+        let started = processes::now();
+        let spawned = pair.slave.spawn_command(command);
+        let mut child = spawned.map_err(|error| refused(io::Error::other(error.to_string())))?;
         drop(pair.slave);
         if let Err(source) = job.adopt(child.as_raw_handle().unwrap_or_default()) {
             // A child that has ended already cannot be adopted, and need not be.
             if !matches!(child.try_wait(), Ok(Some(_))) {
                 _ = child.kill();
-                return Err(SpawnError::Program { program: program.clone(), source });
+                return Err(refused(source));
             }
         }
-        let state = State {
-            output: VecDeque::new(),
-            output_ended: false,
-            input: Queue::default(),
-            size: launch.size,
-            woken: false,
-            exit: None,
-            dropped: false,
+        let member = Member {
+            pid: child.process_id().unwrap_or(0),
+            parent: std::process::id(),
+            name: processes::program_name(&program),
+            started,
         };
-        let shared = Shared {
-            console: Mutex::new(Some(pair.master)),
-            state: Mutex::new(state),
-            changed: Condvar::new(),
-        };
-        let pty = Self { pid: child.process_id().unwrap_or(0), job, shared: Arc::new(shared) };
+        let shared = Arc::new(Shared::new(pair.master, launch.size));
+        let pty = Self { child: member, job, first_line: OnceLock::new(), shared };
         pty.start(move |shared| {
             let exit = Exit {
                 code: child.wait().ok().map(|status| status.exit_code() as i32),
@@ -188,6 +119,9 @@ impl Pty {
 
     /// Takes all of `bytes` or none, without blocking. What the terminal has no room for waits in order.
     pub fn write(&self, bytes: &[u8]) -> Result<(), WriteError> {
+        if bytes.contains(&b'\r') {
+            self.first_line.get_or_init(Epoch::now);
+        }
         self.shared.update(|state| state.input.push(bytes))
     }
 
@@ -218,12 +152,26 @@ impl Pty {
 
     /// The child's process id.
     pub fn pid(&self) -> u32 {
-        self.pid
+        self.child.pid
     }
 
-    /// Nothing: PowerShell's location is not its process's directory, so only shell integration knows it.
+    /// Whether a process runs in this terminal's session.
+    pub fn contains(&self, pid: u32) -> bool {
+        self.job.pids().contains(&pid)
+    }
+
+    /// The directory of the foreground job, if its process knows it.
     pub fn cwd(&self) -> Option<PathBuf> {
-        None
+        let foreground = self.processes().foreground;
+        directory::of_process(foreground.pid).filter(|_| foreground.keeps_its_directory_current())
+    }
+
+    fn processes(&self) -> Processes {
+        let first_line = self.first_line.get().map_or(u64::MAX, |epoch| epoch.0);
+        let members = self.job.members_if_not_only(self.pid());
+        let leader = process_tree::behind_launcher(&self.child, &members, first_line).clone();
+        let foreground = process_tree::foreground(&leader, &members, first_line).clone();
+        Processes { members, leader, foreground }
     }
 
     /// Nothing: a pseudoconsole has no canonical mode.
@@ -231,15 +179,12 @@ impl Pty {
         None
     }
 
-    /// A console has no foreground group, so the child's latest child stands for it.
+    /// A console tells neither its modes nor who reads it. So this claims an echo, which leaves the
+    /// look of the screen to say whether the job waits.
     pub fn facts(&self) -> Facts {
-        let all = processes::all();
-        let job = all
-            .iter()
-            .rfind(|process| process.parent == self.pid && self.job.contains(process.pid));
-        let shown = job.or_else(|| all.iter().find(|process| process.pid == self.pid));
-        let foreground = shown.map(|process| process.name.clone()).unwrap_or_default();
-        Facts { foreground, leader_in_foreground: job.is_none(), echo: true, ..Facts::default() }
+        let Processes { leader, foreground, .. } = self.processes();
+        let leader_in_foreground = foreground.pid == leader.pid;
+        Facts { foreground: foreground.name, leader_in_foreground, echo: true, ..Facts::default() }
     }
 
     /// Nothing: a console has no setting for tabs.
@@ -272,12 +217,13 @@ impl Pty {
 
     /// Whether the session has any process besides the child, in the background too.
     pub fn has_jobs(&self) -> bool {
-        self.job.active() > u32::from(lock(&self.shared.state).exit.is_none())
+        self.job.pids().iter().any(|&pid| pid != self.pid())
     }
 
-    /// What to call a job that still runs. Windows is not asked when it started, or for its name.
-    pub fn job_since(&self, _: Epoch) -> Option<String> {
-        self.has_jobs().then(|| "a background job".into())
+    /// The name of a job that has been started since `epoch`, and still runs.
+    pub fn job_since(&self, epoch: Epoch) -> Option<String> {
+        let Processes { members, leader, .. } = self.processes();
+        process_tree::job_since(&leader, &members, epoch.0).map(|job| job.name.clone())
     }
 
     /// Closes the console, and kills what is still there after half a second. What has broken away
@@ -308,18 +254,18 @@ fn exhausted(error: impl ToString) -> SpawnError {
     SpawnError::Exhausted(io::Error::other(error.to_string()))
 }
 
-/// A moment among the starts of processes, which nothing on Windows needs to tell apart.
+/// A moment among the starts of processes.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Epoch;
+pub struct Epoch(u64);
 
 impl Epoch {
     /// The present.
     pub fn now() -> Self {
-        Self
+        Self(processes::now())
     }
 }
 
-/// Windows does not tell another process's command line or directory.
+/// Nothing: no other process's command line is read on Windows.
 pub fn program(_: u32) -> Option<crate::Program> {
     None
 }
@@ -336,9 +282,7 @@ pub fn host_name() -> String {
 
 /// PowerShell 7 if it is installed, else Windows PowerShell.
 pub fn login_shell() -> PathBuf {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut candidates = std::env::split_paths(&path).map(|directory| directory.join("pwsh.exe"));
-    candidates.find(|shell| shell.is_file()).unwrap_or_else(|| "powershell.exe".into())
+    which::which("pwsh.exe").unwrap_or_else(|_| "powershell.exe".into())
 }
 
 /// Windows has no signals; this names one that a recording from elsewhere mentions.

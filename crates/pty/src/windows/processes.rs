@@ -2,19 +2,25 @@
 
 use std::io;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle};
+use std::path::Path;
 use std::ptr::{null, null_mut};
 
-use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Foundation::{FILETIME, HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
 };
 use windows_sys::Win32::System::JobObjects::{
-    AssignProcessToJobObject, CreateJobObjectW, IsProcessInJob, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
-    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
-    JobObjectBasicAccountingInformation, JobObjectExtendedLimitInformation,
-    QueryInformationJobObject, SetInformationJobObject, TerminateJobObject,
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList,
+    JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
+    TerminateJobObject,
 };
-use windows_sys::Win32::System::Threading::{OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION};
+use windows_sys::Win32::System::SystemInformation::GetSystemTimeAsFileTime;
+use windows_sys::Win32::System::Threading::{
+    GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
+};
+
+use crate::process_tree::Member;
 
 /// Takes over a handle that a call has just returned.
 ///
@@ -29,8 +35,45 @@ unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }
 
+pub fn open(pid: u32, access: u32) -> Option<OwnedHandle> {
+    // SAFETY: the new handle is ours.
+    unsafe { owned(OpenProcess(access, 0, pid)) }.ok()
+}
+
+fn ticks(time: FILETIME) -> u64 {
+    u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime)
+}
+
+/// The present, by the coarse clock, so that no process which starts later seems older.
+pub fn now() -> u64 {
+    let mut time = FILETIME::default();
+    // SAFETY: `time` outlives the call.
+    unsafe { GetSystemTimeAsFileTime(&mut time) };
+    ticks(time)
+}
+
+fn start_time(pid: u32) -> Option<u64> {
+    let process = open(pid, PROCESS_QUERY_LIMITED_INFORMATION)?;
+    let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
+    // SAFETY: the handle is open, and the four times outlive the call.
+    let told = unsafe {
+        GetProcessTimes(process.as_raw_handle(), &mut start, &mut end, &mut kernel, &mut user)
+    };
+    (told != 0).then(|| ticks(start))
+}
+
 /// A session's processes. Descendants join by themselves, unless they ask to break away.
 pub struct Job(OwnedHandle);
+
+const MAX_MEMBERS: usize = 1024;
+
+/// A `JOBOBJECT_BASIC_PROCESS_ID_LIST` with room for more than one id.
+#[repr(C)]
+struct PidList {
+    assigned: u32,
+    listed: u32,
+    pids: [usize; MAX_MEMBERS],
+}
 
 impl Job {
     pub fn new() -> io::Result<Self> {
@@ -52,32 +95,27 @@ impl Job {
         if adopted == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
     }
 
-    pub fn contains(&self, pid: u32) -> bool {
-        let mut inside = 0;
-        // SAFETY: the new handle is ours, and `inside` outlives the call.
-        unsafe {
-            if let Ok(process) = owned(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid)) {
-                IsProcessInJob(process.as_raw_handle(), self.0.as_raw_handle(), &mut inside);
-            }
-        }
-        inside != 0
+    /// The ids of its processes, or of the first [`MAX_MEMBERS`].
+    pub fn pids(&self) -> Vec<u32> {
+        let mut list = PidList { assigned: 0, listed: 0, pids: [0; MAX_MEMBERS] };
+        let class = JobObjectBasicProcessIdList;
+        let size = size_of_val(&list) as u32;
+        let job = self.0.as_raw_handle();
+        // SAFETY: the structure has the class and size that we state.
+        unsafe { QueryInformationJobObject(job, class, (&raw mut list).cast(), size, null_mut()) };
+        list.pids.iter().take(list.listed as usize).map(|&pid| pid as u32).collect()
     }
 
-    pub fn active(&self) -> u32 {
-        let mut info = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
-        let class = JobObjectBasicAccountingInformation;
-        let size = size_of_val(&info) as u32;
-        // SAFETY: the structure has the class and size that we state.
-        unsafe {
-            QueryInformationJobObject(
-                self.0.as_raw_handle(),
-                class,
-                (&raw mut info).cast(),
-                size,
-                null_mut(),
-            )
+    /// Its processes, if there is any but `leader`. Listing the system's is slow, so it is avoided.
+    pub fn members_if_not_only(&self, leader: u32) -> Vec<Member> {
+        let pids = self.pids();
+        if pids.iter().all(|&pid| pid == leader) {
+            return Vec::new();
+        }
+        let member = |Process { pid, parent, name }| {
+            Some(Member { pid, parent, name, started: start_time(pid)? })
         };
-        info.ActiveProcesses
+        all().into_iter().filter(|process| pids.contains(&process.pid)).filter_map(member).collect()
     }
 
     pub fn kill(&self) {
@@ -86,14 +124,19 @@ impl Job {
     }
 }
 
-pub struct Process {
-    pub pid: u32,
-    pub parent: u32,
-    pub name: String,
+struct Process {
+    pid: u32,
+    parent: u32,
+    name: String,
+}
+
+/// What a program's file is called here. Windows ignores case, and spells some names in capitals.
+pub fn program_name(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Every process, oldest first.
-pub fn all() -> Vec<Process> {
+fn all() -> Vec<Process> {
     // SAFETY: the new handle is ours.
     let Ok(snapshot) = (unsafe { owned(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)) }) else {
         return Vec::new();
@@ -107,7 +150,7 @@ pub fn all() -> Vec<Process> {
         let file = String::from_utf16_lossy(
             entry.szExeFile.split(|&unit| unit == 0).next().unwrap_or_default(),
         );
-        let name = file.strip_suffix(".exe").unwrap_or(&file).to_owned();
+        let name = program_name(file.as_ref());
         all.push(Process { pid: entry.th32ProcessID, parent: entry.th32ParentProcessID, name });
         // SAFETY: as above.
         more = unsafe { Process32NextW(snapshot.as_raw_handle(), &mut entry) };
