@@ -20,6 +20,8 @@ mod mcp;
 mod setup;
 #[cfg(unix)]
 mod ssh;
+#[cfg(windows)]
+mod windows;
 
 /// The repository's root.
 fn root() -> std::path::PathBuf {

@@ -82,7 +82,9 @@ pub(crate) fn not_found(name: &str) -> Error {
 pub(crate) async fn allow_person(host: &Host, client: &Client, what: &str) -> Result<(), Error> {
     let lineage = client.lineage().await;
     for hosted in host.sessions() {
-        if !lineage.contains(&hosted.session.pty().pid()) || !agent_controls(&hosted).await {
+        let pty = hosted.session.pty();
+        let is_inside = lineage.contains(&pty.pid()) || client.runs_in(pty);
+        if !is_inside || !agent_controls(&hosted).await {
             continue;
         }
         let id = hosted.id;

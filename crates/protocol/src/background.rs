@@ -47,7 +47,8 @@ fn run(home: &Home, task: Task, mut command: Command) -> io::Result<()> {
     home.prepare()?;
     let log = platform::private_file().append(true).create(true).open(home.log())?;
     if log.metadata()?.len() > MAX_LOG {
-        log.set_len(0)?;
+        // Windows does not let a file be cut through a handle that appends.
+        platform::private_file().write(true).truncate(true).open(home.log())?;
     }
     let word = match task {
         Task::Host => "run",

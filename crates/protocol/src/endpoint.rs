@@ -98,6 +98,10 @@ impl SharedStream {
         let _ = self.0.set_send_timeout(patience);
     }
 
+    pub fn shut_down(&self) {
+        platform::shut_down(&self.0);
+    }
+
     pub fn write_all(&self, bytes: &[u8]) -> io::Result<()> {
         (&*self.0).write_all(bytes)
     }

@@ -77,6 +77,11 @@ impl Sender {
         Ok(())
     }
 
+    /// Ends the connection, for the [`Receiver`] too. On Windows only dropping both does.
+    pub fn hang_up(self) {
+        self.stream.shut_down();
+    }
+
     /// Takes the next host's connection, and sends it what waits.
     pub fn go_on_with(&mut self, next: Self) {
         let mut unsent = std::mem::replace(self, next).unsent;

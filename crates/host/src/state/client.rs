@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use oriel_protocol::Inheritance;
 use oriel_protocol::handshake::ClientId;
+use oriel_pty::Pty;
 use oriel_session::launch::Environment;
 
 use crate::blocking;
@@ -22,5 +23,10 @@ impl Client {
     pub async fn lineage(&self) -> Vec<u32> {
         let Some(pid) = self.pid else { return Vec::new() };
         blocking(move || oriel_pty::lineage(pid)).await
+    }
+
+    /// Whether its process runs in this terminal, whoever has started it.
+    pub fn runs_in(&self, pty: &Pty) -> bool {
+        self.pid.is_some_and(|pid| pty.contains(pid))
     }
 }

@@ -217,8 +217,10 @@ impl<'a> Context<'a> {
     pub fn is_caller(&self, hosted: &Hosted) -> bool {
         let lineage =
             self.caller.lineage.get().expect("`dispatch` finds it for the tools that ask");
+        let pty = hosted.session.pty();
         let firm = if self.call.front == Front::Mcp { 2 } else { usize::MAX };
-        lineage.iter().take(firm).any(|pid| *pid == hosted.session.pty().pid())
+        // On Windows the lineage names no terminal, so that is asked too.
+        lineage.iter().take(firm).any(|pid| *pid == pty.pid()) || self.caller.client.runs_in(pty)
     }
 
     /// Journals an acting call or an export, once. A call that waits after it has acted does this

@@ -14,6 +14,6 @@ pub use system::continue_peer;
 pub(crate) use system::inheritance;
 pub(crate) use system::{
     Socket, address, boot_id, detach, dir_for_socket, end_process, is_in_place, is_listening,
-    keeper_sockets, kill_process, listen, peer, permission_bits, private_dir, private_file, start,
-    stop_reading, user_runtime_dir,
+    keeper_sockets, kill_process, listen, peer, permission_bits, private_dir, private_file,
+    shut_down, start, stop_reading, user_runtime_dir,
 };

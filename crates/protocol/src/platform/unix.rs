@@ -1,6 +1,6 @@
 //! Unix sockets in a directory that only this user can enter.
 
-#[cfg(target_os = "linux")]
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
@@ -80,6 +80,10 @@ pub(crate) fn stop_reading(stream: &local_socket::tokio::Stream) {
     let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Read);
 }
 
+pub(crate) fn shut_down(stream: &local_socket::Stream) {
+    let _ = rustix::net::shutdown(stream.descriptor(), rustix::net::Shutdown::Both);
+}
+
 pub(crate) fn keeper_sockets(home: &Home) -> io::Result<Vec<PathBuf>> {
     let dir = socket_dir(home)?;
     Ok((0..MAX_KEEPERS).map(|number| dir.join(format!("keep{number}.sock"))).collect())
@@ -101,12 +105,10 @@ pub(crate) fn peer(stream: &impl Socket) -> io::Result<Option<u32>> {
 
 /// A blocking or an async connection.
 pub(crate) trait Socket: StreamCommon {
-    #[cfg(target_os = "linux")]
     fn descriptor(&self) -> BorrowedFd<'_>;
 }
 
 impl Socket for local_socket::Stream {
-    #[cfg(target_os = "linux")]
     fn descriptor(&self) -> BorrowedFd<'_> {
         let Self::UdSocket(socket) = self;
         socket.as_fd()
@@ -114,7 +116,6 @@ impl Socket for local_socket::Stream {
 }
 
 impl Socket for local_socket::tokio::Stream {
-    #[cfg(target_os = "linux")]
     fn descriptor(&self) -> BorrowedFd<'_> {
         let Self::UdSocket(socket) = self;
         socket.as_fd()
@@ -130,29 +131,36 @@ struct Credentials {
 /// This asks the kernel directly, because `interprocess` fails on a peer in another PID namespace, whose id reads as 0.
 #[cfg(target_os = "linux")]
 fn credentials(stream: &impl Socket) -> io::Result<Credentials> {
-    let mut found = libc::ucred { pid: 0, uid: u32::MAX, gid: u32::MAX };
-    let socket = stream.descriptor().as_raw_fd();
-    let mut length = size_of_val(&found) as u32;
-    // SAFETY: `found` is a `ucred` of `length` bytes, which is what this option writes.
-    let failed = unsafe {
-        libc::getsockopt(
-            socket,
-            libc::SOL_SOCKET,
-            libc::SO_PEERCRED,
-            (&raw mut found).cast(),
-            &mut length,
-        )
-    };
-    if failed != 0 {
-        Err(io::Error::last_os_error())
-    } else {
-        Ok(Credentials { user: Some(found.uid), pid: Some(found.pid) })
-    }
+    // SAFETY: this option writes a `ucred`.
+    let found: libc::ucred = unsafe { socket_option(stream, libc::SOL_SOCKET, libc::SO_PEERCRED) }?;
+    Ok(Credentials { user: Some(found.uid), pid: Some(found.pid) })
 }
 
-#[cfg(not(target_os = "linux"))]
+/// Here `interprocess` tells only the user.
+#[cfg(target_os = "macos")]
 fn credentials(stream: &impl Socket) -> io::Result<Credentials> {
-    stream.peer_creds().map(|found| Credentials { user: found.euid(), pid: found.pid() })
+    let user = stream.peer_creds()?.euid();
+    // SAFETY: this option writes a process id.
+    let pid = unsafe { socket_option(stream, libc::SOL_LOCAL, libc::LOCAL_PEERPID) };
+    Ok(Credentials { user, pid: pid.ok() })
+}
+
+/// Reads an option of a socket.
+///
+/// # Safety
+///
+/// `T` must be the plain C type that belongs to the option.
+unsafe fn socket_option<T>(stream: &impl Socket, level: i32, option: i32) -> io::Result<T> {
+    let socket = stream.descriptor().as_raw_fd();
+    let mut value = MaybeUninit::<T>::zeroed();
+    let mut length = size_of::<T>() as libc::socklen_t;
+    // SAFETY: `value` has `length` bytes, and is read only if the kernel has filled it.
+    unsafe {
+        match libc::getsockopt(socket, level, option, value.as_mut_ptr().cast(), &mut length) {
+            0 => Ok(value.assume_init()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
 }
 
 /// Makes the command an orphan in a session of its own, with a bare environment and none of our

@@ -1,5 +1,6 @@
 //! Named pipes that only their owner can open.
 
+use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -9,12 +10,15 @@ pub(crate) use interprocess::local_socket::traits::StreamCommon as Socket;
 use interprocess::local_socket::{GenericNamespaced, ListenerOptions, Name, ToNsName};
 use interprocess::os::windows::local_socket::ListenerOptionsExt;
 use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Threading::{
+    CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS, OpenProcess, PROCESS_TERMINATE, TerminateProcess,
+};
 
 use crate::{Home, Inheritance};
 
-/// `DETACHED_PROCESS` and `CREATE_NEW_PROCESS_GROUP`.
-const DETACHED: u32 = 0x8 | 0x200;
-const CREATE_BREAKAWAY_FROM_JOB: u32 = 0x0100_0000;
+/// Handles are multiples of four. Those below this are kept from a detached process.
+const HANDLE_LIMIT: usize = 0x4000;
 
 /// A directory in the user's profile inherits an access list for that user only.
 pub(crate) fn private_dir(path: &Path) -> io::Result<()> {
@@ -69,6 +73,9 @@ pub(crate) fn is_listening(_: &Path) -> bool {
 /// A pipe cannot be half closed.
 pub(crate) fn stop_reading(_: &crate::endpoint::Stream) {}
 
+/// A client's pipe ends only with its last handle.
+pub(crate) fn shut_down(_: &interprocess::local_socket::Stream) {}
+
 pub(crate) fn user_runtime_dir() -> Option<PathBuf> {
     None
 }
@@ -91,16 +98,31 @@ pub(crate) fn peer(stream: &impl Socket) -> io::Result<Option<u32>> {
     stream.peer_creds().map(|found| found.pid())
 }
 
+/// Leaves the command no console and none of our handles. It gets no process group of its own,
+/// because then it and every session would ignore Ctrl+C.
 pub(crate) fn detach(command: &mut Command) {
-    command.creation_flags(DETACHED | CREATE_BREAKAWAY_FROM_JOB).current_dir(std::env::temp_dir());
+    // Whoever reads our output waits until every copy of that pipe is closed. Our starter's own pipes
+    // may have come down to us too, under any number. `Command` copies the handles that it passes on.
+    let standard = [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()];
+    let others = (4..HANDLE_LIMIT).step_by(4).map(std::ptr::without_provenance_mut);
+    for handle in standard.into_iter().chain(others) {
+        // SAFETY: this changes one flag, and refuses a number that is no handle.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    command.creation_flags(DETACHED_PROCESS | CREATE_BREAKAWAY_FROM_JOB);
+    command.current_dir(std::env::temp_dir());
 }
 
 /// A job that ends with our client would take the host along, but not every job may be left.
 pub(crate) fn start(command: &mut Command) -> io::Result<Child> {
-    command.spawn().or_else(|_| command.creation_flags(DETACHED).spawn())
+    command.spawn().or_else(|_| command.creation_flags(DETACHED_PROCESS).spawn())
 }
 
 pub(crate) fn end_process(pid: u32) -> io::Result<()> {
-    let ended = Command::new("taskkill").args(["/F", "/PID", &pid.to_string()]).output()?;
-    if ended.status.success() { Ok(()) } else { Err(io::Error::other("taskkill failed")) }
+    // SAFETY: the result is null or a new handle that we own.
+    let process = unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_TERMINATE, 0, pid)) };
+    let process = OwnedHandle::try_from(process).map_err(|_| io::Error::last_os_error())?;
+    // SAFETY: the handle is open.
+    let ended = unsafe { TerminateProcess(process.as_raw_handle(), 1) };
+    if ended == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
