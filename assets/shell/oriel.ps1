@@ -11,10 +11,18 @@ $global:__Oriel.IsAgent = "$env:ORIEL_SHELL_FLAGS" -like '*agent*'
 $global:__Oriel.Serial = 0
 $global:__Oriel.Running = $false
 $global:__Oriel.HasFailed = $false
+# The console host of an older Windows passes a mark on at once, ahead of the text that it has yet to
+# paint, and drops one of more than 256 characters.
+$global:__Oriel.HasOldConsole = [Environment]::OSVersion.Platform -eq 'Win32NT' -and
+    [Environment]::OSVersion.Version.Build -lt 26100
 Remove-Item Env:ORIEL_SHELL_KEY, Env:ORIEL_SHELL_FLAGS, Env:ORIEL_SHELL_RC -ErrorAction Ignore
 
 function global:__OrielMark([string] $Mark, [string] $Rest = '') {
     $signed = "oriel=$($global:__Oriel.Key);n=$($global:__Oriel.Serial)"
+    if ($global:__Oriel.HasOldConsole) {
+        [Threading.Thread]::Sleep(40)
+        if ("$Mark;$signed$Rest".Length -gt 250) { $Rest = '' }
+    }
     [Console]::Write("$([char]27)]133;$Mark;$signed$Rest$([char]7)")
 }
 

@@ -97,9 +97,10 @@ pub const MODEL_CREDENTIALS: &[&str] = &[
     "XAI_API_KEY",
 ];
 
-/// A program's name, without its directory or `.exe`.
+/// A program's name, without its directory or `.exe`. Windows ignores its case.
 pub fn program_name(program: &OsStr) -> String {
     let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
+    let name = if cfg!(windows) { name.to_lowercase() } else { name.into_owned() };
     name.trim_end_matches(".exe").to_owned()
 }
 
@@ -154,6 +155,16 @@ pub fn is_stock_prompt(prompt: &str) -> bool {
 pub fn may_start_shell(line: &str) -> bool {
     let mut names = line.split([' ', ';', '&', '\'', '"']).map(|word| program_name(word.as_ref()));
     names.any(|name| is_shell(&name) || is_relay(&name) || name == "chroot")
+}
+
+/// Whether it is Windows's `cmd.exe`, which understands nothing that we would type to adopt it.
+pub fn is_cmd(name: &str) -> bool {
+    name == "cmd"
+}
+
+/// Whether this is the prompt of `cmd.exe` with nothing typed, as in `C:\Users>`.
+pub fn is_cmd_prompt(text: &str) -> bool {
+    text.strip_suffix('>').is_some_and(|path| path.contains(":\\") && !path.contains('>'))
 }
 
 pub fn is_nushell(name: &str) -> bool {

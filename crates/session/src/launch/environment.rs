@@ -46,6 +46,7 @@ const MARKERS: &[&str] = &[
     "LC_TERMINAL_VERSION",
     "LINES",
     "MLTERM",
+    "ORIEL_BATCH_LINE",
     "ORIEL_LINK_LOGIN",
     "ORIEL_SHELL_",
     "OSC7577_TOKEN",
@@ -92,6 +93,15 @@ const DESKTOP: &[&str] = &[
     "XDG_",
 ];
 
+/// Whether `Path` and `PATH` are two variables.
+#[derive(Clone, Copy)]
+enum NameCase {
+    Significant,
+    Ignored,
+}
+
+const NAME_CASE: NameCase = if cfg!(windows) { NameCase::Ignored } else { NameCase::Significant };
+
 /// The variables of a session that is about to start.
 #[derive(Clone, Debug, Default)]
 pub struct Environment(BTreeMap<OsString, OsString>);
@@ -105,8 +115,8 @@ impl Environment {
         if cfg!(unix)
             && ["LANG", "LC_ALL", "LC_CTYPE"].iter().all(|name| environment.get(name).is_none())
         {
-            environment
-                .set("LC_CTYPE", if cfg!(target_os = "macos") { "UTF-8" } else { "C.UTF-8" });
+            let (name, value) = super::locale::default_variable();
+            environment.set(name, value);
         }
         environment.set("TERM", "xterm-256color");
         environment.set("COLORTERM", "truecolor");
@@ -117,17 +127,28 @@ impl Environment {
 
     /// Sets a variable.
     pub fn set(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) {
-        self.0.insert(name.into(), value.into());
+        let name = self.spelling(&name.into(), NAME_CASE).to_owned();
+        self.0.insert(name, value.into());
     }
 
     /// Removes a variable, and gives the value that it had.
     pub fn remove(&mut self, name: &str) -> Option<OsString> {
-        self.0.remove(OsStr::new(name))
+        let name = self.spelling(name.as_ref(), NAME_CASE).to_owned();
+        self.0.remove(&name)
     }
 
     /// A variable's value.
     pub fn get(&self, name: &str) -> Option<&OsStr> {
-        self.0.get(OsStr::new(name)).map(OsString::as_os_str)
+        self.0.get(self.spelling(name.as_ref(), NAME_CASE)).map(OsString::as_os_str)
+    }
+
+    /// How the variable of this name is spelled here, if it is set already.
+    fn spelling<'a>(&'a self, name: &'a OsStr, case: NameCase) -> &'a OsStr {
+        let known = match case {
+            NameCase::Significant => None,
+            NameCase::Ignored => self.0.keys().find(|known| known.eq_ignore_ascii_case(name)),
+        };
+        known.map_or(name, OsString::as_os_str)
     }
 
     /// Takes the desktop variables that are missing here from a window's environment.
@@ -146,4 +167,17 @@ impl Environment {
 fn listed(list: &[&str], name: &OsStr) -> bool {
     let Some(name) = name.to_str() else { return false };
     list.iter().any(|entry| name == *entry || entry.ends_with('_') && name.starts_with(entry))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_a_name_in_another_case_is_the_same_variable() {
+        let environment = Environment([("Path".into(), "bin".into())].into());
+        assert_eq!(environment.spelling("PATH".as_ref(), NameCase::Ignored), "Path");
+        assert_eq!(environment.spelling("Other".as_ref(), NameCase::Ignored), "Other");
+        assert_eq!(environment.spelling("PATH".as_ref(), NameCase::Significant), "PATH");
+    }
 }

@@ -5,6 +5,7 @@ mod credentials;
 mod dialect;
 mod environment;
 mod integration;
+mod locale;
 pub(crate) mod typed;
 
 use std::ffi::OsString;

@@ -146,9 +146,17 @@ impl Model {
         let line = match CursorLine::of(&self.snapshot()) {
             CursorLine::LoosePrompt if self.expects_shell() => CursorLine::ShellPrompt,
             CursorLine::LoosePrompt => CursorLine::Question,
+            _ if programs::is_cmd(name) && programs::is_cmd_prompt(&self.cursor_text()) => {
+                CursorLine::ShellPrompt
+            }
             line => line,
         };
         if is_relay && !(facts.canonical && line == CursorLine::ShellPrompt) {
+            return Some(line);
+        }
+        // On macOS and Windows nothing else tells that a job with echo on has asked something.
+        let is_only_sign = facts.blocked == Blocked::Unknown && facts.echo && !name.is_empty();
+        if is_only_sign && matches!(line, CursorLine::Question | CursorLine::Password) {
             return Some(line);
         }
         // Such a shell reads whole lines only for a script's `read`.
@@ -196,6 +204,7 @@ impl Model {
         let may_hold_shell =
             programs::is_shell(name) || programs::is_relay(name) || probe.facts.raw;
         let is_secret = verdict.kind == Some(WaitKind::Password) || probe.asks_for_password();
+        let may_hold_shell = may_hold_shell && !programs::is_cmd(name);
         if !may_hold_shell || probe.alternate || is_secret || self.reports() {
             return Prospect::None;
         }

@@ -201,7 +201,7 @@ impl Evidence {
         // A relay watches the terminal all the time, so there only the look of the line says anything.
         let after_prompt = line.map_or(*after_text, |line| line != CursorLine::Output);
         let prompting = *alternate || after_prompt || phase == Phase::Submitted;
-        let expects_a_key = !facts.echo || line.is_some();
+        let expects_a_key = !facts.echo || line.is_some() || *alternate;
         match facts.blocked {
             Blocked::Reading => true,
             Blocked::Polling => prompting,
@@ -237,7 +237,10 @@ impl Evidence {
 
     fn shell_waits(&self) -> bool {
         let facts = &self.probe.facts;
-        facts.leader_in_foreground && facts.blocked >= Blocked::Polling && self.probe.after_text
+        // Where the kernel does not say, as on macOS, a line editor shows by turning echo off.
+        let is_editing = facts.blocked == Blocked::Unknown && !facts.echo && !facts.canonical;
+        let is_waiting = facts.blocked >= Blocked::Polling || is_editing;
+        facts.leader_in_foreground && is_waiting && self.probe.after_text
     }
 
     fn waiting(&self, phase: Phase) -> Verdict {
