@@ -1,6 +1,6 @@
 //! Tabs, splits and windows.
 
-use oriel_test_support::{is_alive, wait_for, wait_until};
+use oriel_test_support::{is_alive, json, wait_for, wait_until};
 
 use crate::desktop::{Desktop, id};
 
@@ -18,6 +18,31 @@ fn tabs_splits_and_windows_open_in_the_current_directory() {
     for session in sessions {
         assert_eq!(std::path::Path::new(session["cwd"].as_str().unwrap()), project);
     }
+}
+
+#[test]
+fn as_on_macos_windows_share_a_process_and_close_one_by_one() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let mut window = desktop.launch(desktop.command().env("ORIEL_TEST_ONE_PROCESS", "1"));
+    let first = desktop.focused();
+    desktop.keys("ctrl+shift+n");
+    let second = desktop.focus_leaves(&first);
+    desktop.visible(2);
+    let search =
+        format!("search --all --onlyvisible --pid {} --class ^oriel$", window.process.id());
+    wait_until("two windows of one process", || desktop.xdotool(&search).lines().count() == 2);
+    desktop.type_text("echo in$((1 + 1))\n");
+    desktop.oriel.wait_for_text(&second, "in2");
+    assert!(!desktop.oriel.screen(&first).contains("echo"));
+
+    // The first window goes, and the second carries on without it.
+    desktop.oriel.call("close_session", json!({ "session": first, "force": true }));
+    wait_until("one window", || desktop.xdotool(&search).lines().count() == 1);
+    wait_until("the host to see one", || {
+        desktop.oriel.run(&["host", "status", "--json"]).json()["viewers"] == 1
+    });
+    desktop.type_text("exit\n");
+    assert_eq!(window.process.finish(), 0);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The window: one process that shows one layout of the host's sessions.
+//! The window: it shows one layout of the host's sessions.
 //!
 //! It has no emulator and owns no session. `link` receives changed rows from the host; `ui` holds
 //! all state and turns input into requests, without needing a window; `chrome` describes that state

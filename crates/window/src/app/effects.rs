@@ -63,7 +63,9 @@ impl App {
             }
             Effect::Open(destination) => launch::open(&destination, &ui.settings.window.opener)?,
             Effect::Run(command) => launch::run(&command)?,
-            Effect::NewWindow { start, activation } => launch::window(&start, activation)?,
+            Effect::NewWindow { start, activation } => {
+                self.wanted_windows.push((start, activation))
+            }
             Effect::Reveal(session) if native.request_activation_token() => {
                 self.revealing = Some(session)
             }

@@ -26,7 +26,7 @@ impl App {
                 if !(is_synthetic && event.state.is_pressed()) =>
             {
                 let raw = RawKey::from(event);
-                let key = raw.translate(native.typing_mods(ui));
+                let key = raw.translate(native.typing_mods(ui, &raw));
                 if let Some(accent) = raw.dead() {
                     ui.set_preedit(accent.into());
                 } else if let Some(key) = &key

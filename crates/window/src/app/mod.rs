@@ -1,9 +1,12 @@
-//! The event loop: feeds winit's and the host's events to the [`Ui`], then settles what they left
+//! One window in the event loop: feeds winit's and the host's events to the [`Ui`], then settles what they left
 //! to do.
 
+mod application;
 mod attributes;
 mod effects;
 mod events;
+#[cfg(target_os = "macos")]
+mod menu_bar;
 mod native;
 mod placing;
 
@@ -14,16 +17,17 @@ use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{Answer, CallId, Sender, ToHost, ToViewer};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
 use crate::Start;
-use crate::link::{self, News};
+use crate::link::{Link, News};
 use crate::throttle::UpdateThrottle;
 use crate::ui::Ui;
+use application::{Application, WindowProxy};
 use native::NativeWindow;
 
-/// What other threads send to the event loop.
+/// What other threads send to a window.
 enum UserEvent {
     Host(News),
     Pasted(SessionId, String),
@@ -37,7 +41,8 @@ enum UserEvent {
 
 struct App {
     ui: Ui,
-    proxy: EventLoopProxy<UserEvent>,
+    proxy: WindowProxy,
+    link: Link,
     host: Option<Sender>,
     throttle: UpdateThrottle,
     /// `None` until the event loop runs.
@@ -50,33 +55,23 @@ struct App {
     wheel_released: bool,
     #[cfg(all(unix, not(target_os = "macos")))]
     watches_theme: bool,
+    /// The windows that this one has asked for, each with its activation token.
+    wanted_windows: Vec<(Start, Option<String>)>,
+    /// When there is work that no event will announce.
+    wake_at: Option<Instant>,
     outcome: Option<Result<i32, String>>,
 }
 
 /// Shows the window until it closes. Returns the command's exit code, if there was a command, or a
 /// message that says what went wrong. Call it on the main thread, before any other has started.
 pub fn run(home: Home, start: Start) -> Result<i32, String> {
+    #[cfg(windows)]
+    crate::desktop::windows::close_own_console();
     let activation = attributes::take_activation_token();
     let event_loop = EventLoop::with_user_event().build().map_err(|error| no_display(&error))?;
-
-    let proxy = event_loop.create_proxy();
-    link::listen(home.clone(), move |news| drop(proxy.send_event(UserEvent::Host(news))));
-    let now = Instant::now();
-    let mut app = App {
-        ui: Ui::new(home, start, now),
-        proxy: event_loop.create_proxy(),
-        host: None,
-        throttle: UpdateThrottle::new(now),
-        native: None,
-        activation,
-        revealing: None,
-        wheel_released: false,
-        #[cfg(all(unix, not(target_os = "macos")))]
-        watches_theme: false,
-        outcome: None,
-    };
-    let ran = event_loop.run_app(&mut app);
-    match (app.outcome.take(), ran) {
+    let mut application = Application::new(home, event_loop.create_proxy(), start, activation);
+    let ran = event_loop.run_app(&mut application);
+    match (application.outcome, ran) {
         (Some(outcome), _) => outcome,
         (None, Ok(())) => Ok(0),
         (None, Err(_)) => {
@@ -101,6 +96,37 @@ fn no_display(error: &winit::error::EventLoopError) -> String {
 }
 
 impl App {
+    fn new(home: Home, start: Start, proxy: WindowProxy, activation: Option<String>) -> Self {
+        let to_window = proxy.clone();
+        let report = move |news| drop(to_window.send_event(UserEvent::Host(news)));
+        let link = Link::listen(home.clone(), report);
+        let now = Instant::now();
+        Self {
+            ui: Ui::new(home, start, now),
+            proxy,
+            link,
+            host: None,
+            throttle: UpdateThrottle::new(now),
+            native: None,
+            activation,
+            revealing: None,
+            wheel_released: false,
+            #[cfg(all(unix, not(target_os = "macos")))]
+            watches_theme: false,
+            wanted_windows: Vec::new(),
+            wake_at: None,
+            outcome: None,
+        }
+    }
+
+    /// The host sees a window go by its connection, and the process may go on.
+    fn leave_host(&mut self) {
+        self.link.stop_reconnecting();
+        if let Some(host) = self.host.take() {
+            host.hang_up();
+        }
+    }
+
     fn send(&mut self, message: &ToHost) {
         if let Some(host) = &mut self.host
             && let Err(error) = host.send(message)
@@ -153,7 +179,7 @@ impl App {
 
 impl ApplicationHandler<UserEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.native.is_none() {
+        if self.native.is_none() && self.outcome.is_none() {
             let proxy = self.proxy.clone();
             let dropped = Box::new(move |path| drop(proxy.send_event(UserEvent::Dropped(path))));
             match NativeWindow::open(event_loop, &mut self.ui, self.activation.take(), dropped) {
@@ -192,7 +218,7 @@ impl ApplicationHandler<UserEvent> for App {
         }
     }
 
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+    fn about_to_wait(&mut self, _: &ActiveEventLoop) {
         self.ui.advance(Instant::now());
         if let Some(native) = &mut self.native {
             native.sync_with(&mut self.ui);
@@ -209,13 +235,9 @@ impl ApplicationHandler<UserEvent> for App {
         }
         #[cfg(all(unix, not(target_os = "macos")))]
         self.watch_theme_once_drawn();
-        if self.outcome.is_some() {
-            event_loop.exit();
-        }
         let font_search = self.native.as_ref().and_then(NativeWindow::font_search_due);
-        let next =
+        self.wake_at =
             [self.ui.schedule(), self.throttle.due(), font_search].into_iter().flatten().min();
-        event_loop.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

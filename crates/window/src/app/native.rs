@@ -20,6 +20,7 @@ use super::attributes;
 use crate::desktop::clipboard::Clipboard;
 use crate::draw;
 use crate::geometry::Measures;
+use crate::input::keyboard::RawKey;
 use crate::paint::Painter;
 use crate::ui::Ui;
 
@@ -162,7 +163,7 @@ impl NativeWindow {
     }
 
     /// The modifiers of a key event. An Option key that types accents is not Alt.
-    pub fn typing_mods(&self, ui: &Ui) -> Mods {
+    pub fn typing_mods(&self, ui: &Ui, key: &RawKey) -> Mods {
         use appearance::OptionAsAlt;
         use winit::keyboard::ModifiersKeyState::Pressed;
         let is_alt = match ui.settings.window.option_as_alt {
@@ -172,7 +173,7 @@ impl NativeWindow {
             OptionAsAlt::Right => self.modifiers.ralt_state() == Pressed,
             OptionAsAlt::Both => true,
         };
-        if is_alt { ui.mouse.mods } else { ui.mouse.mods - Mods::ALT }
+        if is_alt { ui.mouse.mods } else { key.mods_with_typing_option(ui.mouse.mods) }
     }
 
     /// Applies whatever has changed in the settings, the size and the state.

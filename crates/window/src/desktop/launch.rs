@@ -5,16 +5,13 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+#[cfg(windows)]
+use super::windows::open as open_with_system;
 use crate::Start;
 use crate::text::targets::Destination;
 
 /// Opens a link or file with `opener`, or with the system's if that is empty.
 pub fn open(destination: &Destination, opener: &[String]) -> Result<(), String> {
-    let system = match std::env::consts::OS {
-        "macos" => "open",
-        "windows" => "explorer",
-        _ => "xdg-open",
-    };
     let argument = match destination {
         Destination::Url(url) => OsStr::new(url),
         // The system's opener might run a program, so it gets the program's directory.
@@ -25,8 +22,15 @@ pub fn open(destination: &Destination, opener: &[String]) -> Result<(), String> 
         }
         Destination::Path(path) | Destination::Source(path, _) => path.as_os_str(),
     };
-    let program = opener.first().map_or(system, String::as_str);
-    spawn(Command::new(program).args(opener.iter().skip(1)).arg(argument))
+    match opener.split_first() {
+        Some((program, arguments)) => spawn(Command::new(program).args(arguments).arg(argument)),
+        None => open_with_system(argument),
+    }
+}
+
+#[cfg(unix)]
+fn open_with_system(target: &OsStr) -> Result<(), String> {
+    spawn(Command::new(if cfg!(target_os = "macos") { "open" } else { "xdg-open" }).arg(target))
 }
 
 /// Runs a program that has a window of its own.
@@ -35,8 +39,9 @@ pub fn run(command: &[OsString]) -> Result<(), String> {
 }
 
 fn is_program(path: &Path) -> bool {
-    const LAUNCHERS: &str =
-        "app bat cmd com command desktop exe hta jar js lnk msi scr terminal vbs";
+    const LAUNCHERS: &str = "app bat cmd com command desktop exe hta jar lnk msi scr terminal vbs";
+    // Elsewhere these open in an editor.
+    const ON_WINDOWS: &str = "appref-ms cpl js jse msc pif py pyw reg url vbe wsf wsh";
     let extension = path.extension().unwrap_or_default();
     #[cfg(unix)]
     if let Ok(file) = path.metadata() {
@@ -45,7 +50,7 @@ fn is_program(path: &Path) -> bool {
             return true;
         }
     }
-    let mut launchers = LAUNCHERS.split(' ').filter(|&known| cfg!(windows) || known != "js");
+    let mut launchers = LAUNCHERS.split(' ').chain(ON_WINDOWS.split(' ').filter(|_| cfg!(windows)));
     launchers.any(|known| extension.eq_ignore_ascii_case(known))
 }
 
@@ -64,6 +69,12 @@ pub fn window(start: &Start, activation: Option<String>) -> Result<(), String> {
 fn spawn(command: &mut Command) -> Result<(), String> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
+    // We may have no console, and then Windows would open one.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        command,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+    );
     let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     let program = command.get_program().display();
     let mut child = child.map_err(|error| format!("Cannot run {program}: {error}"))?;

@@ -12,5 +12,7 @@ pub mod portal;
 pub mod services;
 #[cfg(all(unix, not(target_os = "macos")))]
 mod wayland;
+#[cfg(windows)]
+pub mod windows;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub mod x11;

@@ -53,6 +53,14 @@ impl RawKey {
         }
     }
 
+    /// The modifiers of this key while an Option key is held that is not Alt. That one only chooses
+    /// the character to type, so it still counts in a chord, and with a key that types none.
+    pub fn mods_with_typing_option(&self, mods: Mods) -> Mods {
+        let types = !matches!(self.logical, Logical::Named(name) if name != NamedKey::Space);
+        let is_chord = mods.intersects(Mods::CTRL | Mods::SUPER);
+        if types && !is_chord { mods - Mods::ALT } else { mods }
+    }
+
     /// `None` for a key that means nothing by itself, such as a dead key.
     pub fn translate(&self, mut mods: Mods) -> Option<KeyEvent> {
         let typed = self.text.clone().filter(|text| !text.chars().any(char::is_control));
@@ -236,6 +244,17 @@ mod tests {
         assert_eq!(composed.text.as_deref(), Some("é"));
         let broken_off = RawKey { text: None, ..raw(KeyCode::KeyQ, "q", "q") };
         assert_eq!(broken_off.translate(Mods::empty()), None);
+    }
+
+    #[test]
+    fn an_option_key_that_types_accents_still_modifies_arrows_and_chords() {
+        let w = raw(KeyCode::KeyW, "w", "∑");
+        assert_eq!(w.mods_with_typing_option(Mods::ALT | Mods::SHIFT), Mods::SHIFT);
+        assert_eq!(w.mods_with_typing_option(Mods::ALT | Mods::SUPER), Mods::ALT | Mods::SUPER);
+        let named = |name| RawKey { logical: Logical::Named(name), ..raw(KeyCode::KeyW, "", "") };
+        assert_eq!(named(NamedKey::ArrowLeft).mods_with_typing_option(Mods::ALT), Mods::ALT);
+        assert_eq!(named(NamedKey::Backspace).mods_with_typing_option(Mods::ALT), Mods::ALT);
+        assert_eq!(named(NamedKey::Space).mods_with_typing_option(Mods::ALT), Mods::empty());
     }
 
     #[test]

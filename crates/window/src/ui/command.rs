@@ -61,6 +61,11 @@ impl Command {
 }
 
 impl Ui {
+    #[cfg(target_os = "macos")]
+    pub fn chosen_in_menu_bar(&mut self, action: Action) {
+        self.run(Command::Action(action));
+    }
+
     pub(super) fn run(&mut self, command: Command) {
         self.dirty = true;
         let Some(tab) = self.layout.active_tab().cloned() else { return };
