@@ -38,13 +38,16 @@ mod remote_changes;
 #[cfg(all(test, unix))]
 mod saved_form;
 mod session_ids;
+mod session_life;
 mod sessions;
 mod settings;
+mod settings_changes;
 mod spawn;
 mod store_failure;
 pub(crate) mod succession;
 mod unseen;
 mod viewer;
+mod viewer_calls;
 mod viewers;
 mod windowless;
 mod windows;

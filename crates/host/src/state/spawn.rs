@@ -19,11 +19,12 @@ use serde::{Deserialize, Serialize};
 
 use super::client::Client;
 use super::exposure::{Exposure, Visibility};
-use super::host::{Host, apply_settings, reconfigure};
+use super::host::Host;
 use super::hosted::Hosted;
 use super::notes::Notes;
 use super::sessions::{Reservation, name_is_taken};
 use super::settings::Current;
+use super::settings_changes::{apply_settings, reconfigure};
 use crate::{blocking, lock};
 
 /// What to start. With neither command nor profile it is the user's shell.

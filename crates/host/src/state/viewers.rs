@@ -7,15 +7,12 @@ use std::time::{Duration, Instant};
 use oriel_protocol::handshake::Role;
 use oriel_protocol::layout::{Edit, Place};
 use oriel_protocol::tools::EventKind;
-use oriel_protocol::viewer::{
-    Activity, Answer, CallId, ClipboardKind, ToViewer, Unseen, ViewerCall,
-};
+use oriel_protocol::viewer::{Activity, ClipboardKind, ToViewer, Unseen};
 use oriel_protocol::{Access, Error, MachineName, SessionId};
-use oriel_screen::{Input, Size};
+use oriel_screen::Size;
 use oriel_session::launch::Environment;
 use oriel_session::{EndCause, Event};
-use tokio::sync::{Notify, oneshot};
-use tokio::time::timeout;
+use tokio::sync::Notify;
 
 use super::client::Client;
 use super::lost_pane::LostPane;
@@ -30,8 +27,6 @@ const ACTIVITY_GAP: Duration = Duration::from_millis(200);
 /// The time that viewers get to hear that the host stops.
 const STOPPING_TIME: Duration = Duration::from_millis(50);
 
-const NO_ANSWER: &str = "the window does not answer";
-
 #[derive(Default)]
 pub struct ViewersState {
     /// The one that the person used last comes last.
@@ -42,7 +37,7 @@ pub struct ViewersState {
     /// The sessions whose loss of input a viewer has been told of.
     pub told_of_loss: HashSet<SessionId>,
     viewers_joined: u64,
-    calls_made: u64,
+    pub(super) calls_made: u64,
     /// The viewer that typed last in each session.
     typists: HashMap<SessionId, ViewerId>,
     /// When each indicator was last lit.
@@ -353,51 +348,6 @@ impl Viewers {
         };
         if let Some(viewer) = viewer {
             viewer.send(message);
-        }
-    }
-
-    /// Asks the window that has a session on screen.
-    pub async fn call(
-        &self,
-        session: SessionId,
-        call: ViewerCall,
-        patience: Duration,
-    ) -> Result<Answer, String> {
-        let is_showing =
-            |viewer: &&Arc<Viewer>| viewer.role == Role::Window && viewer.shows(session);
-        let window = self.state().viewers.iter().find(is_showing).cloned();
-        let window = window.ok_or_else(|| format!("no window has {session} on screen"))?;
-        // Frames lag behind the screen, and the caller may have waited for what is on it now.
-        let depends_on_screen = matches!(
-            call,
-            ViewerCall::Capture { .. } | ViewerCall::GenerateInput { input: Input::Mouse(_), .. }
-        );
-        if depends_on_screen && timeout(patience, window.catch_up(session)).await.is_err() {
-            return Err(NO_ANSWER.into());
-        }
-        self.ask(window, call, patience).await
-    }
-
-    /// Asks one window.
-    pub async fn ask(
-        &self,
-        viewer: Arc<Viewer>,
-        call: ViewerCall,
-        patience: Duration,
-    ) -> Result<Answer, String> {
-        let id = {
-            let mut state = self.state();
-            state.calls_made += 1;
-            CallId(state.calls_made)
-        };
-        let (answer, answered) = oneshot::channel();
-        viewer.state().calls.retain(|_, waiting| !waiting.is_closed());
-        viewer.state().calls.insert(id, answer);
-        viewer.send(ToViewer::Call { id, call });
-        drop(viewer);
-        match timeout(patience, answered).await {
-            Ok(Ok(answer)) => answer,
-            _ => Err(NO_ANSWER.into()),
         }
     }
 
