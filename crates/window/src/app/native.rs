@@ -20,7 +20,7 @@ use super::attributes;
 use crate::desktop::clipboard::Clipboard;
 use crate::draw;
 use crate::geometry::Measures;
-use crate::input::keyboard::RawKey;
+use crate::input::keyboard::{self, RawKey};
 use crate::paint::Painter;
 use crate::ui::Ui;
 
@@ -173,7 +173,8 @@ impl NativeWindow {
             OptionAsAlt::Right => self.modifiers.ralt_state() == Pressed,
             OptionAsAlt::Both => true,
         };
-        if is_alt { ui.mouse.mods } else { key.mods_with_typing_option(ui.mouse.mods) }
+        let mods = keyboard::mods(self.modifiers.state());
+        if is_alt { mods } else { key.mods_with_typing_option(mods) }
     }
 
     /// Applies whatever has changed in the settings, the size and the state.

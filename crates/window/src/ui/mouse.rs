@@ -61,7 +61,7 @@ pub struct Mouse {
     pub hidden: bool,
     /// When a selection that has left its pane next scrolls it.
     pub autoscroll: Option<Instant>,
-    pub mods: Mods,
+    pub(super) mods: Mods,
     pub(super) at: Option<Point>,
     pub(super) drag: Option<Drag>,
     /// The cell of the last event that a program got.
