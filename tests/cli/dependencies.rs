@@ -26,7 +26,7 @@ const RULES: &[(&str, &str)] = &[
     ("host", "screen files vt pty replay render config protocol keeper link session"),
     ("mcp", "protocol"),
     ("acp", "input screen config"),
-    ("console", "input screen files vt pty replay protocol session playback testing"),
+    ("console", "input screen files vt pty replay render protocol session playback testing"),
     ("window", "input protocol render config screen"),
     (
         "oriel",

@@ -1,10 +1,12 @@
 //! Takes over the outer terminal, and gives it back as it was however we end.
 
 use std::io::{self, IsTerminal, Write};
+use std::time::Instant;
 
 use oriel_screen::text::printable;
-use oriel_screen::{Size, Snapshot};
+use oriel_screen::{Rgb, Size, Snapshot};
 
+use crate::images::{self, Abilities};
 use crate::outer_modes::OuterModes;
 use crate::paint::{Label, Painter};
 use crate::tty::{self, RawMode};
@@ -18,6 +20,7 @@ const FALLBACK_SIZE: Size = Size { cols: 80, rows: 24 };
 /// The whole of the outer terminal, in raw mode and on its alternate screen until this is dropped.
 pub struct FullScreen {
     painter: Painter,
+    abilities: Abilities,
     modes: OuterModes,
     title: String,
     size: Size,
@@ -39,6 +42,7 @@ impl FullScreen {
     pub fn enter() -> io::Result<Self> {
         let full_screen = Self {
             painter: Painter::default(),
+            abilities: Abilities::default(),
             modes: OuterModes::default(),
             title: String::new(),
             size: Self::terminal_size(),
@@ -56,6 +60,30 @@ impl FullScreen {
     pub fn resized(&mut self) {
         self.size = Self::terminal_size();
         self.painter.invalidate();
+        self.painter.images.graphics = self.abilities.graphics(tty::cell_pixels());
+    }
+
+    /// Asks how the terminal takes images, unless it has been asked. Until it says, they show as boxes.
+    pub fn ask_about_images(&mut self) -> io::Result<()> {
+        if std::mem::replace(&mut self.abilities.is_asked, true) {
+            return Ok(());
+        }
+        // tmux takes kitty's part of the question for a title, and some terminals print it.
+        self.painter.invalidate();
+        self.write(&format!("{}\x1b]2;{}\x07", images::QUESTION, printable(&self.title)))
+    }
+
+    /// Takes any reply of the terminal, and says whether images will now show in another way.
+    pub fn take_reply(&mut self, reply: &[u8], background: Rgb) -> bool {
+        self.abilities.take(reply);
+        self.painter.images.background = background;
+        let graphics = self.abilities.graphics(tty::cell_pixels());
+        std::mem::replace(&mut self.painter.images.graphics, graphics) != graphics
+    }
+
+    /// When to show the screen again, for the next frame of an animation.
+    pub fn next_image_frame(&self) -> Option<Instant> {
+        self.painter.images.next_frame
     }
 
     /// The screen's row that is shown at the top.
@@ -98,6 +126,7 @@ impl FullScreen {
 impl Drop for FullScreen {
     fn drop(&mut self) {
         let mut out = String::new();
+        self.painter.images.remove_all(&mut out);
         self.modes.change(OuterModes::default(), &mut out);
         _ = self.write(&(out + LEAVE));
     }

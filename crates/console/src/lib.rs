@@ -12,6 +12,7 @@
 pub mod apart;
 pub mod attach;
 mod full_screen;
+mod images;
 mod outer_modes;
 mod paint;
 pub mod record;

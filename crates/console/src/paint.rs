@@ -3,8 +3,11 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use oriel_render::{Rect, crop_images, hide_images};
 use oriel_screen::text::printable;
 use oriel_screen::{Attrs, Color, ColorOverrides, Fit, Link, Row, Size, Snapshot, Style};
+
+use crate::images::ImagePainter;
 
 /// Our own words, drawn in inverse over the screen.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +24,7 @@ pub struct Painter {
     size: Option<Size>,
     rows: Vec<Option<Arc<Row>>>,
     colors: Arc<ColorOverrides>,
+    pub images: ImagePainter,
     /// The screen's row that is at the top, when not all of them fit.
     pub first_row: u16,
     /// Whether the person chose that row. Until then it follows the cursor.
@@ -31,6 +35,7 @@ impl Painter {
     /// Makes the next painting draw everything.
     pub fn invalidate(&mut self) {
         self.size = None;
+        self.images.invalidate();
     }
 
     /// Writes what makes a terminal of `size` show `screen`, cut to fit with the cursor in view.
@@ -54,22 +59,34 @@ impl Painter {
         self.first_row = self.first_row.min(screen.size.rows.saturating_sub(usable_rows));
 
         out.push_str("\x1b[?25l");
-        let blank = Arc::default();
-        for (index, shown) in (0..).zip(&mut self.rows) {
-            let row = screen.rows.get(usize::from(self.first_row + index)).unwrap_or(&blank);
-            let row = match label {
-                Some(Label::Bar(text)) if index == usable_rows => &Arc::new(bar(text, size.cols)),
-                Some(Label::Corner(text)) if index == 0 => {
-                    &Arc::new(with_corner_label(row, text, size.cols))
-                }
-                _ => row,
-            };
-            if shown.as_ref() != Some(row) {
+        let row = |index| screen.rows.get(usize::from(self.first_row + index)).cloned();
+        let mut rows: Vec<_> = (0..size.rows).map(|index| row(index).unwrap_or_default()).collect();
+        let in_view = Rect::new(0, self.first_row.into(), size.cols.into(), usable_rows.into());
+        let mut images = crop_images(&screen.images, in_view);
+        match label {
+            Some(Label::Bar(text)) => {
+                rows[usize::from(usable_rows)] = Arc::new(bar(text, size.cols))
+            }
+            Some(Label::Corner(text)) => {
+                rows[0] = Arc::new(with_corner_label(&rows[0], text, size.cols));
+                let right = i32::from(size.cols);
+                let left = right - label_row(text).width() as i32;
+                hide_images(&mut images, Rect::between(left, 0, right, 1));
+            }
+            None => {}
+        }
+        let stale = self.images.prepare(&images, &mut rows, size, out);
+        let mut rewritten = Vec::new();
+        for ((index, shown), row) in (0..).zip(&mut self.rows).zip(rows) {
+            let has_row = |cells: &Rect| (cells.y..cells.bottom()).contains(&i32::from(index));
+            if shown.as_ref() != Some(&row) || stale.iter().any(has_row) {
                 _ = write!(out, "\x1b[{}H", index + 1);
-                paint_row(row, size.cols.into(), &self.colors, out);
-                *shown = Some(row.clone());
+                paint_row(&row, size.cols.into(), &self.colors, out);
+                *shown = Some(row);
+                rewritten.push(index);
             }
         }
+        self.images.finish(&rewritten, out);
         if cursor.col < size.cols
             && (self.first_row..self.first_row + usable_rows).contains(&cursor.row)
         {
@@ -163,6 +180,7 @@ fn with_corner_label(row: &Row, text: &str, cols: u16) -> Row {
 
 #[cfg(test)]
 mod tests {
+    use oriel_screen::{Bitmap, Image, PixelSize, Placement};
     use oriel_vt::{Options, Terminal};
 
     use super::*;
@@ -222,6 +240,28 @@ mod tests {
         let outer = painted(&mut inner, Size { cols: 10, rows: 2 }, None);
         assert_eq!(outer.text(), "3 is long\n4\n");
         assert_eq!((outer.cursor.row, outer.cursor.col), (1, 1));
+    }
+
+    #[test]
+    fn an_image_becomes_a_box_that_hides_no_text() {
+        let size = Size { cols: 20, rows: 4 };
+        let mut inner = Terminal::new(size, Options::default());
+        inner.feed("\r\nabcd\u{10eeee}\u{305}");
+        let screen = inner.snapshot();
+        let pixels = PixelSize { width: 140, height: 30 };
+        let image = Arc::new(Image::still(1, Bitmap::new(pixels, vec![9; 140 * 30 * 4]).unwrap()));
+        let text = |cell_width| {
+            let cell = PixelSize { width: cell_width, height: 10 };
+            let images = vec![Placement::whole(image.clone(), 0, 2, cell)];
+            let mut out = String::from(ENTER);
+            let screen = Snapshot { images, ..screen.clone() };
+            Painter::default().paint(&screen, size, None, &mut out);
+            let mut outer = Terminal::new(size, Options::default());
+            outer.feed(&out);
+            outer.snapshot().text()
+        };
+        assert_eq!(text(9), "  ┌image 140x30──┐\nabcd             │\n  └──────────────┘\n\n");
+        assert_eq!(text(14), "  ┌image───┐\nabcd       │\n  └────────┘\n\n");
     }
 
     #[test]

@@ -58,7 +58,7 @@ impl Decoder {
 
     /// Whether what is held is the start of a reply, which a slow line may have cut in two.
     pub fn holds_reply(&self) -> bool {
-        self.is_waiting() && self.pending.len() > 2 && self.pending.starts_with(b"\x1b]")
+        self.is_waiting() && matches!(self.pending[..], [ESC, b']' | b'_', _, ..])
     }
 
     /// Whether what is held is a lone ESC: either the Escape key or the start of a sequence.
@@ -99,7 +99,7 @@ fn first_typed(bytes: &[u8]) -> Option<(Meaning, usize)> {
             let (meaning, length) = rest_of_sequence(rest)?;
             Some((meaning, 2 + length))
         }
-        [ESC, b']', ref rest @ ..] if may_be_color_reply(rest) => {
+        [ESC, b']' | b'_', ref rest @ ..] if may_be_reply(&bytes[1..]) => {
             let (meaning, length) = rest_of_reply(rest)?;
             Some((meaning, 2 + length))
         }
@@ -113,8 +113,9 @@ fn first_typed(bytes: &[u8]) -> Option<(Meaning, usize)> {
     }
 }
 
-fn may_be_color_reply(bytes: &[u8]) -> bool {
-    let starts: [&[u8]; 3] = [b"4;", b"10;", b"11;"];
+/// Whether what follows an ESC may be an answer about a colour, or about kitty's graphics.
+fn may_be_reply(bytes: &[u8]) -> bool {
+    let starts: [&[u8]; 4] = [b"]4;", b"]10;", b"]11;", b"_Gi="];
     starts.iter().any(|start| bytes.starts_with(start) || start.starts_with(bytes))
 }
 

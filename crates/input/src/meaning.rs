@@ -26,7 +26,7 @@ pub enum Meaning {
     Pasted,
     /// The paste is complete.
     PasteEnd,
-    /// The terminal's answer to a question about a colour, or about its attributes.
+    /// The terminal's answer to a question about a colour, images, the size of a cell or its attributes.
     Reply,
     /// A key's release, a modifier alone, or something unknown.
     Other,
@@ -51,7 +51,9 @@ pub fn of_byte_with_alt(byte: u8) -> Meaning {
 /// What a control sequence with these parameters and this final byte means.
 pub fn of_sequence(parameters: &[u8], last: u8) -> Meaning {
     let Ok(parameters) = str::from_utf8(parameters) else { return Meaning::Other };
-    if parameters.starts_with('?') && last == b'c' {
+    let is_attributes = parameters.starts_with('?') && last == b'c';
+    let is_cell_size = parameters.starts_with("6;") && last == b't';
+    if is_attributes || is_cell_size {
         return Meaning::Reply;
     }
     let known = match parameters.strip_prefix('<') {

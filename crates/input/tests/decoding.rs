@@ -96,3 +96,17 @@ fn no_byte_is_lost_or_reordered() {
         assert_eq!(output, input);
     }
 }
+
+#[test]
+fn answers_about_images_are_no_typing_wherever_they_are_cut() {
+    let input = b"\x1b_Gi=1;OK\x1b\\\x1b[6;20;9t\x1b_x";
+    for cut in 0..input.len() {
+        let mut decoder = Decoder::default();
+        let mut tokens = decoder.push(&input[..cut]);
+        tokens.extend(decoder.push(&input[cut..]));
+        let meanings: Vec<_> = tokens.iter().map(|token| token.meaning).collect();
+        let keys = [('_', Mods::ALT), ('x', Mods::empty())];
+        let keys = keys.map(|(character, mods)| Meaning::Key(Key::Char(character), mods));
+        assert_eq!(meanings, [[Meaning::Reply; 2], keys].concat());
+    }
+}

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use oriel_render::{Rect, hide_images};
 use oriel_replay::Player;
 use oriel_screen::{Fit, Position, Row, Size, Snapshot, Style};
 use oriel_vt::Transcript;
@@ -80,8 +81,8 @@ impl Mask {
 pub struct Masks(pub Vec<Mask>);
 
 impl Masks {
-    /// The screen with the masked cells blank and unstyled, and every other cell where it was. A
-    /// cursor in a masked cell, or just after a match, is hidden. With the `history`, patterns also
+    /// The screen with the masked cells blank, unstyled and free of images, and every other cell where
+    /// it was. A cursor in a masked cell, or just after a match, is hidden. With the `history`, patterns also
     /// see the start of a line that has partly scrolled off.
     pub fn apply(&self, mut screen: Snapshot, history: Option<&Transcript>) -> Snapshot {
         if self.0.is_empty() {
@@ -99,9 +100,18 @@ impl Masks {
                     screen.cursor.col = start as u16;
                 }
             }
+            for cols in &matched {
+                hide_images(&mut screen.images, cells(&(index as u32..index as u32 + 1), cols));
+            }
             let masked = [matched, areas].concat();
             if !masked.is_empty() {
                 screen.rows[index] = Arc::new(blank(&screen.rows[index], &masked));
+            }
+        }
+        // A whole area at once leaves fewer pieces of an image than each of its rows would.
+        for mask in &self.0 {
+            if let Mask::Area(Area { rows, cols }) = mask {
+                hide_images(&mut screen.images, cells(rows, cols));
             }
         }
         screen.title = self.apply_to_text(&screen.title);
@@ -220,6 +230,10 @@ impl Masks {
         matches.retain(|bytes| !bytes.is_empty());
         matches
     }
+}
+
+fn cells(rows: &Range<u32>, cols: &Range<u32>) -> Rect {
+    Rect::between(cols.start as i32, rows.start as i32, cols.end as i32, rows.end as i32)
 }
 
 /// The part of the screen's first line that has scrolled off.

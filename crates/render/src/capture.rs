@@ -1,12 +1,14 @@
 //! A screen as a PNG file, with no window or display.
 
+use std::time::Duration;
+
 use oriel_screen::{Palette, Size, Snapshot};
 
 use crate::details::FontUsage;
 use crate::image::check_size;
 use crate::{
-    Backdrop, CursorStyle, FontOptions, Image, Pane, Point, Rect, RenderDetails, RenderError,
-    Scene, blink_on, paint,
+    Backdrop, CursorStyle, FontOptions, Image, ImageClock, Pane, Point, Rect, RenderDetails,
+    RenderError, Scene, blink_on, paint,
 };
 
 /// A cell's width and height in a capture at scale 1.
@@ -24,7 +26,7 @@ pub struct CaptureOptions {
     pub scale: u8,
     /// A wider picture is shrunk to this width.
     pub max_width: Option<u32>,
-    /// The time that blinking text and cursors are shown at; see [`blink_on`].
+    /// The time that animations, blinking text and cursors are shown at; see [`blink_on`].
     pub presentation_time_ms: u64,
     /// Use no font of this machine, so that the result is the same on any other.
     pub bundled_only: bool,
@@ -33,6 +35,12 @@ pub struct CaptureOptions {
 impl Default for CaptureOptions {
     fn default() -> Self {
         Self { scale: 1, max_width: None, presentation_time_ms: 0, bundled_only: false }
+    }
+}
+
+impl CaptureOptions {
+    pub(crate) fn presentation_time(&self) -> Duration {
+        Duration::from_millis(self.presentation_time_ms)
     }
 }
 
@@ -102,7 +110,9 @@ impl Capturer {
         let fonts = layout.fonts(options);
         let scene = self.scene.get_or_insert_with(|| Scene::new(&fonts));
         scene.set_fonts(&fonts);
-        layout.compose(scene, snapshot, palette, options.presentation_time_ms);
+        let clock = ImageClock::at(options.presentation_time());
+        layout
+            .compose(scene, &layout.pane(snapshot, palette, options.presentation_time_ms, &clock));
         let mut capture = scene.capture(layout.bounds, palette, options)?;
         capture.details.padding = layout.padding;
         capture.details.scale = layout.scale;
@@ -178,27 +188,32 @@ impl CaptureLayout {
         }
     }
 
-    /// Describes the screen in `scene`, with blinking things as they are at the given time.
-    pub fn compose(
+    /// The screen as a capture shows it, with blinking things as they are at the given time.
+    pub fn pane<'a>(
         &self,
-        scene: &mut Scene,
-        snapshot: &Snapshot,
-        palette: &Palette,
+        snapshot: &'a Snapshot,
+        palette: &'a Palette,
         presentation_time_ms: u64,
-    ) {
+        clock: &'a ImageClock,
+    ) -> Pane<'a> {
         let blink_on = blink_on(presentation_time_ms);
         let [left, top] = self.padding;
         let cursor = snapshot.cursor;
         let style =
             CursorStyle { shape: cursor.shape.unwrap_or_default(), hollow: false, color: None };
-        let pane = Pane {
+        Pane {
             area: self.bounds,
             origin: Point::new(left as i32, top as i32),
             cursor: (blink_on || cursor.blink != Some(true)).then_some(style),
             blink_on,
+            clock,
             ..Pane::new(snapshot, palette)
-        };
+        }
+    }
+
+    /// Describes a frame that holds only `pane`.
+    pub fn compose(&self, scene: &mut Scene, pane: &Pane<'_>) {
         scene.begin(self.bounds.width, self.bounds.height, Backdrop::solid(pane.background()));
-        scene.pane(&pane);
+        scene.pane(pane);
     }
 }

@@ -61,6 +61,13 @@ pub(crate) fn premultiply([red, green, blue, alpha]: [u8; 4]) -> u32 {
     fade(u32::from_be_bytes([255, red, green, blue]), alpha)
 }
 
+/// The reverse of [`premultiply`].
+pub(crate) fn unpremultiply(pixel: u32) -> [u8; 4] {
+    let [alpha, red, green, blue] = pixel.to_be_bytes();
+    let full = |level: u8| (u32::from(level) * 255 / u32::from(alpha.max(1))).min(255) as u8;
+    [full(red), full(green), full(blue), alpha]
+}
+
 /// Multiplies every channel by `alpha / 255`, rounding to nearest, two channels at a time.
 #[inline(always)]
 pub(crate) fn fade(pixel: u32, alpha: u8) -> u32 {

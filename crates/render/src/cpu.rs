@@ -1,7 +1,7 @@
 //! The CPU painter.
 
 use crate::color::{fade, over};
-use crate::{Pixels, Quad, Rect, Scene};
+use crate::{Pixels, Quad, Rect, Scene, Tile};
 
 /// Paints the part `area` of a scene into `pixels`, which hold the part `bounds` of it, row by row,
 /// as premultiplied `0xAARRGGBB`. Pixels outside `area` stay as they are.
@@ -16,11 +16,7 @@ pub fn paint(scene: &Scene, pixels: &mut [u32], bounds: Rect, area: Rect) {
     let mut canvas = Canvas { pixels: &mut pixels[..bounds.area()], bounds };
     let backdrop = scene.scaled_backdrop();
     match &backdrop.image {
-        Some(image) => {
-            for (to, from) in canvas.rows(area).zip(rows(image.pixels(), image.bounds(), area)) {
-                to.copy_from_slice(from);
-            }
-        }
+        Some(image) => canvas.copy(rows(image.pixels(), image.bounds(), area), area),
         None => {
             for row in canvas.rows(area) {
                 row.fill(backdrop.color.pixel());
@@ -32,7 +28,10 @@ pub fn paint(scene: &Scene, pixels: &mut [u32], bounds: Rect, area: Rect) {
         if !clip.is_empty() {
             for quad in layer.quads.iter() {
                 let rect = quad.rect.offset(layer.x, layer.y);
-                canvas.draw(scene, &Quad { rect, ..*quad }, clip);
+                match &layer.tile {
+                    Some(tile) => canvas.draw_tile(tile, &Quad { rect, ..*quad }, clip),
+                    None => canvas.draw(scene, &Quad { rect, ..*quad }, clip),
+                }
             }
         }
     }
@@ -80,12 +79,29 @@ impl Canvas<'_> {
                     }
                 }
             }
-            Pixels::Color(pixels) => {
-                for (to, from) in self.rows(area).zip(rows(pixels, quad.rect, area)) {
-                    for (pixel, &top) in to.iter_mut().zip(from) {
-                        *pixel = over(fade(top, opacity), *pixel);
-                    }
-                }
+            Pixels::Color(pixels) => self.blend(rows(pixels, quad.rect, area), area, opacity),
+        }
+    }
+
+    /// `area` lies within the quad.
+    fn draw_tile(&mut self, tile: &Tile, quad: &Quad, area: Rect) {
+        let picture = rows(tile.image.pixels(), quad.rect, area);
+        match (quad.color.pixel() >> 24) as u8 {
+            255 if tile.is_opaque => self.copy(picture, area),
+            opacity => self.blend(picture, area, opacity),
+        }
+    }
+
+    fn copy<'a>(&mut self, picture: impl Iterator<Item = &'a [u32]>, area: Rect) {
+        for (to, from) in self.rows(area).zip(picture) {
+            to.copy_from_slice(from);
+        }
+    }
+
+    fn blend<'a>(&mut self, picture: impl Iterator<Item = &'a [u32]>, area: Rect, opacity: u8) {
+        for (to, from) in self.rows(area).zip(picture) {
+            for (pixel, &top) in to.iter_mut().zip(from) {
+                *pixel = over(fade(top, opacity), *pixel);
             }
         }
     }

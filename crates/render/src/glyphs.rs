@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use oriel_screen::IMAGE_PLACEHOLDER;
 use swash::GlyphId;
 use swash::text::{Category, Codepoint};
 
@@ -182,7 +183,7 @@ impl Glyphs {
             c.is_whitespace() || c.is_control() || ignorable || c.category() == Category::Format
         };
         let base = cluster.base();
-        if cluster.text.chars().all(blank) {
+        if base == IMAGE_PLACEHOLDER || cluster.text.chars().all(blank) {
             return None;
         }
         if let Some(figure) = Figure::of(base) {

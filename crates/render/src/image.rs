@@ -9,9 +9,8 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use crate::color::premultiply;
-
-use crate::{MAX_PIXELS, Rect, RenderError};
+use crate::color::{premultiply, unpremultiply};
+use crate::{MAX_PIXELS, PixelSize, Rect, RenderError};
 
 /// A picture of at least one pixel.
 #[derive(Clone, PartialEq, Eq)]
@@ -103,6 +102,12 @@ impl Image {
         &self.pixels
     }
 
+    /// As a PNG file with an alpha channel.
+    pub fn to_translucent_png(&self) -> io::Result<Vec<u8>> {
+        let samples: Vec<_> = self.pixels.iter().map(|&pixel| unpremultiply(pixel)).collect();
+        rgba_png(self.bounds().size(), &samples, png::Compression::Fast)
+    }
+
     /// As an opaque PNG file: translucent pixels are shown over black.
     pub(crate) fn to_png(&self) -> io::Result<Vec<u8>> {
         let mut file = Vec::new();
@@ -125,4 +130,20 @@ impl Image {
         writer.finish()?;
         Ok(file)
     }
+}
+
+/// A PNG file of samples whose alpha is not premultiplied.
+pub(crate) fn rgba_png(
+    size: PixelSize,
+    samples: &[[u8; 4]],
+    compression: png::Compression,
+) -> io::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, size.width, size.height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(compression);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(samples.as_flattened())?;
+    writer.finish()?;
+    Ok(file)
 }

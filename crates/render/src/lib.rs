@@ -3,6 +3,7 @@
 //! A [`Scene`] is one frame, described back to front: [`Pane`]s of terminal cells, shapes and
 //! labels. It decides layout, glyphs and colours, and reduces them to [`Layer`]s of [`Quad`]s, each
 //! a plain rectangle or a [`Sprite`]. A row that has not changed keeps its quads from the last frame.
+//! An image that a program has placed becomes layers too, one for each [`Tile`] of it.
 //!
 //! Painters only draw quads. [`paint`] is the CPU painter, the window has one for the GPU, and
 //! [`Damage`] tells either what has changed. [`capture`] and [`Gif`] put the CPU painter's pixels
@@ -21,6 +22,7 @@ mod figures;
 mod fonts;
 mod glyphs;
 mod image;
+mod placed;
 mod rect;
 mod resize;
 mod scene;
@@ -35,8 +37,11 @@ pub use contrast::{contrast, legible};
 pub use cpu::paint;
 pub use details::{FontUse, RenderDetails};
 pub use error::RenderError;
-pub use fonts::{FontFeature, FontOptions, Metrics};
+pub use fonts::{FontFeature, FontOptions, Metrics, preload_bundled_fonts};
 pub use image::Image;
+pub use placed::{
+    CellGrid, ImageClock, ImageTiles, PlacedTile, Tile, crop_images, hide_images, sixel,
+};
 pub use rect::{PixelSize, Point, Rect};
 pub use scene::{
     BLINK_MS, Backdrop, CursorStyle, Damage, Highlight, Label, Layer, Pane, Quad, ScaledBackdrop,

@@ -1,7 +1,8 @@
 //! Scales pictures, with integer weights so that the result is the same on every processor.
 
-use crate::cpu::rows;
-use crate::{Image, PixelSize, Rect};
+use std::ops::Range;
+
+use crate::{Image, PixelSize, Point, Rect};
 
 impl Image {
     /// The largest picture of the same shape that fits the given size.
@@ -19,29 +20,59 @@ impl Image {
         self.resized(Rect::new(x as i32, y as i32, shown.width, shown.height), width, height)
     }
 
-    /// The part `source` at another size. Shrinking averages by area; enlarging is bilinear.
+    /// The part `source` at another size.
     fn resized(&self, source: Rect, width: u32, height: u32) -> Self {
-        let across = taps(source.width, width);
-        let mut pixels = Vec::with_capacity(width as usize * height as usize);
-        let mut sums = vec![[0u32; 4]; source.width as usize];
-        for tap in taps(source.height, height) {
-            sums.fill([0; 4]);
-            let band = Rect { y: source.y + tap.first as i32, height: u32::MAX, ..source };
-            for (weight, row) in tap.weights.iter().zip(rows(&self.pixels, self.bounds(), band)) {
-                for (sum, pixel) in sums.iter_mut().zip(row) {
-                    accumulate(sum, pixel.to_le_bytes().map(u32::from), *weight);
+        let read = |start: Point, row: &mut [u32]| {
+            let first = (source.y + start.y) as usize * self.width as usize;
+            let first = first + (source.x + start.x) as usize;
+            row.copy_from_slice(&self.pixels[first..][..row.len()]);
+        };
+        let whole = Rect::new(0, 0, width, height);
+        resample(source.size(), whole.size(), whole, read)
+    }
+}
+
+/// The `part` of a picture of size `from` once that is scaled to size `to`. Shrinking averages by
+/// area; enlarging is bilinear. `read` fills a row with the picture's pixels from a point on.
+pub(crate) fn resample(
+    from: PixelSize,
+    to: PixelSize,
+    part: Rect,
+    read: impl Fn(Point, &mut [u32]),
+) -> Image {
+    let mut pixels = vec![0; part.area()];
+    let rows = pixels.chunks_exact_mut(part.width as usize);
+    if from == to {
+        for (y, row) in (part.y..).zip(rows) {
+            read(Point::new(part.x, y), row);
+        }
+        return Image { width: part.width, height: part.height, pixels };
+    }
+    let across = taps(from.width, to.width, part.x..part.right());
+    let left = across[0].first;
+    let right = across.iter().map(|tap| tap.first + tap.weights.len()).max().unwrap_or(left);
+    let mut source_row = vec![0u32; right - left];
+    let mut sums = vec![[0u32; 4]; right - left];
+    for (down, row) in taps(from.height, to.height, part.y..part.bottom()).iter().zip(rows) {
+        sums.fill([0; 4]);
+        for (y, &weight) in (down.first..).zip(&down.weights) {
+            read(Point::new(left as i32, y as i32), &mut source_row);
+            let channels: &[u8] = bytemuck::cast_slice(&source_row);
+            for (sum, &channel) in sums.as_flattened_mut().iter_mut().zip(channels) {
+                *sum += u32::from(channel) * u32::from(weight);
+            }
+        }
+        for (pixel, tap) in row.iter_mut().zip(&across) {
+            let mut total = [WHOLE * WHOLE / 2; 4];
+            for (&weight, sum) in tap.weights.iter().zip(&sums[tap.first - left..]) {
+                for (total, channel) in total.iter_mut().zip(sum) {
+                    *total += channel * u32::from(weight);
                 }
             }
-            pixels.extend(across.iter().map(|tap| {
-                let mut total = [WHOLE * WHOLE / 2; 4];
-                for (weight, sum) in tap.weights.iter().zip(&sums[tap.first..]) {
-                    accumulate(&mut total, *sum, *weight);
-                }
-                u32::from_le_bytes(total.map(|channel| (channel / (WHOLE * WHOLE)) as u8))
-            }));
+            *pixel = u32::from_ne_bytes(total.map(|channel| (channel / (WHOLE * WHOLE)) as u8));
         }
-        Self { width, height, pixels }
     }
+    Image { width: part.width, height: part.height, pixels }
 }
 
 /// The largest size with the proportions of `shape` that fits in `room`.
@@ -66,32 +97,25 @@ const WHOLE: u32 = 1 << 12;
 /// The neighbouring source pixels that make one pixel.
 struct Tap {
     first: usize,
-    weights: Vec<u32>,
+    weights: Vec<u16>,
 }
 
-/// One tap for each pixel of a row or column that is resized from `from` pixels to `to`.
-fn taps(from: u32, to: u32) -> Vec<Tap> {
+/// One tap for each of `pixels`, in a row or column that is resized from `from` pixels to `to`.
+fn taps(from: u32, to: u32, pixels: Range<i32>) -> Vec<Tap> {
     let step = f64::from(from) / f64::from(to);
     let reach = step.max(1.0) / 2.0;
-    let tap = |index: u32| {
+    let tap = |index: i32| {
         let centre = (f64::from(index) + 0.5) * step;
         let low = (centre - reach).max(0.0);
         let high = (centre + reach).min(from.into());
         let share_before = |edge: usize| {
-            (((edge as f64 - low) / (high - low)).clamp(0.0, 1.0) * f64::from(WHOLE)).round() as u32
+            (((edge as f64 - low) / (high - low)).clamp(0.0, 1.0) * f64::from(WHOLE)).round() as u16
         };
         let sources = low as usize..high.ceil() as usize;
         let weights = sources.map(|pixel| share_before(pixel + 1) - share_before(pixel)).collect();
         Tap { first: low as usize, weights }
     };
-    (0..to).map(tap).collect()
-}
-
-#[inline(always)]
-fn accumulate(sum: &mut [u32; 4], channels: [u32; 4], weight: u32) {
-    for (sum, channel) in sum.iter_mut().zip(channels) {
-        *sum += channel * weight;
-    }
+    pixels.map(tap).collect()
 }
 
 #[cfg(test)]

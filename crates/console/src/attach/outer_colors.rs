@@ -19,7 +19,7 @@ impl OuterColors {
     /// Takes a reply, and says whether it was the last.
     pub fn take(&mut self, reply: &[u8]) -> bool {
         let reply = String::from_utf8_lossy(reply);
-        let Some(body) = reply.strip_prefix("\x1b]") else { return true };
+        let Some(body) = reply.strip_prefix("\x1b]") else { return reply.ends_with('c') };
         let body = body.trim_end_matches(['\x07', '\x1b', '\\']);
         if let Some((which, color)) = body.rsplit_once(';')
             && let Some(color) = parse(color)

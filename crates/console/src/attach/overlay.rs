@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use oriel_protocol::viewer::{ClipboardKind, Notice};
+use oriel_render::{Rect, crop_images, hide_images};
 use oriel_screen::copy::{Cells, CopyView};
 use oriel_screen::text::one_line;
 use oriel_screen::{Attrs, Color, Fit, Row, Snapshot, Style};
 
-/// The screen with copy mode's matches in yellow, and its selection inverted.
+/// The screen with copy mode's matches in yellow, and its selection inverted. No image covers either.
 pub fn with_copy_view(screen: &Snapshot, view: &CopyView) -> Snapshot {
     let mut screen = screen.clone();
     restyle(&mut screen, &view.matches, |_| Style {
@@ -33,6 +34,8 @@ pub fn pan_to_cursor(screen: &mut Snapshot, cols: u16) {
         return;
     }
     screen.cursor.col -= first;
+    let rest = Rect::between(first.into(), 0, screen.size.cols.into(), screen.size.rows.into());
+    screen.images = crop_images(&screen.images, rest);
     for row in &mut screen.rows {
         let mut rest = Row::default();
         for cell in row.cells().skip_while(|cell| cell.col + cell.width <= u32::from(first)) {
@@ -59,6 +62,11 @@ fn restyle(screen: &mut Snapshot, cells: &[Cells], change: impl Fn(Style) -> Sty
             new.push(cell.text, cell.span.fit, style, cell.span.link.as_ref());
         }
         *row = Arc::new(new);
+        let y = i32::from(*index);
+        hide_images(
+            &mut screen.images,
+            Rect::between(cols.start as i32, y, cols.end as i32, y + 1),
+        );
     }
 }
 

@@ -3,7 +3,7 @@
 //! Each frame repaints only the rows that changed, and stores only the pixels that then differ from
 //! what is showing, with a palette of its own.
 
-mod palette;
+pub(crate) mod palette;
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -14,11 +14,14 @@ use oriel_screen::{Palette, Size, Snapshot};
 use crate::capture::CaptureLayout;
 use crate::cpu::rows;
 use crate::details::FontUsage;
-use crate::{CaptureOptions, Damage, Rect, RenderDetails, RenderError, Scene, paint};
+use crate::{CaptureOptions, Damage, ImageClock, Rect, RenderDetails, RenderError, Scene, paint};
 use palette::Indexer;
 
 /// Browsers slow down frames that are shorter than this many hundredths of a second.
 const MIN_DELAY: u64 = 2;
+
+/// How long a frame of a program's animation shows at least, however short its own gap.
+const IMAGE_PERIOD: Duration = Duration::from_millis(10 * MIN_DELAY);
 
 /// How many shades the edge of a glyph has. Fewer shades compress better.
 const SHADES: u8 = 6;
@@ -44,6 +47,9 @@ pub struct Gif<W: Write> {
     band: Vec<u32>,
     indexer: Indexer,
     pending: Option<PendingFrame>,
+    clock: ImageClock,
+    /// The latest screen if it has an animation, and when that next changes.
+    moving: Option<(Snapshot, Duration)>,
 }
 
 impl<W: Write> Gif<W> {
@@ -71,13 +77,33 @@ impl<W: Write> Gif<W> {
             band: Vec::new(),
             indexer: Indexer::default(),
             pending: None,
+            clock: ImageClock::default(),
+            moving: None,
             layout,
         })
     }
 
     /// Shows `snapshot` from `time` on. A screen that looks like the last one adds nothing.
     pub fn frame(&mut self, time: Duration, snapshot: &Snapshot) -> Result<(), RenderError> {
-        self.layout.compose(&mut self.scene, snapshot, &self.palette, 0);
+        self.animate_until(time)?;
+        self.draw(time, snapshot)
+    }
+
+    /// Adds the frames that the latest screen's animations go through before `end`.
+    fn animate_until(&mut self, end: Duration) -> Result<(), RenderError> {
+        while let Some((snapshot, due)) = self.moving.take_if(|(_, due)| *due + IMAGE_PERIOD <= end)
+        {
+            self.draw(due, &snapshot)?;
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, time: Duration, snapshot: &Snapshot) -> Result<(), RenderError> {
+        self.clock.advance(&snapshot.images, time);
+        let due = self.clock.next_change(&snapshot.images);
+        self.moving = due.map(|due| (snapshot.clone(), due.max(time + IMAGE_PERIOD)));
+        let pane = self.layout.pane(snapshot, &self.palette, 0, &self.clock);
+        self.layout.compose(&mut self.scene, &pane);
         let changes = self.repaint();
         let area = changes.iter().fold(Rect::default(), |area, change| area.union(*change));
         if area.is_empty() {
@@ -110,6 +136,7 @@ impl<W: Write> Gif<W> {
             // Decoders refuse a GIF that has no frame.
             self.frame(Duration::ZERO, &Snapshot::blank(Size::MIN))?;
         }
+        self.animate_until(end)?;
         self.flush(end)?;
         self.encoder.into_inner()?.flush()?;
         Ok(self.usage.details(&self.scene, self.palette, self.layout.padding, self.layout.scale))

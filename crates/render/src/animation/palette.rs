@@ -3,7 +3,7 @@
 use crate::{HashMap, Rect};
 
 /// One frame of a GIF.
-pub(super) struct Indexed {
+pub(crate) struct Indexed {
     pub pixels: Vec<u8>,
     /// Red, green and blue for each index.
     pub palette: Vec<u8>,
@@ -13,7 +13,7 @@ pub(super) struct Indexed {
 
 /// Gathers a frame's colours. Its buffers serve one frame after another.
 #[derive(Default)]
-pub(super) struct Indexer {
+pub(crate) struct Indexer {
     area: Rect,
     /// For each pixel of `area`, its place in `colors`; 0 where it stays as it was.
     numbers: Vec<u32>,
@@ -29,9 +29,10 @@ impl Indexer {
         self.numbers.resize(area.area(), 0);
         self.colors = vec![0];
         self.known.clear();
+        self.known.insert(0, 0);
     }
 
-    /// Sets the opaque pixels of one part of the frame.
+    /// Sets the pixels of one part of the frame. Each is opaque, or 0 to stay as it was.
     pub fn add<'a>(&mut self, part: Rect, rows: impl Iterator<Item = &'a [u32]>) {
         let at = part.offset(-self.area.x, -self.area.y);
         let targets = self.numbers.chunks_exact_mut(self.area.width as usize).skip(at.y as usize);

@@ -47,7 +47,7 @@ impl Outlines {
         Self { data, font: OnceLock::new() }
     }
 
-    fn font(&self) -> &fontdue::Font {
+    pub fn font(&self) -> &fontdue::Font {
         let settings = fontdue::FontSettings { scale: LARGE, ..Default::default() };
         self.font.get_or_init(|| {
             fontdue::Font::from_bytes(self.data, settings).expect("bundled fonts are valid")

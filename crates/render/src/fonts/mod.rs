@@ -14,6 +14,7 @@ use swash::GlyphId;
 use swash::text::Codepoint;
 
 use crate::Sprite;
+pub use face::preload_bundled_fonts;
 pub(crate) use face::{Face, FontStyle};
 use gridfit::Strokes;
 pub(crate) use joined::JOINER;

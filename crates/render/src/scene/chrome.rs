@@ -84,6 +84,30 @@ pub(super) fn border_rects(rect: Rect, thickness: u32, radius: u32) -> [Rect; 6]
     ]
 }
 
+/// The same picture in as few layers as can be, since every layer costs each frame some work.
+fn joined(layers: &[Layer]) -> Vec<Layer> {
+    let placed = |layer: &Layer| {
+        let Layer { x, y, .. } = *layer;
+        let moved = |quad: &Quad| Quad { rect: quad.rect.offset(x, y), ..*quad };
+        layer.quads.iter().map(moved).collect::<Vec<_>>()
+    };
+    let is_whole = |layer: &Layer| {
+        let is_inside = |quad: &Quad| {
+            let rect = quad.rect.offset(layer.x, layer.y);
+            layer.bounds.union(rect) == layer.bounds
+        };
+        layer.tile.is_none() && layer.quads.iter().all(is_inside)
+    };
+    let join = |run: &[Layer]| match run {
+        [only] => only.clone(),
+        _ => {
+            let bounds = run.iter().fold(Rect::default(), |all, layer| all.union(layer.bounds));
+            Layer { quads: run.iter().flat_map(placed).collect(), tile: None, x: 0, y: 0, bounds }
+        }
+    };
+    layers.chunk_by(|one, next| is_whole(one) && is_whole(next)).map(join).collect()
+}
+
 impl Scene {
     /// Adds what `describe` adds, or repeats what it added last time if the `version` is the same. This is
     /// for one part of a window that changes seldom.
@@ -93,7 +117,10 @@ impl Scene {
         }
         let first = self.layers.len();
         describe(self);
-        self.kept = Some(KeptLayers { version, layers: self.layers[first..].to_vec() });
+        let described = self.layers.split_off(first);
+        let layers = joined(&described);
+        self.layers.extend_from_slice(&layers);
+        self.kept = Some(KeptLayers { version, layers });
     }
 
     /// Fills a rectangle.

@@ -5,6 +5,7 @@ mod chrome;
 mod colors;
 mod damage;
 mod glyph_writer;
+mod images;
 mod pane;
 mod reorder;
 mod row;
@@ -12,11 +13,12 @@ mod row;
 use std::sync::Arc;
 
 use crate::glyphs::{Glyph, Glyphs};
-use crate::{FontOptions, Metrics, Rect, Rgba, Sprite, SpriteEpoch, SpriteId};
+use crate::{FontOptions, ImageTiles, Metrics, Rect, Rgba, Sprite, SpriteEpoch, SpriteId, Tile};
 pub use backdrop::{Backdrop, ScaledBackdrop};
 use chrome::KeptLayers;
 pub use chrome::{Label, label_cols};
 pub use damage::Damage;
+pub(crate) use images::background_count;
 use pane::RowCache;
 pub use pane::{BLINK_MS, CursorStyle, Highlight, Pane, blink_on, has_blinking_text};
 
@@ -47,6 +49,8 @@ impl Quad {
 pub struct Layer {
     /// A row that has not changed has the same allocation as in the last frame, wherever it moved.
     pub quads: Arc<[Quad]>,
+    /// A part of an image. The layer then has one quad, which shows this at the opacity of its colour.
+    pub tile: Option<Arc<Tile>>,
     /// How far right the quads are moved.
     pub x: i32,
     /// How far down the quads are moved.
@@ -92,6 +96,7 @@ pub struct Scene {
     layers: Vec<Layer>,
     clip: Rect,
     rows: RowCache,
+    tiles: ImageTiles,
     kept: Option<KeptLayers>,
 }
 
@@ -106,6 +111,7 @@ impl Scene {
             layers: Vec::new(),
             clip: Rect::default(),
             rows: RowCache::default(),
+            tiles: ImageTiles::default(),
             kept: None,
         }
     }
@@ -161,6 +167,7 @@ impl Scene {
         self.backdrop = backdrop;
         self.layers.clear();
         self.rows.next_frame();
+        self.tiles.next_frame();
     }
 
     /// Cuts all that follows to a rectangle; `None` ends that.
@@ -170,7 +177,7 @@ impl Scene {
 
     fn push(&mut self, drawing: Drawing, x: i32, y: i32, clip: Rect) {
         let bounds = drawing.extent.offset(x, y).intersect(clip).intersect(self.clip);
-        self.layers.push(Layer { quads: drawing.quads, x, y, bounds });
+        self.layers.push(Layer { quads: drawing.quads, tile: None, x, y, bounds });
     }
 
     /// The frame's size, at the origin.

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
-use oriel_screen::{Attrs, CursorShape, Palette, Rgb, Row, Snapshot};
+use oriel_screen::{Attrs, CursorShape, ImageLayer, Palette, Rgb, Row, Snapshot};
 
 use super::colors::PaneColors;
 use super::row::{RowBuilder, RowCursor, RowView};
-use super::{Drawing, Scene};
+use super::{Drawing, Scene, background_count};
 use crate::color::level;
-use crate::{HashMap, Point, Rect, Rgba};
+use crate::{HashMap, ImageClock, Point, Rect, Rgba};
 
 /// How long a blinking thing is on, and then off, in milliseconds.
 pub const BLINK_MS: u64 = 500;
@@ -71,6 +72,8 @@ pub struct Pane<'a> {
     pub cursor: Option<CursorStyle>,
     /// Whether blinking text shows.
     pub blink_on: bool,
+    /// Which frames its animations show.
+    pub clock: &'a ImageClock,
     /// How far everything fades into the background, from 0 to 1.
     pub dim: f32,
     /// The least [`contrast`](crate::contrast()) of text. At 1, every colour is as the program gave it.
@@ -80,6 +83,7 @@ pub struct Pane<'a> {
 impl<'a> Pane<'a> {
     /// A pane that fills the frame, with no cursor.
     pub fn new(snapshot: &'a Snapshot, palette: &'a Palette) -> Self {
+        static AT_THE_START: ImageClock = ImageClock::at(Duration::ZERO);
         Self {
             snapshot,
             palette,
@@ -88,6 +92,7 @@ impl<'a> Pane<'a> {
             highlights: &[],
             cursor: None,
             blink_on: true,
+            clock: &AT_THE_START,
             dim: 0.0,
             minimum_contrast: 1.0,
         }
@@ -161,6 +166,9 @@ impl Scene {
             let color = snapshot.colors.cursor.or(style.color);
             RowCursor { col, style: CursorStyle { color, ..style }, is_reversed: false }
         });
+        let images = self.place_images(pane);
+        self.push_images(&images, ImageLayer::UnderBackgrounds);
+        let mut text_over_images = Vec::new();
         for ((index, row), highlights) in (0..).zip(&snapshot.rows).zip(highlights) {
             let y = pane.origin.y + i32::from(index) * cell.height as i32;
             let clip = Rect { y, height: cell.height, ..area }.intersect(area);
@@ -181,8 +189,19 @@ impl Scene {
                     CachedRow { _row: row.clone(), drawing }
                 })
             });
-            let drawing = cached.drawing.clone();
+            let mut drawing = cached.drawing.clone();
+            if images.is_under_text_in(clip) {
+                let count = background_count(&drawing.quads, cell.height);
+                text_over_images.push((Drawing::new(&drawing.quads[count..]), y, clip));
+                drawing = Drawing::new(&drawing.quads[..count]);
+            }
             self.push(drawing, pane.origin.x, y, clip);
         }
+        self.push_images(&images, ImageLayer::UnderText);
+        for (drawing, y, clip) in text_over_images {
+            self.push(drawing, pane.origin.x, y, clip);
+        }
+        self.push_images(&images, ImageLayer::OverText);
+        self.mark_over_images(pane, &images);
     }
 }

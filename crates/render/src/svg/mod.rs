@@ -5,20 +5,24 @@
 //! cell shows is drawn from its sprite, with the cell's text lying invisibly on top, so the file
 //! needs no font of the viewer's and all of it can be selected and searched.
 
+mod images;
 mod sprites;
 mod text;
 
 use std::fmt::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use oriel_screen::{Palette, Rgb, Row, Snapshot};
+use oriel_screen::{ImageLayer, Palette, Rgb, Row, Snapshot};
 
 use self::sprites::Sprites;
 use self::text::{Text, take_letters};
 use crate::capture::{CaptureLayout, MAX_SCALE};
 use crate::details::FontUsage;
 use crate::glyphs::Origin;
-use crate::{CaptureOptions, Point, Quad, Rect, RenderDetails, RenderError, Rgba, Scene};
+use crate::scene::background_count;
+use crate::{
+    CaptureOptions, ImageClock, Point, Quad, Rect, RenderDetails, RenderError, Rgba, Scene,
+};
 
 /// A screen as a vector picture.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,9 +40,14 @@ pub fn svg(
     palette: &Palette,
     options: &CaptureOptions,
 ) -> Result<Svg, RenderError> {
+    let cells = Snapshot { images: Vec::new(), ..snapshot.clone() };
+    let clock = ImageClock::default();
     let compose = |layout: &CaptureLayout| {
         let mut scene = Scene::new(&layout.fonts(options));
-        layout.compose(&mut scene, snapshot, palette, options.presentation_time_ms);
+        layout.compose(
+            &mut scene,
+            &layout.pane(&cells, palette, options.presentation_time_ms, &clock),
+        );
         scene
     };
     let layout =
@@ -47,8 +56,19 @@ pub fn svg(
     let mut sprites = Sprites::default();
     let mut text = Text::new(scene.metrics());
 
-    let mut shapes = rectangle(layout.bounds, scene.scaled_backdrop().color);
+    let images = |layer| images::element(layer, snapshot, palette, &layout, options);
+    let under_text = images(ImageLayer::UnderText)?;
+
+    let mut backgrounds = rectangle(layout.bounds, scene.scaled_backdrop().color);
+    backgrounds += &images(ImageLayer::UnderBackgrounds)?;
+    let mut shapes = String::new();
     for DrawnRow { row, mut quads, origin } in rows(&scene, snapshot) {
+        // Without such an image the order stays row by row, which files of earlier releases have.
+        if !under_text.is_empty() {
+            for quad in quads.drain(..background_count(&quads, scene.metrics().height)) {
+                backgrounds += &rectangle(quad.rect.offset(origin.x, origin.y), quad.color);
+            }
+        }
         let letters = take_letters(&mut scene.glyphs, row, &mut quads);
         text.add_row(row, &letters, origin);
         for quad in quads {
@@ -84,9 +104,12 @@ pub fn svg(
     );
     _ = writeln!(document, "<style>\n{}</style>", text.style_sheet(&scene.glyphs.fonts)?);
     _ = writeln!(document, "<defs>\n{}</defs>", sprites.definitions);
-    _ = writeln!(document, "<g shape-rendering=\"crispEdges\">\n{shapes}</g>");
+    _ = writeln!(
+        document,
+        "<g shape-rendering=\"crispEdges\">\n{backgrounds}{under_text}{shapes}</g>"
+    );
     _ = writeln!(document, "<g transform=\"scale({shrink:.8})\">\n{glyphs}</g>");
-    _ = writeln!(document, "{}</svg>", text.elements);
+    _ = writeln!(document, "{}{}</svg>", text.elements, images(ImageLayer::OverText)?);
 
     let mut usage = FontUsage::default();
     usage.add(&scene, layout.bounds);
@@ -102,7 +125,7 @@ struct DrawnRow<'a> {
     origin: Point,
 }
 
-/// A capture's scene has one layer for each row, and no other.
+/// Without images, a capture's scene has one layer for each row, and no other.
 fn rows<'a>(scene: &Scene, snapshot: &'a Snapshot) -> Vec<DrawnRow<'a>> {
     let mut rows = Vec::new();
     for (layer, row) in scene.layers().iter().zip(&snapshot.rows) {

@@ -7,6 +7,8 @@ use std::io;
 use oriel_screen::Rgb;
 
 use super::{data_url, opaque};
+use crate::color::unpremultiply;
+use crate::image::rgba_png;
 use crate::{HashMap, Pixels, Rect, Rgba, Sprite, SpriteId};
 
 #[derive(Default)]
@@ -88,17 +90,5 @@ fn to_png(sprite: &Sprite, ink: Rgb) -> io::Result<Vec<u8>> {
         Pixels::Mask(mask) => mask.iter().map(|&alpha| [red, green, blue, alpha]).collect(),
         Pixels::Color(pixels) => pixels.iter().map(|&pixel| unpremultiply(pixel)).collect(),
     };
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, sprite.rect.width, sprite.rect.height);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(samples.as_flattened())?;
-    writer.finish()?;
-    Ok(file)
-}
-
-fn unpremultiply(pixel: u32) -> [u8; 4] {
-    let [alpha, red, green, blue] = pixel.to_be_bytes();
-    let full = |level: u8| (u32::from(level) * 255 / u32::from(alpha.max(1))).min(255) as u8;
-    [full(red), full(green), full(blue), alpha]
+    rgba_png(sprite.rect.size(), &samples, png::Compression::default())
 }

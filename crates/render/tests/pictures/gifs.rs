@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_render::Gif;
-use oriel_screen::{Color, Palette, Rgb, Row, Size, Snapshot, Style};
+use oriel_screen::{Color, Palette, Playback, Rgb, Row, Size, Snapshot, Style};
 
 use crate::support::*;
 
@@ -114,4 +114,20 @@ fn a_failing_writer_is_an_error() {
     let mut gif = Gif::new(&mut room[..], Size::MIN, &Palette::default(), &BUNDLED).unwrap();
     let written = gif.frame(Duration::ZERO, &plain("@#")).and_then(|()| gif.finish(Duration::ZERO));
     assert!(written.is_err());
+}
+
+#[test]
+fn an_animated_image_moves_between_screens_and_after_the_last() {
+    let [red, blue] = [0xffff_0000, 0xff00_00ff];
+    let blank = Snapshot::blank(Size::MIN);
+    let moving =
+        Snapshot { images: vec![animation(&[red, blue], 200, Playback::Forever)], ..blank.clone() };
+    let frames = [(0, blank.clone()), (100, moving.clone()), (600, blank), (700, moving)];
+    let shown = play(&encode(Size::MIN, &frames, 1000)).into_iter().map(|(delay, pixels)| {
+        (delay, [red, blue].into_iter().find(|color| pixels.contains(color)))
+    });
+    let [red, blue] = [red, blue].map(Some);
+    let expected =
+        [(10, None), (20, red), (20, blue), (10, red), (10, None), (20, red), (10, blue)];
+    assert_eq!(shown.collect::<Vec<_>>(), expected);
 }

@@ -4,6 +4,7 @@ mod captures;
 mod cells;
 mod fonts;
 mod gifs;
+mod images;
 mod scenes;
 mod scripts;
 mod support;

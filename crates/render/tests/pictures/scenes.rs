@@ -205,3 +205,37 @@ fn a_live_capture_is_that_part_of_the_frame() {
     assert_eq!(Image::decode(&shot.png).unwrap().pixels(), [foreground(); 180]);
     assert!(scene.capture(Rect::new(500, 0, 9, 20), &palette, &BUNDLED).is_err());
 }
+
+#[test]
+fn a_typed_letter_damages_only_its_own_cell() {
+    let mut scene = scene();
+    let mut damage = Damage::default();
+    let palette = Palette::default();
+    let mut changes = |text| {
+        show(&mut scene, &Pane::new(&plain(text), &palette));
+        damage.update(&scene)
+    };
+    changes("typing");
+    assert_eq!(changes("typing█"), [Rect::new(54, 0, 9, 20)]);
+}
+
+#[test]
+fn a_part_that_is_kept_looks_the_same_in_fewer_layers() {
+    let describe = |scene: &mut Scene| {
+        scene.rect(Rect::new(0, 0, 60, 50), Rgba::new(WHITE, 0.2));
+        scene.clip(Some(Rect::new(0, 0, 60, 50)));
+        for row in 0..4 {
+            scene.label(3, 20 * row, "label", Label::new(WHITE));
+        }
+    };
+    let mut scene = scene();
+    scene.begin(90, 90, Backdrop::solid(BLACK));
+    describe(&mut scene);
+    let expected = painted(&scene);
+    for _ in 0..2 {
+        scene.begin(90, 90, Backdrop::solid(BLACK));
+        scene.repeat_or_describe(1, describe);
+        assert!(painted(&scene) == expected);
+        assert_eq!(scene.layers().len(), 3);
+    }
+}

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use oriel_render::{CAPTURE_CELL, CaptureOptions, Image, Scene, capture, paint};
-use oriel_screen::{Attrs, Color, Palette, Rgb, Row, Size, Snapshot, Style, Underline};
+use oriel_screen::{
+    Attrs, Bitmap, Color, ImageFrame, Palette, PixelSize, Placement, Playback, Rgb, Row, Size,
+    Snapshot, Style, Underline,
+};
 
 pub const BUNDLED: CaptureOptions =
     CaptureOptions { scale: 1, max_width: None, presentation_time_ms: 0, bundled_only: true };
@@ -87,4 +90,34 @@ pub fn foreground() -> u32 {
 
 pub fn background() -> u32 {
     pixel(Palette::default().background)
+}
+
+/// A bitmap whose pixels `color` gives by column and row, as `0xAARRGGBB` that is not premultiplied.
+pub fn bitmap(width: u32, height: u32, mut color: impl FnMut(u32, u32) -> u32) -> Bitmap {
+    let mut rgba = Vec::new();
+    for y in 0..height {
+        for x in 0..width {
+            rgba.extend(color(x, y).rotate_left(8).to_be_bytes());
+        }
+    }
+    Bitmap::new(PixelSize { width, height }, rgba).unwrap()
+}
+
+/// A bitmap at its own size in a capture, at the top left.
+pub fn still(bitmap: Bitmap) -> Placement {
+    let (width, height) = CAPTURE_CELL;
+    let cell = PixelSize { width: width.into(), height: height.into() };
+    Placement::whole(Arc::new(oriel_screen::Image::still(1, bitmap)), 0, 0, cell)
+}
+
+/// One cell that goes through these colours, each for so many milliseconds.
+pub fn animation(colors: &[u32], gap: u64, playback: Playback) -> Placement {
+    let gap = std::time::Duration::from_millis(gap);
+    let frame = |&color: &u32| ImageFrame { bitmap: bitmap(9, 20, |_, _| color), gap };
+    let frames: Vec<_> = colors.iter().map(frame).collect();
+    let first = still(frames[0].bitmap.clone());
+    Placement {
+        image: Arc::new(oriel_screen::Image { id: 1, frames, current: 0, playback }),
+        ..first
+    }
 }

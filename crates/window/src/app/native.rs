@@ -277,6 +277,7 @@ impl NativeWindow {
         }
         let began = Instant::now();
         let image = self.image();
+        ui.animate_images(self.update_interval());
         ui.refresh_tree();
         draw::window(ui, &mut self.scene, image);
         let presented = self.painter.present(&self.scene).map_err(|error| error.to_string())?;

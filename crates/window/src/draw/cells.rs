@@ -27,6 +27,7 @@ pub(super) fn draw(ui: &Ui, scene: &mut Scene, area: &PaneArea) {
         highlights: &highlights(ui, area, pane),
         cursor: (!blinked_off).then_some(cursor),
         blink_on: ui.blink_on(),
+        clock: &pane.clock,
         dim: match ui.connection.phase {
             Phase::Reconnecting => 0.6,
             _ if is_focus => 0.0,

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use oriel_render::{Quad, Scene};
+use oriel_render::{Layer, Quad, Scene};
 
 use super::atlas::{Atlas, Full};
 use super::device::Gpu;
@@ -67,9 +67,8 @@ impl Instances {
     /// Uploads the layers that the GPU does not have. After a failure, the caller must
     /// [`Instances::clear`].
     pub fn upload(&mut self, gpu: &Gpu, scene: &Scene, atlas: &mut Atlas) -> Result<(), Full> {
-        let layers = || {
-            scene.layers().iter().filter(|layer| !layer.bounds.is_empty()).map(|layer| &layer.quads)
-        };
+        let shown = || scene.layers().iter().filter(|layer| !layer.bounds.is_empty());
+        let layers = || shown().map(|layer| &layer.quads);
         let capacity = self.buffer.size() as usize / size_of::<Instance>();
         let new = layers().filter(|quads| !self.ranges.contains_key(&address(quads)));
         if 1 + self.used + new.map(|quads| quads.len()).sum::<usize>() > capacity {
@@ -87,14 +86,15 @@ impl Instances {
                 color: u32::MAX,
             });
         }
-        for quads in layers() {
+        for Layer { quads, tile, .. } in shown() {
             if self.ranges.contains_key(&address(quads)) {
                 continue;
             }
             let start = (self.used + self.staged.len()) as u32;
             self.staged.reserve(quads.len());
+            let without_sprite = if tile.is_some() { [0, 0] } else { SOLID };
             for &Quad { rect, color, sprite } in quads.iter() {
-                let texel = sprite.map_or(Ok(SOLID), |id| atlas.place(gpu, scene, id))?;
+                let texel = sprite.map_or(Ok(without_sprite), |id| atlas.place(gpu, scene, id))?;
                 let edges = rect.edges();
                 self.staged.push(Instance { edges, texel, color: color.pixel() });
             }

@@ -13,6 +13,7 @@ mod quads;
 mod software;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use std::sync::Arc;
 

@@ -1,11 +1,12 @@
 //! The wgpu painter: one pipeline, and one instanced draw for each layer of a scene.
 
-use oriel_render::{Rect, ScaledBackdrop, Scene, SpriteEpoch};
+use oriel_render::{Image, Rect, ScaledBackdrop, Scene, SpriteEpoch};
 
 use super::GpuFailure;
 use super::atlas::{self, Atlas};
 use super::device::Gpu;
 use super::instances::{Instance, Instances, WHOLE_TEXTURE};
+use super::tiles::TileTextures;
 
 const FIRST_ATLAS_SIDE: u32 = 512;
 
@@ -13,7 +14,7 @@ const FIRST_ATLAS_SIDE: u32 = 512;
 const ROOMY_ATLAS_SIDE: u32 = 2048;
 
 /// Where a layer goes. It is given as the four vertices that all the layer's quads share, so moving
-/// a row uploads none of its quads, and nothing is bound between draws.
+/// a row uploads none of its quads, and nothing is bound between draws of text.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Placement {
@@ -37,6 +38,7 @@ pub(super) struct QuadRenderer {
     /// The epoch of the sprites in the atlas.
     epoch: Option<SpriteEpoch>,
     pub instances: Instances,
+    pub tiles: TileTextures,
     placements: wgpu::Buffer,
     backdrop: ScaledBackdrop,
     backdrop_binding: Option<wgpu::BindGroup>,
@@ -77,6 +79,7 @@ impl QuadRenderer {
             pipeline,
             epoch: None,
             instances: Instances::new(gpu),
+            tiles: TileTextures::default(),
             placements: gpu.buffer(1 << 14, wgpu::BufferUsages::VERTEX),
             backdrop: ScaledBackdrop::default(),
             backdrop_binding: None,
@@ -92,6 +95,7 @@ impl QuadRenderer {
     ) -> Result<(), GpuFailure> {
         self.upload_layers(gpu, scene)?;
         self.upload_backdrop(gpu, scene.scaled_backdrop());
+        self.tiles.follow(scene, |image| upload_image(gpu, &self.pipeline, image));
         self.upload_placements(gpu, scene);
         gpu.check()?;
 
@@ -126,7 +130,13 @@ impl QuadRenderer {
         for (index, layer) in
             (1..).zip(scene.layers()).filter(|(_, layer)| !layer.bounds.is_empty())
         {
+            if let Some(tile) = &layer.tile {
+                pass.set_bind_group(0, self.tiles.binding(tile), &[]);
+            }
             pass.draw(4 * index..4 * index + 4, self.instances.range(&layer.quads));
+            if layer.tile.is_some() {
+                pass.set_bind_group(0, &self.atlas_binding, &[]);
+            }
         }
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
@@ -159,11 +169,8 @@ impl QuadRenderer {
     fn upload_backdrop(&mut self, gpu: &Gpu, backdrop: &ScaledBackdrop) {
         if self.backdrop != *backdrop {
             self.backdrop = backdrop.clone();
-            self.backdrop_binding = backdrop.image.as_ref().map(|image| {
-                let texture = atlas::sampled(gpu, image.bounds().width, image.bounds().height);
-                atlas::upload(gpu, &texture, image.bounds(), image.pixels());
-                bind(gpu, &self.pipeline, &texture)
-            });
+            self.backdrop_binding =
+                backdrop.image.as_ref().map(|image| upload_image(gpu, &self.pipeline, image));
         }
     }
 
@@ -183,6 +190,12 @@ impl QuadRenderer {
         }
         gpu.queue.write_buffer(&self.placements, 0, bytes);
     }
+}
+
+fn upload_image(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, image: &Image) -> wgpu::BindGroup {
+    let texture = atlas::sampled(gpu, image.bounds().width, image.bounds().height);
+    atlas::upload(gpu, &texture, image.bounds(), image.pixels());
+    bind(gpu, pipeline, &texture)
 }
 
 fn bind(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, texture: &wgpu::Texture) -> wgpu::BindGroup {

@@ -3,6 +3,7 @@
 use oriel_protocol::layout::Layout;
 use oriel_protocol::viewer::{INPUT_LOST, SessionInfo, ToViewer};
 
+use super::timers::REDRAW_DELAY;
 use super::{Effect, Phase, Session, Ui};
 use crate::Start;
 
@@ -100,9 +101,14 @@ impl Ui {
         self.connection.note_session(&info);
         let Some(session) = self.sessions.get_mut(&info.id) else {
             self.sessions.insert(info.id, Session::new(info));
-            return self.refresh_menu();
+            // The layout follows the first list of sessions, and one frame then shows them all.
+            if self.connection.phase != Phase::Opening {
+                self.refresh_menu();
+            }
+            return;
         };
-        let can_wait = self.view.geometry.pane(info.id).is_none()
+        let id = info.id;
+        let can_wait = self.view.geometry.pane(id).is_none()
             && info.status == session.info.status
             && info.unseen == session.info.unseen
             && info.shared == session.info.shared;
@@ -110,10 +116,12 @@ impl Ui {
             return;
         }
         if can_wait {
-            self.timers.defer_redraw(self.now);
-        } else {
-            self.follow_focus_in_sidebar();
-            self.refresh_menu();
+            return self.timers.redraw_by(self.now + REDRAW_DELAY);
+        }
+        self.follow_focus_in_sidebar();
+        match self.timers.echo_deadline(self.now).filter(|_| self.focus() == Some(id)) {
+            Some(deadline) => self.timers.redraw_by(deadline),
+            None => self.refresh_menu(),
         }
     }
 }

@@ -166,6 +166,7 @@ impl Ui {
         let selection = self.panes.get_mut(&session).and_then(|pane| pane.selection.take());
         self.dirty |= selection.is_some() || !self.blink_on() && self.cursor_blinks();
         self.keyboard.last_key = self.now;
+        self.timers.last_input = Some(self.now);
         self.mouse.hidden = self.settings.mouse.hide_while_typing;
         self.send(ToHost::Input { session, input });
     }

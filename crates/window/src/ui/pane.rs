@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use oriel_protocol::viewer::Frame;
-use oriel_render::Rect;
+use oriel_render::{ImageClock, Rect};
 use oriel_screen::copy::CopyView;
 use oriel_screen::{Size, Snapshot};
 
@@ -13,6 +13,7 @@ use crate::text::selection::Selection;
 /// A pane's latest screen and its selection.
 pub struct Pane {
     pub screen: Snapshot,
+    pub clock: ImageClock,
     /// The lines from the oldest one that is kept up to the live screen's top line.
     pub history: Range<u64>,
     pub scrolled: bool,
@@ -32,8 +33,15 @@ pub struct Scrollbar {
 
 impl Pane {
     pub fn new(size: Size) -> Self {
-        let screen = Snapshot::blank(size);
-        Self { screen, history: 0..0, scrolled: false, copy: None, selection: None, stale: true }
+        Self {
+            screen: Snapshot::blank(size),
+            clock: ImageClock::default(),
+            history: 0..0,
+            scrolled: false,
+            copy: None,
+            selection: None,
+            stale: true,
+        }
     }
 
     pub fn update(&mut self, frame: Frame) {

@@ -1,4 +1,4 @@
-//! Everything that changes with time alone: blinking, and things that expire.
+//! Everything that changes with time alone: blinking, animated images, and things that expire.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -10,22 +10,37 @@ use super::{Ui, age};
 const BLINK_FOR: Duration = Duration::from_secs(15);
 
 /// Changes to the titles and progress of hidden tabs are gathered for this long into one frame.
-const REDRAW_DELAY: Duration = Duration::from_millis(500);
+pub(super) const REDRAW_DELAY: Duration = Duration::from_millis(500);
+
+/// For this long after a key, the status that it has changed waits, so that its echo is drawn first.
+const ECHO_TIME: Duration = Duration::from_millis(10);
 
 /// The times that belong to no other part of the window.
 #[derive(Default)]
 pub(super) struct Timers {
     /// When to draw changes that could wait.
     deferred_redraw: Option<Instant>,
+    /// When input last went to a session.
+    pub last_input: Option<Instant>,
     /// When an age in the sidebar will have changed.
     age_change: Option<Instant>,
-    /// The earliest of all the window's timers.
+    /// What the panes' clocks for images count from.
+    image_epoch: Option<Instant>,
+    /// When an image in view shows its next frame.
+    image_frame: Option<Instant>,
+    /// The earliest of all the window's other timers.
     next: Option<Instant>,
 }
 
 impl Timers {
-    pub fn defer_redraw(&mut self, now: Instant) {
-        self.deferred_redraw.get_or_insert(now + REDRAW_DELAY);
+    /// Until when the echo of the last input has the window to itself, if it still has.
+    pub fn echo_deadline(&self, now: Instant) -> Option<Instant> {
+        Some(self.last_input? + ECHO_TIME).filter(|&deadline| now < deadline)
+    }
+
+    /// Has the bar or the sidebar drawn anew by this time.
+    pub fn redraw_by(&mut self, due: Instant) {
+        self.deferred_redraw = Some(self.deferred_redraw.map_or(due, |other| other.min(due)));
     }
 }
 
@@ -53,6 +68,7 @@ impl Ui {
     pub fn advance(&mut self, now: Instant) {
         self.now = now;
         self.clock = SystemTime::now();
+        self.screens_changed |= self.timers.image_frame.take_if(|due| *due <= now).is_some();
         if self.timers.next.take_if(|due| *due <= now).is_none() {
             return;
         }
@@ -84,7 +100,19 @@ impl Ui {
         ];
         let activities = self.sessions.values().filter_map(|session| Some(session.activity?.until));
         self.timers.next = timers.into_iter().flatten().chain(activities).min();
-        self.timers.next
+        self.timers.next.into_iter().chain(self.timers.image_frame).min()
+    }
+
+    /// Brings the animations in view up to date for a frame that is about to be drawn, and asks for the
+    /// next, but no sooner than after `least_gap`. So a window that is not drawn has no timer for them.
+    pub fn animate_images(&mut self, least_gap: Duration) {
+        let epoch = *self.timers.image_epoch.get_or_insert(self.now);
+        let changes = self.view.geometry.panes.iter().filter_map(|area| {
+            let pane = self.panes.get_mut(&area.session)?;
+            pane.clock.advance(&pane.screen.images, self.now - epoch);
+            pane.clock.next_change(&pane.screen.images)
+        });
+        self.timers.image_frame = changes.min().map(|due| (epoch + due).max(self.now + least_gap));
     }
 
     /// Notes when the ages that the tree has just been given will be out of date.

@@ -66,8 +66,13 @@ impl View {
         if let Some(marked) = &mut marked {
             overlay::pan_to_cursor(marked, self.outer.size().cols);
         }
+        if !screen.images.is_empty() {
+            self.outer.ask_about_images().map_err(Error::Terminal)?;
+        }
         self.outer
             .show(marked.as_ref().unwrap_or(screen), wanted, label.as_ref())
-            .map_err(Error::Terminal)
+            .map_err(Error::Terminal)?;
+        self.timers.image_frame = self.outer.next_image_frame();
+        Ok(())
     }
 }

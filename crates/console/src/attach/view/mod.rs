@@ -35,6 +35,8 @@ struct Timers {
     flush: Option<Instant>,
     /// When to take the notice down.
     notice: Option<Instant>,
+    /// When to show the next frame of an animated image.
+    image_frame: Option<Instant>,
 }
 
 pub struct View {
@@ -162,8 +164,8 @@ impl View {
     }
 
     fn time_to_next_timer(&self) -> Duration {
-        let Timers { ready, flush, notice } = self.timers;
-        let next = [ready, flush, notice].into_iter().flatten().min();
+        let Timers { ready, flush, notice, image_frame } = self.timers;
+        let next = [ready, flush, notice, image_frame].into_iter().flatten().min();
         next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now()))
     }
 
@@ -171,6 +173,7 @@ impl View {
         let now = Instant::now();
         let due = |timer: &mut Option<Instant>| timer.take_if(|time| *time <= now).is_some();
         self.needs_drawing |= due(&mut self.timers.notice);
+        self.needs_drawing |= due(&mut self.timers.image_frame);
         if due(&mut self.timers.flush)
             && let Some(token) = self.decoder.flush()
         {
@@ -275,6 +278,8 @@ impl View {
 
     fn take_reply(&mut self, reply: &[u8]) -> Result<(), Error> {
         let is_last = self.colors.take(reply);
+        let background = self.colors.palette().unwrap_or_default().background;
+        self.needs_drawing |= self.outer.take_reply(reply, background);
         match self.colors.palette().filter(|_| is_last) {
             Some(palette) => self.connection.send(ToHost::Theme(palette)),
             None => Ok(()),

@@ -8,7 +8,8 @@ use oriel_render::{
 };
 use oriel_screen::unicode;
 use oriel_screen::{
-    Attrs, Color, CursorShape, Fit, Palette, Rgb, Row, Size, Snapshot, Style, Underline,
+    Attrs, Bitmap, Color, CursorShape, Fit, Palette, PixelSize, Placement, Rgb, Row, Size,
+    Snapshot, Style, Underline,
 };
 
 use super::Offscreen;
@@ -63,6 +64,18 @@ fn random_screen(random: &mut fastrand::Rng) -> Snapshot {
     Snapshot { rows, ..Snapshot::blank(Size { cols: 48, rows: 10 }) }
 }
 
+/// Noise of this size, for cells of another size than the scene's. Half of them are translucent.
+fn random_image(random: &mut fastrand::Rng, width: u32, height: u32) -> Placement {
+    let alpha = if random.bool() { 0xff00_0000 } else { 0 };
+    let rgba: Vec<_> =
+        (0..width * height).flat_map(|_| (random.u32(..) | alpha).to_le_bytes()).collect();
+    let bitmap = Bitmap::new(PixelSize { width, height }, rgba).unwrap();
+    let image = Arc::new(oriel_screen::Image::still(1, bitmap));
+    let cell = PixelSize { width: 8, height: 16 };
+    let z = random.choice([i32::MIN, -1, 0]).unwrap();
+    Placement { z, ..Placement::whole(image, random.u16(..4), random.u16(..6), cell) }
+}
+
 fn show(scene: &mut Scene, snapshot: &Snapshot, width: u32, height: u32) {
     let palette = Palette::default();
     scene.begin(width, height, Backdrop::solid(palette.background));
@@ -70,7 +83,7 @@ fn show(scene: &mut Scene, snapshot: &Snapshot, width: u32, height: u32) {
 }
 
 #[test]
-fn the_painters_agree_on_panes_chrome_and_backdrops() {
+fn the_painters_agree_on_panes_images_chrome_and_backdrops() {
     let Some(mut gpu) = offscreen() else { return };
     let mut random = fastrand::Rng::with_seed(6);
     let palette = Palette::default();
@@ -83,6 +96,8 @@ fn the_painters_agree_on_panes_chrome_and_backdrops() {
         scene.set_fonts(&FontOptions { size, ..FontOptions::default() });
         snapshot.rows.rotate_left(1);
         snapshot.rows[9] = random_row(&mut random);
+        snapshot.images =
+            vec![random_image(&mut random, 50, 40), random_image(&mut random, 30, 70)];
         snapshot.cursor.col = random.u16(..12);
         snapshot.cursor.visible = true;
         let backdrop = Backdrop {
@@ -138,6 +153,27 @@ fn scrolling_uploads_only_the_new_row() {
     show(&mut scene, &snapshot, 440, 200);
     assert_agree(&mut gpu, &scene);
     assert_eq!(gpu.quads.instances.used - before, 3);
+}
+
+#[test]
+fn an_image_wider_than_any_texture_shows_and_textures_go_with_their_images() {
+    let Some(mut gpu) = offscreen() else { return };
+    let mut random = fastrand::Rng::with_seed(11);
+    let mut snapshot = random_screen(&mut random);
+    let mut scene = Scene::new(&FontOptions::default());
+    for _ in 0..6 {
+        snapshot.images = vec![random_image(&mut random, 40_000, 4)];
+        show(&mut scene, &snapshot, 700, 100);
+        assert_agree(&mut gpu, &scene);
+        // Two for this frame, and two for the last.
+        assert!((2..=4).contains(&gpu.quads.tiles.bindings.len()));
+    }
+    snapshot.images.clear();
+    for _ in 0..2 {
+        show(&mut scene, &snapshot, 700, 100);
+        assert_agree(&mut gpu, &scene);
+    }
+    assert!(gpu.quads.tiles.bindings.is_empty());
 }
 
 #[test]

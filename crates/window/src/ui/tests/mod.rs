@@ -1,6 +1,7 @@
 //! The window's logic, without a window or a host. `tests/window` runs the real pair.
 
 mod chrome;
+mod images;
 mod late_answers;
 mod modes;
 mod test_window;
@@ -194,6 +195,23 @@ fn a_hidden_tabs_titles_wait_for_a_frame_but_its_status_does_not() {
     assert!(!window.ui.dirty && window.ui.schedule().is_some());
     window.ui.receive(ToViewer::Session(SessionInfo { status: Status::Running, ..info(1) }));
     assert!(window.ui.dirty);
+}
+
+#[test]
+fn the_status_that_a_key_changes_is_drawn_just_after_its_echo() {
+    let mut window = TestWindow::new();
+    window.show(1, |_| {});
+    window.keys("a");
+    let ui = &mut window.ui;
+    ui.dirty = false;
+    ui.receive(ToViewer::Session(SessionInfo { status: Status::Running, ..info(1) }));
+    assert!(!ui.dirty);
+    let due = ui.schedule().unwrap();
+    assert!((due - ui.now).as_millis() <= 10);
+    ui.advance(due);
+    assert!(std::mem::take(&mut ui.dirty));
+    ui.receive(ToViewer::Session(info(1)));
+    assert!(ui.dirty);
 }
 
 #[test]
