@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use winit::window::Window;
 
-use super::{GpuFailure, PainterChoice};
+use super::{GpuFailure, PainterChoice, adapter};
 
 /// An open device.
 pub(super) struct Gpu {
@@ -17,18 +17,21 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
+    /// Fails if it is known without loading any driver that no GPU will draw.
+    pub fn is_worth_trying(choice: PainterChoice) -> Result<(), GpuFailure> {
+        match choice {
+            PainterChoice::Cpu => Err("as the settings ask".into()),
+            PainterChoice::Auto if !may_have_gpu() => Err("this machine has no GPU device".into()),
+            PainterChoice::Auto | PainterChoice::Gpu => Ok(()),
+        }
+    }
+
     /// Opens the best adapter that `choice` allows, with a surface if there is a window.
     pub fn open(
         choice: PainterChoice,
         window: Option<&Arc<Window>>,
     ) -> Result<(Self, Option<wgpu::Surface<'static>>), GpuFailure> {
-        match choice {
-            PainterChoice::Cpu => return Err("as the settings ask".into()),
-            PainterChoice::Auto if !may_have_gpu() => {
-                return Err("this machine has no GPU device".into());
-            }
-            _ => {}
-        }
+        Self::is_worth_trying(choice)?;
         // Loading OpenGL's drivers takes time, so they are tried only when needed.
         let attempt = |backends| Self::open_with(backends, choice, window);
         attempt(wgpu::Backends::PRIMARY).or_else(|first| attempt(wgpu::Backends::GL).or(Err(first)))
@@ -47,14 +50,8 @@ impl Gpu {
         });
         let surface = window.map(|window| instance.create_surface(window.clone()));
         let surface = surface.transpose().map_err(|_| "no driver can draw to this window")?;
-        let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
-            // A terminal is no reason to wake a laptop's second GPU.
-            power_preference:
-                wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::LowPower),
-            compatible_surface: surface.as_ref(),
-            ..Default::default()
-        }));
-        let adapter = adapter.map_err(|_| "no GPU driver was found")?;
+        let adapter =
+            adapter::choose(&instance, surface.as_ref()).ok_or("no GPU driver was found")?;
         let wgpu::AdapterInfo { name, backend, device_type, .. } = adapter.get_info();
         let is_software = device_type == wgpu::DeviceType::Cpu;
         if is_software && choice == PainterChoice::Auto {

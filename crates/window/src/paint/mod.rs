@@ -3,12 +3,15 @@
 //! [`Painter`] chooses between `hardware` (wgpu) and `software` (the CPU painter through
 //! softbuffer), and starts afresh when the GPU fails. The scene holds everything that is drawn, so
 //! nothing is lost with a device. `quads` is the wgpu drawing itself, which [`Offscreen`] shares.
+//! On Linux the CPU draws the first frames, while the GPU is being opened.
 
+mod adapter;
 mod atlas;
 mod device;
 mod hardware;
 mod instances;
 mod offscreen;
+mod opening;
 mod quads;
 mod software;
 #[cfg(test)]
@@ -24,6 +27,7 @@ use winit::window::Window;
 use device::Gpu;
 use hardware::Hardware;
 pub use offscreen::Offscreen;
+use opening::Opening;
 use software::Software;
 
 /// Why a window cannot be drawn.
@@ -59,6 +63,7 @@ pub struct Painter {
     choice: PainterChoice,
     /// `None` only while it is being replaced: a window can have one surface at a time.
     backend: Option<Backend>,
+    opening: Option<Opening>,
     /// Why the CPU draws, if it does.
     reason: GpuFailure,
     damage: Damage,
@@ -71,15 +76,35 @@ impl Painter {
             window,
             choice,
             backend: None,
+            opening: None,
             reason: String::new(),
             damage: Damage::default(),
         };
-        match painter.start_hardware() {
-            Ok(()) => {}
-            Err(reason) if choice == PainterChoice::Gpu => return Err(PaintError::Gpu(reason)),
-            Err(reason) => painter.start_software(reason)?,
+        // Only X11 and Wayland are known to let the GPU take a window over from the CPU.
+        let can_hand_over = cfg!(all(unix, not(target_os = "macos")));
+        if can_hand_over
+            && Gpu::is_worth_trying(choice).is_ok()
+            && painter.start_software("the GPU is being opened".into()).is_ok()
+        {
+            painter.opening = Some(Opening::start(painter.window.clone(), choice));
+        } else {
+            painter.take_up(Hardware::new(painter.window.clone(), choice))?;
         }
         Ok(painter)
+    }
+
+    /// Draws with the GPU from now on, or with the CPU if there is none and the settings allow it.
+    fn take_up(&mut self, opened: Result<Hardware, GpuFailure>) -> Result<(), PaintError> {
+        self.opening = None;
+        self.invalidate();
+        match opened {
+            Ok(hardware) => self.backend = Some(Backend::Hardware(Box::new(hardware))),
+            Err(reason) if self.choice == PainterChoice::Gpu => {
+                return Err(PaintError::Gpu(reason));
+            }
+            Err(reason) => self.start_software(reason)?,
+        }
+        Ok(())
     }
 
     fn start_hardware(&mut self) -> Result<(), GpuFailure> {
@@ -99,6 +124,9 @@ impl Painter {
     /// Shows a scene, at the scene's size. Returns whether it drew: if the scene looks like the last
     /// one, it does not. A GPU that fails is started again; if that does not help, the CPU takes over.
     pub fn present(&mut self, scene: &Scene) -> Result<bool, PaintError> {
+        if let Some(opened) = self.opening.as_ref().and_then(Opening::poll) {
+            self.take_up(opened)?;
+        }
         let damage = self.damage.update(scene);
         if damage.is_empty() {
             return Ok(false);

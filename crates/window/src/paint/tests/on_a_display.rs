@@ -7,12 +7,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use oriel_render::{FontOptions, Scene};
+use oriel_screen::{Size, Snapshot};
+use oriel_test_support::wait_for;
 use winit::dpi::PhysicalSize;
 use winit::event_loop::EventLoop;
 use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::Window;
 
-use super::super::{Backend, Painter, PainterChoice};
+use super::super::{Backend, PaintError, Painter, PainterChoice};
 use super::{TOLERANCE, difference, offscreen, on_cpu, random_row, random_screen, show};
 
 const WIDTH: u32 = 440;
@@ -81,6 +83,19 @@ fn open_window(transparent: bool) -> (EventLoop<()>, Arc<Window>) {
     (event_loop, Arc::new(window))
 }
 
+/// A painter that has drawn its first frames, until it was no longer opening the GPU.
+fn opened(window: &Arc<Window>, choice: PainterChoice) -> Result<Painter, PaintError> {
+    let mut painter = Painter::new(window.clone(), choice)?;
+    assert!(matches!(painter.backend, Some(Backend::Software(_))));
+    let mut scene = Scene::new(&FontOptions::default());
+    show(&mut scene, &Snapshot::blank(Size::MIN), WIDTH, HEIGHT);
+    let outcome = wait_for("the GPU to be opened", || match painter.present(&scene) {
+        Ok(_) if painter.opening.is_some() => None,
+        outcome => Some(outcome),
+    });
+    outcome.map(|_| painter)
+}
+
 #[test]
 fn either_painter_shows_on_a_window_with_an_alpha_channel() {
     let Some(frame_buffer) = on_own_display() else { return };
@@ -88,7 +103,7 @@ fn either_painter_shows_on_a_window_with_an_alpha_channel() {
     let mut random = fastrand::Rng::with_seed(10);
     let mut scene = Scene::new(&FontOptions::default());
     for choice in [PainterChoice::Gpu, PainterChoice::Cpu] {
-        let mut painter = match Painter::new(window.clone(), choice) {
+        let mut painter = match opened(&window, choice) {
             Ok(painter) => painter,
             Err(error) => return oriel_test_support::skip(&format!("no OpenGL driver: {error}")),
         };
@@ -118,7 +133,7 @@ fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
         _ => panic!("{} draws", painter.description()),
     };
 
-    let mut painter = Painter::new(window.clone(), PainterChoice::Gpu).unwrap();
+    let mut painter = opened(&window, PainterChoice::Gpu).unwrap();
     next_frame(&mut painter);
     // No driver loses a surface on request, but one whose frame is held gives no other either.
     let Some(Backend::Hardware(hardware)) = &painter.backend else { panic!("the CPU draws") };
