@@ -1,18 +1,30 @@
-//! A private Xvfb, whose pixels can be watched and whose keys can be pressed.
+//! A private Xvfb, whose pixels can be watched and whose keys can be pressed. For Wayland, sway runs
+//! on it and draws with the CPU.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, IoSlice};
 use std::os::unix::fs::FileExt;
-use std::process::Stdio;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use oriel_test_support::{Instance, PATIENCE, Running, signal};
+use oriel_test_support::{Instance, PATIENCE, Running, signal, wait_for};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{self, ConnectionExt as _, InputFocus, MapState};
 use x11rb::rust_connection::RustConnection;
 
-const WIDTH: u64 = 1280;
-const HEIGHT: u64 = 1024;
+pub const WIDTH: u64 = 1280;
+pub const HEIGHT: u64 = 1024;
+
+/// A pixel in the patch of the `blink` role, if the pane starts at the left edge.
+pub const PATCH: Probe = Probe { x: 300, y: 60 };
+
+/// The pixel that is watched.
+#[derive(Clone, Copy)]
+pub struct Probe {
+    pub x: u64,
+    pub y: u64,
+}
 
 /// Key codes of the default keyboard.
 pub mod key {
@@ -25,44 +37,83 @@ pub mod key {
 }
 
 pub struct Display {
+    pub probe: Probe,
     /// The value for `DISPLAY`.
-    pub name: String,
-    /// How far from the left edge the pane starts.
-    pub pane_left: u64,
+    name: String,
+    /// sway, and its socket.
+    compositor: Option<(Running, PathBuf)>,
+    width: u64,
+    height: u64,
     connection: RustConnection,
     framebuffer: File,
     server: Running,
-    _folder: Instance,
+    folder: Instance,
 }
 
 impl Display {
     /// `None`, with a note, where Xvfb is not installed.
-    pub fn start() -> Option<Self> {
-        if oriel_test_support::find_program("Xvfb").is_none() {
-            println!("(Xvfb is not installed)");
-            return None;
-        }
+    pub fn start(width: u64, height: u64) -> Option<Self> {
+        require("Xvfb")?;
         let folder = Instance::new();
         let mut command = folder.program("Xvfb");
         command.args("-displayfd 1 -nolisten tcp -nocursor -noreset -screen 0".split(' '));
-        command.arg(format!("{WIDTH}x{HEIGHT}x24")).arg("-fbdir").arg(folder.home());
+        command.arg(format!("{width}x{height}x24")).arg("-fbdir").arg(folder.home());
         let mut server = Running::start(command.stdout(Stdio::piped()).stderr(Stdio::null()));
         let number =
             BufReader::new(server.stdout.take()?).lines().next().expect("a display").unwrap();
         let name = format!(":{number}");
         let (connection, _) = RustConnection::connect(Some(&name)).unwrap();
         let framebuffer = File::open(folder.home().join("Xvfb_screen0")).unwrap();
-        Some(Self { name, pane_left: 0, connection, framebuffer, server, _folder: folder })
+        let compositor = None;
+        Some(Self {
+            probe: PATCH,
+            name,
+            compositor,
+            width,
+            height,
+            connection,
+            framebuffer,
+            server,
+            folder,
+        })
     }
 
-    /// Waits until the pixel under the patch of the `blink` role has this colour.
+    /// A display on which each window fills the screen. `None`, with a note, where sway is not installed.
+    pub fn start_wayland(width: u64, height: u64) -> Option<Self> {
+        require("sway")?;
+        let mut display = Self::start(width, height)?;
+        let settings = format!(
+            "xwayland disable\nswaybg_command -\ndefault_border none\noutput * mode --custom {width}x{height}\n"
+        );
+        let mut sway = display.folder.program("sway");
+        sway.arg("--config").arg(display.folder.write("sway", settings));
+        sway.env("DISPLAY", &display.name).env("XDG_RUNTIME_DIR", display.folder.home());
+        sway.env("WLR_BACKENDS", "x11").env("WLR_RENDERER", "pixman");
+        let sway = Running::start(sway.stdout(Stdio::null()).stderr(Stdio::null()));
+        let socket = display.folder.home().join("wayland-1");
+        wait_for("sway's window", || display.top_window().filter(|_| socket.exists()));
+        display.compositor = Some((sway, socket));
+        Some(display)
+    }
+
+    /// Has the command's window open here.
+    pub fn serve(&self, command: &mut Command) {
+        match &self.compositor {
+            Some((_, socket)) => {
+                command.env("WAYLAND_DISPLAY", socket).env("XDG_RUNTIME_DIR", self.folder.home())
+            }
+            None => command.env("DISPLAY", &self.name).env("WINIT_X11_SCALE_FACTOR", "1"),
+        };
+    }
+
+    /// Waits until the watched pixel has this colour.
     pub fn wait_for(&self, color: [u8; 3]) {
-        let (x, y) = (self.pane_left + 300, 60);
+        let Probe { x, y } = self.probe;
         let start = Instant::now();
-        let pixels = self.framebuffer.metadata().unwrap().len() - WIDTH * HEIGHT * 4;
+        let pixels = self.framebuffer.metadata().unwrap().len() - self.width * self.height * 4;
         loop {
             let mut pixel = [0; 3];
-            self.framebuffer.read_exact_at(&mut pixel, pixels + (y * WIDTH + x) * 4).unwrap();
+            self.framebuffer.read_exact_at(&mut pixel, pixels + (y * self.width + x) * 4).unwrap();
             pixel.reverse();
             if pixel == color {
                 return;
@@ -72,16 +123,21 @@ impl Display {
         }
     }
 
-    /// Gives the topmost window the keyboard, as a window manager would.
-    pub fn focus(&self) {
+    fn top_window(&self) -> Option<u32> {
         let x = &self.connection;
         let windows = x.query_tree(x.setup().roots[0].root).unwrap().reply().unwrap().children;
         let shown = |window: &u32| {
             let attributes = x.get_window_attributes(*window).unwrap().reply();
             attributes.is_ok_and(|attributes| attributes.map_state == MapState::VIEWABLE)
         };
-        let window = windows.into_iter().rfind(shown).expect("a window");
-        x.set_input_focus(InputFocus::PARENT, window, x11rb::CURRENT_TIME)
+        windows.into_iter().rfind(shown)
+    }
+
+    /// Gives the topmost window the keyboard, as a window manager would.
+    pub fn focus(&self) {
+        let window = self.top_window().expect("a window");
+        self.connection
+            .set_input_focus(InputFocus::PARENT, window, x11rb::CURRENT_TIME)
             .unwrap()
             .check()
             .unwrap();
@@ -104,9 +160,18 @@ impl Display {
     }
 }
 
+fn require(program: &str) -> Option<PathBuf> {
+    let found = oriel_test_support::find_program(program);
+    if found.is_none() {
+        println!("({program} is not installed)");
+    }
+    found
+}
+
 impl Drop for Display {
     /// Lets the server remove its socket and lock file.
     fn drop(&mut self) {
+        self.compositor = None;
         signal(self.server.id(), "TERM");
         let _ = self.server.wait();
     }

@@ -44,10 +44,20 @@ impl Flooder {
     /// Writes a file to the terminal and then a query, and gives the speed in MB/s, timed until the
     /// terminal answers the query.
     pub fn flood(&mut self, file: &Path) -> f64 {
+        self.begin(file);
+        self.next_line().parse().expect("a speed")
+    }
+
+    /// Returns as the first byte of the file is written.
+    pub fn begin(&mut self, file: &Path) {
         writeln!(self.socket.get_mut(), "{}", file.display()).unwrap();
+        self.next_line();
+    }
+
+    fn next_line(&mut self) -> String {
         let mut line = String::new();
-        self.socket.read_line(&mut line).expect("the flood to end");
-        line.trim().parse().expect("a speed")
+        self.socket.read_line(&mut line).expect("word from the flood");
+        line.trim().into()
     }
 }
 
@@ -75,6 +85,7 @@ fn flood(out: &mut File, socket: &str) -> io::Result<()> {
     let stream = UnixStream::connect(socket)?;
     for path in BufReader::new(&stream).lines() {
         let data = std::fs::read(path?)?;
+        writeln!(&stream)?;
         let time = milliseconds(|| {
             for chunk in data.chunks(64 << 10) {
                 out.write_all(chunk)?;
@@ -91,7 +102,8 @@ fn flood(out: &mut File, socket: &str) -> io::Result<()> {
 fn blink(out: &mut File) -> io::Result<()> {
     let text = "the quick brown fox jumps over the lazy dog ".repeat(2);
     let rows: String = (6..=40).map(|row| format!("\x1b[{row}H{text}")).collect();
-    out.write_all(format!("\x1b[?25l{rows}").as_bytes())?;
+    // Wrapping would scroll a terminal that has not reached its size yet.
+    out.write_all(format!("\x1b[?25l\x1b[?7l{rows}").as_bytes())?;
     for [r, g, b] in COLORS.iter().cycle() {
         let patch =
             (1..=4).map(|row| format!("\x1b[{row};28H\x1b[48;2;{r};{g};{b}m{:12}\x1b[m", ""));

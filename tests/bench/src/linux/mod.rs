@@ -3,6 +3,7 @@
 //! Each part prints Markdown tables. A part that lacks a peer leaves its column out.
 
 mod display;
+mod images;
 mod inside;
 mod multiplexers;
 mod process;
@@ -28,7 +29,7 @@ use crate::workload;
 enum Part {
     /// Floods with no window, beside a reader that discards, tmux and zellij
     Flood,
-    /// Floods in a window, beside Alacritty, kitty and xterm
+    /// Floods in a window, beside Alacritty, kitty, foot and xterm
     WindowFlood,
     /// Key press to changed pixel
     Key,
@@ -36,6 +37,8 @@ enum Part {
     Start,
     /// Key press and start with the sidebar open on 100 sessions, beside the tab bar
     Sidebar,
+    /// A 4K PNG, a 1080p sixel and streams of frames, beside kitty and foot
+    Images,
     /// Ctrl+C and read_screen during a flood
     Load,
     /// Memory for each line of history, beside tmux
@@ -131,13 +134,22 @@ fn describe_machine() {
     let cpu = read(Path::new("/proc/cpuinfo"));
     let model = cpu.lines().find_map(|line| line.strip_prefix("model name")?.split(": ").nth(1));
     let cores = std::thread::available_parallelism().map_or(0, usize::from);
-    let peers =
-        ["tmux -V", "zellij -V", "alacritty -V", "kitty -v", "xterm -v", "asciinema -V", "agg -V"];
+    let peers = [
+        "tmux -V",
+        "zellij -V",
+        "alacritty -V",
+        "kitty -v",
+        "foot -v",
+        "xterm -v",
+        "asciinema -V",
+        "agg -V",
+    ];
     let versions = peers.into_iter().filter_map(|line| {
         let (program, flag) = line.split_once(' ')?;
         let output = std::process::Command::new(program).arg(flag).output().ok()?;
         let printed = String::from_utf8_lossy(&output.stdout);
-        let name_and_version: Vec<_> = printed.split_whitespace().take(2).collect();
+        let name_and_version: Vec<_> =
+            printed.split_whitespace().filter(|word| *word != "version:").take(2).collect();
         Some(name_and_version.join(" "))
     });
     println!(
@@ -169,6 +181,7 @@ pub fn main() -> ExitCode {
             Part::Key => windows::key(&bench),
             Part::Start => windows::start(&bench),
             Part::Sidebar => sidebar::run(&bench),
+            Part::Images => images::run(&bench),
             Part::Load => sessions::load(&bench),
             Part::Memory => sessions::memory(&bench),
             Part::Idle => sessions::idle(&bench),

@@ -6,12 +6,14 @@ use oriel_test_support::{ALL_ACCESS, Instance};
 use serde_json::json;
 
 use super::Bench;
-use super::display::Display;
+use super::display::{Display, HEIGHT, PATCH, WIDTH};
 use super::inside::{self, COLORS};
-use super::table::{Measurement, compare, milliseconds};
+use super::table::{Measurement, compare, milliseconds, percentile};
 use super::windows::{SETTLE, open, press_keys};
 
 const SESSIONS: usize = 100;
+/// How many windows are started on each host.
+const STARTS: usize = 7;
 const REPOSITORIES: usize = 5;
 /// In pixels. The pane lies so much further right.
 const SIDEBAR_WIDTH: u64 = 36 * 9;
@@ -45,7 +47,7 @@ fn host_with(sessions: usize, has_sidebar: bool) -> Instance {
 }
 
 pub fn run(bench: &Bench) {
-    let Some(mut display) = Display::start() else { return };
+    let Some(mut display) = Display::start(WIDTH, HEIGHT) else { return };
     let columns = ["sidebar, 100 sessions", "bar, 100 sessions", "bar, 1 session"];
     compare(
         bench,
@@ -54,14 +56,19 @@ pub fn run(bench: &Bench) {
         |column| {
             let has_sidebar = column.starts_with("sidebar");
             let home = host_with(if column.contains("100") { SESSIONS } else { 1 }, has_sidebar);
-            display.pane_left = if has_sidebar { SIDEBAR_WIDTH } else { 0 };
-            display.wait_for([0; 3]);
+            display.probe.x = PATCH.x + if has_sidebar { SIDEBAR_WIDTH } else { 0 };
             let mut window = None;
-            let start = milliseconds(|| {
-                window = Some(open(bench, &display, &home, "oriel", &inside::argv(&["blink"])));
-                display.wait_for(COLORS[0]);
-            });
-            let mut measurements = vec![Measurement::new("Start", start)];
+            let mut starts = Vec::new();
+            for _ in 0..STARTS {
+                drop(window.take());
+                display.wait_for([0; 3]);
+                sleep(SETTLE / 5);
+                starts.push(milliseconds(|| {
+                    window = Some(open(bench, &display, &home, "oriel", &inside::argv(&["blink"])));
+                    display.wait_for(COLORS[0]);
+                }));
+            }
+            let mut measurements = vec![Measurement::new("Start", percentile(&starts, 0.5))];
             measurements.extend(press_keys(&display));
             measurements
         },

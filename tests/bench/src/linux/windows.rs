@@ -1,4 +1,5 @@
-//! The parts that open a window: 120x40 cells of JetBrains Mono at 15 pixels, under Xvfb.
+//! The parts that open a window: JetBrains Mono at 15 pixels, in 120x40 cells on X11 and filling the
+//! screen on Wayland.
 
 use std::process::Stdio;
 use std::thread::sleep;
@@ -8,21 +9,41 @@ use oriel_test_support::{Instance, Running, wait_until};
 use serde_json::json;
 
 use super::Bench;
-use super::display::{Display, key};
+use super::display::{Display, HEIGHT, WIDTH, key};
 use super::inside::{self, COLORS, Flooder};
 use super::multiplexers::Tmux;
 use super::process::{cpu_during, on_discarding_pty, quietly};
 use super::table::{Measurement, compare, milliseconds, percentile};
 use crate::workload::NAMES;
 
-/// `oriel` has the painter that it picks by itself; `oriel-wgpu` is made to use wgpu.
-const TERMINALS: [&str; 5] = ["oriel", "oriel-wgpu", "alacritty", "kitty", "xterm"];
+/// Terminals that draw by the same means on the same kind of display.
+struct Class {
+    name: &'static str,
+    start_display: fn(u64, u64) -> Option<Display>,
+    /// `oriel` draws with the CPU, and `oriel-wgpu` with wgpu.
+    terminals: &'static [&'static str],
+}
+
+const CLASSES: [Class; 3] = [
+    Class { name: "CPU on X11", start_display: Display::start, terminals: &["oriel", "xterm"] },
+    Class {
+        name: "CPU on Wayland",
+        start_display: Display::start_wayland,
+        terminals: &["oriel", "foot"],
+    },
+    Class {
+        name: "GPU driver on X11",
+        start_display: Display::start,
+        terminals: &["oriel-wgpu", "alacritty", "kitty"],
+    },
+];
+
 /// Long enough for a new window to reach its size and finish its first frames.
 pub const SETTLE: Duration = Duration::from_millis(500);
 
 /// A home for terminal `name`. Shader and font caches are shared, so that they are warm.
-fn home(name: &str, settings: &str) -> Instance {
-    let painter = if name == "oriel-wgpu" { "gpu" } else { "auto" };
+pub fn home(name: &str, settings: &str) -> Instance {
+    let painter = if name == "oriel-wgpu" { "gpu" } else { "cpu" };
     let window =
         format!("[window]\nsize = '120x40'\npainter = '{painter}'\n[font]\nsize = 11.25\n");
     Instance::with_settings(&format!("{settings}\n{window}"))
@@ -42,14 +63,15 @@ pub fn open(
         }
         "kitty" => {
             "-o|remember_window_size=no|-o|initial_window_width=120c|-o|initial_window_height=40c\
-             |-o|font_family=JetBrains Mono|-o|font_size=11.25"
+             |-o|font_family=JetBrains Mono|-o|font_size=11.25|-o|update_check_interval=0"
         }
+        "foot" => "--font|JetBrains Mono:pixelsize=15",
         "xterm" => "-geometry|120x40|-fa|JetBrains Mono:pixelsize=15|-e",
         _ => "-e",
     };
     let mut command = if name.starts_with("oriel") { home.command() } else { home.program(name) };
-    command.args(options.split('|')).args(argv).env("DISPLAY", &display.name);
-    command.env("XDG_CACHE_HOME", bench.scratch.home()).env("WINIT_X11_SCALE_FACTOR", "1");
+    command.args(options.split('|')).args(argv).env("XDG_CACHE_HOME", bench.scratch.home());
+    display.serve(&mut command);
     Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()))
 }
 
@@ -62,13 +84,23 @@ fn pids(home: &Instance, window: &Running) -> Vec<u32> {
     pids
 }
 
+/// Prints a table for each class of terminals.
+fn compare_alike(bench: &Bench, title: &str, measure: impl Fn(&Display, &str) -> Vec<Measurement>) {
+    for class in CLASSES {
+        let contenders = bench.contenders(class.terminals);
+        if let Some(display) = (class.start_display)(WIDTH, HEIGHT) {
+            let title = format!("{title}; {}", class.name);
+            compare(bench, &title, &contenders, |name| measure(&display, name));
+        }
+    }
+}
+
 pub fn flood(bench: &Bench) {
-    let Some(display) = Display::start() else { return };
     let files = NAMES.map(|name| bench.stream(name));
-    compare(bench, "Flood in a window", &bench.contenders(&TERMINALS), |name| {
+    compare_alike(bench, "Flood in a window", |display, name| {
         let home = home(name, "");
         let (window, mut flooder) =
-            Flooder::start(&home, |argv| open(bench, &display, &home, name, argv));
+            Flooder::start(&home, |argv| open(bench, display, &home, name, argv));
         sleep(SETTLE);
         let pids = pids(&home, &window);
         let mut speeds = Vec::new();
@@ -85,13 +117,12 @@ pub fn flood(bench: &Bench) {
 }
 
 pub fn key(bench: &Bench) {
-    let Some(display) = Display::start() else { return };
-    compare(bench, "Key press to changed pixel, ms", &bench.contenders(&TERMINALS), |name| {
+    compare_alike(bench, "Key press to changed pixel, ms", |display, name| {
         let home = home(name, "");
         display.wait_for([0; 3]);
-        let _window = open(bench, &display, &home, name, &inside::argv(&["blink"]));
+        let _window = open(bench, display, &home, name, &inside::argv(&["blink"]));
         display.wait_for(COLORS[0]);
-        press_keys(&display)
+        press_keys(display)
     });
 }
 
@@ -116,18 +147,17 @@ pub fn press_keys(display: &Display) -> Vec<Measurement> {
 }
 
 pub fn start(bench: &Bench) {
-    let Some(display) = Display::start() else { return };
     let argv = [
         "sh",
         "-c",
         r"printf '\033[48;2;255;0;0m\033[K\n\033[K\n\033[K\n\033[K\033[m\n$ '; exec cat",
     ];
-    compare(bench, "Start, ms", &bench.contenders(&TERMINALS), |name| {
+    compare_alike(bench, "Start, ms", |display, name| {
         let home = home(name, "");
         let mut window = None;
         display.wait_for([0; 3]);
         let time = milliseconds(|| {
-            window = Some(open(bench, &display, &home, name, &argv.map(String::from)));
+            window = Some(open(bench, display, &home, name, &argv.map(String::from)));
             display.wait_for(COLORS[0]);
         });
         vec![Measurement::new("To the first prompt, with no host running", time)]
@@ -138,7 +168,7 @@ pub fn start(bench: &Bench) {
 /// terminal that a person would also need.
 pub fn spinners(bench: &Bench) {
     const TABS: usize = 20;
-    let Some(display) = Display::start() else { return };
+    let Some(display) = Display::start(WIDTH, HEIGHT) else { return };
     let spinner = inside::argv(&["spinner"]);
     let blink = inside::argv(&["blink"]);
     let measure = |pids: &[u32]| {
