@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use oriel_screen::Attrs;
 use swash::proxy::CharmapProxy;
@@ -41,7 +41,10 @@ pub(crate) struct Face {
     pub has_color: bool,
     /// For a face that fontdue draws; swash draws the others.
     pub(super) outlines: Option<&'static Outlines>,
-    data: Box<dyn AsRef<[u8]> + Send + Sync>,
+    data: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    /// Which face of the file it is.
+    index: u32,
+    shaping_font: OnceLock<Option<harfrust::Font>>,
     offset: u32,
     key: CacheKey,
     charmap: CharmapProxy,
@@ -96,7 +99,7 @@ impl Face {
 
     fn bundled(name: &str, data: &'static [u8]) -> Self {
         let source = FontUse { name: name.into(), path: None };
-        Self::new(Box::new(data), 0, source).expect("bundled fonts are valid")
+        Self::new(Arc::new(data), 0, source).expect("bundled fonts are valid")
     }
 
     /// Maps a font file, so that of a large one only the pages in use are ever read.
@@ -105,20 +108,37 @@ impl Face {
         // SAFETY: the map is only read. Installers replace font files rather than write into them,
         // which every program that draws text relies on.
         let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
-        Self::new(Box::new(map), index, FontUse { name, path: Some(path.into()) }).map(Arc::new)
+        Self::new(Arc::new(map), index, FontUse { name, path: Some(path.into()) }).map(Arc::new)
     }
 
-    fn new(data: Box<dyn AsRef<[u8]> + Send + Sync>, index: u32, source: FontUse) -> Option<Self> {
+    fn new(data: Arc<dyn AsRef<[u8]> + Send + Sync>, index: u32, source: FontUse) -> Option<Self> {
         let font = FontRef::from_index((*data).as_ref(), index as usize)?;
         let has_color =
             [b"CBDT", b"sbix", b"COLR"].iter().any(|tag| font.table(tag_from_bytes(tag)).is_some());
         let FontRef { offset, key, .. } = font;
         let charmap = CharmapProxy::from_font(&font);
-        Some(Self { source, has_color, outlines: None, data, offset, key, charmap })
+        Some(Self {
+            source,
+            has_color,
+            outlines: None,
+            data,
+            index,
+            shaping_font: OnceLock::new(),
+            offset,
+            key,
+            charmap,
+        })
     }
 
     pub fn font(&self) -> FontRef<'_> {
         FontRef { data: (*self.data).as_ref(), offset: self.offset, key: self.key }
+    }
+
+    /// The face as `harfrust` reads it.
+    pub(super) fn shaping_font(&self) -> Option<&harfrust::Font> {
+        self.shaping_font
+            .get_or_init(|| harfrust::Font::new(self.data.clone(), self.index))
+            .as_ref()
     }
 
     /// The glyph of a character; 0 if the face has none.

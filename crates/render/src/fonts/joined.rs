@@ -1,6 +1,6 @@
-//! The letters of Arabic and scripts like it, whose strokes must meet those of their neighbours.
+//! Letters whose strokes must meet those of their neighbours, as in Arabic and Devanagari.
 
-use swash::text::{BidiClass, Codepoint, JoiningType};
+use swash::text::{BidiClass, Codepoint, JoiningType, Script};
 
 use super::gridfit::Strokes;
 use super::raster::Rasterizer;
@@ -10,10 +10,17 @@ use crate::Sprite;
 /// At the start of a cell's text, it joins the letter to the one on its right. At the end, to the left.
 pub(crate) const JOINER: char = '\u{200d}';
 
-/// Whether `letter` is of a script that is written from right to left with joined letters.
+/// Whether [`Rasterizer::joined`] draws `letter`.
 pub(super) fn can_join(letter: char) -> bool {
-    !matches!(letter.joining_type(), JoiningType::U | JoiningType::T)
-        && matches!(letter.bidi_class(), BidiClass::R | BidiClass::AL)
+    let is_cursive = !matches!(letter.joining_type(), JoiningType::U | JoiningType::T)
+        && matches!(letter.bidi_class(), BidiClass::R | BidiClass::AL);
+    is_cursive || has_headline(letter)
+}
+
+/// Whether `letter` hangs from a line that runs through the whole word.
+fn has_headline(letter: char) -> bool {
+    letter.is_alphabetic()
+        && matches!(letter.script(), Script::Devanagari | Script::Bengali | Script::Gurmukhi)
 }
 
 impl Rasterizer {
@@ -28,10 +35,10 @@ impl Rasterizer {
         let mut glyphs = self.layout(face, cluster, cell.size, &[]);
         let advance = glyphs.iter().map(|glyph| glyph.advance).sum::<f32>().max(1.0);
         let room = (cluster.cols * cell.width) as f32;
-        let joins_right = cluster.text.starts_with(JOINER);
-        let joins_left = cluster.text.ends_with(JOINER);
+        let joins_right = cluster.text.starts_with(JOINER) || has_headline(cluster.base());
+        let joins_left = cluster.text.ends_with(JOINER) || has_headline(cluster.base());
         // A ligature of two cells is widened too, or it would leave what looks like a space.
-        let least = (room - cell.width as f32) * 1.6;
+        let least = (room - cell.width as f32) * 1.8;
         let width = if joins_left && joins_right { room } else { advance.max(least).min(room) };
         let left = match (joins_left, joins_right) {
             (true, _) => 0.0,

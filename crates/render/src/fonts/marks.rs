@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use swash::text::{Category, Codepoint, Script};
+use swash::text::{Category, Codepoint};
 
 use super::raster::{MAX_CLUSTER, Rasterizer};
+use super::shape::is_complex;
 use super::{Cluster, Face, FontStyle, Fonts};
 use crate::{Pixels, Sprite};
 
@@ -25,8 +26,8 @@ impl Rasterizer {
         if face.glyph(mark) == 0 {
             return true;
         }
-        // The marks of one script may take room, or change places with their letter.
-        if mark.script() != Script::Inherited {
+        // There marks may take room, or change places with their letter.
+        if is_complex(base) || is_complex(mark) {
             return false;
         }
         // Some fonts give a mark a cell of its own. And where a letter has no anchor for a mark,

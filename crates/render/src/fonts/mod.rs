@@ -6,6 +6,7 @@ mod gridfit;
 mod joined;
 mod marks;
 mod raster;
+mod shape;
 mod system;
 
 use std::sync::Arc;

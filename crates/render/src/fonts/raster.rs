@@ -1,15 +1,15 @@
-//! Shapes a cell's text in one face, draws it and places it in the cell.
+//! Draws a cell's text in one face, and places it in the cell.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use swash::scale::{Render, ScaleContext, Source, StrikeWith};
 use swash::shape::ShapeContext;
-use swash::text::{Codepoint, Script};
 use swash::zeno::{Placement, Transform};
-use swash::{GlyphId, Setting, Style, Weight, tag_from_bytes};
+use swash::{GlyphId, Setting, Style, Weight};
 
 use super::gridfit::Strokes;
 use super::joined::can_join;
+use super::shape::Shaped;
 use super::{Cluster, Face, FontFeature, FontStyle, Metrics};
 use crate::{Image, Pixels, Rect, Sprite};
 
@@ -28,33 +28,15 @@ pub(super) enum GlyphFit {
     Fitted,
 }
 
-/// A glyph and its place, in pixels to the right of the first one's origin and above the baseline.
-pub(super) struct Shaped {
-    pub id: GlyphId,
-    /// The byte offset of its text.
-    pub source: u32,
-    pub x: f32,
-    pub y: f32,
-    pub advance: f32,
-    /// A factor on its width.
-    pub stretch: f32,
-}
-
-impl Shaped {
-    fn alone(id: GlyphId, advance: f32) -> Self {
-        Self { id, source: 0, x: 0.0, y: 0.0, advance, stretch: 1.0 }
-    }
-}
-
 /// What a face must fake to show a style.
-struct FakedStyle {
-    weight: Option<Setting<f32>>,
+pub(super) struct FakedStyle {
+    pub weight: Option<Setting<f32>>,
     embolden: bool,
     slant: bool,
 }
 
 impl FakedStyle {
-    fn new(face: &Face, style: FontStyle) -> Self {
+    pub fn new(face: &Face, style: FontStyle) -> Self {
         let has = face.font().attributes();
         let weight = if style.bold { 700.0 } else { 400.0 };
         let weight = has.has_weight_variation().then(|| ("wght", weight).into());
@@ -68,7 +50,7 @@ impl FakedStyle {
 
 #[derive(Default)]
 pub(super) struct Rasterizer {
-    shaper: ShapeContext,
+    pub shaper: ShapeContext,
     scaler: ScaleContext,
 }
 
@@ -80,41 +62,6 @@ impl Rasterizer {
             *self = Self::default();
             None
         })
-    }
-
-    pub fn shape(
-        &mut self,
-        face: &Face,
-        text: &str,
-        style: FontStyle,
-        size: f32,
-        features: &[FontFeature],
-    ) -> Vec<Shaped> {
-        let mut scripts = text.chars().map(Codepoint::script);
-        let script = scripts.find(|script| !matches!(script, Script::Common | Script::Inherited));
-        // swash's rules for Myanmar loop for ever on some clusters.
-        let script = script.filter(|&script| script != Script::Myanmar);
-        let builder = self.shaper.builder(face.font()).script(script.unwrap_or(Script::Latin));
-        let builder =
-            builder.features(features.iter().map(|(tag, value)| (tag_from_bytes(tag), *value)));
-        let mut shaper = builder.size(size).variations(FakedStyle::new(face, style).weight).build();
-        shaper.add_str(text);
-        let mut glyphs = Vec::new();
-        let mut x = 0.0;
-        shaper.shape_with(|cluster| {
-            for glyph in cluster.glyphs {
-                glyphs.push(Shaped {
-                    id: glyph.id,
-                    source: cluster.source.start,
-                    x: x + glyph.x,
-                    y: glyph.y,
-                    advance: glyph.advance,
-                    stretch: 1.0,
-                });
-                x += glyph.advance;
-            }
-        });
-        glyphs
     }
 
     /// One glyph, placed in its cell.

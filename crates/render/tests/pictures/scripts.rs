@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use oriel_render::{Backdrop, CursorStyle, FontOptions, Highlight, Pane, Scene};
+use oriel_render::{Backdrop, CaptureOptions, CursorStyle, FontOptions, Highlight, Pane, Scene};
 use oriel_screen::{CursorShape, Palette, Rgb, Snapshot};
 
 use crate::support::*;
@@ -98,4 +98,19 @@ fn octants_and_their_kin_fill_every_pattern_of_tiles() {
     let kin = " ▀▂▄▆█▌▐\u{1cea0}\u{1cea3}\u{1cea8}\u{1ceab}\u{1fb82}\u{1fb85}\u{1fbe6}\u{1fbe7}";
     let all = ('\u{1cd00}'..='\u{1cde5}').chain('▖'..='▟').chain(kin.chars());
     assert_eq!(all.map(pattern).collect::<HashSet<_>>().len(), 256);
+}
+
+#[test]
+fn devanagari_hangs_from_one_line_and_has_its_reph() {
+    let top_ink = |text: &str| {
+        let options = CaptureOptions { bundled_only: false, ..BUNDLED };
+        let image = picture(&plain(text), &options);
+        let rows = image.pixels().chunks(image.bounds().width as usize);
+        let inked = rows.map(|row| row.iter().filter(|&&pixel| pixel != background()).count());
+        inked.skip_while(|&count| count == 0).collect::<Vec<_>>()
+    };
+    // Four letters of nine pixels each.
+    assert!(top_ink("कमलन").iter().any(|&count| count >= 36));
+    // The first consonant becomes a small hook above the line.
+    assert!(top_ink("र्क")[0] < 9 && top_ink("र्क")[1] < 9);
 }
