@@ -9,6 +9,7 @@ mod differential;
 mod events;
 mod full_screen_agents;
 mod gate;
+mod images;
 mod input;
 mod lifecycle;
 mod listing;

@@ -4,6 +4,7 @@
 mod connecting;
 mod cuts;
 mod gate;
+mod images;
 mod panes;
 mod strangers;
 mod tools;

@@ -59,7 +59,9 @@ impl Stepper {
                 let label = self.masks.apply_to_text(label).chars().take(MAX_LABEL_CHARS).collect();
                 self.markers.push(Marker { time, label });
             }
-            _ if entry.draws() => self.recorder.apply(time, entry, self.player.terminal()),
+            Entry::Output(_) | Entry::Resize(_) | Entry::CellPixels(_) => {
+                self.recorder.apply(time, entry, self.player.terminal());
+            }
             _ => {}
         }
     }

@@ -142,6 +142,13 @@ pub enum FromRemote {
     Synced {
         events: u64,
     },
+    /// The payload is a piece of an image's bytes, which start with the piece that `is_first`. They
+    /// are kept for the next dump, and from then on for as long as each dump names them.
+    ImageData {
+        session: u64,
+        is_first: bool,
+        is_last: bool,
+    },
     /// The payload rebuilds a session's terminal, whose history reaches back to `first_line`.
     Dump {
         session: u64,
@@ -156,6 +163,11 @@ pub enum FromRemote {
     Resize {
         session: u64,
         size: Size,
+    },
+    /// The images in a session's next output are laid out for cells of this many pixels.
+    CellPixels {
+        session: u64,
+        pixels: (u16, u16),
     },
     /// An event as `wait_for_events` gives it, which has the cursor `seq`.
     Event {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use oriel_replay::UpdateTimer;
 use oriel_screen::{Size, Snapshot};
-use oriel_vt::{OlderLines, Options, Terminal, Transcript};
+use oriel_vt::{Chunk, DataId, ImageData, OlderLines, Options, Terminal, Transcript};
 
 /// About what one cell of the two screens takes.
 const CELL_BYTES: usize = 8;
@@ -21,6 +21,10 @@ pub struct Mirror {
     first_line: u64,
     /// The history from before a dump. It is shown again once the lines in between have arrived.
     detached: Option<OlderLines>,
+    /// The images that the last dump named, and those that have come for the next.
+    image_data: ImageData,
+    /// The pieces so far of the image that is coming.
+    incoming: Vec<u8>,
 }
 
 impl Mirror {
@@ -31,18 +35,41 @@ impl Mirror {
             update_timer: UpdateTimer::default(),
             first_line: 0,
             detached: None,
+            image_data: ImageData::new(),
+            incoming: Vec::new(),
         }
     }
 
-    /// Starts again from a dump, of a terminal whose history reaches back to `first_line`.
+    /// Starts again from a dump, of a terminal whose history reaches back to `first_line`. It goes
+    /// without the images whose bytes have not come.
     pub fn restart(&mut self, time: Duration, size: Size, first_line: u64, dump: &str) {
         let older = self.detached.take().unwrap_or_else(|| self.terminal.older_lines());
+        self.image_data.extend(self.terminal.image_data().clone());
         self.terminal = Terminal::new(size, self.terminal.options().clone());
         self.update_timer = UpdateTimer::default();
         self.first_line = first_line;
         self.detached = Some(older);
-        self.feed(time, dump);
+        self.terminal.feed_dump(dump, &self.image_data);
+        self.image_data = self.terminal.image_data().clone();
+        self.feed(time, "");
         self.join_detached();
+    }
+
+    /// Takes a piece of an image's bytes, for the next dump.
+    pub fn add_image_data(&mut self, piece: &[u8], is_first: bool, is_last: bool) {
+        if is_first {
+            self.incoming = Vec::new();
+        }
+        self.incoming.extend_from_slice(piece);
+        if is_last && !self.incoming.is_empty() {
+            let bytes = std::mem::take(&mut self.incoming).into_boxed_slice();
+            self.image_data.insert(DataId::of(&bytes), Chunk(bytes.into()));
+        }
+    }
+
+    /// Takes the size of a cell by which the session lays out its next images.
+    pub fn set_cell_pixels(&mut self, pixels: (u16, u16)) {
+        self.terminal.set_cell_pixels(pixels);
     }
 
     /// Takes the session's next output. The remote host has answered its queries and told its events.
@@ -112,7 +139,13 @@ impl Mirror {
     /// About how much memory it takes.
     pub fn memory_bytes(&self) -> usize {
         let Size { cols, rows } = self.terminal.size();
-        self.terminal.history_bytes() + usize::from(cols) * usize::from(rows) * CELL_BYTES
+        let in_terminal = self.terminal.image_data();
+        let spare = self.image_data.iter().filter(|(id, _)| !in_terminal.contains_key(id));
+        let images = self.terminal.image_bytes()
+            + spare.map(|(_, bytes)| bytes.len()).sum::<usize>()
+            + self.incoming.len()
+            + self.terminal.open_string_bytes();
+        self.terminal.history_bytes() + images + usize::from(cols) * usize::from(rows) * CELL_BYTES
     }
 }
 
@@ -129,6 +162,7 @@ mod tests {
             40..50 => "\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\".to_owned(),
             50..60 => "\x1b]133;A\x1b\\$ ".to_owned(),
             60..80 => "日本語\t".repeat(random.usize(..12)),
+            80..84 => "\x1bPq!20~-~-~\x1b\\".to_owned(),
             _ => format!("line {}\r\n", random.u32(..)),
         };
         (0..random.usize(..300)).map(|_| piece(random)).collect()

@@ -115,12 +115,13 @@ fn with_text<'a>(entry: Entry, text: &'a str) -> Entry<'a> {
         Entry::Note(_) => Entry::Note(text),
         Entry::Resize(size) => Entry::Resize(size),
         Entry::Exit(code) => Entry::Exit(code),
+        Entry::CellPixels(pixels) => Entry::CellPixels(pixels),
     }
 }
 
 fn text_of(entry: Entry<'_>) -> &str {
     match entry {
         Entry::Output(text) | Entry::Marker(text) | Entry::Note(text) => text,
-        Entry::Resize(_) | Entry::Exit(_) => "",
+        Entry::Resize(_) | Entry::Exit(_) | Entry::CellPixels(_) => "",
     }
 }

@@ -27,6 +27,7 @@ mod flatpak;
 pub mod handover;
 pub mod handshake;
 mod home;
+mod images;
 mod inheritance;
 pub mod journal;
 pub mod layout;

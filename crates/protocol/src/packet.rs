@@ -8,8 +8,8 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt};
 
 /// The largest packet that the host reads.
 pub const MAX_TO_HOST: usize = 32 << 20;
-/// The largest packet that a client reads.
-pub const MAX_TO_CLIENT: usize = 128 << 20;
+/// The largest packet that a client reads. The pixels of a screen's images can take 256 MiB.
+pub const MAX_TO_CLIENT: usize = 448 << 20;
 
 /// Appends `message`'s packet to `out`.
 pub fn append(out: &mut Vec<u8>, message: &impl Serialize) {

@@ -2,8 +2,7 @@
 //!
 //! A row names a resource by its index in the update's table for that kind. An entry there is either
 //! the resource itself, or the place in the viewer's previous screen where it is already. So neither
-//! side keeps a cache that could go stale or grow. Links are the only kind so far; another kind
-//! takes a table and an id of its own.
+//! side keeps a cache that could go stale or grow. Links are the only kind.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use oriel_screen::{Row, Snapshot};
 use serde::{Deserialize, Serialize};
 
+use crate::images::ImageUpdate;
 use crate::resources::{LinkId, Packer, Resources};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,11 +24,12 @@ enum RowUpdate {
 pub struct ScreenUpdate {
     rows: Vec<RowUpdate>,
     resources: Resources,
+    images: ImageUpdate,
     rest: Snapshot,
 }
 
 impl ScreenUpdate {
-    /// What turns `before` into `after`.
+    /// What turns `before` into `after`. It decodes any new image that is not yet.
     pub fn between(before: Option<&Snapshot>, after: &Snapshot) -> Self {
         let old = before.map_or(&[][..], |before| &before.rows);
         let places: HashMap<_, u16> = old.iter().map(Arc::as_ptr).zip(0..).collect();
@@ -40,8 +42,14 @@ impl ScreenUpdate {
                 None => RowUpdate::new(row, &mut packer),
             });
         }
-        let rest = Snapshot { rows: Vec::new(), ..after.clone() };
-        Self { rows, resources: packer.finish(), rest }
+        let images = ImageUpdate::between(before.map(|before| &before.images[..]), &after.images);
+        let rest = Snapshot { rows: Vec::new(), images: Vec::new(), ..after.clone() };
+        Self { rows, resources: packer.finish(), images, rest }
+    }
+
+    /// The bytes of the pixels that it carries.
+    pub fn pixel_bytes(&self) -> usize {
+        self.images.pixel_bytes()
     }
 
     /// The new snapshot. Kept rows are the same allocations as in `before`.
@@ -58,7 +66,8 @@ impl ScreenUpdate {
                 Arc::new(row)
             }
         };
-        Snapshot { rows: self.rows.into_iter().map(row).collect(), ..self.rest }
+        let images = self.images.apply(before.map_or(&[], |before| &before.images));
+        Snapshot { rows: self.rows.into_iter().map(row).collect(), images, ..self.rest }
     }
 }
 

@@ -27,7 +27,7 @@ pub use input::MAX_UNWRITTEN;
 #[cfg(unix)]
 pub use platform::{Ends, Parent, prepare_process, reap, start_child};
 pub use platform::{
-    Epoch, Pty, host_name, lineage, login_shell, program, programs_in, signal_name,
+    Epoch, Pty, host_name, lineage, login_shell, names_in, program, programs_in, signal_name,
 };
 
 /// What to start.

@@ -19,6 +19,8 @@ pub enum Entry<'a> {
     Note(&'a str),
     /// The program's exit code.
     Exit(i32),
+    /// A cell's width and height in pixels. It comes before any output that places an image.
+    CellPixels((u16, u16)),
 }
 
 impl Entry<'_> {
@@ -31,6 +33,7 @@ impl Entry<'_> {
         match self {
             Self::Output(text) => terminal.feed(text),
             Self::Resize(size) => terminal.resize(size),
+            Self::CellPixels(pixels) => terminal.set_cell_pixels(pixels),
             Self::Marker(_) | Self::Note(_) | Self::Exit(_) => {}
         }
     }

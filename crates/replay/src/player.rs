@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use oriel_screen::{Size, Snapshot};
-use oriel_vt::{Options, Terminal};
+use oriel_vt::{ImageData, Options, Terminal};
 
 use crate::{Entry, UpdateTimer};
 
@@ -18,6 +18,13 @@ impl Player {
     pub fn new(size: Size) -> Self {
         let options = Options { history_lines: 0, ..Options::default() };
         Self { terminal: Terminal::new(size, options), timer: UpdateTimer::default() }
+    }
+
+    /// The terminal that a keyframe rebuilds.
+    pub(crate) fn from_keyframe(size: Size, dump: &str, image_data: &ImageData) -> Self {
+        let mut player = Self::new(size);
+        player.terminal.feed_dump(dump, image_data);
+        player
     }
 
     /// Plays one entry.

@@ -7,7 +7,13 @@ use oriel_replay::{Entry, Header, Player, Reader, Recorder, Tape};
 use oriel_screen::{Size, Snapshot};
 use oriel_vt::{Options, Terminal};
 
-const PIECES: [&str; 30] = [
+const PIECES: [&str; 36] = [
+    "\x1b_Ga=T,i=1,f=24,s=1,v=1,c=3,m=1;AAAA\x1b\\\x1b_Gm=0\x1b\\",
+    "\x1b_Gi=2,f=24,s=2,v=1;BBBBCCCC\x1b\\",
+    "\x1b_Ga=p,i=2,p=1,r=3,C=1\x1b\\",
+    "\x1b_Ga=f,i=2,c=1,f=24,s=1,v=1;DDDD\x1b\\\x1b_Ga=a,i=2,c=2\x1b\\",
+    "\x1b_Ga=d,d=C\x1b\\",
+    "\x1bPq#2!30~-!9~\x1b\\",
     "word ",
     "a rather long line that wraps ",
     "\r\n",
@@ -102,6 +108,7 @@ fn any_retained_moment_and_range_has_the_live_screen() {
         while !rest.is_empty() {
             if random.u8(..12) == 0 {
                 live.apply(Entry::Resize(random_size(&mut random)));
+                live.terminal.set_cell_pixels((random.u16(4..20), random.u16(8..40)));
             } else {
                 let read;
                 (read, rest) = rest.split_at(rest.ceil_char_boundary(random.usize(1..60)));
@@ -274,4 +281,51 @@ fn a_clip_holds_exactly_what_came_between_its_bookmarks_or_is_refused() {
     let last = recorder.bookmark();
     recorder.restart(now, &mut terminal);
     assert!(recorder.clip(last, recorder.bookmark()).is_none());
+}
+
+#[test]
+fn images_have_a_bound_of_their_own_and_outlast_the_wrapping_of_the_ring() {
+    let max_bytes = 64 << 10;
+    let mut live = Live::new(Size { cols: 20, rows: 5 }, max_bytes);
+    let mut random = Rng::with_seed(1);
+    let mut show = |live: &mut Live| {
+        let data: String = (0..4 * 200 * 200).map(|_| random.alphanumeric()).collect();
+        let image = format!("\x1b[H\x1b_Ga=T,f=24,s=200,v=200,r=1;{data}\x1b\\");
+        for read in image.as_bytes().chunks(4096) {
+            live.print(str::from_utf8(read).unwrap());
+        }
+    };
+    live.print("\r\nbefore\r\x1b[K");
+    show(&mut live);
+    assert!(live.export(Duration::ZERO, Duration::MAX).contains("before"));
+
+    for _ in 0..30 {
+        show(&mut live);
+        assert!(live.recorder.bytes() < 24 * max_bytes);
+    }
+    let oldest = live.tape().snapshot_at(*live.tape().retained().start()).unwrap();
+    assert!(oldest.images.len() == 1 && oldest.images != live.terminal.snapshot().images);
+    while live.recorder.image_bytes() > 0 {
+        live.print(&format!("\x1b[3H{}", "text ".repeat(8)).repeat(90));
+    }
+    let replayed = replay(&live.export(Duration::ZERO, Duration::MAX));
+    assert_eq!((replayed.images.len(), replayed.hash()), (1, live.terminal.snapshot().hash()));
+}
+
+#[test]
+fn a_recording_of_the_first_release_shows_no_image() {
+    let file = |version| {
+        let header = format!(r#"{{"version":3,"term":{{"cols":9,"rows":4}},"oriel":{version}}}"#);
+        format!("{header}\n[0, \"o\", \"\\u001bPq~-~-~\\u001b\\\\a\"]\n")
+    };
+    let texts = [1, 2].map(|version| {
+        let file = file(version);
+        let mut reader = Reader::new(file.as_bytes()).unwrap();
+        let mut player = Player::new(reader.size());
+        while let Some((time, entry)) = reader.next_entry().unwrap() {
+            player.apply(time, entry);
+        }
+        (player.snapshot().text(), player.snapshot().images.len())
+    });
+    assert_eq!(texts, [("a\n\n\n\n".into(), 0), ("\n\na\n\n".into(), 1)]);
 }

@@ -1,6 +1,8 @@
 //! Images: their pixels, and the frames of an animation.
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -44,7 +46,26 @@ impl BitmapId {
 pub struct Bitmap {
     id: BitmapId,
     size: PixelSize,
-    rgba: Bytes,
+    pixels: Pixels,
+}
+
+#[derive(Clone)]
+enum Pixels {
+    Ready(Bytes),
+    Deferred(Arc<Deferred>),
+}
+
+struct Deferred {
+    decode: Box<dyn Fn() -> Option<Bytes> + Send + Sync + RefUnwindSafe>,
+    decoded: OnceLock<Bytes>,
+}
+
+impl Deferred {
+    fn decode(&self, size: PixelSize) -> Bytes {
+        let length = 4 * size.area() as usize;
+        let rgba = (self.decode)().filter(|rgba| rgba.len() == length);
+        rgba.unwrap_or_else(|| vec![0; length].into())
+    }
 }
 
 impl Bitmap {
@@ -57,7 +78,25 @@ impl Bitmap {
     /// Like [`Bitmap::new`], for pixels whose id is known.
     pub fn with_id(id: BitmapId, size: PixelSize, rgba: Bytes) -> Option<Self> {
         let fills = size.area().checked_mul(4) == Some(rgba.len() as u64);
-        (fills && !rgba.is_empty()).then_some(Self { id, size, rgba })
+        (fills && !rgba.is_empty()).then_some(Self { id, size, pixels: Pixels::Ready(rgba) })
+    }
+
+    /// A bitmap of a `size` that is not empty, whose pixels are decoded when they are first wanted.
+    /// If that fails, they are all transparent.
+    pub fn deferred(
+        id: BitmapId,
+        size: PixelSize,
+        decode: impl Fn() -> Option<Bytes> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        let deferred = Deferred { decode: Box::new(decode), decoded: OnceLock::new() };
+        Self { id, size, pixels: Pixels::Deferred(Arc::new(deferred)) }
+    }
+
+    /// An equal bitmap that has its pixels. This one does not come to hold them.
+    pub fn decoded(&self) -> Self {
+        let Pixels::Deferred(deferred) = &self.pixels else { return self.clone() };
+        let rgba = deferred.decoded.get().cloned().unwrap_or_else(|| deferred.decode(self.size));
+        Self { pixels: Pixels::Ready(rgba), ..*self }
     }
 
     /// What a cache of textures can go by.
@@ -71,8 +110,12 @@ impl Bitmap {
     }
 
     /// Four bytes for each pixel, top row first: sRGB, with alpha that is not premultiplied.
+    /// The first call may take as long as decoding does.
     pub fn rgba(&self) -> &Bytes {
-        &self.rgba
+        match &self.pixels {
+            Pixels::Ready(rgba) => rgba,
+            Pixels::Deferred(it) => it.decoded.get_or_init(|| it.decode(self.size)),
+        }
     }
 }
 

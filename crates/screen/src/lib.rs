@@ -22,6 +22,7 @@ mod image;
 mod input;
 mod keys;
 mod modes;
+mod placeholder_marks;
 mod placement;
 mod row;
 mod row_map;
@@ -39,6 +40,7 @@ pub use image::{Bitmap, BitmapId, Image, ImageFrame, PixelSize, Playback, ShownF
 pub use input::{ClipboardKind, Input, MouseAction, MouseButton, MouseEvent};
 pub use keys::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
 pub use modes::{Modes, MouseEncoding, MouseTracking};
+pub use placeholder_marks::placeholder_number;
 pub use placement::{CellRect, IMAGE_PLACEHOLDER, ImageLayer, ImageStrip, PixelRect, Placement};
 pub use row::{Cell, Fit, Link, Mark, MarkKind, Row, Span};
 pub use row_map::RowMap;

@@ -1,11 +1,12 @@
 //! Where images lie on a screen.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Image, PixelSize};
+use crate::{Bitmap, BitmapId, Image, PixelSize};
 
 /// The character that stands in a cell for a part of an image. Its cell is drawn as a blank.
 pub const IMAGE_PLACEHOLDER: char = '\u{10eeee}';
@@ -98,6 +99,13 @@ impl Placement {
         Self { id: image.id, image, cells, source: rect, target: rect, cell_size, z: 0 }
     }
 
+    /// Every frame of the images that `placements` show.
+    pub fn bitmaps(placements: &[Self]) -> HashMap<BitmapId, &Bitmap> {
+        let images: HashMap<_, _> = placements.iter().map(|it| (it.image.id, &it.image)).collect();
+        let frames = images.into_values().flat_map(|image| &image.frames);
+        frames.map(|frame| (frame.bitmap.id(), &frame.bitmap)).collect()
+    }
+
     /// What it is drawn over and under.
     pub fn layer(&self) -> ImageLayer {
         match self.z {
@@ -132,4 +140,6 @@ pub struct ImageStrip {
     /// The cells of the whole placement that it shows. They are one row high, unless the placement
     /// reached below the screen.
     pub part: CellRect,
+    /// It is part of its cells, so that writing or erasing them takes it away.
+    pub is_inline: bool,
 }

@@ -1,10 +1,11 @@
 //! One whole screen at one moment.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ColorOverrides, Modes, Placement, Position, Row, Size, VisualOrder};
+use crate::{ColorOverrides, Image, Modes, Placement, Position, Row, Size, VisualOrder};
 
 /// The shapes of DECSCUSR.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -82,6 +83,27 @@ impl Snapshot {
             progress: None,
             images: Vec::new(),
         }
+    }
+
+    /// An equal snapshot whose images are decoded, which can take long. It shares the bitmaps that
+    /// `earlier` has. This one does not come to hold any pixels.
+    pub fn with_pixels(&self, earlier: Option<&Self>) -> Self {
+        let known = Placement::bitmaps(earlier.map_or(&[], |earlier| &earlier.images));
+        let mut bitmaps: HashMap<_, _> =
+            known.into_iter().map(|(id, it)| (id, it.clone())).collect();
+        let mut decode = |image: &Image| {
+            let mut image = image.clone();
+            for bitmap in image.frames.iter_mut().map(|frame| &mut frame.bitmap) {
+                *bitmap = bitmaps.entry(bitmap.id()).or_insert_with(|| bitmap.decoded()).clone();
+            }
+            Arc::new(image)
+        };
+        let mut images = HashMap::new();
+        let mut snapshot = self.clone();
+        for Placement { image, .. } in &mut snapshot.images {
+            *image = images.entry(image.id).or_insert_with(|| decode(image)).clone();
+        }
+        snapshot
     }
 
     /// The position of each row's first cell.

@@ -5,6 +5,10 @@
 //! function here lets either kind through, except for the line feeds and tabs of [`show_controls`].
 //! They differ in what takes such a character's place.
 
+use std::borrow::Cow;
+
+use crate::{IMAGE_PLACEHOLDER, placeholder_number};
+
 /// The start of Unicode's Control Pictures, which holds a symbol for each C0 control, in order.
 const CONTROL_PICTURES: u32 = 0x2400;
 
@@ -19,6 +23,18 @@ pub fn printable(text: &str) -> String {
         .filter(|&character| !is_bidi_control(character))
         .map(|character| if character.is_control() { ' ' } else { character })
         .collect()
+}
+
+/// A line with a blank for each cell that only stands for part of an image, and without trailing ones.
+pub fn without_placeholders(line: &str) -> Cow<'_, str> {
+    let Some((first, rest)) = line.split_once(IMAGE_PLACEHOLDER) else { return line.into() };
+    let mut text = first.to_owned();
+    for piece in rest.split(IMAGE_PLACEHOLDER) {
+        text.push(' ');
+        text.push_str(piece.trim_start_matches(|mark| placeholder_number(mark).is_some()));
+    }
+    text.truncate(text.trim_end_matches(' ').len());
+    text.into()
 }
 
 /// The first `max_bytes` of `text`, made [`printable`], and then "…" if there was more.

@@ -58,6 +58,8 @@ pub enum Event {
     ResizeRequest(Size),
     /// The program has cleared the history.
     HistoryCleared,
+    /// An image has been taken in, so that the terminal may need more memory.
+    ImageStored,
     /// RIS has reset the whole terminal.
     Reset,
 }

@@ -11,11 +11,13 @@
 //! Inside, `parser` cuts text into runs and sequences, `emulator` acts on them, and `store` holds
 //! the lines. A line stays UTF-8 for as long as it is only appended to, which is also its form in
 //! the history, so ordinary output is copied twice and never becomes cells.
+//! `image` holds the images that lie on those lines.
 
 mod chunk;
 mod emulator;
 mod encode;
 mod event;
+mod image;
 mod parser;
 mod pen;
 mod printout;
@@ -31,7 +33,8 @@ use oriel_screen::unicode;
 pub use chunk::Chunk;
 pub use encode::clipboard_reply;
 pub use event::Event;
+pub use image::{DataId, FileRequest, FileScanner, ImageData, MAX_GALLERY_BYTES, Medium};
 pub use printout::{FullScreen, Printout};
 pub use store::OlderLines;
-pub use terminal::{OpenUpdate, Options, SavedTerminal, Terminal};
+pub use terminal::{Dump, OpenUpdate, Options, SavedTerminal, Terminal};
 pub use transcript::{Direction, Transcript};

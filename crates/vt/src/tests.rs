@@ -46,8 +46,9 @@ impl Handler for Tokens {
         ControlFlow::Continue(())
     }
 
-    fn dcs(&mut self, _: &str) {
+    fn dcs(&mut self, _: &str) -> ControlFlow<()> {
         self.0.push("DCS".into());
+        ControlFlow::Continue(())
     }
 }
 
@@ -146,8 +147,12 @@ impl Handler for Simple {
         self.0.osc(body, terminator)
     }
 
-    fn dcs(&mut self, body: &str) {
-        self.0.dcs(body);
+    fn dcs(&mut self, body: &str) -> ControlFlow<()> {
+        self.0.dcs(body)
+    }
+
+    fn apc(&mut self, body: &str) -> ControlFlow<()> {
+        self.0.apc(body)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
-use oriel_screen::{Mark, MarkKind, Position, Row, Size};
+use oriel_screen::{Mark, MarkKind, Placement, Position, Row, Size};
 use regex::Regex;
 
 use crate::emulator::dump_lines;
+use crate::image::Gallery;
 use crate::store::Archive;
 
 /// Everything that a terminal's primary screen has shown and still keeps, at one moment.
@@ -19,6 +20,7 @@ pub struct Transcript {
     /// The screen's rows, down to the cursor or the last that is not blank.
     rows: Vec<Arc<Row>>,
     end: u64,
+    gallery: Arc<Gallery>,
     /// `rows` as logical lines, joined on first use.
     joined: OnceLock<Arc<[Row]>>,
 }
@@ -86,10 +88,10 @@ fn matches<'a>(regex: &Regex, mut skim: bool, text: &'a str, first: u64) -> Vec<
 }
 
 impl Transcript {
-    pub(crate) fn new(archive: Archive, rows: Vec<Arc<Row>>) -> Self {
+    pub(crate) fn new(archive: Archive, rows: Vec<Arc<Row>>, gallery: Arc<Gallery>) -> Self {
         let breaks = rows.iter().rev().skip(1).filter(|row| !row.wrapped).count();
         let end = archive.range.end + breaks as u64 + 1;
-        Self { archive, rows, end, joined: OnceLock::new() }
+        Self { archive, rows, end, gallery, joined: OnceLock::new() }
     }
 
     /// The numbers of the lines, without the blank ones below the cursor. It is never empty.
@@ -260,6 +262,11 @@ impl Transcript {
             rows.into_iter().skip(above).map(Arc::new)
         });
         rows.chain(std::iter::repeat(Arc::default())).take(size.rows.into()).collect()
+    }
+
+    /// The images that lie on the `rows` of a [`Transcript::view`].
+    pub fn images(&self, rows: &[Arc<Row>], size: Size) -> Vec<Placement> {
+        self.gallery.view(rows, size, false, &[])
     }
 
     /// The nearest mark of `kind` strictly after `from`, or strictly before it.

@@ -4,6 +4,8 @@
 //! [`McpClient`] speaks to its `oriel mcp`, and a `Viewer` plays the person. [`wait_until`] stands in
 //! for every sleep, and [`require`] skips a test whose program is missing.
 
+#[cfg(unix)]
+mod images;
 mod instance;
 #[cfg(unix)]
 mod machines;

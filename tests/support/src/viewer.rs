@@ -117,6 +117,11 @@ impl Viewer {
         self.send(&ToHost::View { panes: vec![(session, SIZE)], cell_pixels: (9, 20) });
     }
 
+    /// The latest screen of a session that is in [`view`](Self::view).
+    pub fn screen(&self, session: SessionId) -> Option<&Snapshot> {
+        self.screens.get(&session)
+    }
+
     /// Types into a session.
     pub fn type_text(&mut self, session: SessionId, text: &str) {
         self.send(&ToHost::Input { session, input: Input::Text(text.into()) });

@@ -5,6 +5,7 @@
 //! and answers `requests`, among them the calls of that machine's agents.
 
 mod connection;
+mod image_sender;
 mod news;
 mod peers;
 mod requests;

@@ -9,9 +9,11 @@ use std::time::Duration;
 use oriel_link::Outlet;
 use oriel_link::message::FromRemote;
 use oriel_replay::{Bookmark, Entry};
+use oriel_session::Dump;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use super::image_sender::ImageSender;
 use crate::state::Hosted;
 
 /// This much of a session's output in each period waits for no turn, so that an echo passes a flood.
@@ -24,8 +26,6 @@ const SHOWN_PAUSE: Duration = Duration::from_millis(30);
 const HIDDEN_PAUSE: Duration = Duration::from_secs(2);
 /// This much silence ends the first of these early, so that the end of a flood shows at once.
 const FLOOD_OVER: Duration = Duration::from_millis(3);
-/// How long a dump waits for a synchronized update to end.
-const TORN_PATIENCE: Duration = Duration::from_millis(100);
 
 pub(super) struct Stream {
     hosted: Arc<Hosted>,
@@ -34,6 +34,7 @@ pub(super) struct Stream {
     changes: watch::Receiver<()>,
     /// How far the other side has been brought.
     sent: Bookmark,
+    images: ImageSender,
     urgent_since: Instant,
     urgent_left: u64,
 }
@@ -42,6 +43,7 @@ impl Stream {
     pub fn new(hosted: Arc<Hosted>, outlet: Arc<Outlet>, is_shown: watch::Receiver<bool>) -> Self {
         Self {
             changes: hosted.session.changes(),
+            images: ImageSender::new(hosted.id.number),
             hosted,
             outlet,
             is_shown,
@@ -61,7 +63,12 @@ impl Stream {
                 self.pause().await;
                 continue;
             }
-            if self.changes.changed().await.is_err() {
+            if !self.images.is_done() {
+                self.images.send_piece(&self.outlet).await;
+                if self.images.is_done() {
+                    self.send_dump().await;
+                }
+            } else if self.changes.changed().await.is_err() {
                 return;
             }
         }
@@ -103,6 +110,10 @@ impl Stream {
                 send_output(&mut output);
                 self.outlet.send(&FromRemote::Resize { session, size }, &[]);
             }
+            Entry::CellPixels(pixels) => {
+                send_output(&mut output);
+                self.outlet.send(&FromRemote::CellPixels { session, pixels }, &[]);
+            }
             Entry::Marker(_) | Entry::Note(_) | Entry::Exit(_) => {}
         });
         send_output(&mut output);
@@ -111,22 +122,30 @@ impl Stream {
 
     async fn send_dump(&mut self) {
         let outlet = self.outlet.clone();
-        let deadline = Instant::now() + TORN_PATIENCE;
-        loop {
+        let began = Instant::now();
+        let (turn, dump) = loop {
             let turn = outlet.turn().await;
             self.changes.mark_unchanged();
-            let dump = self.hosted.session.dump().await;
-            if !dump.is_torn || Instant::now() >= deadline {
-                let session = self.hosted.id.number;
-                let message =
-                    FromRemote::Dump { session, size: dump.size, first_line: dump.first_line };
-                outlet.send(&message, dump.output.as_bytes());
-                self.sent = dump.bookmark;
-                return;
-            }
+            let patience = match self.hosted.session.dump(began.elapsed()).await {
+                Ok(dump) => break (turn, dump),
+                Err(patience) => patience,
+            };
             drop(turn);
-            let _ = tokio::time::timeout_at(deadline, self.changes.changed()).await;
+            let _ = tokio::time::timeout_at(began + patience, self.changes.changed()).await;
+        };
+        let Dump { size, output, first_line, image_data, mut shown_image_data, bookmark } = dump;
+        if !*self.is_shown.borrow() {
+            shown_image_data.clear();
         }
+        let turn = shown_image_data.is_empty().then_some(turn);
+        self.images.prepare(image_data, shown_image_data, &outlet).await;
+        let _turn = match turn {
+            Some(turn) => turn,
+            None => outlet.turn().await,
+        };
+        let session = self.hosted.id.number;
+        outlet.send(&FromRemote::Dump { session, size, first_line }, output.as_bytes());
+        self.sent = bookmark;
     }
 
     async fn pause(&mut self) {

@@ -120,6 +120,17 @@ impl<'a> Receiver<'a> {
                 let Some(session) = session_of(session) else { return Ok(()) };
                 session.change_mirror(move |mirror, _| mirror.resize(size)).await;
             }
+            FromRemote::ImageData { session, is_first, is_last } => {
+                let Some(session) = session_of(session) else { return Ok(()) };
+                let adding = session.change_mirror(move |mirror, _| {
+                    mirror.add_image_data(&payload, is_first, is_last);
+                });
+                adding.await;
+            }
+            FromRemote::CellPixels { session, pixels } => {
+                let Some(session) = session_of(session) else { return Ok(()) };
+                session.change_mirror(move |mirror, _| mirror.set_cell_pixels(pixels)).await;
+            }
             FromRemote::Event { session, seq, time, what } => {
                 *lock(&machine.events_after) = Some(seq);
                 if let (Some(session), Ok(what)) =

@@ -100,7 +100,9 @@ pub(super) async fn capture_screen(context: &Context<'_>, arguments: CaptureScre
     if let Some(at) = arguments.at {
         snapshot = screen_at(context, &hosted, at).await?.into();
     }
-    let capture = blocking(move || oriel_render::capture(&snapshot, &palette, &options)).await;
+    // The session's own snapshot must not come to hold the decoded images.
+    let draw = move || oriel_render::capture(&snapshot.with_pixels(None), &palette, &options);
+    let capture = blocking(draw).await;
     save(context, hosted.id, subject, capture.map_err(refusal)?, arguments).await
 }
 

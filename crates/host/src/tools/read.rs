@@ -8,10 +8,10 @@ use itertools::Itertools;
 use oriel_link::message::Request;
 use oriel_protocol::tools::{
     ChangedRow, GetSessionStatus, ListSessions, Metadata, ReadMetadata, ReadScreen, Screen,
-    ScreenMark, SessionEntry, SessionList,
+    ScreenImage, ScreenMark, SessionEntry, SessionList,
 };
 use oriel_protocol::{MachineName, Owner, Status, StatusReport};
-use oriel_screen::text::one_line;
+use oriel_screen::text::{one_line, without_placeholders};
 
 use super::context::{budget, check_revision, invalid};
 use super::text::{self, Layout};
@@ -21,6 +21,8 @@ use crate::state::{AnySession, Host, Hosted, Machine, listing, unknown_status};
 
 /// How long a list waits for another machine.
 const MACHINE_PATIENCE: Duration = Duration::from_secs(3);
+/// A screen names one image for each this many bytes that it may take.
+const BUDGET_PER_IMAGE: usize = 256;
 
 pub(super) async fn list_sessions(context: &Context<'_>, arguments: ListSessions) -> Outcome {
     let host = context.host;
@@ -143,7 +145,8 @@ pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) ->
         if let Some(runs) = &mut screen.attributes {
             runs.retain(|run| rows.binary_search(&run.row).is_ok());
         }
-        let text = |row: u16| snapshot.rows[usize::from(row)].trimmed().to_owned();
+        let text =
+            |row: u16| without_placeholders(snapshot.rows[usize::from(row)].trimmed()).into();
         let changed = rows.into_iter().map(|row| ChangedRow { row, text: text(row) });
         screen.changed = Some(changed.collect());
         screen.lines = None;
@@ -160,6 +163,10 @@ fn fit(context: &Context, mut screen: Screen, budget: usize) -> Screen {
         used += length + 1;
         used <= budget || length == 0
     };
+    let image_count = screen.images.len();
+    // They come first, but leave most of the room to the text.
+    screen.images.truncate(1 + budget / BUDGET_PER_IMAGE);
+    screen.images.retain(|image| fits(context.cost(image, describe_image)));
     if let Some(lines) = &mut screen.lines {
         lines.truncate(lines.iter().take_while(|line| fits(line.len())).count());
     }
@@ -171,9 +178,17 @@ fn fit(context: &Context, mut screen: Screen, budget: usize) -> Screen {
     }
     let cut_rows =
         screen.lines.as_ref().is_some_and(|lines| lines.len() < usize::from(screen.rows));
-    screen.truncated =
-        cut_rows || used > budget && (screen.changed.is_some() || screen.attributes.is_some());
+    screen.truncated = cut_rows
+        || screen.images.len() < image_count
+        || used > budget && (screen.changed.is_some() || screen.attributes.is_some());
     screen
+}
+
+fn describe_image(image: &ScreenImage) -> String {
+    let ScreenImage { row, col, rows, cols, width, height } = *image;
+    let last_row = row + rows - 1;
+    let last_col = col + cols - 1;
+    format!("[image of {width}x{height} pixels in rows {row}-{last_row}, columns {col}-{last_col}]")
 }
 
 fn numbered(row: &ChangedRow) -> String {
@@ -197,10 +212,15 @@ fn show(hosted: &Hosted, screen: &Screen, when: &str, status: Option<&StatusRepo
     match screen.changed.as_deref() {
         Some([]) => body += "(no row has changed)",
         Some(rows) => body += &rows.iter().map(numbered).collect::<Vec<_>>().join("\n"),
+        None if body.is_empty() && !screen.images.is_empty() => body += "(no text)",
         None if body.is_empty() => body += "(the screen is blank)",
         None => {}
     }
     body += &text::suggestion(screen.suggestion.as_deref());
+    if !screen.images.is_empty() {
+        body.extend(screen.images.iter().map(|image| format!("\n{}", describe_image(image))));
+        body += "\n[capture_screen shows images]";
+    }
     if let Some(runs) = &screen.attributes {
         body += "\n[styles, as row:columns]";
         body.extend(runs.iter().map(|run| format!("\n{run}")));

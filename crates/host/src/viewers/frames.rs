@@ -14,17 +14,20 @@ use futures_util::stream::FuturesUnordered;
 use oriel_protocol::viewer::Frame;
 use oriel_protocol::{ScreenUpdate, SessionId};
 use oriel_screen::copy::CopyView;
-use oriel_screen::{Position, Snapshot};
+use oriel_screen::{Placement, Position, Snapshot};
 use oriel_vt::Transcript;
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
 
 use super::{copy_mode, select};
+use crate::blocking;
 use crate::state::{AnySession, Host, Pages, Viewer};
 
 /// How long the frames of some panes wait for those of the others, to be drawn together.
 const GATHER_TIME: Duration = Duration::from_millis(4);
+/// Once the frames of some panes have this many bytes of pixels, the others wait for the next turn.
+const MAX_PIXEL_BYTES: usize = 64 << 20;
 
 /// What a pane shows.
 #[derive(PartialEq)]
@@ -93,7 +96,10 @@ impl Frames {
             }
             if pane.reading.is_none() && pane.changes.has_changed().unwrap_or(false) {
                 pane.changes.mark_unchanged();
-                pane.reading = Some(tokio::spawn(read(pane.session.clone(), self.viewer.clone())));
+                let latest = pane.unsent.as_ref().map(|unsent| &unsent.view).or(pane.sent.as_ref());
+                let earlier = latest.map(|view| view.screen.clone());
+                let reading = read(pane.session.clone(), self.viewer.clone(), earlier);
+                pane.reading = Some(tokio::spawn(reading));
                 started.push(pane);
             }
         }
@@ -102,7 +108,14 @@ impl Frames {
             // One that is late goes out with later frames.
             let _ = timeout_at(deadline, pane.finish_reading()).await;
         }
-        self.panes.values_mut().filter_map(Shown::frame).collect()
+        let mut frames = Vec::new();
+        for frame in self.panes.values_mut().filter_map(Shown::frame) {
+            frames.push(frame);
+            if pixel_bytes(&frames) >= MAX_PIXEL_BYTES {
+                break;
+            }
+        }
+        frames
     }
 
     /// Waits until there may be a new frame.
@@ -156,8 +169,12 @@ impl Shown {
     }
 }
 
-/// Reads a session's screen at the viewer's place in its history.
-async fn read(session: AnySession, viewer: Arc<Viewer>) -> Unsent {
+pub(super) fn pixel_bytes(frames: &[Frame]) -> usize {
+    frames.iter().map(|frame| frame.screen.pixel_bytes()).sum()
+}
+
+/// Reads a session's screen at the viewer's place in its history, after the screen `earlier`.
+async fn read(session: AnySession, viewer: Arc<Viewer>, earlier: Option<Arc<Snapshot>>) -> Unsent {
     let waiters = viewer.state().panes.get_mut(&session.id()).map(|pane| take(&mut pane.waiters));
     let Pages { live, transcript } = select::pages(&session, &viewer).await;
     let top = viewer.state().tops.get(&session.id()).copied();
@@ -167,7 +184,18 @@ async fn read(session: AnySession, viewer: Arc<Viewer>) -> Unsent {
     if top.is_some() && !view.scrolled {
         viewer.scroll_to(session.id(), None);
     }
+    if !view.screen.images.is_empty() {
+        view.screen = Arc::new(decoded(view.screen, earlier).await);
+    }
     Unsent { view, _waiters: waiters.unwrap_or_default() }
+}
+
+/// Decodes the images that `earlier` lacks on another thread, so that only this pane waits for it.
+async fn decoded(screen: Arc<Snapshot>, earlier: Option<Arc<Snapshot>>) -> Snapshot {
+    let known = Placement::bitmaps(earlier.as_ref().map_or(&[], |earlier| &earlier.images));
+    let has_new = Placement::bitmaps(&screen.images).keys().any(|id| !known.contains_key(id));
+    let decode = move || screen.with_pixels(earlier.as_deref());
+    if has_new { blocking(decode).await } else { decode() }
 }
 
 /// The screen from `top` down, or the live screen if `top` does not lie above that.
@@ -180,8 +208,9 @@ fn view(live: Arc<Snapshot>, transcript: &Transcript, top: Option<Position>) -> 
     let Some(top) = top.filter(|top| *top < live.top) else {
         return View { screen: live, history, scrolled: false, copy: None };
     };
-    let mut screen =
-        Snapshot { rows: transcript.view(top, live.size), top, ..Snapshot::clone(&live) };
+    let rows = transcript.view(top, live.size);
+    let images = transcript.images(&rows, live.size);
+    let mut screen = Snapshot { rows, images, top, ..Snapshot::clone(&live) };
     let history_rows = screen.row_positions().position(|position| position >= live.top);
     let cursor_row =
         history_rows.map(|rows| rows as u16 + live.cursor.row).filter(|row| *row < live.size.rows);

@@ -3,6 +3,7 @@
 //! Nearly all of a session's memory is such chunks. The host keeps its only copy of each here, so a
 //! backup names them by their places, and takes neither time nor memory to copy them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -99,10 +100,11 @@ impl Store {
     }
 
     /// Pins and gives the chunks that an earlier host has left at `places`. It is `None` if those
-    /// make no sense, or if something has been added already.
+    /// make no sense, or if something has been added already. A place may be named more than once.
     pub fn recover(&mut self, places: &[Place]) -> Option<Vec<Bytes>> {
         let mut sorted = places.to_vec();
         sorted.sort_by_key(|place| place.start);
+        sorted.dedup();
         if sorted.iter().any(Range::is_empty) {
             return None;
         }
@@ -114,7 +116,11 @@ impl Store {
                 allocator.free_range(gap);
             }
         }
-        let chunks = places.iter().map(|place| Bytes::from_owner(self.chunk_at(place.clone())));
+        let mut made = HashMap::new();
+        let chunks = places.iter().map(|place| {
+            let new = || Bytes::from_owner(self.chunk_at(place.clone()));
+            made.entry(place.start).or_insert_with(new).clone()
+        });
         self.pinned = chunks.collect();
         Some(self.pinned.clone())
     }

@@ -129,3 +129,17 @@ fn places_that_overlap_or_lie_outside_the_store_are_refused() {
         assert_eq!(store.recover(&[STORE..STORE + 5, other]), None);
     }
 }
+
+#[test]
+fn a_place_that_is_named_twice_lasts_until_both_have_let_go() {
+    let file = file();
+    let mut store = Memory::map(&file).unwrap().backup.store;
+    let place = store.add(&mut Bytes::from_static(b"image")).unwrap();
+    drop(store);
+    let mut store = Memory::map(&file).unwrap().backup.store;
+    let mut chunks = store.recover(&[place.clone(), place]).unwrap();
+    store.pin(Vec::new());
+    chunks.pop();
+    store.erase_free();
+    assert_eq!(chunks, [&b"image"[..]]);
+}

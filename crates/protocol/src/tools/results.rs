@@ -3,7 +3,10 @@
 
 use std::path::PathBuf;
 
-use oriel_screen::{Attrs, Cell, Color, MarkKind, Modes, Progress, Rgb, Snapshot, StyledRun};
+use oriel_screen::text::without_placeholders;
+use oriel_screen::{
+    Attrs, Cell, CellRect, Color, MarkKind, Modes, PixelSize, Progress, Rgb, Snapshot, StyledRun,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Owner, SessionId, StatusReport};
@@ -58,8 +61,36 @@ pub struct Screen {
     pub suggestion: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attributes: Option<Vec<StyledRun>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<ScreenImage>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
+}
+
+/// An image on the screen: the cells that it covers, and its own size in pixels.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ScreenImage {
+    pub row: u16,
+    pub col: u16,
+    pub rows: u16,
+    pub cols: u16,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl ScreenImage {
+    /// One for each showing of an image, however many pieces that is in, in reading order.
+    fn all_of(snapshot: &Snapshot) -> Vec<Self> {
+        let showings = snapshot.images.chunk_by(|one, other| one.id == other.id).map(|pieces| {
+            let cells = pieces.iter().map(|piece| piece.cells);
+            let CellRect { row, col, rows, cols } = cells.fold(pieces[0].cells, CellRect::union);
+            let PixelSize { width, height } = pieces[0].image.size();
+            Self { row, col, rows, cols, width, height }
+        });
+        let mut images: Vec<_> = showings.collect();
+        images.sort_by_key(|image| (image.row, image.col));
+        images
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -80,7 +111,7 @@ impl Screen {
     pub fn of(snapshot: &Snapshot, revision: u64, attributes: bool) -> Self {
         let cursor = snapshot.cursor;
         Self {
-            lines: Some(snapshot.lines().map(str::to_owned).collect()),
+            lines: Some(snapshot.lines().map(|line| without_placeholders(line).into()).collect()),
             changed: None,
             cursor: ScreenCursor { row: cursor.row, col: cursor.col, visible: cursor.visible },
             cols: snapshot.size.cols,
@@ -89,6 +120,7 @@ impl Screen {
             hash: snapshot.hash(),
             suggestion: suggestion(snapshot),
             attributes: attributes.then(|| snapshot.styled_runs()),
+            images: ScreenImage::all_of(snapshot),
             truncated: false,
         }
     }

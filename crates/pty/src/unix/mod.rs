@@ -25,7 +25,7 @@ use crate::{
 pub use adoption::{Ends, Parent, reap, start_child};
 pub use jobs::{host_name, lineage, signal_name};
 pub use os::Epoch;
-pub use programs::{program, programs_in};
+pub use programs::{names_in, program, programs_in};
 pub use spawn::{login_shell, prepare_process};
 use tty::Tty;
 

@@ -14,6 +14,12 @@ pub fn programs_in(session: u32) -> Vec<Program> {
     jobs::session(session).into_iter().filter_map(describe).collect()
 }
 
+/// What the kernel and what a person would call each process of a session, whoever owns it.
+pub fn names_in(session: u32) -> Vec<String> {
+    let names = |process: Process| [jobs::name(&process), process.command];
+    jobs::session(session).into_iter().flat_map(names).collect()
+}
+
 fn describe(process: Process) -> Option<Program> {
     let Process { pid, parent, stopped: false, .. } = process else { return None };
     let line = String::from_utf8(os::all_arguments(pid)).ok()?;

@@ -275,6 +275,11 @@ pub fn programs_in(_: u32) -> Vec<crate::Program> {
     Vec::new()
 }
 
+/// It is not known here.
+pub fn names_in(_: u32) -> Vec<String> {
+    Vec::new()
+}
+
 /// This machine's name.
 pub fn host_name() -> String {
     std::env::var("COMPUTERNAME").unwrap_or_default()

@@ -16,6 +16,8 @@ pub use writer::Writer;
 /// Starts `# oriel-note INTERVAL JSON`. The interval counts from the event before it and, unlike
 /// an event's, does not move the clock: readers that skip the line keep the same time.
 const NOTE: &str = "# oriel-note ";
+/// Starts `# oriel-cell WIDTHxHEIGHT`, a cell's size in pixels from here on.
+const CELL: &str = "# oriel-cell ";
 /// Starts `# oriel-hash HASH`, the hash of the final screen.
 const HASH: &str = "# oriel-hash ";
 

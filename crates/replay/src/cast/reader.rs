@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::source::Source;
 use super::window_names::WindowNames;
-use super::{HASH, Header, NOTE, ReadError, Rules, event, header};
+use super::{CELL, HASH, Header, NOTE, ReadError, Rules, event, header};
 use crate::{Decoder, Entry};
 
 /// The longest recording, in microseconds: ten years.
@@ -35,6 +35,7 @@ enum Kind {
     /// With its interval from the clock.
     Note(u64),
     Exit(i32),
+    CellPixels((u16, u16)),
 }
 
 /// A recording being read, in constant memory. It buffers.
@@ -50,6 +51,8 @@ pub struct Reader<'a> {
     cut: Option<u64>,
     ended: bool,
     window_names: WindowNames,
+    /// The first rules had no images, and the player has yet to be told so.
+    must_hide_images: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -86,6 +89,7 @@ impl<'a> Reader<'a> {
             source,
             format,
             size,
+            must_hide_images: header.rules == Rules::First,
             header,
             clock: 0,
             text: String::new(),
@@ -118,6 +122,9 @@ impl<'a> Reader<'a> {
 
     /// The next entry and its time. Input and unknown events are skipped.
     pub fn next_entry(&mut self) -> Result<Option<(Duration, Entry<'_>)>, ReadError> {
+        if std::mem::take(&mut self.must_hide_images) {
+            return Ok(Some((Duration::ZERO, Entry::CellPixels((0, 0)))));
+        }
         let kind = loop {
             if self.ended {
                 return Ok(None);
@@ -147,6 +154,7 @@ impl<'a> Reader<'a> {
             Kind::Marker => (0, Entry::Marker(&self.text)),
             Kind::Note(interval) => (interval, Entry::Note(&self.text)),
             Kind::Exit(code) => (0, Entry::Exit(code)),
+            Kind::CellPixels(pixels) => (0, Entry::CellPixels(pixels)),
         };
         Ok(Some((Duration::from_micros(self.clock + ahead), entry)))
     }
@@ -209,6 +217,9 @@ impl<'a> Reader<'a> {
         let line = String::from_utf8_lossy(&self.source.piece);
         if let Some(hash) = line.strip_prefix(HASH) {
             self.hash = Some(hash.trim().into());
+        } else if let Some(pixels) = line.strip_prefix(CELL) {
+            // The file may have been cut off here, and then no image follows.
+            return Ok(parse_pair(pixels.trim()).map(Kind::CellPixels));
         } else if let Some(note) = line.strip_prefix(NOTE) {
             let (interval, json) = note.trim_end().split_once(' ').unwrap_or_default();
             let checked = serde_json::from_str::<IgnoredAny>(json);
@@ -251,11 +262,14 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Two numbers with an `x` between them.
+fn parse_pair<T: std::str::FromStr>(text: &str) -> Option<(T, T)> {
+    let (first, second) = text.split_once('x')?;
+    Some((first.parse().ok()?, second.parse().ok()?))
+}
+
 fn parse_size(text: &str) -> Result<Size, String> {
-    let (cols, rows) = text
-        .split_once('x')
-        .and_then(|(cols, rows)| Some((cols.parse().ok()?, rows.parse().ok()?)))
-        .ok_or("a resize must be COLSxROWS")?;
+    let (cols, rows) = parse_pair(text).ok_or("a resize must be COLSxROWS")?;
     header::size(cols, rows)
 }
 

@@ -6,8 +6,11 @@ use std::time::Duration;
 
 use oriel_screen::Size;
 
-use super::{HASH, Header, NOTE};
+use super::{CELL, HASH, Header, NOTE};
 use crate::entry::{Entry, micros};
+
+/// Longer output is written as several events, since readers limit the length of a line.
+const MAX_EVENT_BYTES: usize = 1 << 20;
 
 /// A recording being written. It buffers.
 pub struct Writer<W: Write> {
@@ -17,6 +20,7 @@ pub struct Writer<W: Write> {
     /// The exit is held back until the end: the format wants it last, but in a session a status
     /// marker follows it.
     exit: Option<(Duration, i32)>,
+    cell_pixels: Option<(u16, u16)>,
 }
 
 impl<W: Write> Writer<W> {
@@ -25,14 +29,22 @@ impl<W: Write> Writer<W> {
         let mut out = BufWriter::with_capacity(64 << 10, out);
         serde_json::to_writer(&mut out, &header.to_json(size))?;
         out.write_all(b"\n")?;
-        Ok(Self { out, clock: 0, exit: None })
+        Ok(Self { out, clock: 0, exit: None, cell_pixels: None })
     }
 
     /// Writes one entry.
     pub fn write(&mut self, time: Duration, entry: Entry) -> io::Result<()> {
         match entry {
-            Entry::Output("") => Ok(()),
-            Entry::Output(text) => self.event(time, 'o', text),
+            Entry::Output(mut text) => {
+                while !text.is_empty() {
+                    let piece;
+                    (piece, text) = text.split_at(text.floor_char_boundary(MAX_EVENT_BYTES));
+                    self.event(time, 'o', piece)?;
+                }
+                Ok(())
+            }
+            Entry::CellPixels(pixels) if self.cell_pixels.replace(pixels) == Some(pixels) => Ok(()),
+            Entry::CellPixels((width, height)) => writeln!(self.out, "{CELL}{width}x{height}"),
             Entry::Resize(size) => self.event(time, 'r', &size.to_string()),
             Entry::Marker(label) => self.event(time, 'm', label),
             Entry::Note(json) => {

@@ -1,5 +1,6 @@
 //! A run of timed records, packed in memory.
 
+use std::ops::{AddAssign, SubAssign};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +20,27 @@ pub(super) enum Record<'a> {
     Entry(#[serde(borrow)] Entry<'a>),
 }
 
+/// Bytes of memory. Images have a bound of their own, so that they do not push the text out.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Usage {
+    pub text: usize,
+    pub images: usize,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.text += other.text;
+        self.images += other.images;
+    }
+}
+
+impl SubAssign for Usage {
+    fn sub_assign(&mut self, other: Self) {
+        self.text -= other.text;
+        self.images -= other.images;
+    }
+}
+
 /// Clones share their bytes until one of them is changed.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Block {
@@ -32,6 +54,10 @@ pub(super) struct Block {
     pub offset: u64,
     /// Whether its first record is a keyframe. No other is.
     pub keyframe: bool,
+    /// How many of its bytes carry images, and count against the bound for those.
+    pub image_bytes: usize,
+    /// The bytes of the images that its keyframe names and the next one does not.
+    pub retired_bytes: usize,
     /// Each record, after the time since the one before.
     body: Body,
 }
@@ -53,7 +79,16 @@ impl Block {
     pub fn new(number: u64, time: Duration, offset: u64) -> Self {
         let start = micros(time);
         let body = Body::Open(Arc::default());
-        Self { number, start, end: start, offset, keyframe: false, body }
+        Self {
+            number,
+            start,
+            end: start,
+            offset,
+            keyframe: false,
+            image_bytes: 0,
+            retired_bytes: 0,
+            body,
+        }
     }
 
     /// A block whose first record is a keyframe.
@@ -91,7 +126,18 @@ impl Block {
         size_of::<Self>() + self.bytes().len()
     }
 
-    pub fn is_compressed(&self) -> bool {
+    /// The memory that dropping it frees.
+    pub fn usage(&self) -> Usage {
+        let text = self.memory_bytes() - self.image_bytes;
+        Usage { text, images: self.image_bytes + self.retired_bytes }
+    }
+
+    /// Images are mostly compressed already, and come in too great amounts to try.
+    pub fn is_worth_compressing(&self) -> bool {
+        !self.is_compressed() && self.image_bytes < self.bytes().len() / 8 + 1
+    }
+
+    fn is_compressed(&self) -> bool {
         matches!(self.body, Body::Compressed(_))
     }
 
@@ -114,6 +160,7 @@ impl Block {
     pub fn compress(&mut self) {
         let compressed = lz4_flex::block::compress_prepend_size(self.bytes());
         self.body = Body::Compressed(exact_chunk(compressed));
+        self.image_bytes = 0;
     }
 
     /// The place after the last record, in a block that is not compressed.

@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use super::Tape;
 use super::block::Record;
-use super::tape::play;
 use crate::{Entry, Header, Player, Writer};
 
 /// Abandons any unfinished sequence, then resets the terminal.
@@ -53,7 +52,7 @@ impl Tape {
         let mut clock = Duration::ZERO;
         self.walk(from..=to, bytes, |time, record| {
             let wanted = match record {
-                Record::Entry(Entry::Output(_)) => true,
+                Record::Entry(Entry::Output(_) | Entry::CellPixels(_)) => true,
                 Record::Entry(Entry::Resize(_)) | Record::Keyframe { .. } => time > from,
                 Record::Entry(_) => time >= from,
             };
@@ -63,7 +62,7 @@ impl Tape {
                     clock = time.saturating_sub(from);
                     file.write(clock, entry)?;
                 }
-                play(&mut session, clock, record);
+                self.play(&mut session, clock, record);
             }
             io::Result::Ok(())
         })?;
@@ -94,7 +93,8 @@ impl<W: Write> Export<W> {
         }
         let ours = self.replay.snapshot();
         let theirs = session.snapshot();
-        if ours.rows == theirs.rows && ours.cursor == theirs.cursor {
+        if ours.rows == theirs.rows && ours.cursor == theirs.cursor && ours.images == theirs.images
+        {
             return Ok(());
         }
         self.write(time, Entry::Output(&format!("{RESET}{}", session.terminal().dump_shown())))

@@ -1,13 +1,13 @@
 //! The writing end of the ring. It is on the path of every byte that a session prints.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use oriel_screen::Size;
-use oriel_vt::{Chunk, Terminal};
+use oriel_vt::{Chunk, DataId, Dump, Terminal};
 use serde::{Deserialize, Serialize};
 
-use super::block::{Block, Record};
+use super::block::{Block, Record, Usage};
 use super::{Bookmark, Clip, Tape};
 use crate::Entry;
 
@@ -21,10 +21,24 @@ const OVERDUE_BYTES: usize = 16 << 20;
 /// emulating, to keep a few more milliseconds.
 const FLOOD: Duration = Duration::from_secs(1);
 const UPDATE_END: &str = "\x1b[?2026l";
+/// Images may take this many times the bound for text, up to `MAX_IMAGE_BYTES`.
+const IMAGES_PER_TEXT: usize = 20;
+const MAX_IMAGE_BYTES: usize = 80 << 20;
+/// Seeking passes over images about this much faster than over text.
+const IMAGE_SPEED: usize = 8;
+
+/// The bytes of an image that keyframes name. They are shared with the terminal while that has them.
+#[derive(Clone, Serialize, Deserialize)]
+struct NamedImage {
+    bytes: Chunk,
+    /// The number of the last block that names it.
+    block: u64,
+}
 
 /// Records a session as it drives the session's terminal.
 ///
-/// It holds at most `max_bytes`, except that it always keeps the latest keyframe and what follows.
+/// It holds at most `max_bytes`, and more for images, except that it always keeps the latest keyframe
+/// and what follows.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Recorder {
     /// The most that a tape holds.
@@ -33,7 +47,7 @@ pub struct Recorder {
     ring_bytes: usize,
     /// Oldest first.
     sealed: VecDeque<Block>,
-    sealed_bytes: usize,
+    sealed_usage: Usage,
     open: Block,
     /// The bytes of output so far.
     offset: u64,
@@ -43,6 +57,9 @@ pub struct Recorder {
     keyframe_every: usize,
     /// Whether a block has been dropped for room.
     wrapped: bool,
+    images: BTreeMap<DataId, NamedImage>,
+    /// The most that images may take while memory is short.
+    image_allowance: usize,
 }
 
 impl Recorder {
@@ -52,14 +69,16 @@ impl Recorder {
             max_bytes,
             ring_bytes: max_bytes,
             sealed: VecDeque::new(),
-            sealed_bytes: 0,
+            sealed_usage: Usage::default(),
             open: Block::new(0, Duration::ZERO, 0),
             offset: 0,
             since_keyframe: 0,
             keyframe_every: 0,
             wrapped: false,
+            images: BTreeMap::new(),
+            image_allowance: usize::MAX,
         };
-        recorder.open_keyframe(Duration::ZERO, size, "");
+        recorder.open_keyframe(Duration::ZERO, size, Dump::default());
         recorder
     }
 
@@ -68,19 +87,24 @@ impl Recorder {
         Self { ring_bytes: self.max_bytes.max(bytes), ..self }
     }
 
+    /// Keeps at most about this much for images from now on.
+    pub fn allow_images(&mut self, bytes: usize) {
+        self.image_allowance = bytes;
+    }
+
     /// Records `entry`, and feeds or resizes `terminal` as it says.
     pub fn apply(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
         let Entry::Output(mut text) = entry else {
             entry.apply(terminal);
-            return self.record(time, entry, terminal);
+            return self.record(time, entry, 0, terminal);
         };
         while !text.is_empty() {
             text = &text[self.feed_some(time, text, terminal)..];
         }
     }
 
-    /// Feeds and records the start of `text`, at most up to the end of its first shell mark. Gives
-    /// the bytes taken.
+    /// Feeds and records the start of `text`, at most up to the end of its first shell mark or
+    /// image. Gives the bytes taken.
     pub fn feed_some(&mut self, time: Duration, mut text: &str, terminal: &mut Terminal) -> usize {
         // A keyframe is due, but cannot be taken inside a synchronized update. Updates often come
         // back to back, so that no read ends between two; this stops at the end of one.
@@ -89,9 +113,15 @@ impl Recorder {
         {
             text = &text[..at + UPDATE_END.len()];
         }
+        let images_before = terminal.image_output_bytes();
         let taken = terminal.feed_to_mark(text);
+        let image_bytes = taken.min((terminal.image_output_bytes() - images_before) as usize);
+        // It is said each time, so that a clip can start anywhere.
+        if let Some(pixels) = terminal.take_used_cell_pixels() {
+            self.open.push(time, Record::Entry(Entry::CellPixels(pixels)));
+        }
         self.offset += taken as u64;
-        self.record(time, Entry::Output(&text[..taken]), terminal);
+        self.record(time, Entry::Output(&text[..taken]), image_bytes, terminal);
         taken
     }
 
@@ -116,10 +146,11 @@ impl Recorder {
     pub fn restart(&mut self, time: Duration, terminal: &mut Terminal) {
         terminal.publish();
         self.sealed = VecDeque::new();
-        self.sealed_bytes = 0;
+        self.sealed_usage = Usage::default();
+        self.images.clear();
         self.wrapped = false;
         self.open.number += 1;
-        self.open_keyframe(time, terminal.size(), &terminal.dump());
+        self.open_keyframe(time, terminal.size(), terminal.dump_apart());
     }
 
     /// What is retained, up to the screen that `terminal` shows `now`. It shares the blocks.
@@ -129,43 +160,85 @@ impl Recorder {
             blocks: self.blocks().skip(self.blocks_over(self.max_bytes)).cloned().collect(),
             published: self.offset.saturating_sub(unpublished as u64),
             now: now.max(self.open.end()),
+            image_data: self.images.iter().map(|(&id, image)| (id, image.bytes.clone())).collect(),
         }
+    }
+
+    fn usage(&self) -> Usage {
+        let mut usage = self.sealed_usage;
+        usage += self.open.usage();
+        usage
     }
 
     /// The memory that the recording takes.
     pub fn bytes(&self) -> usize {
-        self.sealed_bytes + self.open.memory_bytes()
+        self.usage().text + self.image_bytes()
+    }
+
+    /// The part of that which is for images.
+    pub fn image_bytes(&self) -> usize {
+        self.usage().images
     }
 
     /// The bytes that no longer change. Each may be replaced by equal ones.
     pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
-        self.sealed.iter_mut().filter_map(Block::chunk_mut)
+        let images = self.images.values_mut().map(|image| &mut image.bytes);
+        self.sealed.iter_mut().filter_map(Block::chunk_mut).chain(images)
     }
 
-    /// Records an entry that `terminal` has just been given.
-    fn record(&mut self, time: Duration, entry: Entry, terminal: &mut Terminal) {
+    /// Shares the bytes of images with `terminal` again, after that has moved them.
+    pub fn share_images_with(&mut self, terminal: &Terminal) {
+        for (id, bytes) in terminal.image_data() {
+            self.images.entry(*id).and_modify(|image| image.bytes = bytes.clone());
+        }
+    }
+
+    /// Records an entry that `terminal` has just been given, of which `image_bytes` carry images.
+    fn record(
+        &mut self,
+        time: Duration,
+        entry: Entry,
+        image_bytes: usize,
+        terminal: &mut Terminal,
+    ) {
         let before = self.open.memory_bytes();
         self.open.push(time, Record::Entry(entry));
-        self.since_keyframe += self.open.memory_bytes() - before;
+        self.open.image_bytes += image_bytes;
+        let text_bytes = self.open.memory_bytes() - before - image_bytes;
+        self.since_keyframe += text_bytes + image_bytes / IMAGE_SPEED;
 
-        if self.since_keyframe >= self.keyframe_every + OVERDUE_BYTES {
+        let is_overdue = self.since_keyframe >= self.keyframe_every + OVERDUE_BYTES;
+        if is_overdue {
             terminal.publish();
         }
-        if self.since_keyframe >= self.keyframe_every && terminal.open_update().is_none() {
+        // A keyframe in the middle of an image would have to copy all that has come of it.
+        let is_in_image = terminal.is_receiving_image() && !is_overdue;
+        if self.since_keyframe >= self.keyframe_every
+            && terminal.open_update().is_none()
+            && !is_in_image
+        {
             self.seal();
-            self.open_keyframe(time, terminal.size(), &terminal.dump());
+            self.open_keyframe(time, terminal.size(), terminal.dump_apart());
         } else if self.open.memory_bytes() >= BLOCK_BYTES {
             self.seal();
         }
         self.make_room();
     }
 
-    fn open_keyframe(&mut self, time: Duration, size: Size, dump: &str) {
+    fn open_keyframe(&mut self, time: Duration, size: Size, dump: Dump) {
         let time = time.max(self.open.end());
-        self.open = Block::with_keyframe(self.open.number, time, self.offset, size, dump);
+        let block = self.open.number;
+        self.open = Block::with_keyframe(block, time, self.offset, size, &dump.output);
+        let named = dump.image_data.into_iter();
+        self.images.extend(named.map(|(id, bytes)| (id, NamedImage { bytes, block })));
+        if let Some(last) = self.sealed.iter_mut().rfind(|block| block.keyframe) {
+            let retired = self.images.values().filter(|image| image.block == last.number);
+            last.retired_bytes = retired.map(|image| image.bytes.len()).sum();
+            self.sealed_usage.images += last.retired_bytes;
+        }
         self.since_keyframe = 0;
         // However small the ring, dumping must not cost more than recording.
-        self.keyframe_every = (self.max_bytes / 4).min(KEYFRAME_BYTES).max(dump.len());
+        self.keyframe_every = (self.max_bytes / 4).min(KEYFRAME_BYTES).max(dump.output.len());
     }
 
     fn seal(&mut self) {
@@ -173,40 +246,47 @@ impl Recorder {
         let next = Block::new(self.open.number + 1, now, self.offset);
         let mut block = std::mem::replace(&mut self.open, next);
         block.seal();
-        self.sealed_bytes += block.memory_bytes();
+        self.sealed_usage += block.usage();
         self.sealed.push_back(block);
         if self.wrapped && now - self.sealed[0].start() < FLOOD {
             return;
         }
         // Two blocks are compressed for each one sealed, so that those left by a flood are caught
         // up with gradually.
-        for block in self.sealed.iter_mut().rev().filter(|block| !block.is_compressed()).take(2) {
-            self.sealed_bytes -= block.memory_bytes();
+        for block in
+            self.sealed.iter_mut().rev().filter(|block| block.is_worth_compressing()).take(2)
+        {
+            self.sealed_usage -= block.usage();
             block.compress();
-            self.sealed_bytes += block.memory_bytes();
+            self.sealed_usage += block.usage();
         }
     }
 
     /// How many of the oldest blocks must go, up to a keyframe, for the rest to fit in `limit`.
     fn blocks_over(&self, limit: usize) -> usize {
-        let mut bytes = self.bytes();
+        let image_limit = limit.saturating_mul(IMAGES_PER_TEXT).min(MAX_IMAGE_BYTES);
+        let image_limit = image_limit.min(self.image_allowance);
+        let mut usage = self.usage();
         let mut last_keyframe = 0;
         for (index, block) in self.blocks().enumerate() {
             if block.keyframe {
                 last_keyframe = index;
-                if bytes <= limit {
+                if usage.text <= limit && usage.images <= image_limit {
                     break;
                 }
             }
-            bytes -= block.memory_bytes();
+            usage -= block.usage();
         }
         last_keyframe
     }
 
     fn make_room(&mut self) {
         for block in self.sealed.drain(..self.blocks_over(self.ring_bytes)) {
-            self.sealed_bytes -= block.memory_bytes();
+            self.sealed_usage -= block.usage();
             self.wrapped = true;
+            if block.retired_bytes > 0 {
+                self.images.retain(|_, image| image.block != block.number);
+            }
         }
     }
 }

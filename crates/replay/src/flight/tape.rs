@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use oriel_screen::{Size, Snapshot};
+use oriel_vt::ImageData;
 
 use super::block::{Block, Record};
 use crate::{Entry, Player};
@@ -17,6 +18,8 @@ pub struct Tape {
     /// The bytes of output that had reached the screen. The rest is an unfinished update.
     pub(super) published: u64,
     pub(super) now: Duration,
+    /// The images that the keyframes name.
+    pub(super) image_data: ImageData,
 }
 
 /// The terminal as it was at some moment.
@@ -63,7 +66,7 @@ impl Tape {
             if let Record::Entry(Entry::Output(text)) = record {
                 offset += text.len() as u64;
             }
-            play(&mut player, when, record);
+            self.play(&mut player, when, record);
             Ok::<_, Infallible>(())
         });
         player.advance(if time >= self.now { Duration::MAX } else { time });
@@ -108,15 +111,14 @@ impl Tape {
         let end = self.blocks.partition_point(|block| block.start() <= time);
         self.blocks[..end].iter().rposition(|block| block.keyframe).unwrap_or(0)
     }
-}
 
-pub(super) fn play(player: &mut Player, time: Duration, record: Record) {
-    match record {
-        Record::Entry(entry) => player.apply(time, entry),
-        Record::Keyframe { size, dump } => {
-            *player = Player::new(size);
-            player.apply(time, Entry::Output(dump));
-            player.finish();
+    pub(super) fn play(&self, player: &mut Player, time: Duration, record: Record) {
+        match record {
+            Record::Entry(entry) => player.apply(time, entry),
+            Record::Keyframe { size, dump } => {
+                *player = Player::from_keyframe(size, dump, &self.image_data);
+                player.terminal().publish();
+            }
         }
     }
 }

@@ -1,11 +1,18 @@
 //! What a copy of the session's terminal on another machine is made from.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use oriel_replay::{Bookmark, Clip};
 use oriel_screen::Size;
+use oriel_vt::ImageData;
 
 use super::Session;
+
+/// How long a dump waits for a synchronized update to end, which it would show half drawn.
+const UPDATE_PATIENCE: Duration = Duration::from_millis(100);
+/// The same for an image, all of which so far it would have to hold.
+const IMAGE_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The terminal at one instant.
 pub struct Dump {
@@ -15,21 +22,35 @@ pub struct Dump {
     pub output: String,
     /// The oldest line of its history.
     pub first_line: u64,
-    /// A synchronized update is open, and the output shows it half drawn.
-    pub is_torn: bool,
+    /// The bytes of the images that the output names.
+    pub image_data: ImageData,
+    /// Those of them that are in view.
+    pub shown_image_data: ImageData,
     /// The place in the recording from which entries lead on from it.
     pub bookmark: Bookmark,
 }
 
 impl Session {
-    /// The terminal as it is now.
-    pub async fn dump(self: &Arc<Self>) -> Dump {
-        self.with_blocking(|state| Dump {
-            first_line: state.model.transcript().range().start,
-            size: state.model.terminal().size(),
-            output: state.model.terminal().dump(),
-            is_torn: state.model.terminal().open_update().is_some(),
-            bookmark: state.model.bookmark(),
+    /// The terminal as it is now, for a caller who has `waited` so long for it. If a better moment is
+    /// near, this tells instead how long to wait for that in all.
+    pub async fn dump(self: &Arc<Self>, waited: Duration) -> Result<Dump, Duration> {
+        self.with_blocking(move |state| {
+            let terminal = state.model.terminal();
+            if terminal.is_receiving_image() && waited < IMAGE_PATIENCE {
+                return Err(IMAGE_PATIENCE);
+            }
+            if terminal.open_update().is_some() && waited < UPDATE_PATIENCE {
+                return Err(UPDATE_PATIENCE);
+            }
+            let oriel_vt::Dump { output, image_data } = terminal.dump_apart();
+            Ok(Dump {
+                size: terminal.size(),
+                output,
+                image_data,
+                shown_image_data: terminal.shown_image_data(),
+                first_line: state.model.transcript().range().start,
+                bookmark: state.model.bookmark(),
+            })
         })
         .await
     }

@@ -9,6 +9,8 @@ mod agent_answer;
 mod agent_turn;
 mod backup;
 mod closing;
+mod image_files;
+mod image_memory;
 mod mirroring;
 mod mouse;
 mod origin;

@@ -68,7 +68,7 @@ pub(super) enum Unanswered {
 impl Plumbing {
     fn new(key: String, exchange: Exchange, model: &Model, now: Duration) -> Self {
         let mut stand_in = Terminal::new(model.terminal().size(), Default::default());
-        stand_in.feed(&model.terminal().dump());
+        stand_in.feed(&model.terminal().dump_apart().output);
         stand_in.take_replies();
         Self { key, exchange, held: String::new(), stand_in, began: now }
     }

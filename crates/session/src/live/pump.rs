@@ -10,11 +10,19 @@ use oriel_replay::Decoder;
 
 use super::Session;
 use super::backup::Backlog;
+use super::image_files::ImageFiles;
 use super::state::State;
 use crate::model::Observation;
 
 const READ_BYTES: usize = 64 << 10;
 const PAUSE_AFTER_PANIC: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy)]
+enum Output<'a> {
+    AsRead(&'a str),
+    /// It has images in place of the files that the program named, so the backup lacks it.
+    Resolved(&'a str),
+}
 
 pub(super) fn run(
     session: &Session,
@@ -23,6 +31,7 @@ pub(super) fn run(
     mut backlog: Option<Backlog>,
 ) {
     let mut own_buffer = vec![0; if landing.is_some() { 0 } else { READ_BYTES }];
+    let mut image_files = ImageFiles::default();
     let mut timeout = Some(Duration::ZERO);
     // An earlier host may have read this much just before it ended.
     let mut unlogged = landing.as_ref().map(Landing::unlogged).filter(|length| *length > 0);
@@ -34,15 +43,17 @@ pub(super) fn run(
             Read::Idle => "",
             Read::Exited(_) => decoder.finish(),
         };
+        let resolved = image_files.resolve(text, session);
         let mut state = session.state.blocking_lock();
         backlog = backlog.and_then(|backlog| state.follow_backlog(backlog, read));
         let now = state.now();
         if let Read::Data(length) = read
             && let Some(landing) = &mut landing
         {
-            state.back_up_output(now, landing, length);
+            state.back_up_output(now, landing, length, resolved.is_some());
         }
-        timeout = catch_unwind(AssertUnwindSafe(|| state.step(now, text))).unwrap_or_else(|_| {
+        let output = resolved.as_deref().map_or(Output::AsRead(text), Output::Resolved);
+        timeout = catch_unwind(AssertUnwindSafe(|| state.step(now, output))).unwrap_or_else(|_| {
             state.model.recover(now, "an internal error");
             state.restart_backup();
             state.changes.send_replace(());
@@ -66,12 +77,16 @@ pub(super) fn run(
 
 impl State {
     /// Takes output, does what is due, and gives the time until something next is.
-    fn step(&mut self, now: Duration, text: &str) -> Option<Duration> {
+    fn step(&mut self, now: Duration, output: Output) -> Option<Duration> {
+        let (Output::AsRead(text) | Output::Resolved(text)) = output;
         if !text.is_empty() {
             let progress =
                 |state: &Self| (state.model.phase(), state.model.commands().ended_count());
             let before = progress(self);
-            self.take_output(now, text);
+            match output {
+                Output::Resolved(_) if self.plumbing.is_none() => self.show(now, text),
+                _ => self.take_output(now, text),
+            }
             self.probing.schedule.output(now);
             self.take_resume_reports();
             if progress(self) != before {

@@ -10,6 +10,7 @@ use oriel_screen::Size;
 use tokio::sync::watch;
 
 use super::backup::{Backup, Step};
+use super::image_memory::ImageShare;
 use super::plumbing::{Plumbing, Unanswered};
 use super::probing::Probing;
 use super::{Listener, Options, Tap};
@@ -41,6 +42,7 @@ pub(super) struct State {
     pub plumbing: Option<Box<Plumbing>>,
     /// Why the latest plumbing came to nothing.
     pub unanswered: Option<Unanswered>,
+    pub image_share: ImageShare,
     pub tap: Option<Tap>,
     /// How far the tap has been given the recording.
     tapped: Bookmark,
@@ -77,6 +79,7 @@ impl State {
             may_adopt: false,
             plumbing: options.remote_login.map(|login| Plumbing::for_login(login, &model).into()),
             unanswered: None,
+            image_share: ImageShare::default(),
             tap: options.tap,
             tapped: model.bookmark(),
             listener: options.listener,
@@ -109,6 +112,7 @@ impl State {
     /// Passes on what has changed in the model: to the terminal, the tap, readers and the listener.
     pub fn publish(&mut self) {
         self.resize_pty();
+        self.count_images();
         self.back_up_revision();
         self.back_up_waiting_input();
         if self.model.has_replies() && self.replies_held_since.is_none() {

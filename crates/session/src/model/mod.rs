@@ -36,6 +36,7 @@ pub use commands::{Command, CommandEnd, CommandId, exit_code_text};
 pub use ending::EndCause;
 pub use event::{Event, Summary};
 pub(crate) use line_times::LineTimes;
+pub(crate) use mark::Mark;
 pub(crate) use observation::is_release;
 pub use observation::{Note, Observation, Probe, Typist, is_typing};
 use oriel_protocol::Owner;
@@ -67,6 +68,9 @@ use crate::status::Evidence;
 
 /// The least that the recorder keeps, whatever it may export: commands' output is read from it.
 const MIN_RECORDER_BYTES: usize = 1 << 20;
+/// Half of a session's allowance is for the terminal's images, and half for the recorder's. With this
+/// much, each keeps all that it ever does.
+pub(crate) const FULL_IMAGE_ALLOWANCE: usize = 2 * oriel_vt::MAX_GALLERY_BYTES;
 
 /// Where a model's observations come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,6 +93,8 @@ pub struct ModelOptions {
     pub terminal: oriel_vt::Options,
     /// The flight recorder's bound.
     pub recorder_bytes: usize,
+    /// The bytes that images may take, in the terminal and the recorder together.
+    pub image_allowance: usize,
     /// How long a running job may be silent before it counts as stalled.
     pub stall: Duration,
     /// This machine's name, to tell its directories from another's.
@@ -105,6 +111,7 @@ impl Default for ModelOptions {
             source: Source::default(),
             terminal: oriel_vt::Options::default(),
             recorder_bytes: MIN_RECORDER_BYTES,
+            image_allowance: FULL_IMAGE_ALLOWANCE,
             stall: Duration::from_secs(30),
             host_name: String::new(),
             owner: Owner::Person,
@@ -241,6 +248,7 @@ impl Model {
         let observation = match entry {
             Entry::Output(text) => Observation::Output(text),
             Entry::Resize(size) => Observation::Resize(size),
+            Entry::CellPixels(_) => return self.record(time, entry),
             Entry::Marker(label) if derived.iter().any(|kind| label.starts_with(kind)) => return,
             Entry::Marker(label) => Observation::Marker(label),
             Entry::Exit(code) => Observation::Exit(Ended { exit_code: Some(code), signal: None }),

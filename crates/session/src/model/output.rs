@@ -12,7 +12,7 @@ use oriel_screen::text::one_line;
 use oriel_vt::Terminal;
 
 use super::mark::Mark;
-use super::{Event, Model, Phase};
+use super::{Event, Model, Phase, Source};
 use crate::programs::is_spinner;
 
 /// Answers that nobody takes are dropped past this many bytes.
@@ -102,8 +102,23 @@ impl Model {
             }
             Found::ClipboardLoad(kind) => self.emit(time, Event::ReadClipboard(kind)),
             Found::ResizeRequest(size) => self.resize(time, size),
+            Found::ImageStored => self.trim_images(time),
             Found::HistoryCleared => {}
         }
+    }
+
+    /// This goes through the output, so that replays and mirrors forget the same images.
+    fn trim_images(&mut self, time: Duration) {
+        let max_bytes = self.options.image_allowance / 2;
+        if self.options.source == Source::Live && self.terminal.image_bytes() > max_bytes {
+            self.feed(time, &Terminal::trim_images(max_bytes));
+        }
+    }
+
+    /// Sets how many bytes of images are kept from the next one on.
+    pub(crate) fn allow_images(&mut self, bytes: usize) {
+        self.options.image_allowance = bytes;
+        self.recorder.allow_images(bytes / 2);
     }
 
     /// A turn of a title's spinner is no event: twenty agents would wake the window all the time.

@@ -63,7 +63,11 @@ impl Model {
 
     /// The present, to tell later what is new.
     pub(crate) fn moment(&mut self, time: Duration) -> Moment {
-        let shown = self.snapshot();
+        let mut shown = self.snapshot();
+        if !shown.images.is_empty() {
+            // A moment is only read for its text, and must not keep images alive.
+            Arc::make_mut(&mut shown).images.clear();
+        }
         let (primary, alternate) = if shown.modes.alternate_screen {
             (Arc::new(self.terminal.primary_snapshot()), Some(shown))
         } else {
@@ -102,9 +106,14 @@ impl Model {
         &self.options
     }
 
-    /// The memory that the history and the recording take.
+    /// The memory that the history, the images and the recording take.
     pub(crate) fn memory_bytes(&self) -> usize {
-        self.terminal.history_bytes() + self.recorder.bytes()
+        self.terminal.history_bytes() + self.terminal.image_bytes() + self.recorder.bytes()
+    }
+
+    /// The part of that which is for images.
+    pub(crate) fn image_bytes(&self) -> usize {
+        self.terminal.image_bytes() + self.recorder.image_bytes()
     }
 
     pub(crate) fn moment_of(&self, revision: u64) -> Moment {

@@ -96,7 +96,8 @@ impl Revisions {
             let mut changed = (new.size, new.cursor, new.top) != (old.size, old.cursor, old.top)
                 || new.colors != old.colors
                 || new.modes.reverse_video != old.modes.reverse_video
-                || new.modes.explicit_bidi != old.modes.explicit_bidi;
+                || new.modes.explicit_bidi != old.modes.explicit_bidi
+                || new.images != old.images;
             for (index, row) in new.rows.iter().enumerate() {
                 if old.rows.get(index) != Some(row) {
                     self.row_changes[index] = next;

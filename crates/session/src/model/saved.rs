@@ -1,8 +1,8 @@
 //! Saving a model as bytes, and going on from them.
 //!
 //! The screen is saved as output that rebuilds it and the knowledge as JSON, so neither depends on how
-//! one release holds them in memory. The history's pages and the recorder's blocks are saved as they
-//! are. Those *chunks* are nearly all of it and never change, so they can be taken out and kept apart.
+//! one release holds them in memory. The history's pages, the images' bytes and the recorder's blocks
+//! are saved as they are. Those *chunks* are nearly all of it and never change, so they can be taken out and kept apart.
 //! What agents typed is left out.
 
 use std::ops::RangeInclusive;
@@ -110,6 +110,13 @@ impl Model {
             if !keep(&mut chunk.0) {
                 break;
             }
+        }
+        let mut has_moved_image = false;
+        for chunk in self.terminal.image_chunks_mut() {
+            has_moved_image |= keep(&mut chunk.0);
+        }
+        if has_moved_image {
+            self.recorder.share_images_with(&self.terminal);
         }
         for chunk in self.recorder.chunks_mut() {
             keep(&mut chunk.0);

@@ -1,6 +1,7 @@
 //! The model and its waits, driven by a pretended shell and a pretended clock.
 
 mod commands;
+mod images;
 mod platforms;
 mod properties;
 mod waits;

@@ -121,7 +121,7 @@ impl Model {
         let next = OutputCursor {
             command: id,
             bookmark: end_bookmark,
-            printout: Some(Box::new(Printout::new(self.terminal().size(), next_position.line))),
+            printout: Some(Box::new(Printout::going_on_from(self.terminal(), next_position.line))),
             position: next_position,
         };
         let Some(start) = command.start else {

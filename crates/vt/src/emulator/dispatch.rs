@@ -7,6 +7,7 @@ use super::mode::ModeKind;
 use super::rect::Restyle;
 use super::{Emulator, Mode, TAB_WIDTH, sgr};
 use crate::Event;
+use crate::image::is_sixel;
 use crate::parser::{Csi, Handler};
 use crate::pen::Protection;
 
@@ -79,10 +80,10 @@ impl Handler for Emulator {
     fn osc(&mut self, body: &str, terminator: &'static str) -> ControlFlow<()> {
         self.printed = None;
         self.command(body, terminator);
-        if self.marked { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        self.flow_after_string()
     }
 
-    fn dcs(&mut self, body: &str) {
+    fn dcs(&mut self, body: &str) -> ControlFlow<()> {
         self.printed = None;
         if let Some(name) = body.strip_prefix("$q") {
             self.report_setting(name);
@@ -90,11 +91,25 @@ impl Handler for Emulator {
             for name in names.split(';') {
                 self.report_capability(name);
             }
+        } else if is_sixel(body) {
+            self.show_sixel(body);
         }
+        self.flow_after_string()
+    }
+
+    fn apc(&mut self, body: &str) -> ControlFlow<()> {
+        if let Some(command) = body.strip_prefix('G') {
+            self.kitty_command(command);
+        }
+        self.flow_after_string()
     }
 }
 
 impl Emulator {
+    fn flow_after_string(&self) -> ControlFlow<()> {
+        if self.marked { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
     fn plain_csi(&mut self, csi: &Csi, last: u8) {
         let count = csi.or(0, 1);
         let (row, col) = self.address();
@@ -188,6 +203,7 @@ impl Emulator {
             }
             (b'?', 0, b'J') => self.erase_in_display(first, Erase::Selective),
             (b'?', 0, b'K') => self.erase_in_line(first, Erase::Selective),
+            (b'?', 0, b'S') => self.report_graphics(csi),
             (b'?', 0, b'W') if first == 5 => {
                 self.tabs = (0..self.cols).map(|col| col % TAB_WIDTH == 0).collect();
             }

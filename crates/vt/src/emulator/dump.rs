@@ -7,10 +7,11 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
-use oriel_screen::{Link, Progress, Rgb};
+use oriel_screen::{CellRect, ImageStrip, Link, Progress, Rgb};
 
 use super::mode::{ANSI, PRIVATE};
 use super::{Cursor, Emulator, Mode, Printed, Screen, TAB_WIDTH, restore};
+use crate::Dump;
 use crate::pen::{Pen, Protection};
 use crate::store::{Archive, Kind, LineRef, lay_out};
 use crate::unicode::{self, Fitted};
@@ -94,7 +95,18 @@ impl Writer {
         for mark in line.marks() {
             private!(self, "mark;{},{}", mark.kind as u8, mark.col);
         }
-        if line.wrap_at() == cols && !last {
+        let wraps = line.wrap_at() == cols && !last;
+        if wraps && !line.strips().is_empty() {
+            // These blanks would take away an image that was there before them.
+            put!(self, "{:1$}", "", cols - col);
+            col = cols;
+        }
+        for &ImageStrip { placement, col, part, is_inline } in line.strips() {
+            let CellRect { row, col: first_col, rows, cols } = part;
+            let is_inline = u8::from(is_inline);
+            private!(self, "strip;{placement},{col},{row},{first_col},{rows},{cols},{is_inline}");
+        }
+        if wraps {
             return put!(self, "{:1$}\r", "", cols - col + 1);
         }
         if line.wrap_at() != 0 {
@@ -144,9 +156,10 @@ impl Writer {
 }
 
 impl Emulator {
-    pub fn dump(&self, scope: Scope) -> String {
+    pub fn dump(&self, scope: Scope) -> Dump {
         let mut writer = Writer::default();
         self.dump_screens(&mut writer, scope);
+        let image_data = self.dump_images(scope, &mut writer.out);
         self.dump_settings(&mut writer);
         if scope != Scope::Shown {
             for title in &self.titles {
@@ -171,7 +184,7 @@ impl Emulator {
         if let Some(Printed { c, sticky }) = self.printed {
             private!(writer, "printed;{};{c}", u8::from(sticky));
         }
-        writer.out
+        Dump { output: writer.out, image_data }
     }
 
     fn dump_screens(&self, writer: &mut Writer, scope: Scope) {

@@ -207,6 +207,7 @@ impl Emulator {
     /// still be read and its line numbers are not used again.
     pub(super) fn erase_screen(&mut self, erase: Erase) {
         if !self.on_alternate() && erase == Erase::All {
+            self.screen.grid.spread_strips();
             for row in 0..self.screen.grid.used_rows() {
                 self.history.push(self.screen.grid.at(row).pack());
             }
@@ -214,6 +215,7 @@ impl Emulator {
             self.history.limit_recall(self.history.end().line);
         }
         self.erase_rows(0..self.rows, erase);
+        self.screen.grid.retain_strips(|_| false);
         self.cursor.pending_wrap = false;
     }
 }

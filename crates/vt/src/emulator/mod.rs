@@ -8,6 +8,7 @@ mod color;
 mod dispatch;
 mod dump;
 mod edit;
+mod images;
 mod mode;
 mod motion;
 mod notify;
@@ -30,10 +31,12 @@ use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Row, Size, S
 use self::charset::Charsets;
 pub use self::dump::{Scope, dump_lines};
 use self::edit::Erase;
+use self::images::Images;
 pub use self::mode::Mode;
 use self::mode::ScreenKind;
 use self::notify::PartialNotification;
 use crate::event::Outbox;
+use crate::image::MAX_GALLERY_BYTES;
 use crate::pen::Pen;
 use crate::store::{Grid, History, LineMut};
 use crate::{Event, Options, Transcript};
@@ -83,7 +86,7 @@ pub struct Emulator {
     pub outbox: Outbox,
     /// A synchronized update has begun since this was last cleared.
     pub update_began: bool,
-    /// A shell mark has come since this was last cleared.
+    /// A shell mark or a whole image has come since this was last cleared.
     pub marked: bool,
     cols: usize,
     rows: usize,
@@ -92,6 +95,7 @@ pub struct Emulator {
     /// The other one of the primary and the alternate screen.
     hidden: Screen,
     pub history: History,
+    pub images: Images,
     cursor: Cursor,
     printed: Option<Printed>,
     /// The rows between the top and bottom margins.
@@ -136,6 +140,7 @@ impl Emulator {
             screen: Screen::new(cols, rows),
             hidden: Screen::new(cols, rows),
             history,
+            images: Images::default(),
             cursor: Cursor::default(),
             printed: None,
             region: 0..rows,
@@ -208,9 +213,11 @@ impl Emulator {
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
+        let rows = self.screen.grid.snapshot(self.rows);
         Snapshot {
             size: self.size(),
-            rows: self.screen.grid.snapshot(self.rows),
+            images: self.images_in_view(&rows),
+            rows,
             top: if self.on_alternate() { Position::default() } else { self.history.end() },
             cursor: oriel_screen::Cursor {
                 row: self.cursor.row as u16,
@@ -223,7 +230,6 @@ impl Emulator {
             colors: self.colors.clone(),
             title: self.title.clone(),
             progress: self.progress,
-            images: Vec::new(),
         }
     }
 
@@ -236,18 +242,21 @@ impl Emulator {
     pub fn transcript(&mut self) -> Transcript {
         let (screen, cursor) = self.primary();
         let used = screen.grid.used_rows().max(cursor.row + 1);
+        let gallery = self.images.gallery.clone();
         let screen = if self.on_alternate() { &mut self.hidden } else { &mut self.screen };
-        Transcript::new(self.history.archive(), screen.grid.snapshot(used))
+        Transcript::new(self.history.archive(), screen.grid.snapshot(used), gallery)
     }
 
     /// Removes the history for good.
     pub fn forget_history(&mut self) {
         self.history.restart(self.history.end().line);
+        self.forget_unseen_images();
     }
 
     /// ED 3. The lines leave the transcript, but stay for [`Transcript::with_cleared_from`].
     fn clear_history(&mut self) {
         self.history.clear();
+        self.tidy_images(MAX_GALLERY_BYTES, None);
         self.outbox.event(Event::HistoryCleared);
     }
 
@@ -277,6 +286,7 @@ impl Emulator {
         let old = std::mem::replace(self, Self::new(self.size(), self.options.clone()));
         self.modes |= old.modes & Mode::OF_PSEUDOCONSOLE;
         self.history = old.history;
+        self.images = old.images.after_reset();
         self.outbox = old.outbox;
         self.outbox.event(Event::Reset);
     }

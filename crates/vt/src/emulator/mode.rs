@@ -56,6 +56,11 @@ bitflags::bitflags! {
         const PSEUDOCONSOLE = 1 << 35;
         /// The pseudoconsole understands key records.
         const WIN32_INPUT = 1 << 36;
+        /// DECSDM: a sixel image starts at the top left, and scrolls nothing.
+        const SIXEL_DISPLAY = 1 << 37;
+        const SIXEL_CURSOR_RIGHT = 1 << 38;
+        /// This one is mintty's. timg relies on it.
+        const SIXEL_CURSOR_BELOW = 1 << 39;
     }
 }
 
@@ -100,7 +105,7 @@ impl Mode {
 pub const ANSI: [(u16, Mode); 3] =
     [(4, Mode::INSERT), (8, Mode::IMPLICIT_BIDI), (20, Mode::NEWLINE)];
 
-pub const PRIVATE: [(u16, Mode); 37] = [
+pub const PRIVATE: [(u16, Mode); 40] = [
     (1, Mode::APPLICATION_CURSOR),
     (3, Mode::WIDE),
     (5, Mode::REVERSE_VIDEO),
@@ -117,6 +122,7 @@ pub const PRIVATE: [(u16, Mode); 37] = [
     (66, Mode::APPLICATION_KEYPAD),
     (67, Mode::BACKSPACE_IS_BS),
     (69, Mode::SIDE_MARGINS),
+    (80, Mode::SIXEL_DISPLAY),
     (1000, Mode::MOUSE_CLICK),
     (1002, Mode::MOUSE_DRAG),
     (1003, Mode::MOUSE_MOTION),
@@ -137,6 +143,8 @@ pub const PRIVATE: [(u16, Mode); 37] = [
     (2031, Mode::THEME_REPORTS),
     (2048, Mode::RESIZE_REPORTS),
     (7580, Mode::PSEUDOCONSOLE),
+    (7730, Mode::SIXEL_CURSOR_BELOW),
+    (8452, Mode::SIXEL_CURSOR_RIGHT),
     (9001, Mode::WIN32_INPUT),
 ];
 
@@ -317,8 +325,8 @@ impl Emulator {
             Some(_) => RESET,
             None => match (kind, number) {
                 (ModeKind::Private, 1048) => RESET,
-                // We are always in ANSI mode, and never echo locally.
-                (ModeKind::Private, 2) | (ModeKind::Ansi, 12) => ALWAYS_SET,
+                // We are always in ANSI mode, and never echo locally. Each sixel image has its own colours.
+                (ModeKind::Private, 2 | 1070) | (ModeKind::Ansi, 12) => ALWAYS_SET,
                 // These are the modes of hardware that we lack.
                 (ModeKind::Private, 4 | 18 | 19 | 42 | 60) | (ModeKind::Ansi, 1..=19) => {
                     ALWAYS_RESET

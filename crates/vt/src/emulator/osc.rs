@@ -45,6 +45,7 @@ impl Emulator {
                     self.notify(title, body);
                 }
             }
+            1337 => self.iterm_command(args, end),
             7501 if args == "?" => self.outbox.reply(format_args!("\x1b]7501;?{end}")),
             7501 => self.outbox.event(Event::Report(args.into())),
             7577 => self.outbox.event(Event::Resume(args.into())),
@@ -93,6 +94,11 @@ impl Emulator {
             "L" => return self.fresh_line(),
             _ => return,
         };
+        // Whoever was sending an image has been interrupted.
+        self.images.upload = None;
+        if matches!(kind, MarkKind::End | MarkKind::Prompt) {
+            self.leave_image();
+        }
         if kind == MarkKind::Prompt {
             self.start_logical_line();
         }

@@ -50,6 +50,7 @@ impl Emulator {
 
     fn fill(&mut self, (rows, cols): (Range<usize>, Range<usize>), c: char, pen: &Pen) {
         for row in rows.filter(|_| !cols.is_empty()) {
+            self.screen.grid.at(row).cut_strips(&cols);
             self.screen.grid.at(row).edit(cols.end).fill(cols.clone(), c, pen);
         }
     }

@@ -47,9 +47,10 @@ fn is_hex_of(digits: &str, text: &str) -> bool {
 }
 
 impl Emulator {
-    /// DA1: a VT420 with 132 columns, selective erase, side margins, colour, rectangles and OSC 52.
+    /// DA1: a VT420 with 132 columns, sixel, selective erase, side margins, colour, rectangles and
+    /// OSC 52.
     pub(super) fn report_attributes(&mut self) {
-        self.outbox.reply(format_args!("\x1b[?64;1;6;21;22;28;52c"));
+        self.outbox.reply(format_args!("\x1b[?64;1;4;6;21;22;28;52c"));
     }
 
     /// DA2, DA3 and XTVERSION.
@@ -98,7 +99,7 @@ impl Emulator {
     }
 
     /// The screen's height and width in pixels.
-    fn pixels(&self) -> (usize, usize) {
+    pub(super) fn pixels(&self) -> (usize, usize) {
         let (width, height) = self.options.cell_pixels;
         (self.rows * usize::from(height), self.cols * usize::from(width))
     }

@@ -22,6 +22,7 @@ fn reflow(
     cols: usize,
     rows: usize,
 ) {
+    screen.grid.spread_strips();
     let used = screen.grid.used_rows().max(cursor.row + 1);
     let recallable = history.recallable();
     history.limit_recall(recallable);

@@ -4,11 +4,12 @@
 //! these commands, so their meanings are fixed. Any program can send them, so none may give it
 //! more power than ordinary sequences do.
 
-use oriel_screen::{Mark, MarkKind, Position};
+use oriel_screen::{CellRect, ImageStrip, Mark, MarkKind, Position};
 
 use super::osc::split;
 use super::print::Placement;
 use super::{Emulator, Mode, Printed};
+use crate::image::MAX_CELLS;
 use crate::store::Kind;
 use crate::unicode::MAX_CLUSTER;
 
@@ -44,6 +45,20 @@ impl Emulator {
                 let kind = [Prompt, Input, Output, End][kind as usize];
                 self.line().add_mark(Mark { kind, col: col as u32 });
             }
+            // A part of a placement lies on the cursor's row.
+            ("strip", &[placement, col, row, first_col, rows, cols, is_inline])
+                if placement <= u32::MAX.into()
+                    && col < 0x100_0000
+                    && row.max(first_col).max(rows).max(cols) <= MAX_CELLS.into() =>
+            {
+                let [row, first_col, rows, cols] = [row, first_col, rows, cols].map(|n| n as u16);
+                self.line().add_strip(ImageStrip {
+                    placement: placement as u32,
+                    col: col as u32,
+                    part: CellRect { row, col: first_col, rows, cols },
+                    is_inline: is_inline == 1,
+                });
+            }
             // A cell whose text would not come out as one cell of its width.
             ("cell", &[width @ (1 | 2)])
                 if (1..=MAX_CLUSTER).contains(&text.len()) && !text.contains(char::is_control) =>
@@ -72,7 +87,7 @@ impl Emulator {
             ("redrawn", &[first, last]) => self.redrawn_lines = Some(first..=last),
             // DECCOLM is set, without its side effects.
             ("wide", []) => self.modes.insert(Mode::WIDE),
-            _ => {}
+            _ => _ = self.restore_images(name, &numbers, text),
         }
     }
 }

@@ -257,5 +257,7 @@ impl Handler for Pages {
         ControlFlow::Continue(())
     }
 
-    fn dcs(&mut self, _: &str) {}
+    fn dcs(&mut self, _: &str) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
 }

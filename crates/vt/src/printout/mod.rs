@@ -16,6 +16,7 @@ use oriel_screen::Size;
 
 use self::dispatch::Pages;
 use self::strings::StringFilter;
+use crate::Terminal;
 use crate::parser::Parser;
 
 /// What became of text on the alternate screen.
@@ -59,6 +60,15 @@ impl Printout {
             pages: Pages::new(size),
             next_number: first_number,
         }
+    }
+
+    /// The same, for the output that `terminal` is fed from now on.
+    pub fn going_on_from(terminal: &Terminal, first_number: u64) -> Self {
+        let mut printout = Self::new(terminal.size(), first_number);
+        if terminal.is_inside_image_string() {
+            printout.strings = StringFilter::inside_image();
+        }
+        printout
     }
 
     /// The terminal has been resized.

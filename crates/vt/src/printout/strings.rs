@@ -2,9 +2,12 @@
 //!
 //! A binary file often opens such a string by chance and never closes it. A terminal then swallows
 //! everything up to the next escape sequence, true output included. Here a string goes only if it
-//! is properly closed, and is otherwise text after all.
+//! is properly closed, and is otherwise text after all. But an image is never text.
+
+use crate::parser::StringKind;
 
 const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
 const ESC: u8 = 0x1b;
 
 #[derive(Clone, Debug, Default)]
@@ -16,12 +19,35 @@ pub struct StringFilter {
 
 #[derive(Clone, Debug)]
 struct OpenString {
-    /// It is an OSC, which BEL closes too.
-    is_command: bool,
-    body: String,
+    kind: StringKind,
+    /// `None` once it is known to carry an image.
+    body: Option<String>,
+}
+
+impl OpenString {
+    fn push(&mut self, text: &str) {
+        let Some(body) = &mut self.body else { return };
+        body.push_str(text);
+        // The session abandons a command that names a file, and gives it again with the data.
+        let is_abandoned = self.kind == StringKind::Apc
+            && matches!(body.as_bytes(), [CAN, ..] | [b'G', CAN, ..] | [b'G', _, CAN, ..]);
+        // The start of a sixel image is so short that binary files have it too. Real ones go on alike.
+        let is_plausible = || {
+            let mut start = body.as_bytes().windows(2).take(32);
+            self.kind != StringKind::Dcs || start.any(|pair| matches!(pair, b"q\"" | b"q#"))
+        };
+        if is_abandoned || self.kind.is_image(body) && is_plausible() {
+            self.body = None;
+        }
+    }
 }
 
 impl StringFilter {
+    /// A filter for output that starts in the middle of an image.
+    pub fn inside_image() -> Self {
+        Self { after_escape: false, open: Some(OpenString { kind: StringKind::Osc, body: None }) }
+    }
+
     /// Gives `emit` the pieces of `text` that are no part of a string.
     pub fn filter(&mut self, mut text: &str, mut emit: impl FnMut(&str)) {
         while !text.is_empty() {
@@ -38,8 +64,8 @@ impl StringFilter {
 
     /// Gives up on a string that is still open.
     pub fn finish(&mut self, mut emit: impl FnMut(&str)) {
-        if let Some(string) = self.open.take() {
-            emit(&string.body);
+        if let Some(body) = self.open.take().and_then(|string| string.body) {
+            emit(&body);
         }
     }
 
@@ -57,13 +83,13 @@ impl StringFilter {
 
     fn read_string(&mut self, text: &str) -> usize {
         let Some(string) = &mut self.open else { return 0 };
-        let closer = if string.is_command { BEL } else { ESC };
+        let closer = if string.kind == StringKind::Osc { BEL } else { ESC };
         let Some(at) = memchr::memchr2(ESC, closer, text.as_bytes()) else {
-            string.body.push_str(text);
+            string.push(text);
             return text.len();
         };
         if text.as_bytes()[at] == ESC {
-            string.body.push_str(&text[..at]);
+            string.push(&text[..at]);
             self.after_escape = true;
         } else {
             self.open = None;
@@ -84,20 +110,14 @@ impl StringFilter {
         }
         // The ESC would have ended any sequence before it, and CAN does the same.
         emit("\x18");
-        if !opens_string(next) {
-            return 0;
-        }
-        self.open = Some(OpenString { is_command: next == b']', body: String::new() });
+        let Some(kind) = StringKind::opened_by(next) else { return 0 };
+        self.open = Some(OpenString { kind, body: Some(String::new()) });
         1
     }
-}
-
-fn opens_string(byte: u8) -> bool {
-    matches!(byte, b']' | b'P' | b'X' | b'^' | b'_' | b'k')
 }
 
 /// Whether ESC and `byte` begin a sequence that is no string. After a control or a character outside
 /// ASCII a parser goes on waiting, and could take any later letter for the start of a string.
 fn is_plain_sequence(byte: u8) -> bool {
-    matches!(byte, b' '..=b'~') && !opens_string(byte)
+    matches!(byte, b' '..=b'~') && StringKind::opened_by(byte).is_none()
 }

@@ -1,7 +1,7 @@
 //! The lines that have left the primary screen, numbered from the start of the session.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ const BYTES_PER_LINE: usize = 512;
 /// limit, so that the screen does not depend on it.
 const RECALL_LINES: u64 = 100;
 const RECALL_BYTES: usize = 32 << 10;
+/// More placements than a terminal ever has.
+const MAX_PLACEMENTS: usize = 8192;
 
 /// The pages at one moment. Clones share them.
 #[derive(Clone, Debug)]
@@ -138,6 +140,8 @@ pub struct History {
     cleared: u64,
     limit: usize,
     compress: bool,
+    /// The placements that have had a strip in here since it was last cleared.
+    pub placements: BTreeSet<u32>,
 }
 
 impl History {
@@ -172,7 +176,10 @@ impl History {
     #[inline(always)]
     fn take(&mut self, line: &Line, page_bytes: usize) -> bool {
         self.shared = None;
-        self.newest.push(line, self.open_cols);
+        if line.has_attachments() {
+            self.take_attachments(line);
+        }
+        self.newest.push(line);
         if line.wrap_at() != 0 {
             self.open_cols += line.wrap_at() as u32;
             if self.open_cols < MAX_KEPT_COLS && self.newest.bytes() < MAX_PAGE_BYTES {
@@ -186,6 +193,21 @@ impl History {
             self.seal();
         }
         full
+    }
+
+    #[cold]
+    fn take_attachments(&mut self, line: &Line) {
+        self.newest.push_attachments(line, self.open_cols);
+        for strip in line.strips() {
+            self.note_placement(strip.placement);
+        }
+    }
+
+    pub fn note_placement(&mut self, serial: u32) {
+        self.placements.insert(serial);
+        if self.placements.len() > MAX_PLACEMENTS {
+            self.placements.pop_first();
+        }
     }
 
     /// Ends the unfinished line, if there is one, because its continuation has left the top row.
@@ -222,6 +244,7 @@ impl History {
         self.break_line();
         self.cleared = self.end().line;
         self.recall_floor = self.cleared;
+        self.placements.clear();
     }
 
     /// The oldest line that is within the limit.

@@ -1,6 +1,6 @@
 //! Cuts a packed logical line into the rows of a screen.
 
-use oriel_screen::Mark;
+use oriel_screen::{ImageStrip, Mark};
 
 use super::tabs::parts_in;
 use super::{Kind, Line, PackedLine};
@@ -51,9 +51,19 @@ pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usiz
     }
 
     for mark in line.marks() {
-        let index = rows.partition_point(|&(start, _)| start <= mark.col as usize) - 1;
-        let (start, row) = &mut rows[index];
-        row.add_mark(Mark { col: mark.col - *start as u32, ..mark });
+        let (row, col) = row_at(&mut rows, mark.col);
+        row.add_mark(Mark { col, ..mark });
+    }
+    for strip in line.strips() {
+        let (row, col) = row_at(&mut rows, strip.col);
+        row.push_strip(ImageStrip { col, ..strip });
     }
     rows
+}
+
+/// The row that holds a column of the line, and the column in that row.
+fn row_at(rows: &mut [(usize, Box<Line>)], col: u32) -> (&mut Line, u32) {
+    let index = rows.partition_point(|&(start, _)| start <= col as usize) - 1;
+    let (start, row) = &mut rows[index];
+    (row, col - *start as u32)
 }

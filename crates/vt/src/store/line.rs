@@ -1,8 +1,9 @@
-//! What a row has besides its cells: its packed text, its wrap and its marks.
+//! What a row has besides its cells: its packed text, its wrap, its marks and its images.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use oriel_screen::{Mark, Row};
+use oriel_screen::{ImageStrip, Mark, Row};
 
 use super::Kind;
 use super::cells::Tables;
@@ -11,6 +12,7 @@ use super::tabs::TabColumns;
 use crate::pen::Pen;
 
 const MAX_MARKS: usize = 64;
+const MAX_STRIPS: usize = 256;
 
 /// By itself, a line is a packed row. In a [`Grid`](super::Grid) it may have been unpacked.
 #[derive(Debug, Default)]
@@ -28,7 +30,15 @@ pub struct Line {
     /// The columns after which the logical line goes on in the next row, or 0. It is short of the
     /// screen's width where a wide character did not fit.
     wrap_at: usize,
+    attachments: Option<Box<Attachments>>,
+}
+
+/// What few rows have. Scrolling tests once for all of it.
+#[derive(Debug, Default)]
+pub(super) struct Attachments {
     marks: Vec<Mark>,
+    /// Oldest first.
+    pub strips: Vec<ImageStrip>,
 }
 
 impl Line {
@@ -77,28 +87,96 @@ impl Line {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn has_attachments(&self) -> bool {
+        self.attachments.is_some()
+    }
+
+    /// Removes the marks and the strips.
+    pub(super) fn take_attachments(&mut self) -> Attachments {
+        self.row = None;
+        self.attachments.take().map(|attachments| *attachments).unwrap_or_default()
+    }
+
+    fn attachments_mut(&mut self) -> &mut Attachments {
+        self.row = None;
+        self.attachments.get_or_insert_default()
+    }
+
     pub fn marks(&self) -> &[Mark] {
-        &self.marks
+        self.attachments.as_ref().map_or(&[], |attachments| &attachments.marks)
     }
 
     pub fn add_mark(&mut self, mark: Mark) {
-        if self.marks.len() < MAX_MARKS {
-            self.marks.insert(self.marks.partition_point(|other| other.col <= mark.col), mark);
-            self.row = None;
+        let marks = &mut self.attachments_mut().marks;
+        if marks.len() < MAX_MARKS {
+            marks.insert(marks.partition_point(|other| other.col <= mark.col), mark);
         }
     }
 
     #[inline]
     pub fn clear_marks(&mut self) {
-        if !self.marks.is_empty() {
-            self.marks.clear();
-            self.row = None;
+        if !self.marks().is_empty() {
+            self.attachments_mut().marks.clear();
         }
     }
 
     /// Adds a mark in place of any of its kind, because shells redraw their prompts.
     pub fn replace_mark(&mut self, mark: Mark) {
-        self.marks.retain(|other| other.kind != mark.kind);
+        self.attachments_mut().marks.retain(|other| other.kind != mark.kind);
         self.add_mark(mark);
+    }
+
+    pub fn strips(&self) -> &[ImageStrip] {
+        self.attachments.as_ref().map_or(&[], |attachments| &attachments.strips)
+    }
+
+    /// A row that is full loses its oldest.
+    pub(super) fn push_strip(&mut self, strip: ImageStrip) {
+        let strips = &mut self.attachments_mut().strips;
+        if strips.len() == MAX_STRIPS {
+            strips.remove(0);
+        }
+        strips.push(strip);
+    }
+
+    pub fn retain_strips(&mut self, keep: impl FnMut(&ImageStrip) -> bool) {
+        let Some(attachments) = &mut self.attachments else { return };
+        let before = attachments.strips.len();
+        attachments.strips.retain(keep);
+        if attachments.strips.len() != before {
+            self.row = None;
+        }
+    }
+
+    /// Takes the columns `cols` out of the images that are part of the cells.
+    #[inline(always)]
+    pub fn cut_strips(&mut self, cols: &Range<usize>) {
+        if self.has_attachments() {
+            self.cut_inline_strips(cols.start, cols.end);
+        }
+    }
+
+    #[cold]
+    fn cut_inline_strips(&mut self, start: usize, end: usize) {
+        let reach = |strip: &ImageStrip| strip.col as usize + usize::from(strip.part.cols);
+        let is_hit =
+            |it: &ImageStrip| it.is_inline && (it.col as usize).max(start) < reach(it).min(end);
+        if !self.strips().iter().any(is_hit) {
+            return;
+        }
+        for strip in std::mem::take(&mut self.attachments_mut().strips) {
+            if !is_hit(&strip) {
+                self.push_strip(strip);
+                continue;
+            }
+            let first = strip.col as usize;
+            for kept in [first..start, end..reach(&strip)].into_iter().filter(|it| !it.is_empty()) {
+                let mut piece = ImageStrip { col: kept.start as u32, ..strip };
+                piece.part.col += (kept.start - first) as u16;
+                piece.part.cols = kept.len() as u16;
+                self.push_strip(piece);
+            }
+        }
     }
 }

@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use oriel_screen::{Fit, Link, Mark, MarkKind, Row, Tab};
+use oriel_screen::{CellRect, Fit, ImageStrip, Link, Mark, MarkKind, Row, Tab};
 
 use crate::pen::Pen;
 use crate::unicode;
@@ -18,6 +18,7 @@ const UNDERLINE_COLOR: u8 = 0x10;
 const NEW_LINK: u8 = 0x20;
 const SAME_LINK: u8 = 0x40;
 const CLUSTER: u8 = 0x80;
+const STRIP: u8 = 0x0b;
 const TAB_REST: u8 = 0x0c;
 const TAB: u8 = 0x0d;
 const MARK: u8 = 0x0e;
@@ -98,6 +99,17 @@ fn put_number(out: &mut Vec<u8>, mut number: usize) {
 pub fn put_mark(out: &mut Vec<u8>, mark: Mark) {
     out.extend([MARK, mark.kind as u8]);
     put_number(out, mark.col as usize);
+}
+
+/// Appends the record of a strip of an image.
+pub fn put_strip(out: &mut Vec<u8>, strip: ImageStrip) {
+    let CellRect { row, col, rows, cols } = strip.part;
+    out.extend([STRIP, strip.is_inline.into()]);
+    for number in
+        [strip.placement, strip.col].into_iter().chain([row, col, rows, cols].map(u32::from))
+    {
+        put_number(out, number as usize);
+    }
 }
 
 #[inline]
@@ -227,6 +239,7 @@ impl Packed {
 enum Record<'a> {
     Run { after: usize, tag: u8, bits: u64, color: u32, link: [&'a [u8]; 2], kind: Kind },
     Mark(Mark),
+    Strip(ImageStrip),
     Tab(Tab),
 }
 
@@ -240,6 +253,14 @@ impl<'a> Records<'a> {
 
     fn integer(&mut self, len: usize) -> u64 {
         self.bytes(len).iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    }
+
+    #[cold]
+    fn strip(&mut self) -> ImageStrip {
+        let is_inline = self.integer(1) == 1;
+        let [placement, first_col] = [(); 2].map(|()| self.number() as u32);
+        let [row, col, rows, cols] = [(); 4].map(|()| self.number() as u16);
+        ImageStrip { placement, col: first_col, part: CellRect { row, col, rows, cols }, is_inline }
     }
 
     fn number(&mut self) -> usize {
@@ -259,6 +280,9 @@ impl<'a> Iterator for Records<'a> {
         if tag == MARK {
             let kind = [Prompt, Input, Output, End][self.integer(1) as usize];
             return Some(Record::Mark(Mark { kind, col: self.number() as u32 }));
+        }
+        if tag == STRIP {
+            return Some(Record::Strip(self.strip()));
         }
         let after = self.number();
         if matches!(tag, TAB | TAB_REST) {
@@ -322,7 +346,14 @@ impl<'a> PackedLine<'a> {
     pub fn marks(self) -> impl Iterator<Item = Mark> {
         Records(self.records).filter_map(|record| match record {
             Record::Mark(mark) => Some(mark),
-            Record::Run { .. } | Record::Tab(_) => None,
+            _ => None,
+        })
+    }
+
+    pub fn strips(self) -> impl Iterator<Item = ImageStrip> {
+        Records(self.records).filter_map(|record| match record {
+            Record::Strip(strip) => Some(strip),
+            _ => None,
         })
     }
 
@@ -333,7 +364,7 @@ impl<'a> PackedLine<'a> {
             match &mut record {
                 Record::Run { after, .. } => run_start += *after,
                 Record::Tab(tab) => *tab = tab.moved_to(run_start + tab.range().start),
-                Record::Mark(_) => {}
+                Record::Mark(_) | Record::Strip(_) => {}
             }
             record
         })
@@ -342,7 +373,7 @@ impl<'a> PackedLine<'a> {
     pub fn tabs(self) -> impl Iterator<Item = Tab> {
         self.placed_records().filter_map(|record| match record {
             Record::Tab(tab) => Some(tab),
-            Record::Run { .. } | Record::Mark(_) => None,
+            _ => None,
         })
     }
 
@@ -354,6 +385,7 @@ impl<'a> PackedLine<'a> {
             match record {
                 Record::Run { .. } => {}
                 Record::Mark(mark) => row.marks.push(mark),
+                Record::Strip(strip) => row.strips.push(strip),
                 Record::Tab(tab) => row.add_tab(tab),
             }
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use lz4_flex::block::compress_prepend_size;
-use oriel_screen::Mark;
+use oriel_screen::{CellRect, ImageStrip, Mark};
 use serde::{Deserialize, Serialize};
 
 use super::packed::{self, LINE_END};
@@ -42,13 +42,23 @@ impl Page {
         self.text.len() + self.records.len()
     }
 
-    /// Appends a packed row, which starts at column `start` of its logical line.
-    #[inline(always)]
-    pub fn push(&mut self, line: &Line, start: u32) {
+    /// Appends the marks and strips of the next row, which starts at column `start` of its line.
+    pub fn push_attachments(&mut self, line: &Line, start: u32) {
         for &mark in line.marks() {
             packed::put_mark(&mut self.records, Mark { col: start + mark.col, ..mark });
             self.has_marks = true;
         }
+        for &strip in line.strips() {
+            // What it shows below this row goes to the row that follows.
+            let part = CellRect { rows: 1, ..strip.part };
+            let strip = ImageStrip { col: start + strip.col, part, ..strip };
+            packed::put_strip(&mut self.records, strip);
+        }
+    }
+
+    /// Appends a packed row.
+    #[inline(always)]
+    pub fn push(&mut self, line: &Line) {
         let wrapped = line.wrap_at() != 0;
         let row = &line.packed;
         self.text.push_str(&row.text);

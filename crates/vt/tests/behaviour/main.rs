@@ -2,6 +2,7 @@
 
 mod drawing;
 mod history;
+mod images;
 mod input;
 mod limits;
 mod printout;

@@ -8,7 +8,7 @@ use crate::{fed, replies};
 #[test]
 fn queries_get_their_answers() {
     for (query, answer) in [
-        ("\x1b[c", "\x1b[?64;1;6;21;22;28;52c"),
+        ("\x1b[c", "\x1b[?64;1;4;6;21;22;28;52c"),
         ("\x1b[>q", concat!("\x1bP>|Oriel ", env!("CARGO_PKG_VERSION"), "\x1b\\")),
         ("\x1b[2;4r\x1b[?6h\x1b[2;7H\x1b[6n", "\x1b[2;7R"),
         ("\x1b[14t\x1b[16t\x1b[18t", "\x1b[4;80;80t\x1b[6;16;8t\x1b[8;5;10t"),

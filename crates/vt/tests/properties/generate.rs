@@ -1,5 +1,8 @@
 //! Random output that is dense in everything the emulator knows.
 
+#[path = "generate_images.rs"]
+pub mod images;
+
 use fastrand::Rng;
 use oriel_screen::Size;
 
@@ -30,7 +33,8 @@ fn numbers(rng: &mut Rng, most: usize) -> String {
 }
 
 pub fn token(rng: &mut Rng) -> String {
-    match rng.u8(..40) {
+    match rng.u8(..44) {
+        40.. => images::token(rng),
         0..13 => text(rng),
         13..17 => "\r\n".into(),
         17..20 => pick(rng, "\r|\n|\t|\x08|\x08|\x0b|\x0e|\x0f|\x07|\x18|\x7f|\0").into(),

@@ -2,6 +2,7 @@
 
 mod dump;
 mod generate;
+mod images;
 mod oracle;
 mod printout;
 mod reflow;

@@ -125,6 +125,14 @@ impl State {
     }
 
     fn checkpoint(&mut self, now: Duration) {
+        self.try_checkpoint(now);
+        // The chunks of the one before have now been let go. With images, that can make room enough.
+        if self.backup.as_ref().is_some_and(|backup| backup.is_lost) {
+            self.try_checkpoint(now);
+        }
+    }
+
+    fn try_checkpoint(&mut self, now: Duration) {
         self.move_chunks();
         let steps = self.standing_steps();
         let Some(backup) = &mut self.backup else { return };

@@ -38,9 +38,10 @@ enum Kind {
     Checkpoint,
     /// The model was too large to be saved.
     Lost,
-    /// They are the program's, and are held back from the model while we talk to a shell.
+    /// They are the program's, and are held back from the model while we talk to a shell, or
+    /// because they name the files of images.
     Held,
-    /// They are text that the model is given during such a talk.
+    /// They are text that the model is given in their place.
     Shown,
     /// They are the [`SAVED_VERSION`] of the host that began the log.
     Version,
@@ -116,10 +117,17 @@ impl State {
         }
     }
 
-    /// Takes the `length` bytes of output that have been read into `landing`.
-    pub fn back_up_output(&mut self, time: Duration, landing: &mut Landing, length: usize) {
+    /// Takes the `length` bytes of output that have been read into `landing`. If it `is_replaced`, the
+    /// model will be shown other text.
+    pub fn back_up_output(
+        &mut self,
+        time: Duration,
+        landing: &mut Landing,
+        length: usize,
+        is_replaced: bool,
+    ) {
         let Some(backup) = &mut self.backup else { return };
-        let kind = if self.plumbing.is_some() { Kind::Held } else { Kind::Output };
+        let kind = if is_replaced || self.plumbing.is_some() { Kind::Held } else { Kind::Output };
         shift_in(&mut backup.last_bytes, &landing.buffer()[..length]);
         backup.has_gap |= landing.commit(length, &(time, kind), &mut backup.log).is_err();
     }

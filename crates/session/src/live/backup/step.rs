@@ -50,6 +50,8 @@ pub(in crate::live) enum Step {
         palette: Palette,
         cell_pixels: (u16, u16),
     },
+    /// The session's images may take this many bytes.
+    ImageAllowance(usize),
     /// Agents get no history before this line.
     WithheldBefore(u64),
     /// A shell was given a line at this moment.
@@ -93,7 +95,8 @@ impl State {
         let shell_image = Step::ShellImage(self.probing.shell_image.clone());
         let login = Step::Login(self.plumbing.as_deref().and_then(Plumbing::login_key));
         let input = Step::InputWaits(self.backup.as_ref().is_some_and(|backup| backup.input_waits));
-        let mut steps = vec![self.appearance_step(), login, shell_image, input];
+        let allowance = Step::ImageAllowance(self.model.options().image_allowance);
+        let mut steps = vec![self.appearance_step(), login, shell_image, input, allowance];
         if let Some(first) = self.first_line_epoch {
             steps.extend([first, self.line_epoch].map(Step::LineEpoch));
         }
@@ -131,6 +134,7 @@ impl State {
                 options.palette = palette;
                 options.cell_pixels = cell_pixels;
             }),
+            Step::ImageAllowance(bytes) => model.allow_images(bytes),
             Step::WithheldBefore(line) => model.withhold_before(line),
             Step::LineEpoch(epoch) => self.line_was_given(epoch),
             Step::ShellImage(image) => self.probing.shell_image = image,

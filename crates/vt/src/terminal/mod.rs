@@ -1,5 +1,7 @@
 //! The emulator's public interface, and synchronized updates (mode 2026).
 
+mod images;
+
 use std::ops::Range;
 
 use oriel_screen::{Input, Modes, Palette, Position, Size, Snapshot};
@@ -8,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use crate::emulator::{Emulator, Scope};
 use crate::parser::Parser;
 use crate::store::OlderLines;
-use crate::{Chunk, Event, Transcript, encode};
+use crate::{Chunk, Event, ImageData, Transcript, encode};
 
-/// What a terminal takes from its surroundings. Apart from `test_reports`, none of it changes what
-/// the screen shows.
+/// What a terminal takes from its surroundings. Apart from `test_reports` and `cell_pixels`, none
+/// of it changes what the screen shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     /// How many logical lines the history keeps.
@@ -24,7 +26,7 @@ pub struct Options {
     pub clipboard_read: bool,
     /// The colours that queries report.
     pub palette: Palette,
-    /// A cell's width and height, for size and mouse reports.
+    /// A cell's width and height, for reports and for laying out images. With none, no image shows.
     pub cell_pixels: (u16, u16),
     /// The most rows that the screen may have. One that is only read may be taller than [`Size::MAX`].
     pub max_rows: u16,
@@ -74,18 +76,39 @@ struct Held {
     transcript: Transcript,
 }
 
+/// Output that rebuilds a terminal, and the bytes of its images, which that output only names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Dump {
+    /// The output.
+    pub output: String,
+    /// The bytes, which are shared with the terminal.
+    pub image_data: ImageData,
+}
+
+impl Dump {
+    /// Output that holds the bytes too.
+    fn whole(self) -> String {
+        if self.image_data.is_empty() {
+            return self.output;
+        }
+        let mut out = String::new();
+        Emulator::dump_image_data(&self.image_data, &mut out);
+        out + &self.output
+    }
+}
+
 /// A terminal with its whole history, which is saved and restored without being read.
 #[derive(Serialize, Deserialize)]
 pub struct SavedTerminal {
     size: Size,
     older_lines: OlderLines,
-    dump: String,
+    dump: Dump,
 }
 
 impl SavedTerminal {
-    /// The history's compressed bytes, which can be taken out to be saved apart, and put back.
+    /// The bytes of the history and the images, which can be taken out to be saved apart, and put back.
     pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
-        self.older_lines.chunks_mut()
+        self.older_lines.chunks_mut().chain(self.dump.image_data.values_mut())
     }
 }
 
@@ -156,7 +179,8 @@ impl Terminal {
         self.advance(output, Stop::AtEnd);
     }
 
-    /// Like [`Terminal::feed`], but stops just after the first shell mark. Gives the bytes taken.
+    /// Like [`Terminal::feed`], but stops just after the first shell mark or whole image. Gives the
+    /// bytes taken.
     pub fn feed_to_mark(&mut self, output: &str) -> usize {
         self.advance(output, Stop::AtMark)
     }
@@ -204,9 +228,11 @@ impl Terminal {
         self.emulator.outbox.take_events()
     }
 
-    /// The length of the control string that has begun and not ended, which a dump would hold.
+    /// The length of the control string and the image that have begun and not ended, which a dump
+    /// would hold.
     pub fn open_string_bytes(&self) -> usize {
-        self.parser.open_string_bytes()
+        let upload = self.emulator.images.upload.as_ref();
+        self.parser.open_string_bytes() + upload.map_or(0, |upload| upload.payload.len() / 3 * 4)
     }
 
     /// The open synchronized update, if any. Until it ends or is published,
@@ -229,11 +255,13 @@ impl Terminal {
         }
     }
 
-    /// The primary screen's rows and their place, also while the alternate screen hides them.
+    /// The primary screen's rows and their place, also while the alternate screen hides them. It then
+    /// has no images.
     pub fn primary_snapshot(&mut self) -> Snapshot {
         let mut snapshot = self.snapshot();
         if snapshot.modes.alternate_screen {
             (snapshot.top, snapshot.rows) = self.emulator.primary_rows();
+            snapshot.images.clear();
         }
         snapshot
     }
@@ -273,18 +301,30 @@ impl Terminal {
     /// Of the history it holds only what a resize could pull back. Inside an open update it holds
     /// the update as far as it is drawn, and leaves it open.
     pub fn dump(&self) -> String {
+        self.dump_apart().whole()
+    }
+
+    /// Like [`Terminal::dump`], without copying any image. [`Terminal::feed_dump`] takes it.
+    pub fn dump_apart(&self) -> Dump {
         self.dump_of(Scope::State)
+    }
+
+    /// Feeds the output of a [`Dump`], whose images are among `image_data`.
+    pub fn feed_dump(&mut self, output: &str, image_data: &ImageData) {
+        self.emulator.images.gallery_mut().data.extend(image_data.clone());
+        self.feed(output);
+        self.emulator.images.gallery_mut().drop_unused_data();
     }
 
     /// Like [`Terminal::dump`], with the whole history.
     pub fn dump_with_history(&self) -> String {
-        self.dump_of(Scope::WithHistory)
+        self.dump_of(Scope::WithHistory).whole()
     }
 
     /// Like [`Terminal::dump`], without any text that is not in view: no history, no screen other
     /// than the one shown, and no saved titles.
     pub fn dump_shown(&self) -> String {
-        self.dump_of(Scope::Shown)
+        self.dump_of(Scope::Shown).whole()
     }
 
     /// All that [`Terminal::restore`] needs.
@@ -298,7 +338,7 @@ impl Terminal {
     pub fn restore(saved: SavedTerminal, options: Options) -> Self {
         let mut terminal = Self::new(saved.size, options);
         terminal.emulator.history.restore(saved.older_lines);
-        terminal.feed(&saved.dump);
+        terminal.feed_dump(&saved.dump.output, &saved.dump.image_data);
         // What rebuilding sets off has been told and answered before.
         terminal.take_events();
         terminal.take_replies();
@@ -334,9 +374,9 @@ impl Terminal {
         self.emulator.history.bytes()
     }
 
-    fn dump_of(&self, scope: Scope) -> String {
-        let mut out = self.emulator.dump(scope);
-        self.parser.dump(&mut out);
-        out
+    fn dump_of(&self, scope: Scope) -> Dump {
+        let mut dump = self.emulator.dump(scope);
+        self.parser.dump(&mut dump.output);
+        dump
     }
 }

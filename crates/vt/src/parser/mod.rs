@@ -3,14 +3,16 @@
 //! It is DEC's state machine, over text instead of bytes. Its state can be written back as output,
 //! so that a dump can be taken inside a sequence.
 
+mod string_kind;
+
 use std::fmt::Write;
 use std::ops::ControlFlow;
 
+use self::string_kind::MAX_STRING;
+pub use self::string_kind::StringKind;
 use crate::scan::scan_text;
 
 const MAX_PARAMS: usize = 32;
-const MAX_STRING: usize = 16 << 10;
-const MAX_CLIPBOARD_STRING: usize = 8 << 20;
 
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
@@ -31,7 +33,12 @@ pub trait Handler {
     /// [`Parser::advance`] return after it.
     fn osc(&mut self, body: &str, terminator: &'static str) -> ControlFlow<()>;
     /// A device control string: everything between its introducer and its terminator.
-    fn dcs(&mut self, body: &str);
+    /// `Break` does the same as for a command.
+    fn dcs(&mut self, body: &str) -> ControlFlow<()>;
+    /// An application program command, likewise.
+    fn apc(&mut self, _body: &str) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
 }
 
 /// A control sequence, without its final byte.
@@ -72,14 +79,6 @@ impl Csi {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum StringKind {
-    Osc,
-    Dcs,
-    /// APC, PM and SOS, and the window name that programs send to tmux and screen (`ESC k`).
-    Ignored,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum State {
     #[default]
@@ -101,6 +100,8 @@ pub struct Parser {
     state: State,
     csi: Csi,
     string: String,
+    /// The bytes of the strings that carried images and have ended.
+    image_bytes: u64,
 }
 
 impl Parser {
@@ -208,10 +209,8 @@ impl Parser {
             (State::String(_), _) | (_, DEL..) => {}
             (_, ..0x20) => self.control(byte, handler),
             (State::Escape(0), b'[') => self.begin_csi(),
-            (State::Escape(0), b']') => self.state = State::String(StringKind::Osc),
-            (State::Escape(0), b'P') => self.state = State::String(StringKind::Dcs),
-            (State::Escape(0), b'X' | b'^' | b'_' | b'k') => {
-                self.state = State::String(StringKind::Ignored);
+            (State::Escape(0), _) if let Some(kind) = StringKind::opened_by(byte) => {
+                self.state = State::String(kind);
             }
             (State::Escape(0), ..0x30) => self.state = State::Escape(byte),
             (State::Escape(_), ..0x30) => self.state = State::EscapeIgnored,
@@ -282,21 +281,32 @@ impl Parser {
         self.string.len()
     }
 
-    fn string_limit(&self) -> usize {
-        if self.string.starts_with("52;") { MAX_CLIPBOARD_STRING } else { MAX_STRING }
+    /// Whether that string carries an image.
+    pub fn is_in_image(&self) -> bool {
+        match self.state {
+            State::String(kind) | State::StringEscape(kind) => kind.is_image(&self.string),
+            _ => false,
+        }
+    }
+
+    /// The bytes of all the strings so far that carried images.
+    pub fn image_bytes(&self) -> u64 {
+        self.image_bytes + if self.is_in_image() { self.string.len() as u64 } else { 0 }
     }
 
     /// Keeps `text`, up to one character past the limit, which marks the string as too long.
     fn collect(&mut self, kind: StringKind, mut text: &str) {
         while kind != StringKind::Ignored
             && !text.is_empty()
-            && let Some(room) = self.string_limit().checked_sub(self.string.len())
+            && let Some(room) = kind.limit(&self.string).checked_sub(self.string.len())
         {
             let (part, rest) = text.split_at(text.ceil_char_boundary(room + 1));
             self.string.push_str(part);
             text = rest;
         }
-        if self.string.len() > MAX_CLIPBOARD_STRING {
+        let length = self.string.len();
+        if length > MAX_STRING + char::MAX_LEN_UTF8 && length > kind.limit(&self.string) {
+            self.drop_string();
             // It will be dropped. A short one that is too long does as well, also in every dump.
             self.string = " ".repeat(MAX_STRING + 1);
         }
@@ -308,21 +318,23 @@ impl Parser {
         end: &'static str,
         handler: &mut impl Handler,
     ) -> ControlFlow<()> {
-        self.state = State::Ground;
-        let mut flow = ControlFlow::Continue(());
-        match kind {
-            _ if self.string.len() > self.string_limit() => {}
-            StringKind::Osc => flow = handler.osc(&self.string, end),
+        let flow = match kind {
+            _ if self.string.len() > kind.limit(&self.string) => ControlFlow::Continue(()),
+            StringKind::Osc => handler.osc(&self.string, end),
             StringKind::Dcs => handler.dcs(&self.string),
-            StringKind::Ignored => {}
-        }
+            StringKind::Apc => handler.apc(&self.string),
+            StringKind::Ignored => ControlFlow::Continue(()),
+        };
         self.drop_string();
+        self.state = State::Ground;
         flow
     }
 
     fn drop_string(&mut self) {
+        self.image_bytes = self.image_bytes();
         self.string.clear();
-        self.string.shrink_to(1024);
+        // A chunk of kitty's protocol fits in this.
+        self.string.shrink_to(8 << 10);
     }
 
     /// Appends the output that brings a new parser to this one's state.
@@ -356,7 +368,8 @@ impl Parser {
                 out.push_str(match kind {
                     StringKind::Osc => "\x1b]",
                     StringKind::Dcs => "\x1bP",
-                    StringKind::Ignored => "\x1b_",
+                    StringKind::Apc => "\x1b_",
+                    StringKind::Ignored => "\x1b^",
                 });
                 out.push_str(&self.string);
                 if self.state == State::StringEscape(kind) {

@@ -1,11 +1,13 @@
 //! The rows of one screen: Alacritty's grid of cells, and a [`Line`] beside each of its rows.
 
+mod strips;
+
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 use alacritty_terminal::{grid, index};
-use oriel_screen::Row;
+use oriel_screen::{ImageStrip, Row};
 
 use super::cells::{Cell, Cells, CellsMut};
 use super::tabs::TabColumns;
@@ -60,7 +62,13 @@ impl Grid {
     pub fn new(mut lines: VecDeque<Box<Line>>, cols: usize, rows: usize) -> Self {
         lines.resize_with(rows, Box::default);
         lines.shrink_to_fit();
-        Self { cells: CellRows { grid: None, cols, rows, unpacked: 0 }, lines }
+        let mut grid = Self { cells: CellRows { grid: None, cols, rows, unpacked: 0 }, lines };
+        for row in 0..rows {
+            if !grid.lines[row].strips().is_empty() {
+                grid.at(row).unpack();
+            }
+        }
+        grid
     }
 
     /// Takes out the lines, packed. The grid must then be replaced.
@@ -111,7 +119,7 @@ impl Grid {
             }
             _ => self.lines.make_contiguous()[rows.clone()].rotate_left(count),
         }
-        self.renew(rows.end - count..rows.end, pen);
+        self.renew(rows.end - count..rows.end, pen, (count < rows.len()).then_some(rows.start));
     }
 
     pub fn scroll_down(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
@@ -119,19 +127,24 @@ impl Grid {
             grid.scroll_down::<Cell>(&region(&rows), count);
         }
         self.lines.make_contiguous()[rows.clone()].rotate_right(count);
-        self.renew(rows.start..rows.start + count, pen);
+        self.renew(rows.start..rows.start + count, pen, None);
     }
 
-    /// Makes new lines of `rows`, whose cells the grid has just blanked.
+    /// Makes new lines of `rows`, whose cells the grid has just blanked. If they have scrolled off,
+    /// `next` is where the row that followed them is now.
     #[inline(always)]
-    fn renew(&mut self, rows: Range<usize>, pen: &Pen) {
+    fn renew(&mut self, rows: Range<usize>, pen: &Pen, next: Option<usize>) {
+        let end = rows.end;
         for row in rows {
             let mut line = self.at(row);
             line.clear();
-            line.clear_marks();
+            let has_attachments = line.has_attachments();
             if !pen.is_default() {
                 let cols = line.cols();
                 line.edit(cols).fill(0..cols, ' ', pen);
+            }
+            if has_attachments {
+                self.detach(row, next, end - row);
             }
         }
     }
@@ -168,9 +181,19 @@ impl LineRef<'_> {
         }
     }
 
+    /// Its text and its strips.
+    pub fn row(self) -> Arc<Row> {
+        self.line.row.clone().unwrap_or_else(|| {
+            let mut row = Row::default();
+            self.each_run(|text, kind, pen| kind.push(text, pen, &mut row));
+            row.strips.extend(self.strips());
+            Arc::new(row)
+        })
+    }
+
     /// Whether the line is as good as a new one.
     pub fn is_blank(self) -> bool {
-        let mut blank = self.wrap_at() == 0 && self.marks().is_empty();
+        let mut blank = self.wrap_at() == 0 && self.marks().is_empty() && self.strips().is_empty();
         self.each_run(|text, _, pen| blank &= pen.is_default() && text.bytes().all(|b| b == b' '));
         blank
     }
@@ -271,6 +294,12 @@ impl<'a> LineMut<'a> {
         self.line.row = None;
     }
 
+    /// The row is unpacked for this, so that appending to a packed row need not look for strips.
+    pub fn add_strip(mut self, strip: ImageStrip) {
+        self.push_strip(strip);
+        self.unpack();
+    }
+
     /// Whether the line may have text at or after `col`.
     #[inline]
     pub fn may_reach(&self, col: usize) -> bool {
@@ -281,6 +310,7 @@ impl<'a> LineMut<'a> {
     #[inline(always)]
     pub fn write(self, col: usize, text: &str, width: usize, kind: Kind, pen: &Pen) {
         if self.may_reach(col) {
+            self.line.cut_strips(&(col..col + width));
             self.edit_only(col..col + width).write(col, text, width, kind, pen);
         } else {
             self.line.append(col, text, width, kind, pen);
@@ -290,9 +320,11 @@ impl<'a> LineMut<'a> {
     /// Blanks `cols`. An erase that reaches the right edge also ends the logical line.
     #[inline]
     pub fn erase(mut self, cols: Range<usize>, pen: &Pen) {
-        if cols.end == self.cols() {
+        let is_to_edge = cols.end == self.cols();
+        if is_to_edge {
             self.set_wrap(0);
         }
+        self.cut_strips(&(cols.start..if is_to_edge { usize::MAX } else { cols.end }));
         if pen.is_default() && cols.len() == self.cols() {
             if self.unpacked {
                 self.cells.get_mut(self.row).reset::<Cell>(&Cell::BLANK);
@@ -350,6 +382,7 @@ impl<'a> LineMut<'a> {
             row.trim_end();
         }
         row.marks.extend(line.marks());
+        row.strips.extend(line.strips());
         line.row.insert(Arc::new(row)).clone()
     }
 }

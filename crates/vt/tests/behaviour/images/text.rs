@@ -1,0 +1,106 @@
+//! What the text around an image does to it.
+
+use oriel_screen::{Position, Size};
+use oriel_vt::{Options, Printout};
+
+use super::inline::sixel;
+use super::*;
+use crate::fed;
+
+/// The images in a view of the history from its start.
+fn places_in_history(terminal: &mut Terminal) -> String {
+    let transcript = terminal.transcript();
+    let rows = transcript.view(Position::default(), terminal.size());
+    places_of(&transcript.images(&rows, terminal.size()))
+}
+
+#[test]
+fn an_image_scrolls_into_the_history_and_stays_until_that_is_cleared() {
+    for image in [red("a=T", 16, 30), sixel(16, 30)] {
+        let mut terminal = fed(9, 3, &format!("$ show\r\n {image}\r\n\n"));
+        assert_eq!(places(&mut terminal), "0:1 2x1");
+        assert_eq!(only_image(&mut terminal).target.to_string(), "16x30+0-16");
+        terminal.feed(&format!("{}{}", "more text\r\n".repeat(9000), red("a=T", 1, 1)));
+        assert_eq!(places_in_history(&mut terminal), "1:1 2x2");
+        let mut restored = Terminal::restore(terminal.saved(), Options::default());
+        assert_eq!(places_in_history(&mut restored), "1:1 2x2");
+        terminal.feed("\x1b[3J");
+        restored.clear_history();
+        assert_eq!([terminal.image_bytes(), restored.image_bytes()], [4, 4]);
+    }
+}
+
+#[test]
+fn the_part_below_the_screen_scrolls_into_view() {
+    let mut terminal = fed(9, 3, &format!("\n\n{}", red("a=T,C=1,c=1,r=5", 1, 1)));
+    let mut seen = Vec::new();
+    for _ in 0..8 {
+        seen.push(places(&mut terminal));
+        terminal.feed("\n");
+    }
+    let expected =
+        ["2:0 1x1", "1:0 1x2", "0:0 1x3", "0:0 1x3", "0:0 1x3", "0:0 1x2", "0:0 1x1", ""];
+    assert_eq!(seen, expected);
+}
+
+#[test]
+fn a_resize_moves_an_image_with_its_lines_and_cuts_nothing_off_for_good() {
+    let mut terminal = fed(12, 6, &format!("0123456789\r\n{}\r\n$", sixel(80, 30)));
+    terminal.resize(Size { cols: 6, rows: 6 });
+    assert_eq!(places(&mut terminal), "2:0 6x2");
+    terminal.resize(Size { cols: 12, rows: 6 });
+    assert_eq!(places(&mut terminal), "1:0 10x2");
+    terminal.feed("\x1b[2;1Hx");
+    assert_eq!(places(&mut terminal), "2:0 10x1|1:1 9x1");
+}
+
+#[test]
+fn only_clearing_the_screen_erases_a_placement() {
+    let image = red("a=T,i=1,C=1", 16, 32);
+    assert_eq!(places(&mut fed(9, 3, &format!("{image}text\r\x1b[2K\x1b[J\x1b[4X"))), "0:0 2x2");
+    let mut terminal = fed(9, 3, &format!("{image}\x1b[2J"));
+    assert_eq!(places(&mut terminal), "");
+    assert_eq!(places_in_history(&mut terminal), "0:0 2x2");
+    assert_eq!(ask(&mut terminal, &command("a=p,i=1", b"")), "i=1;OK");
+    assert_eq!(ask(&mut terminal, &format!("\x1bc{}", command("a=p,i=1", b""))), "i=1;ENOENT");
+    assert_eq!((places(&mut terminal), terminal.image_bytes()), (String::new(), 0));
+}
+
+#[test]
+fn each_screen_has_its_own_images() {
+    let mut terminal = fed(9, 3, &format!("{}\x1b[?1049h", red("a=T,i=1", 16, 16)));
+    assert_eq!(places(&mut terminal), "");
+    terminal.feed(&red("a=T,i=1", 1, 1));
+    assert_eq!(places(&mut terminal), "0:2 1x1");
+    terminal.feed("\x1b[?1049l");
+    assert_eq!(places(&mut terminal), "0:0 2x1");
+    terminal.feed("\x1b[?1049h");
+    assert_eq!(places(&mut terminal), "");
+}
+
+#[test]
+fn a_dump_of_what_is_shown_has_no_other_image() {
+    let secret = |id| command(&format!("a=T,i={id},s=1,v=1,U={}", id % 2), &[id, 2, 3, 4]);
+    let terminal = fed(9, 2, &format!("{}{}\n\n{}", secret(1), secret(2), red("a=T", 2, 1)));
+    assert_eq!(fed(9, 2, &terminal.dump()).image_bytes(), 16);
+    assert_eq!(fed(9, 2, &terminal.dump_shown()).image_bytes(), 8);
+}
+
+#[test]
+fn no_part_of_an_image_is_in_a_printout_even_if_it_is_cut_off() {
+    let printed = |mut printout: Printout, output: &str| {
+        let mut lines = Vec::new();
+        printout.feed(output, &mut |_, line| lines.push(line.to_owned()));
+        printout.finish(&mut |_, line| lines.push(line.to_owned()));
+        lines.join("|")
+    };
+    let new = || Printout::new(Size { cols: 80, rows: 24 }, 0);
+    for image in
+        [red("a=T", 9, 9), sixel(9, 60), "\x1b]1337;File=inline=1:AAAAAAAAAAAAAA\x07".into()]
+    {
+        let (start, end) = image.split_at(image.len() - 9);
+        assert_eq!(printed(new(), &format!("a{image}b")), "ab");
+        assert_eq!(printed(new(), &format!("a{start}\x1b[mb{start}")), "ab");
+        assert_eq!(printed(Printout::going_on_from(&fed(9, 3, start), 0), &format!("{end}b")), "b");
+    }
+}

@@ -1,0 +1,186 @@
+//! Images: what agents and viewers are told of them, the files that they name, and how they last.
+
+use std::fs;
+
+use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
+use oriel_test_support::{Instance, Sshd, Value, Viewer, json, require};
+
+use crate::{run, string, with_shell};
+
+/// Names a file with an image of 2 by 1 pixels, and prints the terminal's answer.
+const ASK: &str = r#"stty raw -echo
+printf '\033_Ga=T,i=7,f=24,s=2,v=1,t=%s;%s\033\\' "$1" "$(printf %s "$2" | base64)"
+read -r -d '\' answer
+stty sane
+answer=${answer#*;}
+echo "${answer%?}"
+"#;
+const REFUSED: &str = "EBADF:the data cannot be read as such an image";
+
+fn read(oriel: &Instance, session: &str) -> Value {
+    oriel.call("read_screen", json!({ "session": session }))
+}
+
+fn output(oriel: &Instance, session: &str, command: &str) -> String {
+    string(&run(oriel, session, command)["output"]).trim().into()
+}
+
+/// Exports the session, checks that the file verifies, and gives its text and its last screen.
+fn replayed(oriel: &Instance, session: &str) -> (String, Value) {
+    let export = oriel.call("export_replay", json!({ "session": session }));
+    let path = string(&export["path"]);
+    oriel.run(&["replay", path, "--verify"]).success();
+    (fs::read_to_string(path).unwrap(), oriel.run(&["replay", path, "--json"]).json())
+}
+
+#[test]
+fn an_agent_is_told_where_an_image_is_and_none_of_its_data() {
+    let (oriel, session) = with_shell("bash");
+    oriel.write_image("plot", 64, 48);
+    let placeholders = r"printf '\e_Ga=T,U=1,i=1,q=2,f=24,s=1,v=1,c=2,r=1;AAAA\e\\\e[31m%s\e[m.\n'";
+    let command =
+        format!("clear; cat plot.apc; echo; {placeholders} '\u{10eeee}\u{305}\u{10eeee}'");
+    oriel.write("show", command);
+    assert_eq!(run(&oriel, &session, "bash show; echo done")["output"], "\n  .\ndone");
+    let screen = read(&oriel, &session);
+    let image = |row, rows, cols, width, height| json!({ "row": row, "col": 0, "rows": rows, "cols": cols, "width": width, "height": height });
+    assert_eq!(screen["images"], json!([image(0, 2, 10, 64, 48), image(2, 1, 2, 1, 1)]));
+    assert_eq!(screen["lines"][2], "  .");
+    let text = oriel.text("read_screen", json!({ "session": session }));
+    let named = "[image of 64x48 pixels in rows 0-1, columns 0-9]";
+    assert!(text.contains(named) && text.contains("capture_screen"), "{text}");
+    run(&oriel, &session, "clear");
+    assert_eq!(read(&oriel, &session).get("images"), None);
+}
+
+#[test]
+fn with_no_window_the_terminal_has_a_size_in_pixels() {
+    let (oriel, session) = with_shell("bash");
+    let script = "import fcntl, struct, termios\n\
+        rows, cols, x, y = struct.unpack('4H', fcntl.ioctl(0, termios.TIOCGWINSZ, bytes(8)))\n\
+        print(x / cols, y / rows)";
+    oriel.write("size.py", script);
+    assert_eq!(output(&oriel, &session, "python3 size.py"), "9.0 20.0");
+}
+
+#[test]
+fn files_are_read_before_they_are_recorded_and_only_temporary_ones_are_removed() {
+    let (oriel, session) = with_shell("bash");
+    oriel.write("ask", ASK);
+    let ask = |medium, name: &str| output(&oriel, &session, &format!("bash ask {medium} {name}"));
+    let unique = format!("oriel-test-{}", std::process::id());
+    let kept = oriel.write("picture", "rgbRGB");
+    let temporary = std::env::temp_dir().join(format!("tty-graphics-protocol-{unique}"));
+    fs::write(&temporary, "rgbRGB").unwrap();
+    assert_eq!(ask('f', temporary.to_str().unwrap()), "OK");
+    assert_eq!([&kept, &temporary].map(|path| ask('t', path.to_str().unwrap())), ["OK", "OK"]);
+    assert_eq!([kept.exists(), temporary.exists()], [true, false]);
+    if cfg!(target_os = "linux") {
+        fs::write(format!("/dev/shm/{unique}"), "rgbRGB and a page's rest").unwrap();
+        assert_eq!([ask('s', &unique), ask('s', &unique)], ["OK", REFUSED]);
+    }
+    oriel.write("short", "pass");
+    run(&oriel, &session, "mkfifo pipe; ln -s /dev/zero link; ln -s picture alias");
+    for name in ["~/none", "~/short", "~/pipe", "~/link", "~", "picture", "/proc/self/environ"] {
+        assert_eq!(ask('f', name), REFUSED, "{name}");
+    }
+    assert_eq!(ask('f', "~/alias"), "OK");
+
+    fs::remove_file(kept).unwrap();
+    let (file, screen) = replayed(&oriel, &session);
+    assert_eq!(screen["images"], read(&oriel, &session)["images"]);
+    assert_eq!(screen["images"][0]["width"], 2);
+    assert!(!file.contains("cGFzcw"), "a file that is no image has been recorded");
+}
+
+#[test]
+fn output_that_comes_through_ssh_reaches_no_file() {
+    let (oriel, session) = with_shell("bash");
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    let ask = oriel.write("ask", ASK);
+    let file = oriel.write("tty-graphics-protocol", "rgbRGB");
+    let [ask, path] = [&ask, &file].map(|path| path.display());
+    // The script hides from the command line what it runs.
+    oriel.write("far", format!("{} -qt bash {ask} \"$@\"", sshd.login));
+    for arguments in [format!("f {path}"), format!("t {path}"), "f /none".into()] {
+        assert_eq!(output(&oriel, &session, &format!("bash far {arguments}")), REFUSED);
+    }
+    let print = format!(r"printf '\e_Ga=T,f=24,s=2,v=1,t=t;%s\e\\' $(printf {path} | base64 -w0)");
+    oriel.write("print", print);
+    run(&oriel, &session, &format!("{} bash <print >fetched; cat fetched", sshd.login));
+    assert!(file.exists());
+    assert_eq!(read(&oriel, &session).get("images"), None);
+    assert_eq!(output(&oriel, &session, &format!("bash ask f {path}")), "OK");
+}
+
+#[test]
+fn a_screenshot_leaves_the_recording_whole_and_outlasts_restarts_and_crashes() {
+    let oriel = Instance::open();
+    let session = oriel.spawn(&["bash"]);
+    // It is larger than the recorder's bound.
+    let pixels = oriel.write_image("shot", 1280, 960);
+    let path = oriel.write("small", "rgbRGB");
+    run(&oriel, &session, "echo before$((6 * 7)); clear");
+    assert_eq!(output(&oriel, &session, "cat shot.apc; echo; echo after"), "after");
+    let name =
+        format!(r"printf '\e_Ga=T,f=24,s=2,v=1,t=f;%s\e\\\n' $(printf {path:?} | base64 -w0)");
+    run(&oriel, &session, &format!("{name}; echo shown"));
+    fs::remove_file(path).unwrap();
+    let before = read(&oriel, &session);
+    assert_eq!(before["images"].as_array().unwrap().len(), 2);
+
+    oriel.kill_host();
+    assert_eq!(read(&oriel, &session)["hash"], before["hash"]);
+    oriel.run(&["host", "restart"]).success();
+    assert_eq!(read(&oriel, &session)["hash"], before["hash"]);
+    let (file, screen) = replayed(&oriel, &session);
+    assert!(file.contains("before42") && file.contains("\n# oriel-cell 9x20\n"));
+    assert_eq!(screen["hash"], before["hash"]);
+
+    let mut viewer = Viewer::connect(&oriel);
+    let id = session.parse().unwrap();
+    viewer.view(id);
+    assert!(viewer.wait_for_text(id, "after").images[0].image.bitmap().rgba() == &pixels);
+}
+
+#[test]
+fn a_viewer_gets_each_bitmap_once_and_finds_it_in_the_history() {
+    let (oriel, session) = with_shell("bash");
+    let id = session.parse().unwrap();
+    let pixels = oriel.write_image("plot", 300, 200);
+    let mut viewer = Viewer::connect(&oriel);
+    viewer.view(id);
+    let mut pixel_bytes = 0;
+    for round in 0..4 {
+        let show = if round == 0 { "cat plot.apc" } else { ":" };
+        viewer.type_text(id, &format!("{show}; echo; echo round$(({round}))\r"));
+        viewer.receive(|viewer, message| {
+            let ToViewer::Frames(frames) = message else { return None };
+            pixel_bytes += frames[0].screen.pixel_bytes();
+            viewer.screen(id)?.text().contains(&format!("round{round}")).then_some(())
+        });
+    }
+    assert_eq!(pixel_bytes, pixels.len());
+
+    viewer.type_text(id, "seq 5000\r");
+    assert_eq!(viewer.wait_for_text(id, "4999").images, []);
+    viewer.send(&ToHost::Scroll { session: id, scroll: Scroll::Line(0) });
+    assert!(viewer.wait_for_text(id, "round0").images[0].image.bitmap().rgba() == &pixels);
+}
+
+#[test]
+fn chafa_and_img2sixel_show_a_picture_in_each_protocol() {
+    if !require("chafa") || !require("img2sixel") {
+        return;
+    }
+    let (oriel, session) = with_shell("bash");
+    let picture = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/window.png");
+    let chafa = ["kitty", "sixel", "iterm"].map(|format| format!("chafa -f {format} -s 20x6"));
+    for command in chafa.into_iter().chain(["img2sixel -w 180".into()]) {
+        assert_eq!(output(&oriel, &session, &format!("clear; {command} {picture}; echo")), "");
+        let screen = read(&oriel, &session);
+        let [image] = &screen["images"].as_array().expect(&command)[..] else { panic!("{screen}") };
+        let cols = image["cols"].as_u64().unwrap();
+        assert!(image["row"] == 0 && (15..=20).contains(&cols), "{command}: {image}");
+    }
+}
