@@ -4,6 +4,8 @@
 //! A path is a file of raw output or a folder of them, to use in place of the generated streams. A
 //! file called `NAME.COLSxROWS.raw` is played at that size, any other at 120x40.
 
+#[path = "engines/hostile.rs"]
+mod hostile;
 #[path = "../../../tests/bench/src/workload.rs"]
 mod workload;
 
@@ -219,34 +221,6 @@ fn history(color: &str) {
     );
 }
 
-/// The time that one read of the costliest output takes.
-fn hostile() {
-    let link = format!("\x1b]8;;{}\x07", "u".repeat(4000));
-    let cases = [
-        ("repeat", "", "x\x1b[65535b"),
-        ("repeat wide", "", "日\x1b[65535b"),
-        ("repeat in insert mode", "\x1b[4h", "x\x1b[65535b"),
-        ("repeat without wrap", "\x1b[?7l", "x\x1b[65535b"),
-        ("scroll", "\x1b[41m", "\x1b[999S"),
-        ("scroll within margins", "\x1b#8\x1b[?69h\x1b[2;119s\x1b[40;2H", "\n"),
-        ("clear", "\x1b[41m", "\x1b[2J"),
-        ("alignment and clear", "", "\x1b#8\x1b[2J"),
-        ("reset", "", "\x1bc"),
-        ("restyle", "", "\x1b[$t"),
-        ("copy", "\x1b#8", "\x1b[$v"),
-        ("synchronized updates", "", "x\n\x1b[?2026h\x1b[?2026;1l"),
-        ("queries", "", "\x1b[c"),
-        ("long link", &link, "x\n"),
-        ("combining marks", "e", "\u{301}"),
-    ];
-    for (name, start, unit) in cases {
-        let mut engine = oriel(SIZE);
-        let text = unit.repeat((64 << 10) / unit.len());
-        engine(start);
-        println!("64 KiB of {name}: {:.1} ms", seconds(|| engine(&text)) * 1e3);
-    }
-}
-
 fn main() {
     let parts = ["speed", "unusual", "history", "hostile"];
     let arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with('-'));
@@ -270,6 +244,6 @@ fn main() {
         history(&text);
     }
     if wanted("hostile") {
-        hostile();
+        hostile::run();
     }
 }

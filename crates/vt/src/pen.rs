@@ -113,3 +113,39 @@ impl Pen {
         self.bits = if on { self.bits | bits } else { self.bits & !bits };
     }
 }
+
+/// A change of a pen's attributes and underline, worked out once for any number of pens.
+pub struct AttributeChange {
+    /// What becomes of the bits of a pen that has none of them.
+    from_off: u64,
+    /// What becomes of those of a pen that has all.
+    from_on: u64,
+}
+
+impl AttributeChange {
+    const ATTRS: u64 = 0xff;
+    const SHAPE: u64 = 7 << UNDERLINE;
+    /// A shape of underline that no change sets, so it shows where the shape is left alone.
+    const CURLY: u64 = 3 << UNDERLINE;
+
+    /// `change` must treat each attribute by itself.
+    pub fn new(change: impl Fn(&mut Pen)) -> Self {
+        let [from_off, from_on] = [0, Self::ATTRS | Self::CURLY].map(|bits| {
+            let mut pen = Pen { bits, ..Pen::DEFAULT };
+            change(&mut pen);
+            pen.bits
+        });
+        Self { from_off, from_on }
+    }
+
+    #[inline]
+    pub fn apply(&self, pen: &mut Pen) {
+        let attrs = (pen.bits & self.from_on | !pen.bits & self.from_off) & Self::ATTRS;
+        let shape = match (pen.bits & Self::SHAPE, self.from_on & Self::SHAPE) {
+            (0, _) => self.from_off & Self::SHAPE,
+            (own, Self::CURLY) => own,
+            (_, new) => new,
+        };
+        pen.bits = pen.bits & !(Self::ATTRS | Self::SHAPE) | attrs | shape;
+    }
+}

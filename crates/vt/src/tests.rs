@@ -7,6 +7,7 @@ mod generate;
 use std::ops::ControlFlow;
 
 use fastrand::Rng;
+use oriel_screen::Size;
 
 use crate::Options;
 use crate::emulator::Emulator;
@@ -140,6 +141,10 @@ impl Handler for Simple {
     }
 
     fn csi(&mut self, csi: &Csi, last: u8) -> ControlFlow<()> {
+        if (csi.marker, csi.intermediate, last) == (0, 0, b'b') {
+            self.0.repeat_simply(csi.or(0, 1));
+            return ControlFlow::Continue(());
+        }
         self.0.csi(csi, last)
     }
 
@@ -163,22 +168,42 @@ fn feed(mut text: &str, handler: &mut impl Handler) {
     }
 }
 
+fn assert_fast_equals_simple(size: Size, stream: &str) {
+    let new = || Emulator::new(size, Options::default());
+    let mut fast = new();
+    let mut simple = Simple(new());
+    feed(stream, &mut fast);
+    feed(stream, &mut simple);
+    let [fast, simple] = [fast, simple.0].map(|mut emulator| {
+        let lines: Vec<_> = emulator.transcript().lines(0..u64::MAX).collect();
+        (emulator.snapshot(), lines, emulator.cursor_position())
+    });
+    assert_eq!(fast, simple, "{size}: {stream:?}");
+}
+
 #[test]
 fn runs_and_packed_lines_equal_single_characters_in_cells() {
     for seed in 0..1200 {
         let rng = &mut Rng::with_seed(seed);
         let mut size = generate::size(rng);
         size.cols *= rng.choice([1, 1, 9]).unwrap();
-        let stream = generate::stream(rng, 150);
-        let new = || Emulator::new(size, Options::default());
-        let mut fast = new();
-        let mut simple = Simple(new());
-        feed(&stream, &mut fast);
-        feed(&stream, &mut simple);
-        let [fast, simple] = [fast, simple.0].map(|mut emulator| {
-            let lines: Vec<_> = emulator.transcript().lines(0..u64::MAX).collect();
-            (emulator.snapshot(), lines, emulator.cursor_position())
-        });
-        assert_eq!(fast, simple, "seed {seed}: {stream:?}");
+        assert_fast_equals_simple(size, &generate::stream(rng, 150));
+    }
+}
+
+#[test]
+fn repeating_by_rows_equals_repeating_by_characters() {
+    let settings = "4h|4l|?7l|?7h|?7h|?2027l|?2027h|?69h\x1b[2;4s|?69h\x1b[3;9s|?69l|2;4r|r|9;9H|9H|2;3H|41m|m";
+    for seed in 0..3000 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut stream = generate::stream(rng, 20);
+        for _ in 0..4 {
+            for _ in 0..rng.usize(..4) {
+                stream += &format!("\x1b[{}", generate::pick(rng, settings));
+            }
+            let count = rng.choice([1, 2, 7, 30, 45, 999]).unwrap();
+            stream += &format!("{}\x1b[{count}b", generate::text(rng));
+        }
+        assert_fast_equals_simple(generate::size(rng), &stream);
     }
 }

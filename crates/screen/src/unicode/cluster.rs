@@ -6,7 +6,7 @@ use super::{Class, class};
 /// The most bytes in one cell. The longest emoji has 35.
 pub const MAX_CLUSTER: usize = 64;
 
-static TABLE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/roles"));
+static TABLE: &[u8; 0x21000] = include_bytes!(concat!(env!("OUT_DIR"), "/roles"));
 
 /// What the table says of one character.
 #[derive(Clone, Copy)]
@@ -118,11 +118,15 @@ impl Cluster {
     /// The cluster of one character.
     #[inline(always)]
     pub fn new(first: char) -> Self {
-        let properties = Properties::of(first);
+        Self::of_char(first.len_utf8(), Properties::of(first))
+    }
+
+    #[inline(always)]
+    fn of_char(len: usize, properties: Properties) -> Self {
         // Half a flag is drawn as a letter in a box, as large as an emoji.
         let is_half_flag = properties.role() == Role::RegionalIndicator as usize;
         Self {
-            len: first.len_utf8(),
+            len,
             width: properties.width() + usize::from(is_half_flag),
             selectable: properties.0 & SELECTABLE != 0,
             tail: Tail::START.step(properties).1,
@@ -144,20 +148,27 @@ impl Cluster {
     /// without `clustering` no other. ASCII and controls never do.
     #[inline(always)]
     pub fn with(self, c: char, clustering: bool) -> Option<Self> {
-        if c < '\u{a0}' {
+        self.with_char(c, c.len_utf8(), Properties::of(c), clustering)
+    }
+
+    #[inline(always)]
+    fn with_char(
+        self,
+        c: char,
+        len: usize,
+        properties: Properties,
+        clustering: bool,
+    ) -> Option<Self> {
+        let (continues, tail) = self.tail.step(properties);
+        let has_width = properties.width() > 0;
+        let len = self.len + len;
+        if has_width && !(continues && clustering) || c < '\u{a0}' || len > MAX_CLUSTER {
             return None;
         }
-        let properties = Properties::of(c);
-        let len = self.len + c.len_utf8();
-        let (continues, tail) = self.tail.step(properties);
-        let width = match c {
-            _ if len > MAX_CLUSTER => return None,
-            '\u{fe0e}' if self.selectable && clustering => 1,
-            '\u{fe0f}' if self.selectable && clustering => 2,
-            _ if properties.width() == 0 => self.width,
-            _ if clustering && continues => 2,
-            _ => return None,
-        };
+        let mut width = if has_width { 2 } else { self.width };
+        if self.selectable && clustering && matches!(c, '\u{fe0e}' | '\u{fe0f}') {
+            width = 1 + usize::from(c == '\u{fe0f}');
+        }
         Some(Self { len, width, selectable: false, tail })
     }
 }
@@ -198,27 +209,30 @@ pub struct Fitted {
 
 /// As many of the [`clusters`] of `text` as fit in `room` columns. It stops early at a character that
 /// has no cell to join, or that would make its cell narrower.
-#[inline]
 pub fn fit_clusters(text: &str, room: usize) -> Fitted {
+    let mut chars = text.char_indices();
+    let first = chars.next().map(|(_, c)| Cluster::new(c));
+    let Some(mut open) = first.filter(|first| first.width > 0) else { return Fitted::default() };
+    // The cells before the open one.
+    let mut before = Fitted::default();
     let and = |before: Fitted, cluster: Cluster| Fitted {
         len: before.len + cluster.len,
         width: before.width + cluster.width,
         last_start: before.len,
     };
-    let mut fitted = Fitted::default();
-    let mut chars = text.chars();
-    let Some(mut open) = chars.next().map(Cluster::new) else { return fitted };
-    for c in chars {
-        match open.with(c, true) {
-            Some(longer) if longer.width >= open.width && open.width > 0 => open = longer,
-            None if open.width > 0 && fitted.width + open.width < room => {
-                fitted = and(fitted, open);
-                open = Cluster::new(c);
+    while let Some((at, c)) = chars.next() {
+        let len = chars.offset() - at;
+        let properties = Properties::of(c);
+        match open.with_char(c, len, properties, true) {
+            Some(longer) if longer.width >= open.width => open = longer,
+            None if properties.width() > 0 && before.width + open.width < room => {
+                before = and(before, open);
+                open = Cluster::of_char(len, properties);
             }
             _ => break,
         }
     }
-    if open.width > 0 && fitted.width + open.width <= room { and(fitted, open) } else { fitted }
+    if before.width + open.width <= room { and(before, open) } else { before }
 }
 
 #[cfg(test)]

@@ -112,7 +112,6 @@ impl Emulator {
 
     fn plain_csi(&mut self, csi: &Csi, last: u8) {
         let count = csi.or(0, 1);
-        let (row, col) = self.address();
         match last {
             b'@' => self.insert_chars(count),
             b'A' => self.up(count),
@@ -127,7 +126,7 @@ impl Emulator {
                 self.up(count);
                 self.carriage_return();
             }
-            b'G' | b'`' => self.go_to(row, count - 1),
+            b'G' | b'`' => self.go_to(self.address().0, count - 1),
             b'H' | b'f' => self.go_to(count - 1, csi.or(1, 1) - 1),
             b'I' => _ = self.tab(count),
             b'J' => self.erase_in_display(csi.get(0), Erase::All),
@@ -142,11 +141,11 @@ impl Emulator {
             }
             b'X' => self.erase_chars(count),
             b'Z' => self.tab_back(count),
-            b'a' => self.go_to(row, col + count),
-            b'b' => self.repeat(self.printed, count),
+            b'a' => self.go_by(0, count),
+            b'b' => self.repeat(count),
             b'c' if csi.get(0) == 0 => self.report_attributes(),
-            b'd' => self.go_to(count - 1, col),
-            b'e' => self.go_to(row + count, col),
+            b'd' => self.go_to(count - 1, self.address().1),
+            b'e' => self.go_by(count, 0),
             b'g' if csi.get(0) == 0 => self.tabs[self.cursor.col] = false,
             b'g' if csi.get(0) == 3 => self.tabs.fill(false),
             b'h' | b'l' => {

@@ -70,11 +70,9 @@ impl Emulator {
         let eraser = self.cursor.pen.eraser();
         let mut sources = rows.clone().skip(count);
         for row in rows {
-            let source = sources.next().map(|row| self.screen.grid.at(row).cells().copied());
-            let mut cells = self.screen.grid.at(row).edit(cols.end);
-            match source {
-                Some(source) => cells.copy(cols.start, source, cols.clone()),
-                None => cells.fill(cols.clone(), ' ', &eraser),
+            match sources.next() {
+                Some(source) => self.screen.grid.copy(source, cols.clone(), row, cols.start),
+                None => self.screen.grid.at(row).edit(cols.end).fill(cols.clone(), ' ', &eraser),
             }
         }
     }

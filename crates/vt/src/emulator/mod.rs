@@ -8,6 +8,7 @@ mod color;
 mod dispatch;
 mod dump;
 mod edit;
+mod held;
 mod images;
 mod mode;
 mod motion;
@@ -17,6 +18,7 @@ mod print;
 mod prompt;
 mod rect;
 mod repair;
+mod repeat;
 mod report;
 mod resize;
 mod restore;
@@ -31,6 +33,7 @@ use oriel_screen::{ColorOverrides, CursorShape, Position, Progress, Row, Size, S
 use self::charset::Charsets;
 pub use self::dump::{Scope, dump_lines};
 use self::edit::Erase;
+pub use self::held::Held;
 use self::images::Images;
 pub use self::mode::Mode;
 use self::mode::ScreenKind;
@@ -66,8 +69,7 @@ struct Screen {
 }
 
 impl Screen {
-    fn new(cols: usize, rows: usize) -> Self {
-        let grid = Grid::new(VecDeque::new(), cols, rows);
+    fn new(grid: Grid) -> Self {
         Self { grid, saved: Cursor::default(), keyboard: Vec::new() }
     }
 }
@@ -126,6 +128,12 @@ pub struct Emulator {
 impl Emulator {
     pub fn new(size: Size, options: Options) -> Self {
         let size = options.clamp(size);
+        let grid = || Grid::new(VecDeque::new(), size.cols.into(), size.rows.into());
+        Self::on_grids([grid(), grid()], size, options)
+    }
+
+    /// A new terminal on two blank grids of `size`.
+    fn on_grids([primary, alternate]: [Grid; 2], size: Size, options: Options) -> Self {
         let cols = size.cols.into();
         let rows = size.rows.into();
         let mut history = History::default();
@@ -137,8 +145,8 @@ impl Emulator {
             marked: false,
             cols,
             rows,
-            screen: Screen::new(cols, rows),
-            hidden: Screen::new(cols, rows),
+            screen: Screen::new(primary),
+            hidden: Screen::new(alternate),
             history,
             images: Images::default(),
             cursor: Cursor::default(),
@@ -214,6 +222,10 @@ impl Emulator {
 
     pub fn snapshot(&mut self) -> Snapshot {
         let rows = self.screen.grid.snapshot(self.rows);
+        self.snapshot_with(rows)
+    }
+
+    fn snapshot_with(&mut self, rows: Vec<Arc<Row>>) -> Snapshot {
         Snapshot {
             size: self.size(),
             images: self.images_in_view(&rows),
@@ -239,9 +251,14 @@ impl Emulator {
         (self.history.end(), screen.grid.snapshot(self.rows))
     }
 
-    pub fn transcript(&mut self) -> Transcript {
+    /// How many rows of the primary screen are part of the transcript.
+    fn transcript_rows(&self) -> usize {
         let (screen, cursor) = self.primary();
-        let used = screen.grid.used_rows().max(cursor.row + 1);
+        screen.grid.used_rows().max(cursor.row + 1)
+    }
+
+    pub fn transcript(&mut self) -> Transcript {
+        let used = self.transcript_rows();
         let gallery = self.images.gallery.clone();
         let screen = if self.on_alternate() { &mut self.hidden } else { &mut self.screen };
         Transcript::new(self.history.archive(), screen.grid.snapshot(used), gallery)
@@ -283,7 +300,8 @@ impl Emulator {
         self.switch_screen(ScreenKind::Primary);
         self.erase_screen(Erase::All);
         self.clear_history();
-        let old = std::mem::replace(self, Self::new(self.size(), self.options.clone()));
+        let grids = [self.screen.grid.take_cleared(), self.hidden.grid.take_cleared()];
+        let old = std::mem::replace(self, Self::on_grids(grids, self.size(), self.options.clone()));
         self.modes |= old.modes & Mode::OF_PSEUDOCONSOLE;
         self.history = old.history;
         self.images = old.images.after_reset();

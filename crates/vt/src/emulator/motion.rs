@@ -36,6 +36,12 @@ impl Emulator {
         self.set_col((cols.start + col).min(cols.end - 1));
     }
 
+    /// VPR and HPR: so many rows down and columns on, whatever the margins.
+    pub(super) fn go_by(&mut self, rows: usize, cols: usize) {
+        let (row, col) = self.address();
+        self.go_to(row + rows, col + cols);
+    }
+
     fn set_row(&mut self, row: usize) {
         (self.cursor.row, self.cursor.pending_wrap) = (row, false);
     }

@@ -91,13 +91,24 @@ impl Emulator {
         if self.modes & (Mode::GRAPHEMES | Mode::INSERT) != Mode::GRAPHEMES {
             return 0;
         }
-        let Fitted { len, width, last_start } = unicode::fit_clusters(text, room);
-        let last_cell = &text[last_start..len];
-        if let Some(c) = last_cell.chars().next_back() {
-            self.write(&text[..len], width, Kind::Clusters);
-            let sticky = last_cell.chars().any(|c| unicode::class(c) == Class::Special);
-            self.printed = Some(Printed { c, sticky });
+        // With one column left, a wide cell is taken all the same, and wraps.
+        let Fitted { len, width, last_start } = match unicode::fit_clusters(text, room) {
+            Fitted { len: 0, .. } => unicode::fit_clusters(text, 2),
+            fitted => fitted,
+        };
+        let (run, rest) = text.split_at(len);
+        let Some(c) = run.chars().next_back() else { return 0 };
+        if width <= room {
+            self.write(run, width, Kind::Clusters);
+        } else {
+            self.print_cell(run, width, Kind::Clusters, Placement::New);
         }
+        // A character with a width that was left over does not join the last cell.
+        let is_complete =
+            rest.starts_with(|c| matches!(unicode::class(c), Class::Narrow | Class::Wide));
+        let is_special = |c| unicode::class(c) == Class::Special;
+        self.printed =
+            Some(Printed { c, sticky: !is_complete && run[last_start..].contains(is_special) });
         len
     }
 
@@ -110,7 +121,7 @@ impl Emulator {
         self.print_char(c);
     }
 
-    fn print_char(&mut self, c: char) {
+    pub(super) fn print_char(&mut self, c: char) {
         if c.is_control() {
             return;
         }
@@ -130,7 +141,7 @@ impl Emulator {
     }
 
     /// Adds `c` to the cell before the cursor, if it belongs there.
-    fn join(&mut self, c: char, clustering: bool) -> bool {
+    pub(super) fn join(&mut self, c: char, clustering: bool) -> bool {
         let end = self.cursor.col + usize::from(self.cursor.pending_wrap);
         let Some(col) = end.checked_sub(1) else { return false };
         let (cols, mut text, pen) = self.line().cells().get(col);
@@ -164,7 +175,8 @@ impl Emulator {
         let edge = self.right_edge();
         if col + width > edge {
             if self.modes.contains(Mode::AUTOWRAP) {
-                if self.line().may_reach(col) {
+                if self.line().may_reach(col) || self.line().wrap_at() != 0 {
+                    self.line().cut_strips(&(col..edge));
                     self.line().edit(edge).fill(col..edge, ' ', &Pen::DEFAULT);
                 }
                 self.wrap(col);
@@ -180,8 +192,8 @@ impl Emulator {
 
     /// In insert mode, moves the rest of the row `width` columns on.
     #[inline]
-    fn make_room(&mut self, width: usize) {
-        if self.modes.contains(Mode::INSERT) {
+    pub(super) fn make_room(&mut self, width: usize) {
+        if self.modes.contains(Mode::INSERT) && !self.line().is_empty() {
             let cols = self.cursor.col..self.right_edge();
             self.line().edit(cols.end).shift(cols, width, true, &Pen::DEFAULT);
         }
@@ -190,9 +202,16 @@ impl Emulator {
     /// Writes a run that fits before the right edge, and moves past it.
     #[inline(always)]
     fn write(&mut self, text: &str, width: usize, kind: Kind) {
+        let cursor = &self.cursor;
+        self.screen.grid.at(cursor.row).write(cursor.col, text, width, kind, &cursor.pen);
+        self.move_past(width);
+    }
+
+    /// Moves past `width` columns that have just been written.
+    #[inline(always)]
+    pub(super) fn move_past(&mut self, width: usize) {
         let edge = self.right_edge();
         let cursor = &mut self.cursor;
-        self.screen.grid.at(cursor.row).write(cursor.col, text, width, kind, &cursor.pen);
         cursor.pending_wrap = cursor.col + width >= edge;
         cursor.col += width - usize::from(cursor.pending_wrap);
     }
@@ -223,15 +242,5 @@ impl Emulator {
             return false;
         }
         self.row_position(self.cursor.row).col as usize + width >= limit
-    }
-
-    /// REP, for at most a screenful.
-    pub(super) fn repeat(&mut self, printed: Option<Printed>, count: usize) {
-        if let Some(Printed { c, .. }) = printed.filter(|printed| unicode::width(printed.c) > 0) {
-            self.printed = printed;
-            let text = c.to_string().repeat(count.min(self.cols * self.rows));
-            self.print_run(&text, c.is_ascii());
-            self.printed = None;
-        }
     }
 }

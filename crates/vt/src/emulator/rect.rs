@@ -6,7 +6,8 @@ use oriel_screen::{Attrs, Underline};
 
 use super::Emulator;
 use crate::parser::Csi;
-use crate::pen::{Pen, Protection};
+use crate::pen::{AttributeChange, Pen, Protection};
+use crate::store::Kind;
 use crate::unicode::{self, Class};
 
 /// The attributes that DECCARA and DECRARA can change besides the underline, by their SGR numbers.
@@ -83,10 +84,11 @@ impl Emulator {
         self.reset_margins();
         self.cursor.origin = false;
         self.go_to(0, 0);
+        let text = "E".repeat(self.cols);
         for row in 0..self.rows {
-            self.screen.grid.at(row).set_wrap(0);
+            self.screen.grid.at(row).erase(0..self.cols, &Pen::DEFAULT);
+            self.screen.grid.at(row).write(0, &text, self.cols, Kind::Plain, &Pen::DEFAULT);
         }
-        self.fill((0..self.rows, 0..self.cols), 'E', &Pen::DEFAULT);
     }
 
     /// DECCRA.
@@ -96,17 +98,19 @@ impl Emulator {
         let row = all_rows.start + csi.or(5, 1) - 1;
         let col = all_cols.start + csi.or(6, 1) - 1;
         let width = cols.len().min(all_cols.end.saturating_sub(col));
-        let grid = &mut self.screen.grid;
-        let sources: Vec<_> = rows.map(|row| grid.at(row).cells().copied()).collect();
-        for (row, source) in (row..all_rows.end).zip(sources).filter(|_| width > 0) {
-            grid.at(row).edit(col + width).copy(col, source, cols.start..cols.start + width);
+        let height = rows.len().min(all_rows.end.saturating_sub(row));
+        for step in (0..height).filter(|_| width > 0) {
+            // No row is overwritten before it has been copied.
+            let offset = if row > rows.start { height - 1 - step } else { step };
+            let source = cols.start..cols.start + width;
+            self.screen.grid.copy(rows.start + offset, source, row + offset, col);
         }
     }
 
     /// DECCARA and DECRARA.
     pub(super) fn restyle_rectangle(&mut self, csi: &Csi, restyle: Restyle) {
         let codes = csi.params().get(4..).filter(|codes| !codes.is_empty()).unwrap_or(&[0]);
-        let change = |pen: &mut Pen| {
+        let change = AttributeChange::new(|pen| {
             for &code in codes {
                 let style = pen.style();
                 let wanted = |number, is_on| restyle.result(code, number, is_on);
@@ -118,7 +122,7 @@ impl Emulator {
                     pen.set_underline((!underlined).into());
                 }
             }
-        };
+        });
         let (rows, cols) = self.rectangle(csi, 0);
         let (_, all_cols) = self.addressable();
         for row in rows.clone() {
@@ -126,7 +130,7 @@ impl Emulator {
                 if self.exact_extent || row == rows.start { &cols } else { &all_cols }.start;
             let end = if self.exact_extent || row + 1 == rows.end { &cols } else { &all_cols }.end;
             if start < end {
-                self.screen.grid.at(row).edit(end).restyle(start..end, change);
+                self.screen.grid.at(row).edit(end).restyle(start..end, |pen| change.apply(pen));
             }
         }
     }

@@ -27,6 +27,8 @@ pub struct Line {
     pub(super) packed_width: usize,
     /// What snapshots show, until the line changes.
     pub(super) row: Option<Arc<Row>>,
+    /// Its text has not changed since [`FrozenRows`](super::FrozenRows) last copied it.
+    pub(super) was_frozen: bool,
     /// The columns after which the logical line goes on in the next row, or 0. It is short of the
     /// screen's width where a wide character did not fit.
     wrap_at: usize,
@@ -46,6 +48,7 @@ impl Line {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.packed.clear();
+        self.was_frozen = false;
         (self.unpacked, self.packed_width, self.wrap_at, self.row) = (false, 0, 0, None);
     }
 
@@ -53,6 +56,7 @@ impl Line {
     #[inline]
     pub(super) fn touch(&mut self, end: usize) {
         self.row = None;
+        self.was_frozen = false;
         if self.wrap_at != 0 {
             self.wrap_at = self.wrap_at.max(end);
         }
@@ -65,6 +69,12 @@ impl Line {
         self.pad_to(col);
         self.packed.push(text, kind, pen);
         self.packed_width = col + width;
+    }
+
+    /// Like [`Line::append`], for blanks.
+    pub(super) fn append_blanks(&mut self, cols: Range<usize>, pen: &Pen) {
+        self.append(cols.start, "", cols.len(), Kind::Plain, pen);
+        self.packed.lengthen_with_blanks(cols.len());
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 //! rows into logical lines. [`lay_out`] cuts such a line into rows again.
 
 mod cells;
+mod frozen;
 mod grid;
 mod history;
 mod layout;
@@ -14,6 +15,7 @@ mod packed;
 mod page;
 mod tabs;
 
+pub use frozen::FrozenRows;
 pub use grid::{Grid, LineMut, LineRef};
 pub use history::{Archive, History, MAX_LINE_COLS, OlderLines};
 pub use layout::lay_out;

@@ -157,9 +157,20 @@ impl Packed {
 
     pub fn push_blanks(&mut self, count: usize) {
         self.push("", Kind::Plain, &Pen::DEFAULT);
-        match "        ".get(..count) {
-            Some(blanks) => self.text.push_str(blanks),
-            None => self.text.extend(std::iter::repeat_n(' ', count)),
+        self.lengthen_with_blanks(count);
+    }
+
+    /// Adds blanks to the last run.
+    #[inline]
+    pub fn lengthen_with_blanks(&mut self, mut count: usize) {
+        const BLANKS: &str = match str::from_utf8(&[b' '; 256]) {
+            Ok(blanks) => blanks,
+            Err(_) => unreachable!(),
+        };
+        while count > 0 {
+            let part = count.min(BLANKS.len());
+            self.text.push_str(&BLANKS[..part]);
+            count -= part;
         }
     }
 

@@ -3,14 +3,18 @@
 mod images;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use oriel_screen::{Input, Modes, Palette, Position, Size, Snapshot};
 use serde::{Deserialize, Serialize};
 
-use crate::emulator::{Emulator, Scope};
+use crate::emulator::{Emulator, Held, Scope};
 use crate::parser::Parser;
 use crate::store::OlderLines;
 use crate::{Chunk, Event, ImageData, Transcript, encode};
+
+static UPDATE_END: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\x1b[?2026l"));
 
 /// What a terminal takes from its surroundings. Apart from `test_reports` and `cell_pixels`, none
 /// of it changes what the screen shows.
@@ -67,13 +71,6 @@ pub struct OpenUpdate {
 enum Stop {
     AtEnd,
     AtMark,
-}
-
-/// The state in which a synchronized update began.
-#[derive(Debug)]
-struct Held {
-    snapshot: Snapshot,
-    transcript: Transcript,
 }
 
 /// Output that rebuilds a terminal, and the bytes of its images, which that output only names.
@@ -186,7 +183,7 @@ impl Terminal {
     }
 
     fn advance(&mut self, output: &str, stop: Stop) -> usize {
-        let mut last_update_end = None;
+        let mut next_end = 0;
         let mut at = 0;
         while at < output.len() {
             let read = self.parser.advance(&output[at..], &mut self.emulator);
@@ -195,12 +192,11 @@ impl Terminal {
             if std::mem::take(&mut self.emulator.update_began) {
                 self.update = OpenUpdate { number: self.update.number + 1, unpublished_bytes: 0 };
                 // Nobody can look at an update that ends within this text, so it needs no copy.
-                let find = || memchr::memmem::rfind(output.as_bytes(), b"\x1b[?2026l");
-                let stays_open = *last_update_end.get_or_insert_with(find) < Some(at);
-                self.held = stays_open.then(|| {
-                    let snapshot = self.emulator.snapshot();
-                    Box::new(Held { snapshot, transcript: self.emulator.transcript() })
-                });
+                if next_end < at {
+                    let found = UPDATE_END.find(&output.as_bytes()[at..]);
+                    next_end = found.map_or(usize::MAX, |offset| at + offset);
+                }
+                self.held = (next_end == usize::MAX).then(|| Box::new(self.emulator.hold()));
             }
             if std::mem::take(&mut self.emulator.marked) && stop == Stop::AtMark {
                 break;
@@ -249,8 +245,8 @@ impl Terminal {
 
     /// The screen. A row that has not changed is the same allocation as before, also after scrolling.
     pub fn snapshot(&mut self) -> Snapshot {
-        match &self.held {
-            Some(held) => held.snapshot.clone(),
+        match &mut self.held {
+            Some(held) => held.snapshot(),
             None => self.emulator.snapshot(),
         }
     }
@@ -268,8 +264,8 @@ impl Terminal {
 
     /// The history and the primary screen.
     pub fn transcript(&mut self) -> Transcript {
-        match &self.held {
-            Some(held) => held.transcript.clone(),
+        match &mut self.held {
+            Some(held) => held.transcript(),
             None => self.emulator.transcript(),
         }
     }

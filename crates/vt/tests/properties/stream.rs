@@ -69,3 +69,20 @@ fn random_bytes_and_resizes_leave_a_sound_screen() {
         }
     });
 }
+
+#[test]
+fn an_open_update_shows_the_state_in_which_it_began() {
+    for_seeds(1000, |rng| {
+        let size = generate::size(rng);
+        let [mut held, mut plain] = [(); 2].map(|()| terminal(size));
+        for _ in 0..3 {
+            let before = generate::stream(rng, 40) + "\x18\x1b[?2026l";
+            let inside = generate::text(rng) + "\r\n\x1b[2J";
+            plain.feed(&before);
+            held.feed(&format!("{before}\x1b[?2026h{inside}"));
+            assert_eq!(held.snapshot(), plain.snapshot(), "{before:?}");
+            assert_eq!(all_lines(&mut held), all_lines(&mut plain), "{before:?}");
+            plain.feed(&inside);
+        }
+    });
+}

@@ -1,16 +1,17 @@
 //! The rows of one screen: Alacritty's grid of cells, and a [`Line`] beside each of its rows.
 
+mod line_mut;
 mod strips;
 
 use std::collections::VecDeque;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use alacritty_terminal::{grid, index};
-use oriel_screen::{ImageStrip, Row};
+use oriel_screen::Row;
 
-use super::cells::{Cell, Cells, CellsMut};
-use super::tabs::TabColumns;
+pub use self::line_mut::LineMut;
+use super::cells::{Cell, Cells};
 use super::{Kind, Line};
 use crate::pen::Pen;
 
@@ -130,6 +131,29 @@ impl Grid {
         self.renew(rows.start..rows.start + count, pen, None);
     }
 
+    /// Takes out the grid, as good as new. What is left has no rows.
+    pub fn take_cleared(&mut self) -> Self {
+        self.scroll_up(0..self.rows(), self.rows(), &Pen::DEFAULT);
+        std::mem::replace(self, Self::new(VecDeque::new(), 0, 0))
+    }
+
+    /// Copies `cols` of the row `from` to the row `to`, from column `col` on.
+    pub fn copy(&mut self, from: usize, cols: Range<usize>, to: usize, col: usize) {
+        let end = col + cols.len();
+        if from == to {
+            return self.at(to).edit(end).copy_within(cols, col);
+        }
+        if !self.lines[from].unpacked {
+            self.at(from).unpack();
+        }
+        // The grid lends one row at a time, so the source is taken out of it meanwhile.
+        let cells = std::mem::take(self.cells.get_mut(from));
+        let tables = std::mem::take(&mut self.lines[from].tables);
+        self.at(to).edit(end).copy(Cells { cells: &cells[..], tables: &tables }, cols, col);
+        *self.cells.get_mut(from) = cells;
+        self.lines[from].tables = tables;
+    }
+
     /// Makes new lines of `rows`, whose cells the grid has just blanked. If they have scrolled off,
     /// `next` is where the row that followed them is now.
     #[inline(always)]
@@ -141,7 +165,7 @@ impl Grid {
             let has_attachments = line.has_attachments();
             if !pen.is_default() {
                 let cols = line.cols();
-                line.edit(cols).fill(0..cols, ' ', pen);
+                line.append_blanks(0..cols, pen);
             }
             if has_attachments {
                 self.detach(row, next, end - row);
@@ -194,195 +218,11 @@ impl LineRef<'_> {
     /// Whether the line is as good as a new one.
     pub fn is_blank(self) -> bool {
         let mut blank = self.wrap_at() == 0 && self.marks().is_empty() && self.strips().is_empty();
-        self.each_run(|text, _, pen| blank &= pen.is_default() && text.bytes().all(|b| b == b' '));
-        blank
-    }
-}
-
-/// A row, to change. It looks its cells up only when it needs them.
-pub struct LineMut<'a> {
-    line: &'a mut Line,
-    cells: &'a mut CellRows,
-    row: usize,
-}
-
-impl Deref for LineMut<'_> {
-    type Target = Line;
-
-    fn deref(&self) -> &Line {
-        self.line
-    }
-}
-
-impl DerefMut for LineMut<'_> {
-    fn deref_mut(&mut self) -> &mut Line {
-        self.line
-    }
-}
-
-impl<'a> LineMut<'a> {
-    fn cols(&self) -> usize {
-        self.cells.cols
-    }
-
-    fn reborrow(&mut self) -> LineMut<'_> {
-        LineMut { line: self.line, cells: self.cells, row: self.row }
-    }
-
-    /// Removes the text and the wrap, once the cells are blank.
-    #[inline]
-    fn clear(&mut self) {
-        self.cells.unpacked -= usize::from(self.unpacked);
-        self.line.clear();
-    }
-
-    #[inline]
-    fn unpack(self) -> (CellsMut<'a>, &'a mut TabColumns) {
-        let Line { unpacked, tables, tabs, packed, .. } = self.line;
-        let is_packed = !std::mem::replace(unpacked, true);
-        self.cells.unpacked += usize::from(is_packed);
-        let mut cells = CellsMut { cells: &mut self.cells.get_mut(self.row)[..], tables };
-        if is_packed {
-            cells.tables.clear();
-            let mut col = 0;
-            packed.view().each_run(|text, kind, pen| {
-                let width = kind.width(text);
-                cells.write(col, text, width, kind, pen);
-                col += width;
+        if self.unpacked || self.packed_width > 0 {
+            self.each_run(|text, _, pen| {
+                blank &= pen.is_default() && text.bytes().all(|b| b == b' ')
             });
-            tabs.load(packed);
         }
-        (cells, tabs)
-    }
-
-    /// The cells, to read.
-    pub fn cells(self) -> Cells<'a> {
-        let (CellsMut { cells, tables }, _) = self.unpack();
-        Cells { cells, tables }
-    }
-
-    /// The cells, to change those before column `end`.
-    #[inline]
-    pub fn edit(self, end: usize) -> CellsMut<'a> {
-        self.edit_only(0..end)
-    }
-
-    /// The cells, to change only those of `cols`, so that the tabs elsewhere stay.
-    #[inline]
-    fn edit_only(self, cols: Range<usize>) -> CellsMut<'a> {
-        self.line.touch(cols.end);
-        let (cells, tabs) = self.unpack();
-        tabs.remove(cols);
-        cells
-    }
-
-    /// Notes that a tab has skipped `cols`, if they are all blank.
-    #[inline]
-    pub fn add_tab(mut self, cols: Range<usize>) {
-        if cols.is_empty() || (1..cols.end).contains(&self.wrap_at()) {
-            return;
-        }
-        if !self.may_reach(cols.start) {
-            self.line.pad_to(cols.start);
-            self.line.packed.push_tab(cols.len());
-            self.line.packed_width = cols.end;
-        } else if self.reborrow().cells().are_blank(cols.clone()) {
-            self.line.tabs.insert(cols);
-        } else {
-            return;
-        }
-        self.line.row = None;
-    }
-
-    /// The row is unpacked for this, so that appending to a packed row need not look for strips.
-    pub fn add_strip(mut self, strip: ImageStrip) {
-        self.push_strip(strip);
-        self.unpack();
-    }
-
-    /// Whether the line may have text at or after `col`.
-    #[inline]
-    pub fn may_reach(&self, col: usize) -> bool {
-        self.unpacked || col < self.packed_width
-    }
-
-    /// Writes a run that is `width` columns wide.
-    #[inline(always)]
-    pub fn write(self, col: usize, text: &str, width: usize, kind: Kind, pen: &Pen) {
-        if self.may_reach(col) {
-            self.line.cut_strips(&(col..col + width));
-            self.edit_only(col..col + width).write(col, text, width, kind, pen);
-        } else {
-            self.line.append(col, text, width, kind, pen);
-        }
-    }
-
-    /// Blanks `cols`. An erase that reaches the right edge also ends the logical line.
-    #[inline]
-    pub fn erase(mut self, cols: Range<usize>, pen: &Pen) {
-        let is_to_edge = cols.end == self.cols();
-        if is_to_edge {
-            self.set_wrap(0);
-        }
-        self.cut_strips(&(cols.start..if is_to_edge { usize::MAX } else { cols.end }));
-        if pen.is_default() && cols.len() == self.cols() {
-            if self.unpacked {
-                self.cells.get_mut(self.row).reset::<Cell>(&Cell::BLANK);
-            }
-            self.clear();
-        } else if !pen.is_default() || self.may_reach(cols.start) {
-            self.edit_only(cols.clone()).fill(cols, ' ', pen);
-        }
-    }
-
-    /// The line, with its packed form up to date and padded to where it wraps.
-    #[inline(always)]
-    pub fn pack(self) -> &'a mut Line {
-        if self.unpacked {
-            let Line { tables, tabs, packed, packed_width, .. } = self.line;
-            packed.clear();
-            let cells = Cells { cells: self.cells.get(self.row), tables };
-            *packed_width = cells.each_run(|text, kind, pen| packed.push(text, kind, pen));
-            if !tabs.is_empty() {
-                packed.set_tabs(tabs.in_bytes(cells));
-                let end = tabs.end();
-                self.line.pad_to(end);
-            }
-        }
-        self.line.pad_to(self.line.wrap_at());
-        self.line
-    }
-
-    fn row(self) -> Arc<Row> {
-        if let Some(row) = &self.line.row {
-            return row.clone();
-        }
-        let line = self.line;
-        let mut row = if line.unpacked {
-            let cells = Cells { cells: self.cells.get(self.row), tables: &line.tables };
-            let mut row = Row::with_capacity(cells.width());
-            let width = cells.each_run(|text, kind, pen| kind.push(text, pen, &mut row));
-            Kind::Plain.push(
-                &" ".repeat(line.wrap_at().saturating_sub(width)),
-                &Pen::DEFAULT,
-                &mut row,
-            );
-            if !line.tabs.is_empty() {
-                for tab in line.tabs.in_bytes(cells) {
-                    row.add_tab(tab);
-                }
-            }
-            row
-        } else {
-            line.pad_to(line.wrap_at());
-            line.packed.view().row(true)
-        };
-        row.wrapped = line.wrap_at() != 0;
-        if !row.wrapped {
-            row.trim_end();
-        }
-        row.marks.extend(line.marks());
-        row.strips.extend(line.strips());
-        line.row.insert(Arc::new(row)).clone()
+        blank
     }
 }
