@@ -2,6 +2,8 @@
 //!
 //! Our own items have no key equivalents, because the menu would take those keys ahead of the settings.
 
+use std::sync::Arc;
+
 use muda::{Menu, MenuEvent, MenuItem, PredefinedMenuItem as Standard, Submenu};
 use oriel_config::appearance::Action;
 use winit::event_loop::EventLoopProxy;
@@ -45,7 +47,7 @@ pub fn install(proxy: EventLoopProxy<Delivery>) -> muda::Result<()> {
     window.set_as_windows_menu_for_nsapp();
     // The system's menu points into this one for as long as the process runs.
     std::mem::forget(bar);
-    MenuEvent::set_event_handler(Some(Box::new(move |event: MenuEvent| {
+    MenuEvent::set_event_handler(Some(Arc::new(move |event: MenuEvent| {
         if let Some(&action) = Action::ALL.iter().find(|action| event.id == action.name()) {
             proxy.send_event(Delivery::MenuBar(action)).ok();
         }
