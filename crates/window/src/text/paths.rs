@@ -60,6 +60,10 @@ pub(super) fn destination(
 }
 
 fn existing(text: &str, cwd: Option<&Path>) -> Option<PathBuf> {
+    // To look for `\\host\share`, Windows would log in to whichever host a program has printed.
+    if cfg!(windows) && text.bytes().take(2).all(|byte| matches!(byte, b'/' | b'\\')) {
+        return None;
+    }
     let path = match text.strip_prefix("~/") {
         Some(rest) => std::env::home_dir()?.join(rest),
         None if Path::new(text).is_absolute() => text.into(),

@@ -15,7 +15,8 @@ use super::paths::{self, Location};
 static URL_OR_WORD: LazyLock<Regex> = LazyLock::new(|| {
     let url = r#"(?<url>(?:(?:https?|ftp|file|ssh|git)://|mailto:)[^\s<>"`{}\\^\u2500-\u259f]+)"#;
     let word = r#"[^\s<>"'`{}()\[\]|,;:=*\u2500-\u259f]+"#;
-    Regex::new(&format!("{url}|{word}")).expect("a valid pattern")
+    let drive = if cfg!(windows) { r"(?:[A-Za-z]:[\\/])?" } else { "" };
+    Regex::new(&format!("{url}|{drive}{word}")).expect("a valid pattern")
 });
 
 /// Where a target leads.
