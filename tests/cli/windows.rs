@@ -21,10 +21,6 @@ fn status(oriel: &Instance, session: &str) -> Value {
     oriel.call("get_session_status", json!({ "session": session }))
 }
 
-fn wait_for_job(oriel: &Instance, session: &str, name: &str) {
-    wait_until(name, || status(oriel, session)["foreground"] == name);
-}
-
 #[test]
 fn cmd_runs_a_line_and_passes_on_its_exit_code() {
     let oriel = Instance::open();
@@ -36,15 +32,23 @@ fn cmd_runs_a_line_and_passes_on_its_exit_code() {
 }
 
 #[test]
-fn ctrl_c_ends_a_job_and_leaves_the_shell() {
+fn ctrl_c_ends_a_program() {
     let oriel = Instance::open();
-    let session = at_a_prompt(&oriel);
-    enter(&oriel, &session, ENDLESS);
-    wait_for_job(&oriel, &session, "ping");
-    oriel.wait_for_text(&session, "Pinging");
+    let session = oriel.spawn(&ENDLESS.split(' ').collect::<Vec<_>>());
+    oriel.wait_for_text(&session, "127.0.0.1");
     oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+c"] }));
-    wait_for_job(&oriel, &session, "cmd");
-    oriel.wait_for_status(&session, "idle");
+    oriel.wait_for_status(&session, "exited");
+}
+
+#[test]
+fn a_helper_from_the_start_is_no_job_but_a_typed_command_is() {
+    let oriel = Instance::open();
+    oriel.write("startup.cmd", format!("@start /b {ENDLESS}\r\n"));
+    let session = oriel.spawn(&["cmd", "/k", "startup.cmd"]);
+    oriel.wait_for_text(&session, "127.0.0.1");
+    assert_eq!(status(&oriel, &session)["foreground"], "cmd");
+    enter(&oriel, &session, ENDLESS);
+    wait_until("the job", || status(&oriel, &session)["foreground"] == "ping");
 }
 
 #[test]

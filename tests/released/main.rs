@@ -57,7 +57,8 @@ fn a_journal_reads_the_same_and_a_new_host_adds_to_it() {
     assert_eq!(oriel.run(&["journal"]).success(), printed);
 
     let old = oriel.journal();
-    let session = oriel.spawn(&[]);
+    // The released settings name bash as the shell.
+    let session = oriel.spawn(if cfg!(windows) { &["cmd"] } else { &[] });
     let all = oriel.journal();
     assert_eq!(all[..old.len()], old);
     let added = &all[old.len()];

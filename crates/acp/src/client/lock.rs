@@ -74,7 +74,9 @@ mod tests {
         drop(first);
         let second = ConversationLock::of_file(open(), &path).unwrap();
         assert!(second.is_some());
-        assert!(ConversationLock::of_file(opened_early, &path).unwrap().is_none());
+        // Where an open file cannot be removed, this is still the one that `second` has locked.
+        let third = ConversationLock::of_file(opened_early, &path);
+        assert!(matches!(third, Ok(None) | Err(TryLockError::WouldBlock)));
         assert!(path.exists());
     }
 }

@@ -104,8 +104,10 @@ mod tests {
     #[test]
     fn no_changed_byte_and_no_other_token_passes() {
         let token = Token::new().unwrap();
-        let text = signed("argv=dmk=,LVM:cwd=L3RtcA==:later=1", &token);
-        let command = ResumeCommand::new(vec!["vi".into(), "-S".into()], Some("/tmp".into()));
+        let (cwd, encoded) =
+            if cfg!(windows) { (r"C:\t", "QzpcdA==") } else { ("/tmp", "L3RtcA==") };
+        let text = signed(&format!("argv=dmk=,LVM:cwd={encoded}:later=1"), &token);
+        let command = ResumeCommand::new(vec!["vi".into(), "-S".into()], Some(cwd.into()));
         assert_eq!(
             Report::verify(&text, &token),
             Some(Report { pid: 7, time: 9, command: Some(command) })
