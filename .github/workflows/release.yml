@@ -65,7 +65,7 @@ jobs:
       - name: Build and package without the window
         if: runner.os == 'Linux'
         run: |
-          cargo rustc --release --locked --no-default-features --bin oriel -- -C target-feature=+crt-static
+          cargo rustc --release --locked -p oriel --no-default-features --bin oriel -- -C target-feature=+crt-static
           readelf --dynamic target/release/oriel | grep NEEDED && exit 1
           python3 packaging/package.py headless --repository "$GITHUB_REPOSITORY"
       - name: Check the bundle
