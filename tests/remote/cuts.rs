@@ -1,11 +1,11 @@
 //! The link drops, and nothing is lost, doubled or told stale.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use oriel_protocol::viewer::{CopyPurpose, NoticeKind, Selection, ToHost, ToViewer};
 use oriel_protocol::{ErrorCode, SessionId, Status};
 use oriel_screen::Position;
-use oriel_test_support::{TwoMachines, Viewer, json, signal, wait_until};
+use oriel_test_support::{Instance, TwoMachines, Viewer, json, signal, wait_until};
 
 use crate::{open_pane, own_id, wait_for_info};
 
@@ -71,6 +71,9 @@ fn after_cuts_at_random_moments_both_sides_have_the_same_history_and_screen() {
     println!("{cuts} cuts, {} lines, hash {hash}", numbers.len());
 }
 
+/// After a refused key, others are taken only after this long without any.
+const PAUSE: Duration = Duration::from_secs(1);
+
 /// A pane whose program copies its input to the file `typed`.
 fn pane_that_keeps_typing(viewer: &mut Viewer) -> SessionId {
     let session = open_pane(viewer, None);
@@ -116,6 +119,7 @@ fn what_is_typed_around_a_cut_arrives_once_unless_it_is_refused() {
         taken.extend(type_line(&mut viewer, session, format!("{cut} after\n")));
         wait_until("it has logged in again", || sshd.connection_count() > 0);
         machines.wait_for_link();
+        std::thread::sleep(PAUSE);
     }
     taken.extend(type_line(&mut viewer, session, "end\n".into()));
     local.run(&["host", "restart"]).success();
@@ -125,14 +129,45 @@ fn what_is_typed_around_a_cut_arrives_once_unless_it_is_refused() {
 }
 
 #[test]
+fn once_a_key_is_refused_so_is_the_rest_until_a_pause() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, .. } = &machines;
+    let mut viewer = Viewer::connect(local);
+    let session = pane_that_keeps_typing(&mut viewer);
+    sshd.set_silent(true);
+    sshd.disconnect();
+    wait_for_info(&mut viewer, session, |info| info.link_down.is_some());
+    let mut typed_at = Instant::now();
+    assert_eq!(type_line(&mut viewer, session, "x".into()), None);
+    sshd.set_silent(false);
+    wait_until("a key has been typed with the link back", || {
+        let is_back = machines.link()["down"].is_null();
+        let typed_before = std::mem::replace(&mut typed_at, Instant::now());
+        let is_taken = type_line(&mut viewer, session, "x".into()).is_some();
+        assert!(!is_taken || typed_before.elapsed() >= PAUSE);
+        is_back
+    });
+    std::thread::sleep(PAUSE);
+    assert!(type_line(&mut viewer, session, "x".into()).is_some());
+}
+
+#[test]
 fn typing_whose_fate_is_unknown_is_said_to_be_so_and_is_not_sent_again() {
+    lose_typing_to_a_restart(|machines| &machines.remote);
+    lose_typing_to_a_restart(|machines| &machines.local);
+}
+
+fn lose_typing_to_a_restart(host: fn(&TwoMachines) -> &Instance) {
     let Some(machines) = TwoMachines::connected() else { return };
     let TwoMachines { local, sshd, remote } = &machines;
     let mut viewer = Viewer::connect(local);
     let session = pane_that_keeps_typing(&mut viewer);
     sshd.set_silent(true);
     type_line(&mut viewer, session, "unsure\n".into()).unwrap();
-    remote.run(&["host", "restart"]).success();
+    host(&machines).run(&["host", "restart"]).success();
+    let mut viewer = Viewer::connect(local);
+    viewer.view(session);
+    viewer.sync();
     sshd.disconnect();
     sshd.set_silent(false);
     viewer.receive(|_, message| match message {
@@ -278,6 +313,7 @@ fn a_silent_link_is_said_to_be_down_takes_no_keys_and_brings_what_was_missed() {
         .filter_map(|event| event["status"].as_str())
         .collect();
     assert!(statuses.contains(&"unknown") && statuses.ends_with(&["awaiting_input"]), "{events}");
+    std::thread::sleep(PAUSE);
     viewer.type_text(session, "later");
     assert!(!viewer.wait_for_text(session, "later").text().contains("never"));
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oriel_protocol::layout::{Axis, Place};
 use oriel_protocol::viewer::{CopyPurpose, Launch, Restore, Selection, ToHost, ToViewer, Upload};
-use oriel_screen::Position;
+use oriel_screen::{Input, Position};
 use oriel_test_support::{TwoMachines, Viewer, json, wait_for, wait_until};
 
 use crate::open_pane;
@@ -135,4 +135,22 @@ fn search_copying_the_clipboard_and_clearing_work_on_a_remote_pane() {
     wait_until("it is cleared there", || {
         machines.remote.call("read_scrollback", there.clone())["lines"] == json!([])
     });
+}
+
+#[test]
+fn the_path_of_a_large_file_is_not_pasted_into_a_later_line() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = open_pane(&mut viewer, None);
+    let file = machines.local.write("large", vec![7; 1_100_000]);
+    machines.sshd.set_silent(true);
+    viewer.send(&ToHost::Upload { session, upload: Upload::File(file.into()) });
+    viewer.send(&ToHost::Input { session, input: Input::Key("ctrl+c".parse().unwrap()) });
+    viewer.sync();
+    machines.sshd.set_silent(false);
+    let told = viewer.receive(|_, message| match message {
+        ToViewer::Failed(error) => Some(error.message.clone()),
+        _ => None,
+    });
+    assert!(told.contains("-large. That was not pasted"), "{told}");
 }

@@ -41,7 +41,10 @@ fn the_palette_connects_a_machine_whose_pane_takes_an_image_and_shows_a_dead_lin
     let pasted = wait_for("the copy", || std::fs::read(remote.home().join("pasted")).ok());
     assert!(pasted.starts_with(b"\x89PNG"));
 
-    let is_banner_shown = || desktop.picture().pixel((500, BAR + 2)) == BLOCKED;
+    let is_banner_shown = || {
+        let picture = desktop.picture();
+        (BAR..700).any(|y| picture.pixel((500, y)) == BLOCKED)
+    };
     sshd.set_silent(true);
     sshd.disconnect();
     wait_until("the pane says that the link is down", is_banner_shown);

@@ -43,12 +43,19 @@ pub struct Unconfirmed {
     last_number: u64,
     sent: VecDeque<Sent>,
     bytes: usize,
+    /// An earlier local host has left some, which went with it.
+    is_inherited: bool,
 }
 
 impl Unconfirmed {
+    /// What a host starts with whose predecessor had typing on its way.
+    pub fn inherited() -> Self {
+        Self { is_inherited: true, ..Self::default() }
+    }
+
     /// Whether all of it has arrived.
     pub fn is_empty(&self) -> bool {
-        self.sent.is_empty()
+        self.sent.is_empty() && !self.is_inherited
     }
 
     /// Sends the message that `numbered` makes from the next number.
@@ -96,8 +103,9 @@ impl Unconfirmed {
     }
 
     fn give_up(&mut self) -> Result<(), MaybeLost> {
-        self.bytes = 0;
-        if std::mem::take(&mut self.sent).is_empty() { Ok(()) } else { Err(MaybeLost) }
+        let outcome = if self.is_empty() { Ok(()) } else { Err(MaybeLost) };
+        *self = Self { tally_id: self.tally_id, last_number: self.last_number, ..Self::default() };
+        outcome
     }
 }
 

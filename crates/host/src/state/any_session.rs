@@ -126,14 +126,14 @@ impl AnySession {
     pub async fn send_for_person(&self, input: Input) -> Result<(), Error> {
         match self {
             Self::Local(hosted) => hosted.session.send_for_person(input).await,
-            Self::Remote(remote) => remote.send_for_person(input),
+            Self::Remote(remote) => remote.keyboard.send(input),
         }
     }
 
     pub async fn send_raw(&self, bytes: &[u8]) -> Result<(), Error> {
         match self {
             Self::Local(hosted) => hosted.session.send_raw(bytes).await,
-            Self::Remote(remote) => remote.send_raw(bytes),
+            Self::Remote(remote) => remote.keyboard.send_raw(bytes),
         }
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use oriel_files::Readers;
 use oriel_link::message::{LatestNotice, SessionState};
-use oriel_link::{AGENT_VARIABLE, Ssh};
+use oriel_link::{AGENT_VARIABLE, Ssh, Unconfirmed};
 use oriel_protocol::handshake::ClientId;
 use oriel_protocol::viewer::NoticeKind;
 use oriel_protocol::{Home, MachineName};
@@ -33,6 +33,8 @@ struct StoredMachine {
     ssh_arguments: Vec<String>,
     env: Vec<(String, String)>,
     events_after: Option<u64>,
+    /// The host has made way for another while some of the person's typing had not been confirmed.
+    left_typing: bool,
     sessions: Vec<StoredSession>,
 }
 
@@ -56,7 +58,7 @@ fn path(home: &Home) -> PathBuf {
 }
 
 impl StoredMachine {
-    fn of(machine: &Machine) -> Self {
+    fn of(host: &Host, machine: &Machine) -> Self {
         let ssh = lock(&machine.ssh).clone();
         let variables = ssh.env().iter().filter_map(|(name, value)| {
             let name = name.to_str().filter(|name| STORED_VARIABLES.contains(name))?;
@@ -68,6 +70,7 @@ impl StoredMachine {
             ssh_arguments: ssh.arguments().to_vec(),
             env: variables.collect(),
             events_after: *lock(&machine.events_after),
+            left_typing: *host.restarting.borrow() && !lock(&machine.route.typing).is_empty(),
             sessions: machine.sessions().iter().map(|session| StoredSession::of(session)).collect(),
         }
     }
@@ -127,6 +130,9 @@ pub(crate) fn load(host: &Host) {
         let ssh = Ssh::new(&host.home, stored.name, stored.ssh_arguments, env.collect());
         let machine = Arc::new(Machine::new(stored.name, stored.client, ssh));
         *lock(&machine.events_after) = stored.events_after;
+        if stored.left_typing {
+            *lock(&machine.route.typing) = Unconfirmed::inherited();
+        }
         host.machines.add(machine.clone());
         for session in stored.sessions {
             session.add_to(host, &machine);
@@ -147,7 +153,7 @@ pub(crate) async fn keep_saved(host: Arc<Host>) {
 pub(crate) async fn save(host: &Host) {
     let turn = host.machines.file.clone().lock_owned().await;
     let machines = host.machines.all();
-    let stored: Vec<_> = machines.iter().map(|machine| StoredMachine::of(machine)).collect();
+    let stored: Vec<_> = machines.iter().map(|machine| StoredMachine::of(host, machine)).collect();
     let path = path(&host.home);
     let written = blocking(move || {
         let _turn = turn;

@@ -85,7 +85,10 @@ fn describe(entry: &SessionEntry) -> String {
         line += &format!(" {name:?}");
     }
     let status = text::status(&entry.status);
-    line += &format!(": {status}, {}x{}, {}", entry.cols, entry.rows, one_line(&entry.cwd, 300));
+    line += &format!(": {status}, {}x{}", entry.cols, entry.rows);
+    if !entry.cwd.is_empty() {
+        line += &format!(", {}", one_line(&entry.cwd, 300));
+    }
     if let Some(repository) = &entry.repository {
         line += &format!(", repository {:?}", one_line(repository, 300));
     }

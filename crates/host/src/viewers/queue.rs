@@ -21,8 +21,6 @@ pub(super) enum Lane {
     Change(SessionId),
     /// Scrolling, searching and copying in a session.
     Read(SessionId),
-    /// Uploading large files to a session's machine.
-    Upload(SessionId),
     /// Closing a session.
     Close(SessionId),
     /// Starting sessions, so that their tabs come in the order in which they were asked for.

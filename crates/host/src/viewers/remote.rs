@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use futures_util::stream::{FuturesOrdered, StreamExt};
 use oriel_link::message::Request;
@@ -16,6 +15,7 @@ use crate::blocking;
 use crate::state::{Host, Machine, RemoteSession};
 
 const MAX_UPLOAD_BYTES: u64 = 256 << 20;
+const MAX_QUICK_BYTES: u64 = 1 << 20;
 /// An upload goes in pieces, a few at a time, so that keys do not wait long behind it.
 const PIECE_BYTES: usize = 32 << 10;
 const PIECES_AT_ONCE: usize = 4;
@@ -42,8 +42,33 @@ pub(crate) async fn start_on(
     Ok(SessionId { machine: Some(machine.name), number })
 }
 
-/// Copies a file or an image to a session's machine, and pastes its path there.
-pub(super) async fn upload(session: Arc<RemoteSession>, upload: Upload) -> Result<(), Error> {
+/// Whether later keys should wait for it, since they may submit its path. A large file can take minutes.
+pub(super) async fn is_quick(upload: &Upload) -> bool {
+    let Upload::File(path) = upload else { return true };
+    let path = PathBuf::from(path);
+    blocking(move || !path.metadata().is_ok_and(|file| file.len() > MAX_QUICK_BYTES)).await
+}
+
+/// Copies a file or an image to a session's machine, and pastes its path there, unless more than
+/// `lines_ended` have been ended by then.
+pub(super) async fn upload(
+    session: &RemoteSession,
+    upload: Upload,
+    lines_ended: u64,
+) -> Result<(), Error> {
+    let path = copy(session, upload).await?;
+    if session.keyboard.lines_ended() > lines_ended {
+        return Err(ErrorCode::SessionBusy.with(format!(
+            "Uploaded to {path}. That was not pasted, because you have ended the line since."
+        )));
+    }
+    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    let word = if is_plain { path } else { shell_quoted(&path) };
+    session.keyboard.send(Input::Paste(word + " "))
+}
+
+/// Gives the path of the copy.
+async fn copy(session: &RemoteSession, upload: Upload) -> Result<String, Error> {
     let (name, bytes) = match upload {
         Upload::File(path) => blocking(move || read(&PathBuf::from(path))).await?,
         Upload::Image(png) => ("image.png".into(), png),
@@ -69,10 +94,7 @@ pub(super) async fn upload(session: Arc<RemoteSession>, upload: Upload) -> Resul
     }
     let asked = link.ask(Request::Upload { upload: number, name: Some(name) }, &[])?;
     let answer = asked.answer().await.ok_or_else(cut_off)??;
-    let path = one_line(answer.value.as_str().ok_or_else(|| route.garbled())?, MAX_PATH_BYTES);
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    let word = if is_plain { path } else { shell_quoted(&path) };
-    session.send_for_person(Input::Paste(word + " "))
+    Ok(one_line(answer.value.as_str().ok_or_else(|| route.garbled())?, MAX_PATH_BYTES))
 }
 
 /// A file's name and content.

@@ -233,18 +233,21 @@ impl Requests {
         }
     }
 
-    /// Keys wait for a pasted image, since they may submit it. They do not wait for a dropped file,
-    /// which may take minutes.
     async fn upload(&mut self, session: SessionId, upload: Upload, bytes: usize) {
-        let Some(remote) = self.host.machines.session(session) else { return };
+        let Some(target) = self.host.machines.session(session) else { return };
         self.typed_in(session).await;
-        let lane = match upload {
-            Upload::Image(_) => Lane::Input(session),
-            Upload::File(_) => Lane::Upload(session),
-        };
         let viewer = self.viewer.clone();
-        let job = async move { report(&viewer, remote::upload(remote, upload).await) };
-        self.queue.push(lane, &[], bytes, job).await;
+        let job = async move {
+            let lines_ended = target.keyboard.lines_ended();
+            if remote::is_quick(&upload).await {
+                return report(&viewer, remote::upload(&target, upload, lines_ended).await);
+            }
+            tokio::spawn(async move {
+                let _turn = target.upload_turn.lock().await;
+                report(&viewer, remote::upload(&target, upload, lines_ended).await);
+            });
+        };
+        self.queue.push(Lane::Input(session), &[], bytes, job).await;
     }
 
     /// Typing scrolls a session to the bottom, and gives it this viewer's size.

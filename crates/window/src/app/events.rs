@@ -71,7 +71,9 @@ impl App {
                     Notches { left: pixels.x as f32 / notch, up: pixels.y as f32 / notch };
                 ui.pointed(Pointed::Wheel(notches));
             }
-            WindowEvent::DroppedFile(path) => ui.dropped(&path),
+            WindowEvent::DroppedFile(path) => {
+                ui.dropped(&path, crate::desktop::pointer_in(&native.window))
+            }
 
             WindowEvent::Focused(focused) => {
                 native.window.request_user_attention(None);

@@ -33,7 +33,7 @@ enum UserEvent {
     Host(News),
     Pasted(SessionId, String),
     PastedImage(SessionId, Vec<u8>),
-    Dropped(std::path::PathBuf),
+    Dropped(std::path::PathBuf, oriel_render::Point),
     /// The clipboard's text, for this call of the host.
     Clipboard(CallId, String),
     #[cfg(all(unix, not(target_os = "macos")))]
@@ -191,7 +191,8 @@ impl ApplicationHandler<UserEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.native.is_none() && self.outcome.is_none() {
             let proxy = self.proxy.clone();
-            let dropped = Box::new(move |path| drop(proxy.send_event(UserEvent::Dropped(path))));
+            let dropped =
+                Box::new(move |path, at| drop(proxy.send_event(UserEvent::Dropped(path, at))));
             match NativeWindow::open(event_loop, &mut self.ui, self.activation.take(), dropped) {
                 Ok(native) => self.native = Some(native),
                 Err(why) => self.finish(Err(why)),
@@ -205,7 +206,7 @@ impl ApplicationHandler<UserEvent> for App {
             UserEvent::Host(news) => self.handle_host_news(news),
             UserEvent::Pasted(session, text) => self.ui.pasted(session, text),
             UserEvent::PastedImage(session, png) => self.ui.pasted_image(session, png),
-            UserEvent::Dropped(path) => self.ui.dropped(&path),
+            UserEvent::Dropped(path, at) => self.ui.dropped(&path, Some(at)),
             UserEvent::Clipboard(call, text) => {
                 self.send(&ToHost::Answer { id: call, answer: Ok(Answer::Text(text)) });
             }

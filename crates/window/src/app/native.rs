@@ -17,6 +17,7 @@ use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::{CursorIcon, ImePurpose, Theme, Window};
 
 use super::attributes;
+use crate::desktop::OnDrop;
 use crate::desktop::clipboard::Clipboard;
 use crate::draw;
 use crate::geometry::Measures;
@@ -80,7 +81,7 @@ impl NativeWindow {
         event_loop: &ActiveEventLoop,
         ui: &mut Ui,
         activation: Option<String>,
-        dropped: Box<dyn Fn(PathBuf) + Send>,
+        dropped: OnDrop,
     ) -> Result<Self, String> {
         if let Some(theme) = event_loop.system_theme() {
             ui.set_desktop_theme(theme);

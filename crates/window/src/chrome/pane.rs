@@ -30,7 +30,7 @@ impl Builder<'_> {
                 pane.node(node, |header| header.header(place, session));
             }
             if let (Some(machine), Some(reason)) = (id.machine, &session.info.link_down) {
-                pane.link_down(area.body, machine, reason);
+                pane.link_down(area, machine, reason);
             }
             if let Some(activity) = session.activity {
                 pane.activity_border(area.outer, activity.kind);
@@ -52,9 +52,10 @@ impl Builder<'_> {
         }
     }
 
-    /// Dims a screen that may be out of date, and says why.
-    fn link_down(&mut self, body: Rect, machine: MachineName, reason: &str) {
+    /// Dims a screen that may be out of date, and says why at the edge that is further from the newest text.
+    fn link_down(&mut self, area: &PaneArea, machine: MachineName, reason: &str) {
         let colors = self.colors;
+        let body = area.body;
         self.rect(body, Rgba::new(colors.background, 0.55));
         let text = format!(
             "The link to {machine} is down: {reason}. This pane takes no input; its session runs on."
@@ -62,7 +63,12 @@ impl Builder<'_> {
         let margin = self.px(8);
         let lines = wrap(&text, ((body.width as i32 - 2 * margin) / self.cols(1)).max(1) as usize);
         let row = self.ui.view.measures.cell.height;
-        let banner = Rect { height: row * lines.len() as u32 + margin as u32, ..body };
+        let height = (row * lines.len() as u32 + margin as u32).min(body.height);
+        let is_newest_low = self.ui.panes.get(&area.session).is_some_and(|pane| {
+            !pane.scrolled && pane.screen.cursor.row > pane.screen.size.rows / 2
+        });
+        let y = if is_newest_low { body.y } else { body.bottom() - height as i32 };
+        let banner = Rect { y, height, ..body };
         self.node(Node::new(Role::Message, &text, banner), |inner| {
             inner.rect(banner, colors.warning);
             for (index, line) in (0..).zip(&lines) {

@@ -1,12 +1,13 @@
 //! The clipboard and the primary selection, on a thread of their own: reading waits for whichever
 //! program owns the text, and that program may hang.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
 use oriel_protocol::viewer::ClipboardKind;
 use winit::window::Window;
+
+use super::OnDrop;
 
 type Job = Box<dyn FnOnce(&mut Clipboards) + Send>;
 
@@ -24,7 +25,7 @@ pub struct Clipboard {
 impl Clipboard {
     /// On Wayland, dropped files come the same way as pastes; `dropped` gets those.
     #[cfg_attr(not(all(unix, not(target_os = "macos"))), expect(unused_variables))]
-    pub fn new(window: Arc<Window>, dropped: Box<dyn Fn(PathBuf) + Send>) -> Self {
+    pub fn new(window: Arc<Window>, dropped: OnDrop) -> Self {
         let (jobs, queue) = channel::<Job>();
         std::thread::spawn(move || {
             let mut clipboards = Clipboards {

@@ -16,3 +16,18 @@ mod wayland;
 pub mod windows;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub mod x11;
+
+use std::path::PathBuf;
+
+use oriel_render::Point;
+#[cfg(all(unix, not(target_os = "macos")))]
+pub use x11::pointer_in;
+
+/// Takes a file that has been dropped on the window, and where.
+pub type OnDrop = Box<dyn Fn(PathBuf, Point) + Send>;
+
+/// On these systems winit does not tell where a file was dropped.
+#[cfg(any(windows, target_os = "macos"))]
+pub fn pointer_in(_: &winit::window::Window) -> Option<Point> {
+    None
+}

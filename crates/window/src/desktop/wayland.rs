@@ -6,10 +6,10 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 
 use oriel_protocol::viewer::ClipboardKind;
+use oriel_render::Point;
 use oriel_screen::file_url::FileUrl;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use wayland_backend::client::Backend;
@@ -31,8 +31,11 @@ use wayland_protocols::wp::primary_selection::zv1::client::{
     },
     zwp_primary_selection_source_v1 as primary_source,
 };
+use winit::dpi::LogicalPosition;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::Window;
+
+use super::OnDrop;
 
 /// The media types of text, best first.
 const TEXT: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
@@ -55,11 +58,12 @@ struct Offers {
 struct Listener {
     offers: Offers,
     dragged: Option<WlDataOffer>,
-    dropped: Box<dyn Fn(PathBuf) + Send>,
+    dragged_to: LogicalPosition<f64>,
+    dropped: OnDrop,
     keyboard: Option<wl_keyboard::WlKeyboard>,
     pointer: Option<wl_pointer::WlPointer>,
-    /// Keeps the display connected.
-    _window: Arc<Window>,
+    /// It also keeps the display connected.
+    window: Arc<Window>,
 }
 
 pub struct WaylandClipboard {
@@ -72,7 +76,7 @@ pub struct WaylandClipboard {
 
 impl WaylandClipboard {
     /// `None` if the window is not on Wayland, or there is no seat.
-    pub fn connect(window: Arc<Window>, dropped: Box<dyn Fn(PathBuf) + Send>) -> Option<Self> {
+    pub fn connect(window: Arc<Window>, dropped: OnDrop) -> Option<Self> {
         let RawDisplayHandle::Wayland(handle) = window.display_handle().ok()?.as_raw() else {
             return None;
         };
@@ -90,10 +94,11 @@ impl WaylandClipboard {
         let mut listener = Listener {
             offers: Offers::default(),
             dragged: None,
+            dragged_to: LogicalPosition::default(),
             dropped,
             keyboard: None,
             pointer: None,
-            _window: window.clone(),
+            window: window.clone(),
         };
         std::thread::spawn(move || while events.blocking_dispatch(&mut listener).is_ok() {});
         Some(Self { connection, queue, clipboard, primary, _window: window })
@@ -190,8 +195,9 @@ impl Listener {
         let list = offered(&offer, &[FILES])
             .and_then(|media_type| receive(connection, |pipe| offer.receive(media_type, pipe)));
         if let Some(list) = list {
+            let at = self.dragged_to.to_physical(self.window.scale_factor());
             for url in list.lines().filter_map(FileUrl::parse_link) {
-                (self.dropped)(url.path);
+                (self.dropped)(url.path, Point::new(at.x, at.y));
             }
             offer.finish();
         }
@@ -268,11 +274,13 @@ listen! {
                 old.destroy();
             }
         }
-        wl_data_device::Event::Enter { serial, id: Some(offer), .. } => {
+        wl_data_device::Event::Enter { serial, id: Some(offer), x, y, .. } => {
+            listener.dragged_to = LogicalPosition::new(x, y);
             offer.accept(serial, offered(&offer, &[FILES]));
             offer.set_actions(DndAction::Copy, DndAction::Copy);
             listener.dragged = Some(offer);
         }
+        wl_data_device::Event::Motion { x, y, .. } => listener.dragged_to = LogicalPosition::new(x, y),
         wl_data_device::Event::Leave => {
             if let Some(offer) = listener.dragged.take() {
                 offer.destroy();

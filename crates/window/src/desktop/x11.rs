@@ -1,8 +1,8 @@
-//! Takes the front and the keyboard on an X server with no window manager, such as a bare VNC session or Xvfb.
-//! Nobody else hands out the focus there, and winit ignores keys until the window has it.
+//! What winit leaves to us on X11.
 
 use std::error::Error;
 
+use oriel_render::Point;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 use x11rb::connection::Connection;
@@ -10,10 +10,25 @@ use x11rb::protocol::xproto::{
     ConfigureWindowAux, ConnectionExt, EventMask, InputFocus, StackMode,
 };
 
+fn id_of(window: &Window) -> Option<u32> {
+    match window.window_handle().ok()?.as_raw() {
+        RawWindowHandle::Xlib(handle) => Some(handle.window as u32),
+        _ => None,
+    }
+}
+
+/// Where the pointer is. A window hears nothing of it while another program drags a file.
+pub fn pointer_in(window: &Window) -> Option<Point> {
+    let id = id_of(window)?;
+    let (server, _) = x11rb::connect(None).ok()?;
+    let pointer = server.query_pointer(id).ok()?.reply().ok()?;
+    Some(Point::new(pointer.win_x.into(), pointer.win_y.into()))
+}
+
+/// Takes the front and the keyboard on an X server with no window manager, such as a bare VNC session or Xvfb.
+/// Nobody else hands out the focus there, and winit ignores keys until the window has it.
 pub fn focus_if_unmanaged(window: &Window) {
-    if let Ok(RawWindowHandle::Xlib(handle)) = window.window_handle().map(|handle| handle.as_raw())
-    {
-        let id = handle.window as u32;
+    if let Some(id) = id_of(window) {
         std::thread::spawn(move || focus(id).ok());
     }
 }

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use oriel_protocol::SessionId;
+use oriel_protocol::layout::Edit;
 pub use oriel_protocol::viewer::CopyPurpose;
 use oriel_protocol::viewer::{self, ClipboardKind, ToHost, Upload};
+use oriel_render::Point;
 use oriel_screen::{Input, Position};
 
 use super::{Effect, Ui};
@@ -74,17 +76,18 @@ impl Ui {
         self.answer_came();
     }
 
-    pub fn dropped(&mut self, path: &Path) {
-        match self.focus() {
-            Some(session)
-                if session.machine.is_some()
-                    && self.overlay.is_none()
-                    && !self.is_copying(session) =>
-            {
-                self.upload(session, Upload::File(path.into()));
-            }
-            Some(session) => self.insert_pasted(session, paste::dropped(path)),
-            None => {}
+    /// A file goes to the pane that it was dropped on. Where the system does not say, that is the focused one.
+    pub fn dropped(&mut self, path: &Path, at: Option<Point>) {
+        let under_pointer =
+            at.and_then(|at| self.view.geometry.pane_at(at)).map(|pane| pane.session);
+        let Some(session) = under_pointer.or(self.focus()) else { return };
+        if self.overlay.is_none() && self.focus() != Some(session) {
+            self.request(ToHost::Edit(Edit::Focus(session)));
+        }
+        if session.machine.is_some() && self.overlay.is_none() && !self.is_copying(session) {
+            self.upload(session, Upload::File(path.into()));
+        } else {
+            self.insert_pasted(session, paste::dropped(path));
         }
     }
 

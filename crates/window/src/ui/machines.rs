@@ -25,9 +25,8 @@ impl Ui {
             if there.is_none_or(|info| info.link_down.is_some()) {
                 items.push(item(format!("Connect: {name}"), Command::Connect(name.clone())));
             }
-            if there.is_some() {
-                items.push(item(format!("Disconnect: {name}"), Command::Disconnect(name.clone())));
-            }
+            // A machine with no sessions may be connected too.
+            items.push(item(format!("Disconnect: {name}"), Command::Disconnect(name.clone())));
         }
         items
     }
@@ -56,7 +55,7 @@ impl Ui {
     /// Has the host copy something to a remote session's machine, and paste its path there.
     pub(super) fn upload(&mut self, session: SessionId, upload: Upload) {
         if let Some(machine) = session.machine {
-            self.show_toast(format!("Uploading to {machine}…"));
+            self.show_toast(format!("The path is pasted once the file is on {machine}"));
             self.send(ToHost::Upload { session, upload });
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use oriel_link::message::{Request, ToRemote};
+use oriel_link::message::Request;
 use oriel_link::{Answer, Link, Unconfirmed};
 use oriel_protocol::{Error, ErrorCode, MachineName};
 use oriel_screen::text::one_line;
@@ -109,16 +109,6 @@ impl Route {
         tokio::time::sleep_until(deadline).await;
         let is_down = |state: &LinkState| matches!(state, LinkState::Down { .. });
         let _ = self.state.subscribe().wait_for(is_down).await;
-    }
-
-    /// Sends the person's typing, in the message that `numbered` makes. A link that is down takes none.
-    pub fn send_typing(
-        &self,
-        numbered: impl FnOnce(u64) -> ToRemote,
-        payload: &[u8],
-    ) -> Result<(), Error> {
-        let link = self.link().inspect_err(|_| self.hurry.notify_one())?;
-        lock(&self.typing).send(&link, numbered, payload)
     }
 
     /// Waits until the typing so far has arrived, unless the link is down.

@@ -3,6 +3,7 @@
 //! These sessions are in no table with the host's own, so nothing that a remote host says can reach
 //! a local session. Where both kinds are served alike, an `AnySession` stands for either.
 
+mod keyboard;
 mod link_state;
 mod machine;
 mod remote_session;

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant, SystemTime};
 use oriel_link::Mirror;
 use oriel_link::message::{Request, SessionState, ToRemote};
 use oriel_protocol::{Confidence, Error, SessionId, Status, StatusReport};
-use oriel_screen::{Input, Snapshot};
-use oriel_session::is_typing;
+use oriel_screen::Snapshot;
 use oriel_vt::Transcript;
 use tokio::sync::watch;
 
+use super::keyboard::Keyboard;
 use super::link_state::Route;
 use crate::state::exposure::Exposure;
 use crate::{blocking, lock};
@@ -52,6 +52,9 @@ pub(crate) struct RemoteSession {
     pub is_named_here: AtomicBool,
     /// Told whenever the mirror may have changed.
     pub changes: watch::Sender<()>,
+    pub keyboard: Keyboard,
+    /// Held while a large file is uploaded, so that only one is in memory.
+    pub upload_turn: tokio::sync::Mutex<()>,
     heard: Mutex<Heard>,
     mirror: tokio::sync::Mutex<Mirror>,
     mirror_began: Instant,
@@ -68,6 +71,8 @@ impl RemoteSession {
         Self {
             id: SessionId { machine: Some(route.machine), number: state.session },
             exposure: Arc::new(exposure),
+            keyboard: Keyboard::new(route.clone(), state.session),
+            upload_turn: tokio::sync::Mutex::default(),
             route,
             is_named_here: AtomicBool::new(false),
             changes: watch::Sender::new(()),
@@ -169,24 +174,6 @@ impl RemoteSession {
     pub async fn snapshot_and_transcript(&self) -> (Arc<Snapshot>, Transcript) {
         let (snapshot, transcript) = self.mirror.lock().await.snapshot_and_transcript();
         (Arc::new(snapshot), transcript)
-    }
-
-    /// Sends one thing that the person did. Nothing is kept for a link that is down.
-    pub fn send_for_person(&self, input: Input) -> Result<(), Error> {
-        let session = self.id.number;
-        if is_typing(&input) {
-            let numbered = |number| ToRemote::Input { session, input, number: Some(number) };
-            return self.route.send_typing(numbered, &[]);
-        }
-        if let Ok(link) = self.route.link() {
-            link.tell(&ToRemote::Input { session, input, number: None });
-        }
-        Ok(())
-    }
-
-    /// The same, for bytes that another terminal has encoded.
-    pub fn send_raw(&self, bytes: &[u8]) -> Result<(), Error> {
-        self.route.send_typing(|number| ToRemote::Raw { session: self.id.number, number }, bytes)
     }
 
     /// Forgets the history here and there, or else in neither place.

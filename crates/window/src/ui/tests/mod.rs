@@ -305,9 +305,22 @@ fn a_remote_pane_uploads_a_dropped_file_and_opens_no_local_one() {
         window.action(Action::OpenHint);
         assert_eq!(window.ui.overlay.take().is_some(), is_local);
         window.effects.clear();
-        window.ui.dropped(&file);
+        window.ui.dropped(&file, None);
         window.settle();
         let uploads = |effect: &Effect| matches!(effect, Effect::Send(ToHost::Upload { .. }));
         assert_eq!(window.effects.iter().any(uploads), !is_local);
     }
+}
+
+#[test]
+fn a_file_goes_to_the_pane_that_it_is_dropped_on() {
+    let mut window = TestWindow::new();
+    window.action(Action::SplitRight);
+    let first = window.ui.view.geometry.panes[0];
+    assert_ne!(window.ui.focus(), Some(first.session));
+    window.inputs();
+    window.ui.dropped("report".as_ref(), Some(first.body.origin()));
+    window.settle();
+    assert!(window.inputs().contains(&(first.session.number, Input::Paste("report ".into()))));
+    assert_eq!(window.ui.focus(), Some(first.session));
 }
