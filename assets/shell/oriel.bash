@@ -103,7 +103,7 @@ __oriel_end() {
         local __oriel_facts=$__oriel_cwd
         # Under `set -u`, bash 4.4 fails at any mention of an unset $!.
         [[ $BASH_VERSINFO$- == 4*u* ]] || __oriel_facts+=";job=${!-}"
-        [[ -t 4 ]] || __oriel_facts+=';redirected=1'
+        [[ -t 3 && -t 4 ]] || __oriel_facts+=';redirected=1'
         builtin printf "$__oriel_end_format" "$1" "$__oriel_key" "$__oriel_serial" "$__oriel_facts" >/dev/tty
         ((++__oriel_serial, __oriel_drawn = 0, __oriel_running = -1))
         (($1 == 0)) || __oriel_repair

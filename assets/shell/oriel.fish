@@ -61,7 +61,11 @@ function __oriel_prompt --on-event fish_prompt
     __oriel_next_serial
     __oriel_unmark
     __oriel_encode_pwd
-    __oriel_mark A ";cwd_url=$__oriel_cwd"
+    set -l facts ";cwd_url=$__oriel_cwd"
+    if string length -q -- (builtin commandline)
+        set facts "$facts;draft=1"
+    end
+    __oriel_mark A $facts
     if builtin functions -q fish_prompt
         builtin functions -c fish_prompt __oriel_own_prompt
         builtin functions -e fish_prompt

@@ -63,8 +63,11 @@ __oriel_begin() {
         __oriel_text=$(printf '%s\n\n%s' "$__oriel_text" '{ __oriel_kept=$?; } 2>&-')
         ;;
     esac
-    printf '\033]133;S;%s;ready\007\033]133;C;oriel=%s;n=%s\007' \
-        "$__oriel_key" "$__oriel_key" "$__oriel_serial" >&3
+    __oriel_terminal=3 __oriel_facts=''
+    [ -t 1 ] || __oriel_facts=';redirected=1'
+    [ -t 3 ] || __oriel_facts=';redirected=1' __oriel_terminal=1
+    printf '\033]133;S;%s;ready\007\033]133;C;oriel=%s;n=%s%s\007' \
+        "$__oriel_key" "$__oriel_key" "$__oriel_serial" "$__oriel_facts" >&"$__oriel_terminal"
     return "$__oriel_status"
 }
 

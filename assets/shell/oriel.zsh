@@ -5,7 +5,7 @@
 
 typeset -g __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS
 typeset -g __oriel_before= __oriel_after= __oriel_eol= __oriel_pwd= __oriel_cwd= __oriel_encoded=
-typeset -gi __oriel_serial=0
+typeset -gi __oriel_serial=0 __oriel_pasted=0
 # A scheduled command runs before the next prompt, and no assignment can remove it as it can a hook.
 # It resets pipestatus, so it is cancelled if the hooks do run.
 typeset -g __oriel_resume='{ __oriel_start && :; } >/dev/null 2>&1'
@@ -101,13 +101,25 @@ __oriel_input() { {
 __oriel_output() { {
     builtin emulate -L zsh
     local redirected=';redirected=1'
-    if [[ -t 4 ]]; then redirected=; fi
+    if [[ -t 3 && -t 4 ]]; then redirected=; fi
     __oriel_unmark
     builtin sched +0 $__oriel_resume
     __oriel_encoded=${1[1,2000]}
     if [[ $__oriel_encoded == *[%\;[:cntrl:]]* ]]; then __oriel_encode $__oriel_encoded; fi
     __oriel_mark C "$redirected${1:+;cmdline_url=$__oriel_encoded}"
-} 4>&1 &>/dev/null }
+} 3>&2 4>&1 &>/dev/null }
+
+# Takes an agent's command, which a plugin's widgets might change, as url-quote-magic does. Text that
+# zsh has put in the line, as after `print -z`, comes back at the next prompt.
+__oriel_paste() { {
+    builtin emulate -L zsh
+    local text
+    builtin zle .bracketed-paste text
+    # A command may come in several pastes.
+    if [[ -n $BUFFER ]] && (( __oriel_pasted != __oriel_serial )); then builtin zle .push-line; fi
+    __oriel_pasted=$__oriel_serial
+    LBUFFER+=${text#$'\e[200~'}
+} &>/dev/null }
 
 # Status 2 keeps a line out of the history file. `&&` keeps `set -e` and ERR traps away.
 __oriel_unsaved() { {
@@ -124,6 +136,9 @@ __oriel_arrange() {
         zshaddhistory_functions=(__oriel_unsaved ${zshaddhistory_functions:#__oriel_*})
         if [[ ${(t)HISTFILE} != *readonly* ]]; then builtin unset HISTFILE; fi
     fi
+    local keymap
+    builtin zle -N __oriel_paste
+    for keymap in main emacs viins vicmd; do builtin bindkey -M $keymap '\e^^' __oriel_paste || :; done
     # Hook again only if the widget is gone or plainly redefined: a plugin's wrapper may still call ours.
     if [[ ${widgets[zle-line-init]:-user:zle-line-init} == user:zle-line-init ]]; then
         add-zle-hook-widget line-init __oriel_input

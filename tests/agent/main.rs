@@ -4,6 +4,7 @@
 #![cfg(unix)]
 
 mod any_shell;
+mod as_given;
 mod commands;
 mod differential;
 mod events;

@@ -6,6 +6,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+/// How a notice about a job starts, as in `[1]+  Exit 1    make`.
+const JOB_NOTICE: &str = concat!(
+    r"^fish: Job \d+, |^\[\d+\] *[-+ ] +(\d+ +)?",
+    r"(?i-u:done|exit|terminated|killed|interrupt|hangup|stopped|suspended|running|continued)[ -~]{0,16}?  ",
+);
+
+const CHANGERS_OF_ROOT: &[&str] =
+    &["chroot", "arch-chroot", "schroot", "bwrap", "nsenter", "proot"];
+
 const SHELLS: &[&str] = &[
     "sh",
     "bash",
@@ -166,10 +175,25 @@ pub fn is_stock_prompt(prompt: &str) -> bool {
     PATTERN.is_match(prompt)
 }
 
+/// A line without the command that it quotes, if it is a shell's notice about a job.
+pub fn without_quoted_job(line: &str) -> &str {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(JOB_NOTICE).expect("it is a valid pattern"));
+    PATTERN.find(line).map_or(line, |notice| &line[..notice.end()])
+}
+
 /// Whether a word of a command line names a shell, or a program that may lead to one.
 pub fn may_start_shell(line: &str) -> bool {
-    let mut names = line.split([' ', ';', '&', '\'', '"']).map(|word| program_name(word.as_ref()));
-    names.any(|name| is_shell(&name) || is_relay(&name) || name == "chroot")
+    changes_root(line) || names_in(line).any(|name| is_shell(&name) || is_relay(&name))
+}
+
+/// Whether a word of a command line names a program under which paths mean other files.
+pub fn changes_root(line: &str) -> bool {
+    names_in(line).any(|name| CHANGERS_OF_ROOT.contains(&name.as_str()))
+}
+
+fn names_in(line: &str) -> impl Iterator<Item = String> {
+    line.split([' ', ';', '&', '\'', '"']).map(|word| program_name(word.as_ref()))
 }
 
 /// Whether it is Windows's `cmd.exe`, which understands nothing that we would type to adopt it.

@@ -29,10 +29,15 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
     let deadline = context.deadline(arguments.timeout_ms)?;
     let budget = budget(arguments.max_bytes)?;
 
+    let reader = context.reader();
     let start = async {
+        let cursor = context.cursor(&hosted);
         match &arguments.command {
-            Some(line) => session.run(line).await,
-            None => (session.command_to_follow(&context.cursor(&hosted)).await)
+            // A refusal tells something too, so this does not wait for a result.
+            Some(line) => {
+                session.run(line, &cursor, |told| hosted.notes.advance(reader, told)).await
+            }
+            None => (session.command_to_follow(&cursor).await)
                 .ok_or_else(|| invalid("no command has run in this session. Give `command`.")),
         }
     };

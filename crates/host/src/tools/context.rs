@@ -188,7 +188,7 @@ impl<'a> Context<'a> {
         hosted.notes.cursor(self.reader())
     }
 
-    fn reader(&self) -> Reader {
+    pub fn reader(&self) -> Reader {
         if self.call.front == Front::Ctl && self.linked.is_none() {
             return Reader::Ctl;
         }

@@ -18,6 +18,8 @@ const LOGIN: &str = include_str!("../../../../assets/shell/login.sh");
 pub const END_OF_INPUT: &str = "\x04";
 /// Ctrl+U, which empties the command line.
 pub const KILL_LINE: &str = "\x15";
+/// The key that our script binds in zsh, to take the paste behind it past any plugin.
+pub const ZSH_PASTE_KEY: &str = "\x1b\x1e";
 /// The last message.
 pub const READY: &str = "ready";
 /// Some terminals take no longer line.
@@ -44,8 +46,11 @@ pub fn question(key: &str) -> String {
     let name = r#""${ZSH_VERSION+zsh}${BASH_VERSION+$(test -t 0 </dev/tty && PS0= && echo bash$BASH_VERSION)}""#;
     let read = r#"read -r __oriel_text && eval "$__oriel_text"; :"#;
     let bourne = format!(r#"{answer} {name} "${{__oriel_key-}}"; {read}"#);
-    // Only fish reads two backslashes between single quotes as one.
-    format!(r"test '\\' = \\ && eval '{fish}' || eval '{bourne}'")
+    // Only fish reads backslashes between single quotes. So only it passes the test, and each kind
+    // of shell takes the other's way of keeping the last command's code for mere text.
+    let keep_code = r"'\'$((__oriel_code=$?))'(set -g __oriel_code $status; echo x)''\'";
+    let restore_code = r#"/bin/sh -c "exit $__oriel_code" && true"#;
+    format!(r"test '\\' = \\ -a {keep_code} && eval '{fish}' || eval '{bourne}'; {restore_code}")
 }
 
 /// The same for PowerShell, which keeps a line that sets a secret out of its history file.

@@ -9,6 +9,7 @@ mod agent_answer;
 mod agent_turn;
 mod backup;
 mod closing;
+mod command_line;
 mod image_files;
 mod image_memory;
 mod mirroring;

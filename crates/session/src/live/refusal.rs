@@ -21,7 +21,7 @@ pub(super) fn draft() -> Error {
 pub(super) fn lost_shell() -> Error {
     busy(
         "the shell that you were using has ended, perhaps with its connection, and this is \
-         the one outside it. To run the command here, call again.",
+         another. To run the command here, call again.",
     )
 }
 

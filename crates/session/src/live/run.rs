@@ -4,25 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::{Error, ErrorCode};
-use oriel_pty::Epoch;
-use oriel_screen::Input;
 use regex::Regex;
 use tokio::time::Instant;
 
 use super::backup::Step;
-use super::send::enter;
 use super::state::State;
 use super::watch::{Check, Watch};
 use super::{Session, Waited, blocking, refusal};
-use crate::launch::{Dialect, bash_syntax, typed};
-use crate::model::{Command, CommandId, Observation, Readiness, Typist};
+use crate::launch::{Dialect, bash_syntax};
+use crate::model::{Command, CommandId, Readiness, Typist};
 use crate::text::{CommandOutput, Printed};
 use crate::wait::{Cursor, Scope, Wait};
 
 /// How long a shell may take to start, to draw its next prompt, or to show what it has been sent.
 const PROMPT_PATIENCE: Duration = Duration::from_secs(10);
-/// How long after its prompt a line editor may take to turn bracketed paste on.
-const EDITOR_PATIENCE: Duration = Duration::from_secs(1);
 /// The keys that are tried in turn on a stray reply. Ctrl+C empties a command line in every shell,
 /// but the reply may have put a vi key map into a mode that only Escape leaves.
 const CLEARING_KEYS: [&[u8]; 3] = [b"\x03", b"\x1b", b"\x03"];
@@ -41,8 +36,24 @@ pub struct CommandResult {
 
 impl Session {
     /// Types a command line at the shell's prompt, and gives its id. If the line cannot be typed so
-    /// that exactly it runs, nothing is typed.
-    pub async fn run(self: &Arc<Self>, line: &str) -> Result<CommandId, Error> {
+    /// that exactly it runs, nothing is typed. That is also so, once, if the reader's shell has ended
+    /// unasked: what this tells the reader goes to `tell`.
+    pub async fn run(
+        self: &Arc<Self>,
+        line: &str,
+        cursor: &Cursor,
+        tell: impl Fn(&Cursor),
+    ) -> Result<CommandId, Error> {
+        let admit = |state: &State| {
+            let shells_lost = Some(state.model.shells_lost());
+            if shells_lost != cursor.shells_lost {
+                tell(&Cursor { shells_lost, ..Cursor::default() });
+            }
+            if state.model.has_lost_shell(cursor.shells_lost) {
+                return Err(refusal::lost_shell());
+            }
+            state.admit_agent()
+        };
         let line = line.replace("\r\n", "\n");
         let line = line.trim_matches(['\n', '\r']);
         let is_key = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
@@ -52,9 +63,9 @@ impl Session {
             ));
         }
         let deadline = Instant::now() + PROMPT_PATIENCE;
-        let mut attempt = self.try_to_submit(line, deadline).await?;
+        let mut attempt = self.try_to_submit(line, &admit, deadline).await?;
         if attempt == Err(Readiness::NoPrompt) && self.adopt_shell().await? {
-            attempt = self.try_to_submit(line, Instant::now() + PROMPT_PATIENCE).await?;
+            attempt = self.try_to_submit(line, &admit, Instant::now() + PROMPT_PATIENCE).await?;
         }
         for (index, key) in CLEARING_KEYS.into_iter().enumerate() {
             if attempt != Err(Readiness::StrayInput) {
@@ -71,7 +82,7 @@ impl Session {
             if key == b"\x1b" {
                 tokio::time::sleep(ESCAPE_TIMEOUT).await;
             }
-            attempt = self.try_to_submit(line, deadline).await?;
+            attempt = self.try_to_submit(line, &admit, deadline).await?;
         }
         match attempt {
             Ok(id) => Ok(id),
@@ -83,6 +94,7 @@ impl Session {
     async fn try_to_submit(
         &self,
         line: &str,
+        admit: impl Fn(&State) -> Result<(), Error>,
         deadline: Instant,
     ) -> Result<Result<CommandId, Readiness>, Error> {
         let _alone = self.agent_input.lock().await;
@@ -92,11 +104,8 @@ impl Session {
             if state.is_adopting() {
                 return Check::Again(None);
             }
-            if let Err(error) = state.admit_agent() {
+            if let Err(error) = admit(state) {
                 return Check::Done(Err(error));
-            }
-            if state.take_lost_shell() {
-                return Check::Done(Err(refusal::lost_shell()));
             }
             last = state.model.readiness();
             match last {
@@ -134,11 +143,11 @@ impl Session {
     ) -> Option<CommandResult> {
         let wait = Wait { pattern: until, scope: Scope::Command(id), ..Wait::default() };
         let mut waited = self.wait(wait, cursor, deadline).await;
-        let (output, moment) = self
+        let (output, moment, shells_lost) = self
             .with(|state| {
                 let output =
                     state.model.output_after(id, cursor.output.as_ref(), Some(access_from));
-                (output, state.model.moment(state.now()))
+                (output, state.model.moment(state.now()), state.model.shells_lost())
             })
             .await;
         let output = output?;
@@ -148,6 +157,9 @@ impl Session {
         told.output = Some(printed.cursor.clone());
         told.output_moment = told.after_match.is_none().then_some(moment);
         told.commands_ended = command.end.as_ref().map_or(0, |end| end.order);
+        let tells_of_loss =
+            command.end.as_ref().is_some_and(|end| end.shell_ended && end.held_lost_shell);
+        told.shells_lost = tells_of_loss.then_some(shells_lost);
         Some(CommandResult { command, waited, printed })
     }
 
@@ -176,94 +188,4 @@ impl Session {
 
 async fn read(output: CommandOutput) -> Printed {
     if output.is_small() { output.read() } else { blocking(move || output.read()).await }
-}
-
-impl State {
-    /// Takes the news that a shell has ended unasked, for a caller who is about to be told.
-    pub fn take_lost_shell(&mut self) -> bool {
-        let is_lost = self.model.take_lost_shell();
-        if is_lost {
-            self.back_up(Step::LostShellTold);
-        }
-        is_lost
-    }
-
-    /// Until when it is worth waiting for bracketed paste. Without it a line editor acts on each
-    /// character as a key, and may expand an abbreviation or close a bracket.
-    fn paste_expected_by(&self, line: &str) -> Option<Duration> {
-        let is_expected = typed::needs_paste(line) || self.model.shell_has_pasted();
-        let due = self.model.prompt_time() + EDITOR_PATIENCE;
-        let asks_for_it =
-            matches!(self.model.dialect(), Dialect::Bash | Dialect::Zsh | Dialect::Nushell);
-        let is_off = !self.model.terminal().modes().bracketed_paste;
-        (is_expected && asks_for_it && is_off && self.now() < due).then_some(due)
-    }
-
-    /// This is no typing, so the line stays a stray reply's until it is empty.
-    fn press_on_stray_input(&mut self, key: &[u8]) -> Result<(), Error> {
-        if self.model.readiness() == Readiness::StrayInput {
-            self.write(key)?;
-            self.model.reset_key_written(self.now());
-            self.back_up(Step::ResetKey);
-            self.input_written();
-        }
-        Ok(())
-    }
-
-    fn submit(&mut self, line: &str, is_broken: bool) -> Result<CommandId, Error> {
-        let cannot_be_pasted = typed::needs_paste(line) && !self.model.shell_takes_pastes();
-        let line = match self.model.dialect() {
-            Dialect::Fish if line.contains('\t') => {
-                return Err(ErrorCode::Unsupported.with(
-                    r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
-                ));
-            }
-            Dialect::Nushell if cannot_be_pasted => {
-                return Err(ErrorCode::Unsupported.with(
-                    "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
-                ));
-            }
-            Dialect::Bash if is_broken => bash_syntax::as_eval(line),
-            Dialect::Bash if cannot_be_pasted && line.contains('\n') => bash_syntax::as_group(line),
-            _ => line.to_owned(),
-        };
-        self.write_command_line(&line)?;
-        Ok(self.model.latest_command().expect("it has just been added").id)
-    }
-
-    /// Writes a whole command line and its Enter at an empty prompt.
-    fn write_command_line(&mut self, line: &str) -> Result<(), Error> {
-        let encoded = typed::encoded_command(self.model.dialect(), line);
-        let is_encoded = encoded.is_some();
-        let bytes = encoded.map_or_else(|| self.pasted_line(line), String::into_bytes);
-        self.line_bytes = 0;
-        self.checked_line(&bytes, Typist::Agent)?;
-        self.line_was_given(Epoch::now());
-        self.back_up(Step::LineEpoch(self.line_epoch));
-        self.write(&bytes)?;
-        self.observe(Observation::CommandLine(line));
-        if is_encoded {
-            self.hide_encoded_command(line);
-        }
-        self.input_written();
-        Ok(())
-    }
-
-    fn pasted_line(&self, line: &str) -> Vec<u8> {
-        let terminal = self.model.terminal();
-        let paste = match self.model.dialect() {
-            // It always takes the brackets, though a Ctrl+C can keep it from asking for them.
-            Dialect::Fish => format!("\x1b[200~{line}\x1b[201~").into_bytes(),
-            // Its editor may hold a stray reply for a while without showing it.
-            Dialect::Nushell => {
-                [typed::KILL_LINE.into(), terminal.encode(&Input::Paste(line.into()))].concat()
-            }
-            // Ctrl+V has their line editors take the next key as text.
-            Dialect::Bash | Dialect::Zsh if !terminal.modes().bracketed_paste => {
-                line.replace('\t', "\x16\t").replace('\n', "\x16\n").into_bytes()
-            }
-            _ => terminal.encode(&Input::Paste(line.into())),
-        };
-        [paste, terminal.encode(&enter())].concat()
-    }
 }

@@ -116,7 +116,6 @@ impl Session {
             .look(|state| {
                 let mut command_end = waiter.command_end(&state.model).cloned();
                 if let Some(end) = &mut command_end {
-                    state.take_lost_shell();
                     end.exit_code = end.exit_code.filter(|_| !end.held_lost_shell);
                 }
                 let exit_code =

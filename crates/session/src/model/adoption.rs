@@ -73,7 +73,17 @@ impl Model {
         shell.adoption = Some(adoption);
         match known_depth.or((place == ShellPlace::OwnProcess).then_some(0)) {
             Some(depth) => self.replace_shell(time, depth, shell),
-            None => self.known.shells.enter(shell),
+            None => {
+                // A shell at its prompt has started no other, so it has gone, as in `ssh far || bash`.
+                if self.phase() == Phase::Prompt && !self.may_run_unmarked_line() {
+                    self.leave_inner_shells(
+                        time,
+                        self.known.shells.depth().saturating_sub(1),
+                        None,
+                    );
+                }
+                self.known.shells.enter(shell);
+            }
         }
         self.known.evidence.shell_answered(time);
         self.known.typing.line_is_empty();
@@ -255,9 +265,15 @@ impl Model {
         has_moved_on && CursorLine::of(&self.snapshot()) == CursorLine::ShellPrompt
     }
 
-    /// Takes the news that a shell has ended unasked.
-    pub(crate) fn take_lost_shell(&mut self) -> bool {
-        std::mem::take(&mut self.known.typing.lost_shell)
+    /// How many inner shells have ended unasked.
+    pub(crate) fn shells_lost(&self) -> u64 {
+        self.known.typing.shells_lost
+    }
+
+    /// Whether a reader may believe itself in a shell that has ended, if it knows of so many losses.
+    /// One that has run no command knows of none, and minds only one that nobody has gone on from.
+    pub(crate) fn has_lost_shell(&self, known_losses: Option<u64>) -> bool {
+        known_losses.map_or(self.known.typing.lost_shell, |known| known < self.shells_lost())
     }
 
     /// Feeds `text`, and marks the start of a command that was typed at a prompt without hooks.

@@ -154,6 +154,10 @@ impl Model {
     fn is_elsewhere(&self) -> bool {
         let facts = &self.known.evidence.probe().facts;
         let passes_on = programs::leads_elsewhere(&facts.foreground) && !facts.canonical;
+        let mut outer = self.known.shells.outer_commands().filter_map(|id| self.command(id));
+        if outer.any(|command| programs::changes_root(&command.text)) {
+            return true;
+        }
         self.is_relayed() || passes_on && !self.is_at_marked_prompt()
     }
 

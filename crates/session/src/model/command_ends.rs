@@ -24,10 +24,15 @@ impl Model {
     pub(super) fn leave_inner_shells(&mut self, time: Duration, depth: usize, code: Option<i32>) {
         while self.known.shells.depth() > depth {
             let shell = self.known.shells.innermost();
-            self.known.typing.lost_shell |= match self.parting_command() {
+            let typing = &self.known.typing;
+            let is_lost = match self.parting_command() {
                 Some(command) => !programs::ends_shell(&command.text),
-                None => self.known.typing.last_time < Some(shell.prompt_time),
+                // Ctrl+D ends a shell with no command, but Ctrl+C does not.
+                None => typing.last_time < Some(shell.prompt_time) || typing.dropped_line,
             };
+            if is_lost {
+                self.known.typing.lose_shell();
+            }
             // That code may be a relay's own, so it counts only if the command has named it too.
             let exit_code =
                 self.open().and_then(Command::own_exit_code).filter(|own| Some(*own) == code);
@@ -61,8 +66,9 @@ impl Model {
             let place = self.here();
             self.known.shells.innermost_mut().tentative_end = Some((place, mark.exit_code));
         } else {
-            self.known.typing.lost_shell |=
-                std::mem::take(&mut self.known.typing.at_guessed_prompt);
+            if std::mem::take(&mut self.known.typing.at_guessed_prompt) {
+                self.known.typing.lose_shell();
+            }
             self.line_dealt_with(time, mark.exit_code);
             self.take_end_facts(mark);
         }

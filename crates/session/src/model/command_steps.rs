@@ -87,6 +87,8 @@ impl Model {
         if self.is_new_prompt(mark) {
             self.line_dealt_with(time, None);
         }
+        self.known.typing.may_have_draft |= mark.has_draft;
+        self.known.typing.unread_typing |= mark.has_draft;
         let here = self.here();
         let shell = self.known.shells.innermost_mut();
         shell.serial = shell.serial.max(mark.serial);
@@ -138,6 +140,7 @@ impl Model {
             typist,
             is_run: false,
             is_redirected: false,
+            was_overtaken: false,
             began: time,
             size: self.terminal.size(),
             typed: shell.line_start.unwrap_or(here),
@@ -155,7 +158,41 @@ impl Model {
         }
     }
 
+    /// The line that the shell has just started, by its own word or else by its echo.
+    fn started_line(&self, mark: &Mark) -> String {
+        let echo = || {
+            let start = self.known.shells.innermost().line_start?;
+            let clip = self.recorder.clip(start.bookmark, self.recorder.bookmark())?;
+            Some(command_line::echoed(&clip, self.terminal.size(), start.position.col).into())
+        };
+        one_line(
+            mark.command_line.clone().or_else(echo).unwrap_or_default().trim(),
+            MAX_COMMAND_TEXT,
+        )
+    }
+
+    /// The kernel cannot tell when nushell, or a shell behind a relay, has read all that was typed ahead.
+    /// So such a line may start in place of the one that `run` has given.
+    fn check_started_line(&mut self, mark: &Mark) {
+        let is_unseen = self.is_relayed() || self.known.shells.innermost().is_nushell();
+        let may_be_other = is_unseen && self.known.typing.entered_ahead && !self.is_posix();
+        let is_given = |command: &&Command| command.is_run && !command.has_started();
+        let Some(given) = self.open().filter(is_given).filter(|_| may_be_other) else { return };
+        let id = given.id;
+        if command_line::may_show(&self.started_line(mark), &given.text) {
+            self.known.typing.entered_ahead = false;
+            return;
+        }
+        let here = self.here();
+        if let Some(command) = self.known.commands.get_mut(id) {
+            command.start = Some(here);
+            command.was_overtaken = true;
+        }
+        self.known.typing.unread_typing = true;
+    }
+
     fn command_started(&mut self, time: Duration, mark: &Mark) {
+        self.check_started_line(mark);
         if self.open().is_some_and(Command::has_started) {
             self.close_command(time, None);
         }
@@ -163,6 +200,8 @@ impl Model {
             Some(command) => command.id,
             None => self.open_command(time, self.known.typing.last),
         };
+        let is_unnamed = self.open().is_some_and(|command| command.text.is_empty());
+        let text = is_unnamed.then(|| self.started_line(mark));
         let here = self.here();
         let shell = self.known.shells.innermost_mut();
         shell.phase = Phase::Command;
@@ -180,13 +219,8 @@ impl Model {
         command.is_redirected = mark.is_redirected;
         // A theme may have redrawn a shorter prompt, with the command line higher up.
         command.typed.position = command.typed.position.min(line_start.position);
-        if command.text.is_empty() {
-            let echo = || {
-                let clip = self.recorder.clip(line_start.bookmark, here.bookmark)?;
-                Some(command_line::echoed(&clip, command.size, line_start.position.col).into())
-            };
-            let text = mark.command_line.clone().or_else(echo).unwrap_or_default();
-            command.text = one_line(text.trim(), MAX_COMMAND_TEXT);
+        if let Some(text) = text {
+            command.text = text;
         }
         let label = format!("{}{}", marker::COMMAND, command.text);
         self.record(time, Entry::Marker(&label));

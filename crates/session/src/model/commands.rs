@@ -36,8 +36,10 @@ pub struct Command {
     pub(crate) typist: Option<Typist>,
     /// It was given whole, by `run`.
     pub(crate) is_run: bool,
-    /// Its shell's standard output was not the terminal.
+    /// Its shell's standard output or error was not the terminal.
     pub(crate) is_redirected: bool,
+    /// A line that had been typed ahead started in its place.
+    pub(crate) was_overtaken: bool,
     pub(crate) began: Duration,
     /// The terminal's size then.
     pub(crate) size: Size,

@@ -19,8 +19,10 @@ pub struct Mark<'a> {
     pub cwd: Option<Cow<'a, str>>,
     /// The process id of the job that the shell last put in the background.
     pub last_job: Option<u32>,
-    /// The shell's standard output is not the terminal.
+    /// The shell's standard output or error is not the terminal.
     pub is_redirected: bool,
+    /// The shell has put text in the line that it is about to prompt for.
+    pub has_draft: bool,
     /// The shell asks whether Ctrl+C has been pressed during its command.
     pub asks_if_interrupted: bool,
     /// Until its next mark of a command's start, the shell prints a prompt of its own.
@@ -54,6 +56,7 @@ impl<'a> Mark<'a> {
             last_job: value("job=").and_then(|pid| pid.parse().ok()).filter(|pid| *pid != 0),
             asks_if_interrupted: value("interrupted=") == Some("?"),
             is_redirected: value("redirected=").is_some(),
+            has_draft: value("draft=").is_some(),
             pauses: value("pause=").is_some(),
             splits_pastes: value("splits_pastes=").is_some(),
             lacks_hooks: value("lacks_hooks=").is_some(),

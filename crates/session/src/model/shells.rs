@@ -131,6 +131,11 @@ impl Shells {
         &self.0[0]
     }
 
+    /// The commands that have led to the innermost.
+    pub fn outer_commands(&self) -> impl Iterator<Item = CommandId> {
+        self.0[..self.depth()].iter().filter_map(|shell| shell.command)
+    }
+
     pub fn depth_of(&self, key: &str) -> Option<usize> {
         self.0.iter().position(|shell| shell.key.as_deref() == Some(key))
     }

@@ -52,12 +52,14 @@ pub(super) struct Typing {
     pub reply_time: Option<Duration>,
     /// Enter has been pressed at the shell's prompt, and its echo has not come.
     pub entered_at_prompt: bool,
-    /// Enter has been pressed while a command ran, and the shell has not been asked since.
+    /// Enter has been pressed while a command ran, and the shell is not known to have read that since.
     pub entered_ahead: bool,
     /// The running command seemed to show a shell's prompt, and nothing has been typed since.
     pub at_guessed_prompt: bool,
-    /// An inner shell has ended unasked, and nobody has been told.
+    /// An inner shell has ended unasked, and no line has been entered since.
     pub lost_shell: bool,
+    /// How many have ended so.
+    pub shells_lost: u64,
     /// A key may have left the line editor in a state that the screen does not show.
     pub odd_key: bool,
     /// The latest input was Ctrl+C at the shell's prompt.
@@ -105,6 +107,11 @@ impl Typing {
         self.at_guessed_prompt = false;
         self.odd_key = false;
         self.line_taken();
+    }
+
+    pub fn lose_shell(&mut self) {
+        self.lost_shell = true;
+        self.shells_lost += 1;
     }
 
     pub fn bell_rang(&mut self) {
@@ -212,16 +219,14 @@ impl Model {
         }
         self.known.typing.unread_typing = true;
         self.known.typing.interrupted |= interrupts;
-        self.known.typing.lost_shell = false;
+        self.known.typing.lost_shell &= !typed.ends_with_enter;
         self.known.typing.at_guessed_prompt = false;
         self.known.typing.odd_key =
             !typed.ends_with_enter && (self.known.typing.odd_key || typed.has_odd_key);
-        if self.is_posix() {
-            let lines = typed.line_ends;
-            let is_first = self.phase() == Phase::Prompt && !self.known.typing.entered_at_prompt;
-            self.known.typing.entered_at_prompt |= is_first && lines > 0;
-            self.known.typing.entered_ahead |= lines > usize::from(is_first);
-        }
+        let lines = typed.line_ends;
+        let is_first = self.phase() == Phase::Prompt && !self.known.typing.entered_at_prompt;
+        self.known.typing.entered_at_prompt |= self.is_posix() && is_first && lines > 0;
+        self.known.typing.entered_ahead |= lines > usize::from(is_first);
         self.known.typing.dropped_line = interrupts && self.phase() == Phase::Prompt;
         let submits = ends_line && !self.known.typing.dropped_line;
         let answers = self.known.assessment.verdict.status == Status::AwaitingInput;
@@ -235,6 +240,7 @@ impl Model {
         self.remember_typing(time, Typist::Agent, line, true);
         self.resume_after_input(time, false);
         self.note(time, Note::Command);
+        self.known.typing.lost_shell = false;
         let shell = self.known.shells.innermost_mut();
         shell.has_pasted = self.terminal.modes().bracketed_paste;
         let id = shell.command;

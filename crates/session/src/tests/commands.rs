@@ -180,6 +180,39 @@ fn an_inner_shell_that_goes_after_a_commands_end_is_lost_unless_that_was_an_exit
         // The prompt is drawn once more before the line is taken.
         shell.print(&[inner("B"), inner("C"), inner("D;0")].concat());
         shell.finish(0);
-        assert_eq!(shell.model.take_lost_shell(), is_lost, "{line}");
+        assert_eq!(shell.model.has_lost_shell(None), is_lost, "{line}");
+    }
+}
+
+#[test]
+fn the_directory_of_a_shell_under_another_root_is_none_of_ours() {
+    for (line, is_ours) in [("bash", true), ("chroot /srv/jail bash", false)] {
+        let mut shell = TestShell::new();
+        shell.start(line);
+        let place = ShellPlace::Nested;
+        let adoption =
+            Adoption { key: "inner".into(), dialect: Dialect::Bash, place, round_trip_ms: 0 };
+        shell.observe(Observation::Note(Note::Adopted(adoption)));
+        shell.print("\x1b]133;A;oriel=inner;n=1;cwd=/etc\x07");
+        assert_eq!(shell.model.summary().local_cwd().is_some(), is_ours, "{line}");
+    }
+}
+
+#[test]
+fn a_line_that_was_typed_ahead_of_a_remote_shell_does_not_answer_for_a_command() {
+    for (started, exit_code) in [("mine", Some(9)), ("ahead", None)] {
+        let mut shell = TestShell::new();
+        shell.start("ssh far");
+        let place = ShellPlace::Relayed;
+        let adoption =
+            Adoption { key: "inner".into(), dialect: Dialect::Fish, place, round_trip_ms: 0 };
+        shell.observe(Observation::Note(Note::Adopted(adoption)));
+        let inner = |what: &str| format!("\x1b]133;{what};oriel=inner;n=1\x07");
+        shell.type_text(Typist::Agent, "ahead\r");
+        shell.print(&inner("B"));
+        let id = shell.submit("mine");
+        shell.print(&[inner(&format!("C;cmdline_url={started}")), inner("D;9")].concat());
+        assert!(shell.has_ended(id));
+        assert_eq!(shell.exit_code(id), exit_code);
     }
 }

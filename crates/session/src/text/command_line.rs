@@ -8,6 +8,7 @@ use crate::model::Command;
 
 /// Of a longer echo only the end is read, where a line editor has drawn it for the last time.
 const MAX_BYTES: usize = 256 << 10;
+const COMPARED_BYTES: usize = 200;
 const MAX_COMPLAINT_LINES: usize = 100;
 /// Line editors turn bracketed paste off when they hand a line over.
 const LINE_ACCEPTED: &str = "\x1b[?2004l";
@@ -26,6 +27,13 @@ pub fn echoed(clip: &Clip, size: Size, prompt_width: u32) -> String {
         first.truncate(gap);
     }
     lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether `shown` may be the line `given`, after a line editor has wrapped and decorated it.
+pub fn may_show(shown: &str, given: &str) -> bool {
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    let start = &given[..given.floor_char_boundary(COMPARED_BYTES)];
+    shown.is_empty() || letters(shown).contains(&letters(start))
 }
 
 /// What the shell said after the echo of a line that it did not run.

@@ -31,8 +31,10 @@ pub enum Omission {
     DrawnOver,
     /// It came to more text than can be held.
     TooMuch,
-    /// Its shell's standard output does not lead straight to the terminal.
+    /// Its shell's standard output or error does not lead straight to the terminal.
     Redirected,
+    /// The shell started another line in its place.
+    Overtaken,
 }
 
 impl fmt::Display for Omission {
@@ -44,7 +46,11 @@ impl fmt::Display for Omission {
             }
             Self::DrawnOver => f.write_str("it drew over earlier lines; read_screen shows them"),
             Self::Redirected => f.write_str(
-                "the shell's standard output is redirected, so output may be late or elsewhere",
+                "the shell's own output or errors are redirected, so some may be late or elsewhere",
+            ),
+            Self::Overtaken => f.write_str(
+                "its output and code are unknown: a line that was typed ahead ran first, so it runs \
+                 next or was read as that one's input. Read the screen",
             ),
             Self::TooMuch => f.write_str("the end is left out, because there is too much text"),
         }
@@ -194,6 +200,7 @@ impl CommandOutput {
             from_history: false,
             cursor: self.next,
         };
+        printed.omissions.extend(self.command.was_overtaken.then_some(Omission::Overtaken));
         match self.source {
             OutputSource::Recorder(clips, printout) => {
                 printed.read_clips(&clips, printout, self.command.end.is_some());

@@ -10,6 +10,7 @@ use regex::Regex;
 use super::moment::UsedUp;
 use super::new_text::OldLines;
 use super::{Moment, Text, up_to_column};
+use crate::programs;
 
 /// A line that a wait's pattern matched.
 #[derive(Clone, Debug)]
@@ -174,6 +175,7 @@ impl Search {
 
     /// Whether the pattern matches `text`, from offset `from` on, in something other than echo.
     fn matches(&self, text: &str, mut from: usize, line: Option<u64>) -> bool {
+        let text = programs::without_quoted_job(text);
         while text.is_char_boundary(from)
             && let Some(found) = self.pattern.find_at(text, from)
         {

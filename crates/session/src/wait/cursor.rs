@@ -14,6 +14,8 @@ pub struct Cursor {
     pub(crate) after_match: Option<Moment>,
     /// It has been told of the end of this many commands.
     pub(crate) commands_ended: u64,
+    /// It knows of this many shells that have ended unasked, once it has run a command.
+    pub(crate) shells_lost: Option<u64>,
     /// How far it has been given a command's output.
     pub(crate) output: Option<OutputCursor>,
     /// When it was last given that output, unless a match ended that call.
@@ -38,6 +40,7 @@ impl Cursor {
         Self {
             after_match: bare(&self.after_match),
             commands_ended: self.commands_ended,
+            shells_lost: self.shells_lost,
             output: self.output.as_ref().map(OutputCursor::without_printout),
             output_moment: bare(&self.output_moment),
             turn: self.turn.as_ref().map(|turn| TurnCursor {
@@ -53,6 +56,7 @@ impl Cursor {
             self.after_match.clone_from(&told.after_match);
         }
         self.commands_ended = self.commands_ended.max(told.commands_ended);
+        self.shells_lost = self.shells_lost.max(told.shells_lost);
         if told.output.is_some() {
             self.output.clone_from(&told.output);
             self.output_moment.clone_from(&told.output_moment);

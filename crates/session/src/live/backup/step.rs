@@ -41,8 +41,6 @@ pub(in crate::live) enum Step {
     /// One of the keys that reset a line editor has been written, and then all of them.
     ResetKey,
     EditorReset,
-    /// A caller has been told that a shell has ended.
-    LostShellTold,
     /// The key of a login that has not come to its shell yet, if there is one.
     Login(Option<String>),
     /// What programs are told of the viewer.
@@ -125,7 +123,6 @@ impl State {
             Step::ViewScrolledUp => model.view_scrolled_up(),
             Step::ResetKey => model.reset_key_written(time),
             Step::EditorReset => model.editor_was_reset(),
-            Step::LostShellTold => _ = model.take_lost_shell(),
             Step::Login(key) => {
                 let for_login = |key| Plumbing::for_login(RemoteLogin { key }, model).into();
                 self.plumbing = key.map(for_login);

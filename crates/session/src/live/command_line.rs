@@ -1,0 +1,123 @@
+//! Writing a command line so that a line editor, and any relay on the way, leave it as it is.
+
+use std::time::Duration;
+
+use oriel_protocol::{Error, ErrorCode};
+use oriel_pty::Epoch;
+use oriel_screen::Input;
+
+use super::backup::Step;
+use super::send::enter;
+use super::state::State;
+use crate::launch::{Dialect, bash_syntax, typed};
+use crate::model::{CommandId, Observation, Readiness, Typist};
+
+/// How long after its prompt a line editor may take to turn bracketed paste on.
+const EDITOR_PATIENCE: Duration = Duration::from_secs(1);
+/// `ssh` takes a tilde that starts a line for its own: `~~` loses one, and `~.` ends the connection.
+const SSH_ESCAPE: &str = "\n~";
+
+impl State {
+    /// Until when it is worth waiting for bracketed paste. Without it a line editor acts on each
+    /// character as a key, and may expand an abbreviation or close a bracket.
+    pub fn paste_expected_by(&self, line: &str) -> Option<Duration> {
+        let is_expected = typed::needs_paste(line) || self.model.shell_has_pasted();
+        let due = self.model.prompt_time() + EDITOR_PATIENCE;
+        let asks_for_it = matches!(self.model.dialect(), Dialect::Bash | Dialect::Nushell);
+        let is_off = !self.model.terminal().modes().bracketed_paste;
+        (is_expected && asks_for_it && is_off && self.now() < due).then_some(due)
+    }
+
+    /// This is no typing, so the line stays a stray reply's until it is empty.
+    pub fn press_on_stray_input(&mut self, key: &[u8]) -> Result<(), Error> {
+        if self.model.readiness() == Readiness::StrayInput {
+            self.write(key)?;
+            self.model.reset_key_written(self.now());
+            self.back_up(Step::ResetKey);
+            self.input_written();
+        }
+        Ok(())
+    }
+
+    pub fn submit(&mut self, line: &str, is_broken: bool) -> Result<CommandId, Error> {
+        let cannot_be_pasted = typed::needs_paste(line) && !self.model.shell_takes_pastes();
+        let line = match self.model.dialect() {
+            Dialect::Fish if line.contains('\t') => {
+                return Err(ErrorCode::Unsupported.with(
+                    r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
+                ));
+            }
+            // It would add backslashes to a second paste that begins inside quotes.
+            Dialect::Fish if self.model.is_relayed() && line.contains(SSH_ESCAPE) => {
+                return Err(ErrorCode::Unsupported.with(
+                    r"ssh would act on a line that starts with ~. Nothing was typed. Write the line end before it as \n.",
+                ));
+            }
+            Dialect::Nushell if cannot_be_pasted => {
+                return Err(ErrorCode::Unsupported.with(
+                    "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
+                ));
+            }
+            Dialect::Bash if is_broken => bash_syntax::as_eval(line),
+            Dialect::Bash if cannot_be_pasted && line.contains('\n') => bash_syntax::as_group(line),
+            _ => line.to_owned(),
+        };
+        self.write_command_line(&line)?;
+        Ok(self.model.latest_command().expect("it has just been added").id)
+    }
+
+    /// Writes a whole command line and its Enter at an empty prompt.
+    fn write_command_line(&mut self, line: &str) -> Result<(), Error> {
+        let encoded = typed::encoded_command(self.model.dialect(), line);
+        let is_encoded = encoded.is_some();
+        let bytes = encoded.map_or_else(|| self.pasted_line(line), String::into_bytes);
+        self.line_bytes = 0;
+        self.checked_line(&bytes, Typist::Agent)?;
+        self.line_was_given(Epoch::now());
+        self.back_up(Step::LineEpoch(self.line_epoch));
+        self.write(&bytes)?;
+        self.observe(Observation::CommandLine(line));
+        if is_encoded {
+            self.hide_encoded_command(line);
+        }
+        self.input_written();
+        Ok(())
+    }
+
+    fn pasted_line(&self, line: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        if self.model.dialect() == Dialect::Nushell {
+            // Its editor may hold a stray reply for a while without showing it.
+            bytes.extend(typed::KILL_LINE.as_bytes());
+        }
+        // Whatever begins a paste comes between the line end and the tilde.
+        let mut start = 0;
+        if self.model.is_relayed() {
+            for (line_end, _) in line.match_indices(SSH_ESCAPE) {
+                bytes.extend(self.pasted(&line[start..=line_end]));
+                start = line_end + 1;
+            }
+        }
+        bytes.extend(self.pasted(&line[start..]));
+        bytes.extend(self.model.terminal().encode(&enter()));
+        bytes
+    }
+
+    fn pasted(&self, text: &str) -> Vec<u8> {
+        let terminal = self.model.terminal();
+        match self.model.dialect() {
+            // It always takes the brackets, though a Ctrl+C can keep it from asking for them.
+            Dialect::Fish => format!("\x1b[200~{text}\x1b[201~").into_bytes(),
+            Dialect::Zsh => {
+                format!("{}\x1b[200~{text}\x1b[201~", typed::ZSH_PASTE_KEY).into_bytes()
+            }
+            // Ctrl+V has its line editor take the next key as text.
+            Dialect::Bash if !terminal.modes().bracketed_paste => {
+                let nothing = if text.starts_with('~') { " \x7f" } else { "" };
+                let quoted = text.replace('\t', "\x16\t").replace('\n', "\x16\n");
+                format!("{nothing}{quoted}").into_bytes()
+            }
+            _ => terminal.encode(&Input::Paste(text.into())),
+        }
+    }
+}
