@@ -1,6 +1,7 @@
 //! The real window, on an X server or Wayland compositor of each test's own.
 #![cfg(target_os = "linux")]
 
+mod accessibility_bus;
 mod agents;
 mod desktop;
 mod flags;
@@ -14,6 +15,7 @@ mod mouse;
 mod moving;
 mod picture;
 mod questions;
+mod screen_reader;
 mod services;
 mod session_bus;
 mod settings;

@@ -3,8 +3,8 @@
 //! It has no emulator and owns no session. `link` receives changed rows from the host; `ui` holds
 //! all state and turns input into requests, without needing a window; `chrome` describes that state
 //! as a `tree` of nodes, which the pointer is tested against and `draw` makes a scene of; `paint` puts
-//! the scene on screen with the GPU or the CPU. `app` joins these to winit, and `desktop` to the
-//! clipboard, notifications and other programs.
+//! the scene on screen with the GPU or the CPU, and `reader` tells the tree to a screen reader. `app`
+//! joins these to winit, and `desktop` to the clipboard, notifications and other programs.
 
 mod app;
 mod chrome;
@@ -14,6 +14,7 @@ mod geometry;
 mod input;
 mod link;
 pub mod paint;
+mod reader;
 mod regions;
 mod start;
 mod text;

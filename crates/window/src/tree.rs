@@ -1,5 +1,6 @@
 //! The tree of nodes that describes the window: what each part is, what it says, where it lies and
-//! what using it does. `chrome` makes it from the window's state. Drawing and hit tests only read it.
+//! what using it does. `chrome` makes it from the window's state. Drawing, hit tests and the screen
+//! reader only read it.
 
 use oriel_config::appearance::Action;
 use oriel_protocol::SessionId;
@@ -34,6 +35,8 @@ pub enum Role {
     /// Where typing shows.
     Caret,
     Message,
+    /// In full, what another node had to cut.
+    Details,
     /// Its label, drawn in this style.
     Text(Label),
 }
@@ -51,7 +54,7 @@ impl Role {
 }
 
 /// What the pointer acts on when it is over a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Control {
     /// The background of the bar or the sidebar.
     Bar,

@@ -7,7 +7,7 @@ use winit::dpi::PhysicalSize;
 use winit::monitor::MonitorHandle;
 use winit::window::{Icon, Window, WindowAttributes};
 
-use super::placing;
+use super::{accessibility, placing};
 use crate::geometry::Measures;
 use crate::regions::Navigation;
 use crate::ui::Ui;
@@ -39,6 +39,7 @@ pub fn for_window(
     let wanted = ui.navigation().window_for(settings.size, measures);
     let attributes = Window::default_attributes()
         .with_title("Oriel")
+        .with_visible(!accessibility::PRECEDES_SHOWING)
         .with_window_icon(icon())
         .with_inner_size(logical(placing::fit(wanted, monitor.as_ref())))
         .with_min_inner_size(logical(Navigation::Bar.window_for(SMALLEST, measures)))

@@ -1,6 +1,7 @@
 //! One window in the event loop: feeds winit's and the host's events to the [`Ui`], then settles what they left
 //! to do.
 
+mod accessibility;
 mod application;
 mod attributes;
 mod effects;
@@ -25,6 +26,7 @@ use crate::Start;
 use crate::link::{Link, News};
 use crate::throttle::UpdateThrottle;
 use crate::ui::Ui;
+use accessibility::{Accessibility, ReaderEvent};
 use application::{Application, WindowProxy};
 use native::NativeWindow;
 
@@ -36,6 +38,7 @@ enum UserEvent {
     Dropped(std::path::PathBuf, oriel_render::Point),
     /// The clipboard's text, for this call of the host.
     Clipboard(CallId, String),
+    Reader(ReaderEvent),
     #[cfg(all(unix, not(target_os = "macos")))]
     DesktopTheme(winit::window::Theme),
 }
@@ -48,6 +51,7 @@ struct App {
     throttle: UpdateThrottle,
     /// `None` until the event loop runs.
     native: Option<NativeWindow>,
+    accessibility: Option<Accessibility>,
     /// The launcher's token, which lets the window take the focus.
     activation: Option<String>,
     /// The session to go to once the compositor has given a token for that.
@@ -118,6 +122,7 @@ impl App {
             host: None,
             throttle: UpdateThrottle::new(now),
             native: None,
+            accessibility: None,
             activation,
             revealing: None,
             wheel_released: false,
@@ -182,6 +187,16 @@ impl App {
         }
     }
 
+    /// Lets a screen reader find the window, at the time that suits this system.
+    fn offer_to_readers(&mut self, event_loop: &ActiveEventLoop) {
+        if let (None, Some(native)) = (&self.accessibility, &self.native)
+            && (accessibility::PRECEDES_SHOWING || native.has_drawn)
+        {
+            let proxy = self.proxy.clone();
+            self.accessibility = Some(Accessibility::new(event_loop, &native.window, proxy));
+        }
+    }
+
     fn finish(&mut self, outcome: Result<i32, String>) {
         self.outcome.get_or_insert(outcome);
     }
@@ -197,6 +212,7 @@ impl ApplicationHandler<UserEvent> for App {
                 Ok(native) => self.native = Some(native),
                 Err(why) => self.finish(Err(why)),
             }
+            self.offer_to_readers(event_loop);
         }
     }
 
@@ -210,6 +226,12 @@ impl ApplicationHandler<UserEvent> for App {
             UserEvent::Clipboard(call, text) => {
                 self.send(&ToHost::Answer { id: call, answer: Ok(Answer::Text(text)) });
             }
+            UserEvent::Reader(event) => {
+                if let (Some(accessibility), Some(native)) = (&mut self.accessibility, &self.native)
+                {
+                    accessibility.handle(event, &mut self.ui, &native.window);
+                }
+            }
             #[cfg(all(unix, not(target_os = "macos")))]
             UserEvent::DesktopTheme(theme) => self.ui.set_desktop_theme(theme),
         }
@@ -217,6 +239,9 @@ impl ApplicationHandler<UserEvent> for App {
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.ui.advance(Instant::now());
+        if let (Some(accessibility), Some(native)) = (&mut self.accessibility, &self.native) {
+            accessibility.window_event(&native.window, &event);
+        }
         self.handle(event);
         self.carry_out_effects();
     }
@@ -229,7 +254,7 @@ impl ApplicationHandler<UserEvent> for App {
         }
     }
 
-    fn about_to_wait(&mut self, _: &ActiveEventLoop) {
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.ui.advance(Instant::now());
         if let Some(native) = &mut self.native {
             native.sync_with(&mut self.ui);
@@ -238,6 +263,7 @@ impl ApplicationHandler<UserEvent> for App {
         if self.throttle.take_due(self.ui.now) {
             self.send(&ToHost::Ready);
         }
+        let has_changed = self.ui.dirty;
         if self.outcome.is_none()
             && let Some(native) = &mut self.native
             && let Err(why) = native.draw_if_dirty(&mut self.ui)
@@ -246,9 +272,14 @@ impl ApplicationHandler<UserEvent> for App {
         }
         #[cfg(all(unix, not(target_os = "macos")))]
         self.watch_theme_once_drawn();
+        self.offer_to_readers(event_loop);
+        let reader_due =
+            self.accessibility.as_mut().and_then(|it| it.follow(&mut self.ui, has_changed));
         let font_search = self.native.as_ref().and_then(NativeWindow::font_search_due);
-        self.wake_at =
-            [self.ui.schedule(), self.throttle.due(), font_search].into_iter().flatten().min();
+        self.wake_at = [self.ui.schedule(), self.throttle.due(), font_search, reader_due]
+            .into_iter()
+            .flatten()
+            .min();
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
@@ -256,6 +287,7 @@ impl ApplicationHandler<UserEvent> for App {
         if cfg!(target_os = "macos") && self.outcome.is_none() {
             self.send(&ToHost::CloseWindow);
         }
+        self.accessibility = None;
         self.native = None;
     }
 }

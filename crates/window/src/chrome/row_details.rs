@@ -58,7 +58,7 @@ impl Builder<'_> {
         let height = lines.len() as u32 * row_height + 2 * margin as u32;
         let place =
             Rect::new(panes.x, top.min(panes.bottom() - height as i32).max(panes.y), width, height);
-        self.node(Node::new(Role::Message, &session.title, place), |details| {
+        self.node(Node::new(Role::Details, &session.title, place), |details| {
             details.raised(place);
             let mut room = Rect { height: row_height, ..place.inset(margin) };
             for (line, style) in &lines {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use oriel_render::Point;
 use oriel_screen::{KeyAction, Mods, MouseButton};
 
-use super::{Phase, Typed, Ui};
+use super::{Assisted, Phase, Typed, Ui};
 use crate::input::pointer::Notches;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -28,6 +28,7 @@ pub enum Pointed {
 
 enum Event {
     Typed(Typed),
+    Assisted(Assisted),
     Pointed { pointed: Pointed, time: Instant },
 }
 
@@ -59,7 +60,7 @@ impl Held {
     /// and what was let go still holds.
     pub fn drop_keys_and_clicks(&mut self) {
         self.events.retain(|event| match event {
-            Event::Typed(_) => false,
+            Event::Typed(_) | Event::Assisted(_) => false,
             Event::Pointed { pointed, .. } => {
                 !matches!(pointed, Pointed::Pressed(_) | Pointed::Wheel(_))
             }
@@ -96,6 +97,11 @@ impl Ui {
         self.deliver_held();
     }
 
+    pub fn assisted(&mut self, request: Assisted) {
+        self.held.events.push_back(Event::Assisted(request));
+        self.deliver_held();
+    }
+
     pub(super) fn answer_came(&mut self) {
         self.held.answers_due = self.held.answers_due.saturating_sub(1);
         if self.held.answers_due == 0 {
@@ -118,6 +124,7 @@ impl Ui {
             match (event, self.focus()) {
                 (Event::Pointed { pointed, time }, _) => self.follow_pointer(pointed, time),
                 (Event::Typed(typed), Some(session)) => self.follow_keyboard(session, typed),
+                (Event::Assisted(request), _) => self.follow_reader(request),
                 (Event::Typed(_), None) => {}
             }
         }
@@ -131,7 +138,7 @@ impl Ui {
             return events.pop_front_if(|_| self.held.answers_due == 0);
         }
         // Keys wait for a pane, but the rest of the window stays in the pointer's reach.
-        let first_pointed = events.iter().position(|event| matches!(event, Event::Pointed { .. }));
+        let first_pointed = events.iter().position(|event| !matches!(event, Event::Typed(_)));
         events.remove(first_pointed?)
     }
 

@@ -4,6 +4,7 @@
 mod actions;
 pub mod age;
 mod appearance;
+mod assisted;
 mod calls;
 mod clipboard;
 mod command;
@@ -34,7 +35,7 @@ mod sidebar;
 pub mod sidebar_rows;
 mod status;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod timers;
 mod view;
 
@@ -48,6 +49,7 @@ use oriel_protocol::viewer::{Scroll, ToHost};
 use oriel_protocol::{Access, Home, SessionId};
 
 use appearance::Appearance;
+pub use assisted::Assisted;
 pub use command::Command;
 use connection::Connection;
 pub use connection::Phase;

@@ -25,7 +25,13 @@ impl Ui {
         }
     }
 
-    fn press_control(&mut self, control: Control, button: MouseButton, clicks: u8, at: Point) {
+    pub(super) fn press_control(
+        &mut self,
+        control: Control,
+        button: MouseButton,
+        clicks: u8,
+        at: Point,
+    ) {
         match (control, button) {
             (Control::Terminal(session) | Control::Header(session), _) => {
                 if let Some(area) = self.view.geometry.pane(session) {

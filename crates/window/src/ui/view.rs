@@ -30,7 +30,7 @@ pub struct View {
     /// Whether the window has the system's keyboard focus.
     pub focused: bool,
     /// The session that was last told that it has the focus.
-    pub(super) keyboard_session: Option<SessionId>,
+    pub keyboard_session: Option<SessionId>,
     /// Until this time, drawing waits for the screens of panes that have just come into view.
     pub(super) screens_deadline: Instant,
     /// What the host was last told.

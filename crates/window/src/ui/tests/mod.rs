@@ -4,7 +4,7 @@ mod chrome;
 mod images;
 mod late_answers;
 mod modes;
-mod test_window;
+pub mod test_window;
 
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Place};
