@@ -57,16 +57,24 @@ fn default_for(background: Rgb) -> Colors {
 /// kitty writes `key value`, and Ghostty `key = value`.
 fn line_values(text: &str) -> Values {
     let mut values = Values::new();
+    let mut set = |key, words: &[&str]| values.extend(value_in(words).map(|value| (key, value)));
     for line in text.trim_start_matches('\u{feff}').lines() {
         let words = line.split(|c: char| c.is_whitespace() || c == '=' || c == '"');
         match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
-            ["palette", index, value, ..] => values.insert(format!("color{index}"), value.into()),
-            ["cursor-color", value, ..] => values.insert("cursor".into(), value.into()),
-            [key, value, ..] => values.insert(key.replace('-', "_"), value.into()),
-            _ => None,
-        };
+            ["palette", index, ref rest @ ..] => set(format!("color{index}"), rest),
+            ["cursor-color", ref rest @ ..] => set("cursor".into(), rest),
+            [key, ref rest @ ..] => set(key.replace('-', "_"), rest),
+            [] => {}
+        }
     }
     values
+}
+
+/// The first of the words after a key, or more of them if they are a name such as `light sea green`.
+fn value_in(words: &[&str]) -> Option<String> {
+    let mut phrases = (2..=words.len().min(3)).rev().map(|count| words[..count].join(" "));
+    let name = phrases.find(|phrase| parse_name(phrase).is_some());
+    name.or_else(|| words.first().map(|word| word.to_string()))
 }
 
 fn alacritty_values(document: &DocumentMut) -> Values {
@@ -125,11 +133,21 @@ fn colors(values: &Values) -> Result<Colors, String> {
     })
 }
 
-/// Takes `#rrggbb`, `rrggbb`, `0xrrggbb` and `#rgb`, and drops the opacity from `#rrggbbaa`.
 fn parse_color(text: &str) -> Option<Rgb> {
+    parse_digits(text).or_else(|| parse_name(text))
+}
+
+/// X11's names, in any case and with or without their spaces. X11 has since taken on the web's too.
+fn parse_name(text: &str) -> Option<Rgb> {
+    let wanted = text.replace(' ', "");
+    let mut names = color_maps::x::X_MAP.iter().chain(color_maps::html::HTML_MAP.iter());
+    let (_, &(red, green, blue)) = names.find(|(name, _)| name.eq_ignore_ascii_case(&wanted))?;
+    Some(Rgb(red, green, blue))
+}
+
+/// Takes `#rrggbb`, `rrggbb`, `0xrrggbb` and `#rgb`, and drops the opacity from `#rrggbbaa`.
+fn parse_digits(text: &str) -> Option<Rgb> {
     let digits = match text.to_lowercase().trim_start_matches('#').trim_start_matches("0x") {
-        "black" => "000000".to_owned(),
-        "white" => "ffffff".to_owned(),
         short if short.len() == 3 => short.chars().flat_map(|digit| [digit; 2]).collect(),
         long if long.len() == 8 => long.get(..6)?.to_owned(),
         other => other.to_owned(),
@@ -167,6 +185,16 @@ mod tests {
         assert_eq!((first.selection, first.selected_text), (Rgb::hex(0xccddee), None));
         assert_eq!(theme("themes/a.conf", kitty, "a"), Ok(first));
         assert_eq!(theme("other/a.toml", alacritty, "other/a.toml"), Ok(first));
+    }
+
+    #[test]
+    fn colours_may_have_the_names_of_x11() {
+        let kitty = "color1 red\ncolor2 Green # not the web's\ncolor3 light sea green\n\
+            color4 DeepSkyBlue3\ncolor5 teal\nbackground gray10\nforeground white";
+        let colors = theme("a.conf", kitty, "a.conf").unwrap().palette;
+        let expected = [0xff0000, 0x00ff00, 0x20b2aa, 0x009acd, 0x008080];
+        assert_eq!(colors.ansi[1..6], expected.map(Rgb::hex));
+        assert_eq!([colors.background, colors.foreground], [0x1a1a1a, 0xffffff].map(Rgb::hex));
     }
 
     #[test]
