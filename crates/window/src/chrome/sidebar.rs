@@ -19,7 +19,9 @@ impl Builder<'_> {
         self.node(Node::new(Role::Sidebar, "Sessions", place).control(Control::Bar), |sidebar| {
             let colors = sidebar.colors;
             sidebar.rect(place, colors.bar);
-            sidebar.sidebar_top(rows.top.inset(sidebar.px(8)));
+            if let Some(top) = rows.top {
+                sidebar.sidebar_top(top.inset(sidebar.px(8)));
+            }
             for row in &rows.pinned {
                 sidebar.sidebar_row(row, cursor);
             }
@@ -27,7 +29,7 @@ impl Builder<'_> {
                 list.scrolling_rows(&rows, cursor);
             });
             if rows.pinned.is_empty() && rows.grouped.is_empty() {
-                let line = Rect { height: rows.top.height, ..rows.viewport };
+                let line = Rect { height: rows.bottom.height, ..rows.viewport };
                 sidebar.text_centred(line, "No session matches", colors.faint);
             }
             sidebar.sidebar_bottom(rows.bottom.inset(sidebar.px(8)));

@@ -22,8 +22,8 @@ pub struct Sidebar {
     /// How many pixels of the list lie above what shows.
     pub(super) scroll: u32,
     pub(super) folded: BTreeSet<GroupKey>,
-    /// The focused session and its group, when the list was last scrolled to show it.
-    followed: Option<(SessionId, GroupKey)>,
+    /// The focused session, its group and the window's height, when the list was last scrolled to show it.
+    followed: Option<(SessionId, GroupKey, u32)>,
 }
 
 /// The sidebar's state while it has the keyboard.
@@ -135,10 +135,13 @@ impl Ui {
         self.dirty = true;
     }
 
-    /// Shows the row of the focused session whenever that has become another, or joined another group.
+    /// Shows the row of the focused session whenever that has become another or joined another group, or
+    /// the window's height has changed.
     pub(super) fn follow_focus_in_sidebar(&mut self) {
         let focus = self.focus().filter(|_| self.has_sidebar());
-        let followed = focus.and_then(|id| Some((id, GroupKey::of(self.sessions.get(&id)?))));
+        let height = self.view.size.height;
+        let followed =
+            focus.and_then(|id| Some((id, GroupKey::of(self.sessions.get(&id)?), height)));
         if self.sidebar.followed != followed {
             self.sidebar.followed = followed;
             self.scroll_sidebar_to(focus);

@@ -2,7 +2,8 @@
 //!
 //! Sessions are grouped by machine and repository, in an order that does not change with their status.
 //! A list that is too long to show whole makes its quiet rows shorter. If it still has to scroll, the
-//! sessions that wait for the person are pinned above it.
+//! sessions that wait for the person are pinned above it. A very short window has no headings, and the
+//! filter only while that has the keyboard.
 
 use std::collections::BTreeMap;
 
@@ -86,7 +87,7 @@ pub struct Row {
 /// The sidebar, laid out.
 pub struct SidebarRows {
     /// The filter and the buttons.
-    pub top: Rect,
+    pub top: Option<Rect>,
     /// The access light.
     pub bottom: Rect,
     pub pinned: Vec<Row>,
@@ -114,13 +115,16 @@ impl Ui {
     pub fn sidebar_rows(&self) -> SidebarRows {
         let measures = self.view.measures;
         let area = self.view.regions.navigation;
-        let edge = measures.bar_height() + measures.px(8);
-        let (top, rest) = cut(area, Axis::Vertical, edge);
+        let edge = self.sidebar_edge();
+        let has_top = !self.sidebar_is_cramped() || self.sidebar_input().is_some();
+        let (top, rest) = cut(area, Axis::Vertical, if has_top { edge } else { measures.px(6) });
+        let top = has_top.then_some(top);
         let (mut viewport, bottom) = cut(rest, Axis::Vertical, rest.height.saturating_sub(edge));
 
         let mut sessions = self.listed_sessions();
         let mut lines = self.grouped_lines(&sessions, |_| Form::Full);
         let shorter = |session: &Session| match session.badge() {
+            _ if self.sidebar_is_cramped() => Form::Bare,
             Badge::Blocked => Form::Full,
             _ => Form::Short,
         };
@@ -141,6 +145,17 @@ impl Ui {
         let scroll = self.sidebar.scroll.min(hidden_height);
         let grouped = self.stack(lines, viewport.offset(0, -(scroll as i32)));
         SidebarRows { top, bottom, pinned, viewport, grouped, hidden_height, scroll }
+    }
+
+    /// The height of the strips above and below the rows.
+    fn sidebar_edge(&self) -> u32 {
+        self.view.measures.bar_height() + self.view.measures.px(8)
+    }
+
+    /// Whether those strips would leave room for fewer than three rows.
+    fn sidebar_is_cramped(&self) -> bool {
+        let row = self.view.measures.cell.height + self.view.measures.px(10);
+        self.view.regions.navigation.height < 2 * self.sidebar_edge() + 3 * row
     }
 
     fn filter_text(&self) -> &str {
@@ -194,6 +209,12 @@ impl Ui {
         }
         let mut lines = Vec::new();
         for (key, members) in &groups {
+            let entries =
+                members.iter().map(|member| Line::Session(self.entry(member, form(member))));
+            if self.sidebar_is_cramped() {
+                lines.extend(entries);
+                continue;
+            }
             // A filter finds sessions in folded groups too.
             let is_folded = self.sidebar.folded.contains(key) && self.filter_text().is_empty();
             lines.push(Line::Heading(Heading {
@@ -204,9 +225,7 @@ impl Ui {
                 is_folded,
                 is_ambiguous: groups.keys().any(|other| is_namesake(key, other)),
             }));
-            for session in members.iter().filter(|_| !is_folded) {
-                lines.push(Line::Session(self.entry(session, form(session))));
-            }
+            lines.extend(entries.filter(|_| !is_folded));
         }
         lines
     }

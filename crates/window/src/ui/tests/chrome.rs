@@ -128,3 +128,43 @@ fn no_failure_hides_another_and_all_go_in_time() {
     }
     assert!(window.ui.messages.failures.is_empty());
 }
+
+fn resize(window: &mut TestWindow, width: u32, height: u32) {
+    window.ui.resize(oriel_render::PixelSize::new(width, height), window.ui.view.measures);
+    window.settle();
+}
+
+#[test]
+fn the_sidebar_shows_the_focused_session_whole_at_any_height() {
+    let mut window = TestWindow::new();
+    for _ in 0..9 {
+        window.action(Action::NewTab);
+    }
+    window.action(Action::ToggleSidebar);
+    for height in (92..400).step_by(11) {
+        resize(&mut window, 700, height);
+        let list = with_role(&window, Role::List);
+        let row = list.find(&|node| node.selected).unwrap().place;
+        assert_eq!(row.intersect(list.place), row, "at {height}");
+    }
+}
+
+#[test]
+fn failures_stay_clear_of_the_bar_and_each_gets_its_turn() {
+    let mut window = TestWindow::new();
+    resize(&mut window, 420, 200);
+    let failure =
+        |number| format!("Pane {number}: its program was not found; install it or name it");
+    for number in 0..8 {
+        window.ui.show_failure(failure(number));
+    }
+    for number in 0..8 {
+        window.settle();
+        let shown = window.ui.tree.find(&|node| node.label == failure(number)).unwrap().place;
+        assert_eq!(shown.intersect(window.ui.view.regions.panes), shown);
+        let more = format!("and {} more", 7 - number);
+        assert_eq!(texts(&window.ui.tree).contains(&more.as_str()), number < 7);
+        window.ui.schedule();
+        window.ui.advance(window.ui.messages.failures[0].until);
+    }
+}
