@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 
 use futures_lite::StreamExt;
-use oriel_test_support::{Running, wait_for};
+use oriel_test_support::{Running, signal, wait_for};
 use zbus::connection::Builder;
 use zbus::{Connection, MessageStream, OwnedObjectPath, OwnedVariant, Variant, block_on};
 
@@ -26,7 +26,7 @@ pub struct ScreenReader {
     bus: Connection,
     /// Each text that was inserted or announced, in order.
     heard: Arc<Mutex<Vec<String>>>,
-    _launcher: Running,
+    launcher: Running,
     _session_bus: SessionBus,
 }
 
@@ -49,7 +49,7 @@ impl ScreenReader {
         });
         let heard = overhear(&connect(&address));
         let bus = connect(&address);
-        Some(Self { session, bus, heard, _launcher: launcher, _session_bus: session_bus })
+        Some(Self { session, bus, heard, launcher, _session_bus: session_bus })
     }
 
     /// Tells the desktop's programs whether a reader listens.
@@ -152,6 +152,14 @@ impl ScreenReader {
             let mut heard = self.heard.lock().unwrap();
             heard.concat().contains(words).then(|| std::mem::take(&mut *heard).concat())
         })
+    }
+}
+
+impl Drop for ScreenReader {
+    fn drop(&mut self) {
+        // Unlike a kill, this lets it end its bus.
+        signal(self.launcher.id(), "TERM");
+        _ = self.launcher.wait();
     }
 }
 

@@ -64,6 +64,26 @@ fn dead_keys_altgr_and_other_scripts_type() {
 }
 
 #[test]
+fn a_dead_key_with_ctrl_is_a_shortcut_and_leaves_no_accent() {
+    let Some(desktop) = Desktop::new("").filter(|_| require("setxkbmap")) else { return };
+    desktop.keys("shift");
+    run(desktop.program("setxkbmap").arg("fr")).success();
+    let (_window, session) = desktop.script(SHOW_BYTES);
+    check_french_dead_key(&desktop, &session);
+}
+
+/// `session` has printed `ready`, and shows what is typed.
+pub fn check_french_dead_key(desktop: &Desktop, session: &str) {
+    desktop.keys("ctrl+shift+d");
+    desktop.focus_leaves(session);
+    // By key code: ^ is where US has [, so with Ctrl and Shift it goes to the previous pane.
+    desktop.xdotool("keydown 37 keydown 50 key 34 keyup 50 keyup 37");
+    desktop.wait_for_focus(session);
+    desktop.keys("26");
+    desktop.oriel.wait_for_text(session, "ready\ne");
+}
+
+#[test]
 fn a_bracketed_paste_arrives_whole_and_before_the_next_key() {
     let Some(desktop) = Desktop::new("") else { return };
     let (_window, session) = desktop.script(&format!("printf '\\033[?2004h'; {SHOW_BYTES}"));

@@ -20,5 +20,7 @@ mod services;
 mod session_bus;
 mod settings;
 mod sidebar;
+mod sway;
 mod told;
+mod under_sway;
 mod wayland;

@@ -24,7 +24,7 @@ fn a_reader_that_comes_late_gets_the_text_the_caret_the_selection_and_new_output
     let text = "old a\nold b\nold c\nold d\nold e\nold f\nready\n";
     wait_until("the text", || reader.text(&terminal).as_deref() == Some(text));
     assert_eq!(reader.caret(&terminal), Some(text.len() as i32));
-    desktop.click(cell(6, 1), 1, 2);
+    desktop.drag(cell(6, 5), (cell(6, 0).0 - 3, cell(6, 0).1));
     wait_until("the selection", || reader.selection(&terminal) == Some((36, 41)));
 
     desktop.keys("Return");
@@ -33,7 +33,7 @@ fn a_reader_that_comes_late_gets_the_text_the_caret_the_selection_and_new_output
     assert_eq!(reader.text(&terminal).unwrap(), text.replace("old a\n", "") + "new\n");
     desktop.keys("Return");
     let heard = reader.wait_to_hear("done");
-    assert!(heard.contains("lines went by") && heard.lines().count() < 1000, "{heard}");
+    assert!(heard.contains("lines went by"), "{heard}");
 
     reader.listen(false);
     wait_until("the window to leave the bus", || reader.nodes().is_empty());

@@ -115,6 +115,14 @@ impl Notifications {
         });
     }
 
+    /// Sends the token that goes before a click, to that sender alone.
+    pub fn give_token(&self, notification: &Notification, token: &str) {
+        let sender = Some(notification.sender.as_str());
+        let token = (notification.id, token);
+        block_on(self.connection.emit_signal(sender, PATH, SERVICE, "ActivationToken", &token))
+            .unwrap();
+    }
+
     pub fn sender_is_connected(&self, notification: &Notification) -> bool {
         let bus = "org.freedesktop.DBus";
         let sender = &notification.sender;

@@ -66,15 +66,14 @@ impl App {
             Effect::NewWindow { start, activation } => {
                 self.wanted_windows.push((start, activation))
             }
-            Effect::Reveal(session) if native.request_activation_token() => {
-                self.revealing = Some(session)
+            #[cfg(all(unix, not(target_os = "macos")))]
+            Effect::Reveal(session) if native.is_on_wayland() => {
+                let proxy = self.proxy.clone();
+                native.clipboard.request_activation_token(move |token| {
+                    drop(proxy.send_event(UserEvent::Token(session, token)))
+                });
             }
-            Effect::Reveal(session) => {
-                if native.is_on_wayland() {
-                    ui.show_toast("It is showing in another window, which this desktop does not let Oriel raise");
-                }
-                self.send(&ToHost::Reveal { session, activation: None });
-            }
+            Effect::Reveal(session) => self.send(&ToHost::Reveal { session, activation: None }),
             Effect::Raise(activation) => native.raise(activation),
             Effect::RequestAttention => {
                 native.window.request_user_attention(Some(UserAttentionType::Informational));

@@ -1,6 +1,5 @@
 //! Hands each of winit's window events to the part of the [`Ui`](crate::ui::Ui) that wants it.
 
-use oriel_protocol::viewer::ToHost;
 use oriel_render::Point;
 use oriel_screen::{Key, KeyAction, MouseButton};
 use winit::event::{Ime, MouseScrollDelta, WindowEvent};
@@ -26,7 +25,17 @@ impl App {
                 if !(is_synthetic && event.state.is_pressed()) =>
             {
                 let raw = RawKey::from(event);
-                let key = raw.translate(native.typing_mods(ui, &raw));
+                let mods = native.typing_mods(ui, &raw);
+                if let Some(chord) = raw.dead_chord(mods) {
+                    // X11's input method keeps the press to itself, so there the release must do.
+                    let was_down = std::mem::replace(&mut self.dead_key_down, !raw.is_release());
+                    if !(raw.is_release() && was_down) {
+                        native.forget_accent();
+                        ui.typed(Typed::Key(chord));
+                    }
+                    return;
+                }
+                let key = raw.translate(mods);
                 if let Some(accent) = raw.dead() {
                     ui.set_preedit(accent.into());
                 } else if let Some(key) = &key
@@ -78,11 +87,6 @@ impl App {
             WindowEvent::Focused(focused) => {
                 native.window.request_user_attention(None);
                 ui.set_focused(focused);
-            }
-            WindowEvent::ActivationTokenDone { token, .. } => {
-                if let Some(session) = self.revealing.take() {
-                    self.send(&ToHost::Reveal { session, activation: Some(token.into_raw()) });
-                }
             }
             WindowEvent::ThemeChanged(theme) => ui.set_desktop_theme(theme),
             WindowEvent::Resized(size) => native.resized(size),

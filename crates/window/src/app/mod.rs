@@ -20,6 +20,7 @@ use oriel_protocol::viewer::{Answer, CallId, Sender, ToHost, ToViewer};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::WindowId;
 
 use crate::Start;
@@ -39,6 +40,9 @@ enum UserEvent {
     /// The clipboard's text, for this call of the host.
     Clipboard(CallId, String),
     Reader(ReaderEvent),
+    /// The compositor's answer to the request for a token with which to go to this session.
+    #[cfg(all(unix, not(target_os = "macos")))]
+    Token(SessionId, Option<String>),
     #[cfg(all(unix, not(target_os = "macos")))]
     DesktopTheme(winit::window::Theme),
 }
@@ -54,10 +58,10 @@ struct App {
     accessibility: Option<Accessibility>,
     /// The launcher's token, which lets the window take the focus.
     activation: Option<String>,
-    /// The session to go to once the compositor has given a token for that.
-    revealing: Option<SessionId>,
     /// The next wheel event is only the release of a wheel button.
     wheel_released: bool,
+    /// The press of a dead key has been taken as a shortcut.
+    dead_key_down: bool,
     #[cfg(all(unix, not(target_os = "macos")))]
     watches_theme: bool,
     /// The windows that this one has asked for, each with its activation token.
@@ -124,8 +128,8 @@ impl App {
             native: None,
             accessibility: None,
             activation,
-            revealing: None,
             wheel_released: false,
+            dead_key_down: false,
             #[cfg(all(unix, not(target_os = "macos")))]
             watches_theme: false,
             wanted_windows: Vec::new(),
@@ -205,6 +209,13 @@ impl App {
 impl ApplicationHandler<UserEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.native.is_none() && self.outcome.is_none() {
+            // Wayland's token works once, and the session may turn out to be in another window.
+            let display = event_loop.display_handle().map(|handle| handle.as_raw());
+            if self.ui.connection.start.session.is_some()
+                && matches!(display, Ok(RawDisplayHandle::Wayland(_)))
+            {
+                self.ui.connection.activation = self.activation.take();
+            }
             let proxy = self.proxy.clone();
             let dropped =
                 Box::new(move |path, at| drop(proxy.send_event(UserEvent::Dropped(path, at))));
@@ -231,6 +242,13 @@ impl ApplicationHandler<UserEvent> for App {
                 {
                     accessibility.handle(event, &mut self.ui, &native.window);
                 }
+            }
+            #[cfg(all(unix, not(target_os = "macos")))]
+            UserEvent::Token(session, activation) => {
+                if activation.is_none() {
+                    self.ui.show_toast("It is showing in another window, which this desktop does not let Oriel raise");
+                }
+                self.send(&ToHost::Reveal { session, activation });
             }
             #[cfg(all(unix, not(target_os = "macos")))]
             UserEvent::DesktopTheme(theme) => self.ui.set_desktop_theme(theme),

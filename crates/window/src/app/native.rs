@@ -134,6 +134,7 @@ impl NativeWindow {
         Ok(native)
     }
 
+    #[cfg(all(unix, not(target_os = "macos")))]
     pub(super) fn is_on_wayland(&self) -> bool {
         self.permission != FramePermission::Always
     }
@@ -176,6 +177,15 @@ impl NativeWindow {
         };
         let mods = keyboard::mods(self.modifiers.state());
         if is_alt { mods } else { key.mods_with_typing_option(mods) }
+    }
+
+    /// Keeps a dead key from putting its accent on the next letter.
+    pub fn forget_accent(&mut self) {
+        self.window.reset_dead_keys();
+        // An input method may be composing too, and only a new start resets it.
+        self.window.set_ime_allowed(false);
+        self.window.set_ime_allowed(true);
+        self.applied.caret = None;
     }
 
     /// Applies whatever has changed in the settings, the size and the state.

@@ -22,12 +22,6 @@ pub(super) fn fit(wanted: PixelSize, monitor: Option<&MonitorHandle>) -> PixelSi
 
 #[cfg(all(unix, not(target_os = "macos")))]
 impl NativeWindow {
-    /// Says whether a token will come, as an event. Only Wayland needs one.
-    pub fn request_activation_token(&self) -> bool {
-        use winit::platform::startup_notify::WindowExtStartupNotify;
-        self.is_on_wayland() && self.window.request_activation_token().is_ok()
-    }
-
     pub fn raise(&self, activation: Option<String>) {
         use crate::desktop::{activation::activate, x11};
         if !self.is_on_wayland() {
@@ -43,11 +37,6 @@ impl NativeWindow {
 
 #[cfg(not(all(unix, not(target_os = "macos"))))]
 impl NativeWindow {
-    /// Only Wayland needs one.
-    pub fn request_activation_token(&self) -> bool {
-        false
-    }
-
     pub fn raise(&self, _: Option<String>) {
         self.window.set_minimized(false);
         self.window.focus_window();

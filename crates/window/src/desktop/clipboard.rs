@@ -60,6 +60,15 @@ impl Clipboard {
         };
         self.jobs.send(Box::new(job)).ok();
     }
+
+    /// Calls `done` with a token that lets another window take the focus, if Wayland gives one.
+    #[cfg(all(unix, not(target_os = "macos")))]
+    pub fn request_activation_token(&self, done: impl FnOnce(Option<String>) + Send + 'static) {
+        let job = move |clipboards: &mut Clipboards| {
+            done(clipboards.wayland.as_ref().and_then(|wayland| wayland.activation_token()));
+        };
+        self.jobs.send(Box::new(job)).ok();
+    }
 }
 
 #[derive(Default)]

@@ -21,6 +21,11 @@ const CLICK: &str = "default";
 /// Takes a notification down, where the desktop lets us.
 type TakeDown = Box<dyn FnOnce() + Send>;
 
+struct Click {
+    /// The desktop's token, which lets a window take the focus.
+    activation: Option<String>,
+}
+
 /// Shows the notice that is on standard input as a line of JSON, until that input ends. A click goes
 /// to its session. Call it on the main thread, which macOS delivers the click to.
 pub fn show_notification() -> Result<(), String> {
@@ -34,9 +39,9 @@ pub fn show_notification() -> Result<(), String> {
     let (shown, is_shown) = mpsc::channel();
     thread::spawn(move || end_when_told(&is_shown));
     let explained = |error| format!("no notification service took it ({error})");
-    if show_and_wait(notification, &shown).map_err(explained)? {
+    if let Some(click) = show_and_wait(notification, &shown).map_err(explained)? {
         let start = Start { session: Some(notice.session.to_string()), ..Start::default() };
-        launch::window(&start, None)?;
+        launch::window(&start, click.activation)?;
     }
     Ok(())
 }
@@ -57,33 +62,56 @@ fn end_when_told(is_shown: &mpsc::Receiver<TakeDown>) {
     process::exit(0);
 }
 
-/// Says whether it was clicked.
+/// Waits until it is clicked or closed. `notify_rust` would drop the token that comes with a click.
 #[cfg(all(unix, not(target_os = "macos")))]
 fn show_and_wait(
-    mut notification: Notification,
+    notification: Notification,
     shown: &mpsc::Sender<TakeDown>,
-) -> notify_rust::error::Result<bool> {
-    use notify_rust::{Hint, NotificationResponse};
+) -> zbus::Result<Option<Click>> {
+    use std::collections::HashMap;
 
-    // A freedesktop.org service reads markup in the body, though not in the title.
-    notification.body =
-        notification.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    let handle = std::sync::Arc::new(notification.hint(Hint::DesktopEntry("oriel".into())).show()?);
-    let closer = handle.clone();
-    let _ = shown.send(Box::new(move || zbus::block_on(closer.close_async())));
-    let mut is_clicked = false;
-    zbus::block_on(handle.wait_for_action_async(|response| {
-        is_clicked = matches!(response, NotificationResponse::Default);
-    }));
-    Ok(is_clicked)
+    use futures_lite::StreamExt;
+
+    const SERVICE: &str = "org.freedesktop.Notifications";
+    const SERVICES_OWN_TIMEOUT: i32 = -1;
+
+    let Notification { appname, icon, summary, body, actions, .. } = notification;
+    // The service reads markup in the body, though not in the title.
+    let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let hints = HashMap::from([("desktop-entry", zbus::Variant::from("oriel"))]);
+    let request = (appname, 0u32, icon, summary, body, actions, hints, SERVICES_OWN_TIMEOUT);
+    zbus::block_on(async {
+        let bus = zbus::Connection::session().await?;
+        let service =
+            zbus::Proxy::new(&bus, SERVICE, "/org/freedesktop/Notifications", SERVICE).await?;
+        let mut signals = service.receive_all_signals().await?;
+        let id: u32 = service.call("Notify", &request).await?;
+        let _ = shown.send(Box::new(move || {
+            zbus::block_on(service.call_method("CloseNotification", &id)).ok();
+        }));
+        let mut activation = None;
+        while let Some(signal) = signals.next().await {
+            let header = signal.header();
+            let body = signal.body();
+            let text = body.deserialize::<(u32, String)>().ok().filter(|(about, _)| *about == id);
+            let is_closed = body.deserialize::<(u32, u32)>().is_ok_and(|(about, _)| about == id);
+            match (header.member().map(|member| member.as_str()), text) {
+                (Some("ActivationToken"), Some((_, token))) => activation = Some(token),
+                (Some("ActionInvoked"), Some(_)) => return Ok(Some(Click { activation })),
+                (Some("NotificationClosed"), _) if is_closed => break,
+                _ => {}
+            }
+        }
+        Ok(None)
+    })
 }
 
-/// Says whether it was clicked.
+/// Waits until it is clicked or closed.
 #[cfg(any(windows, target_os = "macos"))]
 fn show_and_wait(
     notification: Notification,
     shown: &mpsc::Sender<TakeDown>,
-) -> notify_rust::error::Result<bool> {
+) -> notify_rust::error::Result<Option<Click>> {
     use notify_rust::NotificationResponse;
 
     #[cfg(target_os = "macos")]
@@ -100,5 +128,5 @@ fn show_and_wait(
         is_clicked =
             matches!(response, NotificationResponse::Default | NotificationResponse::Action(_));
     })?;
-    Ok(is_clicked)
+    Ok(is_clicked.then_some(Click { activation: None }))
 }

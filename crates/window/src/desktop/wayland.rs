@@ -71,7 +71,8 @@ pub struct WaylandClipboard {
     queue: QueueHandle<Listener>,
     clipboard: (WlDataDeviceManager, wl_data_device::WlDataDevice),
     primary: Option<(PrimaryManager, primary_device::ZwpPrimarySelectionDeviceV1)>,
-    _window: Arc<Window>,
+    seat: wl_seat::WlSeat,
+    window: Arc<Window>,
 }
 
 impl WaylandClipboard {
@@ -101,7 +102,7 @@ impl WaylandClipboard {
             window: window.clone(),
         };
         std::thread::spawn(move || while events.blocking_dispatch(&mut listener).is_ok() {});
-        Some(Self { connection, queue, clipboard, primary, _window: window })
+        Some(Self { connection, queue, clipboard, primary, seat, window })
     }
 
     /// The offers as they are once the compositor has handled every request so far.
@@ -110,6 +111,11 @@ impl WaylandClipboard {
         self.connection.display().sync(&self.queue, answer);
         self.connection.flush().ok()?;
         offers.recv().ok()
+    }
+
+    /// Lets another window take the focus. Like copying, that takes the proof of an input event.
+    pub fn activation_token(&self) -> Option<String> {
+        super::activation::request_token(&self.window, &self.seat, self.offers()?.serial)
     }
 
     pub fn store(&self, kind: ClipboardKind, text: String) -> Option<()> {

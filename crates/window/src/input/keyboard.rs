@@ -3,7 +3,7 @@
 use oriel_screen::{Key, KeyAction, KeyEvent, Keypad, ModifierKey, Mods};
 use winit::event::ElementState;
 use winit::keyboard::{
-    Key as Logical, KeyCode, KeyLocation, ModifiersState, NamedKey, PhysicalKey,
+    Key as Logical, KeyCode, KeyLocation, ModifiersState, NamedKey, NativeKey, PhysicalKey,
 };
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
@@ -59,6 +59,37 @@ impl RawKey {
         let types = !matches!(self.logical, Logical::Named(name) if name != NamedKey::Space);
         let is_chord = mods.intersects(Mods::CTRL | Mods::SUPER);
         if types && !is_chord { mods - Mods::ALT } else { mods }
+    }
+
+    /// A dead key with Ctrl or Super held is a shortcut, not an accent. This is its press, also if the
+    /// event is its release.
+    pub fn dead_chord(&self, mods: Mods) -> Option<KeyEvent> {
+        const XKB_DEAD_KEYS: std::ops::RangeInclusive<u32> = 0xfe50..=0xfe93;
+        let keysym = |key: &Logical| match key {
+            Logical::Unidentified(NativeKey::Xkb(keysym)) => Some(*keysym),
+            _ => None,
+        };
+        let is_dead = matches!(self.logical, Logical::Dead(_))
+            || keysym(&self.logical).is_some_and(|keysym| XKB_DEAD_KEYS.contains(&keysym));
+        let PhysicalKey::Code(code) = self.physical else { return None };
+        let us =
+            us_layout(code).filter(|_| is_dead && mods.intersects(Mods::CTRL | Mods::SUPER))?;
+        let own = match (&self.unshifted, keysym(&self.unshifted)) {
+            (Logical::Character(text), _) => text.chars().next()?,
+            (Logical::Dead(Some(accent)), _) => *accent,
+            (_, Some(0xfe50)) => '`',
+            (_, Some(0xfe51)) => '´',
+            (_, Some(0xfe52)) => '^',
+            (_, Some(0xfe53)) => '~',
+            (_, Some(0xfe57)) => '¨',
+            _ => us,
+        };
+        let base = (us != own).then_some(us);
+        Some(KeyEvent { key: Key::Char(own), mods, action: KeyAction::Press, text: None, base })
+    }
+
+    pub fn is_release(&self) -> bool {
+        self.action == KeyAction::Release
     }
 
     /// `None` for a key that means nothing by itself, such as a dead key.

@@ -34,6 +34,8 @@ struct StartCommand {
 pub struct Connection {
     pub phase: Phase,
     pub start: Start,
+    /// The token that gives the focus to whichever window shows the session of `start`.
+    pub activation: Option<String>,
     /// The host's name for this window, by which a new host finds its layout again.
     id: Option<WindowId>,
     /// The size for the host to keep with the layout.
@@ -43,7 +45,14 @@ pub struct Connection {
 
 impl Connection {
     pub(super) fn new(start: Start) -> Self {
-        Self { phase: Phase::Opening, start, id: None, window_size: None, command: None }
+        Self {
+            phase: Phase::Opening,
+            start,
+            activation: None,
+            id: None,
+            window_size: None,
+            command: None,
+        }
     }
 
     /// The first pane of a window that was started with a command is that command's.
@@ -102,12 +111,16 @@ impl Ui {
             info.id.to_string() == wanted || info.name.as_ref() == Some(&wanted)
         };
         let found = self.sessions.values().map(|session| &session.info).rfind(is_wanted);
+        let activation = self.connection.activation.take();
         match found {
             Some(&SessionInfo { id, in_window: true, .. }) => {
                 self.connection.phase = Phase::Closing;
-                self.request(ToHost::Reveal { session: id, activation: None });
+                self.request(ToHost::Reveal { session: id, activation });
             }
-            Some(&SessionInfo { id, .. }) => self.open_layout(Restore::Session(id)),
+            Some(&SessionInfo { id, .. }) => {
+                self.open_layout(Restore::Session(id));
+                self.effects.extend(activation.map(|token| Effect::Raise(Some(token))));
+            }
             None => self.effects.push(Effect::Exit(Err(format!("there is no session {wanted:?}")))),
         }
     }
