@@ -3,6 +3,7 @@
 
 mod attach;
 mod copy_mode;
+mod images;
 mod outer;
 mod panes;
 mod record;

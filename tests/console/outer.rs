@@ -18,6 +18,8 @@ pub struct Outer {
     pty: Pty,
     decoder: Decoder,
     terminal: Terminal,
+    /// Parts of its replies that it leaves out, to pass for a terminal that can do less.
+    pub withheld: &'static [&'static str],
 }
 
 fn window(cols: u16, rows: u16) -> WindowSize {
@@ -38,6 +40,7 @@ impl Outer {
             pty: Pty::spawn(&launch).unwrap(),
             decoder: Decoder::default(),
             terminal: Terminal::new(Size { cols: 80, rows: 24 }, Options::default()),
+            withheld: &[],
         }
     }
 
@@ -81,7 +84,11 @@ impl Outer {
         let mut buffer = [0; 4096];
         if let Read::Data(length) = self.pty.read(&mut buffer, Some(Duration::from_millis(50))) {
             self.terminal.feed(self.decoder.decode(&buffer[..length]));
-            _ = self.pty.write(&self.terminal.take_replies());
+            let mut replies = String::from_utf8(self.terminal.take_replies()).unwrap();
+            for part in self.withheld {
+                replies = replies.replace(part, "");
+            }
+            _ = self.pty.write(replies.as_bytes());
         }
     }
 

@@ -3,6 +3,7 @@
 mod checks;
 mod damage;
 mod foreign;
+mod images;
 #[cfg(unix)]
 mod live;
 mod masks;

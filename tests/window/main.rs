@@ -7,6 +7,7 @@ mod desktop;
 mod flags;
 mod going_to;
 mod habits;
+mod images;
 mod keyboard;
 mod layout;
 mod lifetime;
