@@ -147,11 +147,8 @@ pub fn press_keys(display: &Display) -> Vec<Measurement> {
 }
 
 pub fn start(bench: &Bench) {
-    let argv = [
-        "sh",
-        "-c",
-        r"printf '\033[48;2;255;0;0m\033[K\n\033[K\n\033[K\n\033[K\033[m\n$ '; exec cat",
-    ];
+    let argv =
+        ["sh", "-c", r"printf '\033[48;2;255;0;0m%60s\n%60s\n%60s\n%60s\033[m\n$ '; exec cat"];
     compare_alike(bench, "Start, ms", |display, name| {
         let home = home(name, "");
         let mut window = None;
