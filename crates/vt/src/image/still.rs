@@ -21,7 +21,9 @@ fn unreadable<E>(_: E) -> Refusal {
     Refusal::Unreadable
 }
 
-fn open_png(bytes: &[u8]) -> Result<(png::Reader<Cursor<&[u8]>>, PixelSize), Refusal> {
+type PngReader<'a> = png::Reader<Cursor<&'a [u8]>>;
+
+fn open_png(bytes: &[u8]) -> Result<(PngReader<'_>, PixelSize), Refusal> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);

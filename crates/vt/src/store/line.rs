@@ -39,7 +39,7 @@ pub struct Line {
 #[derive(Debug, Default)]
 pub(super) struct Attachments {
     marks: Vec<Mark>,
-    /// Oldest first.
+    /// By placement, and so oldest first.
     pub strips: Vec<ImageStrip>,
 }
 
@@ -147,7 +147,9 @@ impl Line {
         if strips.len() == MAX_STRIPS {
             strips.remove(0);
         }
-        strips.push(strip);
+        // The order must not depend on how the line has been wrapped before.
+        let key = |it: &ImageStrip| (it.placement, it.col, it.part.row, it.part.col);
+        strips.insert(strips.partition_point(|other| key(other) <= key(&strip)), strip);
     }
 
     pub fn retain_strips(&mut self, keep: impl FnMut(&ImageStrip) -> bool) {

@@ -401,6 +401,7 @@ impl<'a> PackedLine<'a> {
             }
         }
         row.marks.sort_by_key(|mark| mark.col);
+        row.strips.sort_by_key(|strip| (strip.placement, strip.col));
         row.wrapped = wrapped;
         if !wrapped {
             row.trim_end();

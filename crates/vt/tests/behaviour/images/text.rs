@@ -55,6 +55,19 @@ fn a_resize_moves_an_image_with_its_lines_and_cuts_nothing_off_for_good() {
 }
 
 #[test]
+fn a_dump_at_another_width_keeps_the_order_of_a_rows_images() {
+    let [right, left] = [4, 1].map(|col| format!("\x1b[{col}G{}", red("a=T", 1, 1)));
+    let mut original = fed(4, 1, &format!("abcd{right}{left}\r\n"));
+    original.resize(Size { cols: 2, rows: 1 });
+    let mut copy = fed(2, 1, &original.dump());
+    for terminal in [&mut original, &mut copy] {
+        terminal.resize(Size { cols: 4, rows: 2 });
+    }
+    assert_eq!(places(&mut copy), "0:3 1x1|0:0 1x1");
+    assert_eq!(original.snapshot(), copy.snapshot());
+}
+
+#[test]
 fn only_clearing_the_screen_erases_a_placement() {
     let image = red("a=T,i=1,C=1", 16, 32);
     assert_eq!(places(&mut fed(9, 3, &format!("{image}text\r\x1b[2K\x1b[J\x1b[4X"))), "0:0 2x2");
