@@ -5,7 +5,7 @@ use std::fs;
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
 use oriel_test_support::{Instance, Sshd, Value, Viewer, json, require};
 
-use crate::{run, string, with_shell};
+use crate::{run, string, submit, with_shell};
 
 /// Names a file with an image of 2 by 1 pixels, and prints the terminal's answer.
 const ASK: &str = r#"stty raw -echo
@@ -183,4 +183,41 @@ fn chafa_and_img2sixel_show_a_picture_in_each_protocol() {
         let cols = image["cols"].as_u64().unwrap();
         assert!(image["row"] == 0 && (15..=20).contains(&cols), "{command}: {image}");
     }
+}
+
+#[test]
+fn text_behind_an_image_that_was_cut_off_is_not_lost_unsaid() {
+    let (oriel, session) = with_shell("bash");
+    for start in [r"\033Pq#0~~~", r"\033_Ga=T,f=100;QUJD", r"\033]1337;File=inline=1:QUJD"] {
+        let command = format!(r"printf '{start}\nERROR: plot failed\nagain\n'; false");
+        let result = run(&oriel, &session, &command);
+        assert_eq!(result["output"], "\nERROR: plot failed\nagain");
+        assert!(string(&result["missing"][0]).contains("cut off"), "{result}");
+    }
+}
+
+#[test]
+fn a_program_that_has_cut_an_image_off_shows_its_next_answer() {
+    let oriel = Instance::open();
+    let script = r"printf 'ready\033Pq#0~~~'; while read -r word; do echo got $word; done";
+    let session = oriel.spawn(&["sh", "-c", script]);
+    oriel.wait_for_text(&session, "ready");
+    oriel.wait_for_status(&session, "awaiting_input");
+    submit(&oriel, &session, "it");
+    oriel.wait_for_text(&session, "got it");
+}
+
+#[test]
+fn an_agent_is_told_that_a_command_drew_an_image_and_that_part_of_it_has_scrolled_away() {
+    let (oriel, session) = with_shell("bash");
+    let mut mcp = oriel.mcp();
+    let mut call = |tool, mut arguments: Value| {
+        arguments["session"] = session.as_str().into();
+        mcp.call(tool, arguments).text
+    };
+    let draw = r"printf '\033_Ga=T,q=2,f=24,s=1,v=1,c=4,r=20;QUJD\033\\\n'";
+    assert!(call("run_command", json!({ "command": draw })).contains("it drew an image"));
+    assert!(call("read_screen", json!({})).contains("[image of 1x1"));
+    assert!(!call("run_command", json!({ "command": "seq 25" })).contains("image"));
+    assert!(call("read_screen", json!({})).contains("[part of an image of 1x1"));
 }

@@ -89,6 +89,9 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
         if let Some(count) = filtered_from {
             heading += &format!("; filtered from {count} lines");
         }
+        if waited.text.shows_image_since(&waited.since) {
+            heading += "; it drew an image, which capture_screen shows";
+        }
         if run.from_history {
             heading += "; lines as the screen showed them";
         }

@@ -188,10 +188,13 @@ fn fit(context: &Context, mut screen: Screen, budget: usize) -> Screen {
 }
 
 fn describe_image(image: &ScreenImage) -> String {
-    let ScreenImage { row, col, rows, cols, width, height } = *image;
+    let ScreenImage { row, col, rows, cols, width, height, cropped } = *image;
+    let what = if cropped { "part of an image" } else { "image" };
     let last_row = row + rows - 1;
     let last_col = col + cols - 1;
-    format!("[image of {width}x{height} pixels in rows {row}-{last_row}, columns {col}-{last_col}]")
+    format!(
+        "[{what} of {width}x{height} pixels in rows {row}-{last_row}, columns {col}-{last_col}]"
+    )
 }
 
 fn numbered(row: &ChangedRow) -> String {

@@ -205,7 +205,7 @@ arguments! {
         pub force: Option<bool>,
     }
 
-    /// Save the screen as a PNG, for when colour or layout matters. read_screen is cheaper.
+    /// Save the screen as a PNG, for when colour, layout or an image matters. read_screen is cheaper.
     pub struct CaptureScreen {
         /// Id or name
         pub session: String,

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use oriel_screen::text::without_placeholders;
 use oriel_screen::{
-    Attrs, Cell, CellRect, Color, MarkKind, Modes, PixelSize, Progress, Rgb, Snapshot, StyledRun,
+    Attrs, Cell, CellRect, Color, MarkKind, Modes, PixelSize, Placement, Progress, Rgb, Snapshot,
+    StyledRun,
 };
 use serde::{Deserialize, Serialize};
 
@@ -76,6 +77,9 @@ pub struct ScreenImage {
     pub cols: u16,
     pub width: u32,
     pub height: u32,
+    /// Some of it lies outside those cells, as when its top has scrolled away.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cropped: bool,
 }
 
 impl ScreenImage {
@@ -85,7 +89,10 @@ impl ScreenImage {
             let cells = pieces.iter().map(|piece| piece.cells);
             let CellRect { row, col, rows, cols } = cells.fold(pieces[0].cells, CellRect::union);
             let PixelSize { width, height } = pieces[0].image.size();
-            Self { row, col, rows, cols, width, height }
+            let Placement { target, cell_size, .. } = pieces[0];
+            let cropped = u32::from(rows) * cell_size.height < target.height
+                || u32::from(cols) * cell_size.width < target.width;
+            Self { row, col, rows, cols, width, height, cropped }
         });
         let mut images: Vec<_> = showings.collect();
         images.sort_by_key(|image| (image.row, image.col));

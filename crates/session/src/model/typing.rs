@@ -12,6 +12,7 @@ use super::person_line::PersonLine;
 use super::prompt::CursorRow;
 use super::turn::stops_turn;
 use super::{Model, Note, Phase, Turn, Typist, is_release};
+use crate::programs;
 use crate::text::{Moment, TypedLines};
 
 const CTRL_C: u8 = 0x03;
@@ -206,6 +207,7 @@ impl Model {
 
     pub(crate) fn typed(&mut self, time: Duration, typed: &TypingSummary) {
         let TypingSummary { typist, interrupts, ends_line, .. } = *typed;
+        self.end_cut_image(time);
         if !typed.continues {
             self.begin_input(time, typist);
         }
@@ -232,6 +234,16 @@ impl Model {
         let answers = self.known.assessment.verdict.status == Status::AwaitingInput;
         if typist == Typist::Agent && (submits || answers) {
             self.note(time, Note::Submitted);
+        }
+    }
+
+    /// A job that has come to wait for input will not finish its image, which would swallow all that
+    /// follows. Behind a relay, the rest may yet be on its way.
+    fn end_cut_image(&mut self, time: Duration) {
+        let foreground = &self.known.evidence.probe().facts.foreground;
+        let is_seen_waiting = self.is_drained() && !programs::is_relay(foreground);
+        if self.terminal.is_inside_image_string() && is_seen_waiting {
+            self.feed(time, "\x18\r\n");
         }
     }
 

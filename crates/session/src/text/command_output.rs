@@ -33,6 +33,8 @@ pub enum Omission {
     TooMuch,
     /// Its shell's standard output or error does not lead straight to the terminal.
     Redirected,
+    /// An image was not closed.
+    CutImage,
     /// The shell started another line in its place.
     Overtaken,
 }
@@ -48,6 +50,9 @@ impl fmt::Display for Omission {
             Self::Redirected => f.write_str(
                 "the shell's own output or errors are redirected, so some may be late or elsewhere",
             ),
+            Self::CutImage => {
+                f.write_str("an image was cut off, so text just behind it may have passed for its data")
+            }
             Self::Overtaken => f.write_str(
                 "its output and code are unknown: a line that was typed ahead ran first, so it runs \
                  next or was read as that one's input. Read the screen",
@@ -220,6 +225,7 @@ impl CommandOutput {
 impl Printed {
     fn read_clips(&mut self, clips: &[Clip], mut printout: Box<Printout>, has_ended: bool) {
         let dropped_before = printout.full_screen();
+        let had_cut_image = printout.has_cut_image();
         let lines = &mut self.lines;
         let mut too_much = false;
         let mut read = |_, entry: Entry| match entry {
@@ -241,6 +247,9 @@ impl Printed {
         }
         if printout.full_screen() == FullScreen::Dropped && dropped_before == FullScreen::Kept {
             self.omissions.push(Omission::FullScreen);
+        }
+        if printout.has_cut_image() && !had_cut_image {
+            self.omissions.push(Omission::CutImage);
         }
         if too_much {
             self.omissions.push(Omission::TooMuch);

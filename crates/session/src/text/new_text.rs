@@ -88,6 +88,13 @@ impl Text {
         self.find_new_rows(since).iter().map(|row| row.text).collect()
     }
 
+    /// Whether an image is in view at or below the line that the cursor was on at a moment.
+    pub fn shows_image_since(&self, since: &Moment) -> bool {
+        let line_of = |row| self.snapshot.position(row, 0).line;
+        let mut rows = self.snapshot.images.iter().map(|image| image.cells.row);
+        rows.any(|row| self.is_alternate() || line_of(row) >= since.cursor.line)
+    }
+
     /// Whether anything with words is new above the cursor, apart from the echo of `prompt`.
     pub(crate) fn has_answer(&self, since: &Moment, prompt: &str) -> bool {
         let is_answer = |line: &str| {

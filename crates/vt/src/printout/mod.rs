@@ -104,6 +104,11 @@ impl Printout {
         }
     }
 
+    /// Whether an image has been cut off, so that some text behind it may have passed for its data.
+    pub fn has_cut_image(&self) -> bool {
+        self.strings.has_cut_image
+    }
+
     /// What became of text on the alternate screen so far.
     pub fn full_screen(&self) -> FullScreen {
         self.pages.full_screen

@@ -2,42 +2,90 @@
 //!
 //! A binary file often opens such a string by chance and never closes it. A terminal then swallows
 //! everything up to the next escape sequence, true output included. Here a string goes only if it
-//! is properly closed, and is otherwise text after all. But an image is never text.
+//! is properly closed, and is otherwise text after all. But an image's data is never text.
 
 use crate::parser::StringKind;
 
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
 const ESC: u8 = 0x1b;
+/// A longer start of a line is taken for more of an image.
+const LONGEST_FIRST_WORD: usize = 60;
 
 #[derive(Clone, Debug, Default)]
 pub struct StringFilter {
     /// The last byte was an ESC, which has been held back.
     after_escape: bool,
     open: Option<OpenString>,
+    /// An image has ended without its terminator.
+    pub has_cut_image: bool,
 }
 
 #[derive(Clone, Debug)]
 struct OpenString {
     kind: StringKind,
-    /// `None` once it is known to carry an image.
-    body: Option<String>,
+    content: Content,
+    /// What is text after all, if the string is never closed.
+    text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Content {
+    Unknown,
+    /// A command that names a file. The session abandons it, and gives it again with the data.
+    Abandoned,
+    /// Only its last line is kept, and only while that is short.
+    Image,
+    /// A blank has come, which no image's data has. So the image may have been cut off.
+    TextAfterImage,
 }
 
 impl OpenString {
     fn push(&mut self, text: &str) {
-        let Some(body) = &mut self.body else { return };
-        body.push_str(text);
-        // The session abandons a command that names a file, and gives it again with the data.
-        let is_abandoned = self.kind == StringKind::Apc
-            && matches!(body.as_bytes(), [CAN, ..] | [b'G', CAN, ..] | [b'G', _, CAN, ..]);
+        match self.content {
+            Content::Abandoned => {}
+            Content::Image => self.push_to_image(text),
+            Content::TextAfterImage => self.text.push_str(text),
+            Content::Unknown => {
+                self.text.push_str(text);
+                self.content = self.recognize();
+                if self.content == Content::Image {
+                    let start = std::mem::take(&mut self.text);
+                    self.push_to_image(&start);
+                }
+            }
+        }
+    }
+
+    fn recognize(&self) -> Content {
+        let bytes = self.text.as_bytes();
         // The start of a sixel image is so short that binary files have it too. Real ones go on alike.
         let is_plausible = || {
-            let mut start = body.as_bytes().windows(2).take(32);
+            let mut start = bytes.windows(2).take(32);
             self.kind != StringKind::Dcs || start.any(|pair| matches!(pair, b"q\"" | b"q#"))
         };
-        if is_abandoned || self.kind.is_image(body) && is_plausible() {
-            self.body = None;
+        match bytes {
+            [CAN, ..] | [b'G', CAN, ..] | [b'G', _, CAN, ..] if self.kind == StringKind::Apc => {
+                Content::Abandoned
+            }
+            _ if self.kind.is_image(&self.text) && is_plausible() => Content::Image,
+            _ => Content::Unknown,
+        }
+    }
+
+    fn push_to_image(&mut self, text: &str) {
+        let (data, after) = text.split_at(text.find(' ').unwrap_or(text.len()));
+        match data.rfind('\n') {
+            Some(line_end) => self.text = format!("\r{}", &data[line_end..]),
+            None if self.text.is_empty() => {}
+            None => self.text.push_str(data),
+        }
+        if self.text.len() > LONGEST_FIRST_WORD {
+            self.text.clear();
+        }
+        if !after.is_empty() {
+            self.text.push_str(after);
+            self.content = Content::TextAfterImage;
         }
     }
 }
@@ -45,7 +93,9 @@ impl OpenString {
 impl StringFilter {
     /// A filter for output that starts in the middle of an image.
     pub fn inside_image() -> Self {
-        Self { after_escape: false, open: Some(OpenString { kind: StringKind::Osc, body: None }) }
+        let open =
+            OpenString { kind: StringKind::Osc, content: Content::Image, text: String::new() };
+        Self { open: Some(open), ..Self::default() }
     }
 
     /// Gives `emit` the pieces of `text` that are no part of a string.
@@ -64,8 +114,10 @@ impl StringFilter {
 
     /// Gives up on a string that is still open.
     pub fn finish(&mut self, mut emit: impl FnMut(&str)) {
-        if let Some(body) = self.open.take().and_then(|string| string.body) {
-            emit(&body);
+        let Some(OpenString { content, text, .. }) = self.open.take() else { return };
+        self.has_cut_image |= matches!(content, Content::Image | Content::TextAfterImage);
+        if matches!(content, Content::Unknown | Content::TextAfterImage) {
+            emit(&text);
         }
     }
 
@@ -111,7 +163,7 @@ impl StringFilter {
         // The ESC would have ended any sequence before it, and CAN does the same.
         emit("\x18");
         let Some(kind) = StringKind::opened_by(next) else { return 0 };
-        self.open = Some(OpenString { kind, body: Some(String::new()) });
+        self.open = Some(OpenString { kind, content: Content::Unknown, text: String::new() });
         1
     }
 }

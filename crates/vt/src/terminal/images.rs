@@ -10,7 +10,8 @@ impl Terminal {
         self.parser.is_in_image() || self.emulator.images.upload.is_some()
     }
 
-    pub(crate) fn is_inside_image_string(&self) -> bool {
+    /// Whether the output so far ends inside the data of an image.
+    pub fn is_inside_image_string(&self) -> bool {
         self.parser.is_in_image()
     }
 

@@ -41,6 +41,8 @@ struct End {
     range: Range<Position>,
     /// The cell edge nearest to the pointer, counted on the screen.
     edge: u32,
+    /// Where its row starts.
+    row_start: Position,
 }
 
 /// A selection, from where the button went down to where the pointer is.
@@ -49,26 +51,38 @@ pub struct Selection {
     unit: Unit,
     anchor: End,
     head: End,
+    /// What the pointer has swept within one row of right-to-left text.
+    swept: Option<Range<Position>>,
 }
 
 impl Selection {
     pub fn start(screen: &Snapshot, pointer: PointerCell, unit: Unit, separators: &str) -> Self {
         let anchor = end_at(screen, pointer, unit, separators);
-        Self { unit, head: anchor.clone(), anchor }
+        Self { unit, head: anchor.clone(), anchor, swept: None }
     }
 
     /// A selection that the mouse did not make.
     pub fn of(range: Range<Position>) -> Self {
-        let end = |at| End { range: at..at, edge: 0 };
-        Self { unit: Unit::Character, anchor: end(range.start), head: end(range.end) }
+        let end = |at| End { range: at..at, edge: 0, row_start: at };
+        Self { unit: Unit::Character, anchor: end(range.start), head: end(range.end), swept: None }
     }
 
     pub fn extend(&mut self, screen: &Snapshot, pointer: PointerCell, separators: &str) {
         self.head = end_at(screen, pointer, self.unit, separators);
+        let is_in_one_row =
+            self.unit == Unit::Character && self.anchor.row_start == self.head.row_start;
+        self.swept = is_in_one_row.then(|| swept(screen, pointer.row, self.edges())).flatten();
+    }
+
+    fn edges(&self) -> Range<u32> {
+        self.anchor.edge.min(self.head.edge)..self.anchor.edge.max(self.head.edge)
     }
 
     /// The selected text; for a block, its whole rows.
     pub fn range(&self) -> Range<Position> {
+        if let Some(swept) = &self.swept {
+            return swept.clone();
+        }
         let anchor = &self.anchor.range;
         let head = &self.head.range;
         anchor.start.min(head.start)..anchor.end.max(head.end)
@@ -76,9 +90,7 @@ impl Selection {
 
     /// The screen columns of a block.
     pub fn block(&self) -> Option<Range<u32>> {
-        let anchor = self.anchor.edge;
-        let head = self.head.edge;
-        (self.unit == Unit::Block).then(|| anchor.min(head)..anchor.max(head))
+        (self.unit == Unit::Block).then(|| self.edges())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -107,7 +119,24 @@ fn end_at(screen: &Snapshot, pointer: PointerCell, unit: Unit, separators: &str)
         Unit::Line => Position::start_of(at.line)..Position { col: u32::MAX, ..at },
         Unit::Block => row_start..Position { col: row_start.col + 1, ..at },
     };
-    End { range, edge }
+    End { range, edge, row_start }
+}
+
+/// The least text that holds each cell of a reordered row that is drawn in `cols`. Where directions
+/// meet, one edge on the screen is two places in the text, so the two ends alone cannot tell this.
+fn swept(screen: &Snapshot, row: u16, cols: Range<u32>) -> Option<Range<Position>> {
+    let order = Some(screen.visual_order(row)).filter(|order| !order.is_plain())?;
+    let cells = screen.rows[usize::from(row)].cells();
+    let mut cells = cells.filter(|cell| cols.contains(&order.visual(cell.col)));
+    let first = cells.next()?;
+    let end = cells.last().map_or(first.col + first.width, |last| last.col + last.width);
+    let start = screen.position(row, 0);
+    Some(
+        Position { col: start.col + first.col, ..start }..Position {
+            col: start.col + end,
+            ..start
+        },
+    )
 }
 
 /// The column of the cell edge nearest to the pointer, which is never inside a wide character.
@@ -186,6 +215,16 @@ mod tests {
     fn dragging_back_keeps_the_first_word() {
         let screen = screen(20, &["one two three"]);
         assert_eq!(dragged(&screen, Unit::Word, pointer(0, 5), pointer(0, 1)), [(0, 0..7)]);
+    }
+
+    #[test]
+    fn a_drag_from_outside_right_to_left_text_selects_the_letters_that_it_passes() {
+        // Drawn as "1 ", the second word, a blank and the first word.
+        let screen = screen(20, &["1 \u{5d0}\u{5d1}\u{5d2} \u{5d3}\u{5d4}"]);
+        for (from, to, cols) in [(12, 5, 2..5), (12, 2, 2..8), (0, 9, 0..8), (1, 4, 1..8)] {
+            let selected = dragged(&screen, Unit::Character, pointer(0, from), pointer(0, to));
+            assert_eq!(selected, [(0, cols)], "from {from} to {to}");
+        }
     }
 
     #[test]
