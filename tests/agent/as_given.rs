@@ -25,6 +25,16 @@ fn ssh_takes_no_line_of_a_command_for_its_escape() {
 }
 
 #[test]
+fn fish_behind_ssh_is_not_given_such_a_line() {
+    let (oriel, session) = with_shell("bash");
+    oriel.write(".local/share/fish/generated_completions/none", "");
+    let Some(sshd) = Sshd::start(&oriel).filter(|_| require("fish")) else { return };
+    run(&oriel, &session, &format!("{} -t fish", sshd.login));
+    let command = json!({ "session": session, "command": "echo 'a\n~.'" });
+    assert!(oriel.refused("run_command", command, "unsupported").contains("starts with ~"));
+}
+
+#[test]
 fn no_widget_of_zsh_changes_a_command() {
     if !require("zsh") {
         return;

@@ -5,11 +5,13 @@ mod arguments;
 mod repair;
 mod results;
 mod schema;
+mod screen;
 
 use std::sync::OnceLock;
 
 pub use arguments::*;
 pub use results::*;
+pub use screen::*;
 use serde_json::{Map, Value};
 
 use crate::{Error, ErrorCode, Front};

@@ -165,16 +165,24 @@ fn only_a_directory_on_this_machine_is_taken() {
     }
 }
 
+/// A shell in which `line` has led to another, which has been adopted.
+fn with_inner_shell(line: &str, dialect: Dialect, place: ShellPlace) -> TestShell {
+    let mut shell = TestShell::new();
+    shell.start(line);
+    let adoption = Adoption { key: "inner".into(), dialect, place, round_trip_ms: 0 };
+    shell.observe(Observation::Note(Note::Adopted(adoption)));
+    shell
+}
+
+/// A mark of that other shell.
+fn inner(what: &str) -> String {
+    format!("\x1b]133;{what};oriel=inner;n=1\x07")
+}
+
 #[test]
 fn an_inner_shell_that_goes_after_a_commands_end_is_lost_unless_that_was_an_exit() {
     for (line, is_lost) in [("exit", false), ("make", true)] {
-        let mut shell = TestShell::new();
-        shell.start("ssh far");
-        let place = ShellPlace::Relayed;
-        let adoption =
-            Adoption { key: "inner".into(), dialect: Dialect::Fish, place, round_trip_ms: 0 };
-        shell.observe(Observation::Note(Note::Adopted(adoption)));
-        let inner = |what| format!("\x1b]133;{what};oriel=inner;n=1\x07");
+        let mut shell = with_inner_shell("ssh far", Dialect::Fish, ShellPlace::Relayed);
         shell.print(&inner("B"));
         shell.submit(line);
         // The prompt is drawn once more before the line is taken.
@@ -187,12 +195,7 @@ fn an_inner_shell_that_goes_after_a_commands_end_is_lost_unless_that_was_an_exit
 #[test]
 fn the_directory_of_a_shell_under_another_root_is_none_of_ours() {
     for (line, is_ours) in [("bash", true), ("chroot /srv/jail bash", false)] {
-        let mut shell = TestShell::new();
-        shell.start(line);
-        let place = ShellPlace::Nested;
-        let adoption =
-            Adoption { key: "inner".into(), dialect: Dialect::Bash, place, round_trip_ms: 0 };
-        shell.observe(Observation::Note(Note::Adopted(adoption)));
+        let mut shell = with_inner_shell(line, Dialect::Bash, ShellPlace::Nested);
         shell.print("\x1b]133;A;oriel=inner;n=1;cwd=/etc\x07");
         assert_eq!(shell.model.summary().local_cwd().is_some(), is_ours, "{line}");
     }
@@ -201,13 +204,7 @@ fn the_directory_of_a_shell_under_another_root_is_none_of_ours() {
 #[test]
 fn a_line_that_was_typed_ahead_of_a_remote_shell_does_not_answer_for_a_command() {
     for (started, exit_code) in [("mine", Some(9)), ("ahead", None)] {
-        let mut shell = TestShell::new();
-        shell.start("ssh far");
-        let place = ShellPlace::Relayed;
-        let adoption =
-            Adoption { key: "inner".into(), dialect: Dialect::Fish, place, round_trip_ms: 0 };
-        shell.observe(Observation::Note(Note::Adopted(adoption)));
-        let inner = |what: &str| format!("\x1b]133;{what};oriel=inner;n=1\x07");
+        let mut shell = with_inner_shell("ssh far", Dialect::Fish, ShellPlace::Relayed);
         shell.type_text(Typist::Agent, "ahead\r");
         shell.print(&inner("B"));
         let id = shell.submit("mine");
