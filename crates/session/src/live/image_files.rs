@@ -57,7 +57,7 @@ fn may_be_foreign(output: &str, session: &Session) -> bool {
 fn knows_of_relay(model: &Model) -> bool {
     model.is_relayed()
         || programs::passes_output_on(model.program())
-        || programs::passes_output_on(&model.evidence().probe().facts.foreground)
+        || model.evidence().has_relayed
         || model.open().is_some_and(|command| programs::may_reach_out(&command.text))
 }
 
