@@ -211,11 +211,11 @@ impl Recorder {
         if is_overdue {
             terminal.publish();
         }
-        // A keyframe in the middle of an image would have to copy all that has come of it.
-        let is_in_image = terminal.is_receiving_image() && !is_overdue;
+        // A keyframe in the middle of an image or a long string would have to copy all that has come of it.
+        let is_costly = terminal.is_receiving_image() || terminal.open_string_bytes() > BLOCK_BYTES;
         if self.since_keyframe >= self.keyframe_every
             && terminal.open_update().is_none()
-            && !is_in_image
+            && (!is_costly || is_overdue)
         {
             self.seal();
             self.open_keyframe(time, terminal.size(), terminal.dump_apart());
