@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fastrand::Rng;
-use oriel_test_support::{Instance, McpClient, Sshd, Value, json};
+use oriel_test_support::{Instance, McpClient, Sshd, Value, json, require};
 
 use self::commands::Case;
 use self::routes::Route;
@@ -31,6 +31,14 @@ fn random_commands_give_their_true_output_and_exit_code() {
 fn they_do_in_shells_that_are_reached_in_other_ways() {
     let routes = routes::indirect();
     run_trials(&routes, 0..routes.len() as u64);
+}
+
+/// With this seed, a killed vim leaves text behind a prompt that fills its row.
+#[test]
+fn old_text_behind_a_prompt_of_fish_is_no_draft() {
+    if require("fish") {
+        assert_eq!(Trial::new(Route::direct("fish"), 2651).run(), 0);
+    }
 }
 
 fn run_trials(routes: &[Route], quick_seeds: Range<u64>) {

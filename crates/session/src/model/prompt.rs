@@ -133,8 +133,9 @@ impl Model {
                 && (person_is_mid_line || row.before.contains(char::is_alphanumeric));
             return has_text || !row.under.is_empty();
         };
-        // Fish draws no new prompt for Ctrl+C on an empty line, so a job's output may follow the old one.
-        if typing.dropped_line && cursor.col == 0 && row.under.is_empty() {
+        // Fish draws nothing for Ctrl+C on an empty line. So old text may stay behind the prompt, and a
+        // job's output may follow it.
+        if typing.dropped_line && (is_at_start || cursor.col == 0 && row.under.is_empty()) {
             return false;
         }
         let empty = typing.empty_prompt.as_ref();
