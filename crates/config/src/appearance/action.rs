@@ -144,7 +144,7 @@ impl FromStr for Action {
             let names = Self::ALL.iter().map(|action| action.name());
             let alike: Vec<_> = names.filter(|name| name.starts_with(word)).take(6).collect();
             match alike.as_slice() {
-                [] => format!("{name:?} is not an action; docs/terminal.md lists them"),
+                [] => format!("{name:?} is not an action; docs/keys.md lists them"),
                 _ => format!("{name:?} is not an action; did you mean {}?", alike.join(", ")),
             }
         })
@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_action_with_its_keys() {
-        let manual = include_str!("../../../../docs/terminal.md");
+        let manual = include_str!("../../../../docs/keys.md");
         for action in Action::ALL.iter().filter(|action| !action.name().starts_with("tab_")) {
             let keys = |platform| {
                 let quoted = action.default_keys(platform).map(|chord| format!("`{chord}`"));
@@ -170,7 +170,7 @@ mod tests {
                 keys(Platform::Other),
                 keys(Platform::MacOs)
             );
-            assert!(manual.contains(&row), "docs/terminal.md lacks {row}");
+            assert!(manual.contains(&row), "docs/keys.md lacks {row}");
         }
     }
 }
