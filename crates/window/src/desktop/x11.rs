@@ -10,7 +10,8 @@ use x11rb::protocol::xproto::{
     ConfigureWindowAux, ConnectionExt, EventMask, InputFocus, StackMode,
 };
 
-fn id_of(window: &Window) -> Option<u32> {
+/// The server's name for a window. `None` if it is not on X11.
+pub fn id_of(window: &Window) -> Option<u32> {
     match window.window_handle().ok()?.as_raw() {
         RawWindowHandle::Xlib(handle) => Some(handle.window as u32),
         _ => None,

@@ -1,7 +1,7 @@
 //! Puts a [`Scene`] on a window, with the GPU or the CPU.
 //!
-//! [`Painter`] chooses between `hardware` (wgpu) and `software` (the CPU painter through
-//! softbuffer), and starts afresh when the GPU fails. The scene holds everything that is drawn, so
+//! [`Painter`] chooses between `hardware` (wgpu) and `software` (the CPU painter),
+//! and starts afresh when the GPU fails. The scene holds everything that is drawn, so
 //! nothing is lost with a device. `quads` is the wgpu drawing itself, which [`Offscreen`] shares.
 //! On Linux the CPU draws the first frames, while the GPU is being opened.
 
@@ -54,7 +54,7 @@ enum Outcome {
 
 enum Backend {
     Hardware(Box<Hardware>),
-    Software(Box<Software>),
+    Software(Software),
 }
 
 /// Owns a window's surface.
@@ -117,7 +117,7 @@ impl Painter {
     fn start_software(&mut self, reason: GpuFailure) -> Result<(), PaintError> {
         self.backend = None;
         self.reason = reason;
-        self.backend = Some(Backend::Software(Box::new(Software::new(self.window.clone())?)));
+        self.backend = Some(Backend::Software(Software::new(self.window.clone())?));
         Ok(())
     }
 

@@ -23,7 +23,7 @@ const FRAME_BUFFER: &str = "ORIEL_TEST_FRAME_BUFFER";
 
 /// Runs the calling test again in a process of its own, on a new display: winit finds its display
 /// in the environment and allows one event loop. There, returns the frame buffer's file.
-fn on_own_display() -> Option<PathBuf> {
+fn on_own_display(server_options: &[&str]) -> Option<PathBuf> {
     if let Some(file) = std::env::var_os(FRAME_BUFFER) {
         return Some(file.into());
     }
@@ -36,6 +36,7 @@ fn on_own_display() -> Option<PathBuf> {
         .arg(format!("{WIDTH}x{HEIGHT}x24"))
         .arg("-fbdir")
         .arg(folder.path())
+        .args(server_options)
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
@@ -98,7 +99,7 @@ fn opened(window: &Arc<Window>, choice: PainterChoice) -> Result<Painter, PaintE
 
 #[test]
 fn either_painter_shows_on_a_window_with_an_alpha_channel() {
-    let Some(frame_buffer) = on_own_display() else { return };
+    let Some(frame_buffer) = on_own_display(&[]) else { return };
     let (_event_loop, window) = open_window(true);
     let mut random = fastrand::Rng::with_seed(10);
     let mut scene = Scene::new(&FontOptions::default());
@@ -115,7 +116,7 @@ fn either_painter_shows_on_a_window_with_an_alpha_channel() {
 
 #[test]
 fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
-    let Some(frame_buffer) = on_own_display() else { return };
+    let Some(frame_buffer) = on_own_display(&[]) else { return };
     let (_event_loop, window) = open_window(false);
     let mut random = fastrand::Rng::with_seed(9);
     let mut snapshot = random_screen(&mut random);
@@ -151,4 +152,35 @@ fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
         next_frame(&mut painter);
     }
     assert!(painter.description().starts_with("CPU"));
+}
+
+/// The CPU painter shows a whole frame, then small changes, then frames of other sizes.
+fn assert_cpu_shows_each_change(frame_buffer: &Path) {
+    let (_event_loop, window) = open_window(false);
+    let mut random = fastrand::Rng::with_seed(12);
+    let mut snapshot = random_screen(&mut random);
+    let mut scene = Scene::new(&FontOptions::default());
+    let mut painter = opened(&window, PainterChoice::Cpu).unwrap();
+    for frame in 0..12 {
+        snapshot.rows[random.usize(..10)] = random_row(&mut random);
+        if frame % 4 == 3 {
+            show(&mut scene, &snapshot, random.u32(1..2 * WIDTH), random.u32(1..2 * HEIGHT));
+            assert!(painter.present(&scene).unwrap());
+        }
+        show(&mut scene, &snapshot, WIDTH, HEIGHT);
+        painter.present(&scene).unwrap();
+        assert_shows(&window, frame_buffer, &scene);
+    }
+}
+
+#[test]
+fn the_cpu_painter_shows_each_change_through_shared_memory() {
+    let Some(frame_buffer) = on_own_display(&[]) else { return };
+    assert_cpu_shows_each_change(&frame_buffer);
+}
+
+#[test]
+fn the_cpu_painter_shows_each_change_on_a_server_that_shares_no_memory() {
+    let Some(frame_buffer) = on_own_display(&["-extension", "MIT-SHM"]) else { return };
+    assert_cpu_shows_each_change(&frame_buffer);
 }

@@ -1,4 +1,4 @@
-//! Presents with the CPU painter: only what changed is painted and sent to the display.
+//! Shows the CPU painter's pixels through softbuffer: on Wayland, macOS and Windows.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use oriel_render::{Rect, Scene, paint};
 use winit::window::Window;
 
-use super::{Outcome, PaintError};
+use crate::paint::{Outcome, PaintError};
 
-pub(super) struct Software {
+pub struct Buffers {
     surface: softbuffer::Surface<Arc<Window>, Arc<Window>>,
     /// The last frame's damage. Where two buffers take turns, the next one has missed it.
     previous: Vec<Rect>,
@@ -20,7 +20,7 @@ impl From<softbuffer::SoftBufferError> for PaintError {
     }
 }
 
-impl Software {
+impl Buffers {
     pub fn new(window: Arc<Window>) -> Result<Self, PaintError> {
         let context = softbuffer::Context::new(window.clone())?;
         Ok(Self { surface: softbuffer::Surface::new(&context, window)?, previous: Vec::new() })
