@@ -37,7 +37,7 @@ pub use contrast::{contrast, legible};
 pub use cpu::paint;
 pub use details::{FontUse, RenderDetails};
 pub use error::RenderError;
-pub use fonts::{FontFeature, FontOptions, Metrics, preload_bundled_fonts};
+pub use fonts::{FontFeature, FontOptions, Metrics};
 pub use image::Image;
 pub use placed::{
     CellGrid, ImageClock, ImageTiles, PlacedTile, Tile, crop_images, hide_images, sixel,

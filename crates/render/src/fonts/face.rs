@@ -69,13 +69,6 @@ static SYMBOLS: [(&str, &[u8]); 2] = [
     ("Symbola", bundled!("Symbola_hint.ttf")),
 ];
 
-/// Reads the bundled regular and bold faces, which otherwise the first frame has to wait for.
-pub fn preload_bundled_fonts() {
-    for (_, outlines) in &TEXT[..2] {
-        outlines.font();
-    }
-}
-
 /// Whether `name` is the family of [`Face::bundled_text`].
 pub(super) fn is_bundled_family(name: &str) -> bool {
     name.trim().eq_ignore_ascii_case("JetBrains Mono")

@@ -6,8 +6,9 @@
 
 use std::sync::OnceLock;
 
-use swash::GlyphId;
+use swash::{FontRef, GlyphId};
 
+use super::partial;
 use crate::{Rect, Sprite};
 
 /// About how large a glyph is drawn before it is shrunk, in pixels to the em.
@@ -36,29 +37,48 @@ impl Strokes {
     }
 }
 
-/// A face's outlines. fontdue reads them all at once, so that waits until one is needed.
+/// A face's outlines. Those of ASCII are read together when the first is needed, and any other each
+/// time that it is drawn.
 pub(super) struct Outlines {
     pub data: &'static [u8],
-    font: OnceLock<fontdue::Font>,
+    ascii: OnceLock<Ascii>,
+}
+
+struct Ascii {
+    glyphs: Vec<GlyphId>,
+    font: fontdue::Font,
 }
 
 impl Outlines {
     pub const fn new(data: &'static [u8]) -> Self {
-        Self { data, font: OnceLock::new() }
+        Self { data, ascii: OnceLock::new() }
     }
 
-    pub fn font(&self) -> &fontdue::Font {
-        let settings = fontdue::FontSettings { scale: LARGE, ..Default::default() };
-        self.font.get_or_init(|| {
-            fontdue::Font::from_bytes(self.data, settings).expect("bundled fonts are valid")
+    fn face(&self) -> FontRef<'static> {
+        FontRef::from_index(self.data, 0).expect("bundled fonts are valid")
+    }
+
+    fn ascii(&self) -> &Ascii {
+        self.ascii.get_or_init(|| {
+            let charmap = self.face().charmap();
+            let glyphs: Vec<_> = (' '..='~').map(|character| charmap.map(character)).collect();
+            Ascii { font: partial::read(self.face(), &glyphs, LARGE), glyphs }
         })
+    }
+
+    fn rasterize(&self, id: GlyphId, size: f32) -> (fontdue::Metrics, Vec<u8>) {
+        let ascii = self.ascii();
+        if ascii.glyphs.contains(&id) {
+            return ascii.font.rasterize_indexed(id, size);
+        }
+        partial::read(self.face(), &[id], LARGE).rasterize_indexed(id, size)
     }
 
     /// A glyph, placed relative to the start of its baseline. Without `strokes`, it is not
     /// fitted to the grid.
     pub fn draw(&self, id: GlyphId, size: f32, strokes: Option<Strokes>) -> Option<Sprite> {
         let times = (LARGE / size).round().max(1.0);
-        let (large, coverage) = self.font().rasterize_indexed(id, size * times);
+        let (large, coverage) = self.rasterize(id, size * times);
         let stretch = match strokes {
             Some(strokes) => self.stretch(size, strokes),
             None => Stretch { knots: vec![Knot::BASELINE] },
@@ -90,7 +110,7 @@ impl Outlines {
 
     fn stretch(&self, size: f32, strokes: Strokes) -> Stretch {
         let bottom_and_top = |character| {
-            let bounds = self.font().metrics(character, size).bounds;
+            let bounds = self.ascii().font.metrics(character, size).bounds;
             (bounds.ymin, bounds.ymin + bounds.height)
         };
         let (dash_bottom, dash_top) = bottom_and_top('-');

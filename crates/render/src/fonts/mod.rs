@@ -5,6 +5,7 @@ mod folders;
 mod gridfit;
 mod joined;
 mod marks;
+mod partial;
 mod raster;
 mod shape;
 mod system;
@@ -15,7 +16,6 @@ use swash::GlyphId;
 use swash::text::Codepoint;
 
 use crate::Sprite;
-pub use face::preload_bundled_fonts;
 pub(crate) use face::{Face, FontStyle};
 use gridfit::Strokes;
 pub(crate) use joined::JOINER;

@@ -13,7 +13,6 @@ mod placing;
 
 use std::time::Instant;
 
-use oriel_config::Settings;
 use oriel_protocol::Home;
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{Answer, CallId, Sender, ToHost, ToViewer};
@@ -77,7 +76,6 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
     #[cfg(windows)]
     crate::desktop::windows::close_own_console();
     let activation = attributes::take_activation_token();
-    preload_fonts(&home, &start);
     let event_loop = EventLoop::with_user_event().build().map_err(|error| no_display(&error))?;
     let mut application = Application::new(home, event_loop.create_proxy(), start, activation);
     let ran = event_loop.run_app(&mut application);
@@ -87,14 +85,6 @@ pub fn run(home: Home, start: Start) -> Result<i32, String> {
         (None, Err(_)) => {
             Err("the display went away. Sessions are kept for the next `oriel`.".into())
         }
-    }
-}
-
-/// Has another thread read the bundled font, if that is the one in use, while this one reaches the display.
-fn preload_fonts(home: &Home, start: &Start) {
-    let settings = Settings::load_with(home.settings(), &start.overrides);
-    if settings.is_ok_and(|settings| settings.font.family.is_none()) {
-        std::thread::spawn(oriel_render::preload_bundled_fonts);
     }
 }
 
