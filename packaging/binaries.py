@@ -34,7 +34,7 @@ def add_manuals(binary: Path, share: Path) -> None:
     run(binary, "manual", share / "man" / "man1")
     for shell, place in COMPLETIONS.items():
         write(share / place, run(binary, "completions", shell))
-    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/**/*")]:
         if page.is_file():
             write(share / "doc" / "oriel" / page.relative_to(ROOT), page.read_bytes())
     write(share / "doc" / "oriel" / "copyright", licences())

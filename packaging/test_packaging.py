@@ -61,6 +61,7 @@ class Packages(unittest.TestCase):
         share = self.out / "share"
         for path in ("man/man1/oriel-acp.1", "zsh/site-functions/_oriel", "doc/oriel/docs/acp.md"):
             self.assertTrue((share / path).is_file(), path)
+        self.assertIn("# Changelog", (share / "doc/oriel/CHANGELOG.md").read_text())
         notices = (share / "doc/oriel/copyright").read_text()
         for owner in ("The font JetBrainsMono", "\nagent-client-protocol ", "\ntokio "):
             self.assertIn(owner, notices)
