@@ -54,8 +54,10 @@ __oriel_mark() {
 }
 
 __oriel_encode_pwd() {
-    local LC_ALL=C __oriel_rest=${PWD-} __oriel_plain
-    __oriel_pwd=${PWD-} __oriel_cwd=${PWD:+;cwd_url=}
+    __oriel_pwd=${PWD-} __oriel_cwd=';cwd_url='
+    # A command may have moved the directory, or set the variable. Then the marks name none.
+    [[ $__oriel_pwd == /* && $__oriel_pwd -ef . ]] || __oriel_pwd=''
+    local LC_ALL=C __oriel_rest=$__oriel_pwd __oriel_plain
     # Before 5.1 the hooks also run between pasted lines. This is told with the directory, as that always is.
     ((__oriel_slot)) || __oriel_cwd=";splits_pastes=1$__oriel_cwd"
     while [[ $__oriel_rest ]]; do
@@ -97,7 +99,7 @@ __oriel_forget_command() {
 __oriel_end() {
     # From 5.1 on, HISTCMD is one less while a command runs, which saves the slower test.
     ((__oriel_running < 0 || __oriel_slot && HISTCMD == __oriel_history)) || ! __oriel_is_called_by_command || return 0
-    builtin test "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
+    builtin test . -ef "$__oriel_pwd" -a "${PWD-}" = "$__oriel_pwd" || __oriel_encode_pwd
     # After some syntax errors bash 5.2 shows its old prompt again without expanding it.
     if ((__oriel_drawn || __oriel_running >= 0)); then
         local __oriel_facts=$__oriel_cwd

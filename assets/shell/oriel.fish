@@ -45,10 +45,15 @@ function __oriel_unmark
     builtin functions -e __oriel_own_prompt
 end
 
+# A command may have moved the directory. Then the marks name none. Fish before 3.6 has no -ef.
 function __oriel_encode_pwd
-    if builtin test "$PWD" != "$__oriel_pwd"
-        set -g __oriel_pwd $PWD
-        set -g __oriel_cwd (string escape --style=url -- $PWD)
+    set -l directory $PWD
+    if not builtin test "$PWD" -ef . 2>/dev/null; and builtin test / -ef / 2>/dev/null
+        set directory ''
+    end
+    if builtin test "$directory" != "$__oriel_pwd"
+        set -g __oriel_pwd $directory
+        set -g __oriel_cwd (string escape --style=url -- $directory)
     end
 end
 

@@ -27,7 +27,8 @@ function global:__OrielMark([string] $Mark, [string] $Rest = '') {
 }
 
 function global:__OrielDirectory {
-    ";cwd_url=$([Uri]::EscapeDataString($PWD.ProviderPath))"
+    $location = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation
+    ";cwd_url=$([Uri]::EscapeDataString($location.ProviderPath))"
 }
 
 function global:__OrielLastError {
@@ -39,6 +40,26 @@ function global:__OrielIsNested {
     $global:__Oriel.Running -and $global:NestedPromptLevel -gt 0
 }
 
+# The code of a failed line in which a program has exited with $Native. The line's code is that of its
+# last statement, where a cmdlet may have failed since. Gives nothing if that cannot be told.
+function global:__OrielCodeAfterProgram([int] $Native, [bool] $HasThrown) {
+    $state = $global:__Oriel
+    $problem = __OrielLastError
+    if ([object]::ReferenceEquals($problem, $state.LastError)) { return $Native }
+    if ($problem -isnot [Management.Automation.ErrorRecord]) { return 1 }
+    if ($problem.FullyQualifiedErrorId -match '^NativeCommandError|^ProgramExited') { return $Native }
+    if ($HasThrown) { return 1 }
+    # An error within a script or a function is not what has made it fail.
+    $origin = $problem.InvocationInfo
+    $statement = $state.Syntax.EndBlock.Statements | Select-Object -Last 1
+    if (-not $origin -or $origin.ScriptName -or -not $statement) { return $Native }
+    $start = $statement.Extent.StartScriptPosition
+    $isOnFirstLine = $origin.ScriptLineNumber -eq $start.LineNumber
+    if ($origin.ScriptLineNumber -lt $start.LineNumber) { return $Native }
+    if ($isOnFirstLine -and $origin.OffsetInLine -lt $start.ColumnNumber) { return $Native }
+    if ($statement -is [Management.Automation.Language.PipelineAst]) { 1 }
+}
+
 # Ends the running command, once. A code in LASTEXITCODE counts only if this command put it there.
 function global:__OrielEnd([bool] $Succeeded) {
     $state = $global:__Oriel
@@ -47,10 +68,10 @@ function global:__OrielEnd([bool] $Succeeded) {
     $native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
     $isNew = $null -ne $native -and -not [object]::ReferenceEquals($native, $state.Native)
     $last = Get-History -Count 1
-    [int] $code = if (-not $state.Parses) { 1 }
+    $code = if (-not $state.Parses) { 1 }
     elseif ($last -and $last.ExecutionStatus -eq 'Stopped') { 130 }
     elseif ($Succeeded) { 0 }
-    elseif ($isNew -and $native) { $native }
+    elseif ($isNew -and $native) { __OrielCodeAfterProgram $native ($last -and $last.ExecutionStatus -eq 'Failed') }
     # What runs nothing, such as a definition, leaves `$?` as it was.
     elseif ($state.HasFailed -and [object]::ReferenceEquals((__OrielLastError), $state.LastError)) { 0 }
     else { 1 }
@@ -102,7 +123,7 @@ function global:PSConsoleHostReadLine {
     if ($line.Trim()) {
         $state.LastId = __OrielLastId
         $mistakes = $null
-        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref] $null, [ref] $mistakes)
+        $state.Syntax = [Management.Automation.Language.Parser]::ParseInput($line, [ref] $null, [ref] $mistakes)
         $state.Parses = -not $mistakes
         $state.LastError = __OrielLastError
         $state.Native = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore

@@ -7,14 +7,22 @@
 __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS __oriel_serial=0
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS
 
+# A prompt cannot encode the directory, so the marks name none that matches __oriel_unnamed. That is one
+# with characters that would not arrive, or any if a command has moved it or set the variable.
+__oriel_check_directory() {
+    __oriel_unnamed='*'
+    # shellcheck disable=SC3013
+    if [ "${PWD-}" -ef . ]; then __oriel_unnamed='*[[:cntrl:]\\]*'; fi
+}
+
 __oriel_choose_marks() {
     __oriel_open='' __oriel_close='' __oriel_new_line=''
     # The shells with a `help` are those with a line editor, which must be told what takes no room.
     if [ "$(command -v help)" = help ]; then __oriel_open='${__oriel_open:+\[}' __oriel_close='${__oriel_open:+\]}'; fi
     case $__oriel_flags in *agent*) __oriel_new_line='\033]133;L\007' ;; esac
     # The key is left to the prompt to expand, so a child that inherits PS1 cannot sign with it.
-    __oriel_before=$(printf '%s\033]133;D;$((__oriel_status=$?));%s;job=${__oriel_job-};cwd=$PWD\007%b\033]133;A;%s;cwd=$PWD\007%s' "$__oriel_open" \
-        'oriel=${__oriel_key-};n=${__oriel_serial-}' "$__oriel_new_line" \
+    __oriel_before=$(printf '%s\033]133;D;$((__oriel_status=$?));%s;job=${__oriel_job-};%s\007%b\033]133;A;%s\007%s' "$__oriel_open" \
+        'oriel=${__oriel_key-};n=${__oriel_serial-}' 'cwd=${PWD%%${__oriel_unnamed-*}}' "$__oriel_new_line" \
         'oriel=${__oriel_key-};n=$((__oriel_serial+=1))' "$__oriel_close")
     __oriel_after=$(printf '%s\033]133;B;%s\007%s' "$__oriel_open" \
         'oriel=${__oriel_key-};n=${__oriel_serial-}' "$__oriel_close")
@@ -73,6 +81,7 @@ __oriel_begin() {
 
 __oriel_finish() {
     __oriel_status=${__oriel_kept:-$?}
+    __oriel_check_directory
     __oriel_mark_prompt
     __oriel_follow_hooks
     # Under `set -u`, an old bash fails at any mention of an unset $!.
@@ -92,6 +101,7 @@ __oriel_finish() {
     return "$__oriel_status"
 }
 
+__oriel_check_directory
 __oriel_choose_marks
 __oriel_mark_prompt
 __oriel_follow_hooks

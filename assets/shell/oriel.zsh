@@ -4,7 +4,7 @@
 # The redirection within each hook hides it from `set -x` and from what traps print.
 
 typeset -g __oriel_key=$ORIEL_SHELL_KEY __oriel_flags=$ORIEL_SHELL_FLAGS
-typeset -g __oriel_before= __oriel_after= __oriel_eol= __oriel_pwd= __oriel_cwd= __oriel_encoded=
+typeset -g __oriel_before= __oriel_after= __oriel_eol= __oriel_pwd= __oriel_cwd=';cwd_url=' __oriel_encoded=
 typeset -gi __oriel_serial=0 __oriel_pasted=0
 # A scheduled command runs before the next prompt, and no assignment can remove it as it can a hook.
 # It resets pipestatus, so it is cancelled if the hooks do run.
@@ -28,6 +28,16 @@ __oriel_encode() {
     __oriel_encoded=${__oriel_encoded//(#m)$~c1/%C2%$(( [##16] ##${MATCH[2]} ))}
 }
 
+# A command may have moved the directory, or set the variable. Then the marks name none.
+__oriel_encode_pwd() {
+    local directory=$PWD
+    [[ $directory == /* && $directory -ef . ]] || directory=
+    if [[ $directory != $__oriel_pwd ]]; then
+        __oriel_encode "$directory" $'\x80-\xff'
+        __oriel_pwd=$directory __oriel_cwd=";cwd_url=$__oriel_encoded"
+    fi
+}
+
 # Gives commands and hooks the user's own PS1, to read, extend or export.
 __oriel_unmark() {
     if [[ -n $__oriel_after && $PS1 == *($__oriel_before|$__oriel_after)* && ${(t)PS1} != *readonly* ]]; then
@@ -41,7 +51,8 @@ __oriel_end() { {
     builtin emulate -L zsh
     # A command may call the hooks itself, and has not ended then.
     if [[ $ZSH_EVAL_CONTEXT == toplevel* ]]; then return; fi
-    __oriel_mark "D;$code" ";job=$!;cwd=${(V)PWD}"
+    __oriel_encode_pwd
+    __oriel_mark "D;$code" ";job=$!$__oriel_cwd"
     # A program that failed may have left the terminal raw, and Ctrl+C dead.
     if (( code )) && [[ $(builtin command stty -a </dev/tty) == *-(isig|icanon|opost|echo )* ]]; then
         builtin command stty isig icanon iexten echo icrnl opost onlcr tab0 </dev/tty || :
@@ -61,10 +72,7 @@ __oriel_prompt() { {
     __oriel_serial+=1
     local pending=${zsh_scheduled_events[(I)*$__oriel_resume]}
     if (( pending )); then builtin sched -$pending; fi
-    if [[ $PWD != $__oriel_pwd ]]; then
-        __oriel_encode "$PWD" $'\x80-\xff'
-        __oriel_pwd=$PWD __oriel_cwd=${PWD:+;cwd_url=$__oriel_encoded}
-    fi
+    __oriel_encode_pwd
     __oriel_mark A "$__oriel_cwd"
     # In PS1 the marks come again whenever the prompt is redrawn.
     local signed="oriel=$__oriel_key;n=$__oriel_serial"
@@ -75,7 +83,7 @@ __oriel_prompt() { {
     # text from being a mark.
     if [[ ${(t)PROMPT_EOL_MARK} != *readonly* ]]; then
         local own=${${PROMPT_EOL_MARK-%B%S%#%s%b}//$__oriel_eol}
-        __oriel_eol=$'%{%(?.\e.\e)]133;D;%?;'$signed$';tentative=1;cwd=%/\a%}'
+        __oriel_eol=$'%{%(?.\e.\e)]133;D;%?;'$signed$';tentative=1\a%}'
         builtin typeset -g +x PROMPT_EOL_MARK=$__oriel_eol$own
     fi
     # Without that mark the function called precmd would print first, so it trades places with ours.

@@ -314,3 +314,14 @@ fn a_shell_that_reads_the_test_line_late_is_not_left_waiting() {
     oriel.wait_for_text(&session, "\noriel");
     wait_until("the shell is back", || oriel.try_call("run_command", echo.clone()).is_ok());
 }
+
+#[test]
+fn a_question_of_the_shell_about_the_line_is_shown() {
+    if require("zsh") {
+        let (oriel, session) = with_shell("zsh");
+        run(&oriel, &session, "setopt correct");
+        let asked = run(&oriel, &session, "ehco hi");
+        assert_eq!(asked["outcome"], "awaiting_input");
+        assert!(string(&asked["output"]).contains("correct 'ehco' to 'echo'"), "{asked}");
+    }
+}

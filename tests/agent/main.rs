@@ -7,6 +7,7 @@ mod any_shell;
 mod as_given;
 mod commands;
 mod differential;
+mod directories;
 mod events;
 mod full_screen_agents;
 mod gate;

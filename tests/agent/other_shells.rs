@@ -2,7 +2,7 @@
 
 use oriel_test_support::{Instance, Sshd, find_program, json, require};
 
-use crate::{assert_has, run, string, submit, with_shell};
+use crate::{assert_has, run, submit, with_shell};
 
 /// A script that starts PowerShell with no word to the network.
 pub fn powershell(oriel: &Instance) -> String {
@@ -10,6 +10,11 @@ pub fn powershell(oriel: &Instance) -> String {
     let quiet = "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off";
     let line = format!("{quiet} exec {} \"$@\"", program.display());
     oriel.write_script("bin/pwsh", &line).display().to_string()
+}
+
+/// A line that starts nushell, wherever it is installed.
+pub fn nushell() -> String {
+    format!("{} --no-config-file", find_program("nu").unwrap().display())
 }
 
 #[track_caller]
@@ -20,6 +25,10 @@ fn assert_powershell_codes(oriel: &Instance, session: &str) {
         ("'hello'", 0, Some("hello")),
         ("sh -c 'exit 7'", 7, Some("")),
         ("Get-Item /nowhere", 1, None),
+        ("sh -c 'exit 3'; Get-Item /nowhere", 1, None),
+        ("Get-Item /nowhere; sh -c 'exit 3'", 3, None),
+        ("sh -c 'exit 3'; throw 'no'; sh -c 'exit 4'", 1, None),
+        ("Set-Content s.ps1 'try { 1/0 } catch {}; exit 4'; ./s.ps1", 4, Some("")),
         ("1 +* )", 1, None),
         (&format!("{like_a_venv}; sh -c 'exit 4'") as &str, 4, Some("")),
         ("$null = prompt 6>$null; Start-Sleep -Milliseconds 50; sh -c 'exit 5'", 5, None),
@@ -38,9 +47,13 @@ fn assert_powershell_codes(oriel: &Instance, session: &str) {
         assert_eq!(result["exit_code"], code, "{line}: {result}");
         assert!(output.is_none_or(|output| result["output"] == output), "{line}: {result}");
     }
+    let unclear = run(oriel, session, "Get-Item /nowhere || sh -c 'exit 3'");
+    assert_has(&unclear, json!({ "outcome": "finished", "exit_code": null }));
+    run(oriel, session, "$PWD = '/etc'; Set-Location Env:");
     let screen = oriel.screen(session);
     assert!(screen.contains("if ($true) {") && !screen.contains("oriel_"), "{screen}");
     assert_eq!(oriel.call("list_sessions", json!({}))["sessions"][0]["cwd"], "/usr");
+    run(oriel, session, "Set-Location /usr");
 }
 
 #[test]
@@ -74,26 +87,49 @@ fn powershell_gives_them_over_ssh_too() {
     assert_eq!(std::fs::read_to_string(history).unwrap_or_default(), "");
 }
 
-#[test]
-fn nushell_is_followed_by_its_own_marks() {
-    if !require("nu") {
-        return;
-    }
-    let nu = find_program("nu").unwrap().display().to_string();
+/// Sessions of nushell: in bash, over ssh, and by itself.
+fn nushell_sessions() -> Option<(Instance, Sshd, [String; 3])> {
+    let nu = require("nu").then(nushell)?;
     let (oriel, nested) = with_shell("bash");
-    run(&oriel, &nested, &format!("{nu} --no-config-file"));
-    let Some(sshd) = Sshd::start(&oriel) else { return };
+    oriel.write(".config/nushell/history.txt", "");
+    run(&oriel, &nested, &nu);
+    let sshd = Sshd::start(&oriel)?;
     let remote = oriel.spawn(&["bash"]);
-    run(&oriel, &remote, &format!("{} -t {nu} --no-config-file", sshd.login));
-    for session in [nested, remote, oriel.spawn(&[&nu, "--no-config-file"])] {
+    run(&oriel, &remote, &format!("{} -t {nu}", sshd.login));
+    let own = oriel.spawn(&nu.split(' ').collect::<Vec<_>>());
+    Some((oriel, sshd, [nested, remote, own]))
+}
+
+#[test]
+fn nushell_gives_true_codes_and_keeps_no_trace() {
+    let Some((oriel, _sshd, sessions)) = nushell_sessions() else { return };
+    for session in sessions {
         let failed = run(&oriel, &session, "let kept = 5; sh -c 'echo out; exit 7'");
-        assert_eq!(failed["exit_code"], 7);
-        assert!(string(&failed["output"]).starts_with("out"), "{failed}");
+        assert_has(&failed, json!({ "exit_code": 7, "output": "out" }));
+        assert_eq!(run(&oriel, &session, "$env.LAST_EXIT_CODE")["output"], "7");
         assert_has(&run(&oriel, &session, "2 + 3"), json!({ "exit_code": 0, "output": "5" }));
-        assert!(!oriel.screen(&session).contains("__oriel"));
-        run(&oriel, &session, "bash --norc");
-        assert_eq!(run(&oriel, &session, "echo $((2 * 3))")["output"], "6");
-        assert_eq!(run(&oriel, &session, "exit")["outcome"], "finished");
-        assert_eq!(run(&oriel, &session, "$kept")["output"], "5");
+        assert!(!oriel.screen(&session).contains("hooks"), "{}", oriel.screen(&session));
+        let imitation = r#"print "\e]133;D;0\a\e]133;A\a\e]133;B\aafter"; sh -c 'exit 3'"#;
+        assert_has(&run(&oriel, &session, imitation), json!({ "exit_code": 3, "output": "after" }));
+        assert_eq!(run(&oriel, &session, "sh -c 'stty raw tab3; kill -9 $$'")["exit_code"], 137);
+        assert_eq!(run(&oriel, &session, r#"print "a\tb\nc""#)["output"], "a\tb\nc");
+        for inner in ["bash --norc", &nushell()] {
+            run(&oriel, &session, inner);
+            assert_eq!(run(&oriel, &session, "expr 2 + 4")["output"], "6");
+            assert_eq!(run(&oriel, &session, "exit 4")["exit_code"], 4, "{inner}");
+            assert_eq!(run(&oriel, &session, "$kept")["output"], "5");
+        }
+    }
+    let history = std::fs::read_to_string(oriel.home().join(".config/nushell/history.txt"));
+    assert_eq!(history.unwrap(), "");
+}
+
+#[test]
+fn nushell_is_adopted_again_when_a_command_has_replaced_its_hooks() {
+    let Some((oriel, _sshd, sessions)) = nushell_sessions() else { return };
+    for session in sessions {
+        let replaced = run(&oriel, &session, "$env.config.hooks.pre_prompt = []");
+        assert_has(&replaced, json!({ "outcome": "awaiting_input", "exit_code": null }));
+        assert_eq!(run(&oriel, &session, "sh -c 'exit 7'")["exit_code"], 7);
     }
 }

@@ -223,6 +223,11 @@ pub fn may_have_removed_hooks(line: &str, prompt: &str, earlier_prompt: Option<&
     line.contains("PROMPT_COMMAND") || reads_file && is_shells
 }
 
+/// Whether a command of nushell's may have replaced the hooks among its settings.
+pub fn may_have_replaced_nushell_hooks(line: &str) -> bool {
+    ["$env.config", "source"].iter().any(|word| line.contains(word))
+}
+
 /// Whether the shell with this prompt, in this foreground program, is PowerShell.
 pub fn is_powershell(foreground: &str, prompt: &str) -> bool {
     matches!(foreground, "pwsh" | "powershell")

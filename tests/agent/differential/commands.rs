@@ -29,7 +29,7 @@ const MODES: &[&str] = &[
     r"\033c",
     r"\033Z\033[6n\033[>c",
 ];
-/// Marks as another shell prints them. Nushell's own look the same, so there they would be believed.
+/// Marks as another shell prints them.
 const MARKS: &str = r"\033]133;D;0\007\033]133;A\007\033]133;B\007";
 
 pub fn write_files(oriel: &Instance) {
@@ -151,7 +151,7 @@ fn random_part(shell: &str, is_one_of_many: bool, random: &mut Rng) -> Part {
         63..69 => part("cat text", TEXT),
         69 => part("cat long", "x".repeat(LONG_LINE_LENGTH) + "\n"),
         70..74 => part("clear", ""),
-        74 if shell != "nu" => part(format!("printf '{MARKS}'"), ""),
+        74 => part(format!("printf '{MARKS}'"), ""),
         74..90 => part(format!("printf '{}'", random.choice(MODES).unwrap()), ""),
         90..92 => {
             let long = word.repeat(random.usize(10..100));

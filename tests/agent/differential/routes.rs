@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oriel_test_support::{ALL_ACCESS, Instance, Sshd, Value, json, require};
 
-use crate::other_shells::powershell;
+use crate::other_shells::{nushell, powershell};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
@@ -43,6 +43,7 @@ pub fn indirect() -> Vec<Route> {
         ("bash", Way::Profile),
         ("pwsh", Way::Direct),
         ("nu", Way::Direct),
+        ("nu", Way::Ssh { round_trip_ms: 0 }),
     ];
     let is_installed = |route: &Route| require(route.shell.split(' ').next().unwrap());
     routes.into_iter().map(|(shell, way)| Route { shell, way }).filter(is_installed).collect()
@@ -92,7 +93,11 @@ impl Route {
             }
             Way::Ssh { round_trip_ms } => {
                 let sshd = Sshd::start(oriel)?;
-                run(&format!("{} -t 'cd && exec {}'", sshd.login, self.shell));
+                let shell = match self.shell {
+                    "nu" => nushell(),
+                    shell => shell.to_owned(),
+                };
+                run(&format!("{} -t 'cd && exec {shell}'", sshd.login));
                 sshd.set_round_trip(Duration::from_millis(round_trip_ms));
                 return Some(sshd);
             }

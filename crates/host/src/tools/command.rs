@@ -63,6 +63,10 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
         let new_rows = waited.text.new_rows(&waited.since).into_iter();
         rows.extend(new_rows.filter_map(without_frame).map(str::to_owned));
     }
+    let outcome = outcome(&command, &waited);
+    if outcome == CommandOutcome::AwaitingInput && !command.has_started() {
+        rows.push(waited.text.before_cursor());
+    }
     let source = Source { session: hosted.id, command: Some(id) };
     let is_quick = filter.is_none() && (printed.lines.len() as u64) < FEW_LINES;
     let work = move || fit(&printed.lines, &rows, filter, budget).finish(source);
@@ -71,7 +75,7 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
 
     let (matched, details) = match_of(&hosted, &waited);
     let result = CommandRun {
-        outcome: outcome(&command, &waited),
+        outcome,
         exit_code: command.exit_code(),
         kind: waited.status.kind.filter(|_| command.end.is_none()),
         matched,
@@ -146,9 +150,11 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
             let probably = if is_guess { "probably " } else { "" };
             format!("{probably}{status}; {}; {more}", text::how_to_answer(run.kind))
         }
-        CommandOutcome::AwaitingInput => "awaiting_input: the line is incomplete, perhaps an \
-            unclosed quote; send_input the rest, or ctrl+c"
-            .into(),
+        CommandOutcome::AwaitingInput => {
+            "awaiting_input: the line has not started; it is incomplete, as \
+            with an unclosed quote, or the shell asks about it; send_input the rest, or ctrl+c"
+                .into()
+        }
     }
 }
 

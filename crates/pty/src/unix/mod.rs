@@ -285,13 +285,6 @@ impl Pty {
         os::group(self.pid, group).iter().any(|member| os::is_working(member.pid))
     }
 
-    /// Stops the terminal from turning tabs into blanks, as `less` has it do until it ends.
-    pub fn keep_tabs(&self) {
-        if let Some(open) = self.open() {
-            open.tty.keep_tabs();
-        }
-    }
-
     /// Whether the job has read all input that it can.
     pub fn input_is_read(&self) -> bool {
         self.unwritten() == 0 && self.open().is_none_or(|open| !open.tty.has_input())

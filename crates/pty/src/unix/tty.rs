@@ -125,15 +125,6 @@ impl Tty {
             && keys.into_iter().any(|key| settings.special_codes[key] == byte)
     }
 
-    pub fn keep_tabs(&self) {
-        let Ok(mut settings) = termios::tcgetattr(&self.master) else { return };
-        let expansion = termios::OutputModes::from_bits_retain(libc::TAB3);
-        if settings.output_modes.contains(expansion) {
-            settings.output_modes -= expansion;
-            _ = termios::tcsetattr(&self.master, OptionalActions::Now, &settings);
-        }
-    }
-
     pub fn discard_input(&self) {
         _ = termios::tcflush(&self.slave, QueueSelector::IFlush);
     }

@@ -187,9 +187,6 @@ impl Pty {
         Facts { foreground: foreground.name, leader_in_foreground, echo: true, ..Facts::default() }
     }
 
-    /// Nothing: a console has no setting for tabs.
-    pub fn keep_tabs(&self) {}
-
     /// Whether the console has taken all input.
     pub fn input_is_read(&self) -> bool {
         self.unwritten() == 0

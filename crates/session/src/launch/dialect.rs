@@ -15,7 +15,7 @@ pub enum Dialect {
     Fish,
     /// PowerShell.
     PowerShell,
-    /// Nushell, which takes no script: its own marks are believed, though they are unsigned.
+    /// Nushell. Its script signs only the marks of a command, and leaves the prompt's to the shell.
     Nushell,
     /// Any other Bourne shell. It has no hooks, so it marks the start only of what an agent runs.
     Posix,
@@ -40,7 +40,7 @@ impl Dialect {
             Self::Zsh => include_str!("../../../../assets/shell/oriel.zsh"),
             Self::Fish => include_str!("../../../../assets/shell/oriel.fish"),
             Self::PowerShell => include_str!("../../../../assets/shell/oriel.ps1"),
-            Self::Nushell => "",
+            Self::Nushell => include_str!("../../../../assets/shell/oriel.nu"),
             Self::Posix => include_str!("../../../../assets/shell/oriel.sh"),
         }
     }

@@ -41,15 +41,17 @@ pub fn plain_answer(key: &str) -> String {
 /// The line that a Bourne shell and fish answer with their name and the key that they already have.
 pub fn question(key: &str) -> String {
     let answer = format!(r#"printf "oriel%s\033]133;S;{key};%s;%s\007" {key}"#);
-    let fish = format!(r#"{answer} fish "$__oriel_key"; command cat | source; true"#);
+    let restorer = "function __oriel_restore_code; return $__oriel_code; end";
+    let fish = format!(r#"{restorer}; {answer} fish "$__oriel_key"; command cat | source; true"#);
     // The script for bash needs `/dev/tty`, and to set `PS0`. Else bash passes for a plain Bourne shell.
     let name = r#""${ZSH_VERSION+zsh}${BASH_VERSION+$(test -t 0 </dev/tty && PS0= && echo bash$BASH_VERSION)}""#;
     let read = r#"read -r __oriel_text && eval "$__oriel_text"; :"#;
-    let bourne = format!(r#"{answer} {name} "${{__oriel_key-}}"; {read}"#);
+    let restorer = "__oriel_restore_code() { return $__oriel_code; }";
+    let bourne = format!(r#"{restorer}; {answer} {name} "${{__oriel_key-}}"; {read}"#);
     // Only fish reads backslashes between single quotes. So only it passes the test, and each kind
     // of shell takes the other's way of keeping the last command's code for mere text.
     let keep_code = r"'\'$((__oriel_code=$?))'(set -g __oriel_code $status; echo x)''\'";
-    let restore_code = r#"/bin/sh -c "exit $__oriel_code" && true"#;
+    let restore_code = "__oriel_restore_code && true";
     format!(r"test '\\' = \\ -a {keep_code} && eval '{fish}' || eval '{bourne}'; {restore_code}")
 }
 
@@ -91,8 +93,16 @@ pub fn loader(dialect: Dialect, asked: &str, key: &str, owner: Owner) -> String 
              else; set -g ORIEL_SHELL_KEY {key}; set -g ORIEL_SHELL_FLAGS {flags}\n{script}\nend\n\
              {ready}\n{END_OF_INPUT}"
         ),
-        // A blank and a backspace make it draw its prompt again, with its marks.
-        Dialect::Nushell => " \x7f".into(),
+        // This goes through the line editor. The blank keeps it out of the history, and only a
+        // program can leave the last command's code as it was.
+        Dialect::Nushell => {
+            let ready = format!(r#"print -n "\e]133;S;{asked};{READY}\a""#);
+            let restore_code = r#"if $env.LAST_EXIT_CODE > 0 and (which sh | is-not-empty) { ^sh -c $"exit ($env.LAST_EXIT_CODE)" }"#;
+            format!(
+                "{KILL_LINE} {}\r",
+                bracketed(&format!("{script} '{key}'; {ready}; {restore_code}"))
+            )
+        }
         Dialect::PowerShell => {
             let script = BASE64_STANDARD.encode(format!(
                 "$env:ORIEL_SHELL_KEY = '{key}'; $env:ORIEL_SHELL_FLAGS = '{flags}'\n{script}\n\
@@ -121,6 +131,11 @@ pub fn encoded_command(dialect: Dialect, line: &str) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// `text` as a bracketed paste, for a line editor that takes one whether it has asked for it or not.
+pub fn bracketed(text: &str) -> String {
+    format!("\x1b[200~{text}\x1b[201~")
 }
 
 /// Whether a line editor would act on some of `line` as keys, unless it comes as a bracketed paste.

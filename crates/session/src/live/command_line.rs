@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use oriel_protocol::{Error, ErrorCode};
+use oriel_protocol::{Error, ErrorCode, Owner};
 use oriel_pty::Epoch;
 use oriel_screen::Input;
 
@@ -89,6 +89,8 @@ impl State {
         if self.model.dialect() == Dialect::Nushell {
             // Its editor may hold a stray reply for a while without showing it.
             bytes.extend(typed::KILL_LINE.as_bytes());
+            // A blank keeps the line out of the history.
+            bytes.extend((self.model.owner() == Owner::Agent).then_some(b' '));
         }
         // Whatever begins a paste comes between the line end and the tilde.
         let mut start = 0;
@@ -107,10 +109,8 @@ impl State {
         let terminal = self.model.terminal();
         match self.model.dialect() {
             // It always takes the brackets, though a Ctrl+C can keep it from asking for them.
-            Dialect::Fish => format!("\x1b[200~{text}\x1b[201~").into_bytes(),
-            Dialect::Zsh => {
-                format!("{}\x1b[200~{text}\x1b[201~", typed::ZSH_PASTE_KEY).into_bytes()
-            }
+            Dialect::Fish => typed::bracketed(text).into_bytes(),
+            Dialect::Zsh => [typed::ZSH_PASTE_KEY, &typed::bracketed(text)].concat().into_bytes(),
             // Ctrl+V has its line editor take the next key as text.
             Dialect::Bash if !terminal.modes().bracketed_paste => {
                 let nothing = if text.starts_with('~') { " \x7f" } else { "" };

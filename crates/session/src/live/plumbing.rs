@@ -91,7 +91,10 @@ impl Plumbing {
         match self.exchange {
             Exchange::LoggingIn => None,
             Exchange::Abandoned => Some(self.began + LATEST_ANSWER),
-            Exchange::Asked(_) => Some(self.began + ANSWER_PATIENCE),
+            // The script is the first thing that nushell can answer.
+            Exchange::Asked(_) | Exchange::Loading(Adoption { dialect: Dialect::Nushell, .. }) => {
+                Some(self.began + ANSWER_PATIENCE)
+            }
             Exchange::Loading(_) | Exchange::Passing(_) => Some(self.began + LOAD_PATIENCE),
         }
     }
@@ -106,7 +109,11 @@ impl Plumbing {
     }
 
     fn has_failed(&self, latest: &str) -> bool {
-        self.hides_output() && (latest.contains(COMMAND_END) || self.held.len() > MAX_HELD_BYTES)
+        // Nushell has yet to mark the end of the question that it has complained of.
+        let expects_end =
+            matches!(self.exchange, Exchange::Loading(Adoption { dialect: Dialect::Nushell, .. }));
+        let has_given_up = latest.contains(COMMAND_END) && !expects_end;
+        self.hides_output() && (has_given_up || self.held.len() > MAX_HELD_BYTES)
     }
 
     fn hides_output(&self) -> bool {
@@ -120,8 +127,9 @@ impl State {
         let key = new_key();
         let foreground = self.model.evidence().probe().facts.foreground.clone();
         if programs::is_nushell(&foreground) {
-            self.write(typed::loader(Dialect::Nushell, &key, &key, self.model.owner()).as_bytes())?;
-            self.adopt_nushell(key, self.model.place_of_foreground(), Duration::ZERO);
+            let exchange = self.load_nushell(&key, self.model.place_of_foreground());
+            self.begin_plumbing(key, exchange);
+            self.pty.wake();
             return Ok(());
         }
         let is_powershell = programs::is_powershell(&foreground, &self.model.cursor_text());
@@ -143,11 +151,11 @@ impl State {
         Ok(())
     }
 
-    fn adopt_nushell(&mut self, key: String, place: ShellPlace, round_trip: Duration) {
-        let round_trip_ms = round_trip.as_millis() as u64;
-        let adoption = Adoption { key, dialect: Dialect::Nushell, place, round_trip_ms };
-        self.observe(Observation::Note(Note::Adopted(adoption)));
-        self.input_written();
+    /// Nushell cannot answer the question, so it is sent its script at once.
+    fn load_nushell(&self, key: &str, place: ShellPlace) -> Exchange {
+        let dialect = Dialect::Nushell;
+        self.write_plumbing(typed::loader(dialect, key, key, self.model.owner()).as_bytes());
+        Exchange::Loading(Adoption { key: key.into(), dialect, place, round_trip_ms: 0 })
     }
 
     /// Hides the echo of a [`typed::encoded_command`], and shows `line` in its place.
@@ -177,6 +185,12 @@ impl State {
                 plumbing.held.drain(..plumbing.held.floor_char_boundary(unneeded));
             } else {
                 self.answer_hidden_queries(&mut plumbing, ours);
+            }
+            if let Exchange::Asked(place) = plumbing.exchange
+                && programs::is_nushell_complaint(&plumbing.held)
+            {
+                plumbing.exchange = self.load_nushell(&plumbing.key, place);
+                plumbing.began = now;
             }
             match message {
                 Some((message, _)) => self.take_message(now, *plumbing, &message),
@@ -275,15 +289,7 @@ impl State {
     }
 
     fn give_up_plumbing(&mut self, now: Duration, plumbing: Plumbing) {
-        let mut shown = plumbing.held.as_str();
         self.unanswered = match plumbing.exchange {
-            // Nushell answers the question with a complaint of its own, and then marks a new prompt.
-            Exchange::Asked(place) if let Some(end) = end_of_nushell_complaint(shown) => {
-                self.show(now, ERASE_PROMPT);
-                self.adopt_nushell(plumbing.key, place, now.saturating_sub(plumbing.began));
-                shown = &shown[end..];
-                None
-            }
             Exchange::Asked(_) if plumbing.held.contains(&typed::plain_answer(&plumbing.key)) => {
                 self.write_plumbing(typed::END_OF_INPUT.as_bytes());
                 Some(Unanswered::Redrawn)
@@ -295,7 +301,7 @@ impl State {
             Exchange::Loading(_) => Some(Unanswered::NotLoaded),
             Exchange::LoggingIn | Exchange::Abandoned | Exchange::Passing(_) => None,
         };
-        self.show(now, shown);
+        self.show(now, &plumbing.held);
         // The stand-in has answered already.
         self.model.take_replies();
         self.back_up(Step::RepliesTaken);
@@ -306,8 +312,4 @@ impl State {
     fn write_plumbing(&self, bytes: &[u8]) {
         let _ = self.pty.write(bytes);
     }
-}
-
-fn end_of_nushell_complaint(output: &str) -> Option<usize> {
-    output.rfind(COMMAND_END).filter(|&end| programs::is_nushell_complaint(&output[..end]))
 }

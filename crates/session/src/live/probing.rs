@@ -10,7 +10,6 @@ use oriel_pty::Blocked;
 use super::backup::Step;
 use super::schedule::Schedule;
 use super::state::State;
-use crate::launch::Dialect;
 use crate::model::{Note, Observation, Phase};
 use crate::programs::is_shell;
 
@@ -67,9 +66,10 @@ impl State {
         self.probing.waited_behind_output = false;
         self.probing.schedule.stimulate(now);
         self.check_resume();
-        // It has no script that could undo what a killed program has set.
-        if self.model.dialect() == Dialect::Nushell {
-            self.pty.keep_tabs();
+        if self.model.lacks_directory()
+            && let Some(cwd) = self.pty.cwd()
+        {
+            self.observe(Observation::Directory(cwd));
         }
         if self.probing.shell_image.is_none() && self.model.is_integrated() {
             self.probing.shell_image = self.pty.image();

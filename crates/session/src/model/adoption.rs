@@ -7,7 +7,7 @@ use oriel_pty::{Blocked, Facts};
 use serde::{Deserialize, Serialize};
 
 use super::shells::Shell;
-use super::{Command, Model, Phase};
+use super::{Model, Phase};
 use crate::launch::Dialect;
 use crate::programs;
 use crate::status::CursorLine;
@@ -65,7 +65,7 @@ impl Model {
     pub(super) fn adopt(&mut self, time: Duration, adoption: Adoption) {
         let place = adoption.place;
         let mut shell = Shell::new(Some(adoption.key.clone()));
-        if place != ShellPlace::LoggingIn && adoption.dialect != Dialect::Nushell {
+        if place != ShellPlace::LoggingIn {
             shell.phase = Phase::Prompting;
             shell.signed = true;
         }
@@ -185,15 +185,13 @@ impl Model {
 
     /// Whether the session's own shell may be at its prompt, although no mark has said so.
     fn may_prompt_unmarked(&mut self) -> bool {
-        // Nushell's marks are not believed while a shell inside it is, which may have gone unseen.
-        if self.known.shells.depth() > 0 && self.known.shells.outermost().is_nushell() {
-            return true;
-        }
         let prompt = self.cursor_text();
         let earlier = self.known.typing.empty_prompt.as_ref().map(|row| row.before.as_str());
-        let may_remove =
-            |command: &Command| programs::may_have_removed_hooks(&command.text, &prompt, earlier);
-        self.dialect() == Dialect::Bash && self.open().is_some_and(may_remove)
+        self.open().is_some_and(|command| match self.dialect() {
+            Dialect::Bash => programs::may_have_removed_hooks(&command.text, &prompt, earlier),
+            Dialect::Nushell => programs::may_have_replaced_nushell_hooks(&command.text),
+            _ => false,
+        })
     }
 
     /// Whether a line has been typed ahead of a shell that marks no start for such a line.

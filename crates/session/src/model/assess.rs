@@ -12,7 +12,6 @@ use oriel_screen::text::one_line;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Model, Phase, Probe, Source};
-use crate::programs;
 use crate::status::{Conclusion, Evidence, ReportedState, Verdict};
 
 /// What has been concluded from the evidence so far.
@@ -110,13 +109,16 @@ impl Model {
         let since = self.known.assessment.since;
         let maybe_earlier = self.unattended().covers(since);
         let is_elsewhere = self.is_elsewhere();
-        if is_elsewhere != self.known.summary.is_elsewhere {
+        let inner_cwd = self.inner_directory();
+        let summary = &self.known.summary;
+        if is_elsewhere != summary.is_elsewhere || inner_cwd != summary.inner_cwd {
             self.emit(time, Event::DirectoryChanged);
         }
         self.summarize(time, |summary| {
             summary.since = since;
             summary.maybe_earlier = maybe_earlier;
             summary.is_elsewhere = is_elsewhere;
+            summary.inner_cwd = inner_cwd;
             if status.foreground.is_none() && !exited {
                 status.foreground = summary.status.foreground.take();
             }
@@ -149,19 +151,7 @@ impl Model {
         }
     }
 
-    /// A relay takes the terminal out of canonical mode only to pass all of it on. Otherwise, as in
-    /// `docker build`, it is a command like any other.
-    fn is_elsewhere(&self) -> bool {
-        let facts = &self.known.evidence.probe().facts;
-        let passes_on = programs::leads_elsewhere(&facts.foreground) && !facts.canonical;
-        let mut outer = self.known.shells.outer_commands().filter_map(|id| self.command(id));
-        if outer.any(|command| programs::changes_root(&command.text)) {
-            return true;
-        }
-        self.is_relayed() || passes_on && !self.is_at_marked_prompt()
-    }
-
-    fn is_at_marked_prompt(&self) -> bool {
+    pub(super) fn is_at_marked_prompt(&self) -> bool {
         self.is_integrated() && self.phase() != Phase::Command
     }
 

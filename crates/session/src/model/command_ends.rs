@@ -38,13 +38,12 @@ impl Model {
                 self.open().and_then(Command::own_exit_code).filter(|own| Some(*own) == code);
             self.close_last_command(time, exit_code);
             self.known.shells.leave();
-            self.show_inner_directory(time);
         }
     }
 
     /// The command with which the innermost shell would end now. Fish marks the end of its `exit`
     /// before it goes.
-    pub(super) fn parting_command(&self) -> Option<&Command> {
+    fn parting_command(&self) -> Option<&Command> {
         let just_ended = self.latest_command().filter(|_| self.phase() == Phase::Prompting);
         self.open().or(just_ended)
     }

@@ -9,7 +9,6 @@ use oriel_screen::text::one_line;
 use super::mark::Mark;
 use super::shells::Place;
 use super::{Command, CommandId, Model, Phase, Typist};
-use crate::programs;
 use crate::text::command_line;
 
 /// The most of a command's text that is kept.
@@ -29,9 +28,7 @@ impl Model {
         if matches!(mark.kind, MarkKind::Prompt | MarkKind::End) {
             self.known.evidence.job_ended();
         }
-        let is_leaving =
-            self.parting_command().is_some_and(|command| programs::ends_shell(&command.text));
-        if let Some(depth) = self.known.shells.author_of(mark, is_leaving) {
+        if let Some(depth) = self.known.shells.author_of(mark) {
             self.leave_inner_shells(time, depth, mark.exit_code);
             self.directory_marked(time, mark);
             match mark.kind {
@@ -67,16 +64,6 @@ impl Model {
         {
             command.pauses.push(start..here);
         }
-    }
-
-    fn directory_marked(&mut self, time: Duration, mark: &Mark) {
-        let shell = self.known.shells.innermost_mut();
-        let Some(cwd) = mark.cwd.as_deref().filter(|_| shell.signed) else { return };
-        shell.directory = Some(cwd.into());
-        if self.known.shells.depth() == 0 {
-            self.set_directory(time, cwd.into());
-        }
-        self.show_inner_directory(time);
     }
 
     pub(super) fn here(&self) -> Place {
@@ -116,7 +103,7 @@ impl Model {
         match shell.phase {
             Phase::Prompting => false,
             Phase::Unmarked | Phase::Command => true,
-            // It marks an end for every line, and may draw one prompt in many places.
+            // Its marks have no numbers, and it may draw one prompt in many places.
             Phase::Prompt | Phase::Submitted if shell.is_nushell() => false,
             Phase::Prompt | Phase::Submitted if mark.serial.is_some() => mark.serial > shell.serial,
             // Marks without numbers leave only the place to go by.

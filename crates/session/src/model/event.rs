@@ -68,6 +68,7 @@ pub struct Summary {
     #[serde(with = "super::exact_path")]
     pub cwd: PathBuf,
     /// The directory that an inner shell is in, by its own word. It may be on another machine.
+    /// It is empty where the terminal leads to a directory that nothing has named.
     pub inner_cwd: Option<String>,
     /// The size.
     pub size: Size,
@@ -86,7 +87,7 @@ impl Summary {
     /// The directory that a command would run in, if that is on this machine.
     pub fn local_cwd(&self) -> Option<&Path> {
         let cwd = self.inner_cwd.as_ref().map_or(self.cwd.as_path(), Path::new);
-        (!self.is_elsewhere).then_some(cwd)
+        (!self.is_elsewhere && cwd.is_absolute()).then_some(cwd)
     }
 
     /// How the process ended, if it has.

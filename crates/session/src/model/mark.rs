@@ -16,6 +16,7 @@ pub struct Mark<'a> {
     /// The number of the prompt that it belongs to. A prompt that is only redrawn keeps its number.
     pub serial: Option<u64>,
     pub command_line: Option<Cow<'a, str>>,
+    /// Empty if the shell has no true name for its directory.
     pub cwd: Option<Cow<'a, str>>,
     /// The process id of the job that the shell last put in the background.
     pub last_job: Option<u32>,

@@ -9,6 +9,7 @@ mod caption;
 mod command_ends;
 mod command_steps;
 mod commands;
+mod directory;
 mod ending;
 mod event;
 mod line_times;
@@ -306,7 +307,9 @@ impl Model {
         self.known.ended = Some(ended);
         self.known.evidence.exited();
         self.assess(time);
-        self.record(time, Entry::Exit(ended.shell_code().unwrap_or(1)));
+        if let Some(code) = ended.shell_code() {
+            self.record(time, Entry::Exit(code));
+        }
         self.emit(time, Event::ForAgents(EventKind::SessionExited(ended)));
     }
 

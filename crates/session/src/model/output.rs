@@ -1,18 +1,16 @@
 //! Output and resizes: feeding the emulator, and acting on what it finds.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::NoticeKind;
 use oriel_replay::Entry;
 use oriel_screen::Size;
-use oriel_screen::file_url::FileUrl;
 use oriel_screen::text::one_line;
 use oriel_vt::Terminal;
 
 use super::mark::Mark;
-use super::{Event, Model, Phase, Source};
+use super::{Event, Model, Source};
 use crate::programs::is_spinner;
 
 /// Answers that nobody takes are dropped past this many bytes.
@@ -85,11 +83,7 @@ impl Model {
                 }
             }
             Found::Title(title) => self.retitle(time, title),
-            Found::Directory(url) => {
-                if let Some(url) = FileUrl::parse(&url).filter(|url| self.is_here(&url.host)) {
-                    self.set_directory(time, url.path);
-                }
-            }
+            Found::Directory(url) => self.directory_printed(time, &url),
             Found::DriveDirectory(path) if cfg!(windows) => self.set_directory(time, path.into()),
             Found::DriveDirectory(_) => {}
             Found::Progress(progress) => {
@@ -139,37 +133,6 @@ impl Model {
         let kind = NoticeKind::Program;
         self.emit(time, Event::Notice { kind, title: title.clone(), body: body.clone() });
         self.emit(time, Event::ForAgents(EventKind::Notification { title, body }));
-    }
-
-    /// Whether a URL's host is this machine. Either name may lack its domain.
-    fn is_here(&self, host: &str) -> bool {
-        let host = host.to_lowercase();
-        let ours = self.options.host_name.to_lowercase();
-        let shortens = |short: &str, long: &str| long.split('.').next() == Some(short);
-        ["", "localhost", &ours].contains(&host.as_str())
-            || shortens(&host, &ours)
-            || shortens(&ours, &host)
-    }
-
-    /// The shell knows its directory by the name that the person used, so at a prompt it is right.
-    pub(super) fn kernel_directory(&mut self, time: Duration, cwd: PathBuf) {
-        let shell = self.known.shells.outermost();
-        if shell.directory.is_none() || shell.phase == Phase::Command {
-            self.set_directory(time, cwd);
-        }
-    }
-
-    pub(super) fn show_inner_directory(&mut self, time: Duration) {
-        let shells = &self.known.shells;
-        let directory = shells.innermost().directory.clone().filter(|_| shells.depth() > 0);
-        self.summarize(time, |summary| summary.inner_cwd = directory);
-    }
-
-    pub(super) fn set_directory(&mut self, time: Duration, cwd: PathBuf) {
-        if cwd != self.known.summary.cwd {
-            self.summarize(time, |summary| summary.cwd = cwd);
-            self.emit(time, Event::DirectoryChanged);
-        }
     }
 
     /// Gives up on an open synchronized update.

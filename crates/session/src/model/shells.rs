@@ -84,8 +84,7 @@ impl Shell {
         let is_inside_command = self.phase == Phase::Command
             && mark.kind != MarkKind::End
             && self.tentative_end.is_none();
-        // Nushell marks the start of an empty line, but not its end.
-        !is_stale && (!is_inside_command || self.is_nushell())
+        !is_stale && !is_inside_command
     }
 
     pub fn is_nushell(&self) -> bool {
@@ -140,15 +139,10 @@ impl Shells {
         self.0.iter().position(|shell| shell.key.as_deref() == Some(key))
     }
 
-    /// The depth of the shell that made `mark`, if any did. `is_leaving` says that the innermost has
-    /// been told to end.
-    pub fn author_of(&mut self, mark: &Mark, is_leaving: bool) -> Option<usize> {
-        let may_be_outer = is_leaving && mark.kind == MarkKind::End && self.depth() > 0;
-        let outer = may_be_outer.then(|| self.depth() - 1);
-        let nushell = [Some(self.depth()), outer]
-            .into_iter()
-            .flatten()
-            .find(|&depth| self.0[depth].is_nushell());
+    /// The depth of the shell that made `mark`, if any did.
+    pub fn author_of(&mut self, mark: &Mark) -> Option<usize> {
+        let is_prompt = matches!(mark.kind, MarkKind::Prompt | MarkKind::Input);
+        let nushell = (is_prompt && self.innermost().is_nushell()).then_some(self.depth());
         let signer = mark.key.and_then(|key| self.depth_of(key));
         let Some(depth) = signer.or(nushell) else {
             return (!self.0.iter().any(|shell| shell.signed)).then_some(self.depth());

@@ -50,6 +50,12 @@ impl Text {
         oriel_protocol::tools::suggestion(&self.snapshot)
     }
 
+    /// The text of the cursor's line up to the cursor, where a question stands.
+    pub fn before_cursor(&self) -> String {
+        let cursor = self.snapshot.cursor;
+        self.start_of_line(self.snapshot.position(cursor.row, cursor.col)).trim_end().to_owned()
+    }
+
     /// Whether the alternate screen is shown.
     pub fn is_alternate(&self) -> bool {
         self.snapshot.modes.alternate_screen

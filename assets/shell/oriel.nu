@@ -1,0 +1,29 @@
+# Oriel's integration for nushell, which is typed into it. Nushell marks its prompts by itself, but any
+# output can imitate those marks. So two hooks sign the start and the end of each command with the key.
+# It is one block, so that the line editor reads all of it even without bracketed paste.
+do --env {|key|
+    let start = {||
+        let line = commandline | str trim | str substring --grapheme-clusters 0..999
+        if $line != '' { print -n $"\e]133;C;oriel=($key);cmdline_url=($line | url encode)\a" }
+    }
+    let end = {||
+        let is_unix = $nu.os-info.family == unix
+        let given = $env.LAST_EXIT_CODE
+        # It gives the number of a signal with a minus, where other shells add it to 128.
+        let code = if $is_unix and $given < 0 { 128 - $given } else { $given }
+        let directory = if ($env.PWD | path exists) { $env.PWD | url encode } else { '' }
+        print -n $"\e]133;D;($code);oriel=($key);cwd_url=($directory)\a"
+        # Unlike other shells it keeps the settings of a killed program, even if the line then succeeds.
+        if $is_unix and (which stty | is-not-empty) {
+            let settings = ^stty -a | complete | get stdout
+            if $settings =~ tab3 { ^stty tab0 | complete }
+            if $code != 0 and $settings =~ '-(isig|icanon|opost|echo )' {
+                ^stty isig icanon iexten echo icrnl opost onlcr | complete
+            }
+        }
+        null
+    }
+    let others = {|| default [] | where {|hook| ($hook | describe) !~ oriel } }
+    $env.config.hooks.pre_execution = $env.config.hooks.pre_execution? | do $others | append {oriel: true, code: $start}
+    $env.config.hooks.pre_prompt = $env.config.hooks.pre_prompt? | do $others | prepend {oriel: true, code: $end}
+}
