@@ -179,3 +179,26 @@ fn on_the_alternate_screen_rows_that_only_moved_are_not_new() {
     );
     assert!(string(&moved["output"]).starts_with("row40\nrow41"), "{moved}");
 }
+
+#[test]
+fn many_waits_on_one_flood_each_find_their_own_line() {
+    let oriel = Instance::open();
+    let flood = "read go; for n in 0 1 2 3 4 5 6 7; do seq 9000; echo line $n here; done; seq 9000; printf 'more? '; sleep 100";
+    let session = oriel.spawn(&["sh", "-c", flood]);
+    let mut waits: Vec<_> =
+        (0..8).map(|n| (format!("^line {n}"), format!("line {n} here"))).collect();
+    waits.push((r"more\? $".into(), "more?".into()));
+    let mut calls = Vec::new();
+    for (pattern, line) in waits {
+        let mut client = oriel.mcp_json();
+        let call = client.begin_call("wait_for", json!({ "session": session, "pattern": pattern }));
+        calls.push((client, call, line));
+    }
+    submit(&oriel, &session, "");
+    for (mut client, call, line) in calls {
+        assert_has(
+            &client.finish_call(call).json,
+            json!({ "outcome": "matched", "matched": line }),
+        );
+    }
+}

@@ -55,6 +55,7 @@ pub use waiting::Waited;
 use self::state::State;
 use crate::launch::{RemoteLogin, Shell};
 use crate::model::{Event, ModelOptions, Observation, Summary};
+use crate::text::Sieve;
 
 /// How long a caller waits for a process that has been killed. One that is stuck in the kernel
 /// cannot end.
@@ -115,6 +116,8 @@ pub struct Session {
     /// Held while one agent's input is written, so that it is never mixed with another's. It is
     /// taken before `state`.
     agent_input: Mutex<()>,
+    /// It is taken before `state` too.
+    sieve: Arc<Mutex<Sieve>>,
     summary: channel::Receiver<Summary>,
     changes: channel::Receiver<()>,
 }

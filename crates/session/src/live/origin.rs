@@ -129,6 +129,7 @@ impl Session {
             changes: state.changes.subscribe(),
             state: Mutex::new(state),
             agent_input: Mutex::default(),
+            sieve: Arc::default(),
         });
         if session.summary().ended().is_none() {
             let pumped = session.clone();

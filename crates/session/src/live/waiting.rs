@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::settling::settle_screen;
 use super::state::State;
-use super::watch::Watch;
+use super::watch::{LONGEST_FLOOD_PAUSE, Watch};
 use super::{Session, blocking};
 use crate::model::CommandEnd;
 use crate::text::{Moment, Text};
@@ -20,6 +20,8 @@ use crate::wait::{Cursor, Ending, Progress, Scope, Wait, Waiter};
 const BACKGROUND_CHECK: Duration = Duration::from_millis(100);
 /// The longest that a wait gives a flood to run dry.
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(50);
+/// The least time between two searches of a flood for all waits.
+const SIEVE_GAP: Duration = Duration::from_millis(8);
 
 /// How a wait ended, and what the session was like then.
 pub struct Waited {
@@ -65,11 +67,21 @@ impl Session {
         let mut leftovers = Leftovers::NotAsked;
         let (ending, mut status) = loop {
             let expired = Instant::now() >= deadline;
+            let is_sifted = !expired && watch.sees_flood() && self.sift(&mut waiter).await;
             let (search, progress, status) = watch
                 .look(|state| {
                     let now = state.now();
-                    let search = waiter.search(&mut state.model, now);
-                    let progress = waiter.progress(&mut state.model, now);
+                    let (search, progress) = match waiter.progress(&mut state.model, now) {
+                        // What has come since the sieve's pass must be searched even if it is the last.
+                        Progress::Pending(time) if is_sifted => {
+                            let soon = now + LONGEST_FLOOD_PAUSE;
+                            (
+                                None,
+                                Progress::Pending(Some(time.map_or(soon, |time| time.min(soon)))),
+                            )
+                        }
+                        progress => (waiter.search(&mut state.model, now), progress),
+                    };
                     (search, progress, state.model.summary().status.clone())
                 })
                 .await;
@@ -136,6 +148,25 @@ impl Session {
                 }
             })
             .await
+    }
+
+    /// Has the search that all waits share go on. Says whether that spares `waiter` its own.
+    async fn sift(&self, waiter: &mut Waiter) -> bool {
+        let Some(pattern) = &waiter.pattern else { return false };
+        let mut sieve = self.sieve.clone().lock_owned().await;
+        if !sieve.enter(pattern) {
+            return false;
+        }
+        let now = self.now();
+        if now >= sieve.time + SIEVE_GAP {
+            let text = self.with(|state| state.model.text()).await;
+            let pass = move || {
+                sieve.pass(&text, now);
+                sieve
+            };
+            sieve = blocking(pass).await;
+        }
+        sieve.cleared().is_some_and(|lines| waiter.skip(lines))
     }
 
     /// Waits until there has been no output for `length`, counting from now at the earliest.

@@ -11,7 +11,7 @@ use super::state::State;
 /// During a flood a wait pauses this long for each wait on the session, up to a limit.
 /// That leaves the processor to the flood.
 const FLOOD_PAUSE: Duration = Duration::from_millis(2);
-const LONGEST_FLOOD_PAUSE: Duration = Duration::from_millis(16);
+pub(super) const LONGEST_FLOOD_PAUSE: Duration = Duration::from_millis(16);
 /// How many changes in quick succession make a flood.
 const FLOOD_CHANGES: u32 = 32;
 
@@ -66,6 +66,10 @@ impl<'a> Watch<'a> {
         value
     }
 
+    pub fn sees_flood(&self) -> bool {
+        self.quick_changes > FLOOD_CHANGES
+    }
+
     /// Waits for a change since the last look, but not past `deadline` or the session's `time`.
     pub async fn changed(&mut self, time: Option<Duration>, deadline: Instant) {
         let time = time.and_then(|time| Instant::from(self.session.began).checked_add(time));
@@ -75,7 +79,7 @@ impl<'a> Watch<'a> {
             self.watcher = Some(state.probing.watchers.clone());
             state.reschedule();
         }
-        if self.quick_changes > FLOOD_CHANGES {
+        if self.sees_flood() {
             let waits = self.watcher.as_ref().map_or(1, |watcher| Arc::strong_count(watcher) - 1);
             let pause = (FLOOD_PAUSE * waits as u32).min(LONGEST_FLOOD_PAUSE);
             tokio::time::sleep_until(wake.min(Instant::now() + pause)).await;

@@ -4,6 +4,7 @@ mod commands;
 mod images;
 mod platforms;
 mod properties;
+mod sieve;
 mod waits;
 
 use std::time::Duration;

@@ -13,6 +13,7 @@ mod lines;
 mod moment;
 mod new_text;
 mod search;
+mod sieve;
 mod turn_rows;
 
 use std::ops::Range;
@@ -28,6 +29,7 @@ use oriel_screen::{Position, Row, Size, Snapshot};
 use oriel_vt::Transcript;
 pub use search::Match;
 pub(crate) use search::Search;
+pub(crate) use sieve::Sieve;
 pub(crate) use turn_rows::TurnLandmarks;
 
 use crate::model::{LineTimes, Unattended};

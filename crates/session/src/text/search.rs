@@ -1,6 +1,7 @@
 //! Finding the new line that a pattern matches, echo aside.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_screen::Position;
@@ -30,7 +31,7 @@ pub struct Match {
 /// One search of one [`Text`]. It can take long, so it owns what it needs.
 pub(crate) struct Search {
     pub text: Text,
-    pub pattern: Regex,
+    pub pattern: Arc<Regex>,
     pub since: Moment,
     /// The lines of the primary screen to look at.
     pub lines: Range<u64>,
@@ -119,7 +120,7 @@ impl Search {
         lines: &Range<u64>,
         direction: Direction,
     ) -> Option<Found> {
-        if !["\t", r"\t"].iter().any(|tab| self.pattern.as_str().contains(tab)) {
+        if !names_tab(&self.pattern) {
             return None;
         }
         let mut matching =
@@ -189,4 +190,8 @@ impl Search {
         }
         false
     }
+}
+
+pub(super) fn names_tab(pattern: &Regex) -> bool {
+    ["\t", r"\t"].iter().any(|tab| pattern.as_str().contains(tab))
 }

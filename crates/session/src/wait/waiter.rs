@@ -1,9 +1,12 @@
 //! Deciding from the model whether a wait has ended.
 
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::{Status, WaitKind};
 use oriel_pty::{Background, Blocked};
+use regex::Regex;
 
 use super::{Cursor, Ending, Scope, Start, Wait};
 use crate::model::{CommandEnd, CommandId, Model, Phase, Probe};
@@ -19,6 +22,8 @@ const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
 /// One wait on one model.
 pub(crate) struct Waiter {
     wait: Wait,
+    /// The wait's pattern. All its searches share one, because a copy would start with empty caches.
+    pub pattern: Option<Arc<Regex>>,
     /// From when text is new.
     pub since: Moment,
     began: Duration,
@@ -46,7 +51,7 @@ pub(crate) enum Progress {
 }
 
 impl Waiter {
-    pub fn new(wait: Wait, cursor: &Cursor, model: &Model, now: Duration) -> Self {
+    pub fn new(mut wait: Wait, cursor: &Cursor, model: &Model, now: Duration) -> Self {
         let ended = model.commands().ended_count();
         let (since, began, ends_before_call) = match &wait.start {
             Start::Cursor => (latest_moment(&wait, cursor, model), now, ended),
@@ -63,6 +68,7 @@ impl Waiter {
         let is_reading = model.evidence().probe().facts.blocked == Blocked::Reading;
         let was_reading = is_reading && !matches!(wait.start, Start::Input(_));
         Self {
+            pattern: wait.pattern.take().map(Arc::new),
             wait,
             since,
             began,
@@ -76,12 +82,22 @@ impl Waiter {
     }
 
     pub fn has_pattern(&self) -> bool {
-        self.wait.pattern.is_some()
+        self.pattern.is_some()
+    }
+
+    /// Passes over lines in which the pattern is known not to match. Says whether those reach back to
+    /// where its own searches have ended.
+    pub fn skip(&mut self, lines: Range<u64>) -> bool {
+        let Some(searched) = self.searched.filter(|searched| *searched >= lines.start) else {
+            return false;
+        };
+        self.searched = Some(searched.max(lines.end));
+        true
     }
 
     /// The search for the pattern in what is new, if there is a pattern.
     pub fn search(&mut self, model: &mut Model, now: Duration) -> Option<Search> {
-        let pattern = self.wait.pattern.clone()?;
+        let pattern = self.pattern.clone()?;
         let mut lines = self.since.first_line()..u64::MAX;
         if let Scope::Command(id) = self.wait.scope {
             lines.start = lines.start.max(model.command(id)?.start?.position.line);
