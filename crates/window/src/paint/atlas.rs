@@ -76,7 +76,8 @@ impl Atlas {
 
 /// A texture for the shader to read.
 pub(super) fn sampled(gpu: &Gpu, width: u32, height: u32) -> wgpu::Texture {
-    gpu.texture(width, height, wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST)
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    gpu.texture(width, height, wgpu::TextureFormat::Rgba8Unorm, usage)
 }
 
 /// Writes `0xAARRGGBB` pixels as they are; the shader puts their channels in order.

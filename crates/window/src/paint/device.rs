@@ -12,6 +12,8 @@ pub(super) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub description: String,
+    /// Its driver only imitates a GPU, and draws with the CPU.
+    pub is_software: bool,
     /// The first error. wgpu reports them apart from the calls that cause them.
     failure: Arc<OnceLock<GpuFailure>>,
 }
@@ -84,7 +86,7 @@ impl Gpu {
         });
         let kind = if is_software { "in software" } else { "in hardware" };
         let description = format!("wgpu on {name}, through {backend:?}, {kind}");
-        Ok((Self { adapter, device, queue, description, failure }, surface))
+        Ok((Self { adapter, device, queue, description, is_software, failure }, surface))
     }
 
     /// Fails once anything has gone wrong with the device.
@@ -96,14 +98,20 @@ impl Gpu {
     }
 
     /// A texture with one level.
-    pub fn texture(&self, width: u32, height: u32, usage: wgpu::TextureUsages) -> wgpu::Texture {
+    pub fn texture(
+        &self,
+        width: u32,
+        height: u32,
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
+            format,
             usage,
             view_formats: &[],
             texture_binding_view_dimension: None,

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use oriel_render::{Rect, Scene};
-use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, PresentMode, TextureFormat};
+use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
 use winit::window::Window;
 
 use super::device::Gpu;
+use super::kept_frame::KeptFrame;
 use super::quads::QuadRenderer;
 use super::{GpuFailure, Outcome, PainterChoice};
 
@@ -18,6 +19,8 @@ pub(super) struct Hardware {
     /// How to show a frame that is not opaque.
     translucent: CompositeAlphaMode,
     quads: QuadRenderer,
+    /// `None` where each frame is drawn whole.
+    kept: Option<KeptFrame>,
     pub gpu: Gpu,
     window: Arc<Window>,
 }
@@ -37,8 +40,11 @@ impl Hardware {
         let format =
             prefer([TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm], &offered.formats);
         let format = format.ok_or("the window has no 8-bit format")?;
+        let keeps_frame = gpu.is_software && offered.usages.contains(TextureUsages::COPY_DST);
+        let mut usage = TextureUsages::RENDER_ATTACHMENT;
+        usage.set(TextureUsages::COPY_DST, keeps_frame);
         let config = wgpu::SurfaceConfiguration {
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+            usage,
             format,
             color_space: Default::default(),
             width: 0,
@@ -53,13 +59,17 @@ impl Hardware {
         let translucent =
             prefer([PreMultiplied, PostMultiplied, Inherit], &offered.alpha_modes).unwrap_or(Auto);
         let quads = QuadRenderer::new(&gpu, format);
+        let kept = keeps_frame.then(KeptFrame::default);
         gpu.check()?;
-        Ok(Self { surface, config, stale: true, translucent, quads, gpu, window })
+        Ok(Self { surface, config, stale: true, translucent, quads, kept, gpu, window })
     }
 
     pub fn present(&mut self, scene: &Scene, damage: &[Rect]) -> Result<Outcome, GpuFailure> {
         let Some(frame) = self.acquire(scene)? else { return Ok(Outcome::Skipped) };
-        self.quads.draw(&self.gpu, scene, &frame.texture)?;
+        match &mut self.kept {
+            Some(kept) => kept.draw(&self.gpu, &mut self.quads, scene, damage, &frame.texture)?,
+            None => self.quads.draw(&self.gpu, scene, scene.bounds(), &frame.texture)?,
+        }
         let region =
             |r: &Rect| wgpu::Rect { x: r.x as u32, y: r.y as u32, w: r.width, h: r.height };
         self.window.pre_present_notify();

@@ -10,6 +10,7 @@ mod atlas;
 mod device;
 mod hardware;
 mod instances;
+mod kept_frame;
 mod offscreen;
 mod opening;
 mod quads;

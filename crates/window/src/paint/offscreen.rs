@@ -15,7 +15,8 @@ pub struct Offscreen {
 }
 
 fn target(gpu: &Gpu, width: u32, height: u32) -> wgpu::Texture {
-    gpu.texture(width, height, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)
+    let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+    gpu.texture(width, height, wgpu::TextureFormat::Rgba8Unorm, usage)
 }
 
 fn failed(error: impl ToString) -> PaintError {
@@ -41,7 +42,7 @@ impl Offscreen {
         if (width, height) != (self.target.width(), self.target.height()) {
             self.target = target(&self.gpu, width, height);
         }
-        self.quads.draw(&self.gpu, scene, &self.target).map_err(failed)
+        self.quads.draw(&self.gpu, scene, scene.bounds(), &self.target).map_err(failed)
     }
 
     /// Waits until all that was submitted is drawn.

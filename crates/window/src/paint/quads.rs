@@ -1,6 +1,6 @@
 //! The wgpu painter: one pipeline, and one instanced draw for each layer of a scene.
 
-use oriel_render::{Image, Rect, ScaledBackdrop, Scene, SpriteEpoch};
+use oriel_render::{Image, Layer, Rect, ScaledBackdrop, Scene, SpriteEpoch};
 
 use super::GpuFailure;
 use super::atlas::{self, Atlas};
@@ -86,17 +86,18 @@ impl QuadRenderer {
         }
     }
 
-    /// Draws a whole scene on a texture of its size.
+    /// Draws the part `area` of a scene, on a texture of that part's size.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         scene: &Scene,
+        area: Rect,
         target: &wgpu::Texture,
     ) -> Result<(), GpuFailure> {
         self.upload_layers(gpu, scene)?;
         self.upload_backdrop(gpu, scene.scaled_backdrop());
         self.tiles.follow(scene, |image| upload_image(gpu, &self.pipeline, image));
-        self.upload_placements(gpu, scene);
+        self.upload_placements(gpu, scene, area);
         gpu.check()?;
 
         let channels = scene.scaled_backdrop().color.pixel().to_be_bytes();
@@ -127,9 +128,8 @@ impl QuadRenderer {
             pass.draw(0..4, WHOLE_TEXTURE);
         }
         pass.set_bind_group(0, &self.atlas_binding, &[]);
-        for (index, layer) in
-            (1..).zip(scene.layers()).filter(|(_, layer)| !layer.bounds.is_empty())
-        {
+        let shows = |(_, layer): &(u32, &Layer)| !layer.bounds.intersect(area).is_empty();
+        for (index, layer) in (1..).zip(scene.layers()).filter(shows) {
             if let Some(tile) = &layer.tile {
                 pass.set_bind_group(0, self.tiles.binding(tile), &[]);
             }
@@ -174,11 +174,12 @@ impl QuadRenderer {
         }
     }
 
-    /// The backdrop's placement comes first, then each layer's.
-    fn upload_placements(&mut self, gpu: &Gpu, scene: &Scene) {
-        let frame_size = [scene.bounds().width as f32, scene.bounds().height as f32];
-        let place = |(clip, offset): (Rect, [i32; 2])| {
-            [Placement { clip: clip.edges(), offset, frame_size }; 4]
+    /// The backdrop's placement comes first, then each layer's. They count from the corner of `area`.
+    fn upload_placements(&mut self, gpu: &Gpu, scene: &Scene, area: Rect) {
+        let frame_size = [area.width as f32, area.height as f32];
+        let place = |(clip, [x, y]): (Rect, [i32; 2])| {
+            let clip = clip.intersect(area).offset(-area.x, -area.y).edges();
+            [Placement { clip, offset: [x - area.x, y - area.y], frame_size }; 4]
         };
         let layers = scene.layers().iter().map(|layer| (layer.bounds, [layer.x, layer.y]));
         let placements: Vec<_> =

@@ -154,13 +154,13 @@ fn a_window_shows_each_frame_and_outlives_its_surface_and_its_gpu() {
     assert!(painter.description().starts_with("CPU"));
 }
 
-/// The CPU painter shows a whole frame, then small changes, then frames of other sizes.
-fn assert_cpu_shows_each_change(frame_buffer: &Path) {
+/// A painter shows a whole frame, small changes to it, and the same after frames of other sizes.
+fn assert_shows_each_change(choice: PainterChoice, frame_buffer: &Path) {
     let (_event_loop, window) = open_window(false);
     let mut random = fastrand::Rng::with_seed(12);
     let mut snapshot = random_screen(&mut random);
     let mut scene = Scene::new(&FontOptions::default());
-    let mut painter = opened(&window, PainterChoice::Cpu).unwrap();
+    let mut painter = opened(&window, choice).unwrap();
     for frame in 0..12 {
         snapshot.rows[random.usize(..10)] = random_row(&mut random);
         if frame % 4 == 3 {
@@ -176,11 +176,17 @@ fn assert_cpu_shows_each_change(frame_buffer: &Path) {
 #[test]
 fn the_cpu_painter_shows_each_change_through_shared_memory() {
     let Some(frame_buffer) = on_own_display(&[]) else { return };
-    assert_cpu_shows_each_change(&frame_buffer);
+    assert_shows_each_change(PainterChoice::Cpu, &frame_buffer);
 }
 
 #[test]
 fn the_cpu_painter_shows_each_change_on_a_server_that_shares_no_memory() {
     let Some(frame_buffer) = on_own_display(&["-extension", "MIT-SHM"]) else { return };
-    assert_cpu_shows_each_change(&frame_buffer);
+    assert_shows_each_change(PainterChoice::Cpu, &frame_buffer);
+}
+
+#[test]
+fn the_gpu_painter_shows_each_change() {
+    let Some(frame_buffer) = on_own_display(&[]) else { return };
+    assert_shows_each_change(PainterChoice::Gpu, &frame_buffer);
 }
