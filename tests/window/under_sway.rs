@@ -5,19 +5,24 @@ use std::fs::File;
 
 use oriel_test_support::{Running, binary, json, run, wait_for, wait_until};
 
-use crate::desktop::{SHOW_BYTES, cell, report};
+use crate::desktop::{DARK, SHOW_BYTES, cell, report};
 use crate::session_bus::SessionBus;
 use crate::sway::Sway;
 
-/// A window with a script that has printed `ready`, and its session. What the window and the
-/// compositor say to each other goes to `~/NAME.log`.
+/// Starts a window with a script. What the window and the compositor say to each other goes to
+/// `~/NAME.log`.
+fn start(sway: &Sway, name: &str, script: &str) -> Running {
+    let log = File::create(sway.desktop.oriel.home().join(format!("{name}.log"))).unwrap();
+    let mut command = sway.program(binary());
+    command.args(["-T", name, "-e", "bash", "-c", script]).env("WAYLAND_DEBUG", "client");
+    Running::start(command.stderr(log))
+}
+
+/// A window with a script that has printed `ready`, and its session.
 fn window(sway: &Sway, name: &str, script: &str) -> (Running, String) {
     let desktop = &sway.desktop;
     let before = desktop.sessions().first().map(crate::desktop::id).unwrap_or_default();
-    let log = File::create(desktop.oriel.home().join(format!("{name}.log"))).unwrap();
-    let mut command = sway.program(binary());
-    command.args(["-T", name, "-e", "bash", "-c", script]).env("WAYLAND_DEBUG", "client");
-    let process = Running::start(command.stderr(log));
+    let process = start(sway, name, script);
     let session = desktop.focus_leaves(&before);
     desktop.oriel.wait_for_text(&session, "ready");
     desktop.catch_up(&session);
@@ -31,6 +36,13 @@ fn has_said(sway: &Sway, name: &str, words: &str) -> bool {
 
 fn primary(sway: &Sway) -> String {
     run(sway.program("wl-paste").args(["--primary", "--no-newline"])).stdout
+}
+
+#[test]
+fn a_window_shows_although_its_program_writes_nothing() {
+    let Some(sway) = Sway::start() else { return };
+    let _window = start(&sway, "a", "read");
+    sway.desktop.wait_for_pixel(cell(5, 5), DARK);
 }
 
 #[test]

@@ -28,6 +28,10 @@ use crate::ui::Ui;
 /// The least time between two looks at the folders of fonts.
 const FONT_SEARCH_GAP: Duration = Duration::from_secs(2);
 
+/// On Wayland, how long a new window waits for its program's first output before it shows without.
+/// A blank frame would keep the one with the prompt waiting for the display's next refresh.
+const FIRST_OUTPUT_WAIT: Duration = Duration::from_millis(50);
+
 /// What the system was last told, so that it is told only of changes.
 #[derive(Default)]
 struct Applied {
@@ -61,6 +65,8 @@ pub struct NativeWindow {
 
     last_frame_time: Duration,
     permission: FramePermission,
+    /// Until this time, the first frame waits for something to show.
+    pub first_frame_due: Option<Instant>,
     applied: Applied,
     next_font_search: Instant,
 }
@@ -118,6 +124,7 @@ impl NativeWindow {
             refresh_interval: Duration::ZERO,
             last_frame_time: Duration::ZERO,
             next_font_search: ui.now + FONT_SEARCH_GAP,
+            first_frame_due: wayland.then(|| Instant::now() + FIRST_OUTPUT_WAIT),
             permission: if wayland {
                 FramePermission::NotRequested
             } else {
@@ -274,10 +281,12 @@ impl NativeWindow {
     }
 
     fn can_draw(&self, ui: &Ui) -> bool {
-        !self.occluded && self.permission != FramePermission::Requested && !ui.awaits_screens()
+        let is_early = self.first_frame_due.is_some() || ui.awaits_screens();
+        !self.occluded && self.permission != FramePermission::Requested && !is_early
     }
 
     pub fn draw_if_dirty(&mut self, ui: &mut Ui) -> Result<(), String> {
+        self.first_frame_due.take_if(|due| *due <= ui.now || ui.shows_output());
         if !(ui.dirty || ui.screens_changed) || !self.can_draw(ui) {
             return Ok(());
         }

@@ -127,6 +127,12 @@ impl Ui {
         self.now < self.view.screens_deadline && self.visible_panes().any(|pane| pane.stale)
     }
 
+    /// Whether the program of any pane in view has written text yet.
+    pub fn shows_output(&self) -> bool {
+        let mut rows = self.visible_panes().flat_map(|pane| pane.screen.rows.iter());
+        rows.any(|row| !row.text().is_empty())
+    }
+
     pub(super) fn visible_panes(&self) -> impl Iterator<Item = &Pane> {
         self.view.geometry.panes.iter().filter_map(|area| self.panes.get(&area.session))
     }
