@@ -1,7 +1,7 @@
 //! Making frames for the panes that a viewer has on screen.
 //!
-//! Each pane's screen is read by a task of its own, so a session that is busy, as in a long reflow,
-//! only misses frames while the others go on.
+//! A screen that cannot be read at once is left to a task of its own, so a session that is busy, as in
+//! a long reflow, only misses frames while the others go on.
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use oriel_protocol::viewer::Frame;
 use oriel_protocol::{ScreenUpdate, SessionId};
 use oriel_screen::copy::CopyView;
@@ -98,9 +98,14 @@ impl Frames {
                 pane.changes.mark_unchanged();
                 let latest = pane.unsent.as_ref().map(|unsent| &unsent.view).or(pane.sent.as_ref());
                 let earlier = latest.map(|view| view.screen.clone());
-                let reading = read(pane.session.clone(), self.viewer.clone(), earlier);
-                pane.reading = Some(tokio::spawn(reading));
-                started.push(pane);
+                let mut reading =
+                    Box::pin(read(pane.session.clone(), self.viewer.clone(), earlier));
+                if let Some(unsent) = reading.as_mut().now_or_never() {
+                    pane.unsent = Some(unsent);
+                } else {
+                    pane.reading = Some(tokio::spawn(reading));
+                    started.push(pane);
+                }
             }
         }
         let deadline = Instant::now() + GATHER_TIME;
