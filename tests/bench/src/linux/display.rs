@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use oriel_test_support::{Instance, PATIENCE, Running, signal, wait_for};
+use oriel_test_support::{Instance, PATIENCE, Running, signal, wait_until};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{self, ConnectionExt as _, InputFocus, MapState};
 use x11rb::rust_connection::RustConnection;
@@ -29,7 +29,18 @@ pub struct Probe {
 /// Key codes of the default keyboard.
 pub mod key {
     pub const A: u8 = 38;
+    pub const B: u8 = 56;
+    pub const C: u8 = 54;
+    pub const F: u8 = 41;
+    pub const G: u8 = 42;
+    pub const Q: u8 = 24;
     pub const T: u8 = 28;
+    pub const V: u8 = 55;
+    pub const SEMICOLON: u8 = 47;
+    pub const SLASH: u8 = 61;
+    pub const ENTER: u8 = 36;
+    pub const ESCAPE: u8 = 9;
+    pub const END: u8 = 115;
     pub const ONE: u8 = 10;
     pub const CTRL: u8 = 37;
     pub const SHIFT: u8 = 50;
@@ -43,7 +54,8 @@ pub struct Display {
     /// sway, and its socket.
     compositor: Option<(Running, PathBuf)>,
     width: u64,
-    height: u64,
+    /// What the framebuffer's file has before its pixels.
+    header_bytes: u64,
     connection: RustConnection,
     framebuffer: File,
     server: Running,
@@ -70,7 +82,7 @@ impl Display {
             name,
             compositor,
             width,
-            height,
+            header_bytes: framebuffer.metadata().unwrap().len() - width * height * 4,
             connection,
             framebuffer,
             server,
@@ -78,7 +90,8 @@ impl Display {
         })
     }
 
-    /// A display on which each window fills the screen. `None`, with a note, where sway is not installed.
+    /// A display on which each window fills the screen. `None`, with a note, where sway is not
+    /// installed or does not start, as older releases do not for root.
     pub fn start_wayland(width: u64, height: u64) -> Option<Self> {
         require("sway")?;
         let mut display = Self::start(width, height)?;
@@ -89,9 +102,16 @@ impl Display {
         sway.arg("--config").arg(display.folder.write("sway", settings));
         sway.env("DISPLAY", &display.name).env("XDG_RUNTIME_DIR", display.folder.home());
         sway.env("WLR_BACKENDS", "x11").env("WLR_RENDERER", "pixman");
-        let sway = Running::start(sway.stdout(Stdio::null()).stderr(Stdio::null()));
+        let mut sway = Running::start(sway.stdout(Stdio::null()).stderr(Stdio::null()));
         let socket = display.folder.home().join("wayland-1");
-        wait_for("sway's window", || display.top_window().filter(|_| socket.exists()));
+        let mut has_ended = || sway.try_wait().unwrap().is_some();
+        wait_until("sway's window", || {
+            has_ended() || (socket.exists() && display.top_window().is_some())
+        });
+        if has_ended() {
+            println!("(sway does not start)");
+            return None;
+        }
         display.compositor = Some((sway, socket));
         Some(display)
     }
@@ -106,19 +126,32 @@ impl Display {
         };
     }
 
-    /// Waits until the watched pixel has this colour.
-    pub fn wait_for(&self, color: [u8; 3]) {
+    /// The colour of the watched pixel.
+    pub fn pixel(&self) -> [u8; 3] {
         let Probe { x, y } = self.probe;
+        let offset = self.header_bytes + (y * self.width + x) * 4;
+        let mut pixel = [0; 3];
+        self.framebuffer.read_exact_at(&mut pixel, offset).unwrap();
+        pixel.reverse();
+        pixel
+    }
+
+    /// Waits until the watched pixel has this colour.
+    #[track_caller]
+    pub fn wait_for(&self, color: [u8; 3]) {
+        self.watch(|pixel| pixel == color);
+    }
+
+    #[track_caller]
+    pub fn wait_for_other_than(&self, color: [u8; 3]) {
+        self.watch(|pixel| pixel != color);
+    }
+
+    #[track_caller]
+    fn watch(&self, is_wanted: impl Fn([u8; 3]) -> bool) {
         let start = Instant::now();
-        let pixels = self.framebuffer.metadata().unwrap().len() - self.width * self.height * 4;
-        loop {
-            let mut pixel = [0; 3];
-            self.framebuffer.read_exact_at(&mut pixel, pixels + (y * self.width + x) * 4).unwrap();
-            pixel.reverse();
-            if pixel == color {
-                return;
-            }
-            assert!(start.elapsed() < PATIENCE, "the pixel stayed {pixel:?}, not {color:?}");
+        while !is_wanted(self.pixel()) {
+            assert!(start.elapsed() < PATIENCE, "the pixel stayed {:?}", self.pixel());
             std::thread::sleep(Duration::from_micros(50));
         }
     }

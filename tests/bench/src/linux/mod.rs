@@ -14,6 +14,7 @@ mod screen_tests;
 mod sessions;
 mod sidebar;
 mod table;
+mod window_scale;
 mod windows;
 
 use std::path::{Path, PathBuf};
@@ -37,6 +38,8 @@ enum Part {
     Start,
     /// Key press and start with the sidebar open on 100 sessions, beside the tab bar
     Sidebar,
+    /// The sidebar, its filter, search and copy mode, at the usual size and at ten times that
+    WindowScale,
     /// A 4K PNG, a 1080p sixel and streams of frames, beside kitty and foot
     Images,
     /// Ctrl+C and read_screen during a flood
@@ -181,6 +184,7 @@ pub fn main() -> ExitCode {
             Part::Key => windows::key(&bench),
             Part::Start => windows::start(&bench),
             Part::Sidebar => sidebar::run(&bench),
+            Part::WindowScale => window_scale::run(&bench),
             Part::Images => images::run(&bench),
             Part::Load => sessions::load(&bench),
             Part::Memory => sessions::memory(&bench),
