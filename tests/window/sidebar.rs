@@ -124,3 +124,13 @@ fn one_tab_needs_no_bar_and_no_program_can_cover_the_access_light() {
     desktop.type_text("off\n");
     wait_until("no access", || desktop.oriel.run(&["access"]).success().contains("observe=off"));
 }
+
+#[test]
+fn its_rows_show_whether_or_not_the_first_program_writes_any_text() {
+    for first in ["true", "echo ready"] {
+        let Some(desktop) = Desktop::new(OPEN) else { return };
+        let script = format!("{first}; {}; read", report("blocked"));
+        let _window = desktop.launch(desktop.command().args(["-e", "bash", "-c", &script]));
+        desktop.wait_for_color(BLOCKED, true);
+    }
+}

@@ -10,6 +10,7 @@ mod events;
 mod menu_bar;
 mod native;
 mod placing;
+mod startup;
 
 use std::time::Instant;
 
@@ -284,12 +285,11 @@ impl ApplicationHandler<UserEvent> for App {
         let reader_due =
             self.accessibility.as_mut().and_then(|it| it.follow(&mut self.ui, has_changed));
         let font_search = self.native.as_ref().and_then(NativeWindow::font_search_due);
-        let first_frame = self.native.as_ref().and_then(|native| native.first_frame_due);
-        self.wake_at =
-            [self.ui.schedule(), self.throttle.due(), font_search, reader_due, first_frame]
-                .into_iter()
-                .flatten()
-                .min();
+        let startup = self.native.as_ref().and_then(|native| native.startup.deadline());
+        self.wake_at = [self.ui.schedule(), self.throttle.due(), font_search, reader_due, startup]
+            .into_iter()
+            .flatten()
+            .min();
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

@@ -17,6 +17,7 @@ use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::{CursorIcon, ImePurpose, Theme, Window};
 
 use super::attributes;
+use super::startup::Startup;
 use crate::desktop::OnDrop;
 use crate::desktop::clipboard::Clipboard;
 use crate::draw;
@@ -27,10 +28,6 @@ use crate::ui::Ui;
 
 /// The least time between two looks at the folders of fonts.
 const FONT_SEARCH_GAP: Duration = Duration::from_secs(2);
-
-/// On Wayland, how long a new window waits for its program's first output before it shows without.
-/// A blank frame would keep the one with the prompt waiting for the display's next refresh.
-const FIRST_OUTPUT_WAIT: Duration = Duration::from_millis(50);
 
 /// What the system was last told, so that it is told only of changes.
 #[derive(Default)]
@@ -65,8 +62,7 @@ pub struct NativeWindow {
 
     last_frame_time: Duration,
     permission: FramePermission,
-    /// Until this time, the first frame waits for something to show.
-    pub first_frame_due: Option<Instant>,
+    pub startup: Startup,
     applied: Applied,
     next_font_search: Instant,
 }
@@ -124,7 +120,7 @@ impl NativeWindow {
             refresh_interval: Duration::ZERO,
             last_frame_time: Duration::ZERO,
             next_font_search: ui.now + FONT_SEARCH_GAP,
-            first_frame_due: wayland.then(|| Instant::now() + FIRST_OUTPUT_WAIT),
+            startup: Startup::begin(Instant::now()),
             permission: if wayland {
                 FramePermission::NotRequested
             } else {
@@ -141,7 +137,6 @@ impl NativeWindow {
         Ok(native)
     }
 
-    #[cfg(all(unix, not(target_os = "macos")))]
     pub(super) fn is_on_wayland(&self) -> bool {
         self.permission != FramePermission::Always
     }
@@ -281,12 +276,16 @@ impl NativeWindow {
     }
 
     fn can_draw(&self, ui: &Ui) -> bool {
-        let is_early = self.first_frame_due.is_some() || ui.awaits_screens();
+        let awaits_output = self.is_on_wayland() && self.startup.deadline().is_some();
+        let is_early = awaits_output || ui.awaits_screens();
         !self.occluded && self.permission != FramePermission::Requested && !is_early
     }
 
     pub fn draw_if_dirty(&mut self, ui: &mut Ui) -> Result<(), String> {
-        self.first_frame_due.take_if(|due| *due <= ui.now || ui.shows_output());
+        if self.startup.deadline().is_some_and(|deadline| deadline <= ui.now || ui.shows_output()) {
+            self.startup = Startup::FirstOutput;
+            ui.screens_changed = true;
+        }
         if !(ui.dirty || ui.screens_changed) || !self.can_draw(ui) {
             return Ok(());
         }
@@ -299,6 +298,7 @@ impl NativeWindow {
         let image = self.image();
         ui.animate_images(self.update_interval());
         ui.refresh_tree();
+        ui.view.is_sidebar_blank = self.startup != Startup::Over;
         draw::window(ui, &mut self.scene, image);
         let presented = self.painter.present(&self.scene).map_err(|error| error.to_string())?;
         self.last_frame_time = began.elapsed();
@@ -316,6 +316,11 @@ impl NativeWindow {
         }
         ui.dirty = false;
         ui.screens_changed = false;
+        if self.startup == Startup::FirstOutput {
+            self.startup = Startup::Over;
+            ui.screens_changed = true;
+            return self.draw_if_dirty(ui);
+        }
         Ok(())
     }
 

@@ -54,6 +54,10 @@ fn draw_node(ui: &Ui, scene: &mut Scene, node: &Node, mut clip: Option<Rect>) {
                 scene.clip(clip);
                 draw_shape(scene, *shape);
             }
+            Part::Node(child) if child.role == Role::Sidebar && ui.view.is_sidebar_blank => {
+                scene.clip(clip);
+                scene.rect(child.place, ui.appearance.chrome.bar);
+            }
             Part::Node(child) if child.role.is_navigation() => {
                 scene.repeat_or_describe(ui.navigation_version, |scene| {
                     draw_node(ui, scene, child, clip)

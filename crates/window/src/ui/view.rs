@@ -29,6 +29,8 @@ pub struct View {
     pub geometry: Geometry,
     /// Whether the window has the system's keyboard focus.
     pub focused: bool,
+    /// Whether only the sidebar's background is drawn, as in a window's first frames.
+    pub is_sidebar_blank: bool,
     /// The session that was last told that it has the focus.
     pub keyboard_session: Option<SessionId>,
     /// Until this time, drawing waits for the screens of panes that have just come into view.
@@ -45,6 +47,7 @@ impl View {
             regions: Regions::default(),
             geometry: Geometry::default(),
             focused: false,
+            is_sidebar_blank: false,
             keyboard_session: None,
             screens_deadline: now,
             report: Report::default(),

@@ -147,16 +147,23 @@ pub fn press_keys(display: &Display) -> Vec<Measurement> {
 }
 
 pub fn start(bench: &Bench) {
+    const STARTS: u32 = 5;
+    const REFRESH: Duration = Duration::from_micros(16_667);
     let argv =
         ["sh", "-c", r"printf '\033[48;2;255;0;0m%60s\n%60s\n%60s\n%60s\033[m\n$ '; exec cat"];
     compare_alike(bench, "Start, ms", |display, name| {
-        let home = home(name, "");
-        let mut window = None;
-        display.wait_for([0; 3]);
-        let time = milliseconds(|| {
-            window = Some(open(bench, display, &home, name, &argv.map(String::from)));
-            display.wait_for(COLORS[0]);
-        });
+        let once = |step: u32| {
+            let home = home(name, "");
+            let mut window = None;
+            // This wait ends with a refresh of the display, so the starts are spread over the next.
+            display.wait_for([0; 3]);
+            sleep(REFRESH * step / STARTS);
+            milliseconds(|| {
+                window = Some(open(bench, display, &home, name, &argv.map(String::from)));
+                display.wait_for(COLORS[0]);
+            })
+        };
+        let time = percentile(&(0..STARTS).map(once).collect::<Vec<_>>(), 0.5);
         vec![Measurement::new("To the first prompt, with no host running", time)]
     });
 }
