@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use oriel_protocol::viewer::{CopyPurpose, NoticeKind, Selection, ToHost, ToViewer};
+use oriel_protocol::viewer::{NoticeKind, ToHost, ToViewer};
 use oriel_protocol::{ErrorCode, SessionId, Status};
-use oriel_screen::Position;
 use oriel_test_support::{Instance, TwoMachines, Viewer, json, signal, wait_until};
 
-use crate::{open_pane, own_id, wait_for_info};
+use crate::{copied_by, copy_all, open_pane, own_id, wait_for_info};
 
 /// Prints numbered lines, now slowly and now in bursts, until the file `stop` exists.
 const COUNTER: &str = "n=1; until [ -e stop ]; do \
@@ -16,12 +15,7 @@ const COUNTER: &str = "n=1; until [ -e stop ]; do \
 
 /// All of a session's text as a viewer can select it.
 fn all_text(viewer: &mut Viewer, session: SessionId) -> String {
-    let selection = Selection::Stream(Position::start_of(0)..Position::start_of(u64::MAX));
-    viewer.send(&ToHost::Text { session, selection, token: CopyPurpose::Clipboard });
-    viewer.receive(|_, message| match message {
-        ToViewer::Text { text, .. } => Some(text.clone()),
-        _ => None,
-    })
+    copied_by(viewer, &copy_all(session)).0
 }
 
 /// `ORIEL_CUTS=100` makes it long.

@@ -2,76 +2,11 @@
 
 use std::time::Duration;
 
-use oriel_protocol::layout::{Axis, Place};
-use oriel_protocol::viewer::{CopyPurpose, Launch, Restore, Selection, ToHost, ToViewer, Upload};
-use oriel_screen::{Input, Position};
-use oriel_test_support::{TwoMachines, Viewer, json, wait_for, wait_until};
+use oriel_protocol::viewer::{CopyPurpose, Selection, ToHost, ToViewer};
+use oriel_screen::Position;
+use oriel_test_support::{TwoMachines, Viewer, json, wait_until};
 
 use crate::open_pane;
-
-fn open_window(machines: &TwoMachines) -> Viewer {
-    let mut viewer = Viewer::connect(&machines.local);
-    viewer.send(&ToHost::Open { launch: Viewer::launch(&[]), restore: Restore::Any });
-    viewer.receive(|_, message| matches!(message, ToViewer::Opened { .. }).then_some(()));
-    viewer
-}
-
-#[test]
-fn its_sessions_become_tabs_a_split_opens_there_and_the_layout_outlasts_the_host() {
-    let Some(machines) = TwoMachines::apart() else { return };
-    let TwoMachines { local, remote, .. } = &machines;
-    let directory = remote.write("project/file", "").parent().unwrap().to_owned();
-    remote.call("spawn_session", json!({ "cwd": directory }));
-    let mut viewer = open_window(&machines);
-    machines.connect();
-    let first = "box:s1".parse().unwrap();
-    viewer.receive(|viewer, _| viewer.layout.tab_of(first));
-
-    let beside = Launch { beside: Some(first), ..Viewer::launch(&[]) };
-    let split =
-        viewer.spawn(beside.clone(), Some(Place::Split { beside: first, axis: Axis::Vertical }));
-    assert_eq!(split.to_string(), "box:s2");
-    viewer.view(split);
-    viewer.type_text(split, "echo in $PWD\r");
-    viewer.wait_for_text(split, &format!("in {}", directory.display()));
-    assert_eq!(viewer.spawn(beside, Some(Place::Tab)).machine, None);
-
-    let layout = viewer.layout.clone();
-    drop(viewer);
-    local.run(&["host", "restart"]).success();
-    let mut viewer = open_window(&machines);
-    assert_eq!(viewer.layout, layout);
-    viewer.view(split);
-    viewer.wait_for_text(split, "in /");
-    machines.wait_for_link();
-    viewer.type_text(split, "exit\r");
-    viewer.receive(|viewer, _| viewer.layout.tab_of(split).is_none().then_some(()));
-    viewer.send(&ToHost::Close { session: first, force: false });
-    wait_until("it is closed there", || {
-        remote.try_call("read_screen", json!({ "session": "s1" })).is_err()
-    });
-}
-
-#[test]
-fn a_dropped_file_and_a_pasted_image_arrive_and_their_paths_are_typed() {
-    let Some(machines) = TwoMachines::connected() else { return };
-    let mut viewer = Viewer::connect(&machines.local);
-    let session = open_pane(&mut viewer, None);
-    machines.remote.wait_for_status("s1", "idle");
-    let mut random = fastrand::Rng::with_seed(1);
-    let content: Vec<u8> = (0..300_000).map(|_| random.u8(..)).collect();
-    let file = machines.local.write("it's a $(report).pdf", &content);
-    for (upload, copy) in
-        [(Upload::File(file.into()), "pdf"), (Upload::Image(content.clone()), "png")]
-    {
-        viewer.type_text(session, "clear; cp ");
-        viewer.send(&ToHost::Upload { session, upload });
-        viewer.sync();
-        viewer.type_text(session, &format!("{copy}.part; mv {copy}.part {copy}\r"));
-        let copied = wait_for("the copy", || std::fs::read(machines.remote.home().join(copy)).ok());
-        assert!(copied == content);
-    }
-}
 
 #[test]
 fn a_flood_is_skipped_so_that_it_holds_up_neither_its_program_nor_another_session() {
@@ -135,22 +70,4 @@ fn search_copying_the_clipboard_and_clearing_work_on_a_remote_pane() {
     wait_until("it is cleared there", || {
         machines.remote.call("read_scrollback", there.clone())["lines"] == json!([])
     });
-}
-
-#[test]
-fn the_path_of_a_large_file_is_not_pasted_into_a_later_line() {
-    let Some(machines) = TwoMachines::connected() else { return };
-    let mut viewer = Viewer::connect(&machines.local);
-    let session = open_pane(&mut viewer, None);
-    let file = machines.local.write("large", vec![7; 1_100_000]);
-    machines.sshd.set_silent(true);
-    viewer.send(&ToHost::Upload { session, upload: Upload::File(file.into()) });
-    viewer.send(&ToHost::Input { session, input: Input::Key("ctrl+c".parse().unwrap()) });
-    viewer.sync();
-    machines.sshd.set_silent(false);
-    let told = viewer.receive(|_, message| match message {
-        ToViewer::Failed(error) => Some(error.message.clone()),
-        _ => None,
-    });
-    assert!(told.contains("-large. That was not pasted"), "{told}");
 }

@@ -56,8 +56,9 @@ fn what_a_remote_host_says_is_bounded_and_reaches_nothing_of_this_machine() {
         ),
         packet::encode(
             &json!({ "is": "dump", "session": 2, "size": size, "first_line": 0 }),
-            b"\x1b]52;c;?\x07\x1b[c\xffshown",
+            &oriel_link::deflate("\x1b]52;c;?\x07\x1b[cshown"),
         ),
+        packet::encode(&json!({ "is": "output", "session": 2 }), b"\x1b]52;c;?\x07\xff"),
         said(json!({ "is": "gone", "session": 1 })),
         said(json!({ "is": "answer", "id": 99, "result": { "Ok": null } })),
         said(json!({ "is": "synced", "events": 1 })),

@@ -47,6 +47,8 @@ pub enum ToRemote {
     Cancel { id: RequestId },
     /// The answer to a call has reached its caller, who is not to be told the same again.
     Told { id: RequestId },
+    /// No more of the file `upload` will come, so what is unfinished of it can go.
+    ForgetUpload { upload: u64 },
     /// A caller has gone for good.
     Left { caller: ClientId },
     #[serde(other)]
@@ -84,7 +86,7 @@ pub enum Request {
     /// The latest command's output, as the payload.
     LastOutput { session: u64 },
     /// The newest of these lines of the history, about `max_bytes` of them. The payload is their dump,
-    /// and the value is the columns that it is for.
+    /// [deflated](crate::deflate), and the value is the columns that it is for.
     History { session: u64, lines: Range<u64>, max_bytes: usize },
     /// Keeps the history so far from agents.
     WithholdHistory { session: u64 },
@@ -149,7 +151,8 @@ pub enum FromRemote {
         is_first: bool,
         is_last: bool,
     },
-    /// The payload rebuilds a session's terminal, whose history reaches back to `first_line`.
+    /// The [deflated](crate::deflate) payload rebuilds a session's terminal, whose history reaches
+    /// back to `first_line`.
     Dump {
         session: u64,
         size: Size,
@@ -235,6 +238,9 @@ pub struct SessionState {
     pub progress: Option<Progress>,
     /// Its latest news for the person. It stays here, so that a link that was down loses none.
     pub notice: Option<LatestNotice>,
+    /// The session from before a reboot that it has just been started in place of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<u64>,
 }
 
 /// Something that may deserve a notification.

@@ -13,9 +13,24 @@ use oriel_vt::{Chunk, DataId, ImageData, OlderLines, Options, Terminal, Transcri
 /// About what one cell of the two screens takes.
 const CELL_BYTES: usize = 8;
 
+/// What stands in for a screen that has not arrived. It has no cursor, and lies below a search bar.
+const NO_SCREEN: &str = "\x1b[?25l\x1b[4H[Oriel: This session's text has not arrived yet.]";
+
+/// How much of a session's text is on this machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrived {
+    /// Not even its screen.
+    Nothing,
+    /// Its screen, but not the oldest of its history.
+    Part,
+    /// Its screen and its history.
+    All,
+}
+
 /// The screen of a remote session, and as much of its history as has arrived.
 pub struct Mirror {
     terminal: Terminal,
+    has_had_dump: bool,
     update_timer: UpdateTimer,
     /// The oldest line that can be fetched.
     first_line: u64,
@@ -33,6 +48,7 @@ impl Mirror {
         Self {
             terminal: Terminal::new(size, Options { history_lines, ..Options::default() }),
             update_timer: UpdateTimer::default(),
+            has_had_dump: false,
             first_line: 0,
             detached: None,
             image_data: ImageData::new(),
@@ -47,6 +63,7 @@ impl Mirror {
         self.image_data.extend(self.terminal.image_data().clone());
         self.terminal = Terminal::new(size, self.terminal.options().clone());
         self.update_timer = UpdateTimer::default();
+        self.has_had_dump = true;
         self.first_line = first_line;
         self.detached = Some(older);
         self.terminal.feed_dump(dump, &self.image_data);
@@ -102,13 +119,24 @@ impl Mirror {
         lacking.start.max(detached_end)..lacking.end
     }
 
+    /// How much of the session's text it has.
+    pub fn arrived(&self) -> Arrived {
+        if !self.has_had_dump {
+            Arrived::Nothing
+        } else if self.lacking().is_empty() {
+            Arrived::All
+        } else {
+            Arrived::Part
+        }
+    }
+
     /// Takes the answer to a request for the lines `asked`. If it brings none, no older line is
     /// asked for again.
-    pub fn add_history(&mut self, asked: Range<u64>, cols: u16, dump: &str) {
+    pub fn add_history(&mut self, asked: Range<u64>, lines: OlderLines) {
         if self.lacking().end != asked.end {
             return;
         }
-        self.terminal.prepend_history(OlderLines::from_dump(dump, cols), self.first_line);
+        self.terminal.prepend_history(lines, self.first_line);
         if self.lacking().end >= asked.end {
             self.first_line = asked.end;
         }
@@ -131,8 +159,14 @@ impl Mirror {
         self.first_line = u64::MAX;
     }
 
-    /// The screen, and the history and primary screen of the same instant.
+    /// The screen, and the history and primary screen of the same instant. Until a screen has arrived,
+    /// this one says so.
     pub fn snapshot_and_transcript(&mut self) -> (Snapshot, Transcript) {
+        if !self.has_had_dump {
+            let mut notice = Terminal::new(self.terminal.size(), Options::default());
+            notice.feed(NO_SCREEN);
+            return (notice.snapshot(), self.terminal.transcript());
+        }
         (self.terminal.snapshot(), self.terminal.transcript())
     }
 
@@ -172,7 +206,7 @@ mod tests {
         let asked = mirror.lacking();
         let cols = remote.size().cols;
         let dump = remote.transcript().dump_history(asked.clone(), cols, max_bytes);
-        mirror.add_history(asked, cols, &dump);
+        mirror.add_history(asked, OlderLines::from_dump(&dump, cols));
     }
 
     #[test]

@@ -30,6 +30,8 @@ pub struct Outlet {
     has_room: Notify,
     /// Those who wait for a turn get it in the order in which they came.
     turns: tokio::sync::Mutex<()>,
+    /// Held by the one of those who is in no hurry.
+    unhurried: tokio::sync::Mutex<()>,
 }
 
 /// The right to send something large. Nobody else has it until this is dropped.
@@ -47,6 +49,7 @@ impl Default for Outlet {
             pace: Mutex::default(),
             has_room: Notify::new(),
             turns: tokio::sync::Mutex::default(),
+            unhurried: tokio::sync::Mutex::default(),
         }
     }
 }
@@ -90,6 +93,12 @@ impl Outlet {
     pub async fn turn(&self) -> Turn<'_> {
         let alone = self.turns.lock().await;
         Turn { room: self.room_above(0).await as u64, _alone: alone }
+    }
+
+    /// The same, for what nobody looks at. However many wait here, only one is ahead of any other turn.
+    pub async fn unhurried_turn(&self) -> Turn<'_> {
+        let _only_one = self.unhurried.lock().await;
+        self.turn().await
     }
 
     async fn room_above(&self, least: i64) -> i64 {

@@ -34,8 +34,14 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
+        Self::with_window(FIRST_WINDOW)
+    }
+}
+
+impl Pace {
+    pub fn with_window(window: u64) -> Self {
         Self {
-            window: FIRST_WINDOW,
+            window,
             sent: 0,
             received: 0,
             on_their_way: VecDeque::new(),
@@ -44,9 +50,7 @@ impl Default for Pace {
             shrunk_for: 0,
         }
     }
-}
 
-impl Pace {
     /// The bytes that the window has room for. It is negative if more than that are on their way.
     pub fn room(&self) -> i64 {
         self.window as i64 - (self.sent - self.received) as i64

@@ -12,7 +12,7 @@ pub const MAX_FROM_REMOTE: usize = 256 << 10;
 /// The longest message that the remote host reads. It may hold a paste.
 pub const MAX_TO_REMOTE: usize = 64 << 20;
 /// The longest payload. A dump of the largest screen fits in it.
-const MAX_PAYLOAD: usize = 128 << 20;
+pub(crate) const MAX_PAYLOAD: usize = 128 << 20;
 
 /// A packet that has been read.
 pub struct Packet<T> {

@@ -119,15 +119,19 @@ pub struct MatchCount {
     pub total: u32,
     /// Counting stopped before the oldest line.
     pub may_have_more: bool,
+    /// Some of the text has not arrived from the session's machine, and was not searched.
+    pub lacks_text: bool,
 }
 
 impl fmt::Display for MatchCount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { number, total, may_have_more } = *self;
+        let Self { number, total, may_have_more, lacks_text } = *self;
         let more = if may_have_more { "+" } else { "" };
         match number {
+            Some(number) if lacks_text => write!(f, "{number} of {total}{more} so far"),
             Some(number) => write!(f, "{number} of {total}{more}"),
             None if may_have_more => write!(f, "beyond {total}"),
+            None if lacks_text => f.write_str("text is not all here"),
             None => f.write_str("no match"),
         }
     }

@@ -103,6 +103,20 @@ pub fn shell_quoted(word: &str) -> String {
     format!("'{}'", escaped.collect::<String>())
 }
 
+/// What is pasted for a file: its path as one shell word, and a space. With `is_for_windows` that
+/// is a word of `cmd.exe` and PowerShell.
+pub fn pasted_path(path: &str, is_for_windows: bool) -> String {
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "_-+.,:@/".contains(c) || c == '\\' && is_for_windows;
+    if path.chars().all(is_plain) {
+        format!("{path} ")
+    } else if is_for_windows {
+        format!("\"{path}\" ")
+    } else {
+        shell_quoted(path) + " "
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -51,11 +51,11 @@ pub(crate) async fn serve(
     let replaced = peers.add(&host.home, id, &mut client).await;
     let registration = Registration::new(host, Role::Link, client);
     let viewer = &registration.viewer;
-    viewers::restart_windowless(host, viewer).await;
+    let replaced_sessions = viewers::restart_windowless(host, viewer).await;
     let outlet = Arc::new(Outlet::default());
     let tally = peers.tally(id);
     outlet.send(&FromRemote::Typed(*lock(&tally)), &[]);
-    let news = Arc::new(News::new(host.clone(), viewer.clone(), outlet.clone()));
+    let news = Arc::new(News::new(host.clone(), viewer.clone(), outlet.clone(), replaced_sessions));
     let mut receiver = Receiver {
         host,
         viewer,
@@ -146,6 +146,7 @@ impl Receiver<'_> {
             ToRemote::Ask { id, request } => return self.requests.start(id, request, payload),
             ToRemote::Cancel { id } => return self.requests.cancel(id),
             ToRemote::Told { id } => return self.requests.confirm(id),
+            ToRemote::ForgetUpload { upload } => return self.requests.forget_upload(upload),
             ToRemote::Left { caller } => return self.host.forget_reader(Reader::Mcp(caller)),
             ToRemote::Hello { .. } | ToRemote::Other => return,
         };

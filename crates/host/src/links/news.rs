@@ -33,13 +33,20 @@ pub(super) struct News {
     host: Arc<Host>,
     viewer: Arc<Viewer>,
     outlet: Arc<Outlet>,
+    /// For each session that this link has brought back after a reboot, the one that it replaces.
+    replaced: HashMap<SessionId, SessionId>,
     /// The sessions that have been told of. It is `None` once the link has ended.
     streams: Mutex<Option<HashMap<SessionId, Streaming>>>,
 }
 
 impl News {
-    pub fn new(host: Arc<Host>, viewer: Arc<Viewer>, outlet: Arc<Outlet>) -> Self {
-        Self { host, viewer, outlet, streams: Mutex::new(Some(HashMap::new())) }
+    pub fn new(
+        host: Arc<Host>,
+        viewer: Arc<Viewer>,
+        outlet: Arc<Outlet>,
+        replaced: HashMap<SessionId, SessionId>,
+    ) -> Self {
+        Self { host, viewer, outlet, replaced, streams: Mutex::new(Some(HashMap::new())) }
     }
 
     /// Never returns.
@@ -104,7 +111,8 @@ impl News {
                 gone.push(id);
                 continue;
             };
-            let state = listing::local_state(&self.host, &hosted);
+            let mut state = listing::local_state(&self.host, &hosted);
+            state.replaces = self.replaced.get(&id).map(|old| old.number);
             self.outlet.send(&FromRemote::Session(Box::new(state)), &[]);
             streams.entry(id).or_insert_with(|| {
                 let (is_shown, shown) = watch::channel(false);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use oriel_link::message::{FromRemote, Request, ToolCall};
-use oriel_link::{Answer, Outlet};
+use oriel_link::{Answer, Outlet, deflate};
 use oriel_protocol::agent::RequestId;
 use oriel_protocol::{Error, ErrorCode, MachineName, Owner, Release, SessionId};
 use oriel_screen::Size;
@@ -77,6 +77,10 @@ impl Requests {
     pub fn cancel(&mut self, id: RequestId) {
         self.wanted.remove(&id);
         lock(&self.shared.unconfirmed).remove(&id);
+    }
+
+    pub fn forget_upload(&self, upload: u64) {
+        self.shared.uploads.forget(upload);
     }
 
     /// The answer to a call has reached its caller.
@@ -153,16 +157,16 @@ impl Shared {
             Request::Job { session } => value(self.session(session)?.session.job().await),
             Request::Close { session } => value(host.close(self.session(session)?).await),
             Request::LastOutput { session } => {
-                let output = AnySession::Local(self.session(session)?).last_output().await;
-                Ok(Answer { value: Value::Null, payload: output.unwrap_or_default().into() })
+                let output = AnySession::Local(self.session(session)?).last_output().await?;
+                Ok(Answer { value: Value::Null, payload: output.into() })
             }
             Request::History { session, lines, max_bytes } => {
                 let (screen, transcript) =
                     self.session(session)?.session.snapshot_and_transcript().await;
                 let cols = screen.size.cols;
                 let max_bytes = max_bytes.min(MAX_HISTORY_BYTES);
-                let dump = blocking(move || transcript.dump_history(lines, cols, max_bytes)).await;
-                Ok(Answer { value: json!(cols), payload: dump.into() })
+                let dump = move || deflate(&transcript.dump_history(lines, cols, max_bytes));
+                Ok(Answer { value: json!(cols), payload: blocking(dump).await })
             }
             Request::WithholdHistory { session } => {
                 self.session(session)?.session.withhold_history().await;

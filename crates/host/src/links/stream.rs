@@ -6,14 +6,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_link::Outlet;
 use oriel_link::message::FromRemote;
+use oriel_link::{Outlet, Turn, deflate};
 use oriel_replay::{Bookmark, Entry};
 use oriel_session::Dump;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::image_sender::ImageSender;
+use crate::blocking;
 use crate::state::Hosted;
 
 /// This much of a session's output in each period waits for no turn, so that an echo passes a flood.
@@ -25,7 +26,7 @@ const NEVER_SKIPPED_BYTES: u64 = 16 << 10;
 const SHOWN_PAUSE: Duration = Duration::from_millis(30);
 const HIDDEN_PAUSE: Duration = Duration::from_secs(2);
 /// This much silence ends the first of these early, so that the end of a flood shows at once.
-const FLOOD_OVER: Duration = Duration::from_millis(3);
+const FLOOD_OVER: Duration = Duration::from_millis(1);
 
 pub(super) struct Stream {
     hosted: Arc<Hosted>,
@@ -85,9 +86,19 @@ impl Stream {
         true
     }
 
+    /// A session that is on screen, or comes there, goes ahead of those that are not.
+    async fn turn<'a>(&mut self, outlet: &'a Outlet) -> Turn<'a> {
+        tokio::select! {
+            biased;
+            _ = self.is_shown.wait_for(|shown| *shown) => {}
+            turn = outlet.unhurried_turn() => return turn,
+        }
+        outlet.turn().await
+    }
+
     async fn send_in_turn(&mut self) -> bool {
         let outlet = self.outlet.clone();
-        let turn = outlet.turn().await;
+        let turn = self.turn(&outlet).await;
         let room = if *self.is_shown.borrow() { turn.room } else { 0 };
         self.send_entries(room.max(NEVER_SKIPPED_BYTES)).await.is_some()
     }
@@ -124,7 +135,7 @@ impl Stream {
         let outlet = self.outlet.clone();
         let began = Instant::now();
         let (turn, dump) = loop {
-            let turn = outlet.turn().await;
+            let turn = self.turn(&outlet).await;
             self.changes.mark_unchanged();
             let patience = match self.hosted.session.dump(began.elapsed()).await {
                 Ok(dump) => break (turn, dump),
@@ -137,14 +148,15 @@ impl Stream {
         if !*self.is_shown.borrow() {
             shown_image_data.clear();
         }
+        let payload = blocking(move || deflate(&output)).await;
         let turn = shown_image_data.is_empty().then_some(turn);
         self.images.prepare(image_data, shown_image_data, &outlet).await;
         let _turn = match turn {
             Some(turn) => turn,
-            None => outlet.turn().await,
+            None => self.turn(&outlet).await,
         };
         let session = self.hosted.id.number;
-        outlet.send(&FromRemote::Dump { session, size, first_line }, output.as_bytes());
+        outlet.send(&FromRemote::Dump { session, size, first_line }, &payload);
         self.sent = bookmark;
     }
 

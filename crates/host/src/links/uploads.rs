@@ -29,6 +29,10 @@ impl Uploads {
         Ok(())
     }
 
+    pub fn forget(&self, upload: u64) {
+        lock(&self.0).remove(&upload);
+    }
+
     /// Stores an upload under a plain form of `name`, and gives its path.
     pub async fn finish(&self, home: &Home, upload: u64, name: &str) -> Result<PathBuf, Error> {
         let bytes = lock(&self.0).remove(&upload).unwrap_or_default();

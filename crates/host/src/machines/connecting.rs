@@ -16,7 +16,7 @@ use crate::{blocking, lock};
 /// How long the person waits for the first link. Their own request gives up a little later.
 const PATIENCE: Duration = Duration::from_secs(25);
 
-/// Links to the machine of a profile, and gives its running sessions tabs.
+/// Links to the machine of a profile, and gives its running sessions their old places, or tabs.
 pub(crate) async fn connect(
     host: &Arc<Host>,
     name: MachineName,
@@ -30,6 +30,8 @@ pub(crate) async fn connect(
     let is_moved = |known: Arc<Machine>| lock(&known.ssh).arguments() != ssh.arguments();
     if host.machines.get(name).is_some_and(is_moved) {
         disconnect(host, name).await?;
+        // The other machine's sessions only share their numbers with those.
+        host.viewers.arrange(|windows| windows.rejoin(name, &[]));
     }
     let known = host.machines.get(name);
     let is_new = known.is_none();
@@ -50,9 +52,12 @@ pub(crate) async fn connect(
         }
         return Err(ErrorCode::MachineUnavailable.with(format!("cannot link to {name}: {reason}")));
     }
-    for session in machine.sessions().iter().filter(|session| !session.has_exited()) {
-        if host.viewers.state().windows.holding(session.id).is_none() {
-            host.viewers.offer(session.id);
+    let running = machine.sessions().into_iter().filter(|session| !session.has_exited());
+    let running: Vec<_> = running.map(|session| session.id).collect();
+    host.viewers.arrange(|windows| windows.rejoin(name, &running));
+    for session in running {
+        if host.viewers.state().windows.holding(session).is_none() {
+            host.viewers.offer(session);
         }
     }
     machine_file::save(host).await;
@@ -65,6 +70,7 @@ pub(crate) async fn disconnect(host: &Arc<Host>, name: MachineName) -> Result<()
     machine.replace_task(None);
     let reason = "the person has disconnected it".into();
     host.set_link(&machine, LinkState::Down { reason, retry: Retry::NeedsPerson });
+    host.viewers.arrange(|windows| windows.part_from(name));
     for session in machine.sessions() {
         host.forget_remote(&machine, session.id.number);
     }

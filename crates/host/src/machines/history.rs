@@ -5,14 +5,15 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use oriel_link::message::Request;
-use oriel_link::{Answer, Link};
+use oriel_link::{Answer, Link, inflate};
+use oriel_vt::OlderLines;
 use tokio::time::Instant;
 
-use crate::lock;
 use crate::state::{Host, Machine, RemoteSession};
+use crate::{blocking, lock};
 
-/// How much is asked for at a time.
-const BATCH_BYTES: usize = 128 << 10;
+/// How much is asked for at a time, before it is deflated. Each batch costs a round trip.
+const BATCH_BYTES: usize = 1 << 20;
 /// In a flood, dumps follow each other more quickly than this, and each would discard what was fetched.
 const CALM: Duration = Duration::from_millis(300);
 
@@ -68,9 +69,8 @@ async fn fetch(session: &Arc<RemoteSession>, link: &Arc<Link>) -> bool {
     let Ok(asked) = link.ask(request, &[]) else { return false };
     let Some(Ok(Answer { value, payload })) = asked.answer().await else { return false };
     let Ok(cols) = serde_json::from_value(value) else { return false };
-    let adding = session.change_mirror(move |mirror, _| {
-        mirror.add_history(lines, cols, &String::from_utf8_lossy(&payload));
-    });
-    adding.await;
+    let read = move || Some(OlderLines::from_dump(&inflate(&payload)?, cols));
+    let Some(older) = blocking(read).await else { return false };
+    session.change_mirror(move |mirror, _| mirror.add_history(lines, older)).await;
     true
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use oriel_link::message::{FromRemote, RECEIVED_EVERY, ToRemote};
 use oriel_link::packet::{self, MAX_FROM_REMOTE};
-use oriel_link::{Link, MaybeLost};
+use oriel_link::{Link, MaybeLost, inflate};
 use oriel_protocol::viewer::ClipboardKind;
 use oriel_protocol::{Error, ErrorCode};
 use oriel_session::Event;
@@ -14,8 +14,8 @@ use tokio::io::AsyncBufRead;
 
 use super::history::History;
 use super::untrusted;
-use crate::lock;
 use crate::state::{Host, LinkState, Machine};
+use crate::{blocking, lock};
 
 /// The most sessions of one machine, and the most memory that their mirrors take together.
 const MAX_SESSIONS: usize = 2048;
@@ -103,8 +103,10 @@ impl<'a> Receiver<'a> {
             FromRemote::Synced { events } => self.synced(events),
             FromRemote::Dump { session: number, size, first_line } => {
                 let Some(session) = session_of(number) else { return Ok(()) };
+                let dump = blocking(move || inflate(&payload)).await;
+                let dump = dump.ok_or_else(|| machine.route.garbled().message)?;
                 let restarting = session.change_mirror(move |mirror, time| {
-                    mirror.restart(time, size, first_line, &String::from_utf8_lossy(&payload));
+                    mirror.restart(time, size, first_line, &dump);
                 });
                 restarting.await;
                 self.history.dumped(machine, number);

@@ -93,6 +93,6 @@ async fn show_machine(host: &Host, machine: &Machine) -> Result<(), Error> {
             viewers::start_on(host, machine, launch).await?
         }
     };
-    host.viewers.show_in_latest_window(session);
+    host.viewers.bring_to_front(session);
     Ok(())
 }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use oriel_link::Arrived;
 use oriel_link::message::Request;
 use oriel_protocol::{Error, SessionId, Status};
-use oriel_screen::{Input, Size, Snapshot};
-use oriel_vt::Transcript;
+use oriel_screen::{Input, Size};
 use tokio::sync::watch;
 
 use super::exposure::Exposure;
 use super::hosted::Hosted;
 use super::machines::RemoteSession;
+use super::pages::Pages;
 use crate::blocking;
 
 #[derive(Clone)]
@@ -25,6 +26,13 @@ impl AnySession {
         match self {
             Self::Local(hosted) => hosted.id,
             Self::Remote(remote) => remote.id,
+        }
+    }
+
+    pub fn remote(&self) -> Option<&RemoteSession> {
+        match self {
+            Self::Local(_) => None,
+            Self::Remote(remote) => Some(remote),
         }
     }
 
@@ -116,10 +124,14 @@ impl AnySession {
         }
     }
 
-    pub async fn snapshot_and_transcript(&self) -> (Arc<Snapshot>, Transcript) {
+    /// Its text, as far as that is on this machine.
+    pub async fn pages(&self) -> Pages {
         match self {
-            Self::Local(hosted) => hosted.session.snapshot_and_transcript().await,
-            Self::Remote(remote) => remote.snapshot_and_transcript().await,
+            Self::Local(hosted) => {
+                let (live, transcript) = hosted.session.snapshot_and_transcript().await;
+                Pages { live, transcript, arrived: Arrived::All }
+            }
+            Self::Remote(remote) => remote.pages().await,
         }
     }
 
@@ -162,15 +174,18 @@ impl AnySession {
         }
     }
 
-    /// The output of its latest command, for the person.
-    pub async fn last_output(&self) -> Option<String> {
+    /// The output of its latest command, for the person. It is empty if there is none.
+    pub async fn last_output(&self) -> Result<String, Error> {
         match self {
             Self::Local(hosted) => {
-                let latest = hosted.session.latest_command().await?;
-                let printed = hosted.session.output_of(latest, None).await?;
-                Some(blocking(move || printed.lines.join()).await)
+                if let Some(latest) = hosted.session.latest_command().await
+                    && let Some(printed) = hosted.session.output_of(latest, None).await
+                {
+                    return Ok(blocking(move || printed.lines.join()).await);
+                }
+                Ok(String::new())
             }
-            Self::Remote(remote) => remote.last_output().await.ok(),
+            Self::Remote(remote) => remote.last_output().await,
         }
     }
 }

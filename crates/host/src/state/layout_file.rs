@@ -48,7 +48,7 @@ pub(super) fn load(home: &Home) -> Windows {
 
 /// Stores the layouts. Without any, there is no file.
 pub(super) fn write(home: &Home, windows: Windows) -> io::Result<()> {
-    if windows.windows.is_empty() && windows.windowless.is_empty() {
+    if windows.windows.is_empty() && windows.windowless.is_empty() && windows.parted.is_empty() {
         return match fs::remove_file(path(home)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,

@@ -39,6 +39,7 @@ pub(crate) fn local_state(host: &Host, hosted: &Hosted) -> SessionState {
         size: summary.size,
         progress: summary.progress,
         notice: host.notices.of(hosted.id),
+        replaces: None,
     }
 }
 
@@ -92,10 +93,8 @@ pub(crate) fn info(host: &Host, session: &AnySession, placement: Placement) -> S
         status: status.status,
         reported: state.reported,
         kind: status.kind,
-        link_down: match session {
-            AnySession::Local(_) => None,
-            AnySession::Remote(remote) => remote.route.down(),
-        },
+        link_down: session.remote().and_then(|remote| remote.route.down()),
+        upload: session.remote().and_then(|remote| remote.uploads.progress()),
         progress: state.progress,
         since: time_ago(session.now().saturating_sub(state.since)),
         maybe_earlier: state.maybe_earlier,

@@ -115,6 +115,7 @@ impl StoredSession {
             size: self.size,
             progress: None,
             notice: self.noticed.map(passed_on),
+            replaces: None,
         };
         let session = host.add_remote(machine, state, self.exposure);
         session.set_began(self.began);

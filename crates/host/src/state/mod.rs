@@ -34,6 +34,7 @@ mod outbox;
 pub(crate) mod outputs;
 mod pages;
 pub(crate) mod pane_text;
+mod parted_tabs;
 mod remote_changes;
 #[cfg(all(test, unix))]
 mod saved_form;
@@ -61,7 +62,7 @@ pub(crate) use journal_file::JournaledCommand;
 pub(crate) use keepers::Keepers;
 pub(crate) use lost_pane::LostPane;
 pub(crate) use machines::{
-    LinkState, Machine, RemoteSession, Retry, not_connected, unknown_status,
+    LinkState, Machine, RemoteSession, Retry, Transfer, not_connected, unknown_status,
 };
 pub(crate) use notes::Reader;
 pub(crate) use pages::{CopyMode, Pages};

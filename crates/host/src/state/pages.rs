@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use oriel_link::Arrived;
+use oriel_protocol::{Error, ErrorCode};
 use oriel_screen::copy::{MatchCount, Shape};
 use oriel_screen::{Position, Row, Snapshot};
 use oriel_vt::Transcript;
@@ -13,6 +15,7 @@ use regex::Regex;
 pub(crate) struct Pages {
     pub live: Arc<Snapshot>,
     pub transcript: Transcript,
+    pub arrived: Arrived,
 }
 
 /// One viewer's copy mode in one session.
@@ -32,6 +35,24 @@ pub(crate) struct CopyMode {
 impl Pages {
     pub fn is_alternate(&self) -> bool {
         self.live.modes.alternate_screen
+    }
+
+    /// Whether some of the text is still on another machine.
+    pub fn lack_text(&self) -> bool {
+        match self.arrived {
+            Arrived::Nothing => true,
+            Arrived::Part => !self.is_alternate(),
+            Arrived::All => false,
+        }
+    }
+
+    /// Fails if there is no text here to hand out.
+    pub fn require_text(&self) -> Result<(), Error> {
+        if self.arrived == Arrived::Nothing {
+            return Err(ErrorCode::MachineUnavailable
+                .with("This session's text has not arrived from its machine yet."));
+        }
+        Ok(())
     }
 
     /// The numbers of the lines, without the blank ones at the end. It is never empty.

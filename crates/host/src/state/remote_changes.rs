@@ -6,7 +6,7 @@ use std::time::Duration;
 use oriel_link::message::{SessionState, ToRemote, View};
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::Unseen;
-use oriel_protocol::{Owner, Status, StatusReport};
+use oriel_protocol::{Owner, SessionId, Status, StatusReport};
 use oriel_session::Event;
 
 use super::attention::is_question;
@@ -66,10 +66,15 @@ impl Host {
                 session
             }
             None => {
-                let owner = state.owner;
+                let SessionState { owner, replaces, .. } = state;
                 let session = self.add_remote(machine, state, Exposure::new(owner));
                 let is_from_before_link = machine.route.down().is_some();
-                if (owner == Owner::Agent || is_from_before_link) && !has_exited {
+                let old_pane = replaces
+                    .map(|number| SessionId { number, ..session.id })
+                    .filter(|old| self.viewers.state().windows.holding(*old).is_some());
+                if let Some(old) = old_pane {
+                    self.viewers.arrange(|windows| windows.replace(old, session.id));
+                } else if (owner == Owner::Agent || is_from_before_link) && !has_exited {
                     self.viewers.offer(session.id);
                 }
                 session

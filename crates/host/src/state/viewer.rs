@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::{Mutex, MutexGuard};
 
-use oriel_protocol::SessionId;
 use oriel_protocol::handshake::Role;
 use oriel_protocol::viewer::{Answer, CallId, ToViewer};
+use oriel_protocol::{Error, SessionId};
 use oriel_screen::{Palette, Position, Size};
 use tokio::sync::{Notify, oneshot};
 
@@ -163,6 +163,13 @@ impl Viewer {
     pub fn send(&self, message: ToViewer) {
         self.state().outbox.push(message);
         self.wake.notify_one();
+    }
+
+    /// Has the person told, if a request has failed.
+    pub fn report(&self, outcome: Result<(), Error>) {
+        if let Err(error) = outcome {
+            self.send(ToViewer::Failed(error));
+        }
     }
 
     /// Takes the messages that wait to be sent.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use oriel_protocol::handshake::Role;
-use oriel_protocol::layout::{Edit, Place};
+use oriel_protocol::layout::{Edit, Movable, Place};
 use oriel_protocol::tools::EventKind;
 use oriel_protocol::viewer::{Activity, ClipboardKind, ToViewer, Unseen};
 use oriel_protocol::{Access, Error, MachineName, SessionId};
@@ -201,12 +201,16 @@ impl Viewers {
         }
     }
 
-    /// Brings a session to the front of the window that the person used last, if there is one.
-    pub fn show_in_latest_window(&self, session: SessionId) {
+    /// Brings a session to the front of its open window. If it has none, its tab goes to the window
+    /// that the person used last.
+    pub fn bring_to_front(&self, session: SessionId) {
+        if self.raise(session, None) {
+            return;
+        }
         let latest =
             self.state().viewers.iter().rfind(|viewer| viewer.role == Role::Window).cloned();
         if let Some(window) = latest {
-            self.edit(window.id, Edit::Show { session, place: Place::Tab });
+            self.edit(window.id, Edit::Move { what: Movable::Tab(session), place: Place::Tab });
         }
     }
 

@@ -6,9 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oriel_protocol::SessionId;
 use oriel_protocol::layout::{Axis, Edit, Layout, Movable, Place, Tab};
 use oriel_protocol::viewer::{Restore, WindowId, WindowSize};
+use oriel_protocol::{MachineName, SessionId};
 use oriel_session::EndCause;
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +48,7 @@ pub struct BeforeExits {
 }
 
 impl Window {
-    fn new(tab: Tab) -> Self {
+    pub(super) fn new(tab: Tab) -> Self {
         Self {
             id: new_window_id(),
             layout: Layout { tabs: vec![tab], active: 0 },
@@ -70,6 +70,15 @@ impl Window {
     }
 }
 
+/// A tab as it was before the panes of `machine` left it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartedTab {
+    pub machine: MachineName,
+    pub window: WindowId,
+    pub index: usize,
+    pub tab: Tab,
+}
+
 /// Where a session is, as far as viewers are told.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Placement {
@@ -85,6 +94,8 @@ pub struct Windows {
     /// The sessions that were in no window when an earlier host stored this.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub windowless: BTreeSet<SessionId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parted: Vec<PartedTab>,
 }
 
 impl Windows {
@@ -233,14 +244,24 @@ impl Windows {
         self.tidy();
     }
 
-    /// Adds a background tab to the first of these viewers that is an ordinary window.
+    /// Adds a background tab to the first of these viewers that is an ordinary window, unless a place
+    /// is kept for the session.
     pub fn offer(&mut self, viewers: &[ViewerId], session: SessionId) {
+        if self.awaits(session) {
+            return;
+        }
         let takes = |window: &Window| {
             !window.for_command && (1..MAX_OFFERED_TABS).contains(&window.layout.tabs.len())
         };
         if let Some(&viewer) = viewers.iter().find(|&&viewer| self.of(viewer).is_some_and(takes)) {
             self.edit(viewer, Edit::Show { session, place: Place::BackgroundTab });
         }
+    }
+
+    /// Whether a place is kept for the session.
+    fn awaits(&self, session: SessionId) -> bool {
+        let mut own = self.parted.iter().filter(|parted| Some(parted.machine) == session.machine);
+        own.any(|parted| parted.tab.root.sessions().contains(&session))
     }
 
     /// Moves an agent's session into a split beside a pane, unless that pane is in no window or its

@@ -10,7 +10,8 @@ use oriel_protocol::viewer::ToViewer;
 use tokio::io::BufReader;
 use tokio::sync::Notify;
 
-use super::requests::{Requests, fit};
+use super::requests::Requests;
+use super::requests::appearance::fit;
 use super::restart::restart_windowless;
 use super::send::send_all;
 use crate::state::{Client, Host, Viewer};

@@ -24,19 +24,27 @@ pub(super) async fn find(
     pattern: &str,
     from: Position,
     way: Way,
-) -> Option<(Range<Position>, MatchCount)> {
-    let pattern = crate::pattern::pattern("the search", Some(pattern)).ok()??;
-    let pages = select::pages(&host.any_session(session)?, viewer).await;
+) -> (Option<Range<Position>>, MatchCount) {
+    let pattern = crate::pattern::pattern("the search", Some(pattern));
+    let (Ok(Some(pattern)), Some(target)) = (pattern, host.any_session(session)) else {
+        return (None, MatchCount::default());
+    };
+    let pages = select::pages(&target, viewer).await;
     let searched = pages.clone();
-    let (found, count) = blocking(move || {
+    let search = move || {
         let found = next_match(&searched, &pattern, from, way)?;
         let count = count(&searched, &pattern, found.start);
         Some((found, count))
-    })
-    .await?;
+    };
+    let Some((found, count)) = blocking(search).await else { return (None, no_match(&pages)) };
     let top = select::top(&pages, viewer, session);
     select::show(&pages, viewer, session, top_around(&pages, top, found.start));
-    Some((found, count))
+    (Some(found), count)
+}
+
+/// The outcome of a search that has found nothing in the pages.
+pub(super) fn no_match(pages: &Pages) -> MatchCount {
+    MatchCount { lacks_text: pages.lack_text(), ..MatchCount::default() }
 }
 
 /// `top` if a view from there has the position, and else the top that puts it in the middle.
@@ -122,7 +130,7 @@ fn each_matching_line(
 pub(super) fn count(pages: &Pages, pattern: &Regex, at: Position) -> MatchCount {
     let all = pages.range();
     let first = all.end.saturating_sub(MAX_COUNTED_LINES);
-    let mut count = MatchCount { may_have_more: first > all.start, ..MatchCount::default() };
+    let mut count = MatchCount { may_have_more: first > all.start, ..no_match(pages) };
     each_matching_line(pages, pattern, first..all.end, Way::Back, |line, text| {
         if count.total >= MAX_COUNTED {
             count.may_have_more = true;

@@ -181,7 +181,7 @@ pub(super) fn pixel_bytes(frames: &[Frame]) -> usize {
 /// Reads a session's screen at the viewer's place in its history, after the screen `earlier`.
 async fn read(session: AnySession, viewer: Arc<Viewer>, earlier: Option<Arc<Snapshot>>) -> Unsent {
     let waiters = viewer.state().panes.get_mut(&session.id()).map(|pane| take(&mut pane.waiters));
-    let Pages { live, transcript } = select::pages(&session, &viewer).await;
+    let Pages { live, transcript, .. } = select::pages(&session, &viewer).await;
     let top = viewer.state().tops.get(&session.id()).copied();
     let mode = viewer.state().copying.get(&session.id()).cloned();
     let mut view = view(live, &transcript, top);

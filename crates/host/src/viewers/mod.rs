@@ -20,6 +20,7 @@ mod reveal;
 mod select;
 mod send;
 mod start;
+mod upload;
 
 pub(crate) use connection::{Registration, serve};
 pub(crate) use pager::remove_old_files;

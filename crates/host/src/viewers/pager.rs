@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use oriel_config::{EDITOR_VARIABLES, command_in};
 use oriel_files::Readers;
+use oriel_link::Arrived;
 use oriel_protocol::layout::Place;
 use oriel_protocol::viewer::{Launch, Readable, Reader};
 use oriel_protocol::{Error, ErrorCode, Home, SessionId};
@@ -51,11 +52,11 @@ pub(super) async fn open(host: &Arc<Host>, viewer: &Viewer, reading: Reading) ->
     }
     let home = host.home.clone();
     let written = if text == Readable::History {
-        let (live, transcript) = target.snapshot_and_transcript().await;
-        let pages = Pages { live, transcript };
+        let pages = target.pages().await;
+        pages.require_text()?;
         blocking(move || write_file(&home, |out| write_history(&pages, is_less, out))).await
     } else {
-        let output = target.last_output().await.filter(|output| !output.is_empty());
+        let output = Some(target.last_output().await?).filter(|output| !output.is_empty());
         let output = output
             .ok_or_else(|| failed("No output to open. This needs shell integration.".into()))?;
         blocking(move || write_file(&home, |out| writeln!(out, "{output}"))).await
@@ -112,6 +113,9 @@ fn write_file(
 
 /// The history, and after it what a full-screen program shows.
 fn write_history(pages: &Pages, has_colors: bool, out: &mut dyn Write) -> io::Result<()> {
+    if pages.arrived == Arrived::Part {
+        writeln!(out, "[Oriel: Older lines have not arrived from this session's machine.]")?;
+    }
     let alternate = pages.is_alternate().then(|| pages.lines(pages.range()));
     for (_, line) in pages.transcript.lines(0..u64::MAX).chain(alternate.into_iter().flatten()) {
         let is_plain = !has_colors || line.spans().all(|(_, span)| span.style == Style::default());

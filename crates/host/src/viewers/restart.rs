@@ -1,5 +1,6 @@
 //! Starting a session in the pane of one that has gone, with what can be brought back of that.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use oriel_config::RestoreAgents;
@@ -17,18 +18,28 @@ const RESTORED: &str = "The text above is from before this shell started.";
 const OFFERED: &str = "Press Enter to resume what ran here, or Ctrl+C not to.";
 
 /// Starts the sessions that were in no window before a reboot. If `viewer` is a window, each that
-/// offers to resume something gets a background tab, so that the offer is seen.
-pub(crate) async fn restart_windowless(host: &Arc<Host>, viewer: &Viewer) {
+/// offers to resume something gets a background tab, so that the offer is seen. Gives the old id
+/// for each new one.
+pub(crate) async fn restart_windowless(
+    host: &Arc<Host>,
+    viewer: &Viewer,
+) -> HashMap<SessionId, SessionId> {
     let _reviving = host.reviving.lock().await;
     let stored = host.viewers.state().windows.windowless.clone();
+    let mut replaced = HashMap::new();
     for old in stored {
         match restart(host, viewer, old, USUAL_SIZE).await {
-            Ok(new) if offers_to_resume(host, new) => host.viewers.offer(new),
-            Ok(_) => {}
+            Ok(new) => {
+                replaced.insert(new, old);
+                if offers_to_resume(host, new) {
+                    host.viewers.offer(new);
+                }
+            }
             Err(error) => tracing::warn!("cannot bring {old} back: {error}"),
         }
         host.viewers.forget_windowless(old);
     }
+    replaced
 }
 
 fn offers_to_resume(host: &Host, session: SessionId) -> bool {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use oriel_protocol::SessionId;
+use oriel_link::Arrived;
 use oriel_protocol::viewer::{Scroll, Selection};
+use oriel_protocol::{Error, ErrorCode, SessionId};
 use oriel_screen::{MarkKind, Position};
 use oriel_vt::Direction;
 
@@ -15,11 +16,10 @@ const MAX_TEXT: usize = 64 << 20;
 
 /// The text that a viewer has of a session: the present one, unless copy mode holds it still.
 pub(super) async fn pages(target: &AnySession, viewer: &Viewer) -> Pages {
-    let (live, transcript) = target.snapshot_and_transcript().await;
-    let present = Pages { live, transcript };
+    let present = target.pages().await;
     let mut state = viewer.state();
     let Some(mode) = state.copying.get_mut(&target.id()) else { return present };
-    if mode.pages.live.size != present.live.size {
+    if mode.pages.live.size != present.live.size || mode.pages.arrived == Arrived::Nothing {
         mode.pages = present;
     }
     mode.pages.clone()
@@ -60,23 +60,38 @@ pub(super) async fn text(
     viewer: &Viewer,
     session: SessionId,
     selection: Selection,
-) -> Option<String> {
-    let target = host.any_session(session)?;
+) -> Result<String, Error> {
+    let Some(target) = host.any_session(session) else { return Ok(String::new()) };
     let (range, block) = match selection {
         Selection::Stream(range) => (range, None),
         Selection::Block { first, last, cols } => (first..last, Some(cols)),
-        Selection::LastOutput => return last_output(host, session).await,
+        Selection::LastOutput => {
+            let mut text = target.last_output().await?;
+            text.truncate(text.floor_char_boundary(MAX_TEXT));
+            return Ok(text);
+        }
     };
-    let pages = pages(&target, viewer).await;
-    Some(blocking(move || text_between(&pages, range, block)).await)
+    copy(pages(&target, viewer).await, viewer, range, block).await
+}
+
+/// The selected text. The viewer is warned if the selection reaches up to lines that are not here.
+pub(super) async fn copy(
+    pages: Pages,
+    viewer: &Viewer,
+    range: Range<Position>,
+    block: Option<Range<u16>>,
+) -> Result<String, Error> {
+    pages.require_text()?;
+    if pages.lack_text() && range.start.line <= pages.range().start {
+        viewer.report(Err(ErrorCode::MachineUnavailable.with(
+            "Older lines have not arrived from this session's machine, and were not copied.",
+        )));
+    }
+    Ok(blocking(move || text_between(&pages, range, block)).await)
 }
 
 /// The text of `range`, or these screen columns of the rows that its two ends are in.
-pub(super) fn text_between(
-    pages: &Pages,
-    range: Range<Position>,
-    block: Option<Range<u16>>,
-) -> String {
+fn text_between(pages: &Pages, range: Range<Position>, block: Option<Range<u16>>) -> String {
     let mut text = String::new();
     for (number, line) in pages.lines(range.start.line..range.end.line.saturating_add(1)) {
         let bound = |at: Position, otherwise| if at.line == number { at.col } else { otherwise };
@@ -98,10 +113,4 @@ pub(super) fn text_between(
     text.pop();
     text.truncate(text.floor_char_boundary(MAX_TEXT));
     text
-}
-
-async fn last_output(host: &Host, session: SessionId) -> Option<String> {
-    let mut text = host.any_session(session)?.last_output().await?;
-    text.truncate(text.floor_char_boundary(MAX_TEXT));
-    Some(text)
 }

@@ -88,3 +88,10 @@ fn what_a_later_release_adds_is_skipped() {
     assert!(matches!(read, ToRemote::Ask { request: Request::Other, .. }));
     assert!(matches!(serde_json::from_value(json!({ "is": "added" })).unwrap(), FromRemote::Other));
 }
+
+#[test]
+fn a_dump_is_a_raw_deflate_stream() {
+    assert_eq!(oriel_link::inflate(b"\x2b\xce\xc8\x2f\xcf\x03\x00").as_deref(), Some("shown"));
+    assert_eq!(oriel_link::inflate(&oriel_link::deflate("日本")).as_deref(), Some("日本"));
+    assert_eq!(oriel_link::inflate(b"\xffplain"), None);
+}

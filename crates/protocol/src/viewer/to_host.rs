@@ -49,11 +49,13 @@ pub enum ToHost {
     Input { session: SessionId, input: Input },
     /// Input that another terminal has encoded already.
     Raw { session: SessionId, bytes: Vec<u8> },
-    /// Copies something to the machine of a remote session, and pastes its path there.
+    /// Copies something to the machine of a remote session, and pastes its path there. Until then,
+    /// Ctrl+C in that session cancels this and goes no further.
     Upload { session: SessionId, upload: Upload },
     /// Moves this viewer's place in the session's history.
     Scroll { session: SessionId, scroll: Scroll },
-    /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`.
+    /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`. If some of it is
+    /// out of reach on another machine, [`ToViewer::Failed`] comes before that, or in its place.
     Text { session: SessionId, selection: Selection, token: CopyPurpose },
     /// Finds the regular expression's next match that starts after `from` (before it, if
     /// `backwards`), wrapping around, and scrolls it into view. The answer is [`ToViewer::Found`].

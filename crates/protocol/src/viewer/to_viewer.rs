@@ -103,6 +103,8 @@ pub struct SessionInfo {
     pub kind: Option<WaitKind>,
     /// Why the link to its machine is down, if it is. Its status is then unknown.
     pub link_down: Option<String>,
+    /// What the person is uploading to it.
+    pub upload: Option<UploadProgress>,
     /// Its progress.
     pub progress: Option<Progress>,
     /// Its exit code, or 128 plus the signal. One that has exited may have none.
@@ -136,6 +138,17 @@ impl SessionInfo {
             WaitKind::Input => self.reported.then_some("needs you"),
         }
     }
+}
+
+/// How far the unfinished uploads to one session have come, all together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UploadProgress {
+    /// How many there are.
+    pub files: u32,
+    /// The bytes that have gone.
+    pub sent: u64,
+    /// The bytes of those files whose size is known by now.
+    pub total: u64,
 }
 
 /// Something that happened out of the person's sight. A later variant matters more.

@@ -57,6 +57,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use shells::Phase;
 pub(crate) use turn::{Turn, scrolls_up};
 pub(crate) use typing::{TypingSummary, ends_with_enter};
+pub use typing::{ends_line, interrupts};
 pub(crate) use unattended::Unattended;
 
 use self::assess::Assessment;

@@ -154,8 +154,8 @@ impl Model {
         bytes: &[u8],
         continues: bool,
     ) -> TypingSummary {
-        let interrupts = bytes.last() == Some(&CTRL_C);
-        let ends_line = interrupts || ends_with_enter(inputs, bytes);
+        let interrupts = interrupts(bytes);
+        let ends_line = ends_line(inputs, bytes);
         let text: String = inputs.iter().filter_map(text_of).collect();
         let is_secret = typist == Typist::Person || self.asks_for_password();
         // Of the keys that a program was sent, only the last is likely to be left for the shell.
@@ -296,6 +296,16 @@ impl Model {
         typing.mid_line = !ends_line;
         typing.at_prompt |= line_start.is_some();
     }
+}
+
+/// Whether the `bytes` of some input end with Ctrl+C.
+pub fn interrupts(bytes: &[u8]) -> bool {
+    bytes.last() == Some(&CTRL_C)
+}
+
+/// Whether the input, which encodes to `bytes`, enters the line or gives it up.
+pub fn ends_line(inputs: &[Input], bytes: &[u8]) -> bool {
+    interrupts(bytes) || ends_with_enter(inputs, bytes)
 }
 
 /// Whether the input ends a line, however Enter is encoded.

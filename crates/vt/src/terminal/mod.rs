@@ -112,7 +112,8 @@ impl SavedTerminal {
 impl OlderLines {
     /// The lines that [`Transcript::dump_history`] has written for `cols` columns.
     pub fn from_dump(dump: &str, cols: u16) -> Self {
-        let mut terminal = Terminal::new(Size { cols, rows: 1 }, Options::default());
+        let options = Options { history_lines: 1_000_000, ..Options::default() };
+        let mut terminal = Terminal::new(Size { cols, rows: 1 }, options);
         terminal.feed(dump);
         let history = &terminal.emulator.history;
         history.lines_before(history.end().line)

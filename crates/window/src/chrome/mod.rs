@@ -6,6 +6,7 @@ mod carried;
 mod chips;
 mod colors;
 mod dialog;
+mod machine_banner;
 mod menu;
 mod messages;
 mod overlay;

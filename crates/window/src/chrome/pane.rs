@@ -1,11 +1,9 @@
 //! One pane: its header, its terminal, its scrollbar, and the border that shows an agent's activity.
 
-use oriel_protocol::MachineName;
 use oriel_protocol::layout::Axis;
 use oriel_protocol::viewer::Activity;
 use oriel_render::{Label, Rect, Rgba};
 
-use super::overlay::wrap;
 use super::{Builder, trim};
 use crate::geometry::PaneArea;
 use crate::text::RowMap;
@@ -29,9 +27,7 @@ impl Builder<'_> {
                 let node = Node::new(Role::Header, title, place).control(Control::Header(id));
                 pane.node(node, |header| header.header(place, session));
             }
-            if let (Some(machine), Some(reason)) = (id.machine, &session.info.link_down) {
-                pane.link_down(area, machine, reason);
-            }
+            pane.machine_banner(area, &session.info);
             if let Some(activity) = session.activity {
                 pane.activity_border(area.outer, activity.kind);
             }
@@ -50,33 +46,6 @@ impl Builder<'_> {
             let node = Node::new(Role::Divider, label, place).control(Control::Divider(index));
             self.node(node, |inner| inner.rect(divider.line, inner.colors.line));
         }
-    }
-
-    /// Dims a screen that may be out of date, and says why at the edge that is further from the newest text.
-    fn link_down(&mut self, area: &PaneArea, machine: MachineName, reason: &str) {
-        let colors = self.colors;
-        let body = area.body;
-        self.rect(body, Rgba::new(colors.background, 0.55));
-        let text = format!(
-            "The link to {machine} is down: {reason}. This pane takes no input; its session runs on."
-        );
-        let margin = self.px(8);
-        let lines = wrap(&text, ((body.width as i32 - 2 * margin) / self.cols(1)).max(1) as usize);
-        let row = self.ui.view.measures.cell.height;
-        let height = (row * lines.len() as u32 + margin as u32).min(body.height);
-        let is_newest_low = self.ui.panes.get(&area.session).is_some_and(|pane| {
-            !pane.scrolled && pane.screen.cursor.row > pane.screen.size.rows / 2
-        });
-        let y = if is_newest_low { body.y } else { body.bottom() - height as i32 };
-        let banner = Rect { y, height, ..body };
-        self.node(Node::new(Role::Message, &text, banner), |inner| {
-            inner.rect(banner, colors.warning);
-            for (index, line) in (0..).zip(&lines) {
-                let y = banner.y + margin / 2 + index * row as i32;
-                let place = trim(Rect { y, height: row, ..banner }, margin, margin);
-                inner.text(place, line, colors.background);
-            }
-        });
     }
 
     fn activity_border(&mut self, outer: Rect, activity: Activity) {

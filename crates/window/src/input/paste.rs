@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use oriel_screen::text::pasted_path;
+
 /// Whether pasting `text` into a program without bracketed paste could act as if keys were pressed.
 pub fn could_run_commands(text: &str) -> bool {
     text.chars().any(|character| character.is_control() && character != '\t')
@@ -9,28 +11,7 @@ pub fn could_run_commands(text: &str) -> bool {
 
 /// The path as one shell word, followed by a space.
 pub fn dropped(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let plain = |character: char| {
-        character.is_alphanumeric()
-            || "_-+.,:@".contains(character)
-            || std::path::is_separator(character)
-    };
-    if text.chars().all(plain) {
-        format!("{text} ")
-    } else if cfg!(windows) {
-        format!("\"{text}\" ")
-    } else {
-        // Outside quotes, sh and fish read an escaped quote or backslash alike.
-        let mut quoted = String::from("'");
-        for character in text.chars() {
-            match character {
-                '\'' => quoted.push_str(r"'\''"),
-                '\\' => quoted.push_str(r"'\\'"),
-                other => quoted.push(other),
-            }
-        }
-        quoted + "' "
-    }
+    pasted_path(&path.to_string_lossy(), cfg!(windows))
 }
 
 #[cfg(test)]

@@ -32,16 +32,15 @@ impl Ui {
 
     pub(super) fn select_all(&mut self, session: SessionId) {
         let Some(pane) = self.panes.get_mut(&session) else { return };
-        let top = pane.screen.top.line;
-        let first = if pane.history.is_empty() { top } else { pane.history.start };
         let last = if pane.scrolled {
             pane.history.end + u64::from(pane.screen.size.rows)
         } else {
             let last_row = pane.screen.rows.iter().rposition(|row| !row.trimmed().is_empty());
             pane.screen.position(last_row.unwrap_or(0) as u16, 0).line
         };
+        // It starts at line 0, so that it takes in the history that is still to come from another machine.
         pane.selection =
-            Some(Selection::of(Position::start_of(first)..Position { line: last, col: u32::MAX }));
+            Some(Selection::of(Position::start_of(0)..Position { line: last, col: u32::MAX }));
         self.copy(session, CopyPurpose::Primary);
     }
 
@@ -76,18 +75,27 @@ impl Ui {
         self.answer_came();
     }
 
-    /// A file goes to the pane that it was dropped on. Where the system does not say, that is the focused one.
+    /// A file goes to the pane that it was dropped on, and otherwise to the focused one. It leaves this
+    /// machine only if it was dropped on a remote pane for certain.
     pub fn dropped(&mut self, path: &Path, at: Option<Point>) {
-        let under_pointer =
-            at.and_then(|at| self.view.geometry.pane_at(at)).map(|pane| pane.session);
-        let Some(session) = under_pointer.or(self.focus()) else { return };
+        let geometry = &self.view.geometry;
+        let dropped_on = match (at, &geometry.panes[..]) {
+            (Some(at), _) => geometry.pane_at(at).map(|pane| pane.session),
+            (None, [only]) => Some(only.session),
+            (None, _) => None,
+        };
+        let Some(session) = dropped_on.or(self.focus()) else { return };
         if self.overlay.is_none() && self.focus() != Some(session) {
             self.request(ToHost::Edit(Edit::Focus(session)));
         }
-        if session.machine.is_some() && self.overlay.is_none() && !self.is_copying(session) {
-            self.upload(session, Upload::File(path.into()));
-        } else {
-            self.insert_pasted(session, paste::dropped(path));
+        match session.machine.filter(|_| self.overlay.is_none() && !self.is_copying(session)) {
+            None => self.insert_pasted(session, paste::dropped(path)),
+            Some(machine) if dropped_on.is_none() => {
+                self.show_toast(format!(
+                    "To upload a file to {machine}, drop it on the pane itself."
+                ));
+            }
+            Some(_) => self.send(ToHost::Upload { session, upload: Upload::File(path.into()) }),
         }
     }
 

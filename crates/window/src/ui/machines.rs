@@ -47,16 +47,8 @@ impl Ui {
         if png.len() > MAX_IMAGE_BYTES {
             self.show_toast("This image is too large to paste. Save it, and drop the file.");
         } else if self.overlay.is_none() && !self.is_copying(session) {
-            self.upload(session, Upload::Image(png));
+            self.send(ToHost::Upload { session, upload: Upload::Image(png) });
         }
         self.answer_came();
-    }
-
-    /// Has the host copy something to a remote session's machine, and paste its path there.
-    pub(super) fn upload(&mut self, session: SessionId, upload: Upload) {
-        if let Some(machine) = session.machine {
-            self.show_toast(format!("The path is pasted once the file is on {machine}"));
-            self.send(ToHost::Upload { session, upload });
-        }
     }
 }

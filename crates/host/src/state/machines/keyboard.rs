@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use oriel_link::message::ToRemote;
 use oriel_protocol::{Error, ErrorCode};
-use oriel_screen::{Input, Key, Mods};
-use oriel_session::is_typing;
+use oriel_screen::{Input, Size};
+use oriel_session::{ends_line, is_typing};
+use oriel_vt::{Options, Terminal};
 
 use super::link_state::Route;
 use crate::lock;
@@ -15,6 +16,14 @@ use crate::lock;
 /// Once a key has been refused, so is each that follows sooner than this. Otherwise someone who does
 /// not look up would enter a line that lacks its middle.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(1);
+
+/// What `input` is to a program that has set no modes. Only its own host encodes it for the real one.
+pub(super) fn plain_bytes(input: &Input) -> Vec<u8> {
+    thread_local! {
+        static PLAIN: Terminal = Terminal::new(Size { cols: 2, rows: 1 }, Options::default());
+    }
+    PLAIN.with(|terminal| terminal.encode(input))
+}
 
 pub(crate) struct Keyboard {
     route: Arc<Route>,
@@ -28,7 +37,7 @@ impl Keyboard {
         Self { route, session, refused_at: Mutex::default(), lines_ended: AtomicU64::new(0) }
     }
 
-    /// How many times a window has sent Enter or Ctrl+C.
+    /// How many times the person has entered a line, or given one up.
     pub fn lines_ended(&self) -> u64 {
         self.lines_ended.load(Ordering::Relaxed)
     }
@@ -42,18 +51,18 @@ impl Keyboard {
             }
             return Ok(());
         }
-        if let Input::Key(key) = &input
-            && [(Key::Enter, Mods::empty()), (Key::Char('c'), Mods::CTRL)]
-                .contains(&(key.key, key.mods))
-        {
-            self.lines_ended.fetch_add(1, Ordering::Relaxed);
-        }
+        self.count_line(std::slice::from_ref(&input), &plain_bytes(&input));
         self.send_typing(|number| ToRemote::Input { session, input, number: Some(number) }, &[])
     }
 
     /// The same, for bytes that another terminal has encoded.
     pub fn send_raw(&self, bytes: &[u8]) -> Result<(), Error> {
+        self.count_line(&[], bytes);
         self.send_typing(|number| ToRemote::Raw { session: self.session, number }, bytes)
+    }
+
+    fn count_line(&self, inputs: &[Input], bytes: &[u8]) {
+        self.lines_ended.fetch_add(ends_line(inputs, bytes).into(), Ordering::Relaxed);
     }
 
     fn send_typing(

@@ -8,8 +8,10 @@ mod link_state;
 mod machine;
 mod remote_session;
 mod table;
+mod uploads;
 
 pub(crate) use link_state::{LinkState, Retry, not_connected};
 pub(crate) use machine::Machine;
 pub(crate) use remote_session::{RemoteSession, unknown_status};
 pub(crate) use table::Machines;
+pub(crate) use uploads::Transfer;

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant, SystemTime};
 use oriel_link::Mirror;
 use oriel_link::message::{Request, SessionState, ToRemote};
 use oriel_protocol::{Confidence, Error, SessionId, Status, StatusReport};
-use oriel_screen::Snapshot;
-use oriel_vt::Transcript;
 use tokio::sync::watch;
 
 use super::keyboard::Keyboard;
 use super::link_state::Route;
+use super::uploads::Uploads;
 use crate::state::exposure::Exposure;
+use crate::state::pages::Pages;
 use crate::{blocking, lock};
 
 /// The status of a session whose link is down.
@@ -53,8 +53,7 @@ pub(crate) struct RemoteSession {
     /// Told whenever the mirror may have changed.
     pub changes: watch::Sender<()>,
     pub keyboard: Keyboard,
-    /// Held while a large file is uploaded, so that only one is in memory.
-    pub upload_turn: tokio::sync::Mutex<()>,
+    pub uploads: Uploads,
     heard: Mutex<Heard>,
     mirror: tokio::sync::Mutex<Mirror>,
     mirror_began: Instant,
@@ -72,7 +71,7 @@ impl RemoteSession {
             id: SessionId { machine: Some(route.machine), number: state.session },
             exposure: Arc::new(exposure),
             keyboard: Keyboard::new(route.clone(), state.session),
-            upload_turn: tokio::sync::Mutex::default(),
+            uploads: Uploads::default(),
             route,
             is_named_here: AtomicBool::new(false),
             changes: watch::Sender::new(()),
@@ -171,9 +170,10 @@ impl RemoteSession {
         self.mirror_bytes.load(Ordering::Relaxed)
     }
 
-    pub async fn snapshot_and_transcript(&self) -> (Arc<Snapshot>, Transcript) {
-        let (snapshot, transcript) = self.mirror.lock().await.snapshot_and_transcript();
-        (Arc::new(snapshot), transcript)
+    pub async fn pages(&self) -> Pages {
+        let mut mirror = self.mirror.lock().await;
+        let (live, transcript) = mirror.snapshot_and_transcript();
+        Pages { live: Arc::new(live), transcript, arrived: mirror.arrived() }
     }
 
     /// Forgets the history here and there, or else in neither place.

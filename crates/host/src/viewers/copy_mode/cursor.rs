@@ -1,7 +1,7 @@
 //! Moving copy mode's cursor, and the view with it.
 
 use oriel_screen::Position;
-use oriel_screen::copy::{MatchCount, Motion, Shape, Way};
+use oriel_screen::copy::{Motion, Shape, Way};
 
 use super::motions;
 use crate::state::CopyMode;
@@ -88,7 +88,7 @@ impl Cursor {
         else {
             return;
         };
-        *count = Some(MatchCount::default());
+        *count = Some(find::no_match(pages));
         while steps > 0 {
             let Some(found) = find::next_match(pages, pattern, *cursor, way) else { return };
             *cursor = found.start;

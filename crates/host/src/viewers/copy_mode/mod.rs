@@ -5,7 +5,6 @@ mod motions;
 mod selection;
 
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::{CopyPurpose, ToViewer};
 use oriel_screen::Position;
 use oriel_screen::copy::{CopyCommand, Motion, Shape, Way, Words, with_smart_case};
 use regex::Regex;
@@ -30,8 +29,7 @@ pub(super) async fn step(
     let held = viewer.state().copying.get(&session).cloned();
     let mode = match (&command, held) {
         (Some(CopyCommand::Enter | CopyCommand::Refresh), held) => {
-            let (live, transcript) = target.snapshot_and_transcript().await;
-            let pages = Pages { live, transcript };
+            let pages = target.pages().await;
             match held.filter(|held| held.pages.is_alternate() == pages.is_alternate()) {
                 Some(held) if command == Some(CopyCommand::Refresh) => CopyMode { pages, ..held },
                 _ => begin(pages),
@@ -43,11 +41,8 @@ pub(super) async fn step(
     if let Some(CopyCommand::Leave | CopyCommand::Copy) = command {
         viewer.set_copy_mode(session, None);
         viewer.scroll_to(session, None);
-        if command == Some(CopyCommand::Copy)
-            && let Some(text) = blocking(move || selection::text(&mode)).await
-        {
-            viewer.room_for_answers().await;
-            viewer.send(ToViewer::Text { token: CopyPurpose::Clipboard, text });
+        if command == Some(CopyCommand::Copy) {
+            selection::copy(mode, viewer).await;
         }
         return;
     }

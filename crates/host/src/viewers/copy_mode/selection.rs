@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use oriel_protocol::viewer::{CopyPurpose, ToViewer};
 use oriel_screen::copy::{CopyView, Shape};
 use oriel_screen::{Position, RowMap, Snapshot};
 
 use super::cursor::LINE_END;
-use crate::state::CopyMode;
+use crate::blocking;
+use crate::state::{CopyMode, Viewer};
 use crate::viewers::{find, select};
 
 struct Selected {
@@ -45,9 +47,14 @@ fn selected(mode: &CopyMode) -> Option<Selected> {
     })
 }
 
-pub(super) fn text(mode: &CopyMode) -> Option<String> {
-    let Selected { range, cols } = selected(mode)?;
-    Some(select::text_between(&mode.pages, range, cols))
+/// Sends the viewer the selected text, if there is a selection.
+pub(super) async fn copy(mode: CopyMode, viewer: &Viewer) {
+    let pages = mode.pages.clone();
+    let Some(Selected { range, cols }) = blocking(move || selected(&mode)).await else { return };
+    let text = select::copy(pages, viewer, range, cols).await;
+    viewer.room_for_answers().await;
+    let token = CopyPurpose::Clipboard;
+    viewer.report(text.map(|text| viewer.send(ToViewer::Text { token, text })));
 }
 
 /// Puts copy mode's cursor on a screen of its pages, and gives what else to show there.

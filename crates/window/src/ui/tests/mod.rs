@@ -324,3 +324,24 @@ fn a_file_goes_to_the_pane_that_it_is_dropped_on() {
     assert!(window.inputs().contains(&(first.session.number, Input::Paste("report ".into()))));
     assert_eq!(window.ui.focus(), Some(first.session));
 }
+
+#[test]
+fn a_file_is_not_uploaded_unless_it_is_known_to_be_dropped_on_the_remote_pane() {
+    let mut window = TestWindow::new();
+    let remote: SessionId = "box:s1".parse().unwrap();
+    window.ui.receive(ToViewer::Session(SessionInfo { id: remote, ..info(1) }));
+    let place = Place::Split { beside: SessionId::local(1), axis: Axis::Horizontal };
+    window.ui.edit_layout(oriel_protocol::layout::Edit::Show { session: remote, place });
+    window.settle();
+    assert_eq!(window.ui.focus(), Some(remote));
+    let on_pane = window.ui.view.geometry.pane(remote).unwrap().body.origin();
+    let on_bar = oriel_render::Point::new(on_pane.x, 1);
+    for (at, is_uploaded) in [(None, false), (Some(on_bar), false), (Some(on_pane), true)] {
+        window.effects.clear();
+        window.ui.dropped("report".as_ref(), at);
+        window.settle();
+        let uploads = |effect: &Effect| matches!(effect, Effect::Send(ToHost::Upload { .. }));
+        assert_eq!(window.effects.iter().any(uploads), is_uploaded);
+        assert_eq!(window.ui.messages.toast.take().is_none(), is_uploaded);
+    }
+}

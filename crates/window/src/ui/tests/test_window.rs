@@ -35,6 +35,7 @@ pub fn info(id: u64) -> SessionInfo {
         reported: false,
         kind: None,
         link_down: None,
+        upload: None,
         progress: None,
         exit_code: None,
         since: std::time::UNIX_EPOCH,
