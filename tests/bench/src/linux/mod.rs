@@ -9,6 +9,7 @@ mod multiplexers;
 mod process;
 mod recordings;
 mod remote;
+mod remote_scale;
 mod scale;
 mod screen_tests;
 mod sessions;
@@ -64,6 +65,8 @@ enum Part {
     LongRecording,
     /// Another machine: a key's echo, Ctrl+C in a flood and idle traffic, beside ssh and tmux
     Remote,
+    /// Another machine with 200 sessions, 1,000,000 lines and a large upload
+    RemoteScale,
 }
 
 /// Measures a release build of Oriel beside the peers on PATH.
@@ -197,6 +200,7 @@ pub fn main() -> ExitCode {
             Part::Scale => scale::run(&bench),
             Part::LongRecording => recordings::long(&bench),
             Part::Remote => remote::run(&bench),
+            Part::RemoteScale => remote_scale::run(&bench),
         }
     }
     ExitCode::SUCCESS

@@ -3,11 +3,12 @@
 //! For Oriel the clock stops when a viewer has the frame, and for the others when the bytes leave `ssh`.
 
 use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::{ToHost, ToViewer};
+use oriel_protocol::viewer::{ToHost, ToViewer, Upload};
 use oriel_screen::Size;
 use oriel_screen::text::shell_quoted;
 use oriel_test_support::{Running, TwoMachines, Viewer};
@@ -15,7 +16,7 @@ use oriel_test_support::{Running, TwoMachines, Viewer};
 use super::Bench;
 use super::table::{Measurement, compare, milliseconds, percentile};
 
-const SIZE: Size = Size { cols: 120, rows: 40 };
+pub const SIZE: Size = Size { cols: 120, rows: 40 };
 const KEYS: usize = 40;
 /// The time between two keys, as in quick typing.
 const KEY_GAP: Duration = Duration::from_millis(50);
@@ -23,17 +24,17 @@ const NARROW_LINK: u64 = 1_000_000;
 /// How long a flood has run when Ctrl+C is pressed. In a long one tmux comes to drop output.
 const FLOOD_SECONDS: [f64; 2] = [0.5, 3.0];
 const IDLE_TIME: Duration = Duration::from_secs(20);
-const ECHOING: &str = "echo READY; exec cat";
+pub const ECHOING: &str = "echo READY; exec cat";
 
 /// Something that shows a program on the other machine.
-enum Client {
+pub enum Client {
     Oriel { viewer: Viewer, session: SessionId },
     Ssh { ssh: Running, unread: Vec<u8> },
 }
 
 impl Client {
     /// Runs `script` there with the contender `name`, until it has said that it is ready.
-    fn start(machines: &TwoMachines, name: &str, script: &str) -> Self {
+    pub fn start(machines: &TwoMachines, name: &str, script: &str) -> Self {
         let mut client = if name == "oriel" {
             let session = machines.spawn(&["sh", "-c", script]).parse().unwrap();
             let mut viewer = Viewer::connect(&machines.local);
@@ -66,7 +67,12 @@ impl Client {
         }
     }
 
-    fn wait_for(&mut self, text: &str) {
+    pub fn drop_file(&mut self, path: &Path) {
+        let Self::Oriel { viewer, session } = self else { unreachable!("only Oriel uploads") };
+        viewer.send(&ToHost::Upload { session: *session, upload: Upload::File(path.into()) });
+    }
+
+    pub fn wait_for(&mut self, text: &str) {
         match self {
             Self::Oriel { viewer, session } => drop(viewer.wait_for_text(*session, text)),
             Self::Ssh { ssh, unread } => {
@@ -94,7 +100,7 @@ impl Client {
     }
 
     /// The median time from a key to its echo.
-    fn echo_time(&mut self) -> f64 {
+    pub fn echo_time(&mut self) -> f64 {
         let keys = ('\u{410}'..).take(KEYS).map(String::from);
         let times = keys.map(|key| {
             std::thread::sleep(KEY_GAP);
@@ -115,7 +121,14 @@ fn read_some(ssh: &mut Running) -> Vec<u8> {
     buffer
 }
 
-fn machines_at(round_trip_ms: u64, rate: Option<u64>) -> TwoMachines {
+/// A file on the local machine that no compression makes smaller.
+pub fn random_file(machines: &TwoMachines, megabytes: usize) -> PathBuf {
+    let mut bytes = vec![0; megabytes * 1_000_000];
+    fastrand::Rng::with_seed(1).fill(&mut bytes);
+    machines.local.write("random", bytes)
+}
+
+pub fn machines_at(round_trip_ms: u64, rate: Option<u64>) -> TwoMachines {
     let machines = TwoMachines::connected().expect("sshd");
     machines.sshd.set_round_trip(Duration::from_millis(round_trip_ms));
     machines.sshd.set_rate(rate);
@@ -163,8 +176,20 @@ pub fn run(bench: &Bench) {
         let label = "Echo in another pane during that flood, at 100 ms, ms";
         let echo = Measurement::new(label, other.echo_time());
         drop(machines);
-        vec![echo, Measurement::new("Traffic of 20 idle agents, bytes/s", idle_traffic())]
+        vec![
+            echo,
+            Measurement::new("The same during an upload, ms", echo_during_upload()),
+            Measurement::new("Traffic of 20 idle agents, bytes/s", idle_traffic()),
+        ]
     });
+}
+
+fn echo_during_upload() -> f64 {
+    let machines = machines_at(100, Some(NARROW_LINK));
+    let mut other = Client::start(&machines, "oriel", ECHOING);
+    let mut uploading = Client::start(&machines, "oriel", ECHOING);
+    uploading.drop_file(&random_file(&machines, 20));
+    other.echo_time()
 }
 
 fn idle_traffic() -> f64 {
