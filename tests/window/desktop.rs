@@ -42,7 +42,7 @@ pub fn cell(row: u32, col: u32) -> (u32, u32) {
 
 pub struct Desktop {
     pub oriel: Instance,
-    display: String,
+    pub display: String,
     server: Running,
 }
 

@@ -4,6 +4,7 @@
 mod accessibility_bus;
 mod agents;
 mod desktop;
+mod drag_source;
 mod flags;
 mod going_to;
 mod habits;

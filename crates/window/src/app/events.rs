@@ -13,6 +13,7 @@ impl App {
     pub(super) fn handle(&mut self, event: WindowEvent) {
         let Some(native) = &mut self.native else { return };
         let ui = &mut self.ui;
+        let same_drop = self.dropped_at.take();
         #[cfg(all(unix, not(target_os = "macos")))]
         if !ui.view.focused
             && matches!(event, WindowEvent::Occluded(false) | WindowEvent::MouseInput { .. })
@@ -81,7 +82,8 @@ impl App {
                 ui.pointed(Pointed::Wheel(notches));
             }
             WindowEvent::DroppedFile(path) => {
-                ui.dropped(&path, crate::desktop::pointer_in(&native.window))
+                self.dropped_at = same_drop.or_else(|| crate::desktop::pointer_in(&native.window));
+                ui.dropped(&path, self.dropped_at);
             }
 
             WindowEvent::Focused(focused) => {

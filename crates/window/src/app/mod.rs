@@ -62,6 +62,8 @@ struct App {
     wheel_released: bool,
     /// The press of a dead key has been taken as a shortcut.
     dead_key_down: bool,
+    /// Where the last event has dropped a file. Those dropped with it follow, while the pointer moves on.
+    dropped_at: Option<oriel_render::Point>,
     #[cfg(all(unix, not(target_os = "macos")))]
     watches_theme: bool,
     /// The windows that this one has asked for, each with its activation token.
@@ -121,6 +123,7 @@ impl App {
             activation,
             wheel_released: false,
             dead_key_down: false,
+            dropped_at: None,
             #[cfg(all(unix, not(target_os = "macos")))]
             watches_theme: false,
             wanted_windows: Vec::new(),

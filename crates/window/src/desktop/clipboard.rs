@@ -23,14 +23,14 @@ pub struct Clipboard {
 }
 
 impl Clipboard {
-    /// On Wayland, dropped files come the same way as pastes; `dropped` gets those.
+    /// On Wayland and X11, dropped files come the same way as pastes; `dropped` gets those.
     #[cfg_attr(not(all(unix, not(target_os = "macos"))), expect(unused_variables))]
     pub fn new(window: Arc<Window>, dropped: OnDrop) -> Self {
         let (jobs, queue) = channel::<Job>();
         std::thread::spawn(move || {
             let mut clipboards = Clipboards {
                 #[cfg(all(unix, not(target_os = "macos")))]
-                wayland: super::wayland::WaylandClipboard::connect(window, dropped),
+                wayland: Clipboards::listen(window, dropped),
                 ..Clipboards::default()
             };
             for job in queue {
@@ -106,6 +106,15 @@ impl Clipboards {
 
 #[cfg(all(unix, not(target_os = "macos")))]
 impl Clipboards {
+    /// Begins to take dropped files. On Wayland, the same connection has the clipboards.
+    fn listen(window: Arc<Window>, dropped: OnDrop) -> Option<super::wayland::WaylandClipboard> {
+        let Some(id) = super::x11::id_of(&window) else {
+            return super::wayland::WaylandClipboard::connect(window, dropped);
+        };
+        std::thread::spawn(move || super::xdnd::take_drops(id, &dropped).ok());
+        None
+    }
+
     fn store(&mut self, kind: ClipboardKind, text: String) -> Option<()> {
         use arboard::SetExtLinux;
         match &self.wayland {

@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use oriel_protocol::viewer::ClipboardKind;
 use oriel_render::Point;
-use oriel_screen::file_url::FileUrl;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use wayland_backend::client::Backend;
 use wayland_client::globals::{GlobalListContents, registry_queue_init};
@@ -35,11 +34,10 @@ use winit::dpi::LogicalPosition;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::Window;
 
-use super::OnDrop;
+use super::{FILES, OnDrop, files_in};
 
 /// The media types of text, best first.
 const TEXT: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
-const FILES: &str = "text/uri-list";
 const LONGEST_SILENCE: Timespec = Timespec { tv_sec: 3, tv_nsec: 0 };
 
 /// The media types of an offer.
@@ -202,8 +200,8 @@ impl Listener {
             .and_then(|media_type| receive(connection, |pipe| offer.receive(media_type, pipe)));
         if let Some(list) = list {
             let at = self.dragged_to.to_physical(self.window.scale_factor());
-            for url in list.lines().filter_map(FileUrl::parse_link) {
-                (self.dropped)(url.path, Point::new(at.x, at.y));
+            for path in files_in(&list) {
+                (self.dropped)(path, Point::new(at.x, at.y));
             }
             offer.finish();
         }

@@ -5,9 +5,12 @@ use std::io;
 use std::os::windows::ffi::OsStrExt;
 use std::ptr::{null, null_mut};
 
+use windows_sys::Win32::Foundation::POINT;
 use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
 use windows_sys::Win32::UI::Shell::ShellExecuteW;
-use windows_sys::Win32::UI::WindowsAndMessaging::SW_SHOWNORMAL;
+use windows_sys::Win32::UI::WindowsAndMessaging::{GetCursorPos, SW_SHOWNORMAL};
+use winit::dpi::PhysicalPosition;
+use winit::window::Window;
 
 /// `ShellExecuteW` returns an error's code up to this, and more if it succeeds.
 const LAST_FAILURE: usize = 32;
@@ -22,6 +25,13 @@ pub fn open(target: &OsStr) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("Cannot open {}: {}", target.display(), io::Error::last_os_error()))
+}
+
+pub fn pointer_on_screen(_: &Window) -> Option<PhysicalPosition<i32>> {
+    let mut at = POINT::default();
+    // SAFETY: `at` may be written to, and outlives the call.
+    let is_known = unsafe { GetCursorPos(&mut at) } != 0;
+    is_known.then_some(PhysicalPosition::new(at.x, at.y))
 }
 
 /// We are a console program, for the sake of the other commands, so Explorer opens a console for us.

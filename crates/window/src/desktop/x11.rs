@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use oriel_render::Point;
+use winit::dpi::PhysicalPosition;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 use x11rb::connection::Connection;
@@ -18,12 +18,11 @@ pub fn id_of(window: &Window) -> Option<u32> {
     }
 }
 
-/// Where the pointer is. A window hears nothing of it while another program drags a file.
-pub fn pointer_in(window: &Window) -> Option<Point> {
+pub(super) fn pointer_on_screen(window: &Window) -> Option<PhysicalPosition<i32>> {
     let id = id_of(window)?;
     let (server, _) = x11rb::connect(None).ok()?;
     let pointer = server.query_pointer(id).ok()?.reply().ok()?;
-    Some(Point::new(pointer.win_x.into(), pointer.win_y.into()))
+    Some(PhysicalPosition::new(pointer.root_x.into(), pointer.root_y.into()))
 }
 
 /// Takes the front and the keyboard on an X server with no window manager, such as a bare VNC session or Xvfb.
