@@ -200,3 +200,16 @@ fn a_session_that_ends_with_an_unknown_code_is_not_said_to_be_closed() {
     outer.enter("go");
     assert!(outer.ends_cleanly(0).contains("s1 exited, and its exit code is unknown"));
 }
+
+#[test]
+fn it_says_for_as_long_as_the_link_to_its_session_is_down() {
+    let Some(machines) = oriel_test_support::TwoMachines::connected() else { return };
+    let session = machines.spawn(&["sh", "-c", "echo ready; exec cat"]);
+    let mut outer = Outer::run(&machines.local, &["attach", &session]);
+    outer.sees("ready");
+    machines.sshd.set_silent(true);
+    machines.sshd.disconnect();
+    outer.sees("link down");
+    machines.sshd.set_silent(false);
+    outer.until("the link to be back", |screen| !screen.text().contains("link down"));
+}

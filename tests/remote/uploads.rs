@@ -138,3 +138,13 @@ fn a_large_file_arrives_whole_though_the_link_drops() {
             == content
     );
 }
+
+#[test]
+fn an_upload_does_not_go_on_unseen_once_its_pane_is_closed() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = open_pane(&mut viewer, None);
+    begin_slow_upload(&machines, &mut viewer, session);
+    viewer.send(&ToHost::Close { session, force: true });
+    assert_eq!(next_failure(&mut viewer), "The upload to box has ended with its session.");
+}

@@ -15,6 +15,7 @@ impl View {
         let prefix = self.controls.prefix;
         let size = self.outer.size();
         let is_cut = screen.size.cols > size.cols || screen.size.rows > size.rows;
+        let info = self.connection.sessions.get(&self.session);
         let text = match (self.controls.mode, self.scrolled, self.connection.exited(self.session)) {
             (Mode::Command, ..) => COMMANDS.into(),
             (Mode::History, up, _) => {
@@ -24,6 +25,9 @@ impl View {
                 self.controls.copy_keys.label(self.copy.as_ref().and_then(|view| view.count))
             }
             _ if self.timers.notice.is_some() => self.notice.clone(),
+            _ if info.is_some_and(|info| info.link_down.is_some()) => {
+                "link down · takes no input · the session runs on".into()
+            }
             _ if is_cut => {
                 return Some(Label::Bar(format!(
                     "cut from {} · {prefix} then f fits it here",

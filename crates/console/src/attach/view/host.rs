@@ -28,6 +28,8 @@ impl View {
             ToViewer::Session(info) if info.id == session && info.status == Status::Exited => {
                 self.ending = was_running.then_some(Ending::Exited(session, info.exit_code));
             }
+            // Its link may have dropped, or come back.
+            ToViewer::Session(info) if info.id == session => self.needs_drawing = true,
             ToViewer::Gone(id) if id == session => self.ending = Some(Ending::Closed(id)),
             ToViewer::Synced if !self.connection.sessions.contains_key(&session) => {
                 return Err(Error::SessionLost(session));

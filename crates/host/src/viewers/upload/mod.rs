@@ -63,7 +63,7 @@ impl Uploading {
             () = self.host.restart_begins(), if !source.is_quick() => {
                 Err(self.stopped("was cut off by a restart of Oriel's host"))
             }
-            never = self.keep_shown() => never,
+            () = self.show_while_session_runs() => Err(self.stopped("has ended with its session")),
             path = self.copy(&source) => path,
         }?;
         let not_pasted = |why: &str| {
@@ -82,11 +82,11 @@ impl Uploading {
         ErrorCode::MachineUnavailable.with(format!("The upload to {machine} {how}."))
     }
 
-    /// Never returns.
-    async fn keep_shown<T>(&self) -> T {
-        loop {
+    async fn show_while_session_runs(&self) {
+        let id = self.session.id;
+        while self.host.machines.session(id).is_some_and(|session| !session.has_exited()) {
             tokio::time::sleep(PROGRESS_GAP).await;
-            self.host.viewers.session_changed(self.session.id);
+            self.host.viewers.session_changed(id);
         }
     }
 
