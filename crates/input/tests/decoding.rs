@@ -13,6 +13,16 @@ fn meanings(modes: &str, input: Input) -> Vec<Meaning> {
     tokens.into_iter().map(|token| token.meaning).collect()
 }
 
+/// What `input` means when it comes in two pieces, for each place at which it can be cut.
+fn meanings_at_each_cut(input: &[u8]) -> impl Iterator<Item = Vec<Meaning>> {
+    (0..input.len()).map(|cut| {
+        let mut decoder = Decoder::default();
+        let mut tokens = decoder.push(&input[..cut]);
+        tokens.extend(decoder.push(&input[cut..]));
+        tokens.into_iter().map(|token| token.meaning).collect()
+    })
+}
+
 #[test]
 fn a_key_means_the_same_in_every_encoding_and_its_release_means_nothing() {
     for modes in ["", "\x1b[?1h", "\x1b[>4;2m", "\x1b[>1u", "\x1b[>7u", "\x1b[>31u"] {
@@ -56,11 +66,7 @@ fn mouse_reports_decode_to_the_events_that_made_them() {
 #[test]
 fn nothing_in_a_paste_is_a_key_wherever_it_is_cut() {
     let input = b"\x1b[200~a\x1cd\x1b[A\x1b[201~x";
-    for cut in 0..input.len() {
-        let mut decoder = Decoder::default();
-        let mut tokens = decoder.push(&input[..cut]);
-        tokens.extend(decoder.push(&input[cut..]));
-        let mut meanings: Vec<_> = tokens.iter().map(|token| token.meaning).collect();
+    for mut meanings in meanings_at_each_cut(input) {
         meanings.dedup();
         let key = Meaning::Key(Key::Char('x'), Mods::empty());
         assert_eq!(meanings, [Meaning::PasteStart, Meaning::Pasted, Meaning::PasteEnd, key]);
@@ -100,11 +106,7 @@ fn no_byte_is_lost_or_reordered() {
 #[test]
 fn answers_about_images_are_no_typing_wherever_they_are_cut() {
     let input = b"\x1b_Gi=1;OK\x1b\\\x1b[6;20;9t\x1b_x";
-    for cut in 0..input.len() {
-        let mut decoder = Decoder::default();
-        let mut tokens = decoder.push(&input[..cut]);
-        tokens.extend(decoder.push(&input[cut..]));
-        let meanings: Vec<_> = tokens.iter().map(|token| token.meaning).collect();
+    for meanings in meanings_at_each_cut(input) {
         let keys = [('_', Mods::ALT), ('x', Mods::empty())];
         let keys = keys.map(|(character, mods)| Meaning::Key(Key::Char(character), mods));
         assert_eq!(meanings, [[Meaning::Reply; 2], keys].concat());
