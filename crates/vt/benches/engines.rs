@@ -227,19 +227,21 @@ fn main() {
     let (named, paths): (Vec<_>, Vec<_>) = arguments.partition(|word| parts.contains(&&**word));
     let wanted = |part: &str| named.is_empty() || named.iter().any(|name| name == part);
     let generated = |name: &str| (name.into(), SIZE, workload::generate(name, 32 << 20));
-    let streams: Vec<_> = if paths.is_empty() {
-        workload::NAMES.map(generated).into()
-    } else {
-        paths.iter().flat_map(|path| load(&PathBuf::from(path))).collect()
+    let streams = || -> Vec<_> {
+        if paths.is_empty() {
+            workload::NAMES.map(generated).into()
+        } else {
+            paths.iter().flat_map(|path| load(&PathBuf::from(path))).collect()
+        }
     };
     if wanted("speed") {
-        speed(&streams);
+        speed(&streams());
     }
     if wanted("unusual") {
         speed(&unusual());
     }
     if wanted("history") {
-        let color = streams.into_iter().find(|(name, ..)| name == "color");
+        let color = streams().into_iter().find(|(name, ..)| name == "color");
         let (_, _, text) = color.unwrap_or_else(|| generated("color"));
         history(&text);
     }

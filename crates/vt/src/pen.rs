@@ -8,18 +8,24 @@ use oriel_screen::{Attrs, Color, Link, Rgb, Style, Underline};
 const FG: u32 = 8;
 const BG: u32 = 33;
 const UNDERLINE: u32 = 58;
+const PROTECTION: u32 = 61;
 const COLOR_MASK: u64 = (1 << 25) - 1;
 /// Marks a packed colour as RGB. Without it, 0 is the default and the rest are an index plus one.
 const DIRECT: u32 = 1 << 24;
+/// The bits of a packed colour that is not RGB.
+const INDEXED_BITS: u32 = 9;
+const INDEXED_MASK: u64 = (1 << INDEXED_BITS) - 1;
+/// The bits of `Pen::bits` that hold colours.
+const COLORS: u64 = COLOR_MASK << FG | COLOR_MASK << BG;
 
 /// The two ways in which a cell can be kept from erasure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u64)]
 pub enum Protection {
     /// DECSCA, which the selective erases respect.
-    Dec = 1 << 61,
+    Dec = 1 << PROTECTION,
     /// SPA, which every erase but the rectangular ones respects.
-    Iso = 1 << 62,
+    Iso = 2 << PROTECTION,
 }
 
 /// The default pen is all zeros, and the commonest fields take the lowest bits, so that a stored
@@ -114,38 +120,104 @@ impl Pen {
     }
 }
 
-/// A change of a pen's attributes and underline, worked out once for any number of pens.
-pub struct AttributeChange {
-    /// What becomes of the bits of a pen that has none of them.
-    from_off: u64,
-    /// What becomes of those of a pen that has all.
-    from_on: u64,
-}
+/// A pen comes apart into its [`Flags`] and its *colours*, which here include the link.
+impl Pen {
+    #[inline]
+    pub fn flags(&self) -> Flags {
+        let shape = (self.bits >> UNDERLINE & 7) as u16;
+        let underline = (2 * shape).saturating_sub(1) << Flags::UNDERLINE;
+        let protection = ((self.bits >> PROTECTION) as u16) << Flags::PROTECTION;
+        Flags(u16::from(self.bits as u8) | underline | protection)
+    }
 
-impl AttributeChange {
-    const ATTRS: u64 = 0xff;
-    const SHAPE: u64 = 7 << UNDERLINE;
-    /// A shape of underline that no change sets, so it shows where the shape is left alone.
-    const CURLY: u64 = 3 << UNDERLINE;
-
-    /// `change` must treat each attribute by itself.
-    pub fn new(change: impl Fn(&mut Pen)) -> Self {
-        let [from_off, from_on] = [0, Self::ATTRS | Self::CURLY].map(|bits| {
-            let mut pen = Pen { bits, ..Pen::DEFAULT };
-            change(&mut pen);
-            pen.bits
-        });
-        Self { from_off, from_on }
+    /// This pen's colours, with other flags.
+    #[inline]
+    pub fn with_flags(&self, Flags(flags): Flags) -> Self {
+        let shape = u64::from(flags >> Flags::UNDERLINE & 0xf).div_ceil(2);
+        let protection = u64::from(flags >> Flags::PROTECTION);
+        let flags = u64::from(flags as u8) | shape << UNDERLINE | protection << PROTECTION;
+        Self { bits: self.bits & COLORS | flags, ..self.clone() }
     }
 
     #[inline]
-    pub fn apply(&self, pen: &mut Pen) {
-        let attrs = (pen.bits & self.from_on | !pen.bits & self.from_off) & Self::ATTRS;
-        let shape = match (pen.bits & Self::SHAPE, self.from_on & Self::SHAPE) {
-            (0, _) => self.from_off & Self::SHAPE,
-            (own, Self::CURLY) => own,
-            (_, new) => new,
-        };
-        pen.bits = pen.bits & !(Self::ATTRS | Self::SHAPE) | attrs | shape;
+    pub fn has_colors_of(&self, other: &Self) -> bool {
+        (self.bits ^ other.bits) & COLORS == 0
+            && self.underline_color == other.underline_color
+            && self.link == other.link
+    }
+
+    /// A hash of the colours, but for the link.
+    #[inline]
+    pub fn hash_colors(&self) -> u8 {
+        let colors = (self.bits & COLORS) ^ u64::from(self.underline_color);
+        (colors.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8
+    }
+
+    /// The colours in 18 bits, if they are only a text colour and a background from the palette.
+    #[inline]
+    pub fn palette_colors(&self) -> Option<u32> {
+        let has_rgb = self.bits & (u64::from(DIRECT) << FG | u64::from(DIRECT) << BG) != 0;
+        let has_more = has_rgb | (self.underline_color != 0) | self.link.is_some();
+        let fg = self.bits >> FG & INDEXED_MASK;
+        let bg = self.bits >> BG & INDEXED_MASK;
+        (!has_more).then_some((fg | bg << INDEXED_BITS) as u32)
+    }
+
+    /// The inverse of [`Pen::palette_colors`].
+    #[inline]
+    pub fn of_palette_colors(colors: u32) -> Self {
+        let fg = u64::from(colors) & INDEXED_MASK;
+        let bg = u64::from(colors >> INDEXED_BITS);
+        Self { bits: fg << FG | bg << BG, ..Self::DEFAULT }
+    }
+}
+
+/// A pen's attributes, underline and protection, in a form that masks can test and change.
+///
+/// The lowest eight bits are the `Attrs`. One bit then says that there is an underline, and three give
+/// its shape, counted from single.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(pub u16);
+
+impl Flags {
+    pub const BITS: u32 = 14;
+    pub const NONE: Self = Self(0);
+    const UNDERLINE: u32 = 8;
+    const SHAPE: u16 = 0b1110 << Self::UNDERLINE;
+    const PROTECTION: u32 = 12;
+
+    /// These flags, and that of `protection` if it is `on`.
+    #[inline]
+    pub fn with(self, protection: Protection, on: bool) -> Self {
+        let flag = (protection as u64 >> PROTECTION) as u16;
+        Self(self.0 | (flag * u16::from(on)) << Self::PROTECTION)
+    }
+}
+
+/// A change of attributes and underline, worked out once for any number of cells.
+#[derive(Clone, Copy)]
+pub struct AttributeChange {
+    /// These flags are first turned off.
+    pub cleared: Flags,
+    /// These are then turned over.
+    pub flipped: Flags,
+}
+
+impl AttributeChange {
+    /// `change` must treat each attribute by itself, and set no underline but the single one.
+    pub fn new(change: impl Fn(&mut Pen)) -> Self {
+        let mut none = Pen::DEFAULT;
+        let mut all = Pen::DEFAULT;
+        all.set_attrs(Attrs::all(), true);
+        all.set_underline(Underline::Curly as u16);
+        let switches = all.flags().0 & !Flags::SHAPE;
+        change(&mut none);
+        change(&mut all);
+        // A flag that ends up the same from off and from on does not depend on what it was.
+        let mut cleared = !(none.flags().0 ^ all.flags().0) & switches;
+        if all.style().underline != Underline::Curly {
+            cleared |= Flags::SHAPE;
+        }
+        Self { cleared: Flags(cleared), flipped: none.flags() }
     }
 }

@@ -16,6 +16,12 @@ pub fn run() {
     let colors = &"\x1b[31ma\x1b[32mb\x1b[33mc\x1b[34md\x1b[35me".repeat(14_000);
     let colors_in_margins = &format!("{colors}\x1b[?69h\x1b[2;999s\x1b[999;2H");
     let marks_in_margins = &format!("{marks}\x1b[?69h\x1b[2;999s\x1b[999;2H");
+    let shade = |n: u32| format!("\x1b[38;2;{};{};1;48;5;{}mx", n % 256, n / 256 % 256, n % 7);
+    let shades = &(0..70_000).map(shade).collect::<String>();
+    let shades_in_margins = &format!("{shades}\x1b[?69h\x1b[2;999s\x1b[999;2H");
+    let shades_in_half = &format!("{shades}\x1b[?69h\x1b[30;90s\x1b[999;30H");
+    let half_protected = &("\x1b[1\"qa\x1b[\"qb".repeat(35_000) + "\x1b[H");
+    let guarded_shades = &format!("\x1bV{shades}");
     // Each case is a name, what comes first, and what is repeated.
     let cases = [
         ("repeat", "", "x\x1b[65535b"),
@@ -36,6 +42,8 @@ pub fn run() {
         ("feed lines in colour", "\x1b[41m", "\n"),
         ("scroll within margins", margins, "\n"),
         ("scroll colours within margins", colors_in_margins, "\x1b[S\x1b[T"),
+        ("scroll shades within margins", shades_in_margins, "\x1b[S\x1b[T"),
+        ("scroll half the columns", shades_in_half, "\n"),
         ("scroll marks within margins", marks_in_margins, "\x1b[S\x1b[T"),
         ("scroll sideways", "\x1b#8", "\x1b6"),
         ("insert lines", "\x1b[41m", "\x1b[99L"),
@@ -45,12 +53,15 @@ pub fn run() {
         ("clear below", "\x1b[41m", "\x1b[J"),
         ("clear selectively", "\x1b[1\"q\x1b[88$x", "\x1b[?J"),
         ("clear guarded", "\x1bV\x1b[88$x", "\x1b[2J"),
+        ("clear every other cell", half_protected, "\x1b[?J"),
+        ("clear guarded shades", guarded_shades, "\x1b[2J"),
         ("alignment", "", "\x1b#8"),
         ("alignment and clear", "", "\x1b#8\x1b[2J"),
         ("reset", "", "\x1bc"),
         ("alternate screen", "\x1b[41m", "\x1b[?1049;1049;1049;1049;1049;1049h"),
         ("restyle", "", "\x1b[$t"),
         ("restyle colours", colors, "\x1b[$t"),
+        ("restyle shades", shades, "\x1b[$t"),
         ("erase a rectangle selectively", colors, "\x1b[${"),
         ("copy", "\x1b#8", "\x1b[$v"),
         ("copy colours", colors, "\x1b[;;;;;;2$v"),

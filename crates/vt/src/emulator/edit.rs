@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Emulator;
-use crate::pen::{Pen, Protection};
+use crate::pen::{Flags, Protection};
 
 /// Whether an erase spares the cells that DECSCA protects.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,13 +68,7 @@ impl Emulator {
     fn move_within_margins(&mut self, rows: impl Iterator<Item = usize> + Clone, count: usize) {
         let cols = self.margins.clone();
         let eraser = self.cursor.pen.eraser();
-        let mut sources = rows.clone().skip(count);
-        for row in rows {
-            match sources.next() {
-                Some(source) => self.screen.grid.copy(source, cols.clone(), row, cols.start),
-                None => self.screen.grid.at(row).edit(cols.end).fill(cols.clone(), ' ', &eraser),
-            }
-        }
+        self.screen.grid.scroll_columns(rows, cols, count, &eraser);
     }
 
     /// Ends the logical line that runs into `row`, which is about to hold something else.
@@ -147,14 +141,13 @@ impl Emulator {
     fn erase(&mut self, row: usize, cols: Range<usize>, erase: Erase) {
         let grid = &mut self.screen.grid;
         let eraser = self.cursor.pen.eraser();
-        let selective = erase == Erase::Selective;
-        let kept = |pen: &Pen| {
-            self.guarded && pen.has(Protection::Iso) || selective && pen.has(Protection::Dec)
-        };
-        if (selective || self.guarded) && grid.at(row).cells().any_pen(cols.clone(), kept) {
-            grid.at(row).edit(cols.end).erase_unless(cols, &eraser, kept);
-        } else {
+        let kept = Flags::NONE
+            .with(Protection::Iso, self.guarded)
+            .with(Protection::Dec, erase == Erase::Selective);
+        if kept == Flags::NONE || !grid.at(row).cells().has_any(cols.clone(), kept) {
             grid.at(row).erase(cols, &eraser);
+        } else if !grid.at(row).cells().all_share(cols.clone(), kept) {
+            grid.at(row).edit(cols.end).erase_unless(cols, &eraser, kept);
         }
     }
 

@@ -6,7 +6,7 @@ use oriel_screen::{Attrs, Underline};
 
 use super::Emulator;
 use crate::parser::Csi;
-use crate::pen::{AttributeChange, Pen, Protection};
+use crate::pen::{AttributeChange, Flags, Pen, Protection};
 use crate::store::Kind;
 use crate::unicode::{self, Class};
 
@@ -75,7 +75,7 @@ impl Emulator {
         let eraser = self.cursor.pen.eraser();
         for row in rows.filter(|_| !cols.is_empty()) {
             let mut cells = self.screen.grid.at(row).edit(cols.end);
-            cells.erase_unless(cols.clone(), &eraser, |pen| pen.has(Protection::Dec));
+            cells.erase_unless(cols.clone(), &eraser, Flags::NONE.with(Protection::Dec, true));
         }
     }
 
@@ -130,7 +130,7 @@ impl Emulator {
                 if self.exact_extent || row == rows.start { &cols } else { &all_cols }.start;
             let end = if self.exact_extent || row + 1 == rows.end { &cols } else { &all_cols }.end;
             if start < end {
-                self.screen.grid.at(row).edit(end).restyle(start..end, |pen| change.apply(pen));
+                self.screen.grid.at(row).edit(end).restyle(start..end, change);
             }
         }
     }

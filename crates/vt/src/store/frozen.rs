@@ -9,8 +9,8 @@ use super::Grid;
 use super::cells::{Cell, Cells, Tables};
 use super::page::Page;
 
-/// How many pens a row that is often redrawn has, most of them no longer in use.
-const USUAL_PENS: usize = 32;
+/// Larger tables are not worth copying for the few rows that may have changed.
+const MAX_TABLE_BYTES: usize = 64 << 10;
 
 /// A copy of a grid's rows. Those that have just changed are copied as they are stored, into shared
 /// buffers, which costs a fraction of what making a [`Row`] of each does.
@@ -19,8 +19,7 @@ pub struct FrozenRows {
     rows: Vec<FrozenRow>,
     page: Page,
     cells: Vec<Cell>,
-    /// The bits of pens.
-    pens: Vec<u64>,
+    tables: Tables,
 }
 
 #[derive(Debug)]
@@ -28,10 +27,8 @@ enum FrozenRow {
     Made(Arc<Row>),
     /// The line of this number in the page.
     Packed(u64),
-    Unpacked {
-        cells: Range<usize>,
-        pens: Range<usize>,
-    },
+    /// These of the cells.
+    Unpacked(Range<usize>),
 }
 
 impl FrozenRows {
@@ -41,6 +38,9 @@ impl FrozenRows {
             let row =
                 frozen.copy(grid, index).unwrap_or_else(|| FrozenRow::Made(grid.at(index).row()));
             frozen.rows.push(row);
+        }
+        if !frozen.cells.is_empty() {
+            frozen.tables = grid.tables().clone();
         }
         frozen
     }
@@ -67,18 +67,17 @@ impl FrozenRows {
         if !line.tabs.is_empty() {
             return None;
         }
+        let width = line.blank_from;
         let Cells { cells, tables } = line.cells();
+        if tables.bytes() > MAX_TABLE_BYTES {
+            return None;
+        }
         if self.cells.is_empty() {
             self.cells.reserve(cells.len() * rows_left);
-            self.pens.reserve(USUAL_PENS * rows_left);
         }
-        let first_cell = self.cells.len();
-        let first_pen = self.pens.len();
-        self.cells.extend_from_slice(cells);
-        tables.copy_bits(&mut self.pens).then_some(FrozenRow::Unpacked {
-            cells: first_cell..self.cells.len(),
-            pens: first_pen..self.pens.len(),
-        })
+        let start = self.cells.len();
+        self.cells.extend_from_slice(&cells[..width]);
+        Some(FrozenRow::Unpacked(start..self.cells.len()))
     }
 
     /// The rows, as snapshots show them.
@@ -87,9 +86,9 @@ impl FrozenRows {
             let row = Arc::new(match frozen {
                 FrozenRow::Made(row) => return row.clone(),
                 FrozenRow::Packed(number) => self.page.line(*number).row(false),
-                FrozenRow::Unpacked { cells, pens } => {
-                    let tables = &Tables::of_bits(&self.pens[pens.clone()]);
-                    let (mut row, _) = Cells { cells: &self.cells[cells.clone()], tables }.row();
+                FrozenRow::Unpacked(range) => {
+                    let cells = Cells { cells: &self.cells[range.clone()], tables: &self.tables };
+                    let (mut row, _) = cells.row();
                     row.trim_end();
                     row
                 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use oriel_screen::{ImageStrip, Mark, Row};
 
 use super::Kind;
-use super::cells::Tables;
 use super::packed::Packed;
 use super::tabs::TabColumns;
 use crate::pen::Pen;
@@ -17,10 +16,10 @@ const MAX_STRIPS: usize = 256;
 /// By itself, a line is a packed row. In a [`Grid`](super::Grid) it may have been unpacked.
 #[derive(Debug, Default)]
 pub struct Line {
-    /// The text is in the grid's cells, `tables` and `tabs`, and `packed` may be stale. Otherwise those
-    /// cells are blank.
+    /// The text is in the grid's cells and `tabs`, and `packed` may be stale.
     pub(super) unpacked: bool,
-    pub(super) tables: Tables,
+    /// From this column on, the cells of an unpacked row are blanks in the default pen.
+    pub(super) blank_from: usize,
     /// The tabs of an unpacked row.
     pub(super) tabs: TabColumns,
     pub(super) packed: Packed,
@@ -29,6 +28,8 @@ pub struct Line {
     pub(super) row: Option<Arc<Row>>,
     /// Its text has not changed since [`FrozenRows`](super::FrozenRows) last copied it.
     pub(super) was_frozen: bool,
+    /// It has not changed since `packed` was last made from its cells.
+    pub(super) was_packed: bool,
     /// The columns after which the logical line goes on in the next row, or 0. It is short of the
     /// screen's width where a wide character did not fit.
     wrap_at: usize,
@@ -57,6 +58,7 @@ impl Line {
     pub(super) fn touch(&mut self, end: usize) {
         self.row = None;
         self.was_frozen = false;
+        self.was_packed = false;
         if self.wrap_at != 0 {
             self.wrap_at = self.wrap_at.max(end);
         }
@@ -94,6 +96,7 @@ impl Line {
     pub fn set_wrap(&mut self, at: usize) {
         if std::mem::replace(&mut self.wrap_at, at) != at {
             self.row = None;
+            self.was_packed = false;
         }
     }
 

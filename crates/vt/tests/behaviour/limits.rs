@@ -49,6 +49,15 @@ fn an_idle_terminal_is_small() {
 }
 
 #[test]
+fn only_the_rows_that_are_edited_take_cells() {
+    let edited = |rows| held(100_000, "", rows, |_| "$ ab\x08c\r\n".into());
+    assert!(edited(1) - edited(0) < 4 << 10);
+    let cleared =
+        held(10, "", 40, |row| format!("ab\rc\r\n{}", if row == 39 { "\x1b[2J" } else { "" }));
+    assert!(edited(40) - cleared > 30 << 10);
+}
+
+#[test]
 fn a_line_of_history_takes_less_than_56_bytes() {
     let line = |n: u32| {
         let hash = n.wrapping_mul(2_654_435_761);
@@ -75,6 +84,7 @@ fn floods_leave_memory_bounded() {
         ("unread replies", repeated("", "\x1b[c")),
         ("one endless line", repeated("", "x")),
         ("styles", held(10, "", 30_000, |n| format!("\r\x1b[38;2;{};{};0mx", n >> 8, n & 255))),
+        ("clusters", repeated("", "\re\u{301}\u{302}")),
         ("links", held(10, "", 30_000, |n| format!("\r\x1b]8;;http://{n:0100}\x07x"))),
     ] {
         assert!(bytes < 900 << 10, "{what}: {bytes} bytes");

@@ -7,8 +7,7 @@ use oriel_screen::{ImageStrip, Row};
 
 use super::CellRows;
 use crate::pen::Pen;
-use crate::store::cells::{Cell, Cells, CellsMut};
-use crate::store::tabs::TabColumns;
+use crate::store::cells::{Cells, CellsMut};
 use crate::store::{Kind, Line};
 
 /// A row, to change. It looks its cells up only when it needs them.
@@ -41,57 +40,57 @@ impl<'a> LineMut<'a> {
         LineMut { line: self.line, cells: self.cells, row: self.row }
     }
 
-    /// Removes the text and the wrap, once the cells are blank.
+    /// Removes the text and the wrap.
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.cells.unpacked -= usize::from(self.unpacked);
+        if self.unpacked {
+            self.cells.remove(self.row);
+        }
         self.line.clear();
     }
 
     #[inline(always)]
-    pub(super) fn unpack(mut self) -> (CellsMut<'a>, &'a mut TabColumns) {
+    pub(super) fn unpack(&mut self) {
         if !self.unpacked {
             self.move_text_into_cells();
         }
-        let Line { tables, tabs, .. } = self.line;
-        (CellsMut { cells: &mut self.cells.get_mut(self.row)[..], tables }, tabs)
     }
 
     #[inline(never)]
     fn move_text_into_cells(&mut self) {
-        let Line { unpacked, tables, tabs, packed, .. } = &mut *self.line;
-        *unpacked = true;
-        self.cells.unpacked += 1;
-        tables.clear();
-        let mut cells = CellsMut { cells: &mut self.cells.get_mut(self.row)[..], tables };
+        self.cells.add(self.row);
+        let mut cells = self.cells.get_mut(self.row);
         let mut col = 0;
-        packed.view().each_run(|text, kind, pen| {
-            let width = kind.width(text);
-            cells.write(col, text, width, kind, pen);
-            col += width;
-        });
-        tabs.load(packed);
+        self.line
+            .packed
+            .view()
+            .each_run(|text, kind, pen| col = cells.append(col, text, kind, pen));
+        self.line.tabs.load(&self.line.packed);
+        self.line.blank_from = col;
+        self.line.was_packed = false;
+        self.line.unpacked = true;
     }
 
     /// The cells, to read.
-    pub fn cells(self) -> Cells<'a> {
-        let (CellsMut { cells, tables }, _) = self.unpack();
-        Cells { cells, tables }
+    pub fn cells(mut self) -> Cells<'a> {
+        self.unpack();
+        self.cells.get(self.row)
     }
 
     /// The cells, to change those before column `end`.
-    #[inline]
+    #[inline(always)]
     pub fn edit(self, end: usize) -> CellsMut<'a> {
         self.edit_only(0..end)
     }
 
     /// The cells, to change only those of `cols`, so that the tabs elsewhere stay.
-    #[inline]
-    fn edit_only(self, cols: Range<usize>) -> CellsMut<'a> {
+    #[inline(always)]
+    fn edit_only(mut self, cols: Range<usize>) -> CellsMut<'a> {
+        self.unpack();
         self.line.touch(cols.end);
-        let (cells, tabs) = self.unpack();
-        tabs.remove(cols);
-        cells
+        self.line.blank_from = self.line.blank_from.max(cols.end);
+        self.line.tabs.remove(cols);
+        self.cells.get_mut(self.row)
     }
 
     /// Notes that a tab has skipped `cols`, if they are all blank.
@@ -106,6 +105,7 @@ impl<'a> LineMut<'a> {
             self.line.packed_width = cols.end;
         } else if self.reborrow().cells().are_blank(cols.clone()) {
             self.line.tabs.insert(cols);
+            self.line.was_packed = false;
         } else {
             return;
         }
@@ -162,13 +162,19 @@ impl<'a> LineMut<'a> {
         }
         self.cut_strips(&(cols.start..if is_to_edge { usize::MAX } else { cols.end }));
         if cols.len() == self.cols() {
-            if self.unpacked {
-                self.cells.get_mut(self.row).reset::<Cell>(&Cell::BLANK);
-            }
             self.clear();
         }
         if self.may_reach(cols.start) {
-            self.edit_only(cols.clone()).fill(cols, ' ', pen);
+            self.unpack();
+            let blank_from = self.blank_from;
+            let mut cells = self.reborrow().edit_only(cols.clone());
+            if is_to_edge && pen.is_default() {
+                // Programs end each row that they draw like this, so it skips what is blank already.
+                cells.fill(cols.start..blank_from.max(cols.start), ' ', pen);
+                self.blank_from = blank_from.min(cols.start);
+            } else {
+                cells.fill(cols, ' ', pen);
+            }
         } else if !pen.is_default() {
             self.line.append_blanks(cols, pen);
         }
@@ -177,10 +183,10 @@ impl<'a> LineMut<'a> {
     /// The line, with its packed form up to date and padded to where it wraps.
     #[inline(always)]
     pub fn pack(self) -> &'a mut Line {
-        if self.unpacked {
-            let Line { tables, tabs, packed, packed_width, .. } = self.line;
+        if self.unpacked && !std::mem::replace(&mut self.line.was_packed, true) {
+            let Line { tabs, packed, packed_width, .. } = self.line;
             packed.clear();
-            let cells = Cells { cells: self.cells.get(self.row), tables };
+            let cells = self.cells.get(self.row);
             *packed_width = cells.each_run(|text, kind, pen| packed.push(text, kind, pen));
             if !tabs.is_empty() {
                 packed.set_tabs(tabs.in_bytes(cells));
@@ -198,7 +204,7 @@ impl<'a> LineMut<'a> {
         }
         let line = self.line;
         let mut row = if line.unpacked {
-            let cells = Cells { cells: self.cells.get(self.row), tables: &line.tables };
+            let cells = self.cells.get(self.row);
             let (mut row, width) = cells.row();
             Kind::Plain.push(
                 &" ".repeat(line.wrap_at().saturating_sub(width)),

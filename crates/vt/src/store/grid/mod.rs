@@ -1,5 +1,6 @@
 //! The rows of one screen: Alacritty's grid of cells, and a [`Line`] beside each of its rows.
 
+mod cell_rows;
 mod line_mut;
 mod strips;
 
@@ -7,11 +8,11 @@ use std::collections::VecDeque;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use alacritty_terminal::{grid, index};
 use oriel_screen::Row;
 
+use self::cell_rows::CellRows;
 pub use self::line_mut::LineMut;
-use super::cells::{Cell, Cells};
+use super::cells::{Cells, Tables};
 use super::{Kind, Line};
 use crate::pen::Pen;
 
@@ -22,48 +23,12 @@ pub struct Grid {
     lines: VecDeque<Box<Line>>,
 }
 
-/// The cells of all rows.
-#[derive(Debug)]
-struct CellRows {
-    /// It is made when the first line is unpacked, which on many screens none ever is. It has no
-    /// history of its own: that would cost a full row of cells for each line.
-    grid: Option<grid::Grid<Cell>>,
-    cols: usize,
-    rows: usize,
-    /// How many lines are unpacked. While none is, every cell is blank and need not be scrolled.
-    unpacked: usize,
-}
-
-impl CellRows {
-    /// The cells of an unpacked line.
-    #[inline]
-    fn get(&self, row: usize) -> &[Cell] {
-        self.grid.as_ref().map_or(&[], |grid| &grid[index::Line::from(row)][..])
-    }
-
-    #[inline]
-    fn get_mut(&mut self, row: usize) -> &mut grid::Row<Cell> {
-        let grid = self.grid.get_or_insert_with(|| grid::Grid::new(self.rows, self.cols, 0));
-        &mut grid[index::Line::from(row)]
-    }
-
-    /// The grid, unless all its cells are blank.
-    #[inline]
-    fn in_use(&mut self) -> Option<&mut grid::Grid<Cell>> {
-        self.grid.as_mut().filter(|_| self.unpacked > 0)
-    }
-}
-
-fn region(rows: &Range<usize>) -> Range<index::Line> {
-    rows.start.into()..rows.end.into()
-}
-
 impl Grid {
     /// A grid that starts with `lines`, which are packed and fit.
     pub fn new(mut lines: VecDeque<Box<Line>>, cols: usize, rows: usize) -> Self {
         lines.resize_with(rows, Box::default);
         lines.shrink_to_fit();
-        let mut grid = Self { cells: CellRows { grid: None, cols, rows, unpacked: 0 }, lines };
+        let mut grid = Self { cells: CellRows::new(cols, rows), lines };
         for row in 0..rows {
             if !grid.lines[row].strips().is_empty() {
                 grid.at(row).unpack();
@@ -86,7 +51,12 @@ impl Grid {
     }
 
     pub fn get(&self, row: usize) -> LineRef<'_> {
-        LineRef { line: &self.lines[row], cells: self.cells.get(row) }
+        let line = &self.lines[row];
+        LineRef { line, cells: line.unpacked.then(|| self.cells.get(row)) }
+    }
+
+    pub(super) fn tables(&self) -> &Tables {
+        &self.cells.tables
     }
 
     #[inline(always)]
@@ -109,9 +79,7 @@ impl Grid {
     /// Moves `rows` up by `count`, which is at most their number. New rows are blanks in `pen`.
     #[inline(always)]
     pub fn scroll_up(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
-        if let Some(grid) = self.cells.in_use() {
-            grid.scroll_up::<Cell>(&region(&rows), count);
-        }
+        self.cells.scroll_up(&rows, count);
         match (rows.len() == self.rows(), count) {
             (true, 1) => {
                 if let Some(top) = self.lines.pop_front() {
@@ -124,9 +92,7 @@ impl Grid {
     }
 
     pub fn scroll_down(&mut self, rows: Range<usize>, count: usize, pen: &Pen) {
-        if let Some(grid) = self.cells.in_use() {
-            grid.scroll_down::<Cell>(&region(&rows), count);
-        }
+        self.cells.scroll_down(&rows, count);
         self.lines.make_contiguous()[rows.clone()].rotate_right(count);
         self.renew(rows.start..rows.start + count, pen, None);
     }
@@ -139,23 +105,36 @@ impl Grid {
 
     /// Copies `cols` of the row `from` to the row `to`, from column `col` on.
     pub fn copy(&mut self, from: usize, cols: Range<usize>, to: usize, col: usize) {
-        let end = col + cols.len();
+        let mut target = self.at(to).edit(col + cols.len());
         if from == to {
-            return self.at(to).edit(end).copy_within(cols, col);
+            return target.copy_within(cols, col);
         }
-        if !self.lines[from].unpacked {
-            self.at(from).unpack();
-        }
-        // The grid lends one row at a time, so the source is taken out of it meanwhile.
-        let cells = std::mem::take(self.cells.get_mut(from));
-        let tables = std::mem::take(&mut self.lines[from].tables);
-        self.at(to).edit(end).copy(Cells { cells: &cells[..], tables: &tables }, cols, col);
-        *self.cells.get_mut(from) = cells;
-        self.lines[from].tables = tables;
+        self.at(from).unpack();
+        self.cells.copy(from, cols, to, col);
     }
 
-    /// Makes new lines of `rows`, whose cells the grid has just blanked. If they have scrolled off,
-    /// `next` is where the row that followed them is now.
+    /// Gives each of `rows` the cells of `cols` from `count` rows further on, or else blanks in `pen`.
+    pub fn scroll_columns(
+        &mut self,
+        rows: impl Iterator<Item = usize> + Clone,
+        cols: Range<usize>,
+        count: usize,
+        pen: &Pen,
+    ) {
+        for row in rows.clone() {
+            self.at(row).edit(cols.end).open(cols.clone());
+        }
+        let mut sources = rows.clone().skip(count);
+        for row in rows {
+            match sources.next() {
+                Some(source) => self.cells.move_columns(source, row, &cols),
+                None => self.cells.get_mut(row).fill(cols.clone(), ' ', pen),
+            }
+        }
+    }
+
+    /// Makes new lines of `rows`. If they have scrolled off, `next` is where the row that followed
+    /// them is now.
     #[inline(always)]
     fn renew(&mut self, rows: Range<usize>, pen: &Pen, next: Option<usize>) {
         let end = rows.end;
@@ -178,13 +157,14 @@ impl Grid {
 #[derive(Clone, Copy)]
 pub struct LineRef<'a> {
     line: &'a Line,
-    cells: &'a [Cell],
+    /// The cells, if it is unpacked.
+    cells: Option<Cells<'a>>,
 }
 
 /// A line that is in no grid.
 impl<'a> From<&'a Line> for LineRef<'a> {
     fn from(line: &'a Line) -> Self {
-        Self { line, cells: &[] }
+        Self { line, cells: None }
     }
 }
 
@@ -198,8 +178,8 @@ impl Deref for LineRef<'_> {
 
 impl LineRef<'_> {
     pub fn each_run(self, visit: impl FnMut(&str, Kind, &Pen)) {
-        if self.unpacked {
-            Cells { cells: self.cells, tables: &self.tables }.each_run(visit);
+        if let Some(cells) = self.cells {
+            cells.each_run(visit);
         } else {
             self.packed.view().each_run(visit);
         }
