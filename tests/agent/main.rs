@@ -24,6 +24,7 @@ mod scripting;
 mod shells;
 mod status;
 mod steps;
+mod syllables;
 mod transparency;
 mod waiting_rules;
 mod waits;

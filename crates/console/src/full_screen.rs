@@ -11,9 +11,9 @@ use crate::outer_modes::OuterModes;
 use crate::paint::{Label, Painter};
 use crate::tty::{self, RawMode};
 
-/// Saves the title, enters the alternate screen and stops wrapping.
-pub const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[?7l";
-const LEAVE: &str = "\x1b[m\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;0t";
+/// Saves the title, enters the alternate screen, stops wrapping and asks for a cell for each cluster.
+pub const ENTER: &str = "\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2027s\x1b[?2027h";
+const LEAVE: &str = "\x1b[?2027r\x1b[m\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;0t";
 /// For a terminal that does not know its size, such as one on a serial line.
 const FALLBACK_SIZE: Size = Size { cols: 80, rows: 24 };
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use oriel_render::{Rect, crop_images, hide_images};
 use oriel_screen::text::printable;
+use oriel_screen::unicode::{self, Class};
 use oriel_screen::{Attrs, Color, ColorOverrides, Fit, Link, Row, Size, Snapshot, Style};
 
 use crate::images::ImagePainter;
@@ -114,7 +115,8 @@ fn paint_row(row: &Row, cols: u32, colors: &ColorOverrides, out: &mut String) {
             write_link(target, out);
         }
         end = cell.col + cell.width;
-        if cell.span.fit == Fit::Narrow {
+        let may_join = cell.text.contains(|c| unicode::class(c) == Class::Special);
+        if cell.span.fit == Fit::Narrow && !may_join {
             out.push_str(cell.text);
         } else {
             // Terminals disagree on these widths. Clear the cell, and say where the next one is.
@@ -202,6 +204,8 @@ mod tests {
             "漢字",
             "e\u{301}",
             "👩‍💻",
+            "क्षि",
+            "स्त्री",
             "\x1b[1;31m",
             "\x1b[44;4:3m",
             "\x1b[m",

@@ -1,6 +1,6 @@
 //! Turns text in one style into quads, one for each glyph.
 
-use oriel_screen::{Fit, Rgb};
+use oriel_screen::Rgb;
 
 use super::Quad;
 use crate::Rgba;
@@ -23,12 +23,8 @@ pub(super) struct GlyphWriter<'a> {
 }
 
 impl GlyphWriter<'_> {
-    /// Writes `text`, all of whose cells have the same `fit`. `after` is the rest of the row.
-    pub fn write(&mut self, text: &str, fit: Fit, after: &str) {
-        let cols = fit.cell_width();
-        if matches!(fit, Fit::NarrowCluster | Fit::WideCluster) {
-            return self.cluster(text, cols, after);
-        }
+    /// Writes `text`, each of whose characters takes `cols` columns. `after` is the rest of the row.
+    pub fn write(&mut self, text: &str, cols: u32, after: &str) {
         let mut rest = text;
         while let Some(character) = rest.chars().next() {
             let ascii = if cols == 1 { rest.bytes().take_while(u8::is_ascii).count() } else { 0 };
@@ -71,7 +67,8 @@ impl GlyphWriter<'_> {
         self.x += index as i32 * advance;
     }
 
-    fn cluster(&mut self, text: &str, cols: u32, after: &str) {
+    /// Writes `text` as one glyph of `cols` columns.
+    pub fn cluster(&mut self, text: &str, cols: u32, after: &str) {
         let may_spill = cols == 1
             && after.starts_with(' ')
             && (text.starts_with(is_icon) || text.ends_with('\u{fe0f}'));

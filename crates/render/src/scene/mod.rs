@@ -9,6 +9,7 @@ mod images;
 mod pane;
 mod reorder;
 mod row;
+mod syllables;
 
 use std::sync::Arc;
 

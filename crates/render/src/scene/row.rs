@@ -8,6 +8,7 @@ use super::chrome::border_rects;
 use super::colors::{PaneColors, ResolvedStyle};
 use super::glyph_writer::GlyphWriter;
 use super::reorder::{visual_row, visual_view};
+use super::syllables::long_syllables;
 use super::{CursorStyle, Drawing, Highlight, Quad};
 use crate::color::has_contrast;
 use crate::figures::Figure;
@@ -92,22 +93,26 @@ impl RowBuilder {
     ) -> Drawing {
         self.below.clear();
         let mut col = 0;
-        let mut rest = row.text();
-        for (mut text, span) in row.spans() {
-            while !text.is_empty() {
-                let room = view.next_edge(col).map(|edge| edge - col);
-                let (len, cols) = measure(text, span.fit, room);
-                let (head, tail) = text.split_at(len);
-                text = tail;
-                rest = &rest[len..];
-                let run = Run {
-                    text: head,
-                    after: rest,
-                    fit: span.fit,
-                    cols: col..col + cols,
-                    style: &span.style,
+        let mut offset = 0;
+        let mut span_end = 0;
+        let mut syllables = long_syllables(row, view).into_iter().peekable();
+        for (text, span) in row.spans() {
+            span_end += text.len();
+            while offset < span_end {
+                let (fit, len, cols) = match syllables.next_if(|syllable| syllable.col == col) {
+                    Some(syllable) => (Fit::WideCluster, syllable.len, syllable.cols),
+                    None => {
+                        let next_syllable = syllables.peek().map(|syllable| syllable.col);
+                        let edge = view.next_edge(col).into_iter().chain(next_syllable).min();
+                        let room = edge.map(|edge| edge - col);
+                        let (len, cols) = measure(&row.text()[offset..span_end], span.fit, room);
+                        (span.fit, len, cols)
+                    }
                 };
+                let (text, after) = row.text()[offset..].split_at(len);
+                let run = Run { text, after, fit, cols: col..col + cols, style: &span.style };
                 self.run(glyphs, &run, colors, view);
+                offset += len;
                 col += cols;
             }
         }
@@ -184,7 +189,11 @@ impl RowBuilder {
             fill: colors.dimmed(style.foreground).into(),
             dim: colors.dim,
         };
-        writer.write(run.text, run.fit, run.after);
+        if matches!(run.fit, Fit::NarrowCluster | Fit::WideCluster) {
+            writer.cluster(run.text, run.cols.len() as u32, run.after);
+        } else {
+            writer.write(run.text, run.fit.cell_width(), run.after);
+        }
     }
 
     fn cursor(

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use oriel_render::{Backdrop, CaptureOptions, CursorStyle, FontOptions, Highlight, Pane, Scene};
-use oriel_screen::{CursorShape, Palette, Rgb, Snapshot};
+use oriel_screen::{CursorShape, Palette, Rgb, Row, Snapshot, Style};
 
 use crate::support::*;
 
@@ -113,4 +113,15 @@ fn devanagari_hangs_from_one_line_and_has_its_reph() {
     assert!(top_ink("कमलन").iter().any(|&count| count >= 36));
     // The first consonant becomes a small hook above the line.
     assert!(top_ink("र्क")[0] < 9 && top_ink("र्क")[1] < 9);
+}
+
+#[test]
+fn a_syllable_looks_the_same_with_a_cell_for_each_letter() {
+    let options = CaptureOptions { bundled_only: false, ..BUNDLED };
+    let mut row = Row::default();
+    for letter in ["a", "क", "ि", "b"] {
+        write(&mut row, letter, Style::default());
+    }
+    let split = picture(&screen_of(vec![row]), &options);
+    assert!(split.pixels() == picture(&plain("aकिb"), &options).pixels());
 }

@@ -8,6 +8,17 @@ pub const MAX_CLUSTER: usize = 64;
 
 static TABLE: &[u8; 0x21000] = include_bytes!(concat!(env!("OUT_DIR"), "/roles"));
 
+/// Which characters join the cell before them. One of no width always does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joining {
+    /// No other does, so widths add up as C's `wcwidth` gives them.
+    Marks,
+    /// The parts of an emoji do too, but each letter of a syllable has a cell of its own.
+    Emoji,
+    /// Each goes on with its cluster, which takes two columns at most.
+    Clusters,
+}
+
 /// What the table says of one character.
 #[derive(Clone, Copy)]
 struct Properties(u8);
@@ -33,6 +44,13 @@ impl Properties {
     #[inline(always)]
     fn width(self) -> usize {
         usize::from((self.0 & !SELECTABLE) >> WIDTH_SHIFT)
+    }
+
+    /// Whether it takes a column and is no part of an emoji.
+    #[inline(always)]
+    fn is_letter(self) -> bool {
+        let of_emoji = [Role::Pictograph as usize, Role::RegionalIndicator as usize];
+        self.width() == 1 && !of_emoji.contains(&self.role())
     }
 }
 
@@ -117,14 +135,15 @@ pub struct Cluster {
 impl Cluster {
     /// The cluster of one character.
     #[inline(always)]
-    pub fn new(first: char) -> Self {
-        Self::of_char(first.len_utf8(), Properties::of(first))
+    pub fn new(first: char, joining: Joining) -> Self {
+        Self::of_char(first.len_utf8(), Properties::of(first), joining)
     }
 
     #[inline(always)]
-    fn of_char(len: usize, properties: Properties) -> Self {
+    fn of_char(len: usize, properties: Properties, joining: Joining) -> Self {
         // Half a flag is drawn as a letter in a box, as large as an emoji.
-        let is_half_flag = properties.role() == Role::RegionalIndicator as usize;
+        let is_half_flag =
+            joining != Joining::Marks && properties.role() == Role::RegionalIndicator as usize;
         Self {
             len,
             width: properties.width() + usize::from(is_half_flag),
@@ -136,7 +155,7 @@ impl Cluster {
     /// The cluster of a cell, however it came about.
     pub fn of_cell(text: &str, width: usize) -> Self {
         let mut chars = text.chars();
-        let mut cluster = Self::new(chars.next().unwrap_or(' '));
+        let mut cluster = Self::new(chars.next().unwrap_or(' '), Joining::Clusters);
         for c in chars {
             (_, cluster.tail) = cluster.tail.step(Properties::of(c));
             cluster.selectable = false;
@@ -144,11 +163,10 @@ impl Cluster {
         Self { len: text.len(), width, ..cluster }
     }
 
-    /// The cluster once `c` has joined it, if it does. A character of no width always does, and
-    /// without `clustering` no other. ASCII and controls never do.
+    /// The cluster once `c` has joined it, if it does. ASCII and controls never do.
     #[inline(always)]
-    pub fn with(self, c: char, clustering: bool) -> Option<Self> {
-        self.with_char(c, c.len_utf8(), Properties::of(c), clustering)
+    pub fn with(self, c: char, joining: Joining) -> Option<Self> {
+        self.with_char(c, c.len_utf8(), Properties::of(c), joining)
     }
 
     #[inline(always)]
@@ -157,8 +175,13 @@ impl Cluster {
         c: char,
         len: usize,
         properties: Properties,
-        clustering: bool,
+        joining: Joining,
     ) -> Option<Self> {
+        let clustering = match joining {
+            Joining::Marks => false,
+            Joining::Emoji => !properties.is_letter(),
+            Joining::Clusters => true,
+        };
         let (continues, tail) = self.tail.step(properties);
         let has_width = properties.width() > 0;
         let len = self.len + len;
@@ -176,12 +199,18 @@ impl Cluster {
 /// The cells that a terminal makes of `text`, each with its width. A character of no width that has no
 /// cell to join, such as a control, comes by itself.
 #[inline]
-pub fn clusters(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
+pub fn clusters(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    joined_cells(text, Joining::Clusters)
+}
+
+/// Like [`clusters`], for any way of joining.
+#[inline]
+pub fn joined_cells(mut text: &str, joining: Joining) -> impl Iterator<Item = (&str, usize)> {
     std::iter::from_fn(move || {
         let mut chars = text.chars();
-        let mut cluster = Cluster::new(chars.next()?);
+        let mut cluster = Cluster::new(chars.next()?, joining);
         while cluster.width > 0
-            && let Some(longer) = chars.next().and_then(|c| cluster.with(c, true))
+            && let Some(longer) = chars.next().and_then(|c| cluster.with(c, joining))
         {
             cluster = longer;
         }
@@ -207,11 +236,21 @@ pub struct Fitted {
     pub last_start: usize,
 }
 
-/// As many of the [`clusters`] of `text` as fit in `room` columns. It stops early at a character that
-/// has no cell to join, or that would make its cell narrower.
-pub fn fit_clusters(text: &str, room: usize) -> Fitted {
+/// As many of the [`joined_cells`] of `text` as fit in `room` columns. It stops early at a character
+/// that has no cell to join, or that would make its cell narrower.
+pub fn fit_clusters(text: &str, room: usize, joining: Joining) -> Fitted {
+    // Each gets a loop of its own, which need not ask about `joining` for each character.
+    match joining {
+        Joining::Marks => fit(text, room, Joining::Marks),
+        Joining::Emoji => fit(text, room, Joining::Emoji),
+        Joining::Clusters => fit(text, room, Joining::Clusters),
+    }
+}
+
+#[inline(always)]
+fn fit(text: &str, room: usize, joining: Joining) -> Fitted {
     let mut chars = text.char_indices();
-    let first = chars.next().map(|(_, c)| Cluster::new(c));
+    let first = chars.next().map(|(_, c)| Cluster::new(c, joining));
     let Some(mut open) = first.filter(|first| first.width > 0) else { return Fitted::default() };
     // The cells before the open one.
     let mut before = Fitted::default();
@@ -223,11 +262,11 @@ pub fn fit_clusters(text: &str, room: usize) -> Fitted {
     while let Some((at, c)) = chars.next() {
         let len = chars.offset() - at;
         let properties = Properties::of(c);
-        match open.with_char(c, len, properties, true) {
+        match open.with_char(c, len, properties, joining) {
             Some(longer) if longer.width >= open.width => open = longer,
             None if properties.width() > 0 && before.width + open.width < room => {
                 before = and(before, open);
-                open = Cluster::of_char(len, properties);
+                open = Cluster::of_char(len, properties, joining);
             }
             _ => break,
         }

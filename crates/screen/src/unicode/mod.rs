@@ -3,7 +3,9 @@
 mod cluster;
 mod property;
 
-pub use cluster::{Cluster, Fitted, MAX_CLUSTER, clusters, fit_clusters, text_width, width};
+pub use cluster::{
+    Cluster, Fitted, Joining, MAX_CLUSTER, clusters, fit_clusters, joined_cells, text_width, width,
+};
 pub use property::Class;
 
 /// The most bytes that [`plain_width`] takes.

@@ -14,7 +14,7 @@ use super::{Cursor, Emulator, Mode, Printed, Screen, TAB_WIDTH, restore};
 use crate::Dump;
 use crate::pen::{Pen, Protection};
 use crate::store::{Archive, Kind, LineRef, lay_out};
-use crate::unicode::{self, Fitted};
+use crate::unicode::{self, Fitted, Joining};
 
 /// How much text a dump holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl Writer {
     fn line(&mut self, line: LineRef<'_>, cols: usize, last: bool) {
         let mut col = 0;
         let mut after_cluster = false;
-        line.each_run(|text, kind, pen| {
+        let mut draw = |text: &str, kind: Kind, pen: &Pen| {
             let before = self.out.len();
             self.set_pen(pen);
             // Two cells could join into one cluster when read back, unless a sequence parts them.
@@ -82,13 +82,24 @@ impl Writer {
             col += width;
             after_cluster = kind != Kind::Plain;
             let one_cell = Fitted { len: text.len(), width, last_start: 0 };
-            if !matches!(kind, Kind::Cluster(_)) || unicode::fit_clusters(text, width) == one_cell {
+            if !matches!(kind, Kind::Cluster(_))
+                || unicode::fit_clusters(text, width, Joining::Clusters) == one_cell
+            {
                 return self.out.push_str(text);
             }
             private!(self, "cell;{width};{text}");
             if col < cols {
                 put!(self, "\x1b[{}G", col + 1);
             }
+        };
+        line.each_run(|text, kind, pen| match kind {
+            // The reader joins whole clusters, so these cells must come one by one.
+            Kind::Joined(Joining::Marks | Joining::Emoji) => {
+                for (cell, width) in kind.cells(text) {
+                    draw(cell, Kind::Cluster(width as u8), pen);
+                }
+            }
+            _ => draw(text, kind, pen),
         });
         // A row that scrolls in takes the pen's background.
         self.set_pen(&Pen::DEFAULT);
@@ -178,6 +189,11 @@ impl Emulator {
         if let Some(lines) = self.redrawn_lines.as_ref().filter(|_| scope != Scope::Shown) {
             private!(writer, "redrawn;{},{}", lines.start(), lines.end());
         }
+        if self.modes.intersects(Mode::ALTERNATE | Mode::KNOWS_GRAPHEMES | Mode::AT_PROMPT) {
+            let knows_graphemes = u8::from(self.modes.contains(Mode::KNOWS_GRAPHEMES));
+            let at_prompt = u8::from(self.modes.contains(Mode::AT_PROMPT));
+            private!(writer, "syllables;{knows_graphemes},{at_prompt}");
+        }
         if self.in_update() {
             writer.out.push_str("\x1b[?2026h");
         }
@@ -225,6 +241,8 @@ impl Emulator {
             let enter = if use_1049 { "\x1b8\x1b[?1049h\x1b[!p\x1b[2J" } else { "\x1b[?47h" };
             put!(writer, "{enter}\x1b[H");
             if draw {
+                // Each cell is written as a whole cluster, and must be read as one.
+                private!(writer, "syllables;1,0");
                 writer.lines(alternate, self.cols);
             }
             writer.screen_state(alternate);

@@ -61,6 +61,10 @@ bitflags::bitflags! {
         const SIXEL_CURSOR_RIGHT = 1 << 38;
         /// This one is mintty's. timg relies on it.
         const SIXEL_CURSOR_BELOW = 1 << 39;
+        /// This has no number. The program has set or asked about `GRAPHEMES`, so it counts clusters.
+        const KNOWS_GRAPHEMES = 1 << 40;
+        /// This has no number. The last shell mark started a prompt or a command line.
+        const AT_PROMPT = 1 << 41;
     }
 }
 
@@ -250,6 +254,7 @@ impl Emulator {
             // We send records for only a few keys, which would mislead any other program.
             (9001, true) if !self.modes.contains(Mode::PSEUDOCONSOLE) => return,
             (2026, true) => self.update_began |= !self.in_update(),
+            (2027, true) => self.modes.insert(Mode::KNOWS_GRAPHEMES),
             _ => {}
         }
         if let Some(mode) = Mode::private(number) {
@@ -265,6 +270,9 @@ impl Emulator {
         if alternate != self.on_alternate() {
             std::mem::swap(&mut self.screen, &mut self.hidden);
             self.modes.set(Mode::ALTERNATE, alternate);
+            if !alternate {
+                self.modes.remove(Mode::KNOWS_GRAPHEMES);
+            }
         }
     }
 
@@ -334,6 +342,9 @@ impl Emulator {
                 _ => UNKNOWN,
             },
         };
+        if (kind, number) == (ModeKind::Private, 2027) {
+            self.modes.insert(Mode::KNOWS_GRAPHEMES);
+        }
         self.outbox.reply(format_args!("\x1b[{marker}{number};{state}$y"));
     }
 

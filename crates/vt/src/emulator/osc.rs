@@ -6,7 +6,7 @@ use base64::Engine;
 use oriel_screen::text::strip_controls;
 use oriel_screen::{ClipboardKind, Link, Mark, MarkKind};
 
-use super::{Emulator, restore};
+use super::{Emulator, Mode, restore};
 use crate::Event;
 
 const MAX_TITLE: usize = 1024;
@@ -98,6 +98,11 @@ impl Emulator {
         self.images.upload = None;
         if matches!(kind, MarkKind::End | MarkKind::Prompt) {
             self.leave_image();
+        }
+        self.modes.set(Mode::AT_PROMPT, matches!(kind, MarkKind::Prompt | MarkKind::Input));
+        if matches!(kind, MarkKind::Output | MarkKind::End) {
+            // Another program is about to write.
+            self.modes.remove(Mode::KNOWS_GRAPHEMES);
         }
         if kind == MarkKind::Prompt {
             self.start_logical_line();

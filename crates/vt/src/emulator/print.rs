@@ -3,7 +3,7 @@
 use super::{Emulator, Mode, Printed};
 use crate::pen::Pen;
 use crate::store::{Kind, MAX_LINE_COLS};
-use crate::unicode::{self, Class, Cluster, Fitted};
+use crate::unicode::{self, Class, Cluster, Fitted, Joining};
 
 /// Whether insert mode makes room for a cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,20 +88,21 @@ impl Emulator {
 
     /// Prints the whole clusters that fit in `room` columns, and returns their length.
     fn print_clusters(&mut self, text: &str, room: usize) -> usize {
-        if self.modes & (Mode::GRAPHEMES | Mode::INSERT) != Mode::GRAPHEMES {
+        let joining = self.joining();
+        if self.modes.contains(Mode::INSERT) {
             return 0;
         }
         // With one column left, a wide cell is taken all the same, and wraps.
-        let Fitted { len, width, last_start } = match unicode::fit_clusters(text, room) {
-            Fitted { len: 0, .. } => unicode::fit_clusters(text, 2),
+        let Fitted { len, width, last_start } = match unicode::fit_clusters(text, room, joining) {
+            Fitted { len: 0, .. } => unicode::fit_clusters(text, 2, joining),
             fitted => fitted,
         };
         let (run, rest) = text.split_at(len);
         let Some(c) = run.chars().next_back() else { return 0 };
         if width <= room {
-            self.write(run, width, Kind::Clusters);
+            self.write(run, width, Kind::Joined(joining));
         } else {
-            self.print_cell(run, width, Kind::Clusters, Placement::New);
+            self.print_cell(run, width, Kind::Joined(joining), Placement::New);
         }
         // A character with a width that was left over does not join the last cell.
         let is_complete =
@@ -126,12 +127,12 @@ impl Emulator {
             return;
         }
         let c = self.cursor.charsets.translate(c);
-        let graphemes = self.modes.contains(Mode::GRAPHEMES);
-        let width = if graphemes { Cluster::new(c).width } else { unicode::width(c) };
+        let width = Cluster::new(c, self.joining()).width;
         let special = unicode::class(c) == Class::Special;
         let sticky = self.printed.is_some_and(|printed| printed.sticky);
-        let clustering = self.printed.is_some() && graphemes;
-        if (width == 0 || clustering && (special || sticky)) && self.join(c, clustering) {
+        let joining = if self.printed.is_some() { self.joining() } else { Joining::Marks };
+        let may_join = width == 0 || joining != Joining::Marks && (special || sticky);
+        if may_join && self.join(c, joining) {
             self.printed = self.printed.map(|_| Printed { c, sticky: sticky || special });
         } else if width > 0 {
             let kind = if special { Kind::Cluster(width as u8) } else { Kind::Plain };
@@ -140,13 +141,28 @@ impl Emulator {
         }
     }
 
+    /// How characters make cells now.
+    ///
+    /// Full-screen programs and shells' line editors move the cursor by their own count of columns.
+    /// Unless they know mode 2027, they get it by adding up a syllable's letters.
+    #[inline]
+    pub(super) fn joining(&self) -> Joining {
+        let program_counts = self.modes.intersects(Mode::ALTERNATE | Mode::AT_PROMPT);
+        if !self.modes.contains(Mode::GRAPHEMES) {
+            Joining::Marks
+        } else if program_counts && !self.modes.contains(Mode::KNOWS_GRAPHEMES) {
+            Joining::Emoji
+        } else {
+            Joining::Clusters
+        }
+    }
+
     /// Adds `c` to the cell before the cursor, if it belongs there.
-    pub(super) fn join(&mut self, c: char, clustering: bool) -> bool {
+    pub(super) fn join(&mut self, c: char, joining: Joining) -> bool {
         let end = self.cursor.col + usize::from(self.cursor.pending_wrap);
         let Some(col) = end.checked_sub(1) else { return false };
         let (cols, mut text, pen) = self.line().cells().get(col);
-        let pen = pen.clone();
-        let joined = Cluster::of_cell(&text, cols.len()).with(c, clustering);
+        let joined = Cluster::of_cell(&text, cols.len()).with(c, joining);
         let Some(Cluster { width, .. }) = joined else { return false };
         text.push(c);
         let kind = Kind::Cluster(width as u8);

@@ -4,7 +4,7 @@
 use super::print::Placement;
 use super::{Emulator, Mode, Printed};
 use crate::store::Kind;
-use crate::unicode::{self, Class, Cluster, MAX_CLUSTER};
+use crate::unicode::{self, Class, Cluster, Joining, MAX_CLUSTER};
 
 /// The cell that a character makes over and over. Two halves make a flag, for example.
 struct RepeatedCell {
@@ -18,17 +18,15 @@ struct RepeatedCell {
 
 impl RepeatedCell {
     /// It has at most `most` characters.
-    fn new(c: char, most: usize, clustering: bool) -> Self {
-        let mut text = c.to_string();
-        let is_plain = unicode::class(c) != Class::Special;
-        if is_plain || !clustering {
+    fn new(c: char, most: usize, joining: Joining) -> Self {
+        if unicode::class(c) != Class::Special {
             let width = unicode::width(c);
-            let kind = if is_plain { Kind::Plain } else { Kind::Cluster(width as u8) };
-            return Self { text, width, first_width: width, kind };
+            return Self { text: c.into(), width, first_width: width, kind: Kind::Plain };
         }
-        text = text.repeat(most);
-        let (cell, width) = unicode::clusters(&text).next().expect("the text is not empty");
-        Self { text: cell.into(), width, first_width: Cluster::new(c).width, kind: Kind::Clusters }
+        let text = c.to_string().repeat(most);
+        let (cell, width) = unicode::joined_cells(&text, joining).next().expect("there is text");
+        let first_width = Cluster::new(c, joining).width;
+        Self { text: cell.into(), width, first_width, kind: Kind::Joined(joining) }
     }
 }
 
@@ -59,14 +57,15 @@ impl Emulator {
             left -= 1;
         }
         let c = self.cursor.charsets.translate(c);
-        let cell = RepeatedCell::new(c, MAX_CLUSTER, self.modes.contains(Mode::GRAPHEMES));
+        let joining = self.joining();
+        let cell = RepeatedCell::new(c, MAX_CLUSTER, joining);
         let per_cell = cell.text.len() / c.len_utf8();
-        while per_cell > 1 && left > 0 && self.join(c, true) {
+        while per_cell > 1 && left > 0 && self.join(c, joining) {
             left -= 1;
         }
         self.repeat_cell(&cell, left / per_cell);
         if let rest @ 1.. = left % per_cell {
-            self.repeat_cell(&RepeatedCell::new(c, rest, true), 1);
+            self.repeat_cell(&RepeatedCell::new(c, rest, joining), 1);
         }
     }
 

@@ -85,6 +85,11 @@ impl Emulator {
             ("guarded", &[on]) => self.guarded = on == 1,
             // The first and last line of the prompt that the shell redraws after a resize.
             ("redrawn", &[first, last]) => self.redrawn_lines = Some(first..=last),
+            // What decides whether a syllable is as wide as its letters.
+            ("syllables", &[knows_graphemes, at_prompt]) => {
+                self.modes.set(Mode::KNOWS_GRAPHEMES, knows_graphemes == 1);
+                self.modes.set(Mode::AT_PROMPT, at_prompt == 1);
+            }
             // DECCOLM is set, without its side effects.
             ("wide", []) => self.modes.insert(Mode::WIDE),
             _ => _ = self.restore_images(name, &numbers, text),

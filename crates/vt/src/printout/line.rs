@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::unicode::{self, Class, Cluster};
+use crate::unicode::{self, Class, Cluster, Joining};
 
 pub const TAB_WIDTH: usize = 8;
 
@@ -78,7 +78,11 @@ impl Line {
         {
             return end;
         }
-        match if c == '\t' { TAB_WIDTH - col % TAB_WIDTH } else { Cluster::new(c).width } {
+        match if c == '\t' {
+            TAB_WIDTH - col % TAB_WIDTH
+        } else {
+            Cluster::new(c, Joining::Clusters).width
+        } {
             0 => col,
             width => self.place(col..col + width, Cell::Char(c)),
         }
@@ -94,7 +98,7 @@ impl Line {
         }
         let mut text = String::new();
         self.cells[start].write_to(&mut text);
-        let width = Cluster::of_cell(&text, col - start).with(c, true)?.width;
+        let width = Cluster::of_cell(&text, col - start).with(c, Joining::Clusters)?.width;
         text.push(c);
         if col == self.cells.len() {
             // The cell may have become narrower.

@@ -11,7 +11,7 @@ use crate::pen::Pen;
 pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usize, Box<Line>)> {
     let mut runs = Vec::new();
     line.each_run(|text, kind, pen| runs.push((text, kind, pen.clone())));
-    while let Some((text, Kind::Plain | Kind::Clusters, pen)) = runs.last_mut()
+    while let Some((text, Kind::Plain | Kind::Joined(_), pen)) = runs.last_mut()
         && pen.is_default()
     {
         *text = text.trim_end_matches(' ');

@@ -4,13 +4,14 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use lz4_flex::block::compress_prepend_size;
-use oriel_screen::{CellRect, ImageStrip, Mark};
+use oriel_screen::{CellRect, ImageStrip, Link, Mark};
 use serde::{Deserialize, Serialize};
 
-use super::packed::{self, LINE_END};
+use super::packed::{self, LINE_END, RowLinks};
 use super::{Line, PackedLine};
 use crate::Chunk;
 
@@ -26,6 +27,9 @@ pub struct Page {
     /// Where each finished line ends in `text` and in `records`.
     ends: Vec<(u32, u32)>,
     has_marks: bool,
+    /// The link that was named last, and the number of the line that named it.
+    #[serde(skip)]
+    last_link: Option<(u64, Arc<Link>)>,
 }
 
 impl Page {
@@ -63,10 +67,23 @@ impl Page {
         let row = &line.packed;
         self.text.push_str(&row.text);
         if !row.records.is_empty() {
+            if let Some(links) = &row.links {
+                self.name_first_link(links);
+            }
             self.records.extend_from_slice(&row.records);
         }
         if wrapped {
             packed::put_row_end(&mut self.records, row.text.len() - row.run_start);
+        }
+    }
+
+    /// Names the next row's first link, unless that goes on from the row before.
+    #[cold]
+    fn name_first_link(&mut self, links: &RowLinks) {
+        let number = self.range().end;
+        let before = self.last_link.replace((number, links.last.clone()));
+        if before.is_none_or(|(line, link)| line != number || link != links.first) {
+            packed::put_link(&mut self.records, &links.first);
         }
     }
 
@@ -87,7 +104,11 @@ impl Page {
         let index = (number - self.first) as usize;
         let (text, records) = self.start_of(index);
         let end = self.ends.get(index).map_or(self.text.len(), |&(end, _)| end as usize - 1);
-        PackedLine { text: &self.text[text..end], records: &self.records[records..] }
+        PackedLine {
+            text: &self.text[text..end],
+            records: &self.records[records..],
+            first_link: None,
+        }
     }
 
     /// Drops line `number` and all after it.
@@ -97,6 +118,7 @@ impl Page {
         self.text.truncate(text);
         self.records.truncate(records);
         self.ends.truncate(index);
+        self.last_link = None;
     }
 
     /// Takes out the lines, all finished, and leaves the page ready for those that follow.
@@ -187,6 +209,13 @@ impl Sealed {
             (newline as u32 + 1, end as u32)
         });
         let ends = ends.collect();
-        Cow::Owned(Page { first: self.range.start, text, records, ends, has_marks: self.has_marks })
+        Cow::Owned(Page {
+            first: self.range.start,
+            text,
+            records,
+            ends,
+            has_marks: self.has_marks,
+            last_link: None,
+        })
     }
 }

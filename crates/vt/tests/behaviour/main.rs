@@ -8,6 +8,8 @@ mod limits;
 mod printout;
 mod repair;
 mod reports;
+mod shared_styles;
+mod syllables;
 mod tabs;
 mod updates;
 

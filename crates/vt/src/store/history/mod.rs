@@ -1,16 +1,19 @@
 //! The lines that have left the primary screen, numbered from the start of the session.
 
-use std::borrow::Cow;
+mod archive;
+mod older_lines;
+
 use std::collections::{BTreeSet, VecDeque};
-use std::ops::Range;
 use std::sync::Arc;
 
 use oriel_screen::Position;
-use serde::{Deserialize, Serialize};
 
+pub use self::archive::Archive;
+use self::archive::leaves;
+pub use self::older_lines::OlderLines;
 use super::page::{Page, Sealed};
 use super::{Line, PackedLine};
-use crate::{Chunk, Options};
+use crate::Options;
 
 const PAGE_BYTES: usize = 32 << 10;
 /// A logical line is split at the end of the row in which it reaches this many columns. That
@@ -27,103 +30,6 @@ const RECALL_LINES: u64 = 100;
 const RECALL_BYTES: usize = 32 << 10;
 /// More placements than a terminal ever has.
 const MAX_PLACEMENTS: usize = 8192;
-
-/// The pages at one moment. Clones share them.
-#[derive(Clone, Debug)]
-pub struct Archive {
-    sealed: Arc<VecDeque<Arc<Sealed>>>,
-    newest: Arc<Page>,
-    /// The numbers of the finished lines that readers may see.
-    pub range: Range<u64>,
-    /// The oldest line within the limit, even if a program has cleared it.
-    pub oldest: u64,
-}
-
-/// One page of an [`Archive`].
-#[derive(Clone, Copy)]
-pub enum Leaf<'a> {
-    Sealed(&'a Sealed),
-    Newest(&'a Page),
-}
-
-impl<'a> Leaf<'a> {
-    pub fn range(self) -> Range<u64> {
-        match self {
-            Self::Sealed(page) => page.range.clone(),
-            Self::Newest(page) => page.range(),
-        }
-    }
-
-    pub fn may_have_marks(self) -> bool {
-        !matches!(self, Self::Sealed(page) if !page.has_marks)
-    }
-
-    /// The text of the finished lines, each ended by a newline.
-    pub fn text(self) -> Cow<'a, str> {
-        match self {
-            Self::Sealed(page) => page.text(),
-            Self::Newest(page) => page.text[..page.text.rfind('\n').map_or(0, |at| at + 1)].into(),
-        }
-    }
-
-    pub fn open(self) -> Cow<'a, Page> {
-        match self {
-            Self::Sealed(page) => page.open(),
-            Self::Newest(page) => Cow::Borrowed(page),
-        }
-    }
-}
-
-/// The pages that hold finished lines of `range`, each with those lines' numbers.
-fn leaves<'a>(
-    sealed: &'a VecDeque<Arc<Sealed>>,
-    newest: &'a Page,
-    range: Range<u64>,
-) -> impl DoubleEndedIterator<Item = (Leaf<'a>, Range<u64>)> + use<'a> {
-    let start = sealed.partition_point(|page| page.range.end <= range.start);
-    let end = sealed.partition_point(|page| page.range.start < range.end).max(start);
-    let leaves = sealed.range(start..end).map(|page| Leaf::Sealed(page));
-    leaves.chain([Leaf::Newest(newest)]).filter_map(move |leaf| {
-        let part = leaf.range().start.max(range.start)..leaf.range().end.min(range.end);
-        (!part.is_empty()).then_some((leaf, part))
-    })
-}
-
-impl Archive {
-    /// The pages that hold visible lines of `range`, each with those lines' numbers.
-    pub fn leaves(
-        &self,
-        range: Range<u64>,
-    ) -> impl DoubleEndedIterator<Item = (Leaf<'_>, Range<u64>)> {
-        leaves(&self.sealed, &self.newest, range.start.max(self.range.start)..range.end)
-    }
-
-    /// The start of the line that goes on in the screen's top row. It may be empty.
-    pub fn unfinished(&self) -> PackedLine<'_> {
-        self.newest.line(self.range.end)
-    }
-}
-
-/// The part of a history that a state dump leaves out, or some of that.
-#[derive(Serialize, Deserialize)]
-pub struct OlderLines {
-    pages: Vec<Sealed>,
-    /// The number of the line after them, which is the dump's first.
-    end: u64,
-    recall_floor: u64,
-    cleared: u64,
-}
-
-impl OlderLines {
-    pub(crate) fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
-        self.pages.iter_mut().flat_map(Sealed::chunks_mut)
-    }
-
-    /// The numbers of the lines.
-    pub fn range(&self) -> Range<u64> {
-        self.pages.first().map_or(self.end, |page| page.range.start)..self.end
-    }
-}
 
 #[derive(Debug, Default)]
 pub struct History {
@@ -312,74 +218,8 @@ impl History {
         result
     }
 
-    /// The lines that a resize cannot pull back. All but the last page are shared.
-    pub fn older_lines(&self) -> OlderLines {
-        self.lines_before(self.recallable())
-    }
-
-    /// The lines before the finished line `end`.
-    pub fn lines_before(&self, end: u64) -> OlderLines {
-        let whole = self.sealed.partition_point(|page| page.range.end <= end);
-        let mut pages: Vec<_> = self.sealed.range(..whole).map(|page| page.saved()).collect();
-        let last =
-            self.sealed.get(whole).map_or(Leaf::Newest(&self.newest), |page| Leaf::Sealed(page));
-        if last.range().start < end {
-            let mut page = last.open().into_owned();
-            page.truncate(end);
-            // Compressing it would take as long as all the rest of a saving.
-            pages.push(page.seal(false));
-        }
-        OlderLines { pages, end, recall_floor: self.recall_floor, cleared: self.cleared }
-    }
-
-    /// Holds just these lines from now on.
-    pub fn restore(&mut self, lines: OlderLines) {
-        self.restart(lines.end);
-        self.sealed_bytes = lines.pages.iter().map(|page| page.bytes()).sum();
-        self.sealed = Arc::new(lines.pages.into_iter().map(Arc::new).collect());
-        self.recall_floor = lines.recall_floor;
-        self.cleared = lines.cleared;
-    }
-
-    /// The compressed bytes, newest first.
-    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
-        let pages = Arc::make_mut(&mut self.sealed).iter_mut().rev();
-        pages.flat_map(|page| Arc::make_mut(page).chunks_mut())
-    }
-
-    /// The lines from `first` on that readers would see if they were here.
-    pub fn lacking(&self, first: u64) -> Range<u64> {
-        let within_limit = self.end().line.saturating_sub(self.limit as u64);
-        first.max(self.cleared).max(within_limit)..self.oldest()
-    }
-
-    /// Puts `lines` above the oldest line, if they end there. Readers see none before `first`, and no
-    /// resize pulls any of them back.
-    pub fn prepend(&mut self, lines: OlderLines, first: u64) {
-        if lines.end != self.oldest() {
-            return;
-        }
-        self.recall_floor = self.recall_floor.max(lines.end);
-        self.cleared = self.cleared.max(first.min(lines.end));
-        let sealed = Arc::make_mut(&mut self.sealed);
-        for page in lines.pages.into_iter().rev() {
-            self.sealed_bytes += page.bytes();
-            sealed.push_front(Arc::new(page));
-        }
-        self.trim();
-    }
-
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         self.sealed_bytes + self.newest.bytes()
-    }
-
-    pub fn archive(&mut self) -> Archive {
-        Archive {
-            range: self.oldest_shown()..self.end().line,
-            oldest: self.oldest_kept(),
-            sealed: self.sealed.clone(),
-            newest: self.shared.get_or_insert_with(|| Arc::new(self.newest.clone())).clone(),
-        }
     }
 }

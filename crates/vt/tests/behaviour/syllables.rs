@@ -1,0 +1,53 @@
+//! A syllable is one cell, except for programs that count its letters.
+
+use crate::{fed, screen};
+
+/// Four letters of one column each, two of them with a virama.
+const SYLLABLE: &str = "स्त्री";
+const ALTERNATE: &str = "\x1b[?1049h";
+const PROMPT: &str = "\x1b]133;A\x07\x1b]133;B\x07";
+
+/// The columns that `text` takes after `before`, which must also hold after a dump.
+fn width(before: &str, text: &str) -> u16 {
+    let mut terminal = fed(20, 2, before);
+    let mut rebuilt = fed(20, 2, &terminal.dump());
+    terminal.feed(text);
+    rebuilt.feed(text);
+    assert_eq!(rebuilt.snapshot(), terminal.snapshot(), "{before:?}");
+    assert_eq!(fed(20, 2, &terminal.dump()).snapshot(), terminal.snapshot(), "{before:?}");
+    terminal.snapshot().cursor.col
+}
+
+#[test]
+fn letters_add_up_on_the_alternate_screen_and_at_a_prompt() {
+    assert_eq!(width("", SYLLABLE), 2);
+    for (enter, leave) in [(ALTERNATE, "\x1b[?1049l"), (PROMPT, "\x1b]133;C\x07")] {
+        assert_eq!(width(enter, SYLLABLE), 4);
+        assert_eq!(width(&format!("{enter}{leave}"), SYLLABLE), 2);
+    }
+}
+
+#[test]
+fn emoji_stay_whole_where_letters_add_up() {
+    for emoji in
+        ["👨‍👩‍👧", "🇩🇪", "👍🏽", "❤\u{fe0f}", "❤\u{fe0f}\u{200d}🔥", "🏳\u{fe0f}\u{200d}⚧\u{fe0f}"]
+    {
+        assert_eq!(width(ALTERNATE, emoji), 2, "{emoji}");
+    }
+}
+
+#[test]
+fn a_program_that_knows_mode_2027_gets_clusters_until_it_ends() {
+    for knowing in ["\x1b[?2027h", "\x1b[?2027$p"] {
+        assert_eq!(width(&format!("{knowing}{ALTERNATE}"), SYLLABLE), 2);
+        assert_eq!(width(&format!("{ALTERNATE}{knowing}"), SYLLABLE), 2);
+        for end in ["\x1b[?1049l", "\x1b]133;D\x07"] {
+            assert_eq!(width(&format!("{ALTERNATE}{knowing}{end}{ALTERNATE}"), SYLLABLE), 4);
+        }
+    }
+}
+
+#[test]
+fn erasing_a_vowel_leaves_its_consonant() {
+    assert_eq!(screen(&mut fed(20, 1, &format!("{PROMPT}का\x08\x1b[K"))), "क");
+}
