@@ -21,7 +21,8 @@ impl UpdateThrottle {
 
     /// An update has come, and the host waits to be asked for the next.
     pub fn update_received(&mut self, now: Instant, interval: Duration) {
-        self.caught_up = self.caught_up.max(now) + interval;
+        // What was owed at a slower pace must not hold up the updates at this one.
+        self.caught_up = self.caught_up.clamp(now, now + interval * BURST) + interval;
         self.due = Some(self.caught_up.checked_sub(interval * BURST).unwrap_or(now));
     }
 
@@ -62,6 +63,17 @@ mod tests {
             }
         }
         assert_eq!(updates, 99 + BURST);
+    }
+
+    #[test]
+    fn the_next_update_is_never_more_than_an_interval_away() {
+        let now = Instant::now();
+        let mut throttle = UpdateThrottle::new(now);
+        for _ in 0..BURST {
+            throttle.update_received(now, 10 * INTERVAL);
+        }
+        throttle.update_received(now, INTERVAL);
+        assert_eq!(throttle.due(), Some(now + INTERVAL));
     }
 
     #[test]
