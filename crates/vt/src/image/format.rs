@@ -137,14 +137,20 @@ fn is_opaque(rgba: &[u8]) -> bool {
 
 /// RGBA from samples of grey, grey and alpha, RGB or RGBA.
 pub(super) fn widen(samples: &[u8], channels: usize) -> Bytes {
-    fn each<const N: usize>(samples: &[u8], pixel: impl Fn([u8; N]) -> [u8; 4]) -> Bytes {
-        let pixels: Vec<_> = samples.as_chunks().0.iter().copied().map(pixel).collect();
-        pixels.into_flattened().into()
+    let mut pixels = Vec::new();
+    push_widened(&mut pixels, samples, channels);
+    pixels.into_flattened().into()
+}
+
+/// The same, after the `pixels` so far.
+pub(super) fn push_widened(pixels: &mut Vec<[u8; 4]>, samples: &[u8], channels: usize) {
+    fn each<const N: usize>(samples: &[u8]) -> impl Iterator<Item = [u8; N]> {
+        samples.as_chunks().0.iter().copied()
     }
     match channels {
-        1 => each(samples, |[grey]| [grey, grey, grey, 255]),
-        2 => each(samples, |[grey, alpha]| [grey, grey, grey, alpha]),
-        3 => each(samples, |[red, green, blue]| [red, green, blue, 255]),
-        _ => Bytes::copy_from_slice(samples),
+        1 => pixels.extend(each(samples).map(|[grey]| [grey, grey, grey, 255])),
+        2 => pixels.extend(each(samples).map(|[grey, alpha]| [grey, grey, grey, alpha])),
+        3 => pixels.extend(each(samples).map(|[red, green, blue]| [red, green, blue, 255])),
+        _ => pixels.extend_from_slice(samples.as_chunks().0),
     }
 }

@@ -1,6 +1,8 @@
 //! DEC's sixel graphics: bands six pixels high, painted one colour at a time.
 //!
-//! One reader serves twice: to measure an image when it comes, and to paint it when it is drawn.
+//! An image is measured when it comes, and painted only when it is drawn.
+
+use std::hint::select_unpredictable;
 
 use bytes::Bytes;
 use oriel_screen::PixelSize;
@@ -12,6 +14,7 @@ pub const COLOR_REGISTERS: usize = 1024;
 /// A few bytes can paint a band again and again, so the pixels painted are bounded too.
 const MAX_PAINTED: u64 = 4 * MAX_PIXELS;
 const BAND: u32 = 6;
+const MAX_NUMBER: u32 = 1 << 24;
 
 /// The colours that a VT340 starts with, in percent.
 #[rustfmt::skip]
@@ -43,9 +46,8 @@ impl Sixel {
     pub fn check(body: &str) -> Result<Self, Refusal> {
         let (header, data) = body.split_once('q').ok_or(Refusal::Unreadable)?;
         let [shape, background] = numbers(&mut header.as_bytes());
-        let mut extent = Extent::default();
-        let ending = read(data.as_bytes(), &mut extent);
-        let [tall, wide, width, height] = ending.attributes;
+        let extent = Extent::of(data.as_bytes());
+        let [tall, wide, width, height] = extent.attributes;
         let size = allowed_size(extent.width.max(width), extent.height.max(height))?;
         if extent.painted > MAX_PAINTED || data.len() > MAX_IMAGE_BYTES {
             return Err(Refusal::TooLarge);
@@ -59,58 +61,14 @@ impl Sixel {
         };
         let bytes = Bytes::copy_from_slice(data.as_bytes());
         let image = Checked::still(Format::Sixel, bytes, size, extent.painted == size.area());
-        Ok(Self { image, aspect, is_transparent: background == 1, last_band: ending.y })
+        Ok(Self { image, aspect, is_transparent: background == 1, last_band: extent.last_band })
     }
 }
 
 pub fn decode(data: &[u8], size: PixelSize) -> Bytes {
-    let mut palette = vec![rgb([0; 3]); COLOR_REGISTERS];
-    palette[..VT340.len()].copy_from_slice(&VT340.map(rgb));
-    let pixels = vec![[0; 4]; size.area() as usize];
-    let mut painter = Painter { size, pixels, color: palette[0], palette, room: MAX_PAINTED };
-    read(data, &mut painter);
+    let mut painter = Painter::new(size);
+    painter.read(data);
     painter.pixels.into_flattened().into()
-}
-
-trait Visitor {
-    /// Paints the rows of the band at `y` that `bits` names, in `count` columns from `x`.
-    fn paint(&mut self, x: u32, y: u32, bits: u8, count: u32);
-    /// Selects a register, and sets its colour if a colour space follows.
-    fn color(&mut self, parameters: [u32; 5]);
-}
-
-struct Ending {
-    /// The raster attributes: a pixel's height and width, and the image's width and height.
-    attributes: [u32; 4],
-    y: u32,
-}
-
-#[inline(always)]
-fn read(mut data: &[u8], visitor: &mut impl Visitor) -> Ending {
-    let mut attributes = [0; 4];
-    let mut x: u32 = 0;
-    let mut y: u32 = 0;
-    let mut count = 1;
-    while let Some(&byte) = data.split_off_first() {
-        match byte {
-            b'?'..=b'~' => {
-                if byte != b'?' {
-                    visitor.paint(x, y, byte - b'?', count);
-                }
-                x = x.saturating_add(std::mem::replace(&mut count, 1));
-            }
-            b'!' => count = numbers::<1>(&mut data)[0].max(1),
-            b'#' => visitor.color(numbers(&mut data)),
-            b'"' => attributes = numbers(&mut data),
-            b'$' => x = 0,
-            b'-' => {
-                x = 0;
-                y = y.saturating_add(BAND);
-            }
-            _ => {}
-        }
-    }
-    Ending { attributes, y }
 }
 
 /// Takes numbers with semicolons between them. Missing ones are 0, and those past `N` are skipped.
@@ -123,29 +81,103 @@ fn numbers<const N: usize>(data: &mut &[u8]) -> [u32; N] {
         if byte == b';' {
             index += 1;
         } else if let Some(number) = numbers.get_mut(index) {
-            *number = (*number * 10 + u32::from(byte - b'0')).min(1 << 24);
+            *number = (*number * 10 + u32::from(byte - b'0')).min(MAX_NUMBER);
         }
     }
     numbers
 }
 
+/// How far the data of an image reaches.
 #[derive(Default)]
 struct Extent {
     width: u32,
     height: u32,
+    /// How many pixels are painted. One that is painted twice counts twice.
     painted: u64,
+    /// The raster attributes: a pixel's height and width, and the image's width and height.
+    attributes: [u32; 4],
+    /// The row of pixels in which the last band starts.
+    last_band: u32,
 }
 
-impl Visitor for Extent {
-    #[inline(always)]
-    fn paint(&mut self, x: u32, y: u32, bits: u8, count: u32) {
-        self.width = self.width.max(x.saturating_add(count));
-        self.height = self.height.max(y.saturating_add(u8::BITS - bits.leading_zeros()));
-        self.painted += u64::from(count) * u64::from(bits.count_ones());
+impl Extent {
+    /// Output waits for this. Sixels, counts and colours follow each other with no pattern, so it
+    /// tells them apart without a branch.
+    fn of(mut data: &[u8]) -> Self {
+        let mut extent = Self::default();
+        let mut x = 0;
+        let mut width = 0;
+        let mut band_bits = 0;
+        // The number after the latest `!`, until a sixel uses it.
+        let mut count = 0;
+        let mut is_in_count = false;
+        while let Some(&byte) = data.split_off_first() {
+            let Meaning { columns, bits, pixels, is_rare } = MEANINGS[usize::from(byte)];
+            let repeats = u64::from(count.max(1));
+            x += repeats * u64::from(columns);
+            extent.painted += repeats * u64::from(pixels);
+            width = width.max(select_unpredictable(bits != 0, x, 0));
+            band_bits |= bits;
+
+            let digit = byte.wrapping_sub(b'0');
+            let starts_count = byte == b'!';
+            let goes_on = is_in_count & (digit < 10);
+            let longer = MAX_NUMBER.min(count * 10 + u32::from(digit));
+            let kept = select_unpredictable(starts_count | (columns != 0), 0, count);
+            count = select_unpredictable(goes_on, longer, kept);
+            is_in_count = starts_count | goes_on;
+
+            if !is_rare {
+                continue;
+            }
+            if byte == b'"' {
+                extent.attributes = numbers(&mut data);
+                continue;
+            }
+            x = 0;
+            if byte == b'-' {
+                extent.include_band(std::mem::take(&mut band_bits));
+                extent.last_band = extent.last_band.saturating_add(BAND);
+            }
+        }
+        extent.include_band(band_bits);
+        Self { width: width.try_into().unwrap_or(u32::MAX), ..extent }
     }
 
-    fn color(&mut self, _: [u32; 5]) {}
+    /// Notes that the last band has been painted in the rows that `bits` names.
+    fn include_band(&mut self, bits: u8) {
+        if bits != 0 {
+            self.height = self.last_band.saturating_add(u8::BITS - bits.leading_zeros());
+        }
+    }
 }
+
+/// What a byte of the data does to an [`Extent`].
+#[derive(Clone, Copy)]
+struct Meaning {
+    /// 1 for a sixel, and otherwise 0.
+    columns: u8,
+    /// The rows that it paints, and how many those are.
+    bits: u8,
+    pixels: u8,
+    /// It starts the raster attributes, or goes back to the left edge.
+    is_rare: bool,
+}
+
+static MEANINGS: [Meaning; 256] = {
+    let nothing = Meaning { columns: 0, bits: 0, pixels: 0, is_rare: false };
+    let mut all = [nothing; 256];
+    let mut bits: u8 = 0;
+    while bits < 1 << BAND {
+        let pixels = bits.count_ones() as u8;
+        all[(b'?' + bits) as usize] = Meaning { columns: 1, bits, pixels, ..nothing };
+        bits += 1;
+    }
+    all[b'"' as usize].is_rare = true;
+    all[b'$' as usize].is_rare = true;
+    all[b'-' as usize].is_rare = true;
+    all
+};
 
 struct Painter {
     size: PixelSize,
@@ -156,7 +188,39 @@ struct Painter {
     room: u64,
 }
 
-impl Visitor for Painter {
+impl Painter {
+    fn new(size: PixelSize) -> Self {
+        let mut palette = vec![rgb([0; 3]); COLOR_REGISTERS];
+        palette[..VT340.len()].copy_from_slice(&VT340.map(rgb));
+        let pixels = vec![[0; 4]; size.area() as usize];
+        Self { size, pixels, color: palette[0], palette, room: MAX_PAINTED }
+    }
+
+    fn read(&mut self, mut data: &[u8]) {
+        let mut x: u32 = 0;
+        let mut y: u32 = 0;
+        let mut count = 1;
+        while let Some(&byte) = data.split_off_first() {
+            match byte {
+                b'?'..=b'~' => {
+                    if byte != b'?' {
+                        self.paint(x, y, byte - b'?', count);
+                    }
+                    x = x.saturating_add(std::mem::replace(&mut count, 1));
+                }
+                b'!' => count = numbers::<1>(&mut data)[0].max(1),
+                b'#' => self.color(numbers(&mut data)),
+                b'$' => x = 0,
+                b'-' => {
+                    x = 0;
+                    y = y.saturating_add(BAND);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Paints the rows of the band at `y` that `bits` names, in `count` columns from `x`.
     #[inline(always)]
     fn paint(&mut self, x: u32, y: u32, mut bits: u8, count: u32) {
         let width = self.size.width as usize;
@@ -173,6 +237,7 @@ impl Visitor for Painter {
         }
     }
 
+    /// Selects a register, and sets its colour if a colour space follows.
     #[inline]
     fn color(&mut self, [register, space, first, second, third]: [u32; 5]) {
         let color = &mut self.palette[register as usize % COLOR_REGISTERS];
@@ -201,4 +266,28 @@ fn hls(hue: u32, lightness: u32, saturation: u32) -> [u8; 4] {
         ((value * 255 + WHOLE / 2) / WHOLE) as u8
     };
     [channel(120), channel(240), channel(0), 255]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_image_measures_what_it_paints() {
+        const PIECES: [&str; 14] =
+            ["?", "~", "@", "_", "K", "!", "!3", "!0", "#", "#2", ";1", "$", "-", "\"1;1"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let size = PixelSize { width: 128, height: 200 };
+        for _ in 0..500 {
+            let data: String = (0..30).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+            let mut painter = Painter::new(size);
+            painter.read(data.as_bytes());
+            let painted = (0..).zip(&painter.pixels).filter(|(_, pixel)| pixel[3] != 0);
+            let width = painted.clone().map(|(at, _)| at % size.width + 1).max().unwrap_or(0);
+            let height = painted.map(|(at, _)| at / size.width + 1).max().unwrap_or(0);
+            let extent = Extent::of(data.as_bytes());
+            let expected = (width, height, MAX_PAINTED - painter.room);
+            assert_eq!((extent.width, extent.height, extent.painted), expected, "{data}");
+        }
+    }
 }

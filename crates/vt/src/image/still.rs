@@ -11,7 +11,7 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::format::widen;
+use super::format::{push_widened, widen};
 use super::{Checked, Format, Refusal, allowed_size};
 
 /// Each scan of a progressive JPEG goes over all its pixels. Encoders write about ten.
@@ -43,9 +43,18 @@ pub fn check_png(bytes: Bytes) -> Result<Checked, Refusal> {
 
 pub fn decode_png(bytes: &[u8], size: PixelSize) -> Option<Bytes> {
     let (mut reader, _) = open_png(bytes).ok().filter(|(_, found)| *found == size)?;
-    let mut samples = vec![0; reader.output_buffer_size()?];
-    let channels = reader.next_frame(&mut samples).ok()?.color_type.samples();
-    Some(if channels == 4 { samples.into() } else { widen(&samples, channels) })
+    let channels = reader.output_color_type().0.samples();
+    if channels == 4 || reader.info().interlaced {
+        let mut samples = vec![0; reader.output_buffer_size()?];
+        reader.next_frame(&mut samples).ok()?;
+        return Some(if channels == 4 { samples.into() } else { widen(&samples, channels) });
+    }
+    // Row by row, there is no second copy of the whole image.
+    let mut pixels = Vec::with_capacity(size.area() as usize);
+    while let Some(row) = reader.next_row().ok()? {
+        push_widened(&mut pixels, row.data(), channels);
+    }
+    Some(pixels.into_flattened().into())
 }
 
 /// How a camera was held, as EXIF tells it.
