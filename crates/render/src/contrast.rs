@@ -7,7 +7,7 @@ use oriel_screen::Rgb;
 use crate::color::mix_levels;
 
 /// The light that each level of an sRGB channel gives, from 0 to 1.
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+pub(crate) static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|level| match level as f32 / 255.0 {
         dark if dark <= 0.04045 => dark / 12.92,
         value => ((value + 0.055) / 1.055).powf(2.4),

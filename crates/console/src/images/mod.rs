@@ -61,8 +61,9 @@ impl ImagePainter {
         self.next_frame = due.map(|due| (epoch + due).max(now + FRAME_INTERVAL));
         let width = cell.width * u32::from(size.cols);
         let height = cell.height * u32::from(size.rows);
-        let grid =
-            CellGrid { origin: Point::default(), cell, clip: Rect::new(0, 0, width, height) };
+        let clip = Rect::new(0, 0, width, height);
+        let background = matches!(protocol, Protocol::Sixel).then_some(self.background);
+        let grid = CellGrid { origin: Point::default(), cell, clip, background };
         self.tiles.next_frame();
         match protocol {
             Protocol::Kitty => {

@@ -7,6 +7,7 @@ mod clock;
 mod cut;
 mod sixel;
 mod tiles;
+mod translucency;
 
 pub use clock::ImageClock;
 pub use cut::{crop_images, hide_images};

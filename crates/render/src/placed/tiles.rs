@@ -5,10 +5,13 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
-use oriel_screen::{Bitmap, BitmapId, ImageLayer, PixelRect, Placement};
+use oriel_screen::{Bitmap, BitmapId, ImageLayer, PixelRect, Placement, Rgb};
 
 use super::ImageClock;
+use super::translucency::pixel_over;
 use crate::color::premultiply;
 use crate::resize::resample;
 use crate::{HashMap, Image, PixelSize, Point, Rect};
@@ -22,6 +25,9 @@ const SPARE_BYTES: usize = 128 << 20;
 /// The most that one screen's images may cost: a unit for each pixel that is read or drawn, and for
 /// each byte of a tile. Past it, the lowest images are left out.
 const MAX_COST: u64 = 1 << 28;
+
+/// Tiles that cost this much to make are worth another thread.
+const COST_PER_THREAD: u64 = 1 << 21;
 
 /// A target with an edge further out than this is not drawn, since no `i32` would hold its size.
 const FARTHEST: i64 = 1 << 29;
@@ -64,6 +70,9 @@ pub struct CellGrid {
     pub cell: PixelSize,
     /// Nothing shows outside this.
     pub clip: Rect,
+    /// The colour that translucent pixels will be painted over. `None` leaves them as they are, for
+    /// another terminal to mix.
+    pub background: Option<Rgb>,
 }
 
 impl CellGrid {
@@ -104,6 +113,7 @@ struct TileKey {
     scaled: Rect,
     /// The tile's part of that.
     part: Rect,
+    background: Option<Rgb>,
 }
 
 impl TileKey {
@@ -114,12 +124,12 @@ impl TileKey {
     }
 
     fn make(&self, bitmap: &Bitmap) -> Tile {
-        let Self { source, scaled, part, .. } = *self;
+        let Self { source, scaled, part, background, .. } = *self;
         let (samples, _) = bitmap.rgba().as_chunks::<4>();
         let read = |start: Point, row: &mut [u32]| {
             let x = (source.x + start.x) as usize;
             let y = (source.y + start.y) as usize;
-            convert(&samples[y * bitmap.size().width as usize + x..][..row.len()], row);
+            convert(&samples[y * bitmap.size().width as usize + x..][..row.len()], background, row);
         };
         let image =
             resample(PixelSize::new(source.width, source.height), scaled.size(), part, read);
@@ -129,7 +139,7 @@ impl TileKey {
 }
 
 /// Turns a bitmap's samples into pixels. Most rows are opaque, and need only their bytes moved.
-fn convert(samples: &[[u8; 4]], row: &mut [u32]) {
+fn convert(samples: &[[u8; 4]], background: Option<Rgb>, row: &mut [u32]) {
     let mut all = u32::MAX;
     for (pixel, sample) in row.iter_mut().zip(samples) {
         let abgr = u32::from_le_bytes(*sample);
@@ -138,7 +148,10 @@ fn convert(samples: &[[u8; 4]], row: &mut [u32]) {
     }
     if all >> 24 != 255 {
         for (pixel, sample) in row.iter_mut().zip(samples) {
-            *pixel = premultiply(*sample);
+            *pixel = match background {
+                Some(background) => pixel_over(*sample, background),
+                None => premultiply(*sample),
+            };
         }
     }
 }
@@ -183,7 +196,8 @@ impl ImageTiles {
         clock: &ImageClock,
         grid: CellGrid,
     ) -> Vec<PlacedTile> {
-        let mut placed = Vec::new();
+        let mut wanted = Vec::new();
+        let mut missing = HashMap::default();
         let mut cost = 0;
         for placement in placements.iter().rev() {
             let Some(target) = grid.target(placement) else { continue };
@@ -198,34 +212,65 @@ impl ImageTiles {
             let scaled = Rect::new(0, 0, target.width, target.height);
             for part in squares_over(shown.offset(-target.x, -target.y)) {
                 let part = part.intersect(scaled);
-                let key = TileKey { bitmap: bitmap.id(), source: placement.source, scaled, part };
+                let key = TileKey {
+                    bitmap: bitmap.id(),
+                    source: placement.source,
+                    scaled,
+                    part,
+                    background: grid.background,
+                };
                 let place = part.offset(target.x, target.y);
                 let bounds = place.intersect(shown);
                 // A tile from an earlier frame counts too, so that what shows never depends on the past.
-                let is_paid = self.cached.get(&key).is_some_and(|old| old.shown_in == self.frame);
+                let is_paid = missing.contains_key(&key)
+                    || self.cached.get(&key).is_some_and(|old| old.shown_in == self.frame);
                 cost += bounds.area() as u64 + if is_paid { 0 } else { key.cost_to_make() };
                 if cost > MAX_COST {
                     break;
                 }
-                let tile = self.tile(key, bitmap);
-                placed.push(PlacedTile {
-                    tile,
-                    origin: place.origin(),
-                    bounds,
-                    layer: placement.layer(),
-                });
+                match self.cached.get_mut(&key) {
+                    Some(cached) => cached.shown_in = self.frame,
+                    None => _ = missing.insert(key, bitmap),
+                }
+                wanted.push((key, place.origin(), bounds, placement.layer()));
             }
         }
-        placed.reverse();
-        placed
+        for (key, tile) in make_all(&Vec::from_iter(missing)) {
+            self.cached.insert(key, CachedTile { tile: Arc::new(tile), shown_in: self.frame });
+        }
+        let placed = wanted.into_iter().rev().map(|(key, origin, bounds, layer)| PlacedTile {
+            tile: self.cached[&key].tile.clone(),
+            origin,
+            bounds,
+            layer,
+        });
+        placed.collect()
     }
+}
 
-    fn tile(&mut self, key: TileKey, bitmap: &Bitmap) -> Arc<Tile> {
-        let make = || CachedTile { tile: Arc::new(key.make(bitmap)), shown_in: 0 };
-        let cached = self.cached.entry(key).or_insert_with(make);
-        cached.shown_in = self.frame;
-        cached.tile.clone()
+/// Makes tiles, on several processors if there is much to do.
+fn make_all(tiles: &[(TileKey, &Bitmap)]) -> Vec<(TileKey, Tile)> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let taken = std::iter::from_fn(|| tiles.get(next.fetch_add(1, Ordering::Relaxed)));
+        taken.map(|(key, bitmap)| (*key, key.make(bitmap))).collect::<Vec<_>>()
+    };
+    let cost: u64 = tiles.iter().map(|(key, _)| key.cost_to_make()).sum();
+    let worth = (cost / COST_PER_THREAD) as usize;
+    if worth < 2 {
+        return work();
     }
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(worth);
+    thread::scope(|scope| {
+        // If the system has no thread to spare, this one does it all.
+        let start = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..threads).filter_map(start).collect();
+        let mut made = work();
+        for other in others {
+            made.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        made
+    })
 }
 
 /// The emulator promises this, but a window must outlive a host that is wrong.

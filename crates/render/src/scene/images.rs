@@ -34,7 +34,9 @@ pub(crate) fn background_count(row: &[Quad], cell_height: u32) -> usize {
 impl Scene {
     pub(super) fn place_images(&mut self, pane: &Pane<'_>) -> PaneImages {
         let cell = PixelSize::new(self.metrics().width, self.metrics().height);
-        let grid = CellGrid { origin: pane.origin, cell, clip: pane.area.intersect(self.clip) };
+        let clip = pane.area.intersect(self.clip);
+        let grid =
+            CellGrid { origin: pane.origin, cell, clip, background: Some(pane.background()) };
         let tiles = self.tiles.place(&pane.snapshot.images, pane.clock, grid);
         PaneImages { tiles, grid, color: Rgba::new(Rgb::hex(0xffffff), 1.0 - pane.dim) }
     }

@@ -79,6 +79,16 @@ fn shrinking_averages_and_a_clear_pixel_lends_no_colour() {
 }
 
 #[test]
+fn a_translucent_pixel_gives_its_share_of_the_light_over_any_background() {
+    let screen = screen_with(vec![still(bitmap(1, 1, |_, _| 0x80ff_0000))]);
+    let mut scene = scene();
+    for (background, expected) in [(0, 0xffbc_0000), (0xff_ffff, 0xffff_bbbb)] {
+        let palette = Palette { background: Rgb::hex(background), ..Palette::default() };
+        assert_eq!(show(&mut scene, &Pane::new(&screen, &palette))[0], expected);
+    }
+}
+
+#[test]
 fn each_layer_lies_where_it_should_among_backgrounds_and_text() {
     let style = Style { bg: Color::Rgb(Rgb::hex(BLUE)), ..Style::default() };
     let seen = |z| {
