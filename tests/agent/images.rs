@@ -1,32 +1,22 @@
-//! Images: what agents and viewers are told of them, the files that they name, and how they last.
+//! Images: what agents and viewers are told of them, and how they last.
 
 use std::fs;
 
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
-use oriel_test_support::{Instance, Sshd, Value, Viewer, json, require};
+use oriel_test_support::{Instance, Value, Viewer, json, require};
 
 use crate::{run, string, submit, with_shell};
 
-/// Names a file with an image of 2 by 1 pixels, and prints the terminal's answer.
-const ASK: &str = r#"stty raw -echo
-printf '\033_Ga=T,i=7,f=24,s=2,v=1,t=%s;%s\033\\' "$1" "$(printf %s "$2" | base64)"
-read -r -d '\' answer
-stty sane
-answer=${answer#*;}
-echo "${answer%?}"
-"#;
-const REFUSED: &str = "EBADF:the data cannot be read as such an image";
-
-fn read(oriel: &Instance, session: &str) -> Value {
+pub fn read(oriel: &Instance, session: &str) -> Value {
     oriel.call("read_screen", json!({ "session": session }))
 }
 
-fn output(oriel: &Instance, session: &str, command: &str) -> String {
+pub fn output(oriel: &Instance, session: &str, command: &str) -> String {
     string(&run(oriel, session, command)["output"]).trim().into()
 }
 
 /// Exports the session, checks that the file verifies, and gives its text and its last screen.
-fn replayed(oriel: &Instance, session: &str) -> (String, Value) {
+pub fn replayed(oriel: &Instance, session: &str) -> (String, Value) {
     let export = oriel.call("export_replay", json!({ "session": session }));
     let path = string(&export["path"]);
     oriel.run(&["replay", path, "--verify"]).success();
@@ -46,11 +36,26 @@ fn an_agent_is_told_where_an_image_is_and_none_of_its_data() {
     let image = |row, rows, cols, width, height| json!({ "row": row, "col": 0, "rows": rows, "cols": cols, "width": width, "height": height });
     assert_eq!(screen["images"], json!([image(0, 2, 10, 64, 48), image(2, 1, 2, 1, 1)]));
     assert_eq!(screen["lines"][2], "  .");
+    let export = oriel.call("export_replay", json!({ "session": session }));
+    for options in [&[][..], &["--scrollback"], &["--json", "--attributes"]] {
+        let text = oriel.run(&[&["replay", string(&export["path"])], options].concat()).success();
+        assert!(text.contains("  .") && !text.contains('\u{10eeee}'), "{options:?}: {text}");
+    }
     let text = oriel.text("read_screen", json!({ "session": session }));
     let named = "[image of 64x48 pixels in rows 0-1, columns 0-9]";
     assert!(text.contains(named) && text.contains("capture_screen"), "{text}");
     run(&oriel, &session, "clear");
     assert_eq!(read(&oriel, &session).get("images"), None);
+}
+
+#[test]
+fn an_agent_is_told_that_an_image_is_damaged() {
+    let (oriel, session) = with_shell("bash");
+    // The data is the header of a zlib stream, and nothing more.
+    run(&oriel, &session, r"printf '\e_Ga=T,o=z,s=9,v=9;eJw=\e\\\n'");
+    assert_eq!(read(&oriel, &session)["images"][0]["damaged"], true);
+    assert_eq!(replayed(&oriel, &session).1["images"][0]["damaged"], true);
+    assert!(oriel.text("read_screen", json!({ "session": session })).contains("[damaged image"));
 }
 
 #[test]
@@ -64,67 +69,17 @@ fn with_no_window_the_terminal_has_a_size_in_pixels() {
 }
 
 #[test]
-fn files_are_read_before_they_are_recorded_and_only_temporary_ones_are_removed() {
-    let (oriel, session) = with_shell("bash");
-    oriel.write("ask", ASK);
-    let ask = |medium, name: &str| output(&oriel, &session, &format!("bash ask {medium} {name}"));
-    let unique = format!("oriel-test-{}", std::process::id());
-    let kept = oriel.write("picture", "rgbRGB");
-    let temporary = std::env::temp_dir().join(format!("tty-graphics-protocol-{unique}"));
-    fs::write(&temporary, "rgbRGB").unwrap();
-    assert_eq!(ask('f', temporary.to_str().unwrap()), "OK");
-    assert_eq!([&kept, &temporary].map(|path| ask('t', path.to_str().unwrap())), ["OK", "OK"]);
-    assert_eq!([kept.exists(), temporary.exists()], [true, false]);
-    if cfg!(target_os = "linux") {
-        fs::write(format!("/dev/shm/{unique}"), "rgbRGB and a page's rest").unwrap();
-        assert_eq!([ask('s', &unique), ask('s', &unique)], ["OK", REFUSED]);
-    }
-    oriel.write("short", "pass");
-    run(&oriel, &session, "mkfifo pipe; ln -s /dev/zero link; ln -s picture alias");
-    for name in ["~/none", "~/short", "~/pipe", "~/link", "~", "picture", "/proc/self/environ"] {
-        assert_eq!(ask('f', name), REFUSED, "{name}");
-    }
-    assert_eq!(ask('f', "~/alias"), "OK");
-
-    fs::remove_file(kept).unwrap();
-    let (file, screen) = replayed(&oriel, &session);
-    assert_eq!(screen["images"], read(&oriel, &session)["images"]);
-    assert_eq!(screen["images"][0]["width"], 2);
-    assert!(!file.contains("cGFzcw"), "a file that is no image has been recorded");
-}
-
-#[test]
-fn output_that_comes_through_ssh_reaches_no_file() {
-    let (oriel, session) = with_shell("bash");
-    let Some(sshd) = Sshd::start(&oriel) else { return };
-    let ask = oriel.write("ask", ASK);
-    let file = oriel.write("tty-graphics-protocol", "rgbRGB");
-    let [ask, path] = [&ask, &file].map(|path| path.display());
-    // The script hides from the command line what it runs.
-    oriel.write("far", format!("{} -qt bash {ask} \"$@\"", sshd.login));
-    for arguments in [format!("f {path}"), format!("t {path}"), "f /none".into()] {
-        assert_eq!(output(&oriel, &session, &format!("bash far {arguments}")), REFUSED);
-    }
-    let print = format!(r"printf '\e_Ga=T,f=24,s=2,v=1,t=t;%s\e\\' $(printf {path} | base64 -w0)");
-    oriel.write("print", print);
-    run(&oriel, &session, &format!("{} bash <print >fetched; cat fetched", sshd.login));
-    assert!(file.exists());
-    assert_eq!(read(&oriel, &session).get("images"), None);
-    assert_eq!(output(&oriel, &session, &format!("bash ask f {path}")), "OK");
-}
-
-#[test]
 fn a_screenshot_leaves_the_recording_whole_and_outlasts_restarts_and_crashes() {
     let oriel = Instance::open();
     let session = oriel.spawn(&["bash"]);
     // It is larger than the recorder's bound.
     let pixels = oriel.write_image("shot", 1280, 960);
-    let path = oriel.write("small", "rgbRGB");
+    let path = oriel.home().join("small");
     run(&oriel, &session, "echo before$((6 * 7)); clear");
     assert_eq!(output(&oriel, &session, "cat shot.apc; echo; echo after"), "after");
     let name =
         format!(r"printf '\e_Ga=T,f=24,s=2,v=1,t=f;%s\e\\\n' $(printf {path:?} | base64 -w0)");
-    run(&oriel, &session, &format!("{name}; echo shown"));
+    run(&oriel, &session, &format!("printf rgbRGB >small; {name}; echo shown"));
     fs::remove_file(path).unwrap();
     let before = read(&oriel, &session);
     assert_eq!(before["images"].as_array().unwrap().len(), 2);

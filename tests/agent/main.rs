@@ -11,6 +11,7 @@ mod directories;
 mod events;
 mod full_screen_agents;
 mod gate;
+mod image_files;
 mod images;
 mod input;
 mod lifecycle;

@@ -123,7 +123,7 @@ impl Outer {
     #[track_caller]
     pub fn ends_cleanly(&mut self, code: i32) -> String {
         let done =
-            |screen: &Snapshot| screen.lines().any(|line| ["restored", "broken"].contains(&line));
+            |screen: &Snapshot| screen.lines().any(|line| ["restored", "broken"].contains(&&*line));
         let screen = self.until("the end", done);
         let text = screen.text();
         assert!(

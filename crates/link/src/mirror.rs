@@ -94,6 +94,7 @@ impl Mirror {
         self.terminal.feed(output);
         self.terminal.take_replies();
         self.terminal.take_events();
+        self.terminal.spare_pixels().clear();
         self.update_timer.follow(time, &self.terminal);
     }
 

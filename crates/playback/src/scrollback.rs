@@ -170,7 +170,7 @@ fn print(job: Job, masks: &Masks, out: &mut impl Write) -> io::Result<()> {
     };
     if !masks.0.is_empty() {
         for (number, line) in transcript.lines(lines) {
-            print_line(number, masks.apply_to_line(number, &line, screen.as_ref()).trimmed())?;
+            print_line(number, &masks.apply_to_line(number, &line, screen.as_ref()).plain_text())?;
         }
         return Ok(());
     }

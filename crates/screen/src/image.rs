@@ -58,14 +58,38 @@ enum Pixels {
 struct Deferred {
     decode: Box<dyn Fn() -> Option<Bytes> + Send + Sync + RefUnwindSafe>,
     decoded: OnceLock<Bytes>,
+    /// Known once it has been decoded, even if the pixels were not kept.
+    is_damaged: OnceLock<bool>,
 }
 
 impl Deferred {
-    fn decode(&self, size: PixelSize) -> Bytes {
-        let length = 4 * size.area() as usize;
-        let rgba = (self.decode)().filter(|rgba| rgba.len() == length);
-        rgba.unwrap_or_else(|| vec![0; length].into())
+    fn try_decode(&self, size: PixelSize) -> Option<Bytes> {
+        (self.decode)().filter(|rgba| rgba.len() as u64 == 4 * size.area())
     }
+
+    fn decode(&self, size: PixelSize) -> Bytes {
+        let rgba = self.try_decode(size);
+        self.is_damaged.get_or_init(|| rgba.is_none());
+        rgba.unwrap_or_else(|| damage_sign(size))
+    }
+}
+
+/// What shows in place of an image that cannot be decoded: a red cross on grey.
+fn damage_sign(PixelSize { width, height }: PixelSize) -> Bytes {
+    const GREY: [u8; 4] = [96, 96, 96, 255];
+    const RED: [u8; 4] = [224, 48, 48, 255];
+    let width = width as usize;
+    let height = height as usize;
+    let stroke = (width / 32).max(width.div_ceil(height));
+    let mut pixels = vec![GREY; width * height];
+    for (y, row) in pixels.chunks_exact_mut(width).enumerate() {
+        let start = y * width / height;
+        for x in start..width.min(start + stroke) {
+            row[x] = RED;
+            row[width - 1 - x] = RED;
+        }
+    }
+    pixels.into_flattened().into()
 }
 
 impl Bitmap {
@@ -82,13 +106,17 @@ impl Bitmap {
     }
 
     /// A bitmap of a `size` that is not empty, whose pixels are decoded when they are first wanted.
-    /// If that fails, they are all transparent.
+    /// If that fails, they show a red cross on grey.
     pub fn deferred(
         id: BitmapId,
         size: PixelSize,
         decode: impl Fn() -> Option<Bytes> + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
-        let deferred = Deferred { decode: Box::new(decode), decoded: OnceLock::new() };
+        let deferred = Deferred {
+            decode: Box::new(decode),
+            decoded: OnceLock::new(),
+            is_damaged: OnceLock::new(),
+        };
         Self { id, size, pixels: Pixels::Deferred(Arc::new(deferred)) }
     }
 
@@ -97,6 +125,12 @@ impl Bitmap {
         let Pixels::Deferred(deferred) = &self.pixels else { return self.clone() };
         let rgba = deferred.decoded.get().cloned().unwrap_or_else(|| deferred.decode(self.size));
         Self { pixels: Pixels::Ready(rgba), ..*self }
+    }
+
+    /// Whether its pixels cannot be decoded. The first call may take as long as decoding does.
+    pub fn is_damaged(&self) -> bool {
+        let Pixels::Deferred(deferred) = &self.pixels else { return false };
+        *deferred.is_damaged.get_or_init(|| deferred.try_decode(self.size).is_none())
     }
 
     /// What a cache of textures can go by.

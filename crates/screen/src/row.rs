@@ -1,11 +1,13 @@
 //! A row of the screen, or a whole logical line: UTF-8 text with runs of style.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::tab::{Tab, Tabs};
+use crate::text::without_placeholders;
 use crate::{ImageStrip, Style, unicode};
 
 /// How a span's text fills cells. Stating it means that no reader has to segment or measure text.
@@ -205,7 +207,7 @@ impl Row {
         // Most lines of a long selection are taken whole, and need no walk to their end.
         let end = if cols.end == u32::MAX { text.len() } else { self.offset_of(cols.end) };
         let end = end.min(text.len());
-        self.tabs.restore(text, start.min(end)..end)
+        without_placeholders(&self.tabs.restore(text, start.min(end)..end)).into()
     }
 
     /// The text of every cell. A wide cell appears once.
@@ -216,6 +218,12 @@ impl Row {
     /// The text without trailing blanks.
     pub fn trimmed(&self) -> &str {
         self.text.trim_end_matches(' ')
+    }
+
+    /// What a reader is told that the row says: [`Row::trimmed`], with blanks where an image's
+    /// placeholders are. Its offsets are not those of the cells.
+    pub fn plain_text(&self) -> Cow<'_, str> {
+        without_placeholders(self.trimmed())
     }
 
     /// The columns that the text takes.

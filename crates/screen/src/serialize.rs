@@ -1,11 +1,12 @@
 //! The one serializer of snapshots: plain text, attribute runs and the hash.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{Color, Row, Snapshot, Style, Underline};
+use crate::{Color, IMAGE_PLACEHOLDER, Row, Snapshot, Style, Underline};
 
 /// Neighbouring cells that share a style other than the default, or a link.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,16 +70,17 @@ impl Row {
             if style == Style::default() && link.is_none() {
                 continue;
             }
+            let text = if cell.text.starts_with(IMAGE_PLACEHOLDER) { " " } else { cell.text };
             match runs.last_mut() {
                 Some(run) if continues => {
                     run.width += cell.width;
-                    run.text.push_str(cell.text);
+                    run.text.push_str(text);
                 }
                 _ => runs.push(StyledRun {
                     row: index,
                     col: cell.col,
                     width: cell.width,
-                    text: cell.text.into(),
+                    text: text.into(),
                     style: style.to_string(),
                     link: link.cloned(),
                 }),
@@ -89,14 +91,14 @@ impl Row {
 }
 
 impl Snapshot {
-    /// Each row's text, without trailing blanks.
-    pub fn lines(&self) -> impl Iterator<Item = &str> {
-        self.rows.iter().map(|row| row.trimmed())
+    /// Each row's [plain text](Row::plain_text).
+    pub fn lines(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.rows.iter().map(|row| row.plain_text())
     }
 
     /// [`Snapshot::lines`], each ended by a newline.
     pub fn text(&self) -> String {
-        self.lines().flat_map(|line| [line, "\n"]).collect()
+        self.lines().flat_map(|line| [line, "\n".into()]).collect()
     }
 
     /// Every styled run, in reading order.
@@ -111,7 +113,7 @@ impl Snapshot {
     pub fn hash(&self) -> String {
         let cursor = self.cursor;
         let mut form = format!("{} {} {} {}\n", self.size, cursor.row, cursor.col, cursor.visible);
-        form.push_str(&self.text());
+        form.extend(self.rows.iter().flat_map(|row| [row.trimmed(), "\n"]));
         for run in self.styled_runs() {
             let _ = writeln!(form, "{run}");
         }

@@ -62,6 +62,7 @@ const RELAYS: &[&str] = &[
 ];
 
 /// Programs that print what another machine sends, without giving it the terminal.
+#[cfg(unix)]
 const FETCHERS: &[&str] = &["curl", "wget", "nc", "ncat", "netcat", "rsh", "dbclient", "plink"];
 
 /// Programs that draw their own picture of a shell's output, without its marks.
@@ -141,15 +142,9 @@ pub fn leads_elsewhere(name: &str) -> bool {
 }
 
 /// Whether what the program prints may come from another machine or another user.
+#[cfg(unix)]
 pub fn passes_output_on(name: &str) -> bool {
     is_relay(name) || is_multiplexer(name) || FETCHERS.contains(&name)
-}
-
-/// Whether a word of a command line names a program that talks to another machine or a container.
-pub fn may_reach_out(line: &str) -> bool {
-    let words = line.split(|c: char| c.is_whitespace() || ";&|()`'\"\\".contains(c));
-    let mut names = words.map(|word| program_name(word.as_ref()));
-    names.any(|name| leads_elsewhere(&name) || FETCHERS.contains(&name.as_str()))
 }
 
 pub fn is_multiplexer(name: &str) -> bool {

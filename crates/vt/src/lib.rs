@@ -33,7 +33,9 @@ use oriel_screen::unicode;
 pub use chunk::Chunk;
 pub use encode::clipboard_reply;
 pub use event::Event;
-pub use image::{DataId, FileRequest, FileScanner, ImageData, MAX_GALLERY_BYTES, Medium};
+pub use image::{
+    DataId, FileRequest, FileScanner, ImageData, MAX_GALLERY_BYTES, Medium, SparePixels,
+};
 pub use printout::{FullScreen, Printout};
 pub use store::OlderLines;
 pub use terminal::{Dump, OpenUpdate, Options, SavedTerminal, Terminal};

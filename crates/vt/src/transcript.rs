@@ -3,6 +3,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
+use oriel_screen::text::without_placeholders;
 use oriel_screen::{Mark, MarkKind, Placement, Position, Row, Size};
 use regex::Regex;
 
@@ -147,8 +148,8 @@ impl Transcript {
         old.chain(self.on_screen(range).map(|(number, line)| (number, line.clone())))
     }
 
-    /// Visits the text of each line in `range`, without trailing blanks. This is much quicker than
-    /// [`Transcript::lines`].
+    /// Visits the text of each line in `range`, as [`Row::plain_text`] gives it. This is much quicker
+    /// than [`Transcript::lines`].
     pub fn each_text(
         &self,
         range: Range<u64>,
@@ -160,14 +161,14 @@ impl Transcript {
             let ends = memchr::memchr_iter(b'\n', text.as_bytes());
             for (number, end) in (leaf.range().start..part.end).zip(ends) {
                 let line = text[start..end].trim_end_matches(' ');
-                if number >= part.start && visit(number, line).is_break() {
+                if number >= part.start && visit(number, &without_placeholders(line)).is_break() {
                     return;
                 }
                 start = end + 1;
             }
         }
         for (number, line) in self.on_screen(range) {
-            if visit(number, line.trimmed()).is_break() {
+            if visit(number, &line.plain_text()).is_break() {
                 return;
             }
         }
@@ -230,7 +231,7 @@ impl Transcript {
         let range = if backwards { 0..from.line + 1 } else { from.line..self.end };
         let mut reached = from;
         for (line, text) in directed(self.lines(range), direction) {
-            let starts = row_starts(&text, cols);
+            let starts = row_starts(&self.gallery.fit_line(text, cols), cols);
             let here = starts.partition_point(|&start| start <= from.col) - 1;
             let starts = match direction {
                 _ if line != from.line => &starts[..],
@@ -252,6 +253,7 @@ impl Transcript {
     pub fn view(&self, top: Position, size: Size) -> Vec<Arc<Row>> {
         let top = self.clamp(top);
         let rows = self.lines(top.line..self.end).flat_map(|(number, line)| {
+            let line = self.gallery.fit_line(line, size.cols);
             let above = if number == top.line {
                 row_starts(&line, size.cols).partition_point(|&col| col <= top.col) - 1
             } else {

@@ -60,8 +60,8 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
     // A full-screen program that still runs has drawn what matters on the screen.
     let mut rows = Vec::new();
     if command.end.is_none() {
-        let new_rows = waited.text.new_rows(&waited.since).into_iter();
-        rows.extend(new_rows.filter_map(without_frame).map(str::to_owned));
+        let new_rows = waited.text.new_rows(&waited.since);
+        rows.extend(new_rows.iter().filter_map(|row| without_frame(row)).map(str::to_owned));
     }
     let outcome = outcome(&command, &waited);
     if outcome == CommandOutcome::AwaitingInput && !command.has_started() {

@@ -55,7 +55,7 @@ impl Output {
             let highlights = text.new_highlights(&since);
             for row in text.new_rows(&since) {
                 if highlights.iter().all(|highlight| highlight.row != row)
-                    && let Some(row) = without_frame(row)
+                    && let Some(row) = without_frame(&row)
                 {
                     excerpt.push(None, row);
                 }

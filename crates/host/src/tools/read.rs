@@ -11,13 +11,14 @@ use oriel_protocol::tools::{
     ScreenImage, ScreenMark, SessionEntry, SessionList,
 };
 use oriel_protocol::{MachineName, Owner, Status, StatusReport};
-use oriel_screen::text::{one_line, without_placeholders};
+use oriel_screen::Snapshot;
+use oriel_screen::text::one_line;
 
 use super::context::{budget, check_revision, invalid};
 use super::text::{self, Layout};
 use super::{Context, Outcome, capture};
-use crate::gate;
 use crate::state::{AnySession, Host, Hosted, Machine, listing, unknown_status};
+use crate::{blocking, gate};
 
 /// How long a list waits for another machine.
 const MACHINE_PATIENCE: Duration = Duration::from_secs(3);
@@ -135,7 +136,8 @@ pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) ->
         if since.is_some() {
             return Err(invalid("give `since` or `at`, not both"));
         }
-        let screen = Screen::of(&capture::screen_at(context, &hosted, at).await?, 0, attributes);
+        let snapshot = capture::screen_at(context, &hosted, at).await?;
+        let screen = screen_of(snapshot.into(), 0, attributes).await;
         return context.reply(fit(context, screen, budget), |screen| {
             show(&hosted, &screen, &format!("at {at} s"), None)
         });
@@ -143,13 +145,12 @@ pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) ->
     let oriel_session::Screen { revision, snapshot, status, changed_rows } =
         hosted.session.screen(since).await;
     check_revision(since, revision)?;
-    let mut screen = Screen::of(&snapshot, revision, attributes);
+    let mut screen = screen_of(snapshot.clone(), revision, attributes).await;
     if let Some(rows) = changed_rows {
         if let Some(runs) = &mut screen.attributes {
             runs.retain(|run| rows.binary_search(&run.row).is_ok());
         }
-        let text =
-            |row: u16| without_placeholders(snapshot.rows[usize::from(row)].trimmed()).into();
+        let text = |row: u16| snapshot.rows[usize::from(row)].plain_text().into();
         let changed = rows.into_iter().map(|row| ChangedRow { row, text: text(row) });
         screen.changed = Some(changed.collect());
         screen.lines = None;
@@ -157,6 +158,13 @@ pub(super) async fn read_screen(context: &Context<'_>, arguments: ReadScreen) ->
     context.reply(fit(context, screen, budget), |screen| {
         show(&hosted, &screen, &format!("revision {revision}"), Some(&status))
     })
+}
+
+/// Images have to be decoded to be sure of them, which is done on another thread.
+async fn screen_of(snapshot: Arc<Snapshot>, revision: u64, attributes: bool) -> Screen {
+    let has_images = !snapshot.images.is_empty();
+    let describe = move || Screen::of(&snapshot, revision, attributes);
+    if has_images { blocking(describe).await } else { describe() }
 }
 
 /// Drops the last rows, and the last styles before them, that are over the budget.
@@ -188,8 +196,12 @@ fn fit(context: &Context, mut screen: Screen, budget: usize) -> Screen {
 }
 
 fn describe_image(image: &ScreenImage) -> String {
-    let ScreenImage { row, col, rows, cols, width, height, cropped } = *image;
-    let what = if cropped { "part of an image" } else { "image" };
+    let ScreenImage { row, col, rows, cols, width, height, cropped, damaged } = *image;
+    let what = match (damaged, cropped) {
+        (true, _) => "damaged image, drawn as a cross,",
+        (false, true) => "part of an image",
+        (false, false) => "image",
+    };
     let last_row = row + rows - 1;
     let last_col = col + cols - 1;
     format!(

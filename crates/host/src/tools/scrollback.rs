@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use oriel_protocol::Error;
 use oriel_protocol::tools::{NumberedLine, ReadScrollback, Scrollback};
-use oriel_screen::text::without_placeholders;
 use oriel_session::{CommandId, Lines, Omission, Printed};
 use oriel_vt::{Direction, Transcript};
 use regex::Regex;
@@ -126,9 +125,7 @@ impl Source {
 
     fn each(&self, range: Range<u64>, mut visit: impl FnMut(u64, &str) -> ControlFlow<()>) {
         match self {
-            Self::History(transcript) => {
-                transcript.each_text(range, |at, text| visit(at, &without_placeholders(text)));
-            }
+            Self::History(transcript) => transcript.each_text(range, visit),
             Self::Command(lines) => {
                 _ = lines.within(range).try_for_each(|(at, text)| visit(at, text))
             }

@@ -1,7 +1,6 @@
 //! What `read_screen` returns, and how that is made from a snapshot.
 #![expect(missing_docs, reason = "docs/tools.md describes each field")]
 
-use oriel_screen::text::without_placeholders;
 use oriel_screen::{Attrs, Cell, CellRect, Color, PixelSize, Placement, Rgb, Snapshot, StyledRun};
 use serde::Serialize;
 
@@ -40,6 +39,9 @@ pub struct ScreenImage {
     /// Some of it lies outside those cells, as when its top has scrolled away.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cropped: bool,
+    /// Its data cannot be decoded, so a cross is drawn in its place.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub damaged: bool,
 }
 
 impl ScreenImage {
@@ -52,7 +54,8 @@ impl ScreenImage {
             let Placement { target, cell_size, .. } = pieces[0];
             let cropped = u32::from(rows) * cell_size.height < target.height
                 || u32::from(cols) * cell_size.width < target.width;
-            Self { row, col, rows, cols, width, height, cropped }
+            let damaged = pieces[0].image.bitmap().is_damaged();
+            Self { row, col, rows, cols, width, height, cropped, damaged }
         });
         let mut images: Vec<_> = showings.collect();
         images.sort_by_key(|image| (image.row, image.col));
@@ -74,11 +77,12 @@ pub struct ChangedRow {
 }
 
 impl Screen {
-    /// The whole of `snapshot`, with its styled runs if `attributes`.
+    /// The whole of `snapshot`, with its styled runs if `attributes`. It decodes the images in view
+    /// that never have been, which can take long.
     pub fn of(snapshot: &Snapshot, revision: u64, attributes: bool) -> Self {
         let cursor = snapshot.cursor;
         Self {
-            lines: Some(snapshot.lines().map(|line| without_placeholders(line).into()).collect()),
+            lines: Some(snapshot.lines().map(String::from).collect()),
             changed: None,
             cursor: ScreenCursor { row: cursor.row, col: cursor.col, visible: cursor.visible },
             cols: snapshot.size.cols,

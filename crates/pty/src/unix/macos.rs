@@ -240,6 +240,11 @@ impl Epoch {
         Self { micros: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as u64) }
     }
 
+    /// How long ago it was.
+    pub fn age(self) -> Duration {
+        Duration::from_micros(Self::now().micros.saturating_sub(self.micros))
+    }
+
     /// Whether a process has started since.
     pub(crate) fn precedes(self, process: &Process) -> bool {
         process.started >= self.micros

@@ -117,7 +117,7 @@ impl Session {
         };
         let (screen, landmarks, is_still) = self.with(look).await?;
         if let Some(rows) = landmarks.rows(&screen) {
-            return Some(owned(rows));
+            return Some(rows);
         }
         if !is_still {
             return None;
@@ -136,13 +136,9 @@ fn read_tall(
         return Reading::Undrawn;
     }
     if let Some(rows) = landmarks.rows(tall) {
-        return Reading::Found(owned(rows));
+        return Reading::Found(rows);
     }
     // A conversation that fits leaves room between its end and the box.
     let mut lower_rows = tall.lines().skip(tall.rows.len() / 2).take(tall.rows.len() / 4);
     if lower_rows.any(|row| !row.is_empty()) { Reading::TooLow } else { Reading::Undrawn }
-}
-
-fn owned(rows: Vec<&str>) -> Vec<String> {
-    rows.into_iter().map(str::to_owned).collect()
 }

@@ -12,6 +12,8 @@ mod closing;
 mod command_line;
 mod image_files;
 mod image_memory;
+#[cfg(unix)]
+mod image_offers;
 mod mirroring;
 mod mouse;
 mod origin;

@@ -7,22 +7,15 @@ use oriel_keeper::Landing;
 use oriel_protocol::tools::Ended;
 use oriel_pty::Read;
 use oriel_replay::Decoder;
+use oriel_vt::{FileRequest, FileScanner};
 
 use super::Session;
 use super::backup::Backlog;
-use super::image_files::ImageFiles;
 use super::state::State;
 use crate::model::Observation;
 
 const READ_BYTES: usize = 64 << 10;
 const PAUSE_AFTER_PANIC: Duration = Duration::from_millis(100);
-
-#[derive(Clone, Copy)]
-enum Output<'a> {
-    AsRead(&'a str),
-    /// It has images in place of the files that the program named, so the backup lacks it.
-    Resolved(&'a str),
-}
 
 pub(super) fn run(
     session: &Session,
@@ -31,7 +24,7 @@ pub(super) fn run(
     mut backlog: Option<Backlog>,
 ) {
     let mut own_buffer = vec![0; if landing.is_some() { 0 } else { READ_BYTES }];
-    let mut image_files = ImageFiles::default();
+    let mut file_scanner = FileScanner::default();
     let mut timeout = Some(Duration::ZERO);
     // An earlier host may have read this much just before it ended.
     let mut unlogged = landing.as_ref().map(Landing::unlogged).filter(|length| *length > 0);
@@ -43,17 +36,17 @@ pub(super) fn run(
             Read::Idle => "",
             Read::Exited(_) => decoder.finish(),
         };
-        let resolved = image_files.resolve(text, session);
+        let requests = file_scanner.scan(text);
         let mut state = session.state.blocking_lock();
         backlog = backlog.and_then(|backlog| state.follow_backlog(backlog, read));
         let now = state.now();
         if let Read::Data(length) = read
             && let Some(landing) = &mut landing
         {
-            state.back_up_output(now, landing, length, resolved.is_some());
+            state.back_up_output(now, landing, length, !requests.is_empty());
         }
-        let output = resolved.as_deref().map_or(Output::AsRead(text), Output::Resolved);
-        timeout = catch_unwind(AssertUnwindSafe(|| state.step(now, output))).unwrap_or_else(|_| {
+        let step = AssertUnwindSafe(|| state.step(now, text, &requests));
+        timeout = catch_unwind(step).unwrap_or_else(|_| {
             state.model.recover(now, "an internal error");
             state.restart_backup();
             state.changes.send_replace(());
@@ -68,6 +61,7 @@ pub(super) fn run(
             state.observe(Observation::Exit(Ended { exit_code: exit.code, signal: exit.signal }));
             state.end_backlog();
             state.model.take_replies();
+            state.model.terminal().spare_pixels().clear();
             state.publish();
             state.shrink_backup(now);
             return;
@@ -76,16 +70,17 @@ pub(super) fn run(
 }
 
 impl State {
-    /// Takes output, does what is due, and gives the time until something next is.
-    fn step(&mut self, now: Duration, output: Output) -> Option<Duration> {
-        let (Output::AsRead(text) | Output::Resolved(text)) = output;
+    /// Takes output and its `requests` for files, does what is due, and gives the time until
+    /// something next is.
+    fn step(&mut self, now: Duration, text: &str, requests: &[FileRequest]) -> Option<Duration> {
         if !text.is_empty() {
             let progress =
                 |state: &Self| (state.model.phase(), state.model.commands().ended_count());
             let before = progress(self);
-            match output {
-                Output::Resolved(_) if self.plumbing.is_none() => self.show(now, text),
-                _ => self.take_output(now, text),
+            if requests.is_empty() || self.plumbing.is_some() {
+                self.take_output(now, text);
+            } else {
+                self.show_with_files(now, text, requests);
             }
             self.probing.schedule.output(now);
             self.take_resume_reports();
@@ -99,7 +94,10 @@ impl State {
         let next_in_model = self.model.advance(now);
         self.publish();
         let next_checkpoint = self.checkpoint_if_due(now);
-        let due = [plumbing_ends, next_reply, next_in_model, next_checkpoint, self.next_probe(now)];
+        let pixels_go = self.drop_unclaimed_pixels(now);
+        let next_probe = self.next_probe(now);
+        let due =
+            [plumbing_ends, next_reply, next_in_model, next_checkpoint, pixels_go, next_probe];
         self.wakes_at = due.into_iter().flatten().min();
         self.wakes_at.map(|due| due.saturating_sub(now))
     }

@@ -43,6 +43,8 @@ pub(super) struct State {
     /// Why the latest plumbing came to nothing.
     pub unanswered: Option<Unanswered>,
     pub image_share: ImageShare,
+    /// When the terminal's spare pixels are freed, if it has any.
+    pub pixels_due: Option<Duration>,
     pub tap: Option<Tap>,
     /// How far the tap has been given the recording.
     tapped: Bookmark,
@@ -80,6 +82,7 @@ impl State {
             plumbing: options.remote_login.map(|login| Plumbing::for_login(login, &model).into()),
             unanswered: None,
             image_share: ImageShare::default(),
+            pixels_due: None,
             tap: options.tap,
             tapped: model.bookmark(),
             listener: options.listener,

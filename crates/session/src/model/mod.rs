@@ -37,7 +37,6 @@ pub use commands::{Command, CommandEnd, CommandId, exit_code_text};
 pub use ending::EndCause;
 pub use event::{Event, Summary};
 pub(crate) use line_times::LineTimes;
-pub(crate) use mark::Mark;
 pub(crate) use observation::is_release;
 pub use observation::{Note, Observation, Probe, Typist, is_typing};
 use oriel_protocol::Owner;

@@ -179,6 +179,13 @@ impl Model {
         self.command(self.known.shells.innermost().command?)
     }
 
+    /// The open command, if no output can have made it up. Nushell does not sign all its marks.
+    #[cfg(unix)]
+    pub(crate) fn signed_command(&self) -> Option<&Command> {
+        let shell = self.known.shells.innermost();
+        self.open().filter(|_| shell.signed && !shell.is_nushell())
+    }
+
     pub(crate) fn phase(&self) -> Phase {
         self.known.shells.innermost().phase
     }

@@ -183,7 +183,7 @@ impl Model {
         }
         // The agent wraps and indents the prompt, and a long one may have scrolled partly away.
         let visible = |c: &char| !c.is_whitespace();
-        let shown: String = self.snapshot().lines().flat_map(str::chars).filter(visible).collect();
+        let shown: String = self.snapshot().text().chars().filter(visible).collect();
         let prompt: Vec<_> = prompt.chars().filter(visible).collect();
         let ends = [prompt.chunks(PROMPT_SAMPLE).next(), prompt.rchunks(PROMPT_SAMPLE).next()];
         ends.into_iter().flatten().any(|end| shown.contains(&String::from_iter(end)))

@@ -40,8 +40,6 @@ pub struct Evidence {
     is_shell: bool,
     /// Whether that shell's first prompt was read in canonical mode.
     canonical_prompt: Option<bool>,
-    /// The running job has been seen to be one that passes on others' output, as `ssh` does.
-    pub has_relayed: bool,
     /// Only the running command's titles count.
     title_hint: Option<TitleHint>,
     /// The latest output or submission, or change in what the job is blocked on.
@@ -99,7 +97,6 @@ impl Evidence {
     pub fn job_ended(&mut self) {
         self.reports.clear();
         self.title_hint = None;
-        self.has_relayed = false;
     }
 
     /// A line of input has been ended, so what was seen before no longer holds.
@@ -115,7 +112,6 @@ impl Evidence {
             self.last_activity = time;
         }
         let returned = probe.facts.leader_in_foreground && !self.probe.facts.leader_in_foreground;
-        self.has_relayed |= programs::passes_output_on(&probe.facts.foreground);
         self.probe = probe;
         if self.is_shell && phase == Phase::Unmarked {
             if returned {

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use oriel_screen::text::without_placeholders;
-
 /// Lines of text, with numbers that ascend and may skip.
 #[derive(Clone, Debug, Default)]
 pub struct Lines {
@@ -20,7 +18,7 @@ struct LineEntry {
 impl Lines {
     pub(crate) fn push(&mut self, number: u64, text: &str) {
         let start = self.text.len();
-        self.text.push_str(&without_placeholders(text));
+        self.text.push_str(text);
         self.entries.push(LineEntry { number, bytes: start..self.text.len() });
     }
 

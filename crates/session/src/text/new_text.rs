@@ -1,5 +1,6 @@
 //! What is new in a session's text since a moment.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::{ControlFlow, Range};
 
@@ -47,7 +48,7 @@ impl OldLines {
 /// A row of the alternate screen that is new.
 pub(super) struct NewRow<'a> {
     pub index: usize,
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// The offset from which it is new.
     pub from: usize,
 }
@@ -84,8 +85,8 @@ impl Text {
     }
 
     /// The alternate screen's new rows; none if it is not shown.
-    pub fn new_rows(&self, since: &Moment) -> Vec<&str> {
-        self.find_new_rows(since).iter().map(|row| row.text).collect()
+    pub fn new_rows(&self, since: &Moment) -> Vec<Cow<'_, str>> {
+        self.find_new_rows(since).into_iter().map(|row| row.text).collect()
     }
 
     /// Whether an image is in view at or below the line that the cursor was on at a moment.
@@ -107,7 +108,7 @@ impl Text {
             let rows = self.find_new_rows(since);
             return rows
                 .iter()
-                .any(|row| row.index < usize::from(cursor.row) && is_answer(row.text));
+                .any(|row| row.index < usize::from(cursor.row) && is_answer(&row.text));
         }
         let mut found = false;
         let above = 0..self.snapshot.position(cursor.row, cursor.col).line;
@@ -126,8 +127,8 @@ impl Text {
         if !self.is_alternate() {
             return Vec::new();
         }
-        let old: Vec<&str> = since.alternate.iter().flat_map(|screen| screen.lines()).collect();
-        let new: Vec<&str> = self.snapshot.lines().collect();
+        let old: Vec<_> = since.alternate.iter().flat_map(|screen| screen.lines()).collect();
+        let new: Vec<_> = self.snapshot.lines().collect();
         let mut moved: HashMap<&str, usize> = HashMap::new();
         for (index, text) in old.iter().enumerate() {
             if new.get(index) != Some(text) {
@@ -136,11 +137,11 @@ impl Text {
         }
         let mut rows = Vec::new();
         for (index, text) in new.into_iter().enumerate() {
-            let before = old.get(index).copied().unwrap_or_default();
+            let before = old.get(index).map_or("", |text| text);
             if text.is_empty() || text == before {
                 continue;
             }
-            if let Some(count) = moved.get_mut(text).filter(|count| **count > 0) {
+            if let Some(count) = moved.get_mut(&*text).filter(|count| **count > 0) {
                 *count -= 1;
                 continue;
             }

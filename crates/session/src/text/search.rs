@@ -161,14 +161,14 @@ impl Search {
             || up_to_column(&snapshot.rows[usize::from(cursor.row)], cursor.col.into());
         let rows = self.text.find_new_rows(&self.since);
         let mut matching = rows.iter().filter(|row| {
-            self.matches(row.text, row.from, None)
+            self.matches(&row.text, row.from, None)
                 || row.index == usize::from(cursor.row)
                     && Some(before_cursor()).is_some_and(|text| {
                         text.ends_with(' ') && self.matches(&text, row.from, None)
                     })
         });
-        let line = matching.next()?.text.to_owned();
-        let newest = matching.next_back().map(|row| row.text.to_owned());
+        let line = matching.next()?.text.to_string();
+        let newest = matching.next_back().map(|row| row.text.to_string());
         let alternate = Some(snapshot.clone());
         let after = Moment { time: self.time, alternate, ..self.since.clone() };
         Some(Match { line, newest, printed: None, was_unattended: false, after })

@@ -36,8 +36,8 @@ impl TurnLandmarks {
     }
 
     /// The turn's rows, if the screen shows its start. No two blank rows follow each other.
-    pub fn rows<'a>(&self, screen: &'a Snapshot) -> Option<Vec<&'a str>> {
-        let mut rows: Vec<&str> = screen.lines().collect();
+    pub fn rows(&self, screen: &Snapshot) -> Option<Vec<String>> {
+        let mut rows: Vec<_> = screen.lines().map(String::from).collect();
         if self.is_at_input_box(screen) {
             rows.truncate(screen.cursor.row.into());
         }

@@ -218,7 +218,7 @@ impl Emulator {
         }
         if everything {
             self.history.each_from(first, |line, unfinished| {
-                for (start, mut row) in lay_out(line, self.cols, unfinished.unwrap_or(0)) {
+                for (start, mut row) in lay_out(line, self.cols, unfinished.unwrap_or(0), None) {
                     if let Some(width) = unfinished.filter(|_| row.wrap_at() == 0) {
                         row.set_wrap(width - start);
                     }
@@ -319,7 +319,7 @@ pub fn dump_lines(archive: &Archive, range: Range<u64>, cols: usize, max_bytes: 
         let page = leaf.open();
         for number in part.rev() {
             let mut writer = Writer::default();
-            for (_, row) in lay_out(page.line(number), cols, 0) {
+            for (_, row) in lay_out(page.line(number), cols, 0, None) {
                 writer.line(row.as_ref().into(), cols, false);
             }
             first = number;

@@ -6,6 +6,7 @@ use oriel_screen::{Position, Size};
 
 use super::{Cursor, Emulator, Screen, TAB_WIDTH};
 use crate::Event;
+use crate::image::Gallery;
 use crate::pen::Pen;
 use crate::store::{Grid, History, lay_out};
 
@@ -18,6 +19,7 @@ fn reflow(
     screen: &mut Screen,
     cursor: &mut Cursor,
     history: &mut History,
+    gallery: &Gallery,
     prompt: Option<usize>,
     cols: usize,
     rows: usize,
@@ -45,7 +47,8 @@ fn reflow(
     let mut found = None;
     while lines.len() < rows && history.end().line > floor {
         let has_cursor = history.end().line == at.line + 1;
-        let laid = history.pop(|line| lay_out(line, cols, if has_cursor { offset + 1 } else { 0 }));
+        let min_width = if has_cursor { offset + 1 } else { 0 };
+        let laid = history.pop(|line| lay_out(line, cols, min_width, Some(gallery)));
         for (start, line) in laid.into_iter().rev() {
             lines.push_front(line);
             if has_cursor && start <= offset {
@@ -105,7 +108,7 @@ impl Emulator {
             // A pseudoconsole has no history, and goes on drawing at the rows where it has the text.
             self.history.limit_recall(self.history.end().line);
         }
-        reflow(primary.0, primary.1, &mut self.history, prompt, cols, rows);
+        reflow(primary.0, primary.1, &mut self.history, &self.images.gallery, prompt, cols, rows);
         crop(alternate.0, alternate.1, old_cols, cols, rows);
         self.hidden.saved = saved;
         for cursor in [&mut self.cursor, &mut self.screen.saved, &mut self.hidden.saved] {

@@ -75,6 +75,16 @@ impl FileRequest {
         })
     }
 
+    /// Whether the program says that the file is a PNG, and not plain pixels.
+    pub fn is_png(&self) -> bool {
+        self.keys.get('f') == 100
+    }
+
+    /// Whether the program only asks if the file would be taken.
+    pub fn is_query(&self) -> bool {
+        self.keys.action() == 'q'
+    }
+
     /// Appends the output that takes the place of [`FileRequest::range`], and says whether it could.
     /// It cannot if `data` is no image, and nothing of such a file may be passed on.
     pub fn push_with_data(&self, data: Bytes, out: &mut String) -> bool {

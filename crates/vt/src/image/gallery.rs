@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Checked, DataId, Format, ImageData, Layout, MAX_FRAMES, MAX_GALLERY_BYTES, Refusal,
-    allowed_size, gif,
+    SparePixels, allowed_size, gif,
 };
 use crate::Chunk;
 
@@ -85,6 +85,7 @@ pub struct Gallery {
     pub data: ImageData,
     /// The latest serial number.
     pub serial: u32,
+    pub spare: SparePixels,
 }
 
 impl Gallery {

@@ -15,6 +15,7 @@ mod layout;
 mod payload;
 mod placeholder;
 mod sixel;
+mod spare;
 mod still;
 mod view;
 
@@ -31,6 +32,7 @@ pub use self::keys::Keys;
 pub use self::layout::{Layout, MAX_CELLS};
 pub use self::payload::{Payload, push_base64};
 pub use self::sixel::{COLOR_REGISTERS, Sixel, is_sixel};
+pub use self::spare::SparePixels;
 pub use self::view::Piece;
 use crate::Chunk;
 

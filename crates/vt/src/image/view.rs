@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use oriel_screen::{
-    Bitmap, BitmapId, CellRect, Image, ImageFrame, PixelRect, PixelSize, Placement, Playback, Row,
-    Size,
+    Bitmap, BitmapId, CellRect, IMAGE_PLACEHOLDER, Image, ImageFrame, ImageStrip, PixelRect,
+    PixelSize, Placement, Playback, Row, Size,
 };
 
 use super::format::without_panic;
@@ -62,6 +62,40 @@ impl Gallery {
             joins
         });
         pieces
+    }
+
+    /// The image that ends a line of the primary screen, if it is made of placeholders and the line
+    /// is wider than `cols`. As a strip it is cut off like other images, where text would wrap.
+    pub fn overhanging_strip(&self, line: &Row, cols: usize) -> Option<ImageStrip> {
+        let width = line.width();
+        if width as usize <= cols || !line.text().contains(IMAGE_PLACEHOLDER) {
+            return None;
+        }
+        let mut pieces = Vec::new();
+        add_placeholder_pieces(0, line, &self.prototypes(false), &mut pieces);
+        let Piece { placement, corner, cols, .. } = pieces.pop()?;
+        let part = CellRect {
+            row: (-corner.row).try_into().ok()?,
+            col: (cols.start - corner.col).try_into().ok()?,
+            rows: 1,
+            cols: (cols.end - cols.start).try_into().ok()?,
+        };
+        let strip = ImageStrip { placement, col: cols.start as u32, part, is_inline: true };
+        (cols.end >= line.col_of(line.trimmed().len()).into()).then_some(strip)
+    }
+
+    /// `line`, with its [overhanging strip](Gallery::overhanging_strip) in place of those placeholders.
+    pub fn fit_line(&self, line: Row, cols: u16) -> Row {
+        let Some(strip) = self.overhanging_strip(&line, cols.into()) else { return line };
+        let mut fitted = Row::default();
+        for cell in line.cells().take_while(|cell| cell.col < strip.col) {
+            fitted.push(cell.text, cell.span.fit, cell.span.style, cell.span.link.as_ref());
+        }
+        fitted.trim_end();
+        fitted.marks = line.marks;
+        fitted.strips = line.strips;
+        fitted.strips.push(strip);
+        fitted
     }
 
     /// The placements that placeholders can name, by the ids of image and placement.
@@ -203,7 +237,8 @@ impl Gallery {
     ) -> Bitmap {
         let bytes = self.data[&data].0.clone();
         if format != Format::Gif {
-            return Bitmap::deferred(id, size, move || format.decode(&bytes, size));
+            let spare = self.spare.clone();
+            return Bitmap::deferred(id, size, move || spare.take_or_decode(format, &bytes, size));
         }
         let new = || Arc::new(Mutex::new(gif::Frames::new(bytes, size)));
         let frames = gifs.entry(data).or_insert_with(new).clone();

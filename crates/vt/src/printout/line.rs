@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use oriel_screen::text::without_placeholders;
+
 use crate::unicode::{self, Class, Cluster, Joining};
 
 pub const TAB_WIDTH: usize = 8;
@@ -177,12 +179,12 @@ impl Line {
         }
         if !std::mem::replace(&mut self.given, true) {
             if self.cells.is_empty() {
-                visit(*number, self.tail.trim_end_matches(' '));
+                visit(*number, &without_placeholders(self.tail.trim_end_matches(' ')));
             } else {
                 let mut text = String::with_capacity(self.cells.len() + self.tail.len());
                 self.cells.iter().for_each(|cell| cell.write_to(&mut text));
                 text.push_str(&self.tail);
-                visit(*number, text.trim_end_matches(' '));
+                visit(*number, &without_placeholders(text.trim_end_matches(' ')));
             }
         }
         *number += 1;

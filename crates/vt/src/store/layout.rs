@@ -1,16 +1,30 @@
 //! Cuts a packed logical line into the rows of a screen.
 
-use oriel_screen::{ImageStrip, Mark};
+use oriel_screen::{IMAGE_PLACEHOLDER, ImageStrip, Mark};
 
 use super::tabs::parts_in;
 use super::{Kind, Line, PackedLine};
+use crate::image::Gallery;
 use crate::pen::Pen;
 
 /// The rows of `line` at a width of `cols`, each with the column of the line at which it starts.
 /// Trailing blanks are cut, or added, so that no more than `min_width` columns depend on them.
-pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usize, Box<Line>)> {
+/// With a `gallery`, an image of placeholders that ends the line is cut off instead of wrapped.
+pub fn lay_out(
+    line: PackedLine<'_>,
+    cols: usize,
+    min_width: usize,
+    gallery: Option<&Gallery>,
+) -> Vec<(usize, Box<Line>)> {
+    let (mut bytes_left, image) = without_overhanging_image(line, cols, gallery);
     let mut runs = Vec::new();
-    line.each_run(|text, kind, pen| runs.push((text, kind, pen.clone())));
+    line.each_run(|text, kind, pen| {
+        let kept = &text[..text.len().min(bytes_left)];
+        bytes_left -= kept.len();
+        if !kept.is_empty() {
+            runs.push((kept, kind, pen.clone()));
+        }
+    });
     while let Some((text, Kind::Plain | Kind::Joined(_), pen)) = runs.last_mut()
         && pen.is_default()
     {
@@ -54,11 +68,27 @@ pub fn lay_out(line: PackedLine<'_>, cols: usize, min_width: usize) -> Vec<(usiz
         let (row, col) = row_at(&mut rows, mark.col);
         row.add_mark(Mark { col, ..mark });
     }
-    for strip in line.strips() {
+    for strip in line.strips().chain(image) {
         let (row, col) = row_at(&mut rows, strip.col);
         row.push_strip(ImageStrip { col, ..strip });
     }
     rows
+}
+
+/// How many bytes of the line stay text, and the strip that takes the place of the rest.
+fn without_overhanging_image(
+    line: PackedLine<'_>,
+    cols: usize,
+    gallery: Option<&Gallery>,
+) -> (usize, Option<ImageStrip>) {
+    if let Some(gallery) = gallery
+        && line.text.contains(IMAGE_PLACEHOLDER)
+        && let row = line.row(false)
+        && let Some(strip) = gallery.overhanging_strip(&row, cols)
+    {
+        return (row.offset_of(strip.col), Some(strip));
+    }
+    (line.text.len(), None)
 }
 
 /// The row that holds a column of the line, and the column in that row.

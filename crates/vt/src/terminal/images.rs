@@ -2,7 +2,7 @@
 
 use super::{Options, Terminal};
 use crate::emulator::{Emulator, Scope};
-use crate::{Chunk, ImageData};
+use crate::{Chunk, ImageData, SparePixels};
 
 impl Terminal {
     /// Whether some of an image has come, and not all.
@@ -50,6 +50,11 @@ impl Terminal {
     /// The memory that its images take.
     pub fn image_bytes(&self) -> usize {
         self.emulator.images.gallery.bytes()
+    }
+
+    /// The pixels that were decoded to answer the program, and wait for somebody to draw them.
+    pub fn spare_pixels(&self) -> &SparePixels {
+        &self.emulator.images.gallery.spare
     }
 
     /// Output that makes a terminal forget its oldest images until they take at most `max_bytes`, or

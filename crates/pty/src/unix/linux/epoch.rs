@@ -20,15 +20,23 @@ pub struct Epoch {
     ticks: u64,
 }
 
+fn uptime() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default()
+}
+
 impl Epoch {
     /// The present.
     pub fn now() -> Self {
         let load = read_start("/proc/loadavg").unwrap_or_default();
         let load = String::from_utf8_lossy(&load);
         let last_pid = load.split_whitespace().next_back().and_then(|word| word.parse().ok());
-        let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
-        let ticks = uptime.as_millis() as u64 * clock_ticks_per_second() / 1000;
+        let ticks = uptime().as_millis() as u64 * clock_ticks_per_second() / 1000;
         Self { last_pid: last_pid.unwrap_or_default(), ticks }
+    }
+
+    /// How long ago it was, or up to a clock tick more.
+    pub fn age(self) -> Duration {
+        uptime().saturating_sub(Duration::from_millis(self.ticks * 1000 / clock_ticks_per_second()))
     }
 
     /// Whether a process has started since. Within the same tick, its id decides.

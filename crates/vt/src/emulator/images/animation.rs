@@ -57,8 +57,9 @@ impl Emulator {
             self.set_frame(serial, index, patch.format, patch.bytes, gap_ms(keys))?;
         } else {
             self.images.spend(patch.size.area())?;
-            let pixels =
-                patch.format.decode(&patch.bytes, patch.size).ok_or(Refusal::Unreadable)?;
+            let spare = &self.images.gallery.spare;
+            let pixels = spare.take_or_decode(patch.format, &patch.bytes, patch.size);
+            let pixels = pixels.ok_or(Refusal::Unreadable)?;
             let mut canvas = self.canvas(serial, base, keys.get('Y'))?;
             canvas.draw(place, &pixels, patch.size, (0, 0), blend);
             self.set_frame(serial, index, Format::Rgba, canvas.into_rgba(), gap_ms(keys))?;

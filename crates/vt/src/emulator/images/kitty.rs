@@ -20,8 +20,13 @@ pub(super) struct Done {
 }
 
 /// Whether a command that succeeds is to say so.
-pub(super) fn wants_ok(keys: &Keys) -> bool {
-    keys.get('q') == 0 && (keys.get('i'), keys.get('I')) != (0, 0)
+fn wants_ok(keys: &Keys) -> bool {
+    wants_errors(keys) && keys.get('q') == 0
+}
+
+/// Whether one that fails is.
+fn wants_errors(keys: &Keys) -> bool {
+    keys.get('q') < 2 && (keys.get('i'), keys.get('I')) != (0, 0)
 }
 
 impl Emulator {
@@ -76,12 +81,11 @@ impl Emulator {
 
     /// The reply holds only numbers and words of ours, because a shell may come to read it.
     fn answer(&mut self, keys: &Keys, outcome: Result<Done, Refusal>) {
-        let is_named = (keys.get('i'), keys.get('I')) != (0, 0);
         let (Done { id, frame }, message) = match outcome {
             Ok(done) if wants_ok(keys) && !matches!(keys.action(), 'a' | 'd') => {
                 (done, "OK".into())
             }
-            Err(refusal) if is_named && keys.get('q') < 2 => (Done::default(), refusal.to_string()),
+            Err(refusal) if wants_errors(keys) => (Done::default(), refusal.to_string()),
             _ => return,
         };
         let frame = frame.unwrap_or(0) as u32;
@@ -115,12 +119,15 @@ impl Emulator {
         found.ok_or(Refusal::NotFound("image"))
     }
 
-    /// Checks a command's data. Only decoding shows that all is well, so an OK costs that.
+    /// Checks a command's data. Only decoding shows that all is well, so a program that
+    /// listens for errors pays for that.
     pub(super) fn receive(&mut self, keys: &Keys, data: Bytes) -> Result<Checked, Refusal> {
         let image = Checked::kitty(keys, data)?;
-        if wants_ok(keys) && !image.format.is_raw() {
+        if wants_errors(keys) && !image.format.is_raw() {
             self.images.spend(image.size.area())?;
-            image.format.decode(&image.bytes, image.size).ok_or(Refusal::Unreadable)?;
+            if !self.images.gallery.spare.fill(&image) {
+                return Err(Refusal::Unreadable);
+            }
         }
         Ok(image)
     }

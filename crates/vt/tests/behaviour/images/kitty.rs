@@ -152,6 +152,54 @@ fn placeholders_show_their_part_of_an_image_wherever_the_text_is() {
 }
 
 #[test]
+fn a_narrower_screen_cuts_an_image_of_placeholders_off_and_a_wider_one_brings_it_back() {
+    let mut terminal = fed(9, 4, &red("a=T,U=1,i=1,c=6,r=2", 48, 32));
+    for mark in ['\u{305}', '\u{30d}'] {
+        terminal.feed(&format!("x\x1b[31m\u{10eeee}{mark}{}\x1b[m\r\n", "\u{10eeee}".repeat(5)));
+    }
+    let whole = only_image(&mut terminal);
+    assert_eq!(crate::screen(&mut terminal), "x|x||");
+    let mut scrolled = fed(9, 4, &(terminal.dump() + "\n\n\n\n"));
+
+    let narrow = Size { cols: 4, rows: 4 };
+    terminal.resize(narrow);
+    assert_eq!((&*places(&mut terminal), cursor(&mut terminal)), ("0:1 3x2", (2, 0)));
+    assert_eq!(places(&mut fed(4, 4, &terminal.dump())), "0:1 3x2");
+    terminal.resize(Size { cols: 9, rows: 4 });
+    assert_eq!(only_image(&mut terminal), whole);
+
+    let history = scrolled.transcript();
+    let top = Position::start_of(0);
+    assert_eq!(places_of(&history.images(&history.view(top, narrow), narrow)), "0:1 3x2");
+    assert_eq!(history.scroll(top, 1, narrow.cols), Position::start_of(1));
+}
+
+#[test]
+fn a_damaged_image_is_refused_if_the_program_listens_and_is_otherwise_drawn_as_a_cross() {
+    let damaged = |keys| command(&format!("a=T,o=z,s=5,v=5,{keys}"), &[0x78, 0x9c]);
+    let mut terminal = fed(9, 4, "");
+    for keys in ["i=1", "i=1,q=1"] {
+        assert_eq!(ask(&mut terminal, &damaged(keys)), "i=1;EBADF");
+        assert_eq!(places(&mut terminal), "");
+    }
+    assert_eq!(ask(&mut terminal, &damaged("i=1,q=2")), "");
+    assert!(only_image(&mut terminal).image.bitmap().is_damaged());
+    let drawn = pixels(&mut terminal);
+    assert!(drawn.iter().all(|pixel| pixel[3] == 255) && drawn[0] != drawn[1]);
+}
+
+#[test]
+fn pixels_that_were_decoded_for_an_answer_go_to_whoever_draws_that_image() {
+    let image = |keys, color: [u8; 4]| command(keys, &png(1, 1, png::ColorType::Rgba, &color));
+    let mut terminal = fed(9, 4, &(image("a=T,f=100", RED) + &image("i=1,f=100", BLUE)));
+    assert_eq!(pixels(&mut terminal), [RED]);
+    assert!(!terminal.spare_pixels().is_empty());
+    terminal.feed(&(command("a=d", b"") + &command("a=p,i=1", b"")));
+    assert_eq!(pixels(&mut terminal), [BLUE]);
+    assert!(terminal.spare_pixels().is_empty());
+}
+
+#[test]
 fn a_relative_placement_follows_its_parent_and_ends_with_it() {
     let mut terminal = fed(9, 4, &format!("\n{}", red("a=T,i=1,p=1", 1, 1)));
     let child = red("a=T,i=2,p=1,P=1,Q=1,H=3,V=1", 1, 1) + &red("a=T,i=3,p=1,P=2,V=-2", 1, 1);

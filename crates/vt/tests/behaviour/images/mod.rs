@@ -8,7 +8,7 @@ mod kitty;
 mod text;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use oriel_screen::{CellRect, Placement};
+use oriel_screen::{CellRect, Placement, Position, Size};
 use oriel_vt::Terminal;
 
 const RED: [u8; 4] = [255, 0, 0, 255];
