@@ -13,7 +13,13 @@ esac
 printf 'command rm -rf -- "$ORIEL_SHELL_DIR"; %s ORIEL_SHELL_DIR\n%s\n' \
     "$__oriel_unset" "$__oriel_script" >"$ORIEL_SHELL_DIR/.zshenv"
 case ${SHELL##*/} in
-bash) exec "$SHELL" --rcfile "$ORIEL_SHELL_DIR/.zshenv" ;;
+bash)
+    # Apple's bash ignores ENV.
+    case $("$SHELL" --version) in *' 3.2.'*) exec "$SHELL" --rcfile "$ORIEL_SHELL_DIR/.zshenv" ;; esac
+    if [ "${ENV+set}" ]; then export ORIEL_SHELL_RC="$ENV"; fi
+    export ENV="$ORIEL_SHELL_DIR/.zshenv" ORIEL_SHELL_FLAGS="$ORIEL_SHELL_FLAGS,posix"
+    exec "$SHELL" --posix -l
+    ;;
 fish) exec "$SHELL" -l -C 'source $ORIEL_SHELL_DIR/.zshenv' ;;
 zsh)
     if [ "${ZDOTDIR+set}" ]; then export ORIEL_SHELL_RC="$ZDOTDIR"; fi

@@ -17,6 +17,14 @@ declare -a __oriel_history=0
 # Its keys are what the prompts and hooks were when they were last put in order, so that an
 # expansion can tell whether they have changed. Bash 3, which gets no marks, has no such arrays.
 declare -A __oriel_arranged=() 2>/dev/null
+# A login shell takes no --rcfile. So it has been started in POSIX mode, in which it reads $ENV.
+if [[ $__oriel_flags == *posix* ]]; then
+    set +o posix
+    shopt -u inherit_errexit 2>/dev/null
+    if [[ ${ORIEL_SHELL_RC+set} ]]; then ENV=$ORIEL_SHELL_RC; else unset ENV; fi
+    if [[ ${HISTFILE-} == ~/.sh_history ]]; then HISTFILE=~/.bash_history; fi
+    if [[ ${MAILCHECK-} == 600 ]]; then MAILCHECK=60; fi
+fi
 unset ORIEL_SHELL_KEY ORIEL_SHELL_FLAGS ORIEL_SHELL_RC ORIEL_SHELL_HOOK
 
 # The first hook. The redirections hide it from `set -x` and from what traps print.

@@ -114,6 +114,23 @@ fn the_usual_options_keep_their_meaning() {
 }
 
 #[test]
+fn a_login_bash_is_one_in_every_respect() {
+    let oriel = Instance::open();
+    oriel.write(".bash_logout", "touch ~/left");
+    let state = "shopt; set -o | grep -v hist; echo $ENV $MAILCHECK";
+    let states = [&["bash", "-l"][..], &["sh", "-c", "bash -l; :"]].map(|command| {
+        let spawn = json!({ "command": command, "env": { "ENV": "mine" } });
+        let session = string(&oriel.call("spawn_session", spawn)["session"]).to_owned();
+        let state = run(&oriel, &session, state)["output"].take();
+        run(&oriel, &session, "logout");
+        oriel.wait_for_status(&session, "exited");
+        std::fs::remove_file(oriel.home().join("left")).unwrap();
+        state
+    });
+    assert_eq!(states[0], states[1]);
+}
+
+#[test]
 fn bash_without_start_up_files_keeps_the_prompt_from_its_environment() {
     let oriel = Instance::open();
     let arguments =

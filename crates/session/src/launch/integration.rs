@@ -1,6 +1,6 @@
 //! Injecting shell integration through arguments and variables, with the user's files untouched.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -86,6 +86,7 @@ pub fn integrate(
     };
     let Some(scripts) = scripts else { return Ok(Some(Shell { key: None })) };
     let mut bare = options.no_rc;
+    let mut posix = false;
     match name.as_str() {
         "bash" => {
             bare = if options.login { options.no_profile } else { options.no_rc };
@@ -96,6 +97,14 @@ pub fn integrate(
                 environment.set("ORIEL_SHELL_HOOK", own);
                 environment.set("ORIEL_SHELL_RC", script);
                 environment.set("PROMPT_COMMAND", r#". "$ORIEL_SHELL_RC""#);
+            } else if options.login && !may_be_apples_bash(&argv[0]) {
+                posix = true;
+                argv.truncate(1);
+                argv.extend(["--posix".into(), "-l".into()]);
+                if let Some(own) = environment.remove("ENV") {
+                    environment.set("ORIEL_SHELL_RC", own);
+                }
+                environment.set("ENV", script);
             } else {
                 argv.truncate(1);
                 argv.extend(["--rcfile".into(), script.into()]);
@@ -127,12 +136,17 @@ pub fn integrate(
         }
         _ => return Ok(Some(Shell { key: None })),
     }
-    let flags = [("bare", bare), ("login", options.login)];
+    let flags = [("bare", bare), ("login", options.login), ("posix", posix)];
     let flags: Vec<_> = flags.iter().filter(|(_, on)| *on).map(|(flag, _)| *flag).collect();
     let key = new_key();
     environment.set("ORIEL_SHELL_FLAGS", shell_flags(&flags, owner));
     environment.set("ORIEL_SHELL_KEY", &key);
     Ok(Some(Shell { key: Some(key) }))
+}
+
+/// It ignores `ENV`, through which any other login bash is given the script.
+fn may_be_apples_bash(program: &OsStr) -> bool {
+    cfg!(target_os = "macos") && ["/bin/bash", "bash"].iter().any(|name| program == *name)
 }
 
 fn install(directory: &Path, name: &str, dialect: Dialect) -> io::Result<PathBuf> {
