@@ -162,3 +162,10 @@ fn what_is_printed_around_a_pager_comes_back_with_the_exit_code() {
     let rest = oriel.call("run_command", json!({ "session": session }));
     assert_has(&rest, json!({ "output": "A\nB", "exit_code": 4 }));
 }
+
+#[test]
+fn blanks_at_the_end_of_a_line_are_kept_but_need_no_place_in_a_filter() {
+    let (oriel, session) = with_shell("bash");
+    let call = json!({ "session": session, "command": r"printf 'ok  \nno\n'", "filter": "ok$" });
+    assert_eq!(oriel.call("run_command", call)["output"], "ok  ");
+}

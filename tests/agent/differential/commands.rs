@@ -5,7 +5,7 @@ use oriel_test_support::{Instance, Value, binary, find_program};
 
 /// What background jobs print. It may turn up anywhere, since a terminal cannot tell who writes.
 const NOISE: &str = "~noise~";
-const TEXT: &str = "all:\n\tcc -o a  a.c\t# 日本語\n\n  e\u{301} 👍\tend\n";
+const TEXT: &str = "all:\n\tcc -o a  a.c\t# 日本語  \n \n\n  e\u{301} 👍\tend\n";
 const LONG_LINE_LENGTH: usize = 70_000;
 
 /// Sequences that a program may leave in force, as `printf` spells them.

@@ -12,6 +12,7 @@ use super::new_output::{FEW_LINES, Output, match_of, unsearched};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::blocking;
+use crate::pattern::matches_line;
 use crate::state::JournaledCommand;
 
 /// Which lines of the output to return.
@@ -164,7 +165,7 @@ fn fit(lines: &Lines, rows: &[String], filter: Option<Filter>, budget: usize) ->
     let numbers = lines.numbers().unwrap_or_default();
     let mut pieces = vec![numbers.clone()];
     if let Some(Filter { pattern, context }) = &filter {
-        let matching = lines.iter().filter(|(_, text)| pattern.is_match(text));
+        let matching = lines.iter().filter(|(_, text)| matches_line(pattern, text));
         let matches: Vec<_> = matching.map(|(number, _)| number).collect();
         pieces = around(&matches, *context, &numbers);
     }

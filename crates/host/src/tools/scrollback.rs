@@ -15,6 +15,7 @@ use super::excerpt::{around, shorten};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::blocking;
+use crate::pattern::matches_line;
 use crate::state::Hosted;
 
 const DEFAULT_COUNT: usize = 200;
@@ -148,7 +149,7 @@ impl Source {
                 })
             }
             Self::Command(lines) => {
-                let matching = lines.within(range).filter(|(_, text)| pattern.is_match(text));
+                let matching = lines.within(range).filter(|(_, text)| matches_line(pattern, text));
                 let numbers = matching.map(|(number, _)| number);
                 found = if newest {
                     numbers.rev().take(limit).collect()

@@ -66,7 +66,7 @@ fn output_of(clip: &Clip) -> String {
 
 fn print(output: &str, size: Size) -> Vec<String> {
     let mut lines = Vec::new();
-    let mut take = |_, text: &str| lines.push(text.to_owned());
+    let mut take = |_, text: &str| lines.push(text.trim_end_matches(' ').to_owned());
     let mut printout = Printout::new(size, 0);
     printout.feed(output, &mut take);
     printout.finish(&mut take);

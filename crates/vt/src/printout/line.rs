@@ -172,13 +172,16 @@ impl Line {
         self.cells[cols.start..end].rotate_right(count);
     }
 
-    /// Gives `visit` the line under the next `number`, unless it has been given already.
+    /// Gives `visit` the line under the next `number`, unless it has been given already. Blanks at
+    /// its end are text only if it was plainly written and ended. Else they pad it, or erase what was there.
     pub fn give(&mut self, number: &mut u64, visit: &mut impl FnMut(u64, &str)) {
         if self.skipped && self.is_empty() {
             return;
         }
         if !std::mem::replace(&mut self.given, true) {
-            if self.cells.is_empty() {
+            if self.cells.is_empty() && !self.skipped {
+                visit(*number, &without_placeholders(&self.tail));
+            } else if self.cells.is_empty() {
                 visit(*number, &without_placeholders(self.tail.trim_end_matches(' ')));
             } else {
                 let mut text = String::with_capacity(self.cells.len() + self.tail.len());

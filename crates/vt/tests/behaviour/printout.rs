@@ -25,6 +25,7 @@ fn assert_at_any_width(cases: &[(&str, &str)]) {
 fn text_is_kept_whatever_the_screen_would_make_of_it() {
     assert_at_any_width(&[
         ("a\tb\t\tc\t\n\n\td", "a\tb\t\tc\t||\td"),
+        ("-a  \n \n+b \x1b[m\nlong\rok  \nName: ", "-a  | |+b |ok|Name:"),
         ("error\n\x1b[H\x1b[2J\x1b[3Jsecond\n", "error|second"),
         ("one\x1bctwo\n\x1b[H\x1b[Jthree\n\x1b[H\x1b[Jfour", "one|two|three|four"),
         ("a\n\x1b[Hb\n\x1b[Hc\n", "a|b|c"),

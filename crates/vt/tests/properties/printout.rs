@@ -38,7 +38,9 @@ fn edits_within_a_row_give_what_the_screen_shows() {
         terminal.feed(&stream);
         let shown: Vec<_> =
             all_lines(&mut terminal).iter().map(|(_, row)| row.trimmed().to_owned()).collect();
-        let written: Vec<_> = lines(size, &[&stream]).into_iter().map(|(_, text)| text).collect();
+        let written = lines(size, &[&stream]);
+        // The screen has no blanks at a line's end.
+        let written: Vec<_> = written.iter().map(|(_, text)| text.trim_end_matches(' ')).collect();
         assert_eq!(written.join("\n").trim_end(), shown.join("\n").trim_end(), "{stream:?}");
     });
 }
