@@ -169,6 +169,10 @@ fn a_profile_is_integrated_from_the_start_with_nothing_typed_or_left() {
         assert_has(&status(&oriel, "box"), json!({ "status": "idle", "confidence": "precise" }));
         assert_eq!(run(&oriel, "box", "ls $TMPDIR | grep -v fish")["output"], "other");
         assert_works(&oriel, "box");
+        if shell == "bash" {
+            let is_login = run(&oriel, "box", "shopt -q login_shell && ! shopt -oq posix");
+            assert_eq!(is_login["exit_code"], 0);
+        }
     }
 }
 
@@ -323,5 +327,17 @@ fn a_question_of_the_shell_about_the_line_is_shown() {
         let asked = run(&oriel, &session, "ehco hi");
         assert_eq!(asked["outcome"], "awaiting_input");
         assert!(string(&asked["output"]).contains("correct 'ehco' to 'echo'"), "{asked}");
+    }
+}
+
+#[test]
+fn a_question_in_a_dash_that_has_no_marks_yet_is_not_its_prompt() {
+    for question in ["Delete all? ", "Name: ", "Sure [y/N] "] {
+        let (oriel, session) = with_shell("dash");
+        submit(&oriel, &session, &format!("printf '{question}'; read answer"));
+        oriel.wait_for_status(&session, "awaiting_input");
+        refusal(&oriel, &session, "session_busy");
+        submit(&oriel, &session, "mine");
+        assert_eq!(run(&oriel, &session, "echo $answer")["output"], "mine");
     }
 }

@@ -1,6 +1,6 @@
 //! `prompt_agent`, against a small agent that reports its state. The real ones are in `tests/clients`.
 
-use oriel_test_support::{Instance, Viewer, json, wait_for};
+use oriel_test_support::{Instance, Viewer, find_program, json, wait_for};
 
 use crate::{assert_has, string};
 
@@ -141,4 +141,25 @@ fn a_slash_command_is_done_without_a_report_even_if_it_ends_the_agent() {
             assert_has(&result, json!({ "outcome": "done", "delivered": true }));
         }
     }
+}
+
+#[test]
+fn the_question_of_an_agent_without_reports_is_never_answered_for_the_caller() {
+    let oriel = Instance::open();
+    let agent = r#"bind 'set enable-bracketed-paste on' 2>/dev/null
+        read -re -p '> ' prompt
+        read -re -p "Run '$prompt'? (Y)es/(N)o [Yes]: " answer
+        echo "answered [$answer]"
+        read -re -p '> ' prompt"#;
+    let program = oriel.home().join("aider");
+    std::os::unix::fs::symlink(find_program("bash").unwrap(), &program).unwrap();
+    let session = oriel.spawn(&[program.to_str().unwrap(), "-c", agent]);
+    oriel.wait_for_text(&session, ">");
+    let prompt = json!({ "session": session, "prompt": "clean up" });
+    let result = oriel.call("prompt_agent", prompt.clone());
+    assert_has(&result, json!({ "outcome": "blocked", "delivered": true }));
+    assert!(
+        oriel.refused("prompt_agent", prompt, "session_busy").contains("waiting for an answer")
+    );
+    assert!(!oriel.screen(&session).contains("answered"));
 }

@@ -26,6 +26,8 @@ const FIRST_DELIVERY: Duration = Duration::from_secs(2);
 const SECOND_DELIVERY: Duration = Duration::from_secs(4);
 /// How long an agent that does not report must be still to count as done.
 const STILL: Duration = Duration::from_secs(2);
+/// How long such an agent must be still to have drawn all of a paste.
+const DRAWN: Duration = Duration::from_millis(50);
 /// How many characters of a prompt are looked for in the agent's input box.
 const SAMPLE_LENGTH: usize = 12;
 
@@ -54,6 +56,7 @@ impl Session {
         }
         self.type_for_agent(inputs, admit).await?;
         typed();
+        let mut before_enter = None;
         if !reports {
             // Without reports a dialog looks like an input box, but only a box shows what was pasted.
             let shown = |state: &mut State| {
@@ -65,6 +68,8 @@ impl Session {
             if watch.until(Instant::now() + FIRST_DELIVERY, shown).await.is_none() {
                 return Ok(false);
             }
+            self.silence(DRAWN, Instant::now() + FIRST_DELIVERY).await;
+            before_enter = Some(watch.look(|state| letters_on_screen(&mut state.model)).await);
             self.type_for_agent(vec![enter()], |_| Ok(())).await?;
         }
         let works = |state: &mut State| {
@@ -75,7 +80,7 @@ impl Session {
         if watch.until(Instant::now() + FIRST_DELIVERY, works).await.is_some() {
             return Ok(true);
         }
-        if self.repeat_swallowed_enter(sample.clone()).await {
+        if self.repeat_swallowed_enter(sample.clone(), before_enter).await {
             if watch.until(Instant::now() + SECOND_DELIVERY, works).await.is_some() {
                 return Ok(true);
             }
@@ -86,12 +91,19 @@ impl Session {
     }
 
     /// Some agents swallow an Enter that follows a paste. It is safe to repeat only if the agent has
-    /// read everything, is still idle, and still shows the text in its box.
-    async fn repeat_swallowed_enter(self: &Arc<Self>, sample: String) -> bool {
+    /// read everything, is still idle, and still shows the text in its box. One that does not report
+    /// may have put a question there, so it must show just the letters that it showed `before_enter`.
+    async fn repeat_swallowed_enter(
+        self: &Arc<Self>,
+        sample: String,
+        before_enter: Option<String>,
+    ) -> bool {
         self.probe().await;
         let was_swallowed = move |state: &mut State| {
             let model = &mut state.model;
-            if waits(model) && !model.turn_is_reported() && is_in_box(model, &sample) {
+            let has_answered = model.turn_is_reported()
+                || before_enter.is_some_and(|letters| letters != letters_on_screen(model));
+            if waits(model) && !has_answered && is_in_box(model, &sample) {
                 return Ok(());
             }
             Err(ErrorCode::SessionBusy.with("a second Enter could answer a dialog"))
@@ -149,6 +161,10 @@ fn is_known(model: &Model) -> bool {
 /// Whether the agent waits for input, as far as the system tells.
 fn waits(model: &Model) -> bool {
     model.evidence().probe().facts.blocked >= Blocked::Polling
+}
+
+fn letters_on_screen(model: &mut Model) -> String {
+    model.snapshot().text().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// Whether the prompt is still in the input box. A command may have opened a dialog that looks like
@@ -211,7 +227,7 @@ fn check_ready(model: &mut Model, several_lines: bool) -> Result<(), Error> {
         (_, Some(WaitKind::Password)) => {
             "the agent asks for a password. Leave that to the person.".into()
         }
-        (_, Some(kind)) if reports || kind != WaitKind::Input => format!(
+        (_, Some(kind)) if reports || kind != WaitKind::Input || model.asks_unreported() => format!(
             "the agent is waiting for an answer ({kind}). Read the screen, and answer with send_input."
         ),
         _ if model.command_left_dialog() => {

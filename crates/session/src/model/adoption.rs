@@ -10,7 +10,7 @@ use super::shells::Shell;
 use super::{Model, Phase};
 use crate::launch::Dialect;
 use crate::programs;
-use crate::status::CursorLine;
+use crate::status::{CursorLine, ends_as_question};
 
 /// How long the screen must have been still before a prompt on it is believed.
 const STILL: Duration = Duration::from_millis(15);
@@ -167,6 +167,12 @@ impl Model {
         // On macOS and Windows nothing else tells that a job with echo on has asked something.
         let is_only_sign = facts.blocked == Blocked::Unknown && facts.echo && !name.is_empty();
         if is_only_sign && matches!(line, CursorLine::Question | CursorLine::Password) {
+            return Some(line);
+        }
+        // Nor does anything else tell a `read` from the prompt of a shell that has no line editor.
+        let reads_all_alike = facts.canonical && programs::is_shell(name) && !self.is_integrated();
+        let asks = |text: &str| ends_as_question(text) || text.ends_with([']', ')']);
+        if reads_all_alike && line == CursorLine::Question && asks(&self.cursor_text()) {
             return Some(line);
         }
         // Such a shell reads whole lines only for a script's `read`.

@@ -8,7 +8,7 @@ use oriel_screen::{Input, Key, Mods};
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use crate::status::{Conclusion, ReportedState};
+use crate::status::{Conclusion, ReportedState, ends_as_question};
 use crate::text::{Moment, TurnLandmarks};
 
 /// The bytes of Escape and Ctrl+C, where another terminal has encoded them.
@@ -77,6 +77,12 @@ impl Model {
         screen.modes.alternate_screen && self.agent_turn().is_some_and(is_elsewhere)
     }
 
+    /// Whether an agent that sends no reports waits at what reads as a question.
+    pub(crate) fn asks_unreported(&self) -> bool {
+        let question = self.known.assessment.question_line.and(self.summary().caption.as_deref());
+        question.is_some_and(ends_as_question) && !self.reports()
+    }
+
     /// The code of an agent that has ended: the session's, or that of the command that it was.
     fn agent_exit_code(&self) -> Option<i32> {
         match self.known.ended {
@@ -93,6 +99,7 @@ impl Model {
         let reported = evidence.deciding_report().map(|report| report.state);
         match (reported, verdict.status, verdict.kind) {
             (_, Status::Running, _) => return None,
+            _ if self.asks_unreported() => return Some(TurnOutcome::Blocked),
             (Some(_), Status::Idle, _) | (None, _, Some(WaitKind::Input)) => {}
             (_, Status::AwaitingInput, _) => return Some(TurnOutcome::Blocked),
             // The agent has ended, and the session or its shell is all that is left.

@@ -78,7 +78,7 @@ impl CursorLine {
         let Some(last) = text.chars().next_back() else {
             return if has_editor { Self::OddPrompt } else { Self::Output };
         };
-        let asks = matches!(last, ':' | '?' | '：' | '？');
+        let asks = ends_as_question(&text);
         if asks && PASSWORD_WORDS.iter().any(|word| text.contains(word)) {
             return Self::Password;
         }
@@ -102,6 +102,11 @@ impl CursorLine {
         let is_question = asks || has_editor || closes && has_blank || text.contains("press ");
         if is_question { Self::Question } else { Self::Output }
     }
+}
+
+/// `text` has no blanks at its end.
+pub(crate) fn ends_as_question(text: &str) -> bool {
+    text.ends_with([':', '?', '：', '？'])
 }
 
 #[cfg(test)]

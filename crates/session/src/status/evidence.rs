@@ -256,6 +256,7 @@ impl Evidence {
             Verdict::awaiting(WaitKind::Input, "the shell waits for the rest of the command line")
         } else if phase == Phase::Unmarked
             && self.shell_waits()
+            && self.probe.line != Some(CursorLine::Question)
             && self.canonical_prompt == Some(facts.canonical)
             && programs::is_shell(&facts.foreground)
         {
