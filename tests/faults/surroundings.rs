@@ -11,6 +11,8 @@ use crate::restarts::CHANGES;
 
 const RESTRICTED: &str =
     r#"umask 000; ulimit -n 500; exec nice -n 7 setpriv --no-new-privs "$0" "$@""#;
+const PLAIN: &str = r#"exec "$0" "$@""#;
+const OFFLINE: &str = r#"exec unshare -rn "$0" "$@""#;
 const REPORT: &str = "umask; nice; ulimit -n; ulimit -f; grep -c NoNewPrivs:.1 /proc/self/status";
 
 /// Runs `oriel` at the end of a script that is given it as `$0`.
@@ -33,8 +35,7 @@ fn a_session_has_the_restrictions_of_its_client_and_not_those_of_the_host() {
     if !require("setpriv") {
         return;
     }
-    let plain = r#"exec "$0" "$@""#;
-    for scripts in [[RESTRICTED, plain], [plain, RESTRICTED]] {
+    for scripts in [[RESTRICTED, PLAIN], [PLAIN, RESTRICTED]] {
         let oriel = Instance::open();
         let mut seen = Vec::new();
         for script in scripts {
@@ -50,6 +51,69 @@ fn a_session_has_the_restrictions_of_its_client_and_not_those_of_the_host() {
         oriel.run(&["host", "stop"]).success();
         wait_until("the keepers to end", || oriel.keeper_pids().is_empty());
     }
+}
+
+/// Whether a program can be run through `script`. If not, the test counts as skipped.
+fn can_unshare(oriel: &Instance, script: &str) -> bool {
+    let works = run(oriel.program("sh").args(["-c", script, "true"])).code == 0;
+    if !works {
+        skip("this user cannot make namespaces");
+    }
+    works
+}
+
+#[test]
+fn a_session_is_in_the_namespaces_of_its_client_whoever_came_first() {
+    for scripts in [[OFFLINE, PLAIN, OFFLINE], [PLAIN, OFFLINE, PLAIN]] {
+        let oriel = Instance::open();
+        if !can_unshare(&oriel, OFFLINE) {
+            return;
+        }
+        for script in scripts {
+            let compare = r#"readlink /proc/self/ns/net; echo "$1"; echo end; exec cat"#;
+            let spawn =
+                r#""$0" ctl --json spawn-session -- sh -c "$1" sh "$(readlink /proc/self/ns/net)""#;
+            let mut client = oriel.program("sh");
+            client.args(["-c", script, "sh", "-c", spawn]).arg(binary()).arg(compare);
+            let spawned = run(&mut client).json();
+            let screen = oriel.wait_for_text(spawned["session"].as_str().unwrap(), "end");
+            let lines: Vec<_> = screen.lines().collect();
+            assert!(lines[0].starts_with("net:") && lines[0] == lines[1], "{screen}");
+        }
+    }
+}
+
+#[test]
+fn unused_keepers_make_room_and_a_client_that_can_have_none_is_refused() {
+    let oriel = Instance::open();
+    if !can_unshare(&oriel, OFFLINE) {
+        return;
+    }
+    let spawn = ["ctl", "spawn-session", "--", "sh", "-c", "echo kept; exec cat"];
+    oriel.run(&spawn).success();
+    for _ in 0..9 {
+        run_through(&oriel, OFFLINE, &["ctl", "list-sessions"]).success();
+    }
+    for _ in 0..7 {
+        run_through(&oriel, OFFLINE, &spawn).success();
+    }
+    run_through(&oriel, OFFLINE, &spawn).assert_fails(1, "no keeper has this client's namespaces");
+    oriel.kill_host();
+    for number in 1..=8 {
+        oriel.wait_for_text(&format!("s{number}"), "kept");
+    }
+}
+
+#[test]
+fn a_client_with_process_ids_of_its_own_is_told_that_its_session_has_other_namespaces() {
+    let oriel = Instance::open();
+    let sandboxed = r#"exec unshare -rpf "$0" "$@""#;
+    if !can_unshare(&oriel, sandboxed) {
+        return;
+    }
+    let spawn = ["ctl", "spawn-session", "cat"];
+    assert!(!oriel.run(&spawn).success().contains("sandbox"));
+    assert!(run_through(&oriel, sandboxed, &spawn).success().contains("namespaces, not yours"));
 }
 
 #[test]

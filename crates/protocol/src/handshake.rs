@@ -134,7 +134,7 @@ pub struct Hello {
     pub cwd: Option<OsString>,
     /// Its environment, for the same.
     pub env: Vec<(OsString, OsString)>,
-    /// Its umask, priority and limits, for the same.
+    /// Its umask, priority, limits and namespaces, for the same.
     pub inheritance: Option<Inheritance>,
 }
 

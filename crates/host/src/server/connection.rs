@@ -85,14 +85,19 @@ async fn read_hello(reader: &mut BufReader<&Stream>) -> Result<Opening, Error> {
 }
 
 async fn admission(host: &Arc<Host>, client: &Client) -> Admission {
-    let needs_keeper =
-        || client.inheritance.as_ref().is_some_and(|wanted| !host.keepers.can_give(wanted));
+    let wanted = client.inheritance.as_ref().filter(|wanted| wanted.shares_process_ids());
+    let needs_keeper = || wanted.is_some_and(|wanted| !host.keepers.can_give(wanted));
     if needs_keeper() {
         // The client may have started one since it was last here.
         let host = host.clone();
         blocking(move || host.keepers.search_again()).await;
     }
-    Admission { release: Release::current(), needs_keeper: needs_keeper() }
+    let needs_keeper = needs_keeper();
+    if needs_keeper {
+        let host = host.clone();
+        blocking(move || host.keepers.make_room()).await;
+    }
+    Admission { release: Release::current(), needs_keeper }
 }
 
 async fn admit(

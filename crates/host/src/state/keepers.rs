@@ -1,7 +1,8 @@
 //! The keepers that hold this host's sessions.
 //!
-//! There is usually one. A process cannot shed restrictions such as `nice` or a hard limit, so a
-//! client that is freer than the host and all keepers starts another, for its own sessions.
+//! There is usually one. A process cannot shed restrictions such as `nice` or a hard limit, nor give a
+//! child other namespaces or groups. So a client starts another keeper, for its own sessions, if the
+//! host and all keepers are more restricted than it, or confined in another way.
 
 use std::io;
 use std::sync::{Arc, Mutex};
@@ -13,6 +14,9 @@ use oriel_protocol::{Home, Inheritance};
 use tokio::sync::Notify;
 
 use crate::lock;
+
+/// The references to a keeper that holds no session and is starting none: the list's and its watcher's.
+const UNUSED_REFERENCES: usize = 2;
 
 /// Its methods block, unless they say otherwise.
 pub(crate) struct Keepers {
@@ -87,12 +91,15 @@ impl Keepers {
 
     fn watch(&self, keeper: Arc<Keeper>) {
         let ended = self.ended.clone();
+        let watched = keeper.clone();
         let wait = move || {
-            keeper.wait_for_end();
+            watched.wait_for_end();
             ended.notify_one();
         };
         if let Err(error) = thread::Builder::new().name("keeper".into()).spawn(wait) {
             tracing::warn!("cannot watch a keeper: {error}");
+            // This stands for the thread's reference, on which `make_room` counts.
+            std::mem::forget(keeper);
         }
     }
 
@@ -114,6 +121,26 @@ impl Keepers {
         }
         if let Err(error) = self.search() {
             tracing::warn!("cannot look for keepers: {error}");
+        }
+    }
+
+    /// If there can be no further keeper, ends the oldest that holds no session.
+    pub fn make_room(&self) {
+        let _searching = lock(&self.searching);
+        self.end_one_if_full();
+    }
+
+    fn end_one_if_full(&self) {
+        let running = self.all().len();
+        if self.home.keeper_sockets().is_ok_and(|sockets| running < sockets.len()) {
+            return;
+        }
+        let mut connected = lock(&self.connected);
+        let is_unused = |keeper: &Arc<Keeper>| Arc::strong_count(keeper) == UNUSED_REFERENCES;
+        let unused = connected.iter().position(is_unused).map(|index| connected.remove(index));
+        drop(connected);
+        if let Some(keeper) = unused {
+            keeper.quit();
         }
     }
 
@@ -141,12 +168,16 @@ impl Keepers {
         let wanted = wanted.map(|wanted| if self.can_give(wanted) { wanted } else { &own });
         let stage = lock(&self.searching);
         if *stage == Stage::Serving && self.giving(wanted).is_none() {
+            self.end_one_if_full();
             let started = self.search().and_then(|()| background::start(&self.home, Task::Keeper));
             if let Err(error) = started.and_then(|()| self.search()) {
                 tracing::warn!("cannot start a keeper: {error}");
             }
         }
-        self.giving(wanted).or_else(|| self.giving(None))
+        let is_alike = |keeper: &Arc<Keeper>| {
+            wanted.is_none_or(|wanted| keeper.inheritance().is_confined_like(wanted))
+        };
+        self.giving(wanted).or_else(|| self.all().into_iter().find(is_alike))
     }
 
     /// What the keepers hold for the next host.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use oriel_config::{Profile, Settings};
 use oriel_keeper::{Claim, Kept, Log, Memory};
-use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
+use oriel_protocol::{Error, ErrorCode, Inheritance, Owner, SessionId};
 use oriel_pty::{Launch, Pty};
 use oriel_screen::Size;
 use oriel_screen::text::one_line;
@@ -192,7 +192,19 @@ fn start(
 /// Has a keeper start the program. Without one, it is the host's own child.
 fn run(host: &Host, client: &Client, launch: &Launch, label: &Label) -> Result<Running, Error> {
     let inheritance = client.inheritance.as_ref();
-    let Some(keeper) = host.keepers.for_session(inheritance) else {
+    let keeper = host.keepers.for_session(inheritance);
+    let parent = keeper.as_ref().map(|keeper| keeper.inheritance().clone());
+    if let Some(wanted) = inheritance.filter(|wanted| wanted.shares_process_ids())
+        && let Some(parent) = parent.or_else(Inheritance::current)
+        && !parent.is_confined_like(wanted)
+    {
+        return Err(failed(
+            "no keeper has this client's namespaces, groups and seccomp filters, so the session \
+             would not have them either. Close the sessions of other such clients, and start this \
+             one again",
+        ));
+    }
+    let Some(keeper) = keeper else {
         let process = Process { pty: Pty::spawn(launch).map_err(failed)?, memory: None, age: None };
         return Ok(Running { process, notes: None, claim: None });
     };
@@ -218,8 +230,13 @@ pub(super) fn inherit(host: &Arc<Host>, kept: Kept) -> Result<(), ErrorCode> {
 }
 
 fn options(settings: &Settings) -> Options {
-    let mut terminal =
-        oriel_vt::Options { cell_pixels: oriel_render::CAPTURE_CELL, ..Default::default() };
+    // These hold until a viewer tells its own. Without one, no desktop says that it prefers light.
+    let palette = settings.theme.colors(true).palette;
+    let mut terminal = oriel_vt::Options {
+        palette,
+        cell_pixels: oriel_render::CAPTURE_CELL,
+        ..Default::default()
+    };
     apply_settings(&mut terminal, settings);
     let model = ModelOptions {
         terminal,

@@ -20,6 +20,8 @@ use crate::state::{AnySession, Hosted, Spawn, Visibility, name_is_taken, not_con
 
 const DEFAULT_SIZE: Size = Size { cols: 120, rows: 40 };
 const NOT_SPLIT: &str = "not split, because `beside` is in no window or has no room";
+const OTHER_NAMESPACES: &str =
+    "it has the host's namespaces, not yours: one of you runs in a sandbox";
 const MAX_NAME: usize = 64;
 /// An agent's split leaves each half at least this.
 const SMALLEST_HALF: Size = Size { cols: 20, rows: 4 };
@@ -72,8 +74,15 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
     session.started(startup).await;
     let revision = session.revision().await;
     let status = session.summary().status;
-    let result = Spawned { session: hosted.id, status, split, withheld_env };
-    context.reply(result, |spawned| describe(&hosted, &spawned, revision))
+    let other_namespaces = client.inheritance.is_some_and(|own| !own.shares_process_ids());
+    let result = Spawned { session: hosted.id, status, split, withheld_env, other_namespaces };
+    context.reply(result, |spawned| {
+        let mut text = describe(&hosted, &spawned, revision);
+        if spawned.other_namespaces {
+            text += &format!("\n[{OTHER_NAMESPACES}]");
+        }
+        text
+    })
 }
 
 /// Has the host of another machine spawn the session. It gets nothing of the caller's environment.

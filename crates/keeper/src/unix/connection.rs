@@ -69,7 +69,7 @@ impl Keeper {
         let _ = continue_peer(&stream);
         stream.set_read_timeout(Some(PATIENCE))?;
         let (welcome, _): (Welcome, _) = wire::receive(&stream)?;
-        if welcome.pid_namespace != wire::pid_namespace() {
+        if !welcome.inheritance.shares_process_ids() {
             return Err(io::Error::other("one of us runs in a sandbox that hides the other"));
         }
         let keeper = Arc::new(Self {

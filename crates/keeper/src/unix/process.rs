@@ -115,7 +115,6 @@ impl Process<'_> {
         let welcome = Welcome {
             version: wire::VERSION,
             pid: std::process::id(),
-            pid_namespace: wire::pid_namespace(),
             inheritance: self.inheritance.clone(),
             note: self.note.clone(),
             sessions: keys.len(),

@@ -9,7 +9,6 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use oriel_protocol::{Inheritance, packet};
@@ -39,16 +38,9 @@ pub struct Key(pub u64);
 pub struct Welcome {
     pub version: u32,
     pub pid: u32,
-    /// Process ids mean nothing to a host in another namespace.
-    pub pid_namespace: Option<PathBuf>,
     pub inheritance: Inheritance,
     pub note: String,
     pub sessions: usize,
-}
-
-/// This process's namespace of process ids, where the system has them.
-pub fn pid_namespace() -> Option<PathBuf> {
-    std::fs::read_link("/proc/self/ns/pid").ok()
 }
 
 /// A session. Its packet carries the memory, and then the terminal's master and slave.

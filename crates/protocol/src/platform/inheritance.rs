@@ -1,5 +1,7 @@
 //! Reading and setting a Unix process's [`Inheritance`].
 
+use std::fs;
+
 use rustix::fs::Mode;
 use rustix::process::{self, Resource, Rlimit};
 
@@ -17,6 +19,23 @@ const RESOURCES: [Resource; 9] = [
     Resource::As,
     Resource::Memlock,
 ];
+
+/// Linux's namespaces, apart from that of process ids.
+const NAMESPACES: [&str; 7] = ["cgroup", "ipc", "mnt", "net", "time", "user", "uts"];
+/// The lines of Linux's `/proc/self/status` that a child has only by descent.
+const STATUS_KEYS: [&str; 4] = ["Gid:", "Groups:", "CapBnd:", "Seccomp"];
+
+fn namespace(kind: &str) -> Option<String> {
+    Some(fs::read_link(format!("/proc/self/ns/{kind}")).ok()?.to_str()?.into())
+}
+
+/// It is empty on systems other than Linux.
+fn confinement() -> Vec<String> {
+    let status = fs::read("/proc/self/status").unwrap_or_default();
+    let status = String::from_utf8_lossy(&status);
+    let lines = status.lines().filter(|line| STATUS_KEYS.iter().any(|key| line.starts_with(key)));
+    NAMESPACES.into_iter().filter_map(namespace).chain(lines.map(String::from)).collect()
+}
 
 fn limit_on(resource: Resource) -> Limit {
     let Rlimit { current, maximum } = process::getrlimit(resource);
@@ -36,6 +55,8 @@ pub(crate) fn inheritance() -> Option<Inheritance> {
         nice: process::getpriority_process(None).ok()?,
         no_new_privileges,
         limits: RESOURCES.map(limit_on).into(),
+        confinement: confinement(),
+        pid_namespace: namespace("pid"),
     })
 }
 

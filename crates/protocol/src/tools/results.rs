@@ -279,6 +279,9 @@ pub struct Spawned {
     /// The names of the caller's model credentials that it did not get.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub withheld_env: Vec<String>,
+    /// It has the host's namespaces, because it could not be given the caller's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub other_namespaces: bool,
 }
 
 /// What `resize_session` returns.
@@ -293,6 +296,8 @@ pub struct Resized {
 #[derive(Clone, Debug, Serialize)]
 pub struct Captured {
     pub path: PathBuf,
+    /// The age at which Oriel removes the file. It goes sooner if there are many.
+    pub kept_days: u64,
     pub width: u32,
     pub height: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -303,6 +308,8 @@ pub struct Captured {
 #[derive(Clone, Debug, Serialize)]
 pub struct Exported {
     pub path: PathBuf,
+    /// The age at which Oriel removes the file. It goes sooner if there are many.
+    pub kept_days: u64,
     pub duration: f64,
     pub complete: bool,
 }
