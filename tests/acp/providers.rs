@@ -71,3 +71,31 @@ fn the_agent_gets_its_variables_and_no_marker_of_another_agent() {
     let (ended, _) = JsonFront::of(command).ending();
     assert_eq!(ended["stderr"], json!(["hi []"]));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_policy_that_is_given_puts_a_known_agent_in_the_mode_in_which_it_asks() {
+    let harness = harness!();
+    let offered = ["auto", "default", "plan"].map(|id| json!({"id": id, "name": id}));
+    let modes = json!({"currentModeId": "auto", "availableModes": offered});
+    for (args, mode) in [
+        (&["--permissions", "deny"][..], Some("default")),
+        (&["--permissions", "ask"], Some("default")),
+        (&["--permissions", "ask", "--mode", "plan"], Some("plan")),
+        (&["--permissions", "allow"], None),
+        (&[], None),
+    ] {
+        let mut script = Script::capable()
+            .expect("session/new", json!({}))
+            .reply(json!({"sessionId": "s1", "modes": modes}));
+        if let Some(mode) = mode {
+            script = script.expect("session/set_mode", json!({"modeId": mode})).reply(json!({}));
+        }
+        let agent = harness.agent(&script.prompted("go").stops("end_turn")).join("' '");
+        harness.oriel.write_script("bin/claude-agent-acp", &format!("exec '{agent}'"));
+        let path = std::env::var("PATH").unwrap();
+        let mut command = harness.command(&[&["claude", "--json", "-p", "go"], args].concat());
+        command.env("PATH", format!("{}/bin:{path}", harness.oriel.home().display()));
+        JsonFront::of(command).finish();
+    }
+}

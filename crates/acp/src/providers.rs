@@ -22,6 +22,9 @@ const INSTALLED_BY_USER: &[(&str, &[&str], Option<&str>)] = &[
 const FETCHED_BY_NPX: &[(&str, &str)] =
     &[("amp", "amp-acp"), ("glm", "glm-acp-agent"), ("pi", "pi-acp")];
 
+/// The mode in which a provider asks before it changes anything. Left alone, these start in another.
+const ASKING_MODES: &[(&str, &str)] = &[("claude", "default"), ("codex", "read-only")];
+
 /// An agent and the command that launches it.
 #[derive(Clone, Debug, Default)]
 pub struct Provider {
@@ -31,6 +34,8 @@ pub struct Provider {
     pub command: Vec<String>,
     /// Variables added to its environment.
     pub env: BTreeMap<String, String>,
+    /// The mode in which it asks before it changes anything, if that is known.
+    pub asking_mode: Option<&'static str>,
     package: Option<&'static str>,
 }
 
@@ -51,7 +56,9 @@ pub fn registry(own: &BTreeMap<String, oriel_config::Provider>) -> Vec<Provider>
     let words = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
     let mut all = BTreeMap::new();
     for &(name, command, package) in INSTALLED_BY_USER {
-        all.insert(name, Provider { package, ..Provider::new(name, words(command)) });
+        let asking_mode =
+            ASKING_MODES.iter().find(|(known, _)| *known == name).map(|&(_, mode)| mode);
+        all.insert(name, Provider { asking_mode, package, ..Provider::new(name, words(command)) });
     }
     for &(name, package) in FETCHED_BY_NPX {
         let mut provider = Provider::new(name, words(&[package]));

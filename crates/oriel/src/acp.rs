@@ -65,9 +65,10 @@ pub struct Args {
     /// Log in this way first, of those that the agent offers
     #[arg(long, value_name = "METHOD")]
     login: Option<String>,
-    /// Who answers the agent's permission requests
-    #[arg(long, value_enum, value_name = "POLICY", default_value = "ask", ignore_case = true)]
-    permissions: Policy,
+    /// Who answers the agent's permission requests [default: ask]. Giving ask or deny also puts
+    /// claude and codex in the mode in which they ask, unless you choose a mode
+    #[arg(long, value_enum, value_name = "POLICY", ignore_case = true)]
+    permissions: Option<Policy>,
     /// How long the agent may take to start, or to answer anything but a prompt or a login
     /// [default: 30, or 180 through npx]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
@@ -146,6 +147,14 @@ fn setup(args: Args, provider: Provider, home: &Home) -> Result<Setup, Failure> 
         .map_err(|error| Failure::usage(format!("cannot work in {}: {error}", cwd.display())))?;
     let named = [("model", args.model), ("mode", args.mode)].into_iter();
     let named = named.filter_map(|(option, value)| Some((option.to_owned(), value?)));
+    let mut options: Vec<_> = named.chain(args.set).collect();
+    // A policy holds only for what the agent asks.
+    if matches!(args.permissions, Some(Policy::Ask | Policy::Deny))
+        && !options.iter().any(|(option, _)| option.eq_ignore_ascii_case("mode"))
+        && let Some(mode) = provider.asking_mode
+    {
+        options.push(("mode".to_owned(), mode.to_owned()));
+    }
     let downloads = provider.availability() == Availability::OnDemand;
     Ok(Setup {
         provider,
@@ -156,9 +165,9 @@ fn setup(args: Args, provider: Provider, home: &Home) -> Result<Setup, Failure> 
             _ => Start::New,
         },
         login: args.login,
-        options: named.chain(args.set).collect(),
+        options,
         prompt: args.prompt,
-        permissions: match args.permissions {
+        permissions: match args.permissions.unwrap_or(Policy::Ask) {
             Policy::Ask => Permissions::Ask,
             Policy::Allow => Permissions::Allow,
             Policy::Deny => Permissions::Deny,
