@@ -84,10 +84,85 @@ fn no_file_is_written_over_another_however_it_is_spelled() {
 fn a_picture_does_not_stand_for_characters_that_it_draws_as_boxes() {
     let oriel = Instance::new();
     with(&oriel, &["--update"], "check a.png", "echo 成功").assert_fails(1, "cannot check them");
-    with(&oriel, &["--update"], "mask \\p{Han}\ncheck a.png", "echo 成功").success();
-    oriel
-        .run(&["replay", "a.cast", "--bundled-fonts", "--expect", "b.png", "--update"])
-        .assert_fails(0, "does NOT check");
+    with(&oriel, &["--update"], "mask \\p{Han}\ncheck a.png", "echo is 成功").success();
+    let replay =
+        |options: &[&str]| oriel.run(&[&["replay", "a.cast", "--bundled-fonts"], options].concat());
+    replay(&["--expect", "b.png", "--update"]).assert_fails(1, "cannot check them");
+    assert!(!oriel.home().join("b.png").exists());
+    replay(&["--png", "b.png"]).assert_fails(0, "drawn as a box");
+    replay(&["--expect", "b.png"]).assert_fails(0, "cannot check them");
+    replay(&["--expect", "b.png", "--update", "--mask", "\\p{Han}"]).success();
+}
+
+#[test]
+fn an_update_makes_no_golden_blank_but_keeps_one_that_the_person_made_so() {
+    let oriel = Instance::new();
+    let program = "printf '\\033[?1049hmenu\\033[?1049l'";
+    let update = |name| with(&oriel, &["--update"], &format!("exit-code 0\ncheck {name}"), program);
+    oriel.write("old", "menu");
+    for name in ["old", "new", "new.png"] {
+        update(name).assert_fails(1, "would be blank");
+        for option in ["--bundled-fonts", "--attributes"] {
+            let arguments = ["replay", "a.cast", option, "--expect", name, "--update"];
+            oriel.run(&arguments).assert_fails(1, "would be blank");
+        }
+    }
+    let listing = ["replay", "a.cast", "--scrollback", "--expect", "new", "--update"];
+    oriel.run(&listing).assert_fails(1, "would be blank");
+    assert_eq!(read(&oriel, "old"), "menu");
+    assert!(["new", "new.png"].iter().all(|name| !oriel.home().join(name).exists()));
+    oriel.write("empty", "");
+    update("empty").success();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_update_waits_for_a_program_that_is_at_work() {
+    let oriel = Instance::new();
+    let loads = "echo loading; sleep 1.5; echo right; read x";
+    with(&oriel, &["--update"], "check g\nstop", loads).success();
+    assert_eq!(read(&oriel, "g").trim(), "loading\nright");
+
+    let serves =
+        |script| with(&oriel, &["--update", "--timeout", "2s"], script, "echo up; sleep 60");
+    serves("check h\nstop").assert_fails(1, "still at work");
+    serves("wait up\ncheck h\nstop").success();
+    assert_eq!(read(&oriel, "h").trim(), "up");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn text_that_has_yet_to_come_is_not_gone() {
+    let oriel = Instance::new();
+    let script = "wait-gone Building\nstop";
+    let builds = "sleep 1; printf Building; sleep 1; printf '\\rFinished'; sleep 60";
+    scripted(&oriel, script, builds).success();
+    assert_eq!(screen(&oriel, &[]), "Finished");
+    with(&oriel, &["--timeout", "1s"], script, "sleep 60").assert_fails(1, "to come and go");
+    scripted(&oriel, script, "read x").success();
+
+    // Text that went before the step began has still been seen.
+    let clears = "printf Building; read x; printf '\\033cdone'; sleep 60";
+    scripted(&oriel, &format!("wait Building\nkeys enter\nwait done\n{script}"), clears).success();
+    scripted(&oriel, &format!("wait Building\nsleep 2s\n{script}"), builds).success();
+}
+
+#[test]
+fn text_that_left_the_screen_while_hidden_is_in_the_file_only_once_it_is_back() {
+    let oriel = Instance::new();
+    let script = "hide\nwait ready\nshow\nkeys enter\nwait end";
+    let scrolls = "echo secret; seq 9; echo ready; read x; echo end";
+    scripted(&oriel, script, scrolls).success();
+    assert!(!read(&oriel, "a.cast").contains("secret"));
+    assert!(screen(&oriel, &[]).ends_with("9\nready\n\nend"));
+
+    let covers = "echo secret; printf '\\033[?1049hready'; read x; printf '\\033[?1049lend'";
+    scripted(&oriel, "hide\nwait ready\nshow\nstop", covers).success();
+    assert!(!read(&oriel, "a.cast").contains("secret"));
+    scripted(&oriel, script, covers).success();
+    assert_eq!(screen(&oriel, &[]), "secret\nend");
+    scripted(&oriel, "hide\nwait ready\nshow\nresize 40x20\nstop", scrolls).success();
+    assert!(screen(&oriel, &[]).starts_with("secret\n1\n"));
 }
 
 #[test]

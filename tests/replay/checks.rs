@@ -40,9 +40,22 @@ fn a_long_diff_is_cut_and_shows_a_goldens_controls() {
 #[test]
 fn a_text_golden_matches_however_it_was_saved() {
     let oriel = Instance::new();
-    for saved in ["one\ntwo", "one\r\ntwo\r\n\r\n\r\n", "\u{feff}one  \ntwo\n"] {
+    for saved in ["one\ntwo", "one\r\ntwo\r\n\r\n\r\n", "one\rtwo\r", "\u{feff}one  \ntwo\n"] {
         oriel.write("golden", saved);
         replay(&oriel, showing("one\r\ntwo"), &["--expect", "golden"]).success();
+    }
+}
+
+#[test]
+fn a_difference_that_may_not_show_is_spelled_out() {
+    let oriel = Instance::new();
+    for (saved, note) in [
+        ("cafe\u{301} 1", "Line 1 first differs where U+0065 U+0301 is expected, and U+00E9 is"),
+        ("caf\u{e9}\u{a0}1", "U+00A0 is expected, and U+0020 is"),
+        ("caf\u{e9} 1\u{200b}", "U+200B is expected, and U+0020 is"),
+    ] {
+        oriel.write("golden", saved);
+        replay(&oriel, showing("caf\u{e9} 1"), &["--expect", "golden"]).assert_fails(1, note);
     }
 }
 

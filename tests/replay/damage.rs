@@ -50,3 +50,21 @@ fn what_cannot_be_read_or_written_is_named() {
     replay(&oriel, cast(&[]), &["--step"]).assert_fails(2, "needs a terminal");
     replay(&oriel, cast(&[]), &["--update"]).assert_fails(2, "--expect");
 }
+
+#[test]
+fn any_line_end_will_do_and_lines_are_counted_alike() {
+    let oriel = Instance::new();
+    for end in ["\n", "\r\n", "\r"] {
+        let file = cast(&[(1.0, "o", "a"), (2.0, "o", "b"), (3.0, "o", "c")]).replace('\n', end);
+        assert_eq!(replay(&oriel, &file, &[]).success().trim(), "abc");
+        replay(&oriel, file.replace("\"b\"]", "b"), &[]).assert_fails(2, "line 3");
+    }
+}
+
+#[test]
+fn a_version_that_is_no_whole_number_is_quoted() {
+    for version in ["2.0", "\"2\""] {
+        let file = format!(r#"{{"version": {version}, "width": 20, "height": 4}}"#);
+        replay(&Instance::new(), file, &[]).assert_fails(2, &format!("is written {version};"));
+    }
+}

@@ -176,3 +176,22 @@ fn asciinema_reads_an_export_of_a_wrapped_ring() {
     assert!(theirs.ends_with("50000\nlast line\n"));
     assert!(theirs == oriel.run(&["replay", &path, "--scrollback"]).success());
 }
+
+#[test]
+fn a_result_says_how_long_its_file_is_kept() {
+    let oriel = Instance::open();
+    let session = oriel.spawn(&["cat"]);
+    for tool in ["export_replay", "capture_screen"] {
+        assert_eq!(oriel.call(tool, json!({"session": session}))["kept_days"], 7);
+        let text = oriel.run(&["ctl", &tool.replace('_', "-"), &session]).success();
+        assert!(text.contains("kept up to 7 days"), "{text}");
+    }
+}
+
+#[test]
+fn a_session_with_no_window_has_the_colours_of_the_settings() {
+    let oriel = Instance::open_with("[theme]\nmode = 'light'\nlight = { background = '#fedcba' }");
+    // The terminal's echo shows the answer.
+    let session = oriel.spawn(&["sh", "-c", "printf '\\033]11;?\\007'; read x"]);
+    assert!(oriel.wait_for_text(&session, "rgb:").contains("rgb:fefe/dcdc/baba"));
+}

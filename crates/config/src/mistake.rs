@@ -59,12 +59,33 @@ pub(crate) fn in_plain_words(text: &str, span: Option<Range<usize>>, message: &s
 fn not_toml(text: &str, at: usize, message: &str) -> String {
     let line_start = text[..text.floor_char_boundary(at)].rfind('\n').map_or(0, |end| end + 1);
     let line = text[line_start..].lines().next().unwrap_or_default().trim();
+    if let Some(blank) = strange_blank_at_fault(text, line_start) {
+        return format!(
+            "this line has U+{:04X}, a blank or invisible character that TOML allows only in \
+             quotes; delete it, or type a plain space in its place",
+            u32::from(blank)
+        );
+    }
     let key = line.split([' ', '\t', '=', ':']).next().unwrap_or_default();
     if message.contains("duplicate") {
         return format!("`{key}` is in the file twice; keep one, with all that belongs under it");
     }
     let fix = meant("", key).map(|fix| format!(", as in {fix}")).unwrap_or_default();
     format!("this is not TOML ({message}); write `key = value`, with text in quotes{fix}")
+}
+
+/// A character such as a no-break space, if the line at `line_start` is right with plain spaces instead.
+fn strange_blank_at_fault(text: &str, line_start: usize) -> Option<char> {
+    let is_strange = |c: char| {
+        !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
+    };
+    let (before, rest) = text.split_at(line_start);
+    let (line, after) = rest.split_at(rest.find('\n').unwrap_or(rest.len()));
+    let blank = line.chars().find(|&c| is_strange(c))?;
+    let mended = format!("{before}{}", line.replace(is_strange, " "));
+    let next_mistake =
+        Document::parse(format!("{mended}{after}")).err().and_then(|error| error.span());
+    next_mistake.is_none_or(|span| span.start > mended.len()).then_some(blank)
 }
 
 /// The keys that lead to the key or value at an offset.
@@ -169,6 +190,10 @@ mod tests {
             ("[profiles.a]\npanes = [{}, { comand = 'x' }]", "did you mean `command = "),
             ("[[profiles.a.panes]]\ncomand = 'x'", "did you mean `command = "),
             ("[font]\n[font]", "twice"),
+            ("[font]\nsize\u{a0}= 12", "has U+00A0"),
+            ("[font]\nsize =\u{a0}12\nfamily\u{a0}= 'a'", "has U+00A0"),
+            ("[font]\nsize = 12\u{200b}", "has U+200B"),
+            ("[font]\nfamily 'a\u{a0}b'", "this is not TOML"),
         ] {
             assert!(message(mistake).contains(fix), "{mistake}: {}", message(mistake));
         }

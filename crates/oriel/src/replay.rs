@@ -11,8 +11,8 @@ use oriel_config::appearance::Colors;
 use oriel_console::step::Stepper;
 use oriel_playback::named_files::NamedFiles;
 use oriel_playback::{
-    Detail, FrameOptions, Golden, Input, Listing, Mask, Masks, Moment, Options, PictureOptions,
-    Played, Stop, TimelineFormat, is_blank, output_file, play, screen_text,
+    Actual, Detail, FrameOptions, Golden, Input, Listing, Mask, Masks, Moment, Options,
+    PictureOptions, Played, Stop, TimelineFormat, is_blank, output_file, play, screen_text,
 };
 use oriel_protocol::tools::Screen;
 use oriel_render::CaptureOptions;
@@ -206,11 +206,8 @@ pub fn run(args: Args) -> Outcome {
         output_file::write(path, played.pictures.svg(&played.screen)?.as_bytes())?;
     }
     output::warn(played.warnings.iter().chain(&played.pictures.warnings()));
-    if picture_golden && played.pictures.has_boxes() {
-        output::warn(["the golden does NOT check the characters that are drawn as boxes, since \
-             all look alike. Check them with a text golden."]);
-    }
-    if (needs_png || args.svg.is_some() || golden.is_some()) && !lists && is_blank(&played.screen) {
+    let is_of_blank_screen = !lists && is_blank(&played.screen);
+    if (needs_png || args.svg.is_some() || golden.is_some()) && is_of_blank_screen {
         output::warn(["the screen is blank. A full-screen program clears it as it exits; \
              choose an earlier moment with --at SECONDS or --at MARKER."]);
     }
@@ -219,12 +216,19 @@ pub fn run(args: Args) -> Outcome {
         output::note(format!("verified: the final screen has the stored hash {hash}"));
     }
     if let (Some(golden), Some(path)) = (golden, &args.expect) {
-        let actual = if picture_golden { png } else { printed };
+        if picture_golden && let Err(boxes) = played.pictures.require_no_boxes() {
+            // A golden that is stored already keeps matching.
+            if args.update {
+                return Err(boxes.into());
+            }
+            output::warn([boxes.to_string()]);
+        }
+        let bytes = if picture_golden { png } else { printed };
         if args.update {
-            golden.write(&actual)?;
+            golden.write(&Actual { bytes, is_of_blank_screen })?;
             output::note(format!("wrote {}", path.display()));
         } else {
-            golden.compare(&actual)?;
+            golden.compare(&bytes)?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use oriel_screen::text::show_controls;
 use similar::TextDiff;
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{Error, output_file};
 
@@ -22,6 +23,15 @@ pub enum GoldenMode {
     Compare,
     /// It writes the result to it.
     Update,
+}
+
+/// A result in the form that a golden holds.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Actual {
+    /// The text, or the PNG file.
+    pub bytes: Vec<u8>,
+    /// It stands for a screen that shows nothing.
+    pub is_of_blank_screen: bool,
 }
 
 /// A file that holds what a result should be: a picture if its name ends in `.png`, else text.
@@ -64,9 +74,24 @@ impl<'a> Golden<'a> {
         ["diff.png", "actual.png"].map(|end| self.path.with_extension(end))
     }
 
-    /// Replaces it with `actual`.
-    pub fn write(&self, actual: &[u8]) -> Result<(), Error> {
-        output_file::write(self.path, actual)
+    /// Whether `actual` may replace it. A blank golden would pass for every program that clears its
+    /// screen as it exits, so only the person can make one.
+    pub fn can_become(&self, actual: &Actual) -> bool {
+        let is_empty = self.is_text() && lines(&String::from_utf8_lossy(&actual.bytes)).is_empty();
+        let is_blank = is_empty || actual.is_of_blank_screen;
+        !is_blank || self.read().is_ok_and(|held| self.agrees(&held, &actual.bytes))
+    }
+
+    /// Replaces it with `actual`, if it [can become](Self::can_become) that.
+    pub fn write(&self, actual: &Actual) -> Result<(), Error> {
+        if !self.can_become(actual) {
+            return Err(Error::failed(format!(
+                "{} was not written, because it would be blank. If you mean to check that nothing \
+                 is shown, use an empty file as a text golden",
+                self.path.display()
+            )));
+        }
+        output_file::write(self.path, &actual.bytes)
     }
 
     /// What it holds.
@@ -152,7 +177,8 @@ impl<'a> Golden<'a> {
 fn lines(text: &str) -> Vec<&str> {
     const BLANKS: [char; 3] = [' ', '\r', '\n'];
     let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_end_matches(BLANKS);
-    text.lines().map(|line| line.trim_end_matches(BLANKS)).collect()
+    let lines = text.lines().flat_map(|line| line.trim_end_matches(BLANKS).split('\r'));
+    lines.map(|line| line.trim_end_matches(BLANKS)).collect()
 }
 
 /// The hunks of a unified diff, cut short if it is long.
@@ -170,5 +196,32 @@ pub fn text_diff(expected: &str, actual: &str) -> String {
     if hidden > 0 {
         _ = writeln!(shown, "and {hidden} more lines");
     }
+    if let Some(note) = first_difference_in_code_points(&expected, &actual) {
+        _ = writeln!(shown, "{note}");
+    }
     shown
+}
+
+/// Spells out the first difference, unless it is within ASCII. Outside that, different characters can
+/// look the same, as a no-break space and a space do, or the two ways to write an accent.
+fn first_difference_in_code_points(expected: &[&str], actual: &[&str]) -> Option<String> {
+    let mut line_pairs = expected.iter().zip(actual).enumerate();
+    let (index, (expected, actual)) = line_pairs.find(|(_, (one, other))| one != other)?;
+    // A blank stands for the end of the shorter line, as it does on the screen.
+    let mut pairs = expected.graphemes(true).chain([" "]).zip(actual.graphemes(true).chain([" "]));
+    let (expected, actual) = pairs.find(|(one, other)| one != other)?;
+    if expected.is_ascii() && actual.is_ascii() {
+        return None;
+    }
+    Some(format!(
+        "Line {} first differs where {} is expected, and {} is shown.",
+        index + 1,
+        code_points(expected),
+        code_points(actual)
+    ))
+}
+
+fn code_points(text: &str) -> String {
+    let names: Vec<_> = text.chars().take(16).map(|c| format!("U+{:04X}", u32::from(c))).collect();
+    names.join(" ")
 }

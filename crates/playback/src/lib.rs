@@ -37,7 +37,7 @@ mod timeline;
 
 pub use error::Error;
 pub use frames::FrameOptions;
-pub use golden::{Golden, GoldenMode, text_diff};
+pub use golden::{Actual, Golden, GoldenMode, text_diff};
 pub use input::{Input, Progress, Survey};
 pub use mask::{Area, Mask, Masks};
 pub use moment::{Moment, Stop};

@@ -23,6 +23,8 @@ pub struct Pictures {
     capturer: Capturer,
     system_fonts: BTreeSet<String>,
     missing: BTreeSet<String>,
+    /// Those of them that are in the latest picture.
+    latest_missing: BTreeSet<String>,
 }
 
 impl Pictures {
@@ -34,6 +36,7 @@ impl Pictures {
             capturer: Capturer::default(),
             system_fonts: BTreeSet::new(),
             missing: BTreeSet::new(),
+            latest_missing: BTreeSet::new(),
         }
     }
 
@@ -45,23 +48,16 @@ impl Pictures {
         Ok(capture.png)
     }
 
-    /// The same, unless it would have boxes in place of characters. Such a picture is the same
+    /// Fails if the latest picture has boxes in place of characters. Such a picture is the same
     /// whichever characters they are, so it cannot stand for the screen.
-    pub fn png_without_boxes(&mut self, screen: &Snapshot) -> Result<Vec<u8>, Error> {
-        self.missing.clear();
-        let png = self.png(screen)?;
-        if !self.has_boxes() {
-            return Ok(png);
+    pub fn require_no_boxes(&self) -> Result<(), Error> {
+        if self.latest_missing.is_empty() {
+            return Ok(());
         }
         Err(Error::failed(format!(
             "{}, so a picture cannot check them. Mask them, or check the text",
-            self.describe_boxes()
+            self.describe_boxes(&self.latest_missing)
         )))
-    }
-
-    /// Whether a character has been drawn as a box.
-    pub fn has_boxes(&self) -> bool {
-        !self.missing.is_empty()
     }
 
     /// The screen as an SVG file.
@@ -75,6 +71,7 @@ impl Pictures {
     pub(crate) fn note_fonts(&mut self, details: &RenderDetails) {
         self.system_fonts.extend(details.system_fonts().map(String::from));
         self.missing.extend(details.missing.iter().cloned());
+        self.latest_missing = details.missing.iter().cloned().collect();
     }
 
     /// What would make the pictures differ on another machine, and what could not be drawn.
@@ -87,15 +84,15 @@ impl Pictures {
                 list(&self.system_fonts)
             ));
         }
-        if self.has_boxes() {
-            warnings.push(self.describe_boxes());
+        if !self.missing.is_empty() {
+            warnings.push(self.describe_boxes(&self.missing));
         }
         warnings
     }
 
-    fn describe_boxes(&self) -> String {
+    fn describe_boxes(&self, missing: &BTreeSet<String>) -> String {
         let which = if self.options.bundled_only { "bundled " } else { "" };
-        format!("no {which}font has {}; each is drawn as a box", list(&self.missing))
+        format!("no {which}font has {}; each is drawn as a box", list(missing))
     }
 }
 

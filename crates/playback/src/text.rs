@@ -27,5 +27,7 @@ pub fn screen_text(screen: &Snapshot, detail: Detail) -> String {
 
 /// Whether the screen shows nothing, so that a golden of it would prove little.
 pub fn is_blank(screen: &Snapshot) -> bool {
-    screen.lines().all(|line| line.is_empty()) && screen.styled_runs().is_empty()
+    screen.lines().all(|line| line.is_empty())
+        && screen.styled_runs().is_empty()
+        && screen.images.is_empty()
 }

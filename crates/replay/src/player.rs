@@ -7,6 +7,9 @@ use oriel_vt::{ImageData, Options, Terminal};
 
 use crate::{Entry, UpdateTimer};
 
+/// Abandons any unfinished sequence, then resets the terminal.
+const RESET: &str = "\x18\x1bc";
+
 /// A terminal on a recording's clock.
 pub struct Player {
     terminal: Terminal,
@@ -52,6 +55,20 @@ impl Player {
     /// The screen.
     pub fn snapshot(&mut self) -> Snapshot {
         self.terminal.snapshot()
+    }
+
+    /// Output that makes this screen show what `other` shows, and tells nothing that is out of view
+    /// there. There is none if they agree, nor while `other` is inside a synchronized update.
+    pub fn correction_to(&mut self, other: &mut Self) -> Option<String> {
+        if other.deadline().is_some() {
+            return None;
+        }
+        let ours = self.snapshot();
+        let theirs = other.snapshot();
+        let agree = ours.rows == theirs.rows
+            && ours.cursor == theirs.cursor
+            && ours.images == theirs.images;
+        (!agree).then(|| format!("{RESET}{}", other.terminal.dump_shown()))
     }
 
     /// The emulator, for its history and events.

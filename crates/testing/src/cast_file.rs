@@ -1,9 +1,13 @@
 //! The file that a recording is written to, less the parts that a script hides.
+//!
+//! After a hidden part the file holds only what is in view. A resize, or the exit of a full-screen
+//! program, can bring more back. So the file is then played beside the true terminal, and corrected
+//! whenever their screens differ.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
-use oriel_replay::{Entry, Header, Writer};
+use oriel_replay::{Entry, Header, Player, Writer};
 use oriel_screen::{Size, Snapshot};
 use oriel_vt::Terminal;
 use regex::Regex;
@@ -19,6 +23,26 @@ pub struct CastFile {
     hidden: Option<Hidden>,
     /// How long earlier hidden parts took. The file's clock is behind by as much.
     skipped: Duration,
+    cut: Option<Cut>,
+}
+
+/// The two terminals that have gone on from the end of the last hidden part.
+struct Cut {
+    /// It began with all that the program's terminal knew.
+    truth: Player,
+    /// It has been given what the file has.
+    replay: Player,
+}
+
+impl Cut {
+    /// Plays an entry, and gives the output that must follow it in the file.
+    fn correction_after(&mut self, time: Duration, entry: Entry) -> Option<String> {
+        self.truth.apply(time, entry);
+        self.replay.apply(time, entry);
+        let correction = self.replay.correction_to(&mut self.truth)?;
+        self.replay.apply(time, Entry::Output(&correction));
+        Some(correction)
+    }
 }
 
 /// A part that is being left out.
@@ -33,7 +57,7 @@ struct Hidden {
 impl CastFile {
     pub fn new(out: Box<dyn Write + Send>, size: Size, header: &Header) -> io::Result<Self> {
         let writer = Writer::new(out, size, header)?;
-        Ok(Self { writer: Ok(writer), hidden: None, skipped: Duration::ZERO })
+        Ok(Self { writer: Ok(writer), hidden: None, skipped: Duration::ZERO, cut: None })
     }
 
     pub fn write(&mut self, mut time: Duration, entry: Entry) {
@@ -46,6 +70,16 @@ impl CastFile {
             }
             time = hidden.since;
         }
+        self.append(time, entry);
+        if entry.draws()
+            && let Some(cut) = &mut self.cut
+            && let Some(correction) = cut.correction_after(time, entry)
+        {
+            self.append(time, Entry::Output(&correction));
+        }
+    }
+
+    fn append(&mut self, time: Duration, entry: Entry) {
         let time = time.saturating_sub(self.skipped);
         if let Ok(writer) = &mut self.writer
             && let Err(error) = writer.write(time, entry).and_then(|()| writer.flush())
@@ -59,7 +93,7 @@ impl CastFile {
         self.hidden.get_or_insert(Hidden { since: time, screen, has_drawn: false });
     }
 
-    /// Goes on where the hidden part began, with a cut to `terminal` as it is now.
+    /// Goes on where the hidden part began, with a cut to what `terminal` shows now.
     pub fn show(&mut self, time: Duration, terminal: &Terminal) {
         let Some(hidden) = self.hidden.take() else { return };
         self.skipped += time.saturating_sub(hidden.since);
@@ -67,12 +101,20 @@ impl CastFile {
             return;
         }
         if terminal.size() != hidden.screen.size {
-            self.write(time, Entry::Resize(terminal.size()));
+            self.append(time, Entry::Resize(terminal.size()));
         }
         // A title is out of sight, so `clear` leaves it and nobody notices what it gives away.
         let titles = Regex::new(DUMPED_TITLE).expect("the pattern is valid");
-        let cut = format!("{RESET}{}", titles.replace_all(&terminal.dump(), ""));
-        self.write(time, Entry::Output(&cut));
+        let untitled = |dump: String| format!("{RESET}{}", titles.replace_all(&dump, ""));
+        let player_of = |output: &str| {
+            let mut player = Player::new(terminal.size());
+            player.apply(time, Entry::Output(output));
+            player
+        };
+        let shown = untitled(terminal.dump_shown());
+        let truth = player_of(&untitled(terminal.dump()));
+        self.cut = Some(Cut { truth, replay: player_of(&shown) });
+        self.append(time, Entry::Output(&shown));
     }
 
     /// Ends the file. Its entries lead to `screen`, unless its end is hidden.

@@ -1,10 +1,10 @@
 //! Comparing the masked screen with what it should be.
 
 use std::path::Path;
-use std::time::Duration;
 
 use oriel_playback::{
-    Detail, Golden, GoldenMode, Masks, PictureOptions, Pictures, is_blank, screen_text, text_diff,
+    Actual, Detail, Golden, GoldenMode, Masks, PictureOptions, Pictures, is_blank, screen_text,
+    text_diff,
 };
 use oriel_render::CaptureOptions;
 use oriel_screen::Snapshot;
@@ -12,16 +12,15 @@ use oriel_session::Session;
 use oriel_vt::Transcript;
 
 use crate::DriverOptions;
-use crate::stillness::{Patience, Settled, come_to_rest, settle};
-
-/// With nothing to compare with, only time tells that a screen is complete.
-const STILL_FOR_UPDATE: Duration = Duration::from_millis(500);
+use crate::stillness::{Settled, Verdict, come_to_rest, settle};
 
 /// One check of one session.
 pub struct Check<'a> {
     pub session: &'a Session,
     pub masks: &'a Masks,
     pub options: &'a DriverOptions,
+    /// A wait has found its text since the last input, so the script has said what must be there.
+    pub follows_wait: bool,
 }
 
 impl Check<'_> {
@@ -38,17 +37,33 @@ impl Check<'_> {
         let view = |screen: &Snapshot, history: &Transcript| {
             let screen = self.masks.apply(screen.clone(), Some(history));
             was_blank = is_blank(&screen);
-            if golden.is_text() {
-                return Ok(screen_text(&screen, detail).into_bytes());
-            }
-            pictures.png_without_boxes(&screen).map_err(|error| error.to_string())
+            let bytes = if golden.is_text() {
+                screen_text(&screen, detail).into_bytes()
+            } else {
+                let png = pictures.png(&screen).map_err(|error| error.to_string())?;
+                pictures.require_no_boxes().map_err(|error| error.to_string())?;
+                png
+            };
+            Ok(Actual { bytes, is_of_blank_screen: was_blank })
         };
 
+        let timeout = self.options.timeout;
         let mut notes = Vec::new();
         if self.options.golden_mode == GoldenMode::Update {
-            let patience = Patience { least_still: STILL_FOR_UPDATE, ..self.patience() };
-            let actual = last_view(settle(self.session, patience, view, |_| true).await, &golden)?;
-            golden.write(&actual).map_err(|error| error.to_string())?;
+            let judge = |view: &View| match view {
+                Ok(actual) if !golden.can_become(actual) => Verdict::Wrong,
+                _ => Verdict::Unproven,
+            };
+            let settled = settle(self.session, timeout, view, judge).await;
+            if matches!(settled, Settled::AtWork(_)) && !self.follows_wait {
+                return Err(format!(
+                    "{} was not written, because the program is still at work after {} s. Put a \
+                     `wait` for its last output before this check",
+                    path.display(),
+                    timeout.as_secs_f64()
+                ));
+            }
+            golden.write(&last_view(settled, &golden)?).map_err(|error| error.to_string())?;
             notes.push(format!("wrote {}", path.display()));
         } else {
             let expected = golden.read().map_err(|error| error.to_string());
@@ -57,9 +72,12 @@ impl Check<'_> {
                 come_to_rest(self.session).await;
             }
             let expected = expected?;
-            let agrees = |view: &View| view.as_ref().is_ok_and(|own| golden.agrees(&expected, own));
-            let settled = settle(self.session, self.patience(), view, agrees).await;
-            golden.compare(&last_view(settled, &golden)?).map_err(|error| error.to_string())?;
+            let agrees =
+                |view: &View| view.as_ref().is_ok_and(|own| golden.agrees(&expected, &own.bytes));
+            let settled = settle(self.session, timeout, view, agrees).await;
+            golden
+                .compare(&last_view(settled, &golden)?.bytes)
+                .map_err(|error| error.to_string())?;
         }
         if was_blank {
             notes.push(format!("the screen of {} is blank", path.display()));
@@ -72,26 +90,24 @@ impl Check<'_> {
         let diff = |screen: &Snapshot, history: &Transcript| {
             text_diff(expected, &self.masks.apply(screen.clone(), Some(history)).text())
         };
-        match settle(self.session, self.patience(), diff, String::is_empty).await {
+        match settle(self.session, self.options.timeout, diff, String::is_empty).await {
             Settled::Right(_) => Ok(()),
-            Settled::Wrong(diff) | Settled::Changing { after: diff, .. } => {
+            Settled::Wrong(diff)
+            | Settled::AtWork(diff)
+            | Settled::Changing { after: diff, .. } => {
                 Err(format!("the screen is different (- expected, + actual):\n{}", diff.trim_end()))
             }
         }
     }
-
-    fn patience(&self) -> Patience {
-        Patience { timeout: self.options.timeout, least_still: Duration::ZERO }
-    }
 }
 
 /// What a golden would hold, or why the screen cannot be drawn.
-type View = Result<Vec<u8>, String>;
+type View = Result<Actual, String>;
 
 fn last_view(settled: Settled<View>, golden: &Golden) -> View {
     let (before, after) = match settled {
-        Settled::Right(view) | Settled::Wrong(view) => return view,
-        Settled::Changing { before, after } => (before?, after?),
+        Settled::Right(view) | Settled::Wrong(view) | Settled::AtWork(view) => return view,
+        Settled::Changing { before, after } => (before?.bytes, after?.bytes),
     };
     let mut problem = String::from("the screen keeps changing; mask the part that does");
     if golden.is_text() {

@@ -98,9 +98,14 @@ impl Driver {
         let longest = self.options.timeout;
         match step {
             Step::Wait(pattern) => {
-                wait_for(&pattern, self.keyboard.submitted.as_ref(), longest, session).await?
+                let submitted = self.keyboard.submitted.as_ref();
+                let line = wait_for(&pattern, submitted, longest, session).await?;
+                self.keyboard.answers.push(line);
             }
-            Step::WaitGone(pattern) => wait_until_gone(&pattern, longest, session).await?,
+            Step::WaitGone(pattern) => {
+                wait_until_gone(&pattern, self.keyboard.has_seen(&pattern), longest, session)
+                    .await?;
+            }
             Step::Type(inputs) => self.keyboard.type_in(session, inputs).await?,
             Step::Mouse(inputs) => self.keyboard.send(session, inputs).await?,
             Step::Click(pattern) => {
@@ -118,7 +123,7 @@ impl Driver {
             }
             Step::Check { golden, detail } => {
                 let options = self.options_for(&golden);
-                let check = Check { session, masks: &self.masks, options: &options };
+                let check = self.check(session, &options);
                 let checked = check.golden(&golden, detail).await;
                 session.add_marker(&format!("check {}", golden.display())).await;
                 for note in checked? {
@@ -129,8 +134,7 @@ impl Driver {
                 }
             }
             Step::CheckText(expected) => {
-                let check = Check { session, masks: &self.masks, options: &self.options };
-                check.text(&expected).await?;
+                self.check(session, &self.options).text(&expected).await?;
             }
             Step::ExitCode(expected) => {
                 exit_code(expected, longest, session).await?;
@@ -149,6 +153,11 @@ impl Driver {
             Step::Stop => self.stop(session).await,
         }
         Ok(())
+    }
+
+    fn check<'a>(&'a self, session: &'a Session, options: &'a DriverOptions) -> Check<'a> {
+        let follows_wait = !self.keyboard.answers.is_empty();
+        Check { session, masks: &self.masks, options, follows_wait }
     }
 
     /// A golden that this run has written is compared with, or no later run could pass both checks.

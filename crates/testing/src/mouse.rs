@@ -8,7 +8,7 @@ use oriel_session::{Session, mouse_gesture};
 use regex::Regex;
 use serde_json::{Value, from_value};
 
-use crate::stillness::{Patience, Settled, settle};
+use crate::stillness::{Settled, settle};
 use crate::wait::gave_up;
 
 /// Parses a row and a column, and in any order an action, a button and modifiers, which have the
@@ -47,13 +47,12 @@ pub async fn click_on(
     timeout: Duration,
     session: &Session,
 ) -> Result<Vec<Input>, String> {
-    let patience = Patience { timeout, least_still: Duration::ZERO };
     let view = |screen: &Snapshot, _: &oriel_vt::Transcript| Target {
         cell: find(pattern, screen),
         takes_mouse: screen.modes.mouse != MouseTracking::Off,
     };
     let is_ready = |target: &Target| target.cell.is_some() && target.takes_mouse;
-    match settle(session, patience, view, is_ready).await {
+    match settle(session, timeout, view, is_ready).await {
         Settled::Right(Target { cell: Some((row, col)), .. }) => {
             mouse_gesture(&Mouse { row, col, action: None, button: None, modifiers: None })
         }

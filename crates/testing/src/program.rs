@@ -29,7 +29,8 @@ impl Program {
         self.perform(parse_pattern(pattern).map(Step::Wait))
     }
 
-    /// Waits until no line of the screen matches.
+    /// Waits until no line of the screen matches. If none has yet, it also waits for the program to
+    /// finish its work.
     pub fn wait_gone(&mut self, pattern: &str) -> Result<(), Error> {
         self.perform(parse_pattern(pattern).map(Step::WaitGone))
     }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_screen::{Input, Key, KeyAction};
+use oriel_screen::{Input, Key, KeyAction, Snapshot};
 use oriel_session::Session;
+use regex::Regex;
 use tokio::time::{Instant, sleep, sleep_until};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::submitted::Submitted;
-use crate::wait::exited;
+use crate::wait::{exited, shows};
 
 /// The pause after an Escape, so that the program does not read it as the start of a sequence. The
 /// session makes the same pause within one input.
@@ -21,6 +22,10 @@ pub struct Keyboard {
     pub pace: Option<Duration>,
     /// The last line that was entered.
     pub submitted: Option<Submitted>,
+    /// The screen just before the last input.
+    pub screen_before: Option<Arc<Snapshot>>,
+    /// The lines that waits have found since that input.
+    pub answers: Vec<String>,
     /// Nothing may be written before then.
     free_at: Option<Instant>,
 }
@@ -39,6 +44,12 @@ impl Keyboard {
         Ok(())
     }
 
+    /// Whether a match was on the screen before the last input, or in a line awaited since.
+    pub fn has_seen(&self, pattern: &Regex) -> bool {
+        self.screen_before.as_ref().is_some_and(|screen| shows(screen, pattern))
+            || self.answers.iter().any(|line| pattern.is_match(line))
+    }
+
     /// Writes `inputs` at once, whatever the pace.
     pub async fn send(&mut self, session: &Arc<Session>, inputs: Vec<Input>) -> Result<(), String> {
         if let Some(free_at) = self.free_at {
@@ -49,9 +60,12 @@ impl Keyboard {
         }
         let ends_in_escape =
             matches!(inputs.last(), Some(Input::Key(key)) if key.key == Key::Escape);
-        if let Some(submitted) = Submitted::by(&inputs, &*session.snapshot().await) {
+        let screen = session.snapshot().await;
+        if let Some(submitted) = Submitted::by(&inputs, &screen) {
             self.submitted = Some(submitted);
         }
+        self.screen_before = Some(screen);
+        self.answers.clear();
         session.send(inputs, None).await.map_err(|error| error.message)?;
         self.free_at = ends_in_escape.then(|| Instant::now() + ESCAPE_PAUSE);
         Ok(())

@@ -9,7 +9,7 @@ use oriel_session::{Cursor, Session, Wait};
 use regex::Regex;
 use tokio::time::Instant;
 
-use crate::stillness::{Patience, Settled, settle};
+use crate::stillness::{Settled, Verdict, settle};
 use crate::submitted::Submitted;
 
 /// How long a screen must stand still before what was on it already can end a wait.
@@ -19,13 +19,13 @@ const STILL_CHECK: Duration = Duration::from_millis(100);
 
 /// Waits for new output that matches, as `wait_for` does. An interactive program draws what is
 /// typed itself, and leaves rows that are right already; so once such a program waits for a key,
-/// its screen counts, as far as it is later than the `submitted` line.
+/// its screen counts, as far as it is later than the `submitted` line. Gives the line that matches.
 pub async fn wait_for(
     pattern: &Regex,
     submitted: Option<&Submitted>,
     timeout: Duration,
     session: &Arc<Session>,
-) -> Result<(), String> {
+) -> Result<String, String> {
     let deadline = Instant::now() + timeout;
     let wait = Wait { pattern: Some(pattern.clone()), ..Wait::default() };
     let mut revision = session.revision().await;
@@ -35,7 +35,7 @@ pub async fn wait_for(
         let pause_at = deadline.min(Instant::now() + STILL_CHECK);
         let waited = session.wait(wait.clone(), &Cursor::default(), pause_at).await;
         match waited.ending {
-            oriel_session::Ending::Matched(_) => return Ok(()),
+            oriel_session::Ending::Matched(found) => return Ok(found.line),
             oriel_session::Ending::Exited => {
                 return Err(format!("{} before `{pattern}` appeared", exited(session)));
             }
@@ -46,9 +46,9 @@ pub async fn wait_for(
             still_since = Instant::now();
         }
         if still_since.elapsed() >= STILL
-            && waits_with_it_on_screen(pattern, submitted, session).await
+            && let Some(line) = match_while_waiting(pattern, submitted, session).await
         {
-            return Ok(());
+            return Ok(line);
         }
         if Instant::now() >= deadline {
             return Err(gave_up(&format!("`{pattern}`"), timeout, session));
@@ -56,11 +56,12 @@ pub async fn wait_for(
     }
 }
 
-async fn waits_with_it_on_screen(
+/// A line of the screen that matches, if the program waits for a key.
+async fn match_while_waiting(
     pattern: &Regex,
     submitted: Option<&Submitted>,
     session: &Session,
-) -> bool {
+) -> Option<String> {
     let (screen, history) = session.snapshot_and_transcript().await;
     let waits_for_key = match session.summary().status.status {
         Status::AwaitingInput => !session.pty().facts().canonical,
@@ -68,23 +69,33 @@ async fn waits_with_it_on_screen(
         Status::Running | Status::Exited | Status::Unknown => false,
     };
     if !waits_for_key {
-        return false;
+        return None;
     }
     match submitted.filter(|_| !screen.modes.alternate_screen) {
-        Some(line) => line.later_lines(&screen, &history).iter().any(|text| pattern.is_match(text)),
-        None => shows(&screen, pattern),
+        Some(line) => {
+            line.later_lines(&screen, &history).into_iter().find(|text| pattern.is_match(text))
+        }
+        None => matching_line(&screen, pattern),
     }
 }
 
-/// Waits until no line of the screen matches.
+/// Waits until no line of the screen matches. Text that neither `was_seen` before nor is seen now may
+/// have yet to come, so the program must then have finished its work.
 pub async fn wait_until_gone(
     pattern: &Regex,
+    mut was_seen: bool,
     timeout: Duration,
     session: &Session,
 ) -> Result<(), String> {
-    let patience = Patience { timeout, least_still: Duration::ZERO };
-    match settle(session, patience, |screen, _| shows(screen, pattern), |shown| !shown).await {
+    let judge = |&is_shown: &bool| {
+        was_seen |= is_shown;
+        if was_seen { Verdict::from(!is_shown) } else { Verdict::Unproven }
+    };
+    match settle(session, timeout, |screen, _| shows(screen, pattern), judge).await {
         Settled::Right(_) => Ok(()),
+        Settled::AtWork(_) => {
+            Err(gave_up(&format!("`{pattern}` to come and go"), timeout, session))
+        }
         _ => Err(gave_up(&format!("`{pattern}` to go"), timeout, session)),
     }
 }
@@ -98,8 +109,14 @@ pub async fn exit_code(expected: i32, timeout: Duration, session: &Session) -> R
     }
 }
 
-fn shows(screen: &Snapshot, pattern: &Regex) -> bool {
-    screen.logical_lines().iter().any(|(_, line)| pattern.is_match(line.trimmed()))
+pub fn shows(screen: &Snapshot, pattern: &Regex) -> bool {
+    matching_line(screen, pattern).is_some()
+}
+
+fn matching_line(screen: &Snapshot, pattern: &Regex) -> Option<String> {
+    let lines = screen.logical_lines();
+    let (_, line) = lines.iter().find(|(_, line)| pattern.is_match(line.trimmed()))?;
+    Some(line.trimmed().into())
 }
 
 /// Why the wait for `what` has ended without it.

@@ -58,7 +58,7 @@ fn default_for(background: Rgb) -> Colors {
 fn line_values(text: &str) -> Values {
     let mut values = Values::new();
     let mut set = |key, words: &[&str]| values.extend(value_in(words).map(|value| (key, value)));
-    for line in text.trim_start_matches('\u{feff}').lines() {
+    for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
         let words = line.split(|c: char| c.is_whitespace() || c == '=' || c == '"');
         match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
             ["palette", index, ref rest @ ..] => set(format!("color{index}"), rest),
@@ -184,6 +184,9 @@ mod tests {
         assert_eq!(first.palette.ansi[2], Colors::oriel_light().palette.ansi[2]);
         assert_eq!((first.selection, first.selected_text), (Rgb::hex(0xccddee), None));
         assert_eq!(theme("themes/a.conf", kitty, "a"), Ok(first));
+        for text in [kitty, ghostty] {
+            assert_eq!(theme("a.conf", &text.replace('\n', "\r"), "a.conf"), Ok(first));
+        }
         assert_eq!(theme("other/a.toml", alacritty, "other/a.toml"), Ok(first));
     }
 

@@ -83,6 +83,14 @@ mod tests {
         );
         assert_eq!(windows.lost[&SessionId::local(2)].profile.as_deref(), Some("build"));
 
+        // It holds agents' flags, so it is private, even if the file that it replaces was not.
+        write(&home, windows).unwrap();
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            assert_eq!(fs::metadata(path(&home)).unwrap().permissions().mode() & 0o777, 0o600);
+        }
+
         fs::write(path(&home), &stored[..40]).unwrap();
         assert_eq!(load(&home), Windows::default());
         assert_eq!(

@@ -10,7 +10,9 @@ use oriel_protocol::{Home, SessionId};
 
 const MAX_FILES: usize = 200;
 const MAX_BYTES: u64 = 1 << 30;
-const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
+/// The age at which a file is removed, unless the other limits have removed it sooner.
+pub(crate) const KEPT_DAYS: u64 = 7;
+const MAX_AGE: Duration = Duration::from_secs(KEPT_DAYS * 24 * 3600);
 
 /// A kind of file. Each has a directory and limits of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 use super::cancellable::Cancellable;
 use super::context::invalid;
 use super::{Context, Outcome, text};
-use crate::state::outputs::OutputKind;
+use crate::state::outputs::{KEPT_DAYS, OutputKind};
 use crate::state::{AnySession, Hosted};
 use crate::{blocking, gate};
 
@@ -140,7 +140,8 @@ async fn save(
         let image = inline.then(|| capture.shrunk(INLINE_SIDE, INLINE_BYTES)).transpose()?;
         let render_details =
             details.then(|| serde_json::to_value(&capture.details).unwrap_or_default());
-        Ok((Captured { path, width: capture.width, height: capture.height, render_details }, image))
+        let Capture { width, height, .. } = capture;
+        Ok((Captured { path, kept_days: KEPT_DAYS, width, height, render_details }, image))
     })
     .await
     .map_err(refusal)?;
@@ -148,7 +149,7 @@ async fn save(
         let details =
             result.render_details.map(|details| format!("\n{details:#}")).unwrap_or_default();
         format!(
-            "[saved a {}x{} PNG; {subject}]\n{}{details}",
+            "[saved a {}x{} PNG; kept up to {KEPT_DAYS} days; {subject}]\n{}{details}",
             result.width,
             result.height,
             result.path.display()
@@ -229,6 +230,7 @@ pub(super) async fn export_replay(context: &Context<'_>, arguments: ExportReplay
     })?;
     let result = Exported {
         path,
+        kept_days: KEPT_DAYS,
         duration: exported.duration.as_secs_f64(),
         complete: exported.complete && from == asked,
     };
@@ -239,7 +241,8 @@ pub(super) async fn export_replay(context: &Context<'_>, arguments: ExportReplay
             "; it starts later than asked, with the screen as it was then"
         };
         format!(
-            "[saved {:.1} s{start}; `oriel replay FILE` shows it; {subject}]\n{}",
+            "[saved {:.1} s{start}; kept up to {KEPT_DAYS} days; `oriel replay FILE` shows it; \
+             {subject}]\n{}",
             result.duration,
             result.path.display()
         )

@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 use std::time::Duration;
 
 use oriel_screen::Size;
+use oriel_screen::text::one_line;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -67,7 +68,13 @@ impl<'a> Reader<'a> {
             _ if fields["version"].is_null() => {
                 return Err(ReadError::NotACast("it has no version"));
             }
-            _ => return Err(header_fault("only asciicast versions 1, 2 and 3 can be read")),
+            Some(_) => return Err(header_fault("only asciicast versions 1, 2 and 3 can be read")),
+            None => {
+                return Err(header_fault(format!(
+                    "the version is written {}; write 1, 2 or 3, with no quotes or decimal point",
+                    one_line(&fields["version"].to_string(), 40)
+                )));
+            }
         };
         let size = match (cols.as_u64(), rows.as_u64()) {
             (Some(cols), Some(rows)) => header::size(cols, rows).map_err(header_fault)?,

@@ -30,10 +30,12 @@ impl<'a> Source<'a> {
 
     /// Skips white space, and gives the next byte without taking it.
     pub fn peek(&mut self) -> io::Result<Option<u8>> {
+        let mut follows_return = false;
         loop {
             match self.input.fill_buf()?.first().copied() {
                 Some(blank) if blank.is_ascii_whitespace() => {
-                    self.line += u64::from(blank == b'\n');
+                    self.line += u64::from(blank == b'\r' || blank == b'\n' && !follows_return);
+                    follows_return = blank == b'\r';
                     self.input.consume(1);
                 }
                 next => {
@@ -56,9 +58,9 @@ impl<'a> Source<'a> {
         self.take_until(|bytes| Some(bytes.len()))
     }
 
-    /// Takes the rest of the line.
+    /// Takes the rest of the line, which may end in LF, CR LF or CR.
     pub fn take_line(&mut self) -> Result<(), ReadError> {
-        self.take_until(|bytes| memchr::memchr(b'\n', bytes))
+        self.take_until(|bytes| memchr::memchr2(b'\n', b'\r', bytes))
     }
 
     /// Takes one JSON value. It only finds the end; a parser has still to check what is inside.

@@ -12,9 +12,6 @@ use super::Tape;
 use super::block::Record;
 use crate::{Entry, Header, Player, Writer};
 
-/// Abandons any unfinished sequence, then resets the terminal.
-const RESET: &str = "\x18\x1bc";
-
 /// The outcome of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Exported {
@@ -88,15 +85,9 @@ impl<W: Write> Export<W> {
     /// Makes the replay show what `session` shows. Inside a synchronized update, that waits for
     /// its end.
     fn resynchronize(&mut self, time: Duration, session: &mut Player) -> io::Result<()> {
-        if session.deadline().is_some() {
-            return Ok(());
+        match self.replay.correction_to(session) {
+            Some(output) => self.write(time, Entry::Output(&output)),
+            None => Ok(()),
         }
-        let ours = self.replay.snapshot();
-        let theirs = session.snapshot();
-        if ours.rows == theirs.rows && ours.cursor == theirs.cursor && ours.images == theirs.images
-        {
-            return Ok(());
-        }
-        self.write(time, Entry::Output(&format!("{RESET}{}", session.terminal().dump_shown())))
     }
 }
