@@ -152,7 +152,7 @@ fn random_part(shell: &str, is_one_of_many: bool, random: &mut Rng) -> Part {
         69 => part("cat long", "x".repeat(LONG_LINE_LENGTH) + "\n"),
         70..74 => part("clear", ""),
         74 => part(format!("printf '{MARKS}'"), ""),
-        74..90 => part(format!("printf '{}'", random.choice(MODES).unwrap()), ""),
+        75..90 => part(format!("printf '{}'", random.choice(MODES).unwrap()), ""),
         90..92 => {
             let long = word.repeat(random.usize(10..100));
             part(format!("echo {long}"), format!("{long}\n"))

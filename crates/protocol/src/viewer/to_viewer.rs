@@ -14,6 +14,10 @@ use crate::{Access, Checkout, Error, Owner, ScreenUpdate, SessionId, Status, Wai
 /// The host's messages.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "few are queued, and the largest is among the commonest"
+)]
 pub enum ToViewer {
     /// The access in force.
     Access(Access),
