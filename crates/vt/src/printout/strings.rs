@@ -27,13 +27,13 @@ struct OpenString {
     content: Content,
     /// What is text after all, if the string is never closed.
     text: String,
+    /// Its last byte so far is CAN.
+    is_cancelled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Content {
     Unknown,
-    /// A command that names a file. The session abandons it, and gives it again with the data.
-    Abandoned,
     /// Only its last line is kept, and only while that is short.
     Image,
     /// A blank has come, which no image's data has. So the image may have been cut off.
@@ -41,15 +41,27 @@ enum Content {
 }
 
 impl OpenString {
+    fn new(kind: StringKind, content: Content) -> Self {
+        Self { kind, content, text: String::new(), is_cancelled: false }
+    }
+
+    /// Whether it is a command that names a file, if ESC and `next` follow. The session abandons
+    /// that with CAN, wherever a read has ended, and gives it again with the data.
+    fn is_abandoned(&self, next: u8) -> bool {
+        let is_too_short_to_tell = self.kind == StringKind::Apc && self.text.len() <= 3;
+        let may_name_file = self.content == Content::Image || is_too_short_to_tell;
+        may_name_file && (next == CAN || next == b'_' && self.is_cancelled)
+    }
+
     fn push(&mut self, text: &str) {
+        self.is_cancelled = text.bytes().next_back().map_or(self.is_cancelled, |last| last == CAN);
         match self.content {
-            Content::Abandoned => {}
             Content::Image => self.push_to_image(text),
             Content::TextAfterImage => self.text.push_str(text),
             Content::Unknown => {
                 self.text.push_str(text);
-                self.content = self.recognize();
-                if self.content == Content::Image {
+                if self.is_image() {
+                    self.content = Content::Image;
                     let start = std::mem::take(&mut self.text);
                     self.push_to_image(&start);
                 }
@@ -57,20 +69,13 @@ impl OpenString {
         }
     }
 
-    fn recognize(&self) -> Content {
-        let bytes = self.text.as_bytes();
+    fn is_image(&self) -> bool {
         // The start of a sixel image is so short that binary files have it too. Real ones go on alike.
         let is_plausible = || {
-            let mut start = bytes.windows(2).take(32);
+            let mut start = self.text.as_bytes().windows(2).take(32);
             self.kind != StringKind::Dcs || start.any(|pair| matches!(pair, b"q\"" | b"q#"))
         };
-        match bytes {
-            [CAN, ..] | [b'G', CAN, ..] | [b'G', _, CAN, ..] if self.kind == StringKind::Apc => {
-                Content::Abandoned
-            }
-            _ if self.kind.is_image(&self.text) && is_plausible() => Content::Image,
-            _ => Content::Unknown,
-        }
+        self.kind.is_image(&self.text) && is_plausible()
     }
 
     fn push_to_image(&mut self, text: &str) {
@@ -93,9 +98,7 @@ impl OpenString {
 impl StringFilter {
     /// A filter for output that starts in the middle of an image.
     pub fn inside_image() -> Self {
-        let open =
-            OpenString { kind: StringKind::Osc, content: Content::Image, text: String::new() };
-        Self { open: Some(open), ..Self::default() }
+        Self { open: Some(OpenString::new(StringKind::Osc, Content::Image)), ..Self::default() }
     }
 
     /// Gives `emit` the pieces of `text` that are no part of a string.
@@ -155,6 +158,7 @@ impl StringFilter {
         if next == b'\\' && self.open.take().is_some() {
             return 1;
         }
+        self.open.take_if(|string| string.is_abandoned(next));
         self.finish(&mut *emit);
         if is_plain_sequence(next) {
             emit("\x1b");
@@ -163,7 +167,7 @@ impl StringFilter {
         // The ESC would have ended any sequence before it, and CAN does the same.
         emit("\x18");
         let Some(kind) = StringKind::opened_by(next) else { return 0 };
-        self.open = Some(OpenString { kind, content: Content::Unknown, text: String::new() });
+        self.open = Some(OpenString::new(kind, Content::Unknown));
         1
     }
 }

@@ -1,7 +1,7 @@
 //! The lines that output wrote.
 
 use oriel_screen::Size;
-use oriel_vt::{FullScreen, Printout};
+use oriel_vt::{FileScanner, FullScreen, Printout};
 
 fn read(cols: u16, output: &str) -> (String, FullScreen) {
     let mut lines = Vec::new();
@@ -99,5 +99,28 @@ fn a_binary_file_neither_swallows_nor_draws_over_the_lines_around_it() {
     for sequence in ["\x1b\x0e\u{fffd}^", "\x1bM\x1bM", "\x1b[9A", "\x1b[2;1H"] {
         let (lines, _) = read(80, &format!("one\ntwo\n{junk}{sequence}\nend\n"));
         assert!(lines.starts_with("one|two|") && lines.ends_with("|end"), "{lines:?}");
+    }
+}
+
+#[test]
+fn an_image_from_a_file_is_whole_wherever_a_read_has_cut_its_command() {
+    let output = "before\x1b_Ga=T,f=24,s=1,v=1,t=f;L3RtcC9h\x1b\\after";
+    for cut in 0..=output.find("\\after").unwrap() {
+        let (first, second) = output.split_at(cut);
+        let mut scanner = FileScanner::default();
+        scanner.scan(first);
+        let request = scanner.scan(second).remove(0);
+        let mut rest = second[..request.range.start].to_owned();
+        assert!(request.push_with_data("rgb".into(), &mut rest));
+        rest.push_str(&second[request.range.end..]);
+
+        let mut lines = Vec::new();
+        let mut take = |_, text: &str| lines.push(text.to_owned());
+        let mut printout = Printout::new(Size { cols: 80, rows: 5 }, 0);
+        printout.feed(first, &mut take);
+        printout.feed(&rest, &mut take);
+        printout.finish(&mut take);
+        assert_eq!(lines, ["beforeafter"], "{first:?}");
+        assert!(!printout.has_cut_image(), "{first:?}");
     }
 }
