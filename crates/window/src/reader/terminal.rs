@@ -25,9 +25,10 @@ pub struct Terminal {
     /// The pane as it was last seen, which may not have been passed on yet.
     screen: Snapshot,
     marks: (Option<Selection>, Option<CopyView>),
-    /// The last line of the live main screen, as seen and as passed on.
+    /// The last line of the live main screen, as seen.
     last_line_seen: Option<u64>,
-    last_line_told: Option<u64>,
+    /// Its first line of which nothing has been passed on.
+    first_line_untold: Option<u64>,
     /// The time of the latest key before `text` was passed on.
     answered_key: Instant,
     has_told_of_flood: bool,
@@ -53,7 +54,7 @@ impl Terminal {
             screen: pane.screen.clone(),
             marks: (pane.selection.clone(), pane.copy.clone()),
             last_line_seen: last_line(pane),
-            last_line_told: last_line(pane),
+            first_line_untold: first_unwritten_line(pane),
             answered_key: ui.keyboard.last_key,
             has_told_of_flood: false,
         }
@@ -100,10 +101,10 @@ impl Terminal {
         self.has_told_of_flood = false;
         let screen = &pane.screen;
         let mut remark = None;
-        if let Some(last) = last_line(pane)
-            && let Some(told) = self.last_line_told.replace(last)
+        if let Some(unwritten) = first_unwritten_line(pane)
+            && let Some(untold) = self.first_line_untold.replace(unwritten)
         {
-            remark = match screen.top.line.saturating_sub(told + 1) {
+            remark = match screen.top.line.saturating_sub(untold) {
                 0 => None,
                 1 => Some("1 line went by".into()),
                 lines => Some(format!("{lines} lines went by")),
@@ -154,4 +155,13 @@ fn last_line(pane: &Pane) -> Option<u64> {
     let is_live = !screen.modes.alternate_screen && !pane.scrolled && pane.copy.is_none();
     let written = screen.rows.iter().rposition(|row| !row.trimmed().is_empty()).unwrap_or(0);
     is_live.then(|| screen.position(screen.cursor.row.max(written as u16), 0).line)
+}
+
+/// The line with which new output will start: the last one if that is still blank, or else the next.
+fn first_unwritten_line(pane: &Pane) -> Option<u64> {
+    let last = last_line(pane)?;
+    let screen = &pane.screen;
+    let written = screen.rows.iter().rposition(|row| !row.trimmed().is_empty());
+    let has_text = written.is_some_and(|row| screen.position(row as u16, 0).line == last);
+    Some(last + u64::from(has_text))
 }

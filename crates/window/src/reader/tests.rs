@@ -183,9 +183,17 @@ fn of_a_flood_only_the_end_is_told_but_slow_output_is_told_whole() {
     let at = |top: u64| screen(top, &[&format!("line {top}"), ""]);
     let heard: Vec<_> = (1..=100).flat_map(|frame| listener.show(at(frame * 500), 50)).collect();
     assert_eq!(heard, ["Output is coming too fast. It is read when it pauses."]);
-    assert_eq!(listener.hear(500), ["49998 lines went by", "line 50000\n"]);
+    assert_eq!(listener.hear(500), ["49999 lines went by", "line 50000\n"]);
     for top in 50_001..50_200 {
         assert_eq!(listener.show(at(top), 250), [format!("line {top}\n")]);
+    }
+}
+
+#[test]
+fn the_lines_that_went_by_are_counted_alike_before_and_after_the_echo_of_enter() {
+    for before in [&["$ seq 9"][..], &["$ seq 9", ""]] {
+        let mut listener = Listener::new(screen(0, before));
+        assert_eq!(listener.show(screen(9, &["9", "$ "]), 200)[0], "8 lines went by");
     }
 }
 
