@@ -1,4 +1,5 @@
-//! Letters whose strokes must meet those of their neighbours, as in Arabic and Devanagari.
+//! Letters whose strokes must meet those of their neighbours, as in Arabic and Devanagari, or that
+//! are so broad that shrinking them to their cells would leave them too small to read.
 
 use swash::text::{BidiClass, Codepoint, JoiningType, Script};
 
@@ -11,10 +12,12 @@ use crate::Sprite;
 pub(crate) const JOINER: char = '\u{200d}';
 
 /// Whether [`Rasterizer::joined`] draws `letter`.
-pub(super) fn can_join(letter: char) -> bool {
+pub(super) fn keeps_height(letter: char) -> bool {
     let is_cursive = !matches!(letter.joining_type(), JoiningType::U | JoiningType::T)
         && matches!(letter.bidi_class(), BidiClass::R | BidiClass::AL);
-    is_cursive || has_headline(letter)
+    let is_broad =
+        letter.is_alphabetic() && matches!(letter.script(), Script::Tamil | Script::Malayalam);
+    is_cursive || is_broad || has_headline(letter)
 }
 
 /// Whether `letter` hangs from a line that runs through the whole word.

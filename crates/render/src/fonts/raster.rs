@@ -8,7 +8,7 @@ use swash::zeno::{Placement, Transform};
 use swash::{GlyphId, Setting, Style, Weight};
 
 use super::gridfit::Strokes;
-use super::joined::can_join;
+use super::joined::keeps_height;
 use super::shape::Shaped;
 use super::{Cluster, Face, FontFeature, FontStyle, Metrics};
 use crate::{Image, Pixels, Rect, Sprite};
@@ -91,7 +91,7 @@ impl Rasterizer {
         if face.glyph(base) == 0 {
             return None;
         }
-        if can_join(base) {
+        if keeps_height(base) {
             return self.joined(face, cluster, cell);
         }
         let mut style = cluster.style;

@@ -1,7 +1,8 @@
-//! Finds the syllables that take more than one cell, so that each can be shaped as a whole.
+//! Finds the syllables and emoji that take more than one cell, so that each can be shaped as a whole.
 
 use oriel_screen::Row;
 use oriel_screen::unicode::{self, Class};
+use swash::text::Codepoint;
 
 use super::row::RowView;
 
@@ -21,7 +22,7 @@ pub(super) fn long_syllables(row: &Row, view: &RowView) -> Vec<Syllable> {
     }
     let mut cells = row.cells().peekable();
     while let Some(first) = cells.next() {
-        if !first.text.starts_with(char::is_alphabetic) {
+        if !first.text.starts_with(is_letter_or_emoji) {
             continue;
         }
         let Some((text, _)) = unicode::clusters(&row.text()[first.offset..]).next() else { break };
@@ -39,4 +40,8 @@ pub(super) fn long_syllables(row: &Row, view: &RowView) -> Vec<Syllable> {
         }
     }
     syllables
+}
+
+fn is_letter_or_emoji(c: char) -> bool {
+    c.is_alphabetic() || !c.is_ascii() && c.is_emoji()
 }

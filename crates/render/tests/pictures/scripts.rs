@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use oriel_render::{Backdrop, CaptureOptions, CursorStyle, FontOptions, Highlight, Pane, Scene};
-use oriel_screen::{CursorShape, Palette, Rgb, Row, Snapshot, Style};
+use oriel_screen::{CursorShape, Fit, Palette, Rgb, Row, Snapshot, Style};
 
 use crate::support::*;
 
@@ -124,4 +124,27 @@ fn a_syllable_looks_the_same_with_a_cell_for_each_letter() {
     }
     let split = picture(&screen_of(vec![row]), &options);
     assert!(split.pixels() == picture(&plain("aकिb"), &options).pixels());
+}
+
+#[test]
+fn an_emoji_is_drawn_whole_with_a_cell_for_each_part() {
+    let options = CaptureOptions { bundled_only: false, ..BUNDLED };
+    let mut row = Row::default();
+    for half in ["🇩", "🇪"] {
+        row.push(half, Fit::NarrowCluster, Style::default(), None);
+    }
+    let split = picture(&screen_of(vec![row]), &options);
+    assert!(split.pixels() == picture(&plain("🇩🇪"), &options).pixels());
+}
+
+#[test]
+fn a_broad_tamil_syllable_is_narrowed_and_not_shrunk() {
+    let inked_rows = |text: &str| {
+        let options = CaptureOptions { bundled_only: false, ..BUNDLED };
+        let image = picture(&plain(text), &options);
+        let rows = image.pixels().chunks(image.bounds().width as usize);
+        rows.filter(|row| row.iter().any(|&pixel| pixel != background())).count()
+    };
+    // The vowel sign adds a tall letter on the left, and a short one on the right.
+    assert!(inked_rows("ணொ") > inked_rows("x"));
 }
