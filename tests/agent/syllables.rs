@@ -13,16 +13,25 @@ fn press(oriel: &Instance, session: &str, keys: &[&str]) {
 
 #[test]
 fn a_shell_edits_a_line_of_them() {
+    edit_in_shells(WORDS);
+}
+
+#[test]
+fn a_shell_edits_a_line_of_emoji_with_several_parts() {
+    edit_in_shells("👍🏽 👨‍👩‍👧 ❤\u{fe0f} 🇮🇳 end");
+}
+
+fn edit_in_shells(words: &str) {
     for shell in ["bash", "zsh"].into_iter().filter(|shell| require(shell)) {
         let (oriel, session) = with_shell(shell);
         if shell == "zsh" {
             run(&oriel, &session, "bindkey -e; setopt combining_chars");
         }
         oriel.wait_for_status(&session, "idle");
-        oriel.call("send_input", json!({ "session": session, "paste": WORDS }));
-        oriel.wait_for_text(&session, WORDS);
+        oriel.call("send_input", json!({ "session": session, "paste": words }));
+        oriel.wait_for_text(&session, words);
         press(&oriel, &session, &["ctrl+a", "<", "ctrl+e", ">"]);
-        oriel.wait_for_text(&session, &format!(" <{WORDS}>"));
+        oriel.wait_for_text(&session, &format!(" <{words}>"));
     }
 }
 

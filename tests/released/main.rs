@@ -51,6 +51,14 @@ fn a_recording_keeps_its_window_names_as_text_and_its_cleared_lines_cleared() {
 }
 
 #[test]
+fn a_recording_keeps_the_widths_of_syllables_at_a_prompt_and_on_the_alternate_screen() {
+    let oriel = Instance::new();
+    for name in ["hindi-prompt.cast", "hindi-vim.cast"] {
+        oriel.run(&["replay", fixture(name).to_str().unwrap(), "--verify"]).success();
+    }
+}
+
+#[test]
 fn a_journal_reads_the_same_and_a_new_host_adds_to_it() {
     let oriel = instance_with_state("journal.jsonl");
     let printed = fs::read_to_string(fixture("journal.txt")).unwrap();

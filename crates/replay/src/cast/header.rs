@@ -12,8 +12,8 @@ const SIGNATURE: &str = "oriel";
 /// and its goldens hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rules {
-    /// Those of `"oriel": 1`: the name in `ESC k NAME ST` is text, cleared lines are gone, and no
-    /// image shows.
+    /// Those of `"oriel": 1`: the name in `ESC k NAME ST` is text, cleared lines are gone, no
+    /// image shows, and a syllable is always one cell.
     First,
     /// Those of a live session.
     #[default]

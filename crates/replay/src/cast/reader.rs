@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use oriel_screen::Size;
 use oriel_screen::text::one_line;
+use oriel_vt::Options;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -52,8 +53,8 @@ pub struct Reader<'a> {
     cut: Option<u64>,
     ended: bool,
     window_names: WindowNames,
-    /// The first rules had no images, and the player has yet to be told so.
-    must_hide_images: bool,
+    /// It has the first rules, and the player has yet to be told so.
+    must_tell_rules: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -96,7 +97,7 @@ impl<'a> Reader<'a> {
             source,
             format,
             size,
-            must_hide_images: header.rules == Rules::First,
+            must_tell_rules: header.rules == Rules::First,
             header,
             clock: 0,
             text: String::new(),
@@ -129,8 +130,8 @@ impl<'a> Reader<'a> {
 
     /// The next entry and its time. Input and unknown events are skipped.
     pub fn next_entry(&mut self) -> Result<Option<(Duration, Entry<'_>)>, ReadError> {
-        if std::mem::take(&mut self.must_hide_images) {
-            return Ok(Some((Duration::ZERO, Entry::CellPixels((0, 0)))));
+        if std::mem::take(&mut self.must_tell_rules) {
+            return Ok(Some((Duration::ZERO, Entry::CellPixels(Options::FIRST_RELEASE_CELL))));
         }
         let kind = loop {
             if self.ended {

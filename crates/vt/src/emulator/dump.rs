@@ -194,6 +194,9 @@ impl Emulator {
             let at_prompt = u8::from(self.modes.contains(Mode::AT_PROMPT));
             private!(writer, "syllables;{knows_graphemes},{at_prompt}");
         }
+        if self.modes.contains(Mode::ADDS_WIDTHS) {
+            private!(writer, "adds-widths");
+        }
         if self.in_update() {
             writer.out.push_str("\x1b[?2026h");
         }

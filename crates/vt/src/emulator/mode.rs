@@ -65,6 +65,8 @@ bitflags::bitflags! {
         const KNOWS_GRAPHEMES = 1 << 40;
         /// This has no number. The last shell mark started a prompt or a command line.
         const AT_PROMPT = 1 << 41;
+        /// This has no number. The last shell mark started a command line of bash or zsh.
+        const ADDS_WIDTHS = 1 << 42;
     }
 }
 

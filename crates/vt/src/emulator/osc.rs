@@ -100,6 +100,8 @@ impl Emulator {
             self.leave_image();
         }
         self.modes.set(Mode::AT_PROMPT, matches!(kind, MarkKind::Prompt | MarkKind::Input));
+        // Only bash and zsh say how they redraw.
+        self.modes.set(Mode::ADDS_WIDTHS, kind == MarkKind::Input && params.contains("redraw="));
         if matches!(kind, MarkKind::Output | MarkKind::End) {
             // Another program is about to write.
             self.modes.remove(Mode::KNOWS_GRAPHEMES);

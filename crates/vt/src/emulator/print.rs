@@ -144,16 +144,22 @@ impl Emulator {
     /// How characters make cells now.
     ///
     /// Full-screen programs and shells' line editors move the cursor by their own count of columns.
-    /// Unless they know mode 2027, they get it by adding up a syllable's letters.
+    /// Unless they know mode 2027, they get it by adding up a syllable's letters. bash and zsh add up
+    /// the parts of an emoji too.
     #[inline]
     pub(super) fn joining(&self) -> Joining {
         let program_counts = self.modes.intersects(Mode::ALTERNATE | Mode::AT_PROMPT);
         if !self.modes.contains(Mode::GRAPHEMES) {
             Joining::Marks
-        } else if program_counts && !self.modes.contains(Mode::KNOWS_GRAPHEMES) {
-            Joining::Emoji
-        } else {
+        } else if !program_counts
+            || self.modes.contains(Mode::KNOWS_GRAPHEMES)
+            || self.options.is_of_first_release()
+        {
             Joining::Clusters
+        } else if self.modes.contains(Mode::ADDS_WIDTHS) && !self.on_alternate() {
+            Joining::Marks
+        } else {
+            Joining::Emoji
         }
     }
 

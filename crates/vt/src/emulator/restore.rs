@@ -90,6 +90,8 @@ impl Emulator {
                 self.modes.set(Mode::KNOWS_GRAPHEMES, knows_graphemes == 1);
                 self.modes.set(Mode::AT_PROMPT, at_prompt == 1);
             }
+            // The parts of an emoji add up too.
+            ("adds-widths", []) => self.modes.insert(Mode::ADDS_WIDTHS),
             // DECCOLM is set, without its side effects.
             ("wide", []) => self.modes.insert(Mode::WIDE),
             _ => _ = self.restore_images(name, &numbers, text),

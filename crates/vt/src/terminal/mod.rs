@@ -44,6 +44,16 @@ impl Options {
     }
 }
 
+impl Options {
+    /// The `cell_pixels` for playing a recording of the first release, which had no images, and
+    /// made one cell of a syllable everywhere.
+    pub const FIRST_RELEASE_CELL: (u16, u16) = (0, 0);
+
+    pub(crate) fn is_of_first_release(&self) -> bool {
+        self.cell_pixels == Self::FIRST_RELEASE_CELL
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {

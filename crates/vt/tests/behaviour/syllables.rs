@@ -51,3 +51,15 @@ fn a_program_that_knows_mode_2027_gets_clusters_until_it_ends() {
 fn erasing_a_vowel_leaves_its_consonant() {
     assert_eq!(screen(&mut fed(20, 1, &format!("{PROMPT}का\x08\x1b[K"))), "क");
 }
+
+#[test]
+fn emoji_add_up_only_in_the_command_line_of_bash_or_zsh() {
+    let line = "\x1b]133;A\x07\x1b]133;B;redraw=last\x07";
+    for (emoji, sum) in [("👨‍👩‍👧", 6), ("👍🏽", 4), ("🇩🇪", 2), ("❤\u{fe0f}", 1)]
+    {
+        assert_eq!(width(line, emoji), sum, "{emoji}");
+        for next in ["\x1b]133;C\x07", PROMPT, ALTERNATE] {
+            assert_eq!(width(&format!("{line}{next}"), emoji), 2, "{emoji} {next:?}");
+        }
+    }
+}
