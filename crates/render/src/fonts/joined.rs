@@ -15,9 +15,13 @@ pub(crate) const JOINER: char = '\u{200d}';
 pub(super) fn keeps_height(letter: char) -> bool {
     let is_cursive = !matches!(letter.joining_type(), JoiningType::U | JoiningType::T)
         && matches!(letter.bidi_class(), BidiClass::R | BidiClass::AL);
-    let is_broad =
-        letter.is_alphabetic() && matches!(letter.script(), Script::Tamil | Script::Malayalam);
-    is_cursive || is_broad || has_headline(letter)
+    is_cursive || is_broad(letter) || has_headline(letter)
+}
+
+/// Whether `letter` is of a script whose syllables are often much wider than their cells, but not taller.
+fn is_broad(letter: char) -> bool {
+    let broad = [Script::Kannada, Script::Malayalam, Script::Sinhala, Script::Tamil];
+    letter.is_alphabetic() && broad.contains(&letter.script())
 }
 
 /// Whether `letter` hangs from a line that runs through the whole word.

@@ -116,11 +116,17 @@ impl Cluster<'_> {
         self.text.chars().find(|&character| character != JOINER).unwrap_or(' ')
     }
 
+    /// Whether `face` has all the characters that are of the base's script.
+    fn is_covered_by(&self, face: &Face) -> bool {
+        let script = self.base().script();
+        self.text.chars().filter(|c| c.script() == script).all(|c| face.glyph(c) != 0)
+    }
+
     fn is_emoji(&self) -> bool {
         let base = self.base();
         let pictorial = base.is_emoji() || base.is_extended_pictographic();
         let asked =
-            self.text.contains('\u{fe0f}') || (self.cols == 2 && !self.text.contains('\u{fe0e}'));
+            self.text.contains('\u{fe0f}') || (self.cols >= 2 && !self.text.contains('\u{fe0e}'));
         pictorial && asked
     }
 }
@@ -235,7 +241,13 @@ impl Fonts {
         let bundled = std::iter::once(&self.bundled_text[cluster.style.index()]).chain(symbols);
         let icons = self.bundled_icons.iter().filter(|_| is_icon(cluster.base()));
         let found = chosen().chain(bundled).chain(icons).find_map(&mut attempt);
-        found.or_else(|| self.system.as_mut()?.find(cluster.base(), &mut attempt))
+        if found.is_some() {
+            return found;
+        }
+        // A font for another script may have borrowed a consonant, and not its vowel signs.
+        let system = self.system.as_mut()?;
+        let whole = |face: &Arc<Face>| cluster.is_covered_by(face).then(|| attempt(face))?;
+        system.find(cluster.base(), whole).or_else(|| system.find(cluster.base(), attempt))
     }
 
     /// Shapes ASCII signs in the text font. Returns each glyph with its column, or `None` if the

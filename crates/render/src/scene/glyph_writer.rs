@@ -71,7 +71,7 @@ impl GlyphWriter<'_> {
     pub fn cluster(&mut self, text: &str, cols: u32, after: &str) {
         let may_spill = cols == 1
             && after.starts_with(' ')
-            && (text.starts_with(is_icon) || text.ends_with('\u{fe0f}'));
+            && (text.starts_with(is_icon) || text.contains('\u{fe0f}'));
         if let Some(glyph) =
             self.glyphs.cluster(Cluster { text, style: self.style, cols, may_spill })
         {

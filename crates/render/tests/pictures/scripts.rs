@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use oriel_render::{Backdrop, CaptureOptions, CursorStyle, FontOptions, Highlight, Pane, Scene};
+use oriel_render::{
+    Backdrop, CaptureOptions, CursorStyle, FontOptions, Highlight, Image, Pane, Scene,
+};
 use oriel_screen::{CursorShape, Fit, Palette, Rgb, Row, Snapshot, Style};
 
 use crate::support::*;
@@ -126,25 +128,37 @@ fn a_syllable_looks_the_same_with_a_cell_for_each_letter() {
     assert!(split.pixels() == picture(&plain("aकिb"), &options).pixels());
 }
 
-#[test]
-fn an_emoji_is_drawn_whole_with_a_cell_for_each_part() {
-    let options = CaptureOptions { bundled_only: false, ..BUNDLED };
+/// A screen with these cells, drawn with the machine's fonts too.
+fn with_system_fonts(cells: &[(&str, Fit)]) -> Image {
     let mut row = Row::default();
-    for half in ["🇩", "🇪"] {
-        row.push(half, Fit::NarrowCluster, Style::default(), None);
+    for &(text, fit) in cells {
+        row.push(text, fit, Style::default(), None);
     }
-    let split = picture(&screen_of(vec![row]), &options);
-    assert!(split.pixels() == picture(&plain("🇩🇪"), &options).pixels());
+    picture(&screen_of(vec![row]), &CaptureOptions { bundled_only: false, ..BUNDLED })
 }
 
 #[test]
-fn a_broad_tamil_syllable_is_narrowed_and_not_shrunk() {
-    let inked_rows = |text: &str| {
-        let options = CaptureOptions { bundled_only: false, ..BUNDLED };
-        let image = picture(&plain(text), &options);
+fn an_emoji_is_drawn_whole_with_a_cell_for_each_part() {
+    let flag = with_system_fonts(&[("🇩", Fit::Narrow), ("🇪", Fit::Narrow)]);
+    assert!(flag.pixels() == with_system_fonts(&[("🇩🇪", Fit::WideCluster)]).pixels());
+    let thumb = with_system_fonts(&[("👍", Fit::Wide), ("🏽", Fit::Wide)]);
+    let width = thumb.bounds().width as usize;
+    let has_ink =
+        |x: &usize| thumb.pixels()[*x..].iter().step_by(width).any(|&p| p != background());
+    // One emoji is about two cells wide, and a cell has nine pixels.
+    assert!((14..=20).contains(&(0..width).filter(has_ink).count()));
+}
+
+#[test]
+fn a_tamil_syllable_keeps_its_vowel_and_its_height() {
+    let inked_rows = |syllable: &str| {
+        let image = with_system_fonts(&[(syllable, Fit::WideCluster)]);
         let rows = image.pixels().chunks(image.bounds().width as usize);
         rows.filter(|row| row.iter().any(|&pixel| pixel != background())).count()
     };
-    // The vowel sign adds a tall letter on the left, and a short one on the right.
-    assert!(inked_rows("ணொ") > inked_rows("x"));
+    // Both vowel signs are taller than a small letter. Noto Sans Grantha has the first consonant
+    // without its vowel, and the second syllable is twice as wide as its cells.
+    for syllable in ["பி", "ணொ"] {
+        assert!(inked_rows(syllable) > inked_rows("x") + 1, "{syllable}");
+    }
 }
