@@ -35,3 +35,15 @@ fn every_kind_of_picture_shows_an_image_except_under_a_mask() {
     let all = ["--mask-area", "0,0,2x4"];
     assert!(draw("/wAA", &all) == draw("AAD/", &all));
 }
+
+#[test]
+fn the_scrollback_keeps_the_recorded_cell_size_through_much_output_and_wipes() {
+    let oriel = Instance::new();
+    // Thirty pixels take one row of this size, and two of the usual one.
+    let sixel = "\x1bPq\"1;1;6;30#0~-~-~-~-~\x1b\\";
+    for before in ["\x1b[H\x1b[J".to_owned(), "\r".repeat(300_000)] {
+        let file = cast(&[(1.0, "o", &format!("{before}a{sixel}\r\nb"))]);
+        let file = file.replacen('\n', "\n# oriel-cell 15x30\n", 1);
+        assert_eq!(replay(&oriel, file, &["--scrollback"]).success(), "a\nb\n");
+    }
+}

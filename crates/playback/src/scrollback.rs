@@ -147,9 +147,10 @@ impl<'scope> Scrollback<'scope> {
 
 /// Drops the settled lines, then lets the history hold a batch, even one of nothing but line feeds.
 fn make_room(player: &mut Player) {
+    let terminal = player.terminal();
     for history_lines in [UNSETTLED, 2 * UNSETTLED + BATCH] {
-        let options = Options { history_lines, compress_history: false, ..Options::default() };
-        player.terminal().set_options(options);
+        let options = terminal.options().clone();
+        terminal.set_options(Options { history_lines, compress_history: false, ..options });
     }
 }
 

@@ -23,7 +23,8 @@ impl Terminal {
     /// The cell's size in pixels, if the output since the last call has depended on it.
     pub fn take_used_cell_pixels(&mut self) -> Option<(u16, u16)> {
         let is_used = std::mem::take(&mut self.emulator.images.used_cell_size);
-        is_used.then_some(self.options().cell_pixels)
+        let options = self.options();
+        (is_used || options.is_of_first_release()).then_some(options.cell_pixels)
     }
 
     /// Changes [`Options::cell_pixels`].
