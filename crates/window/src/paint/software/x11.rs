@@ -1,5 +1,6 @@
 //! Shows the CPU painter's pixels on X11: through shared memory where the server has that, and else
-//! inside the requests, as over `ssh -X`.
+//! inside the requests, as over `ssh -X`. A display that stores pixels in another way than the painter, as
+//! one of 16 or 30 bits does, gets them converted, and so inside the requests too.
 //!
 //! It has a connection of its own, so that the server's answers never wake the event loop.
 
@@ -11,10 +12,11 @@ use oriel_render::{Rect, Scene, paint};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::net::{AddressFamily, getsockname};
 use x11rb::connection::{Connection, RequestConnection};
+use x11rb::image::{BitsPerPixel, ColorComponent, Image, ImageOrder, PixelLayout, ScanlinePad};
 use x11rb::protocol::Event;
 use x11rb::protocol::shm::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    ConnectionExt as _, CreateGCAux, Gcontext, ImageFormat, ImageOrder, Setup, Visualid, Window,
+    ConnectionExt as _, CreateGCAux, Gcontext, ImageFormat, Setup, Visualid, Window,
 };
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
@@ -23,6 +25,9 @@ use crate::paint::PaintError;
 
 /// Room for what a request to put an image holds besides its pixels.
 const REQUEST_HEADER_BYTES: usize = 32;
+
+const OUR_BYTE_ORDER: ImageOrder =
+    if cfg!(target_endian = "big") { ImageOrder::MsbFirst } else { ImageOrder::LsbFirst };
 
 /// Whatever has gone wrong with the server.
 type Failure = Box<dyn Error>;
@@ -38,12 +43,20 @@ pub struct Surface {
     server: RustConnection,
     window: Window,
     context: Gcontext,
-    depth: u8,
+    format: Format,
     /// Whether the server may be able to read our memory. The first attempt that fails ends that.
     may_share: bool,
     shared: Option<SharedPixels>,
     /// The server has not yet said that it has read the last frame from the shared pixels.
     is_being_read: bool,
+}
+
+/// How the server stores a window's pixels.
+struct Format {
+    depth: u8,
+    layout: PixelLayout,
+    /// It takes them as the painter writes them.
+    is_like_ours: bool,
 }
 
 /// Memory that the server has mapped too. It need not hold a whole frame: the server reads only the
@@ -60,11 +73,12 @@ impl Surface {
         let context = server.generate_id()?;
         server.create_gc(context, window, &CreateGCAux::new().graphics_exposures(0))?;
         let visual = server.get_window_attributes(window)?.reply()?.visual;
-        let depth = depth_if_like_ours(server.setup(), visual)
-            .ok_or("the display does not have 8 bits each of red, green and blue")?;
+        let format = Format::of(server.setup(), visual)
+            .ok_or("the display has no true colour; give it a depth of 16 bits or more")?;
         // Only a local socket can carry the memory's file descriptor.
-        let may_share = getsockname(server.stream())?.address_family() == AddressFamily::UNIX;
-        Ok(Self { server, window, context, depth, may_share, shared: None, is_being_read: false })
+        let is_local = getsockname(server.stream())?.address_family() == AddressFamily::UNIX;
+        let may_share = is_local && format.is_like_ours;
+        Ok(Self { server, window, context, format, may_share, shared: None, is_being_read: false })
     }
 
     /// Paints and shows the parts `damage` of a scene. It does not wait until they show.
@@ -118,7 +132,7 @@ impl Surface {
             src_height: area.height.try_into()?,
             dst_x: area.x.try_into()?,
             dst_y: area.y.try_into()?,
-            depth: self.depth,
+            depth: self.format.depth,
             format: ImageFormat::Z_PIXMAP.into(),
             send_event: is_last,
             shmseg: shared.id,
@@ -137,18 +151,18 @@ impl Surface {
             let band = Rect { y, height: rows as u32, ..area }.intersect(area);
             let mut pixels = vec![0; band.area()];
             paint(scene, &mut pixels, band, band);
-            self.server.put_image(
-                ImageFormat::Z_PIXMAP,
-                self.window,
-                self.context,
+            let image = Image::new(
                 band.width.try_into()?,
                 band.height.try_into()?,
-                band.x.try_into()?,
-                band.y.try_into()?,
-                0,
-                self.depth,
-                bytemuck::cast_slice(&pixels),
+                ScanlinePad::Pad32,
+                self.format.depth,
+                BitsPerPixel::B32,
+                OUR_BYTE_ORDER,
+                bytemuck::cast_slice(&pixels).into(),
             )?;
+            let image = image.reencode(our_layout(), self.format.layout, self.server.setup())?;
+            let (x, y) = (band.x.try_into()?, band.y.try_into()?);
+            image.put(&self.server, self.window, self.context, x, y)?;
         }
         Ok(())
     }
@@ -173,18 +187,26 @@ impl SharedPixels {
     }
 }
 
-/// The depth of a visual, if the server takes its pixels as the painter writes them: as `0xAARRGGBB`.
-fn depth_if_like_ours(setup: &Setup, visual: Visualid) -> Option<u8> {
-    let our_order =
-        if cfg!(target_endian = "big") { ImageOrder::MSB_FIRST } else { ImageOrder::LSB_FIRST };
-    let mut depths = setup.roots.iter().flat_map(|screen| &screen.allowed_depths);
-    let (depth, visual) = depths.find_map(|depth| {
-        Some((depth.depth, depth.visuals.iter().find(|it| it.visual_id == visual)?))
-    })?;
-    let format = setup.pixmap_formats.iter().find(|format| format.depth == depth)?;
-    let masks = [visual.red_mask, visual.green_mask, visual.blue_mask];
-    let is_like_ours = setup.image_byte_order == our_order
-        && format.bits_per_pixel == 32
-        && masks == [0xff_0000, 0xff00, 0xff];
-    is_like_ours.then_some(depth)
+impl Format {
+    /// `None` if the visual's colours come from a palette, or cannot be converted to.
+    fn of(setup: &Setup, visual: Visualid) -> Option<Self> {
+        let mut depths = setup.roots.iter().flat_map(|screen| &screen.allowed_depths);
+        let (depth, visual) = depths.find_map(|depth| {
+            Some((depth.depth, depth.visuals.iter().find(|it| it.visual_id == visual)?))
+        })?;
+        let layout = PixelLayout::from_visual_type(*visual).ok()?;
+        let storage = setup.pixmap_formats.iter().find(|format| format.depth == depth)?;
+        let is_like_ours = layout == our_layout()
+            && storage.bits_per_pixel == 32
+            && setup.image_byte_order.try_into() == Ok(OUR_BYTE_ORDER);
+        // A conversion keeps only the colours, and so cannot fill a visual that also has alpha.
+        let is_usable = layout == our_layout() || layout.depth() == depth;
+        is_usable.then_some(Self { depth, layout, is_like_ours })
+    }
+}
+
+/// The painter writes `0xAARRGGBB`.
+fn our_layout() -> PixelLayout {
+    let byte_at = |shift| ColorComponent::new(8, shift).expect("a byte fits in a pixel");
+    PixelLayout::new(byte_at(16), byte_at(8), byte_at(0))
 }

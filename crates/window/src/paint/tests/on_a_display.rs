@@ -56,6 +56,27 @@ fn on_own_display(server_options: &[&str]) -> Option<PathBuf> {
     None
 }
 
+/// The pixels as `0xffRRGGBB`, and by how much the display's depth may have changed a colour.
+fn read_frame_buffer(frame_buffer: &Path) -> (Vec<u32>, u8) {
+    // An XWD file has its depth in the 16th byte, and ends with its pixels.
+    let file = std::fs::read(frame_buffer).unwrap();
+    let (bytes, [red, green, blue], rounding) = match file[15] {
+        16 => (2, [5, 6, 5], 7),
+        30 => (4, [10, 10, 10], 0),
+        _ => (4, [8, 8, 8], 0),
+    };
+    let decode = |stored: &[u8]| {
+        let pixel = stored.iter().rfold(0, |pixel, &byte| pixel << 8 | u32::from(byte));
+        let channel = |shift: u32, bits: u32| ((pixel >> shift) % (1 << bits) * 256) >> bits;
+        0xff00_0000
+            | channel(green + blue, red) << 16
+            | channel(blue, green) << 8
+            | channel(0, blue)
+    };
+    let pixels = &file[file.len() - bytes * (WIDTH * HEIGHT) as usize..];
+    (pixels.chunks(bytes).map(decode).collect(), rounding)
+}
+
 #[track_caller]
 fn assert_shows(window: &Window, frame_buffer: &Path, scene: &Scene) {
     // A round trip sends the requests on, as the event loop would.
@@ -63,12 +84,8 @@ fn assert_shows(window: &Window, frame_buffer: &Path, scene: &Scene) {
     let expected = on_cpu(scene);
     let deadline = Instant::now() + Duration::from_secs(20);
     loop {
-        // An XWD file ends with its pixels.
-        let file = std::fs::read(frame_buffer).unwrap();
-        let pixels = file[file.len() - 4 * expected.len()..].as_chunks().0;
-        let shown: Vec<_> =
-            pixels.iter().map(|&pixel| u32::from_ne_bytes(pixel) | 0xff00_0000).collect();
-        if difference(&shown, &expected) <= TOLERANCE {
+        let (shown, rounding) = read_frame_buffer(frame_buffer);
+        if difference(&shown, &expected) <= TOLERANCE + rounding {
             return;
         }
         assert!(Instant::now() < deadline, "the display does not show the scene");
@@ -182,6 +199,20 @@ fn the_cpu_painter_shows_each_change_through_shared_memory() {
 #[test]
 fn the_cpu_painter_shows_each_change_on_a_server_that_shares_no_memory() {
     let Some(frame_buffer) = on_own_display(&["-extension", "MIT-SHM"]) else { return };
+    assert_shows_each_change(PainterChoice::Cpu, &frame_buffer);
+}
+
+#[test]
+fn the_cpu_painter_shows_each_change_on_a_display_of_16_bits() {
+    let screen = format!("{WIDTH}x{HEIGHT}x16");
+    let Some(frame_buffer) = on_own_display(&["-screen", "0", &screen]) else { return };
+    assert_shows_each_change(PainterChoice::Cpu, &frame_buffer);
+}
+
+#[test]
+fn the_cpu_painter_shows_each_change_on_a_display_of_30_bits() {
+    let screen = format!("{WIDTH}x{HEIGHT}x30");
+    let Some(frame_buffer) = on_own_display(&["-screen", "0", &screen]) else { return };
     assert_shows_each_change(PainterChoice::Cpu, &frame_buffer);
 }
 
