@@ -32,6 +32,12 @@ impl FromStr for Override {
             .find_map(split)
             .ok_or("write it as KEY=VALUE, such as font.size=14 or 'keys.\"ctrl+t\"=new_tab'")?;
         let key = tables.pop().ok_or("the key is empty")?;
+        if tables.is_empty() && WINDOW_TABLES.contains(&key.get()) {
+            return Err(format!(
+                "`{}` is a table; name one of its keys, as in theme.dark=nord or font.size=14",
+                key.get()
+            ));
+        }
         let table = tables.first().map(Key::get).unwrap_or_default();
         if !WINDOW_TABLES.contains(&table) || (table, key.get()) == ("window", "on_close") {
             return Err(format!(
@@ -135,6 +141,7 @@ mod tests {
         );
         assert!(with("", &["font.size.x=1"]).is_err());
         assert!(with("", &["font.size"]).unwrap_err().contains("KEY=VALUE"));
+        assert!(with("", &["theme=nord"]).unwrap_err().contains("theme.dark=nord"));
         for shared in ["access.observe=all", "shell=zsh", "window.on_close=end"] {
             assert!(with("", &[shared]).unwrap_err().contains("settings file"));
         }
