@@ -1,5 +1,7 @@
 //! One session in the sidebar: its status, name, branch, message, and how long it has been so.
 
+use std::path::Path;
+
 use oriel_protocol::Checkout;
 use oriel_render::{Label, Rect, label_cols};
 use oriel_screen::Rgb;
@@ -94,12 +96,12 @@ impl Builder<'_> {
         let is_focus = self.ui.focus() == Some(session.info.id);
         let style = Label { bold: is_focus || badge == Badge::Blocked, ..Label::new(colors.text) };
         let title = session.title_without_machine();
-        let (name, after_name) = match (entry.form, session.info.tab_name.as_deref()) {
+        let (name, after_name) = match (entry.form, session.tab_name()) {
             (Form::Full, Some(tab)) => (tab, Some(title.to_owned())),
             (Form::Full, None) => (title, None),
             // All panes of a tab have its name, so that is the first thing to be cut.
             (Form::Short | Form::Bare, tab) => {
-                let place = place_text(session, entry);
+                let place = self.place_text(session, entry);
                 let parts: Vec<_> = place.as_deref().into_iter().chain(tab).collect();
                 (title, (!parts.is_empty()).then(|| parts.join(" · ")))
             }
@@ -114,7 +116,7 @@ impl Builder<'_> {
     /// The branch or the directory, and the tab or window.
     fn place_line(&mut self, room: Rect, session: &Session, entry: &Entry) {
         let faint = self.colors.faint;
-        let place = place_text(session, entry).unwrap_or_else(|| session.directory());
+        let place = self.place_text(session, entry).unwrap_or_else(|| session.directory());
         let shared = if session.info.shared { "⇄ " } else { "" };
         let note = format!("{shared}{}", self.ui.whereabouts(session));
         // The branch matters more than the tab.
@@ -122,18 +124,26 @@ impl Builder<'_> {
         let room = self.text_right(room, if fits { &note } else { shared.trim() }, faint);
         self.text(room, &place, faint);
     }
-}
 
-/// The branch, after the machine and the repository if no heading names those.
-fn place_text(session: &Session, entry: &Entry) -> Option<String> {
-    let checkout = session.info.checkout.as_ref();
-    let mut parts = Vec::new();
-    if entry.is_pinned {
-        parts.extend(session.machine());
-        parts.extend(checkout.map(|checkout| checkout.repository_name().to_owned()));
+    /// The branch, after the machine and the repository if no heading names those.
+    fn place_text(&self, session: &Session, entry: &Entry) -> Option<String> {
+        let checkout = session.info.checkout.as_ref();
+        let mut parts = Vec::new();
+        if entry.is_pinned {
+            parts.extend(session.machine());
+            parts.extend(self.repository_text(session));
+        }
+        parts.extend(checkout.and_then(Checkout::head_name).map(str::to_owned));
+        (!parts.is_empty()).then(|| parts.join(" · "))
     }
-    parts.extend(checkout.and_then(Checkout::head_name).map(str::to_owned));
-    (!parts.is_empty()).then(|| parts.join(" · "))
+
+    /// The repository's name, after that of its directory if it has a namesake.
+    fn repository_text(&self, session: &Session) -> Option<String> {
+        let name = session.info.checkout.as_ref()?.repository_name();
+        let parent = self.ui.distinguishing_parent(session).unwrap_or_default();
+        let folder = Path::new(&parent).file_name().unwrap_or_default();
+        Some(Path::new(folder).join(name).display().to_string())
+    }
 }
 
 /// As much of `text` as fits in `cols` cells, and the rest. It breaks at a space if one is near.

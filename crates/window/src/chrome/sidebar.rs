@@ -1,15 +1,15 @@
 //! The sidebar: a filter, every session by repository, and the access light.
 
-use std::path::Path;
-
 use oriel_config::appearance::Action;
 use oriel_protocol::SessionId;
+use oriel_protocol::layout::Axis;
 use oriel_render::{Label, Rect, Rgba};
 
 use super::{Builder, trim};
+use crate::geometry::cut;
 use crate::tree::{Control, Node, Role};
+use crate::ui::Badge;
 use crate::ui::sidebar_rows::{Heading, Line, Project, Row, SidebarRows};
-use crate::ui::{Badge, with_tilde};
 
 impl Builder<'_> {
     pub(super) fn sidebar(&mut self, place: Rect) {
@@ -25,9 +25,8 @@ impl Builder<'_> {
             for row in &rows.pinned {
                 sidebar.sidebar_row(row, cursor);
             }
-            sidebar.node(Node::new(Role::List, "By repository", rows.viewport), |list| {
-                list.scrolling_rows(&rows, cursor);
-            });
+            sidebar.scrolling_rows(&rows, cursor);
+            sidebar.scrolling_edges(&rows);
             if rows.pinned.is_empty() && rows.grouped.is_empty() {
                 let line = Rect { height: rows.bottom.height, ..rows.viewport };
                 sidebar.text_centred(line, "No session matches", colors.faint);
@@ -69,10 +68,21 @@ impl Builder<'_> {
     }
 
     fn scrolling_rows(&mut self, rows: &SidebarRows, cursor: Option<SessionId>) {
-        let viewport = rows.viewport;
-        for row in rows.grouped.iter().filter(|row| !row.place.intersect(viewport).is_empty()) {
-            self.sidebar_row(row, cursor);
+        let mut room = rows.viewport;
+        if let Some(heading) = &rows.held_heading {
+            self.sidebar_row(heading, cursor);
+            (_, room) = cut(room, Axis::Vertical, heading.place.height);
         }
+        self.node(Node::new(Role::List, "By repository", room), |list| {
+            for row in rows.grouped.iter().filter(|row| !row.place.intersect(room).is_empty()) {
+                list.sidebar_row(row, cursor);
+            }
+        });
+    }
+
+    /// The rules above and below the rows that scroll, and their scrollbar.
+    fn scrolling_edges(&mut self, rows: &SidebarRows) {
+        let viewport = rows.viewport;
         let rule = Rect { height: self.px(1) as u32, ..viewport };
         if rows.scroll > 0 || !rows.pinned.is_empty() {
             self.rect(rule, self.colors.line);
@@ -106,10 +116,11 @@ impl Builder<'_> {
 
     fn group_heading(&mut self, place: Rect, mut room: Rect, heading: &Heading) {
         let colors = self.colors;
-        let (name, parent) = match &heading.key.project {
-            Project::Repository { name, path } => (name.as_str(), Path::new(path).parent()),
-            Project::None => ("No repository", None),
+        let name = match &heading.key.project {
+            Project::Repository { name, .. } => name,
+            Project::None => "No repository",
         };
+        let parent = self.ui.distinguishing_parent(&self.ui.sessions[&heading.member]);
         let control = Control::Group(heading.member);
         let color = if self.is_hovered(control) { colors.text } else { colors.faint };
         self.node(Node::new(Role::Heading, name, place).control(control), |line| {
@@ -125,8 +136,8 @@ impl Builder<'_> {
                 room = trim(line.write(room, &format!("{machine}:"), style), line.cols(1), 0);
             }
             room = line.write(room, name, Label { bold: true, ..Label::new(color) });
-            if let Some(parent) = parent.filter(|_| heading.is_ambiguous) {
-                line.text(trim(room, line.cols(1), 0), &with_tilde(parent), colors.faint);
+            if let Some(parent) = parent {
+                line.text(trim(room, line.cols(1), 0), &parent, colors.faint);
             }
         });
     }

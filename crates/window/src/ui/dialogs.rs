@@ -1,6 +1,6 @@
 //! What the dialogs ask.
 
-use oriel_protocol::SessionId;
+use oriel_protocol::{Level, SessionId};
 use oriel_screen::{Key, KeyEvent, Mods};
 
 use super::sharing::Extent;
@@ -122,8 +122,16 @@ impl Ui {
     }
 
     pub(super) fn confirm_share(&mut self, session: SessionId) {
-        let message = "From now on, they see the screen and all that follows. \
-                       With history, they also see what has scrolled away.";
+        let message = match self.access.observe {
+            Level::Off | Level::Shared => {
+                "From now on, they see the screen and all that follows. \
+                 With history, they also see what has scrolled away."
+            }
+            Level::All => {
+                "Agents can already read every pane, with its history. \
+                 This choice counts once you limit them to the shared panes."
+            }
+        };
         let share = |extent| Command::Share(session, extent);
         let question = Confirm::new(
             "Share this pane with agents?",

@@ -152,11 +152,10 @@ impl Ui {
         let Some(session) = session else { return };
         let rows = self.sidebar_rows();
         let is_it = |line: &Line| matches!(line, Line::Session(entry) if entry.id == session);
-        let Some(index) = rows.grouped.iter().position(|row| is_it(&row.line)) else { return };
-        // The row before it comes into view too, since that may be its heading.
-        let top = rows.grouped[index.saturating_sub(1)].place.y;
-        let bottom = rows.grouped[index].place.bottom();
+        let Some(row) = rows.grouped.iter().find(|row| is_it(&row.line)) else { return };
+        // Its heading needs room above it.
+        let top = row.place.y - self.heading_height() as i32;
         let up = (top - rows.viewport.y).min(0);
-        self.scroll_sidebar(up.max(bottom - rows.viewport.bottom()));
+        self.scroll_sidebar(up.max(row.place.bottom() - rows.viewport.bottom()));
     }
 }

@@ -2,16 +2,17 @@
 //!
 //! Sessions are grouped by machine and repository, in an order that does not change with their status.
 //! A list that is too long to show whole makes its quiet rows shorter. If it still has to scroll, the
-//! sessions that wait for the person are pinned above it. A very short window has no headings, and the
-//! filter only while that has the keyboard.
+//! sessions that wait for the person are pinned above it, and the heading of the topmost rows stays in
+//! view. A very short window has no headings, and the filter only while that has the keyboard.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use oriel_protocol::SessionId;
 use oriel_protocol::layout::Axis;
 use oriel_render::{Rect, label_cols};
 
-use super::{Badge, Session, Ui};
+use super::{Badge, Session, Ui, with_tilde};
 use crate::geometry::{Measures, cut};
 
 /// What the sessions of one group have in common. This machine's come first.
@@ -49,8 +50,6 @@ pub struct Heading {
     /// The most urgent of its sessions' badges.
     pub badge: Badge,
     pub is_folded: bool,
-    /// Another repository has the same name.
-    pub is_ambiguous: bool,
 }
 
 /// How much of a session a row shows.
@@ -91,6 +90,8 @@ pub struct SidebarRows {
     /// The access light.
     pub bottom: Rect,
     pub pinned: Vec<Row>,
+    /// The heading that has left its place among the grouped rows, to stay at the top of the viewport.
+    pub held_heading: Option<Row>,
     /// Where the grouped rows show.
     pub viewport: Rect,
     /// All of them, also those that are scrolled out of the viewport.
@@ -143,8 +144,22 @@ impl Ui {
         }
         let hidden_height = self.height_of(&lines).saturating_sub(viewport.height);
         let scroll = self.sidebar.scroll.min(hidden_height);
-        let grouped = self.stack(lines, viewport.offset(0, -(scroll as i32)));
-        SidebarRows { top, bottom, pinned, viewport, grouped, hidden_height, scroll }
+        let mut grouped = self.stack(lines, viewport.offset(0, -(scroll as i32)));
+        let held_heading = if scroll > 0 { hold_heading(&mut grouped, viewport) } else { None };
+        SidebarRows { top, bottom, pinned, held_heading, viewport, grouped, hidden_height, scroll }
+    }
+
+    /// The directory that holds a session's repository, if another repository there has the same name.
+    pub fn distinguishing_parent(&self, session: &Session) -> Option<String> {
+        let own = session.info.checkout.as_ref()?;
+        let has_namesake = self.sessions.values().any(|other| {
+            let Some(checkout) = &other.info.checkout else { return false };
+            other.is_current()
+                && other.info.id.machine == session.info.id.machine
+                && checkout.repository != own.repository
+                && checkout.repository_name() == own.repository_name()
+        });
+        Path::new(&own.repository).parent().filter(|_| has_namesake).map(with_tilde)
     }
 
     /// The height of the strips above and below the rows.
@@ -223,7 +238,6 @@ impl Ui {
                 count: members.len(),
                 badge: members.iter().map(|session| session.badge()).max().unwrap_or(Badge::Idle),
                 is_folded,
-                is_ambiguous: groups.keys().any(|other| is_namesake(key, other)),
             }));
             lines.extend(entries.filter(|_| !is_folded));
         }
@@ -248,9 +262,13 @@ impl Ui {
         self.view.regions.navigation.width.saturating_sub(margins) / measures.cell.width
     }
 
+    pub(super) fn heading_height(&self) -> u32 {
+        self.view.measures.cell.height + self.view.measures.px(10)
+    }
+
     fn line_height(&self, line: &Line) -> u32 {
         let measures @ Measures { cell, .. } = self.view.measures;
-        let Line::Session(entry) = line else { return cell.height + measures.px(10) };
+        let Line::Session(entry) = line else { return self.heading_height() };
         let names = if entry.form == Form::Full { 2 } else { 1 };
         (names + entry.message_lines) * cell.height + measures.px(10)
     }
@@ -272,11 +290,15 @@ impl Ui {
     }
 }
 
-fn is_namesake(one: &GroupKey, other: &GroupKey) -> bool {
-    let (Project::Repository { name, .. }, Project::Repository { name: other_name, .. }) =
-        (&one.project, &other.project)
-    else {
-        return false;
-    };
-    one != other && one.machine == other.machine && name == other_name
+/// Takes out the heading of the topmost rows that show, and puts it at the top of the viewport, unless
+/// that would leave no room for the tallest row.
+fn hold_heading(rows: &mut Vec<Row>, viewport: Rect) -> Option<Row> {
+    let index = rows.iter().rposition(|row| {
+        let Rect { y, height, .. } = row.place;
+        let has_reached_top = y < viewport.y + height as i32;
+        matches!(row.line, Line::Heading(_)) && has_reached_top && viewport.height >= 4 * height
+    })?;
+    let mut heading = rows.remove(index);
+    heading.place.y = viewport.y;
+    Some(heading)
 }

@@ -76,9 +76,7 @@ impl Session {
                 format!("{} · {}", directory_name(&info.cwd), info.foreground)
             }
             None if !info.foreground.is_empty() => info.foreground.clone(),
-            None if !info.cwd.is_empty() && info.status == Status::Unknown => {
-                directory_name(&info.cwd)
-            }
+            None if !info.cwd.is_empty() => directory_name(&info.cwd),
             None => SessionId::local(info.id.number).to_string(),
         };
         if let Some(machine) = info.id.machine {
@@ -167,9 +165,15 @@ impl Session {
         self.title.strip_prefix(&prefix).unwrap_or(&self.title)
     }
 
+    /// The name of its tab, unless its title begins with that.
+    pub fn tab_name(&self) -> Option<&str> {
+        let first_part = self.title.split(" · ").next();
+        self.info.tab_name.as_deref().filter(|name| Some(*name) != first_part)
+    }
+
     /// Its title, after the name of its tab.
     pub fn full_title(&self) -> String {
-        match &self.info.tab_name {
+        match self.tab_name() {
             Some(name) => format!("{name} · {}", self.title),
             None => self.title.clone(),
         }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use oriel_protocol::{Checkout, Head};
+use oriel_protocol::{Checkout, Head, Level};
 
 use super::*;
-use crate::tree::Node;
+use crate::tree::{Control, Node};
 
 /// The texts in a node, back to front.
 fn texts(node: &Node) -> Vec<&str> {
@@ -94,6 +94,84 @@ fn the_focused_row_stays_in_view_when_its_repository_becomes_known() {
         window.ui.receive(ToViewer::Session(SessionInfo { checkout, ..info(1) }));
         window.settle();
         assert!(with_role(&window, Role::List).children().any(|row| row.selected));
+    }
+}
+
+/// A window whose sidebar has 20 sessions in each of these repositories, from `s2` on.
+fn with_repositories(repositories: &[&str]) -> TestWindow {
+    let mut window = TestWindow::new();
+    for (id, repository) in (2..).zip(repositories.iter().flat_map(|path| [path; 20])) {
+        let checkout = checkout(repository, "main");
+        let name = Some(repository.to_string());
+        window.ui.receive(ToViewer::Session(SessionInfo { name, checkout, ..info(id) }));
+    }
+    window.action(Action::ToggleSidebar);
+    window
+}
+
+#[test]
+fn every_row_has_its_repository_above_it_however_the_list_is_scrolled() {
+    let mut window = with_repositories(&["/src/api", "/src/web"]);
+    for _ in 0..120 {
+        window.ui.scroll_sidebar(-7);
+        window.settle();
+        let sidebar = with_role(&window, Role::Sidebar);
+        let listed = with_role(&window, Role::List).children();
+        let mut heading = "";
+        for row in sidebar.children().chain(listed) {
+            if row.role == Role::Heading {
+                heading = &row.label;
+            } else if let Some(repository) = row.label.strip_prefix("/src/") {
+                assert_eq!(heading, repository);
+            }
+        }
+    }
+    assert_eq!(window.ui.sidebar.scroll, 0);
+}
+
+#[test]
+fn the_arrow_keys_never_leave_a_row_under_the_heading() {
+    let mut window = with_repositories(&["/src/api", "/src/web"]);
+    window.action(Action::Sidebar);
+    for _ in 0..45 {
+        window.keys("up");
+        let cursor = window.ui.sidebar_cursor(&window.ui.sidebar_rows().sessions()).unwrap();
+        let list = with_role(&window, Role::List);
+        let row = list.find(&|node| node.control == Some(Control::Session(cursor))).unwrap();
+        assert_eq!(row.place.intersect(list.place), row.place);
+    }
+}
+
+#[test]
+fn repositories_of_one_name_are_told_apart_when_pinned_or_filtered() {
+    let mut window = with_repositories(&["/work/api", "/fork/api"]);
+    let checkout = checkout("/fork/api", "orders");
+    window.ui.receive(ToViewer::Session(SessionInfo { checkout, ..asking(50, "fixer") }));
+    window.settle();
+    let pinned = format!("fork{}api · orders", std::path::MAIN_SEPARATOR);
+    assert!(texts(&window.ui.tree).contains(&pinned.as_str()));
+    window.action(Action::Sidebar);
+    window.keys("f i x");
+    assert_eq!(texts(with_role(&window, Role::Heading)), ["api", "/fork"]);
+}
+
+#[test]
+fn a_program_that_has_exited_is_named_by_its_directory_and_no_name_comes_twice() {
+    let in_shop = SessionInfo { cwd: "/src/shop".into(), tab_name: Some("shop".into()), ..info(1) };
+    assert_eq!(Session::new(in_shop.clone()).full_title(), "shop · sh");
+    let cwd = "/src/shop/web".into();
+    let exited = SessionInfo { status: Status::Exited, foreground: String::new(), cwd, ..in_shop };
+    assert_eq!(Session::new(exited).full_title(), "shop · web");
+}
+
+#[test]
+fn sharing_does_not_offer_to_withhold_a_history_that_agents_can_read() {
+    for (observe, can_read) in [(Level::Shared, false), (Level::All, true)] {
+        let mut window = TestWindow::new();
+        window.ui.access.observe = observe;
+        window.action(Action::SharePane);
+        let said = texts(with_role(&window, Role::Dialog)).join(" ");
+        assert_eq!(said.contains("already read every pane"), can_read, "{said}");
     }
 }
 
