@@ -263,6 +263,7 @@ fn no_command_gets_the_code_of_the_one_before() {
             148,
             "{shell}"
         );
+        assert_has(&oriel.wait_for_status(&session, "idle"), json!({ "failed": false }));
     }
 }
 

@@ -110,3 +110,15 @@ fn the_kernel_tells_that_of_a_nushell_that_has_run_no_command_of_ours() {
     submit(&oriel, &session, "");
     assert!(cwd(&oriel).ends_with("/a%20b"));
 }
+
+#[test]
+fn the_directory_inside_tmux_is_not_known() {
+    if !require("tmux") {
+        return;
+    }
+    let (oriel, session) = with_shell("bash");
+    submit(&oriel, &session, "tmux -S ~/socket new -c /usr bash \\; set destroy-unattached");
+    wait_until("the directory is empty", || cwd(&oriel).is_empty());
+    submit(&oriel, &session, "exit");
+    wait_until("the directory is back", || !cwd(&oriel).is_empty());
+}

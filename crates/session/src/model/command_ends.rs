@@ -16,6 +16,8 @@ use crate::text::command_line;
 
 /// The codes with which shells end a line that they have not run.
 const REFUSAL_CODES: [i32; 4] = [1, 2, 123, 130];
+/// The codes of a job that Ctrl+Z has stopped, on macOS and on Linux. Neither signal ends a process there.
+const SUSPENDED_CODES: [i32; 2] = [146, 148];
 /// A command that takes this long may deserve a notification.
 const NOTICEABLE: Duration = Duration::from_secs(1);
 
@@ -126,12 +128,15 @@ impl Model {
         let exit_code = command.exit_code();
         let code = exit_code_text(exit_code);
         self.record(time, Entry::Marker(&format!("{}{code}", marker::EXIT)));
+        let is_suspended = exit_code.is_some_and(|code| SUSPENDED_CODES.contains(&code));
         if command.has_started() || exit_code.is_some() {
-            self.known.assessment.command_failed = exit_code.is_some_and(|code| code != 0);
+            self.known.assessment.command_failed =
+                exit_code.is_some_and(|code| code != 0) && !is_suspended;
         }
         if exit_code.is_some_and(|code| code != 0) {
             self.known.assessment.question_line = None;
-            self.set_caption(time, &format!("exit code {code}: {}", command.text));
+            let end = if is_suspended { "suspended".into() } else { format!("exit code {code}") };
+            self.set_caption(time, &format!("{end}: {}", command.text));
         }
         let took = time.saturating_sub(command.began);
         let seconds = took.as_millis() as f64 / 1e3;
@@ -142,7 +147,7 @@ impl Model {
             seconds: is_timed.then_some(seconds),
         };
         self.emit(time, Event::ForAgents(finished));
-        if took >= NOTICEABLE {
+        if took >= NOTICEABLE && !is_suspended {
             let kind = NoticeKind::Command(seconds);
             let title = match exit_code {
                 Some(0) | None => "Command finished".to_owned(),

@@ -80,9 +80,10 @@ impl Model {
         }
         let verdict = self.status();
         let is_at_guessed_prompt = verdict.status == Status::Idle && !verdict.is_precise();
-        let foreground = &self.known.evidence.probe().facts.foreground;
-        let is_behind_relay = is_at_guessed_prompt && programs::is_relay(foreground);
-        is_behind_relay || self.job_leads_elsewhere() && !self.is_relayed()
+        let facts = &self.known.evidence.probe().facts;
+        let is_behind_relay = is_at_guessed_prompt && programs::is_relay(&facts.foreground);
+        let is_in_multiplexer = programs::is_multiplexer(&facts.foreground) && !facts.canonical;
+        is_behind_relay || is_in_multiplexer || self.job_leads_elsewhere() && !self.is_relayed()
     }
 
     /// Whether the terminal leads to another machine, a container or another root.
