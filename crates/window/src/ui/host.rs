@@ -44,12 +44,14 @@ impl Ui {
             ToViewer::Spawned(_) | ToViewer::Typed(_) | ToViewer::Leaving => {}
             ToViewer::Frames(frames) => {
                 for frame in frames {
+                    self.note_new_text(&frame);
                     if let Some(pane) = self.panes.get_mut(&frame.session) {
                         pane.update(frame);
                     }
                 }
                 self.screens_changed = true;
                 self.follow_text();
+                self.search_new_text();
             }
             ToViewer::Text { token, text } => self.copied(token, text),
             ToViewer::Found { session, found, count } => self.found(session, found, count),

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::ToHost;
+use oriel_protocol::viewer::{Frame, ToHost};
 use oriel_screen::copy::{MatchCount, with_smart_case};
-use oriel_screen::{Key, KeyEvent, Mods, Position};
+use oriel_screen::{Key, KeyEvent, Mods, Position, Snapshot};
 use regex::{Regex, RegexBuilder};
 
 use super::overlay::is_enter;
@@ -32,6 +32,12 @@ pub struct Search {
     pub count: Option<MatchCount>,
     /// The end of the view when the search began. Each new text is sought upwards from here.
     origin: Position,
+    /// More of the pane's text may have come since the host was asked.
+    has_new_text: bool,
+}
+
+fn end_of(screen: &Snapshot) -> Position {
+    screen.position(screen.size.rows - 1, screen.size.cols)
 }
 
 impl Search {
@@ -59,7 +65,8 @@ impl Ui {
             pattern: None,
             current: None,
             count: None,
-            origin: screen.position(screen.size.rows - 1, screen.size.cols),
+            origin: end_of(screen),
+            has_new_text: false,
         }));
     }
 
@@ -98,11 +105,45 @@ impl Ui {
     /// from the match before it.
     fn find(&mut self, towards: Towards) {
         let Some(Overlay::Search(search)) = &self.overlay else { return };
-        let Some(pattern) = search.pattern.as_ref().map(Regex::to_string) else { return };
         let from = search.current.as_ref().map_or(search.origin, |found| found.start);
+        self.find_from(from, towards);
+    }
+
+    fn find_from(&mut self, from: Position, towards: Towards) {
+        let Some(Overlay::Search(search)) = &mut self.overlay else { return };
+        let Some(pattern) = search.pattern.as_ref().map(Regex::to_string) else { return };
+        let session = search.session;
+        search.has_new_text = false;
         let backwards = towards == Towards::Older;
-        self.send(ToHost::Find { session: search.session, pattern, from, backwards });
+        self.send(ToHost::Find { session, pattern, from, backwards });
         self.held.await_answer(self.now);
+    }
+
+    /// Notes whether a frame, which its pane has yet to take, may bring text. Any other must not lead
+    /// to a search, which would scroll back to the match.
+    pub(super) fn note_new_text(&mut self, frame: &Frame) {
+        if let Some(Overlay::Search(search)) = &mut self.overlay
+            && search.session == frame.session
+            && let Some(pane) = self.panes.get(&frame.session)
+        {
+            search.has_new_text |= search.current.is_none() || pane.history != frame.history;
+        }
+    }
+
+    /// Repeats a search that lacked some of a remote pane's text, once more has come. It keeps its match.
+    pub(super) fn search_new_text(&mut self) {
+        let Some(Overlay::Search(search)) = &self.overlay else { return };
+        let Some(pane) = self.panes.get(&search.session) else { return };
+        let lacked_text = search.count.is_some_and(|count| count.lacks_text);
+        let is_awaiting_answer = self.held.deadline().is_some();
+        if !lacked_text || !search.has_new_text || is_awaiting_answer {
+            return;
+        }
+        let from = match &search.current {
+            Some(found) => Position { col: found.start.col + 1, ..found.start },
+            None => end_of(&pane.screen),
+        };
+        self.find_from(from, Towards::Older);
     }
 
     pub(super) fn found(
@@ -119,5 +160,6 @@ impl Ui {
             self.dirty = true;
         }
         self.answer_came();
+        self.search_new_text();
     }
 }

@@ -4,6 +4,7 @@ mod chrome;
 mod images;
 mod late_answers;
 mod modes;
+mod search;
 pub mod test_window;
 
 use oriel_config::appearance::Action;
