@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oriel_protocol::viewer::{CopyPurpose, Selection, ToHost, ToViewer};
 use oriel_screen::Position;
-use oriel_test_support::{TwoMachines, Viewer, json, wait_until};
+use oriel_test_support::{TwoMachines, Viewer, binary, json, wait_until};
 
 use crate::open_pane;
 
@@ -70,4 +70,21 @@ fn search_copying_the_clipboard_and_clearing_work_on_a_remote_pane() {
     wait_until("it is cleared there", || {
         machines.remote.call("read_scrollback", there.clone())["lines"] == json!([])
     });
+}
+
+#[test]
+fn a_new_shell_of_attach_is_on_the_machine_that_it_shows() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, remote, .. } = &machines;
+    let directory = remote.write("project/file", "").parent().unwrap().to_owned();
+    local.call("spawn_session", json!({ "machine": "box", "cwd": directory }));
+    let mut viewer = Viewer::connect(local);
+    let oriel = binary().display().to_string();
+    let terminal = viewer.spawn(Viewer::launch(&[&oriel, "attach", "box:s1"]), None);
+    viewer.view(terminal);
+    viewer.wait_for_text(terminal, "detaches");
+    viewer.type_text(terminal, "\x1cc");
+    viewer.wait_for_text(terminal, "box:s2");
+    viewer.type_text(terminal, "touch here\r");
+    wait_until("it has run there", || directory.join("here").exists());
 }

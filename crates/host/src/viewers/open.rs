@@ -18,8 +18,9 @@ pub(super) async fn spawn(
     place: Option<Place>,
     visibility: Visibility,
 ) -> Result<SessionId, Error> {
-    let is_split = matches!(place, Some(Place::Split { .. }));
-    let Started { tab, failures } = start(host, viewer, launch, is_split, visibility).await?;
+    // A new tab is local, but `attach` has no other way to start a shell on the machine that it shows.
+    let keeps_machine = matches!(place, None | Some(Place::Split { .. }));
+    let Started { tab, failures } = start(host, viewer, launch, keeps_machine, visibility).await?;
     let session = tab.focus;
     let sessions = tab.root.sessions();
     if let Some(place) = place {

@@ -26,12 +26,12 @@ impl Started {
     }
 }
 
-/// The connected machine that `launch` is for: its profile's, or that of the pane which it splits.
-fn machine_of(host: &Host, launch: &Launch, is_split: bool) -> Option<Arc<Machine>> {
+/// The connected machine that `launch` is for: its profile's, or that of the session beside it.
+fn machine_of(host: &Host, launch: &Launch, keeps_machine: bool) -> Option<Arc<Machine>> {
     let name = match &launch.profile {
         _ if !launch.command.is_empty() => return None,
         Some(profile) => profile.parse().ok()?,
-        None => launch.beside.filter(|_| is_split)?.machine?,
+        None => launch.beside.filter(|_| keeps_machine)?.machine?,
     };
     host.machines.get(name)
 }
@@ -49,12 +49,12 @@ pub(super) async fn start(
     host: &Arc<Host>,
     viewer: &Viewer,
     launch: Launch,
-    is_split: bool,
+    keeps_machine: bool,
     visibility: Visibility,
 ) -> Result<Started, Error> {
     host.viewers.used(viewer, None);
     host.refresh().await;
-    if let Some(machine) = machine_of(host, &launch, is_split) {
+    if let Some(machine) = machine_of(host, &launch, keeps_machine) {
         return start_on(host, &machine, launch).await.map(Started::one);
     }
     let inherited_cwd = directory_of(host, launch.beside).await;
