@@ -119,3 +119,15 @@ fn a_name_that_is_taken_there_is_refused_with_the_id_that_its_holder_has_here() 
     let refusal = local.refused("spawn_session", again, "invalid_request");
     assert!(refusal.contains("box:s1 is named"), "{refusal}");
 }
+
+#[test]
+fn a_name_that_needs_its_machine_is_refused_with_that() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let local = &machines.local;
+    local.call("spawn_session", json!({ "machine": "box", "name": "dev" }));
+    local.run(&["disconnect", "box"]).success();
+    machines.connect();
+    let refusal = || local.refused("read_screen", json!({ "session": "dev" }), "session_not_found");
+    assert!(refusal().contains(r#"Call it "box:dev""#), "{}", refusal());
+    local.call("read_screen", json!({ "session": "box:dev" }));
+}

@@ -24,8 +24,35 @@ impl Context<'_> {
             {
                 not_connected(machine.as_str())
             }
-            _ => gate::not_found(name),
+            _ => self.with_namesake(gate::not_found(name), name),
         })
+    }
+
+    /// The same, if the gate allows this call on it. A hidden session is refused as an absent one is.
+    pub fn find_allowed(&self, name: &str) -> Result<AnySession, Error> {
+        let session = self.find(name)?;
+        let allowed = gate::allow_on(&self.current(), self.needs, &session, name);
+        allowed.map_err(|error| self.with_namesake(error, name))?;
+        Ok(session)
+    }
+
+    /// Lists show the name of a remote session that does not answer to the name alone. If `error`
+    /// denies that there is such a session, this says what to call it.
+    fn with_namesake(&self, error: Error, name: &str) -> Error {
+        if error.code != ErrorCode::SessionNotFound || self.linked.is_some() {
+            return error;
+        }
+        let is_seen = |session: AnySession| gate::sees(&self.current(), &session);
+        for machine in self.host.machines.all() {
+            let full_name = format!("{}:{name}", machine.name);
+            if self.host.find(&full_name).is_some_and(is_seen) {
+                return error.code.with(format!(
+                    "the session with that name is on {}. Call it {full_name:?}.",
+                    machine.name
+                ));
+            }
+        }
+        error
     }
 
     /// The session that the caller names, if the gate allows this call on it.
@@ -68,8 +95,7 @@ impl Context<'_> {
 
     /// The same, for a read that only a window can serve, and that is therefore never journaled.
     pub fn reach(&self, name: &str) -> Result<AnySession, Error> {
-        let session = self.find(name)?;
-        gate::allow_on(&self.current(), self.needs, &session, name)?;
+        let session = self.find_allowed(name)?;
         lock(&self.held).push((session.clone(), name.to_owned()));
         let activity = if self.needs == Needs::Act { Activity::Typed } else { Activity::Read };
         self.host.viewers.activity(session.id(), activity);

@@ -35,7 +35,8 @@ pub(super) async fn spawn_session(context: &Context<'_>, arguments: SpawnSession
     let cols = cols.unwrap_or(DEFAULT_SIZE.cols.into());
     let rows = rows.unwrap_or(DEFAULT_SIZE.rows.into());
     let size = Size::checked(cols, rows).map_err(invalid)?;
-    let neighbour = beside.map(|name| find_neighbour(context, &name)).transpose()?;
+    // A split resizes its neighbour, so the caller must be allowed to act on that.
+    let neighbour = beside.map(|name| context.find_allowed(&name)).transpose()?;
     let current = context.host.settings.current();
     let from_settings = profile.as_ref().and_then(|name| current.settings.profile(name));
     if let Some(name) = &profile
@@ -94,7 +95,7 @@ async fn spawn_on_machine(context: &Context<'_>, arguments: SpawnSession) -> Out
     let machine = machine.ok_or_else(|| not_connected(&named))?;
     let current = context.current();
     gate::allow_ssh(&current, &named)?;
-    let neighbour = beside.map(|name| find_neighbour(context, &name)).transpose()?;
+    let neighbour = beside.map(|name| context.find_allowed(&name)).transpose()?;
     if let Some(name) = &name {
         // That host would refuse too, but with an id that means another session here.
         let holders = [host.find(name), host.find(&format!("{named}:{name}"))];
@@ -157,13 +158,6 @@ fn check(arguments: &SpawnSession) -> Result<(), Error> {
         )));
     }
     Ok(())
-}
-
-/// The session to split. A split resizes it, so the caller must be allowed to act on it.
-fn find_neighbour(context: &Context<'_>, name: &str) -> Result<AnySession, Error> {
-    let session = context.find(name)?;
-    gate::allow_on(&context.current(), context.needs, &session, name)?;
-    Ok(session)
 }
 
 /// Shows a new session beside another, and says whether that could be done.
