@@ -116,3 +116,17 @@ fn a_forwarded_agent_keeps_working_in_a_shell_that_outlives_its_login() {
     machines.wait_for_link();
     assert_eq!(local.call("run_command", list_keys)["exit_code"], 0);
 }
+
+#[test]
+fn a_proxy_that_closes_is_not_given_a_made_up_address() {
+    let Some(machines) = TwoMachines::apart() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let settings = std::fs::read_to_string(local.settings()).unwrap();
+    let relay = remote.write("relay.py", include_str!("relay.py"));
+    let proxy = format!("ProxyCommand=python3 {} %h %p", relay.display());
+    local.write_settings(&settings.replace("BatchMode=yes", &proxy));
+    machines.connect();
+    std::fs::write(relay, "input()").unwrap();
+    sshd.disconnect();
+    wait_until("ssh's reason", || machines.link()["down"] == "Connection closed");
+}

@@ -29,6 +29,8 @@ const KEPT_ERROR_BYTES: usize = 4096;
 /// What `ssh` says when only the person can get it any further.
 const REFUSALS: [&str; 3] =
     ["Permission denied", "Host key verification failed", "Too many authentication failures"];
+/// How `ssh` names a server that it reaches through a jump host or a proxy command.
+const NO_ADDRESS: [&str; 2] = [" by UNKNOWN port 65535", " to UNKNOWN port 65535"];
 
 /// Why there is no link.
 pub(super) struct Failure {
@@ -155,5 +157,9 @@ fn explain(name: MachineName, said: &str, lacks_oriel: bool) -> Failure {
         return Failure::lasting(format!("{refusal}; run `oriel connect {name}` to log in again"));
     }
     let last_line = said.lines().map(str::trim).rfind(|line| !line.is_empty());
-    Failure::passing(one_line(last_line.unwrap_or("the connection has closed"), 200))
+    let mut reason = one_line(last_line.unwrap_or("the connection has closed"), 200);
+    for address in NO_ADDRESS {
+        reason = reason.replace(address, "");
+    }
+    Failure::passing(reason)
 }

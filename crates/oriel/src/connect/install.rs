@@ -76,12 +76,13 @@ pub fn install(
     if !has_agreed {
         ask(&format!("Copy {} to ~/{INSTALL_PATH} on {name}?", path.display()))?;
     }
+    let bytes = file.metadata().map_err(Failure::failed)?.len();
+    output::note(format!("Copying {:.1} MB to {name}.", bytes as f64 / 1e6));
     let script = format!(
         "oriel=\"$HOME/{INSTALL_PATH}\"; new=\"$oriel.new.$$\"; mkdir -p \"${{oriel%/*}}\" || exit 1; \
          cat >\"$new\" && test $(wc -c <\"$new\") -eq {bytes} && chmod 755 \"$new\" || {{ rm -f \"$new\"; exit 1; }}; \
          \"$new\" host link --help >/dev/null || {{ rm -f \"$new\"; exit {DOES_NOT_RUN}; }}; \
-         mv -f \"$new\" \"$oriel\"",
-        bytes = file.metadata().map_err(Failure::failed)?.len()
+         mv -f \"$new\" \"$oriel\""
     );
     let status =
         ssh.asking(&script).stdin(file).stdout(Stdio::null()).status().map_err(cannot_run_ssh)?;
