@@ -6,7 +6,7 @@ use oriel_protocol::viewer::{NoticeKind, ToHost, ToViewer};
 use oriel_protocol::{ErrorCode, SessionId, Status};
 use oriel_test_support::{Instance, TwoMachines, Viewer, json, signal, wait_until};
 
-use crate::{copied_by, copy_all, open_pane, own_id, wait_for_info};
+use crate::{copied_by, copy_all, next_failure, open_pane, own_id, wait_for_info};
 
 /// Prints numbered lines, now slowly and now in bursts, until the file `stop` exists.
 const COUNTER: &str = "n=1; until [ -e stop ]; do \
@@ -246,6 +246,33 @@ fn an_acting_call_whose_fate_is_unknown_says_so_and_is_not_sent_again() {
 }
 
 #[test]
+fn a_history_that_is_cleared_over_a_dying_link_is_said_to_be_maybe_still_there() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, .. } = &machines;
+    let mut viewer = Viewer::connect(local);
+    let session = open_pane(&mut viewer, None);
+    viewer.type_text(session, "seq -f 'secret %.0f' 100\r");
+    viewer.wait_for_text(session, "secret 100");
+    let mut onlooker = Viewer::connect(local);
+    let mut is_here = || all_text(&mut onlooker, session).contains("secret 7\n");
+    wait_until("the history has come", &mut is_here);
+    sshd.set_silent(true);
+    viewer.send(&ToHost::ClearHistory(session));
+    wait_until("it is cleared here", || !is_here());
+    sshd.disconnect();
+    sshd.set_silent(false);
+    let told = next_failure(&mut viewer);
+    assert!(told.contains("may still be on box"), "{told}");
+
+    machines.wait_for_link();
+    wait_until("the pane shows what is still there", &mut is_here);
+    viewer.send(&ToHost::ClearHistory(session));
+    viewer.sync();
+    let search = json!({ "session": session, "pattern": "^secret 7$" });
+    assert_eq!(local.call("read_scrollback", search)["lines"], json!([]));
+}
+
+#[test]
 fn a_call_on_a_silent_link_ends_before_that_link_is_given_up() {
     let Some(machines) = TwoMachines::connected() else { return };
     let TwoMachines { local, sshd, .. } = &machines;
@@ -307,6 +334,7 @@ fn a_silent_link_is_said_to_be_down_takes_no_keys_and_brings_what_was_missed() {
         .filter_map(|event| event["status"].as_str())
         .collect();
     assert!(statuses.contains(&"unknown") && statuses.ends_with(&["awaiting_input"]), "{events}");
+    assert!(!statuses.ends_with(&["awaiting_input"; 2]), "one question is told twice: {events}");
     std::thread::sleep(PAUSE);
     viewer.type_text(session, "later");
     assert!(!viewer.wait_for_text(session, "later").text().contains("never"));

@@ -1,11 +1,12 @@
 //! Where remote sessions are in the person's window, and that they stay there.
 
 use oriel_protocol::SessionId;
-use oriel_protocol::layout::{Axis, Edit, Layout, Place};
+use oriel_protocol::layout::{Axis, Edit, Place};
 use oriel_protocol::viewer::{Launch, Restore, ToHost, ToViewer};
+use oriel_screen::Input;
 use oriel_test_support::{TwoMachines, Viewer, is_alive, json, run, signal, wait_until};
 
-use crate::open_pane;
+use crate::{next_failure, open_pane};
 
 fn open_window(machines: &TwoMachines) -> Viewer {
     let mut viewer = Viewer::connect(&machines.local);
@@ -92,7 +93,7 @@ fn connecting_again_puts_the_panes_back_in_their_splits() {
 }
 
 #[test]
-fn after_a_reboot_there_new_shells_are_in_the_same_splits() {
+fn after_a_reboot_there_the_person_is_told_and_has_new_shells_in_the_same_splits() {
     let Some(machines) = TwoMachines::connected() else { return };
     let TwoMachines { sshd, remote, .. } = &machines;
     let (mut viewer, old) = window_with_splits(&machines);
@@ -103,10 +104,23 @@ fn after_a_reboot_there_new_shells_are_in_the_same_splits() {
     signal(host, "TERM");
     wait_until("the host to end", || !is_alive(host));
     sshd.set_silent(false);
-    let is_renewed = |layout: &Layout| old.iter().all(|id| layout.tab_of(*id).is_none());
-    viewer.receive(|viewer, _| is_renewed(&viewer.layout).then_some(()));
+    let told = next_failure(&mut viewer);
+    assert!(told.starts_with("3 sessions on box ended") && told.contains("new shells"), "{told}");
+    viewer.sync();
     for id in old {
         layout.replace(id, SessionId { number: id.number + 3, ..id });
     }
     assert_eq!(viewer.layout, layout);
+}
+
+#[test]
+fn logging_in_again_from_the_palette_returns_to_the_pane_that_the_person_was_in() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let (mut viewer, [_, _, lower]) = window_with_splits(&machines);
+    viewer.send(&ToHost::Input { session: lower, input: Input::Focus(true) });
+    viewer.sync();
+    machines.sshd.disconnect();
+    run(&mut machines.oriel(&["connect", "box", "--in-tab"])).success();
+    viewer.sync();
+    assert_eq!(viewer.layout.active_tab().unwrap().focus, lower);
 }

@@ -39,8 +39,6 @@ pub enum ToRemote {
     Input { session: u64, input: Input, number: Option<u64> },
     /// Typing that another terminal has encoded. The payload is its bytes.
     Raw { session: u64, number: u64 },
-    /// Forgets a session's history and recording.
-    ClearHistory { session: u64 },
     /// Asks for an [`FromRemote::Answer`].
     Ask { id: RequestId, request: Request },
     /// The answer is no longer wanted. What the request has done stays done.
@@ -88,6 +86,8 @@ pub enum Request {
     /// The newest of these lines of the history, about `max_bytes` of them. The payload is their dump,
     /// [deflated](crate::deflate), and the value is the columns that it is for.
     History { session: u64, lines: Range<u64>, max_bytes: usize },
+    /// Forgets a session's history and recording.
+    ClearHistory { session: u64 },
     /// Keeps the history so far from agents.
     WithholdHistory { session: u64 },
     /// Undoes that.

@@ -140,7 +140,6 @@ impl Receiver<'_> {
             ToRemote::Raw { session, .. } => {
                 ToHost::Raw { session: SessionId::local(session), bytes: payload }
             }
-            ToRemote::ClearHistory { session } => ToHost::ClearHistory(SessionId::local(session)),
             ToRemote::Ping => return self.outlet.send(&FromRemote::Pong, &[]),
             ToRemote::Received { bytes } => return self.outlet.received(bytes),
             ToRemote::Ask { id, request } => return self.requests.start(id, request, payload),

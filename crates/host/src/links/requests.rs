@@ -168,6 +168,11 @@ impl Shared {
                 let dump = move || deflate(&transcript.dump_history(lines, cols, max_bytes));
                 Ok(Answer { value: json!(cols), payload: blocking(dump).await })
             }
+            Request::ClearHistory { session } => {
+                self.session(session)?.session.clear_history().await;
+                host.pane_text.clear(&host.home, SessionId::local(session)).await;
+                value(())
+            }
             Request::WithholdHistory { session } => {
                 self.session(session)?.session.withhold_history().await;
                 value(())

@@ -138,8 +138,7 @@ impl<'a> Receiver<'a> {
                 if let (Some(session), Ok(what)) =
                     (session_of(session), serde_json::from_value(what))
                 {
-                    let event = Event::ForAgents(untrusted::event(what));
-                    host.pass_on(session.id, untrusted::time(time), event);
+                    host.pass_on_remote(&session, untrusted::time(time), untrusted::event(what));
                 }
             }
             FromRemote::EventsLost => {
@@ -179,8 +178,27 @@ impl<'a> Receiver<'a> {
         }
     }
 
+    /// Their panes have said that they run on, and are now replaced or removed.
+    fn tell_of_vanished(&self, gone: &BTreeSet<u64>) {
+        let name = self.machine.name;
+        let vanished = gone.iter().filter_map(|&number| self.machine.session(number));
+        let which = match vanished.filter(|session| !session.has_exited()).count() {
+            0 => return,
+            1 => "A session".into(),
+            count => format!("{count} sessions"),
+        };
+        let mut message = format!("{which} on {name} ended while the link was down.");
+        let sessions = self.machine.sessions();
+        let mut replaced = sessions.iter().filter_map(|session| session.last_heard().replaces);
+        if replaced.any(|number| gone.contains(&number)) {
+            message += " Oriel has started afresh there, so your panes have new shells.";
+        }
+        self.host.viewers.warn_about(name, ErrorCode::MachineUnavailable.with(message));
+    }
+
     fn synced(&mut self, events: u64) {
         let Some(gone) = self.untold.take() else { return };
+        self.tell_of_vanished(&gone);
         for number in gone {
             self.host.remote_has_vanished(self.machine, number);
         }

@@ -86,6 +86,14 @@ impl Host {
         }
     }
 
+    /// Passes on an event of a remote session.
+    pub fn pass_on_remote(&self, session: &RemoteSession, time: Duration, event: EventKind) {
+        if let EventKind::StatusChanged { status, input_kind, .. } = event {
+            *lock(&session.announced) = Some((status, input_kind));
+        }
+        self.pass_on(session.id, time, Event::ForAgents(event));
+    }
+
     fn pass_on_notice(self: &Arc<Self>, session: &RemoteSession, before: &SessionState) {
         let state = session.last_heard();
         let Some(notice) = state.notice else { return };
@@ -133,11 +141,13 @@ impl Host {
         }
         for session in machine.sessions().iter().filter(|session| !session.has_exited()) {
             self.pass_on(session.id, session.now(), Event::SummaryChanged);
-            if after.is_some() != before.is_some() {
-                let StatusReport { status, confidence, reason, kind, .. } = session.state().status;
+            let StatusReport { status, confidence, reason, kind, .. } = session.state().status;
+            // The events that were missed come before the link is up, and may have told this already.
+            let is_news = *lock(&session.announced) != Some((status, kind));
+            if after.is_some() != before.is_some() && is_news {
                 let event =
                     EventKind::StatusChanged { status, confidence, reason, input_kind: kind };
-                self.pass_on(session.id, session.now(), Event::ForAgents(event));
+                self.pass_on_remote(session, session.now(), event);
             }
         }
         self.tell_view(machine);

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use oriel_link::Mirror;
-use oriel_link::message::{Request, SessionState, ToRemote};
-use oriel_protocol::{Confidence, Error, SessionId, Status, StatusReport};
+use oriel_link::message::{Request, SessionState};
+use oriel_protocol::{Confidence, Error, ErrorCode, SessionId, Status, StatusReport, WaitKind};
 use tokio::sync::watch;
 
 use super::keyboard::Keyboard;
@@ -54,6 +54,8 @@ pub(crate) struct RemoteSession {
     pub changes: watch::Sender<()>,
     pub keyboard: Keyboard,
     pub uploads: Uploads,
+    /// The status in its latest event.
+    pub announced: Mutex<Option<(Status, Option<WaitKind>)>>,
     heard: Mutex<Heard>,
     mirror: tokio::sync::Mutex<Mirror>,
     mirror_began: Instant,
@@ -72,6 +74,7 @@ impl RemoteSession {
             exposure: Arc::new(exposure),
             keyboard: Keyboard::new(route.clone(), state.session),
             uploads: Uploads::default(),
+            announced: Mutex::default(),
             route,
             is_named_here: AtomicBool::new(false),
             changes: watch::Sender::new(()),
@@ -176,11 +179,19 @@ impl RemoteSession {
         Pages { live: Arc::new(live), transcript, arrived: mirror.arrived() }
     }
 
-    /// Forgets the history here and there, or else in neither place.
+    /// Forgets the history here and there. Only an answer shows that it has gone there.
     pub async fn clear_history(self: &Arc<Self>) -> Result<(), Error> {
-        self.route.link()?.send(&ToRemote::ClearHistory { session: self.id.number }, &[])?;
+        let unconfirmed = || {
+            ErrorCode::MachineUnavailable.with(format!(
+                "The history may still be on {}, because the link went down. Clear it again once \
+                 that is back.",
+                self.route.machine
+            ))
+        };
+        let link = self.route.link().map_err(|_| unconfirmed())?;
+        let asked = link.ask(Request::ClearHistory { session: self.id.number }, &[])?;
         self.change_mirror(|mirror, _| mirror.clear_history()).await;
-        Ok(())
+        asked.answer().await.ok_or_else(unconfirmed)?.map(drop)
     }
 
     /// The output of its latest command.

@@ -51,6 +51,13 @@ impl Machines {
         self.get(id.machine?)?.session(id.number)
     }
 
+    /// The person's focus has gone to a session, which may be a remote one.
+    pub fn note_focus(&self, id: SessionId) {
+        if let Some(machine) = id.machine.and_then(|name| self.get(name)) {
+            *lock(&machine.last_focused) = Some(id.number);
+        }
+    }
+
     /// The newest session with this name, which is `MACHINE:NAME` unless it was given from here. So
     /// no remote host can make a session of its own answer to a name that an agent uses.
     pub fn named(&self, name: &str) -> Option<Arc<RemoteSession>> {

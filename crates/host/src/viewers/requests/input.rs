@@ -25,6 +25,7 @@ impl Requests {
             self.host.viewers.note_seen(&self.viewer);
             if focused {
                 self.host.attention.seen(session);
+                self.host.machines.note_focus(session);
             }
         }
         let Some(target) = self.host.any_session(session) else { return };
