@@ -87,7 +87,11 @@ impl Ui {
             Command::Share(session, extent) => self.share(session, extent),
             Command::ClearHistory(session) => {
                 self.send(ToHost::ClearHistory(session));
-                self.show_toast("History and recording cleared");
+                self.show_toast(match session.machine {
+                    None => "History and recording cleared".into(),
+                    // The host tells if that fails.
+                    Some(machine) => format!("Clearing the history and recording on {machine}"),
+                });
             }
             Command::Close(session) => self.close_sessions(vec![session], self.if_busy()),
             Command::End(sessions) => self.close_sessions(sessions, IfBusy::End),

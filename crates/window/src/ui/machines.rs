@@ -11,7 +11,8 @@ use crate::widget::menu::Item;
 const MAX_IMAGE_BYTES: usize = 30 << 20;
 
 impl Ui {
-    /// For each SSH profile, the lines that connect and disconnect its machine.
+    /// For each SSH profile, the lines that connect and disconnect its machine. Both are always there,
+    /// since typing "connect" also matches the second.
     pub(super) fn machine_items(&self) -> Vec<Item<Command>> {
         let mut items = Vec::new();
         for (name, _) in
@@ -19,13 +20,7 @@ impl Ui {
         {
             let item =
                 |title, command| Item { detail: "machine".into(), ..Item::new(title, command) };
-            let mut infos = self.sessions.values().map(|session| &session.info);
-            let there =
-                infos.find(|info| info.id.machine.is_some_and(|machine| machine.as_str() == name));
-            if there.is_none_or(|info| info.link_down.is_some()) {
-                items.push(item(format!("Connect: {name}"), Command::Connect(name.clone())));
-            }
-            // A machine with no sessions may be connected too.
+            items.push(item(format!("Connect: {name}"), Command::Connect(name.clone())));
             items.push(item(format!("Disconnect: {name}"), Command::Disconnect(name.clone())));
         }
         items

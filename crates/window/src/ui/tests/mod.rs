@@ -3,6 +3,7 @@
 mod chrome;
 mod images;
 mod late_answers;
+mod machines;
 mod modes;
 mod search;
 pub mod test_window;
