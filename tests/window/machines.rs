@@ -31,6 +31,20 @@ fn connect(desktop: &Desktop) {
     desktop.oriel.wait_for_status("box:s1", "idle");
 }
 
+/// Puts an image on the X11 clipboard.
+fn offer_image(desktop: &Desktop, png: &[u8]) -> Running {
+    let picture = desktop.oriel.write("picture.png", png);
+    let mut xclip = desktop.program("xclip");
+    xclip.args(["-quiet", "-selection", "clipboard", "-t", "image/png"]).arg(picture);
+    let owner = Running::start(xclip.stdout(Stdio::null()).stderr(Stdio::null()));
+    wait_until("the image is offered", || {
+        let mut offered = desktop.program("xclip");
+        offered.args(["-o", "-selection", "clipboard", "-t", "TARGETS"]);
+        run(&mut offered).stdout.contains("image/png")
+    });
+    owner
+}
+
 /// Pastes the clipboard's image in `box:s1`, and gives the file that the pasted path names.
 fn paste_image(desktop: &Desktop, machines: &TwoMachines) -> Vec<u8> {
     desktop.type_text("cp ");
@@ -53,15 +67,7 @@ fn the_palette_connects_a_machine_whose_pane_takes_an_image_and_shows_a_dead_lin
     let (_window, _) = desktop.shell();
     connect(&desktop);
 
-    let picture = desktop.oriel.write("picture.png", desktop.live_capture("box:s1"));
-    let mut xclip = desktop.program("xclip");
-    xclip.args(["-quiet", "-selection", "clipboard", "-t", "image/png"]).arg(picture);
-    let _owner = Running::start(xclip.stdout(Stdio::null()).stderr(Stdio::null()));
-    wait_until("the image is offered", || {
-        let mut offered = desktop.program("xclip");
-        offered.args(["-o", "-selection", "clipboard", "-t", "TARGETS"]);
-        run(&mut offered).stdout.contains("image/png")
-    });
+    let _owner = offer_image(&desktop, &desktop.live_capture("box:s1"));
     assert!(paste_image(&desktop, &machines).starts_with(b"\x89PNG"));
 
     let is_banner_shown = || has_banner(&desktop, 500, BLOCKED);
@@ -140,4 +146,16 @@ fn a_dropped_file_goes_to_the_pane_under_it_and_its_upload_shows_until_ctrl_c() 
     desktop.keys("ctrl+c");
     wait_until("it has gone", || !has_banner(&desktop, right.0, ACCENT));
     desktop.oriel.run(&["disconnect", "box"]).success();
+}
+
+#[test]
+fn an_image_that_x11_carries_in_pieces_arrives_whole() {
+    let (Some(desktop), Some(machines)) = (Desktop::new(""), TwoMachines::apart()) else { return };
+    add_profile(&desktop, &machines, "");
+    let (_window, _) = desktop.shell();
+    connect(&desktop);
+    let mut png = desktop.live_capture("box:s1");
+    png.resize(3 << 20, 0);
+    let _owner = offer_image(&desktop, &png);
+    assert!(paste_image(&desktop, &machines) == png);
 }

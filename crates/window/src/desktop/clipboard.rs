@@ -8,6 +8,8 @@ use oriel_protocol::viewer::ClipboardKind;
 use winit::window::Window;
 
 use super::OnDrop;
+#[cfg(all(unix, not(target_os = "macos")))]
+use super::x11_selection::Selection;
 
 type Job = Box<dyn FnOnce(&mut Clipboards) + Send>;
 
@@ -89,19 +91,6 @@ impl Clipboards {
         }
         self.system.as_mut()
     }
-
-    fn load_png(&mut self) -> Option<Vec<u8>> {
-        #[cfg(all(unix, not(target_os = "macos")))]
-        if let Some(wayland) = &self.wayland {
-            return wayland.load_png();
-        }
-        let image = self.system()?.get_image().ok()?;
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, image.width as u32, image.height as u32);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder.write_header().ok()?.write_image_data(&image.bytes).ok()?;
-        Some(file)
-    }
 }
 
 #[cfg(all(unix, not(target_os = "macos")))]
@@ -127,7 +116,15 @@ impl Clipboards {
         use arboard::GetExtLinux;
         match &self.wayland {
             Some(wayland) => wayland.load(kind),
+            None if Selection::connect(kind)?.has_image_and_no_text() => None,
             None => self.system()?.get().clipboard(Self::for_arboard(kind)).text().ok(),
+        }
+    }
+
+    fn load_png(&self) -> Option<Vec<u8>> {
+        match &self.wayland {
+            Some(wayland) => wayland.load_png(),
+            None => Selection::connect(ClipboardKind::Clipboard)?.load_png(),
         }
     }
 
@@ -154,5 +151,14 @@ impl Clipboards {
             ClipboardKind::Clipboard => self.system()?.get_text().ok(),
             ClipboardKind::Primary => Some(self.primary.clone()),
         }
+    }
+
+    fn load_png(&mut self) -> Option<Vec<u8>> {
+        let image = self.system()?.get_image().ok()?;
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, image.width as u32, image.height as u32);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.write_header().ok()?.write_image_data(&image.bytes).ok()?;
+        Some(file)
     }
 }

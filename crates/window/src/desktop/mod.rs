@@ -19,6 +19,8 @@ pub mod windows;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub mod x11;
 #[cfg(all(unix, not(target_os = "macos")))]
+mod x11_selection;
+#[cfg(all(unix, not(target_os = "macos")))]
 mod xdnd;
 
 use std::path::PathBuf;
