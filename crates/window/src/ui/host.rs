@@ -7,6 +7,9 @@ use super::timers::REDRAW_DELAY;
 use super::{Effect, Phase, Session, Ui};
 use crate::Start;
 
+const HOST_ENDED: &str =
+    "Oriel's host ended unexpectedly. These are new shells in the same directories.";
+
 impl Ui {
     pub fn receive(&mut self, message: ToViewer) {
         match message {
@@ -66,7 +69,7 @@ impl Ui {
             ToViewer::Failed(error) => self.failed(error),
             ToViewer::InputLost => {
                 self.held.drop_keys_and_clicks();
-                self.show_toast(INPUT_LOST);
+                self.show_failure(INPUT_LOST.into());
             }
             ToViewer::Call { id, call } => self.answer(id, call),
             ToViewer::Stopping => self.effects.push(Effect::Exit(Ok(0))),
@@ -86,9 +89,7 @@ impl Ui {
         if self.connection.phase == Phase::Reconnecting {
             if self.layout.sessions().iter().any(|session| !self.sessions.contains_key(session)) {
                 self.held.drop_keys_and_clicks();
-                self.show_toast(
-                    "Oriel's host ended unexpectedly. These are new shells in the same directories.",
-                );
+                self.show_failure(HOST_ENDED.into());
             }
             self.panes.clear();
             self.view.forget_report();

@@ -167,6 +167,7 @@ impl Ui {
         self.dirty |= selection.is_some() || !self.blink_on() && self.cursor_blinks();
         self.keyboard.last_key = self.now;
         self.timers.last_input = Some(self.now);
+        self.messages.present_at = self.now;
         self.mouse.hidden = self.settings.mouse.hide_while_typing;
         self.send(ToHost::Input { session, input });
     }

@@ -6,11 +6,27 @@ use super::Ui;
 
 /// As many as a profile has panes.
 const MAX_FAILURES: usize = 16;
+/// For this long after a key, the person counts as being at the window.
+const PRESENCE: Duration = Duration::from_secs(5);
 
 /// A message that shows for a while.
 pub struct Toast {
     pub text: String,
+    until: Instant,
+}
+
+/// A message that stays until the person has had the chance to read it.
+pub struct Failure {
+    pub text: String,
+    shown: Instant,
     pub(super) until: Instant,
+}
+
+impl Failure {
+    /// When it goes. One that came while the person was away waits for their next key.
+    fn end(&self, present_at: Instant) -> Option<Instant> {
+        (present_at + PRESENCE > self.shown).then_some(self.until)
+    }
 }
 
 pub struct Messages {
@@ -18,7 +34,26 @@ pub struct Messages {
     pub settings_error: Option<String>,
     pub toast: Option<Toast>,
     /// What the host could not do, oldest first. These do not replace each other.
-    pub failures: Vec<Toast>,
+    pub failures: Vec<Failure>,
+    /// When the person last typed, or else opened the window.
+    pub(super) present_at: Instant,
+}
+
+impl Messages {
+    pub(super) fn new(settings_error: Option<String>, now: Instant) -> Self {
+        Self { settings_error, toast: None, failures: Vec::new(), present_at: now }
+    }
+
+    /// When the next message goes.
+    pub(super) fn next_end(&self) -> Option<Instant> {
+        let failures = self.failures.iter().filter_map(|failure| failure.end(self.present_at));
+        failures.chain(self.toast.as_ref().map(|toast| toast.until)).min()
+    }
+
+    pub(super) fn remove_ended(&mut self, now: Instant) {
+        self.toast.take_if(|toast| toast.until <= now);
+        self.failures.retain(|failure| failure.end(self.present_at).is_none_or(|end| end > now));
+    }
 }
 
 impl Ui {
@@ -38,7 +73,8 @@ impl Ui {
             failures.remove(0);
         }
         let earlier: Duration = failures.iter().map(|earlier| reading_time(&earlier.text)).sum();
-        failures.push(Toast { until: self.now + earlier + reading_time(&text), text });
+        let until = self.now + earlier + reading_time(&text);
+        failures.push(Failure { text, shown: self.now, until });
         self.dirty = true;
     }
 }

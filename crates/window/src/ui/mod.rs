@@ -134,7 +134,7 @@ impl Ui {
             connection: Connection::new(start),
             view: View::new(now),
             overlay: None,
-            messages: Messages { settings_error, toast: None, failures: Vec::new() },
+            messages: Messages::new(settings_error, now),
             keyboard: Keyboard::new(now),
             mouse: Mouse::default(),
             held: Held::new(now),

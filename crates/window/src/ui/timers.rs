@@ -73,8 +73,7 @@ impl Ui {
             return;
         }
         self.dirty = true;
-        self.messages.toast.take_if(|toast| toast.until <= now);
-        self.messages.failures.retain(|failure| failure.until > now);
+        self.messages.remove_ended(now);
         for session in self.sessions.values_mut() {
             session.activity.take_if(|activity| activity.until <= now);
         }
@@ -91,8 +90,7 @@ impl Ui {
         let timers = [
             self.next_blink(),
             self.awaits_screens().then_some(self.view.screens_deadline),
-            self.messages.toast.as_ref().map(|toast| toast.until),
-            self.messages.failures.iter().map(|failure| failure.until).min(),
+            self.messages.next_end(),
             self.timers.deferred_redraw,
             self.timers.age_change,
             self.mouse.autoscroll,

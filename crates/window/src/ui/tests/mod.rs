@@ -8,6 +8,8 @@ mod modes;
 mod search;
 pub mod test_window;
 
+use std::time::Duration;
+
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Place};
 use oriel_protocol::viewer::{Activity, Answer, CallId, Frame, SessionInfo, ToViewer, ViewerCall};
@@ -230,6 +232,23 @@ fn timers_run_out() {
         window.ui.messages.toast.is_none()
             && window.ui.sessions[&SessionId::local(1)].activity.is_none()
     );
+}
+
+#[test]
+fn a_failure_waits_for_a_person_who_is_away() {
+    let mut window = TestWindow::new();
+    let run_timers = |ui: &mut Ui| {
+        while let Some(due) = ui.schedule() {
+            ui.advance(due);
+        }
+    };
+    window.ui.advance(window.ui.now + Duration::from_secs(60));
+    window.ui.receive(ToViewer::InputLost);
+    run_timers(&mut window.ui);
+    assert_eq!(window.ui.messages.failures.len(), 1);
+    window.keys("a");
+    run_timers(&mut window.ui);
+    assert!(window.ui.messages.failures.is_empty());
 }
 
 #[test]
