@@ -82,6 +82,14 @@ fn a_shell_is_not_believed_where_its_name_for_the_directory_is_false() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_shell_stays_in_a_directory_that_is_removed() {
+    let (oriel, session) = with_shell("bash");
+    run(&oriel, &session, "mkdir gone; cd gone; rmdir ../gone");
+    assert_eq!(cwd(&oriel), format!("{}/gone", oriel.home().display()));
+}
+
+#[test]
 fn behind_ssh_it_is_unknown_until_a_shell_there_has_named_it() {
     let (oriel, session) = with_shell("bash");
     let Some(sshd) = Sshd::start(&oriel) else { return };

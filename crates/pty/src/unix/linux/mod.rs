@@ -184,6 +184,10 @@ pub fn image(pid: u32) -> Option<Vec<u8>> {
 }
 
 pub fn cwd(pid: u32) -> Option<PathBuf> {
-    // A directory that has been removed reads as "/path (deleted)".
-    fs::read_link(format!("/proc/{pid}/cwd")).ok().filter(|path| path.is_dir())
+    let path = fs::read_link(format!("/proc/{pid}/cwd")).ok()?;
+    if path.is_dir() {
+        return Some(path);
+    }
+    // A process stays in a directory that has been removed.
+    path.to_str()?.strip_suffix(" (deleted)").map(PathBuf::from)
 }
