@@ -211,3 +211,25 @@ fn a_password_prompt_gets_one_order_from_every_tool() {
         assert!(!text.contains("send_input"), "{text}");
     }
 }
+
+#[test]
+fn dash_is_idle_once_a_command_that_took_a_line_has_ended() {
+    if !require("dash") {
+        return;
+    }
+    let (oriel, session) = with_shell("dash");
+    crate::run(&oriel, &session, "read answer");
+    let step = oriel.call("send_input", json!({ "session": session, "text": "y", "submit": true }));
+    assert_has(&step, json!({ "status": "idle", "exit_code": 0 }));
+}
+
+#[test]
+fn a_row_that_scrolls_with_its_bar_is_not_newly_highlighted() {
+    let (oriel, session) = with_shell("bash");
+    let script = r"printf '\e[?1049h\e[Hone\r\ntwo\r\n\e[7mtitle\e[m\r\nthree\r\n'; read -s -n 1
+        printf '\e[H\e[M\e[4Hfour'; read -s -n 1";
+    oriel.write("scrolls", script);
+    crate::run(&oriel, &session, "bash scrolls");
+    let step = oriel.call("send_input", json!({ "session": session, "text": "j" }));
+    assert_eq!(step["output"], "four");
+}

@@ -219,3 +219,12 @@ fn ctrl_c_interrupts_a_job_that_has_not_read_a_large_paste() {
     assert_has(&interrupted, json!({ "exit_code": 130 }));
     assert_has(&run(&oriel, &session, "test -e pasted"), json!({ "exit_code": 1 }));
 }
+
+#[test]
+fn an_empty_line_matches_only_once_it_has_been_printed() {
+    let (oriel, session) = with_shell("bash");
+    let command = "echo head; sleep 0.3; echo more; echo; sleep 60";
+    let result =
+        oriel.call("run_command", json!({ "session": session, "command": command, "until": "^$" }));
+    assert_has(&result, json!({ "outcome": "matched", "output": "head\nmore" }));
+}

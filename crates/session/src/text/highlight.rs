@@ -55,9 +55,12 @@ impl Text {
         // A row with new text has new colours as well. There, only a bar from another row counts.
         let (gained, lost) = gained_and_lost(old, new, self.is_alternate(), backdrop);
         let left: HashSet<_> = lost.iter().map(|change| change.before[0]).collect();
+        // A row that has scrolled with its bar had that before.
+        let has_scrolled = |row: usize| old.rows.contains(&new.rows[row]);
         let has_moved = |change: &&Change<Backdrop>| {
             has_same_text(change.row)
                 || self.is_alternate()
+                    && !has_scrolled(change.row)
                     && left.contains(&change.after[0])
                     && lost.iter().all(|other| other.row != change.row)
         };

@@ -136,6 +136,11 @@ impl Search {
 
     fn matches_line(&self, old: &OldLines, line: u64, text: &str) -> bool {
         let Some(mut from) = old.new_from(line, text.trim_end()) else { return false };
+        let snapshot = &self.text.snapshot;
+        // Nothing has printed an empty line until the cursor has left it.
+        if text.is_empty() && line >= snapshot.position(snapshot.cursor.row, 0).line {
+            return false;
+        }
         let length_up_to = |col| self.text.start_of_line(Position { line, col }).len();
         if let Some(prompt) = self.text.prompt.as_ref().filter(|_| !self.in_prompt) {
             if (prompt.start.line..prompt.end.line).contains(&line) {

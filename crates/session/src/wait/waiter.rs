@@ -246,7 +246,8 @@ impl Waiter {
             }
             _ if model.reports() => after_pause,
             _ if model.phase() == Phase::Prompting => None,
-            _ if model.phase() == Phase::Prompt => Some(self.began),
+            // Beyond the prompt of a shell without hooks, a line that was typed ahead may run.
+            Status::Idle if model.phase() == Phase::Prompt => Some(self.began),
             Status::Running if model.phase() == Phase::Submitted || does_nothing_else => None,
             // Silence is all that it lacks to count as waiting, and then its status changes.
             Status::Running if model.evidence().is_asking(model.phase()) => None,
