@@ -12,6 +12,8 @@ has scrolled off, and redraws when the terminal's size changes. A prompt is one 
     /status    opens a dialog, without a report, until Escape
     /clear     forgets the conversation, without a report
 
+Enter starts a new row of the box if it follows a backslash, or the word `stuck`.
+
 While there is a file `hold`, it starts to show a turn only after another Enter.
 """
 
@@ -33,7 +35,7 @@ class Agent:
         self.dialog: list[str] = []
 
     def draw(self) -> None:
-        footer = self.dialog or ["─" * 20, BOX + self.draft]
+        footer = self.dialog or ["─" * 20, *(BOX + self.draft).split("\n")]
         room = os.get_terminal_size().lines - len(footer)
         rows = self.conversation[-room:]
         if self.prompt and len(self.conversation) > room and self.prompt not in rows:
@@ -65,7 +67,7 @@ class Agent:
             self.await_key(b"\r")
         self.prompt = BOX + prompt
         self.conversation += ["", self.prompt, ""]
-        kind, _, count = prompt.partition(" ")
+        kind, _, count = prompt.rstrip("\\ ").partition(" ")
         numbers = range(1, int(count or 0) + 1)
         if kind == "quick":
             self.conversation.append("  at once")
@@ -91,7 +93,10 @@ class Agent:
         signal.signal(signal.SIGWINCH, lambda *_: self.draw())
         self.report("idle")
         while key := sys.stdin.buffer.read(1).decode():
-            if key == "\r":
+            if key == "\r" and self.draft.endswith(("\\", "stuck")):
+                self.draft = self.draft.removesuffix("\\") + "\n"
+                self.conversation.append("  a hint")
+            elif key == "\r":
                 line, self.draft = self.draft, ""
                 (self.command if line.startswith("/") else self.turn)(line)
             else:

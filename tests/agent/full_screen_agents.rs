@@ -143,3 +143,11 @@ fn an_earlier_answer_to_the_same_prompt_is_not_this_turns() {
     let output = format!("> count 2\n{}", numbered("line", 2));
     assert_has(&agent.call("prompt_agent", json!({})), json!({ "output": output }));
 }
+
+#[test]
+fn a_prompt_that_stays_in_the_box_is_not_done_and_a_backslash_keeps_none_there() {
+    let Some(agent) = Agent::start() else { return };
+    let turn = agent.prompt(r"count 1 \");
+    assert_has(&turn, json!({ "outcome": "done", "output": "> count 1 \\\n\n  line 1" }));
+    assert_has(&agent.prompt("stuck"), json!({ "outcome": "failed", "delivered": false }));
+}

@@ -50,7 +50,9 @@ impl Session {
             state.back_up(Step::AgentTurn(admitted));
             Ok(())
         };
-        let mut inputs = vec![Input::Paste(prompt.clone())];
+        // Right behind a backslash, Claude Code takes Enter for a new line.
+        let blank = if prompt.ends_with('\\') { " " } else { "" };
+        let mut inputs = vec![Input::Paste(format!("{prompt}{blank}"))];
         if reports {
             inputs.push(enter());
         }
@@ -182,7 +184,8 @@ fn took_without_report(state: &mut State, prompt: &str, sample: &str) -> bool {
     let model = &mut state.model;
     let Some(turn) = model.agent_turn().cloned() else { return false };
     let is_at_rest = matches!(model.status().status, Status::Idle | Status::Exited);
-    if !is_at_rest || is_in_box(model, sample) {
+    let has_stayed = !turn.is_command && model.is_away_from_input_box();
+    if !is_at_rest || has_stayed || is_in_box(model, sample) {
         return false;
     }
     let text = model.text();
@@ -235,7 +238,7 @@ fn check_ready(model: &mut Model, several_lines: bool) -> Result<(), Error> {
                 .into()
         }
         _ if has_typing_for_agent(model) && model.has_draft() => {
-            "there is unsent text in the agent's input box. Read the screen.".into()
+            "there is unsent text in the agent's input box. If it is yours, clear it with send_input ctrl+u.".into()
         }
         _ => return Ok(()),
     };

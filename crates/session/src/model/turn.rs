@@ -71,9 +71,13 @@ impl Model {
     /// Whether the latest turn is a slash command that has left a full-screen agent away from its
     /// input box, as in a dialog of settings. Agents report those as `idle`.
     pub(crate) fn command_left_dialog(&mut self) -> bool {
+        self.agent_turn().is_some_and(|turn| turn.is_command) && self.is_away_from_input_box()
+    }
+
+    /// Whether a full-screen agent's cursor is not where it was in the empty box before the latest turn.
+    pub(crate) fn is_away_from_input_box(&mut self) -> bool {
         let screen = self.snapshot();
-        let is_elsewhere =
-            |turn: &Turn| turn.is_command && !turn.landmarks.is_at_input_box(&screen);
+        let is_elsewhere = |turn: &Turn| !turn.landmarks.is_at_input_box(&screen);
         screen.modes.alternate_screen && self.agent_turn().is_some_and(is_elsewhere)
     }
 
