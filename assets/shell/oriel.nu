@@ -23,6 +23,7 @@ do --env {|key|
         }
         null
     }
+    $env.config.shell_integration.osc133 = true
     let others = {|| default [] | where {|hook| ($hook | describe) !~ oriel } }
     $env.config.hooks.pre_execution = $env.config.hooks.pre_execution? | do $others | append {oriel: true, code: $start}
     $env.config.hooks.pre_prompt = $env.config.hooks.pre_prompt? | do $others | prepend {oriel: true, code: $end}

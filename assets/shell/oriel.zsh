@@ -73,7 +73,10 @@ __oriel_prompt() { {
     local pending=${zsh_scheduled_events[(I)*$__oriel_resume]}
     if (( pending )); then builtin sched -$pending; fi
     __oriel_encode_pwd
-    __oriel_mark A "$__oriel_cwd"
+    local facts=$__oriel_cwd
+    # Without its line editor, zsh takes no paste.
+    if [[ ! -o zle ]]; then facts+=';splits_pastes=1'; fi
+    __oriel_mark A "$facts"
     # In PS1 the marks come again whenever the prompt is redrawn.
     local signed="oriel=$__oriel_key;n=$__oriel_serial"
     __oriel_before=$'%{\e]133;A;'$signed$'\a%}' __oriel_after=$'%{\e]133;B;'$signed$';redraw=all\a%}'

@@ -158,3 +158,51 @@ fn a_result_says_when_the_shells_errors_go_elsewhere() {
         assert!(string(&result["missing"][0]).contains("redirected"), "{shell}: {result}");
     }
 }
+
+#[test]
+fn the_question_of_a_start_up_file_is_not_answered_by_a_command() {
+    let cases = [
+        ("zsh", ".zshrc", "printf 'Update? [Y/n] '; read -k 1 key; echo \"got $key\""),
+        ("bash", ".bashrc", "read -n 1 -p 'Press a key...' key; echo \"got $key\""),
+        ("bash", ".bashrc", "read -e -p 'Name: ' key; echo \"got $key\""),
+        ("fish", ".config/fish/config.fish", "read -P 'Update? [Y/n] ' key; echo got $key"),
+    ];
+    for (shell, file, text) in cases.into_iter().filter(|(shell, ..)| require(shell)) {
+        let oriel = Instance::open();
+        oriel.write(".local/share/fish/generated_completions/none", "");
+        oriel.write(file, text);
+        let session = oriel.spawn(&[shell]);
+        oriel.wait_for_status(&session, "awaiting_input");
+        let command = json!({ "session": session, "command": "echo hello" });
+        oriel.refused("run_command", command, "session_busy");
+        submit(&oriel, &session, "n");
+        oriel.wait_for_text(&session, "got n");
+        oriel.wait_for_status(&session, "idle");
+        assert_eq!(run(&oriel, &session, "echo hello")["output"], "hello", "{text}");
+    }
+}
+
+#[test]
+fn zsh_without_its_line_editor_runs_what_it_is_given() {
+    if !require("zsh") {
+        return;
+    }
+    let (oriel, session) = with_shell("zsh");
+    run(&oriel, &session, "unsetopt zle");
+    assert_has(
+        &run(&oriel, &session, "echo a; (exit 3)"),
+        json!({ "exit_code": 3, "output": "a" }),
+    );
+    let two_lines = json!({ "session": session, "command": "echo a\necho b" });
+    oriel.refused("run_command", two_lines, "unsupported");
+}
+
+#[test]
+fn a_restricted_bash_runs_what_it_is_given() {
+    let (oriel, session) = with_shell("bash");
+    run(&oriel, &session, "bash --norc -r");
+    assert_has(
+        &run(&oriel, &session, "echo a; (exit 3)"),
+        json!({ "exit_code": 3, "output": "a" }),
+    );
+}

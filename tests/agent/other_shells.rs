@@ -1,5 +1,7 @@
 //! PowerShell and nushell, which are no Bourne shells.
 
+use std::time::Duration;
+
 use oriel_test_support::{Instance, Sshd, find_program, json, require};
 
 use crate::{assert_has, run, submit, with_shell};
@@ -87,6 +89,18 @@ fn powershell_gives_them_over_ssh_too() {
     assert_eq!(std::fs::read_to_string(history).unwrap_or_default(), "");
 }
 
+#[test]
+fn the_reply_to_a_program_joins_no_command_of_a_distant_powershell() {
+    let (oriel, session) = with_shell("bash");
+    let Some(sshd) = require("pwsh").then(|| Sshd::start(&oriel)).flatten() else { return };
+    sshd.set_round_trip(Duration::from_millis(120));
+    run(&oriel, &session, &format!("{} -t {} -nologo", sshd.login, powershell(&oriel)));
+    for _ in 0..4 {
+        run(&oriel, &session, r#"sh -c 'printf "\033[c"'"#);
+        assert_has(&run(&oriel, &session, "'hello'"), json!({ "exit_code": 0, "output": "hello" }));
+    }
+}
+
 /// Sessions of nushell: in bash, over ssh, and by itself.
 fn nushell_sessions() -> Option<(Instance, Sshd, [String; 3])> {
     let nu = require("nu").then(nushell)?;
@@ -132,4 +146,12 @@ fn nushell_is_adopted_again_when_a_command_has_replaced_its_hooks() {
         assert_has(&replaced, json!({ "outcome": "awaiting_input", "exit_code": null }));
         assert_eq!(run(&oriel, &session, "sh -c 'exit 7'")["exit_code"], 7);
     }
+}
+
+#[test]
+fn nushell_is_adopted_although_its_settings_turn_its_marks_off() {
+    let Some(nu) = require("nu").then(nushell) else { return };
+    let (oriel, session) = with_shell("bash");
+    run(&oriel, &session, &format!("{nu} -e '$env.config.shell_integration.osc133 = false'"));
+    assert_eq!(run(&oriel, &session, "sh -c 'exit 7'")["exit_code"], 7);
 }

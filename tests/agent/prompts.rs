@@ -145,15 +145,24 @@ fn a_slash_command_is_done_without_a_report_even_if_it_ends_the_agent() {
 
 #[test]
 fn the_question_of_an_agent_without_reports_is_never_answered_for_the_caller() {
+    assert_question_is_left("(Y)es/(N)o [Yes]:");
+}
+
+#[test]
+fn nor_is_one_that_ends_with_its_choices() {
+    assert_question_is_left("[y/N]");
+}
+
+fn assert_question_is_left(choices: &str) {
     let oriel = Instance::open();
     let agent = r#"bind 'set enable-bracketed-paste on' 2>/dev/null
         read -re -p '> ' prompt
-        read -re -p "Run '$prompt'? (Y)es/(N)o [Yes]: " answer
+        read -re -p "Run '$prompt'? $0 " answer
         echo "answered [$answer]"
         read -re -p '> ' prompt"#;
     let program = oriel.home().join("aider");
     std::os::unix::fs::symlink(find_program("bash").unwrap(), &program).unwrap();
-    let session = oriel.spawn(&[program.to_str().unwrap(), "-c", agent]);
+    let session = oriel.spawn(&[program.to_str().unwrap(), "-c", agent, choices]);
     oriel.wait_for_text(&session, ">");
     let prompt = json!({ "session": session, "prompt": "clean up" });
     let result = oriel.call("prompt_agent", prompt.clone());

@@ -43,8 +43,9 @@ pub fn question(key: &str) -> String {
     let answer = format!(r#"printf "oriel%s\033]133;S;{key};%s;%s\007" {key}"#);
     let restorer = "function __oriel_restore_code; return $__oriel_code; end";
     let fish = format!(r#"{restorer}; {answer} fish "$__oriel_key"; command cat | source; true"#);
-    // The script for bash needs `/dev/tty`, and to set `PS0`. Else bash passes for a plain Bourne shell.
-    let name = r#""${ZSH_VERSION+zsh}${BASH_VERSION+$(test -t 0 </dev/tty && PS0= && echo bash$BASH_VERSION)}""#;
+    // The script for bash needs to write to `/dev/tty`, and to set `PS0`. Else bash passes for a plain
+    // Bourne shell.
+    let name = r#""${ZSH_VERSION+zsh}${BASH_VERSION+$(test -t 0 </dev/tty 2>/dev/tty && PS0= && echo bash$BASH_VERSION)}""#;
     let read = r#"read -r __oriel_text && eval "$__oriel_text"; :"#;
     let restorer = "__oriel_restore_code() { return $__oriel_code; }";
     let bourne = format!(r#"{restorer}; {answer} {name} "${{__oriel_key-}}"; {read}"#);

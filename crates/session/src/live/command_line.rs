@@ -40,7 +40,12 @@ impl State {
     }
 
     pub fn submit(&mut self, line: &str, is_broken: bool) -> Result<CommandId, Error> {
-        let cannot_be_pasted = typed::needs_paste(line) && !self.model.shell_takes_pastes();
+        let takes_pastes = match self.model.dialect() {
+            // Our own key brings them, whether zsh has asked for brackets or not.
+            Dialect::Zsh => !self.model.shell_splits_pastes(),
+            _ => self.model.shell_takes_pastes(),
+        };
+        let cannot_be_pasted = typed::needs_paste(line) && !takes_pastes;
         let line = match self.model.dialect() {
             Dialect::Fish if line.contains('\t') => {
                 return Err(ErrorCode::Unsupported.with(
@@ -53,7 +58,7 @@ impl State {
                     r"ssh would act on a line that starts with ~. Nothing was typed. Write the line end before it as \n.",
                 ));
             }
-            Dialect::Nushell if cannot_be_pasted => {
+            Dialect::Nushell | Dialect::Zsh if cannot_be_pasted => {
                 return Err(ErrorCode::Unsupported.with(
                     "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
                 ));
@@ -110,6 +115,8 @@ impl State {
         match self.model.dialect() {
             // It always takes the brackets, though a Ctrl+C can keep it from asking for them.
             Dialect::Fish => typed::bracketed(text).into_bytes(),
+            // The blank keeps a tilde from starting the line.
+            Dialect::Zsh if self.model.shell_splits_pastes() => format!(" {text}").into_bytes(),
             Dialect::Zsh => [typed::ZSH_PASTE_KEY, &typed::bracketed(text)].concat().into_bytes(),
             // Ctrl+V has its line editor take the next key as text.
             Dialect::Bash if !terminal.modes().bracketed_paste => {

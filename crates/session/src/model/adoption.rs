@@ -139,6 +139,12 @@ impl Model {
         Duration::from_millis(relayed.map_or(0, |adoption| adoption.round_trip_ms * 3 / 2 + 20))
     }
 
+    /// PowerShell marks its prompt before its editor has asked where the cursor is. Behind a relay, a
+    /// reply that a program has left shows in the line only a round trip after that.
+    pub(super) fn shows_replies_late(&self) -> bool {
+        self.is_relayed() && self.dialect() == Dialect::PowerShell
+    }
+
     /// Where the shell that has the terminal now would run.
     pub(crate) fn place_of_foreground(&self) -> ShellPlace {
         let facts = &self.known.evidence.probe().facts;
@@ -175,7 +181,13 @@ impl Model {
         if reads_all_alike && line == CursorLine::Question && asks(&self.cursor_text()) {
             return Some(line);
         }
-        // Such a shell reads whole lines only for a script's `read`.
+        // A shell that has our script marks its first prompt, so until then its start-up files ask.
+        let shell = self.known.shells.innermost();
+        let is_starting = shell.key.is_some() && !shell.signed && programs::is_shell(name);
+        if is_starting && line == CursorLine::Question && !self.cursor_text().ends_with('>') {
+            return Some(line);
+        }
+        // A shell with a line editor reads whole lines only for a script's `read`.
         let is_in_read = facts.canonical && programs::edits_lines(name);
         // Our own shell marks its prompts, so any other is a builtin's.
         let is_own_shell = facts.leader_in_foreground

@@ -68,7 +68,11 @@ impl Model {
             Blocked::Unknown => time >= last_activity + PRESUMED_WAITING,
             Blocked::Elsewhere => evidence.is_asking(self.phase()),
         };
-        let last_write = self.known.typing.last_time.max(self.known.typing.reply_time);
+        let typing = &self.known.typing;
+        let mut last_write = typing.last_time.max(typing.reply_time);
+        if typing.unread_reply && self.shows_replies_late() {
+            last_write = last_write.max(Some(self.prompt_time()));
+        }
         let is_on_its_way = last_write.is_some_and(|written| time < written + self.echo_time());
         if !is_waiting || is_on_its_way {
             return;

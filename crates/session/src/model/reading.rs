@@ -207,7 +207,12 @@ impl Model {
 
     /// Whether it takes a paste of several lines as one command.
     pub(crate) fn shell_takes_pastes(&self) -> bool {
-        self.terminal.modes().bracketed_paste && !self.known.shells.innermost().splits_pastes
+        self.terminal.modes().bracketed_paste && !self.shell_splits_pastes()
+    }
+
+    /// Whether the shell has said that it would not.
+    pub(crate) fn shell_splits_pastes(&self) -> bool {
+        self.known.shells.innermost().splits_pastes
     }
 
     /// Where the command line starts, while the shell is at its prompt.

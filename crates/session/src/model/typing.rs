@@ -141,7 +141,9 @@ pub(crate) struct TypingSummary {
 impl Model {
     pub(super) fn reply_written(&mut self, time: Duration) {
         // Some line editors ask at each prompt, and waiting for them would cost a round trip each time.
-        if !(self.is_relayed() && matches!(self.phase(), Phase::Prompt | Phase::Prompting)) {
+        let is_editors =
+            self.is_relayed() && matches!(self.phase(), Phase::Prompt | Phase::Prompting);
+        if !is_editors || self.known.typing.unread_reply && self.shows_replies_late() {
             self.known.typing.unread_reply = true;
             self.known.typing.reply_time = Some(time);
         }

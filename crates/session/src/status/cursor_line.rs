@@ -11,6 +11,7 @@ use crate::programs;
 /// What ends a shell's usual prompt, and what themes use instead.
 const SIGILS: [char; 4] = ['$', '#', '%', '>'];
 const THEME_SIGILS: [char; 11] = ['❯', '➜', 'λ', '»', '▶', '➤', '→', '❱', '⟩', '〉', '\u{e0b0}'];
+const QUESTION_ENDS: [char; 4] = [':', '?', '：', '？'];
 const PASSWORD_WORDS: [&str; 14] = [
     "password",
     "passphrase",
@@ -79,7 +80,7 @@ impl CursorLine {
             return if has_editor { Self::OddPrompt } else { Self::Output };
         };
         let asks = ends_as_question(&text);
-        if asks && PASSWORD_WORDS.iter().any(|word| text.contains(word)) {
+        if text.ends_with(QUESTION_ENDS) && PASSWORD_WORDS.iter().any(|word| text.contains(word)) {
             return Self::Password;
         }
         let last_word = text.rsplit(' ').next().unwrap_or_default();
@@ -106,7 +107,15 @@ impl CursorLine {
 
 /// `text` has no blanks at its end.
 pub(crate) fn ends_as_question(text: &str) -> bool {
-    text.ends_with([':', '?', '：', '？'])
+    text.ends_with(QUESTION_ENDS) || ends_with_choices(text)
+}
+
+/// As in `Continue? [a/b]` and `Continue (y/n)`.
+fn ends_with_choices(text: &str) -> bool {
+    let opened = text.strip_suffix([']', ')']).and_then(|text| text.rsplit_once(['[', '(']));
+    opened.is_some_and(|(question, choices)| {
+        question.trim_end().ends_with('?') || matches!(&*choices.to_lowercase(), "y/n" | "yes/no")
+    })
 }
 
 #[cfg(test)]
@@ -142,6 +151,8 @@ mod tests {
             ("me@box ~> ", ShellPrompt),
             ("➜  src git:(main) ", ShellPrompt),
             ("[12] ", OddPrompt),
+            ("Update? [Y/n] ", Question),
+            ("Save the password [yes/no] ", Question),
             ("", OddPrompt),
             ("> ", Question),
             ("for dquote> ", Question),
