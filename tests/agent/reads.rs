@@ -144,3 +144,12 @@ fn metadata_has_the_title_directory_links_progress_and_modes() {
     assert_has(&metadata["links"][0], json!({ "text": "link", "link": "https://example.com" }));
     assert_eq!(metadata["modes"]["bracketed_paste"], true);
 }
+
+#[test]
+fn a_line_that_is_only_shortened_points_to_no_earlier_lines() {
+    let (oriel, session) = crate::with_shell("bash");
+    crate::run(&oriel, &session, "printf '%05000d\\n' 0");
+    let read = json!({ "session": session, "command_id": -1, "max_bytes": 1000 });
+    let text = oriel.text("read_scrollback", read);
+    assert!(text.contains("bytes cut") && !text.contains("from_line"), "{text}");
+}

@@ -83,11 +83,11 @@ pub(super) async fn read_scrollback(context: &Context<'_>, arguments: ReadScroll
             Some(_) if from_line.is_some() => {
                 heading += &format!("; cut, read on with from_line={}", result.next_line);
             }
-            Some(NumberedLine { line, .. }) => {
+            Some(NumberedLine { line, .. }) if *line > first => {
                 heading +=
                     &format!("; cut before line {line}, read the rest with from_line={first}");
             }
-            None => {}
+            _ => {}
         }
         heading += &format!("; {}", text::session_at(&hosted, revision));
         let lines = result.lines.iter().map(|line| format!("{}| {}", line.line, line.text));
