@@ -114,3 +114,29 @@ fn history_that_has_not_arrived_is_said_to_be_missing() {
     let file = local.state().join("reading").read_dir().unwrap().next().unwrap().unwrap();
     assert!(std::fs::read_to_string(file.path()).unwrap().starts_with("[Oriel: Older lines"));
 }
+
+#[test]
+fn a_history_of_many_batches_arrives_whole_though_its_older_lines_are_longer() {
+    let Some(machines) = TwoMachines::apart() else { return };
+    let TwoMachines { local, remote, .. } = &machines;
+    let long_lines = (0..6000).map(|number| format!("{number:0300}\n"));
+    let short_lines = (0..32_000).map(|number| format!("{number:0100}\n"));
+    let text: String = long_lines.chain(short_lines).chain(["the end".into()]).collect();
+    let print = format!("cat {}; exec cat", remote.write("lines", &text).display());
+    let own = remote.spawn(&["sh", "-c", &print]);
+    remote.wait_for_text(&own, "the end");
+    machines.connect();
+
+    let session = "box:s1".parse().unwrap();
+    let mut viewer = Viewer::connect(local);
+    viewer.view(session);
+    viewer.receive(|_, message| match message {
+        ToViewer::Frames(frames) => {
+            let held = &frames[0].history;
+            (held.start == 0 && !held.is_empty()).then_some(())
+        }
+        _ => None,
+    });
+    let (copied, told) = copied_by(&mut viewer, &copy_all(session));
+    assert!(copied.trim_end() == text, "{} bytes of {}: {told}", copied.len(), text.len());
+}
