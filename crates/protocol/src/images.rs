@@ -1,6 +1,9 @@
 //! A screen's images on the wire. A bitmap is sent once, and then named for as long as it is in view.
+//!
+//! Its pixels follow the packet instead of lying in it, so that neither side has to copy them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,22 +11,16 @@ use bytes::Bytes;
 use oriel_screen::{
     Bitmap, BitmapId, CellRect, Image, ImageFrame, PixelRect, PixelSize, Placement, Playback,
 };
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+
+use crate::packet;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct NewBitmap {
     id: BitmapId,
     size: PixelSize,
-    #[serde(serialize_with = "write_bytes", deserialize_with = "read_bytes")]
+    #[serde(skip)]
     rgba: Bytes,
-}
-
-fn write_bytes<S: Serializer>(bytes: &Bytes, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytes)
-}
-
-fn read_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
-    serde_bytes::deserialize::<Vec<u8>, D>(deserializer).map(Bytes::from)
 }
 
 impl std::fmt::Debug for NewBitmap {
@@ -94,11 +91,21 @@ impl ImageUpdate {
         Self::Changed(changed)
     }
 
-    pub fn pixel_bytes(&self) -> usize {
-        match self {
-            Self::Kept => 0,
-            Self::Changed(changed) => changed.bitmaps.iter().map(|new| new.rgba.len()).sum(),
+    pub fn pixels(&self) -> impl Iterator<Item = &Bytes> {
+        let bitmaps = match self {
+            Self::Kept => &[][..],
+            Self::Changed(changed) => &changed.bitmaps,
+        };
+        bitmaps.iter().map(|new| &new.rgba)
+    }
+
+    pub fn read_pixels(&mut self, reader: &mut impl Read) -> io::Result<()> {
+        let Self::Changed(changed) = self else { return Ok(()) };
+        for new in &mut changed.bitmaps {
+            let length = new.size.area().saturating_mul(4);
+            new.rgba = packet::read_bytes(reader, length, packet::MAX_TO_CLIENT)?.into();
         }
+        Ok(())
     }
 
     pub fn apply(self, before: &[Placement]) -> Vec<Placement> {

@@ -123,7 +123,7 @@ impl Receiver {
             return Ok(ToViewer::InputLost);
         }
         loop {
-            match packet::read(&mut self.stream, packet::MAX_TO_CLIENT)? {
+            match ToViewer::read(&mut self.stream)? {
                 ToViewer::Typed(count) => self.typing_done = count,
                 ToViewer::Leaving => self.typing_done = u64::MAX,
                 message => return Ok(message),

@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt};
 
 /// The largest packet that the host reads.
 pub const MAX_TO_HOST: usize = 32 << 20;
-/// The largest packet that a client reads. The pixels of a screen's images can take 256 MiB.
+/// The largest packet that a client reads, and the most pixels of one bitmap, in bytes.
 pub const MAX_TO_CLIENT: usize = 448 << 20;
 
 /// Appends `message`'s packet to `out`.
@@ -31,9 +31,14 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
 pub fn read<T: DeserializeOwned>(reader: &mut impl Read, limit: usize) -> io::Result<T> {
     let mut header = [0; 4];
     reader.read_exact(&mut header)?;
-    let mut body = vec![0; length(header, limit)?];
-    reader.read_exact(&mut body)?;
-    decode(&body)
+    decode(&read_bytes(reader, u32::from_le_bytes(header).into(), limit)?)
+}
+
+/// Reads the `length` bytes that a peer has announced, unless those are more than `limit`.
+pub(crate) fn read_bytes(reader: &mut impl Read, length: u64, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; allowed_length(length, limit)?];
+    reader.read_exact(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// [`read`], without blocking. Dropping the future loses the stream's place.
@@ -70,17 +75,16 @@ pub async fn next<T: DeserializeOwned>(
 async fn read_body(reader: &mut (impl AsyncRead + Unpin), limit: usize) -> io::Result<Vec<u8>> {
     let mut header = [0; 4];
     reader.read_exact(&mut header).await?;
-    let mut body = vec![0; length(header, limit)?];
+    let mut body = vec![0; allowed_length(u32::from_le_bytes(header).into(), limit)?];
     reader.read_exact(&mut body).await?;
     Ok(body)
 }
 
-fn length(header: [u8; 4], limit: usize) -> io::Result<usize> {
-    let length = u32::from_le_bytes(header) as usize;
-    if length > limit {
+fn allowed_length(length: u64, limit: usize) -> io::Result<usize> {
+    if length > limit as u64 {
         return Err(malformed(format!("a packet of {length} bytes is over the limit of {limit}")));
     }
-    Ok(length)
+    Ok(length as usize)
 }
 
 fn decode<T: DeserializeOwned>(body: &[u8]) -> io::Result<T> {

@@ -1,8 +1,10 @@
 //! A snapshot on the wire, as its difference from the one that the viewer has.
 
 use std::collections::HashMap;
+use std::io::{self, Read};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use oriel_screen::{Row, Snapshot};
 use serde::{Deserialize, Serialize};
 
@@ -47,9 +49,18 @@ impl ScreenUpdate {
         Self { rows, resources: packer.finish(), images, rest }
     }
 
-    /// The bytes of the pixels that it carries.
+    /// The pixels of its new bitmaps. They are sent in this order, after the packet that holds it.
+    pub fn pixels(&self) -> impl Iterator<Item = &Bytes> {
+        self.images.pixels()
+    }
+
+    /// How many bytes those are.
     pub fn pixel_bytes(&self) -> usize {
-        self.images.pixel_bytes()
+        self.pixels().map(Bytes::len).sum()
+    }
+
+    pub(crate) fn read_pixels(&mut self, reader: &mut impl Read) -> io::Result<()> {
+        self.images.read_pixels(reader)
     }
 
     /// The new snapshot. Kept rows are the same allocations as in `before`.

@@ -70,8 +70,7 @@ impl Viewer {
     #[track_caller]
     pub fn receive<T>(&mut self, mut wanted: impl FnMut(&Self, &ToViewer) -> Option<T>) -> T {
         loop {
-            let message = packet::read(&mut self.stream, packet::MAX_TO_CLIENT)
-                .expect("a message from the host");
+            let message = ToViewer::read(&mut self.stream).expect("a message from the host");
             match &message {
                 ToViewer::Layout(layout) => self.layout = layout.clone(),
                 ToViewer::Synced => self.has_opened = true,

@@ -174,7 +174,7 @@ impl Shown {
     }
 }
 
-pub(super) fn pixel_bytes(frames: &[Frame]) -> usize {
+fn pixel_bytes(frames: &[Frame]) -> usize {
     frames.iter().map(|frame| frame.screen.pixel_bytes()).sum()
 }
 

@@ -6,19 +6,16 @@ use std::time::Duration;
 
 use oriel_protocol::endpoint::Stream;
 use oriel_protocol::packet;
-use oriel_protocol::viewer::{Answer, Frame, ToViewer, ViewerCall};
+use oriel_protocol::viewer::{Answer, ToViewer, ViewerCall};
 use tokio::io::AsyncWriteExt;
 
-use super::frames::{Frames, pixel_bytes};
-use crate::blocking;
+use super::frames::Frames;
 use crate::state::{Host, Viewer, listing};
 
 /// How long a window may take to read the clipboard for a program.
 const CLIPBOARD_PATIENCE: Duration = Duration::from_secs(2);
 /// How long the count of a viewer's typing waits for something to be sent with.
 const ECHO_TIME: Duration = Duration::from_millis(20);
-/// This many bytes of pixels are copied on another thread.
-const SLOW_BYTES: usize = 1 << 20;
 
 /// Sends the viewer whatever there is for it, until a write fails or it has been told that the
 /// host is leaving.
@@ -43,21 +40,24 @@ pub(super) async fn send_all(
 
         frames.follow_view(host);
         let mut drawing = viewer.state().drawing;
-        if !drawing {
-            let next = frames.next().await;
-            if !next.is_empty() {
-                drawing = true;
-                viewer.state().drawing = true;
-                out = append_frames(out, next).await;
-            }
-        }
+        let next = if drawing { Vec::new() } else { frames.next().await };
         // The count goes with the echo if it can, so that a key costs no write of its own.
+        let has_news = !out.is_empty() || !next.is_empty();
         let typing_done = viewer.state().typing_done;
-        if typing_done != typing_told && (std::mem::take(&mut is_count_due) || !out.is_empty()) {
+        if typing_done != typing_told && (std::mem::take(&mut is_count_due) || has_news) {
             packet::append(&mut out, &ToViewer::Typed(typing_done));
             typing_told = typing_done;
         }
+        let pixels: Vec<_> = next.iter().flat_map(|frame| frame.screen.pixels()).cloned().collect();
+        if !next.is_empty() {
+            drawing = true;
+            viewer.state().drawing = true;
+            packet::append(&mut out, &ToViewer::Frames(next));
+        }
         writer.write_all(&out).await?;
+        for rgba in pixels {
+            writer.write_all(&rgba).await?;
+        }
         if is_last {
             return Ok(());
         }
@@ -67,16 +67,6 @@ pub(super) async fn send_all(
             () = tokio::time::sleep(ECHO_TIME), if typing_done != typing_told => is_count_due = true,
         }
     }
-}
-
-async fn append_frames(mut out: Vec<u8>, frames: Vec<Frame>) -> Vec<u8> {
-    let pixel_bytes = pixel_bytes(&frames);
-    let append = move || {
-        out.reserve(pixel_bytes + pixel_bytes.min(SLOW_BYTES));
-        packet::append(&mut out, &ToViewer::Frames(frames));
-        out
-    };
-    if pixel_bytes < SLOW_BYTES { append() } else { blocking(append).await }
 }
 
 /// Tells of the sessions that have changed.

@@ -1,5 +1,6 @@
 //! What the host tells a viewer, or asks of it.
 
+use std::io::{self, Read};
 use std::ops::Range;
 use std::time::SystemTime;
 
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CallId, CopyPurpose, WindowId, WindowSize};
 use crate::layout::{Layout, Movable};
-use crate::{Access, Checkout, Error, Owner, ScreenUpdate, SessionId, Status, WaitKind};
+use crate::{Access, Checkout, Error, Owner, ScreenUpdate, SessionId, Status, WaitKind, packet};
 
 /// The host's messages.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,6 +72,19 @@ pub enum ToViewer {
     Typed(u64),
     /// The host makes way for another, and has carried out all that it was sent. Likewise.
     Leaving,
+}
+
+impl ToViewer {
+    /// Reads one message, with the pixels that follow it if it holds frames.
+    pub fn read(reader: &mut impl Read) -> io::Result<Self> {
+        let mut message = packet::read(reader, packet::MAX_TO_CLIENT)?;
+        if let Self::Frames(frames) = &mut message {
+            for frame in frames {
+                frame.screen.read_pixels(reader)?;
+            }
+        }
+        Ok(message)
+    }
 }
 
 /// What the person is told of [`ToViewer::InputLost`].
