@@ -18,7 +18,7 @@ use oriel_screen::{Placement, Position, Snapshot};
 use oriel_vt::Transcript;
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::{copy_mode, select};
 use crate::blocking;
@@ -28,6 +28,10 @@ use crate::state::{AnySession, Host, Pages, Viewer};
 const GATHER_TIME: Duration = Duration::from_millis(4);
 /// Once the frames of some panes have this many bytes of pixels, the others wait for the next turn.
 const MAX_PIXEL_BYTES: usize = 64 << 20;
+/// Output can flood in and show nothing, as while an image arrives. It makes no frame, so the viewer
+/// sets no pace. After this many readings in a row that found nothing new, each waits for a pause.
+const MAX_VAIN_READINGS: u32 = 8;
+const PAUSE: Duration = Duration::from_millis(1);
 
 /// What a pane shows.
 #[derive(PartialEq)]
@@ -55,6 +59,9 @@ struct Shown {
     /// A view that has been read, and waits to be sent.
     unsent: Option<Unsent>,
     sent: Option<View>,
+    /// How many readings since then have found the same view.
+    vain_readings: u32,
+    paused_until: Option<Instant>,
 }
 
 pub(super) struct Frames {
@@ -137,12 +144,25 @@ impl Shown {
     fn new(session: AnySession, showing: u64) -> Self {
         let mut changes = session.changes();
         changes.mark_changed();
-        Self { session, showing, changes, reading: None, unsent: None, sent: None }
+        Self {
+            session,
+            showing,
+            changes,
+            reading: None,
+            unsent: None,
+            sent: None,
+            vain_readings: 0,
+            paused_until: None,
+        }
     }
 
     async fn changed(&mut self) {
         if self.reading.is_some() {
             return self.finish_reading().await;
+        }
+        if let Some(end) = self.paused_until {
+            sleep_until(end).await;
+            self.paused_until = None;
         }
         let _ = self.changes.changed().await;
         self.changes.mark_changed();
@@ -159,8 +179,13 @@ impl Shown {
     fn frame(&mut self) -> Option<Frame> {
         let next = self.unsent.take()?.view;
         if self.sent.as_ref() == Some(&next) {
+            self.vain_readings = self.vain_readings.saturating_add(1);
+            if self.vain_readings > MAX_VAIN_READINGS {
+                self.paused_until = Some(Instant::now() + PAUSE);
+            }
             return None;
         }
+        self.vain_readings = 0;
         let before = self.sent.as_ref().map(|view| &*view.screen);
         let frame = Frame {
             session: self.session.id(),
