@@ -14,6 +14,8 @@ const FLOOD_PAUSE: Duration = Duration::from_millis(2);
 pub(super) const LONGEST_FLOOD_PAUSE: Duration = Duration::from_millis(16);
 /// How many changes in quick succession make a flood.
 const FLOOD_CHANGES: u32 = 32;
+/// Each wait looks at each of those. So among many waits fewer do: as many as take this many looks.
+const FLOOD_LOOKS: u32 = 200;
 
 /// What one look at the state came to.
 pub(super) enum Check<T> {
@@ -67,7 +69,12 @@ impl<'a> Watch<'a> {
     }
 
     pub fn sees_flood(&self) -> bool {
-        self.quick_changes > FLOOD_CHANGES
+        self.quick_changes > FLOOD_CHANGES.min(FLOOD_LOOKS / self.waits())
+    }
+
+    /// How many wait on the session, this one included.
+    fn waits(&self) -> u32 {
+        self.watcher.as_ref().map_or(1, |watcher| Arc::strong_count(watcher) as u32 - 1).max(1)
     }
 
     /// Waits for a change since the last look, but not past `deadline` or the session's `time`.
@@ -80,8 +87,7 @@ impl<'a> Watch<'a> {
             state.reschedule();
         }
         if self.sees_flood() {
-            let waits = self.watcher.as_ref().map_or(1, |watcher| Arc::strong_count(watcher) - 1);
-            let pause = (FLOOD_PAUSE * waits as u32).min(LONGEST_FLOOD_PAUSE);
+            let pause = (FLOOD_PAUSE * self.waits()).min(LONGEST_FLOOD_PAUSE);
             tokio::time::sleep_until(wake.min(Instant::now() + pause)).await;
         }
         let began = Instant::now();
