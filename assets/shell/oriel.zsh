@@ -159,6 +159,11 @@ __oriel_arrange() {
 # Runs at the first prompt, after the user's files, and after a command that removed our hooks.
 __oriel_start() {
     local code=$?
+    # `vared` in a start-up file runs scheduled commands too, and its question is no prompt.
+    if [[ $ZSH_EVAL_CONTEXT == file* ]] && (( ! __oriel_serial )); then
+        precmd_functions+=(__oriel_start)
+        return $code
+    fi
     if (( __oriel_serial )); then
         __oriel_end $code
     else

@@ -214,6 +214,16 @@ fn nothing_is_typed_at_a_password_a_question_or_a_draft() {
 }
 
 #[test]
+fn a_script_that_is_given_to_a_shell_gets_no_line_at_its_question() {
+    let (oriel, session) = outer_shell();
+    oriel.write("ask", r#"printf 'Enter amount in $ '; read -r line; echo "got $line""#);
+    assert_has(&run(&oriel, &session, "sh ~/ask"), json!({ "outcome": "awaiting_input" }));
+    refusal(&oriel, &session, "session_busy");
+    submit(&oriel, &session, "5");
+    oriel.wait_for_text(&session, "got 5");
+}
+
+#[test]
 fn what_only_looks_like_a_shell_never_gets_the_command() {
     let (oriel, session) = outer_shell();
     oriel.write_script("fake", r#"while printf '$ '; read -r line; do echo "not a shell"; done"#);

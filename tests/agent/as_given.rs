@@ -163,6 +163,7 @@ fn a_result_says_when_the_shells_errors_go_elsewhere() {
 fn the_question_of_a_start_up_file_is_not_answered_by_a_command() {
     let cases = [
         ("zsh", ".zshrc", "printf 'Update? [Y/n] '; read -k 1 key; echo \"got $key\""),
+        ("zsh", ".zshrc", "vared -cp 'Name: ' name; echo \"got $name\""),
         ("bash", ".bashrc", "read -n 1 -p 'Press a key...' key; echo \"got $key\""),
         ("bash", ".bashrc", "read -e -p 'Name: ' key; echo \"got $key\""),
         ("fish", ".config/fish/config.fish", "read -P 'Update? [Y/n] ' key; echo got $key"),

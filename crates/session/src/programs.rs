@@ -177,9 +177,21 @@ pub fn without_quoted_job(line: &str) -> &str {
     PATTERN.find(line).map_or(line, |notice| &line[..notice.end()])
 }
 
-/// Whether a word of a command line names a shell, or a program that may lead to one.
+/// Whether a word of a command line names a shell with no script, or a program that may lead to one.
 pub fn may_start_shell(line: &str) -> bool {
-    changes_root(line) || names_in(line).any(|name| is_shell(&name) || is_relay(&name))
+    let has_relay = names_in(line).any(|name| is_relay(&name));
+    changes_root(line) || has_relay || line.split([';', '&', '\n']).any(has_shell_without_script)
+}
+
+fn has_shell_without_script(command: &str) -> bool {
+    let is_script = |word: &str| !word.starts_with(['-', '+']) && !word.contains(['<', '>', '|']);
+    let mut words = command.split([' ', '\'', '"']).filter(|word| !word.is_empty()).peekable();
+    while let Some(word) = words.next() {
+        if is_shell(&program_name(word.as_ref())) && !words.peek().copied().is_some_and(is_script) {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether a word of a command line names a program under which paths mean other files.
