@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use oriel_test_support::{Instance, Sshd, find_program, json, require};
+use oriel_test_support::{Instance, Sshd, find_program, json, require, wait_until};
 
 use crate::{assert_has, run, submit, with_shell};
 
@@ -154,4 +154,17 @@ fn nushell_is_adopted_although_its_settings_turn_its_marks_off() {
     let (oriel, session) = with_shell("bash");
     run(&oriel, &session, &format!("{nu} -e '$env.config.shell_integration.osc133 = false'"));
     assert_eq!(run(&oriel, &session, "sh -c 'exit 7'")["exit_code"], 7);
+}
+
+/// Nushell misses an answer that comes with a resize, and from then on takes each for the next.
+#[test]
+fn an_answer_that_nushell_has_not_waited_for_is_no_output() {
+    let Some((oriel, _sshd, sessions)) = nushell_sessions() else { return };
+    oriel.write_script("ask", r#"(sleep 0.4; printf '\033[6n'; touch "$0"ed) &"#);
+    let asked = oriel.home().join("asked");
+    for session in sessions.iter().cycle().take(9) {
+        run(&oriel, session, &oriel.home().join("ask").display().to_string());
+        wait_until("the job has asked", || std::fs::remove_file(&asked).is_ok());
+        assert_eq!(run(&oriel, session, "sleep 50ms; print ok")["output"], "ok");
+    }
 }

@@ -18,8 +18,8 @@ use crate::programs;
 const MAX_UNREAD_INPUT: usize = 2 << 20;
 /// In raw mode, how long answers wait for a flood to show whether the command's end is in it.
 const LONGEST_BEHIND_OUTPUT: Duration = Duration::from_millis(5);
-/// Behind a relay, the only sign that a program waits for its answer is that it prints no more.
-const SILENCE_BEHIND_RELAY: Duration = Duration::from_millis(15);
+/// Where the kernel cannot tell, the only sign that a program waits for its answer is that it prints no more.
+const SILENCE: Duration = Duration::from_millis(15);
 const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
@@ -62,12 +62,19 @@ impl State {
     }
 
     fn has_reader(&self, held_for: Duration) -> bool {
+        let is_silent = || {
+            self.now().saturating_sub(self.model.last_output()) >= SILENCE
+                || held_for >= LONGEST_PAUSE
+        };
+        // Once nushell has missed an answer, as in a resize, it takes each for the next and waits for none.
+        if self.model.phase() == Phase::Submitted && self.model.dialect() == Dialect::Nushell {
+            return is_silent();
+        }
         if self.model.phase() != Phase::Command || !self.model.is_integrated() {
             return true;
         }
         if self.model.is_relayed() {
-            let silence = self.now().saturating_sub(self.model.last_output());
-            return silence >= SILENCE_BEHIND_RELAY || held_for >= LONGEST_PAUSE;
+            return is_silent();
         }
         let is_raw = self.pty.line_limit().is_none();
         if !is_raw {

@@ -9,6 +9,7 @@ use oriel_screen::text::one_line;
 use super::mark::Mark;
 use super::shells::Place;
 use super::{Command, CommandId, Model, Phase, Typist};
+use crate::launch::Dialect;
 use crate::text::command_line;
 
 /// The most of a command's text that is kept.
@@ -195,6 +196,10 @@ impl Model {
         shell.prompt_start = None;
         shell.paused_at = None;
         let line_start = shell.line_start.take().unwrap_or(here);
+        if self.dialect() == Dialect::Nushell {
+            // Its editor has gone on without these, and they would be echoed as output.
+            self.replies.clear();
+        }
         self.known.evidence.command_started();
         self.known.typing.interrupted = false;
         self.known.assessment.command_failed = false;
