@@ -168,3 +168,14 @@ fn an_answer_that_nushell_has_not_waited_for_is_no_output() {
         assert_eq!(run(&oriel, session, "sleep 50ms; print ok")["output"], "ok");
     }
 }
+
+#[test]
+fn cmd_is_unsupported_rather_than_busy() {
+    let oriel = Instance::open();
+    let cmd = oriel.home().join("cmd");
+    std::os::unix::fs::symlink(find_program("dash").unwrap(), &cmd).unwrap();
+    let spawn = json!({ "command": [cmd], "env": { "PS1": r"C:\>" } });
+    let session = oriel.call("spawn_session", spawn)["session"].take();
+    oriel.wait_for_status(session.as_str().unwrap(), "idle");
+    oriel.refused("run_command", json!({ "session": session, "command": "dir" }), "unsupported");
+}

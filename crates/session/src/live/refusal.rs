@@ -67,6 +67,11 @@ impl State {
             return busy(&format!("{program} asks for a password. Leave that to the person."));
         }
         let is_guessed_idle = status.status == Status::Idle && !self.model.status().is_precise();
+        if is_guessed_idle && programs::is_cmd(&program) {
+            return ErrorCode::Unsupported.with(
+                "cmd.exe tells no exit code. Nothing was typed. Use send_input with `until`, or PowerShell.",
+            );
+        }
         if is_guessed_idle && !self.may_adopt {
             return ErrorCode::Unsupported.with(format!(
                 "shell integration is off, so {program} tells no exit code. Nothing was typed. \
