@@ -1,5 +1,6 @@
 //! One line of a printout. It is plain text until something edits it other than at its end.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use oriel_screen::text::without_placeholders;
@@ -172,25 +173,28 @@ impl Line {
         self.cells[cols.start..end].rotate_right(count);
     }
 
-    /// Gives `visit` the line under the next `number`, unless it has been given already. Blanks at
-    /// its end are text only if it was plainly written and ended. Else they pad it, or erase what was there.
+    /// Gives `visit` the line under the next `number`, unless it has been given already.
     pub fn give(&mut self, number: &mut u64, visit: &mut impl FnMut(u64, &str)) {
         if self.skipped && self.is_empty() {
             return;
         }
         if !std::mem::replace(&mut self.given, true) {
-            if self.cells.is_empty() && !self.skipped {
-                visit(*number, &without_placeholders(&self.tail));
-            } else if self.cells.is_empty() {
-                visit(*number, &without_placeholders(self.tail.trim_end_matches(' ')));
-            } else {
-                let mut text = String::with_capacity(self.cells.len() + self.tail.len());
-                self.cells.iter().for_each(|cell| cell.write_to(&mut text));
-                text.push_str(&self.tail);
-                visit(*number, &without_placeholders(text.trim_end_matches(' ')));
-            }
+            visit(*number, &without_placeholders(&self.text()));
         }
         *number += 1;
+    }
+
+    /// Blanks at its end are text only if it was plainly written and ended. Else they pad it, or erase
+    /// what was there.
+    fn text(&self) -> Cow<'_, str> {
+        if self.cells.is_empty() {
+            return if self.skipped { self.tail.trim_end_matches(' ') } else { &self.tail }.into();
+        }
+        let mut text = String::with_capacity(self.cells.len() + self.tail.len());
+        self.cells.iter().for_each(|cell| cell.write_to(&mut text));
+        text.push_str(&self.tail);
+        text.truncate(text.trim_end_matches(' ').len());
+        text.into()
     }
 }
 

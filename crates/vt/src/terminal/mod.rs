@@ -42,9 +42,7 @@ impl Options {
         let allowed = Size::clamped(size.cols.into(), size.rows.into());
         Size { rows: size.rows.min(self.max_rows).max(Size::MIN.rows), ..allowed }
     }
-}
 
-impl Options {
     /// The `cell_pixels` for playing a recording of the first release, which had no images, and
     /// made one cell of a syllable everywhere.
     pub const FIRST_RELEASE_CELL: (u16, u16) = (0, 0);
