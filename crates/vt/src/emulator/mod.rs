@@ -24,7 +24,6 @@ mod resize;
 mod restore;
 mod sgr;
 
-use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
@@ -94,7 +93,7 @@ pub struct Emulator {
     rows: usize,
     /// The screen that is shown.
     screen: Screen,
-    /// The other one of the primary and the alternate screen.
+    /// The other one of the primary and the alternate screen. The latter has no rows until its first use.
     hidden: Screen,
     pub history: History,
     pub images: Images,
@@ -128,11 +127,11 @@ pub struct Emulator {
 impl Emulator {
     pub fn new(size: Size, options: Options) -> Self {
         let size = options.clamp(size);
-        let grid = || Grid::new(VecDeque::new(), size.cols.into(), size.rows.into());
-        Self::on_grids([grid(), grid()], size, options)
+        let primary = Grid::blank(size.cols.into(), size.rows.into());
+        Self::on_grids([primary, Grid::blank(0, 0)], size, options)
     }
 
-    /// A new terminal on two blank grids of `size`.
+    /// A new terminal on two blank grids.
     fn on_grids([primary, alternate]: [Grid; 2], size: Size, options: Options) -> Self {
         let cols = size.cols.into();
         let rows = size.rows.into();

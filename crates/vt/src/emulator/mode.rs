@@ -6,6 +6,7 @@ use super::Emulator;
 use super::edit::Erase;
 use crate::encode::InputModes;
 use crate::pen::Pen;
+use crate::store::Grid;
 
 const MAX_KEYBOARD_STACK: usize = 16;
 
@@ -270,6 +271,9 @@ impl Emulator {
     pub(super) fn switch_screen(&mut self, kind: ScreenKind) {
         let alternate = kind == ScreenKind::Alternate;
         if alternate != self.on_alternate() {
+            if self.hidden.grid.rows() == 0 {
+                self.hidden.grid = Grid::blank(self.cols, self.rows);
+            }
             std::mem::swap(&mut self.screen, &mut self.hidden);
             self.modes.set(Mode::ALTERNATE, alternate);
             if !alternate {

@@ -81,11 +81,14 @@ fn reflow(
 
 /// Cuts the screen to size, from the top as far as the cursor's row needs it.
 fn crop(screen: &mut Screen, cursor: &mut Cursor, old_cols: usize, cols: usize, rows: usize) {
+    let above = (cursor.row + 1).saturating_sub(rows);
+    cursor.row -= above;
+    if screen.grid.rows() == 0 {
+        return;
+    }
     for row in (0..screen.grid.rows()).filter(|_| cols != old_cols) {
         screen.grid.at(row).erase(cols.min(old_cols)..old_cols, &Pen::DEFAULT);
     }
-    let above = (cursor.row + 1).saturating_sub(rows);
-    cursor.row -= above;
     screen.grid = Grid::new(screen.grid.take_lines().split_off(above), cols, rows);
     screen.grid.at(rows - 1).set_wrap(0);
 }

@@ -1,7 +1,7 @@
 //! Changing one row of a grid, which stays packed for as long as it can.
 
 use std::ops::{Deref, DerefMut, Range};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use oriel_screen::{ImageStrip, Row};
 
@@ -9,6 +9,9 @@ use super::CellRows;
 use crate::pen::Pen;
 use crate::store::cells::{Cells, CellsMut};
 use crate::store::{Kind, Line};
+
+/// What snapshots show for every line that nothing has been written to.
+static EMPTY_ROW: LazyLock<Arc<Row>> = LazyLock::new(Arc::default);
 
 /// A row, to change. It looks its cells up only when it needs them.
 pub struct LineMut<'a> {
@@ -201,6 +204,9 @@ impl<'a> LineMut<'a> {
     pub(in crate::store) fn row(self) -> Arc<Row> {
         if let Some(row) = &self.line.row {
             return row.clone();
+        }
+        if self.is_empty() && !self.has_attachments() {
+            return self.line.row.insert(EMPTY_ROW.clone()).clone();
         }
         let line = self.line;
         let mut row = if line.unpacked {

@@ -37,6 +37,10 @@ impl Grid {
         grid
     }
 
+    pub fn blank(cols: usize, rows: usize) -> Self {
+        Self::new(VecDeque::new(), cols, rows)
+    }
+
     /// Takes out the lines, packed. The grid must then be replaced.
     pub fn take_lines(&mut self) -> VecDeque<Box<Line>> {
         for row in 0..self.rows() {
@@ -100,7 +104,7 @@ impl Grid {
     /// Takes out the grid, as good as new. What is left has no rows.
     pub fn take_cleared(&mut self) -> Self {
         self.scroll_up(0..self.rows(), self.rows(), &Pen::DEFAULT);
-        std::mem::replace(self, Self::new(VecDeque::new(), 0, 0))
+        std::mem::replace(self, Self::blank(0, 0))
     }
 
     /// Copies `cols` of the row `from` to the row `to`, from column `col` on.
