@@ -40,10 +40,13 @@ declare -a __oriel_only='{ __oriel_late; } 3>&2 4>&1 &>/dev/null'
 declare -a __oriel_placed=$__oriel_last
 
 # The marks. The prompts hold only their names, because bash scans all of a prompt each time.
-declare -a __oriel_output_mark='\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_history=HISTCMD,__oriel_serial))\a'
+declare -a __oriel_output_mark='${__oriel_if[$?==130&&__oriel_running>=0]+${__oriel_stop@P}}'
+__oriel_output_mark+='\e]133;C;oriel=$__oriel_key;n=$((__oriel_running=\#-__oriel_ahead,__oriel_history=HISTCMD,__oriel_serial))\a'
 declare -a __oriel_input_mark='\e]133;B;oriel=$__oriel_key;n=$((__oriel_drawn=1,__oriel_serial));redraw=last\a'
-# No hook runs before the new prompt that follows a failed history expansion.
-declare -a __oriel_prompt_mark='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))${__oriel_cwd[__oriel_drawn]-}\a'
+# No hook runs before the new prompt that follows a failed history expansion. Readline's work grows with
+# the square of a prompt's length, so only the first names the directory, and after that the end marks do.
+declare -a __oriel_prompt_mark='${__oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]-}]-${__oriel_without_hook@P}}'
+__oriel_prompt_mark+='\e]133;A;oriel=$__oriel_key;n=$((__oriel_serial+=__oriel_drawn==1&&__oriel_running<0))${__oriel_cwd[__oriel_serial-1]-}\a'
 declare -a __oriel_end_mark='\e]133;D;$?;oriel=$__oriel_key;n=$((__oriel_running=-1,__oriel_serial))$__oriel_end_facts\a'
 declare -a __oriel_end_facts=''
 declare -a __oriel_end_format='\e]133;D;%s;oriel=%s;n=%s%s\a'
@@ -209,9 +212,9 @@ __oriel_choose_marks() {
             ((__oriel_slot)) || __oriel_end_facts=';lacks_hooks=1'
         fi
         __oriel_without_hook+='}'
-        __oriel_before='${__oriel_key+\[${__oriel_arranged[:${PROMPT_COMMAND[__oriel_slot]-}]-${__oriel_without_hook@P}}${__oriel_prompt_mark@P}\]}'
+        __oriel_before='${__oriel_key+\[${__oriel_prompt_mark@P}\]}'
         __oriel_after='${__oriel_key+\[${__oriel_input_mark@P}\]}'
-        __oriel_output='${__oriel_key+${__oriel_if[$?==130&&__oriel_running>=0]+${__oriel_stop@P}}${__oriel_output_mark@P}}'
+        __oriel_output='${__oriel_key+${__oriel_output_mark@P}}'
     else
         local __oriel_signed="oriel=$__oriel_key;n=$__oriel_serial"
         __oriel_before='\[\e]133;A;'$__oriel_signed'\a\]'

@@ -235,9 +235,16 @@ fn marks_number_the_prompts_and_name_the_command_and_the_directory() {
         let export = oriel.call("export_replay", json!({ "session": session }));
         let cast = std::fs::read_to_string(string(&export["path"])).unwrap();
         let cast = signature.replace_all(&cast, "");
-        let mut expected = vec!["133;B;n=1", "133;C;n=1", "133;D;0;n=1", "133;A;n=2;cwd_url=/"];
-        expected.extend(["/a%3B%25%C2%85b\\u0007", "133;C;n=2", "133;D;1;n=2"]);
-        if shell != "bash" {
+        let mut expected = vec!["133;B;n=1", "133;C;n=1", "133;D;0;n=1", "133;A;n=2"];
+        expected.extend(["133;C;n=2", "133;D;1;n=2"]);
+        if shell == "bash" {
+            expected.extend([
+                "133;A;n=1;cwd_url=/",
+                "133;D;0;n=1;cwd_url=/",
+                "/a%3B%25%C2%85b;job=",
+            ]);
+        } else {
+            expected.extend(["133;A;n=2;cwd_url=/", "/a%3B%25%C2%85b\\u0007"]);
             expected.push("133;C;n=1;cmdline_url=cd a*b%3B echo '%25é'\\u0007");
         }
         for text in expected {
