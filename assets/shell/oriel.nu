@@ -2,15 +2,22 @@
 # output can imitate those marks. So two hooks sign the start and the end of each command with the key.
 # It is one block, so that the line editor reads all of it even without bracketed paste.
 do --env {|key|
+    # An older nushell has no jobs.
+    let frozen_jobs = {|| try { job list | where type == frozen | get id } catch { [] } }
     let start = {||
         let line = commandline | str trim | str substring --grapheme-clusters 0..999
+        $env.__oriel_before = {frozen: (do $frozen_jobs), thaws: ($line =~ '\b(unfreeze|fg)\b')}
         if $line != '' { print -n $"\e]133;C;oriel=($key);cmdline_url=($line | url encode)\a" }
     }
     let end = {||
         let is_unix = $nu.os-info.family == unix
         let given = $env.LAST_EXIT_CODE
-        # It gives the number of a signal with a minus, where other shells add it to 128.
-        let code = if $is_unix and $given < 0 { 128 - $given } else { $given }
+        let frozen = do $frozen_jobs
+        let before = $env.__oriel_before? | default {frozen: $frozen, thaws: false}
+        let froze_again = $before.thaws and $frozen != [] and $frozen == $before.frozen
+        let froze = $froze_again or ($frozen | any {|id| $id not-in $before.frozen })
+        # It gives the number of a signal with a minus, where other shells add it to 128, and 0 after Ctrl+Z.
+        let code = if $is_unix and $given < 0 { 128 - $given } else if $given == 0 and $froze { 148 } else { $given }
         let directory = if ($env.PWD | path exists) { $env.PWD | url encode } else { '' }
         print -n $"\e]133;D;($code);oriel=($key);cwd_url=($directory)\a"
         # Unlike other shells it keeps the settings of a killed program, even if the line then succeeds.

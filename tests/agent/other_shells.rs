@@ -139,6 +139,19 @@ fn nushell_gives_true_codes_and_keeps_no_trace() {
 }
 
 #[test]
+fn a_job_that_nushell_has_frozen_has_not_succeeded() {
+    let Some((oriel, _sshd, sessions)) = nushell_sessions() else { return };
+    for session in sessions {
+        for line in ["sh -c 'kill -TSTP $$; kill -TSTP $$'", "job unfreeze"] {
+            assert_eq!(run(&oriel, &session, line)["exit_code"], 148, "{line}");
+            assert_eq!(run(&oriel, &session, "sh -c true")["exit_code"], 0, "after {line}");
+        }
+        assert_eq!(run(&oriel, &session, "job unfreeze")["exit_code"], 0);
+        assert_eq!(run(&oriel, &session, "sh -c 'env | grep -c __oriel'")["output"], "0");
+    }
+}
+
+#[test]
 fn nushell_is_adopted_again_when_a_command_has_replaced_its_hooks() {
     let Some((oriel, _sshd, sessions)) = nushell_sessions() else { return };
     for session in sessions {
