@@ -66,6 +66,39 @@ fn a_shell_that_replaces_the_first_is_idle_and_runs_commands() {
 }
 
 #[test]
+fn a_shell_without_its_line_editor_runs_commands() {
+    let shells =
+        ["bash --noediting", "bash --noediting --norc", "bash --noediting -l", "zsh -f +Z"];
+    for shell in shells.into_iter().filter(|shell| require(shell.split(' ').next().unwrap())) {
+        for entry in [None, Some(""), Some("exec ")] {
+            let (oriel, outer) = outer_shell();
+            let session = match entry {
+                Some(entry) => {
+                    run(&oriel, &outer, &format!("{entry}{shell}"));
+                    outer
+                }
+                None => oriel.spawn(&shell.split(' ').collect::<Vec<_>>()),
+            };
+            let result = run(&oriel, &session, "set -o | grep -E '^(emacs.*on|zle.*on)'; (exit 7)");
+            assert_has(&result, json!({ "outcome": "finished", "exit_code": 7, "output": "" }));
+            let asking = run(&oriel, &session, "printf 'price in $ '; read answer");
+            assert_eq!(asking["outcome"], "awaiting_input", "{entry:?} {shell}");
+            refusal(&oriel, &session, "session_busy");
+        }
+    }
+}
+
+#[test]
+fn spawning_a_shell_that_can_be_adopted_points_to_run_command() {
+    let oriel = Instance::open();
+    let mut mcp = oriel.mcp();
+    for (command, advice) in [(json!(["dash"]), "run_command"), (json!(["cat"]), "send_input")] {
+        let spawned = mcp.call("spawn_session", json!({ "command": command })).text;
+        assert!(spawned.contains(advice), "{spawned}");
+    }
+}
+
+#[test]
 fn shells_nest_to_any_depth_behind_any_relay() {
     let (oriel, session) = outer_shell();
     let relay = r#"python3 -c 'import pty; pty.spawn("bash")'"#;

@@ -156,6 +156,11 @@ pub fn edits_lines(shell: &str) -> bool {
     matches!(shell, "bash" | "zsh" | "fish")
 }
 
+/// Whether this option makes bash or zsh read whole lines after all.
+pub fn is_no_editor_option(word: &str) -> bool {
+    matches!(word, "--noediting" | "+Z" | "--no-zle")
+}
+
 /// Whether a prompt, in lower case and without outer blanks, is known to be no shell's first.
 pub fn is_program_prompt(prompt: &str) -> bool {
     static PATTERN: LazyLock<Regex> =

@@ -175,10 +175,11 @@ fn split(context: &Context<'_>, neighbour: &AnySession, side: Side, new: Session
 }
 
 fn describe(hosted: &Hosted, spawned: &Spawned, revision: u64) -> String {
+    let is_at_shell = spawned.status.status == Status::Idle && !hosted.session.summary().reported;
     let next = match spawned.status.status {
         Status::Exited => "read_screen shows its output",
         _ if spawned.status.kind == Some(WaitKind::Password) => "tell the person, then wait_for",
-        _ if hosted.session.has_integration() => "run_command runs commands in it",
+        _ if hosted.session.has_integration() || is_at_shell => "run_command runs commands in it",
         _ => "use read_screen, send_input and wait_for",
     };
     let name = text::session(hosted);

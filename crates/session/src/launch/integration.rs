@@ -8,7 +8,7 @@ use oriel_protocol::Owner;
 
 use super::Environment;
 use super::dialect::{Dialect, new_key, shell_flags};
-use crate::programs::{is_shell, program_name};
+use crate::programs::{is_no_editor_option, is_shell, program_name};
 
 /// An interactive shell that is about to start.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -24,6 +24,8 @@ struct Options {
     no_rc: bool,
     no_profile: bool,
     rc_file: Option<OsString>,
+    /// The option that turns the line editor off, if it is given.
+    no_editor: Option<OsString>,
 }
 
 impl Options {
@@ -37,6 +39,9 @@ impl Options {
                 ("bash", "--norc") | ("zsh", "--no-rcs") => options.no_rc = true,
                 ("bash", "--noprofile") => options.no_profile = true,
                 ("bash", "--rcfile" | "--init-file") => options.rc_file = arguments.next().cloned(),
+                ("bash" | "zsh", option) if is_no_editor_option(option) => {
+                    options.no_editor = Some(option.into());
+                }
                 ("fish", "--no-config" | "--private" | "--interactive") => {}
                 ("pwsh" | "powershell", option) if is_plain_powershell_option(option) => {}
                 (_, cluster) => {
@@ -100,6 +105,7 @@ pub fn integrate(
             } else if options.login && !may_be_apples_bash(&argv[0]) {
                 posix = true;
                 argv.truncate(1);
+                argv.extend(options.no_editor);
                 argv.extend(["--posix".into(), "-l".into()]);
                 if let Some(own) = environment.remove("ENV") {
                     environment.set("ORIEL_SHELL_RC", own);
@@ -107,6 +113,7 @@ pub fn integrate(
                 environment.set("ENV", script);
             } else {
                 argv.truncate(1);
+                argv.extend(options.no_editor);
                 argv.extend(["--rcfile".into(), script.into()]);
                 if let Some(file) = options.rc_file {
                     environment.set("ORIEL_SHELL_RC", file);
@@ -117,6 +124,7 @@ pub fn integrate(
             install(scripts, ".zshenv", Dialect::Zsh)?;
             if bare {
                 argv.truncate(1);
+                argv.extend(options.no_editor);
                 argv.extend(options.login.then(|| "-l".into()));
             }
             if let Some(own) = environment.get("ZDOTDIR").map(OsString::from) {

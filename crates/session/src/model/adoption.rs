@@ -188,7 +188,8 @@ impl Model {
             return Some(line);
         }
         // A shell with a line editor reads whole lines only for a script's `read`.
-        let is_in_read = facts.canonical && programs::edits_lines(name);
+        let is_in_read =
+            facts.canonical && programs::edits_lines(name) && !self.turned_editor_off();
         // Our own shell marks its prompts, so any other is a builtin's.
         let is_own_shell = facts.leader_in_foreground
             && self.known.shells.outermost().signed
@@ -199,6 +200,12 @@ impl Model {
                 && (may_be_shell || facts.raw && !is_own_shell)
                 || *line == CursorLine::Password && facts.raw
         })
+    }
+
+    /// Whether the running command has asked for a shell without its line editor.
+    fn turned_editor_off(&self) -> bool {
+        let has_option = |line: &str| line.split_whitespace().any(programs::is_no_editor_option);
+        self.open().is_some_and(|command| has_option(&command.text))
     }
 
     /// Whether the session's own shell may be at its prompt, although no mark has said so.
