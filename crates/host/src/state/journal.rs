@@ -82,6 +82,8 @@ impl Journal {
         if let Some(index) = unfinished.iter().position(|other| *other == command) {
             unfinished.swap_remove(index);
             self.queue(Change::CommandEnd { command, exit_code });
+            // The call's answer waits for this entry, which is thus written while the answer is made.
+            self.thread.unpark();
         }
     }
 
