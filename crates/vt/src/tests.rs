@@ -97,6 +97,11 @@ impl vte::Perform for Tokens {
     }
 }
 
+fn is_open_string(token: &str) -> bool {
+    let opens = ["\x1bP", "\x1b_", "\x1b]"].iter().any(|start| token.starts_with(start));
+    opens && !token.ends_with("\x1b\\") && !token.ends_with('\x07')
+}
+
 /// Every string here is terminated, because xterm and we drop one that is not, while `vte` acts
 /// on it.
 #[test]
@@ -105,6 +110,7 @@ fn the_tokenizer_agrees_with_vte() {
         let rng = &mut Rng::with_seed(seed);
         let token = |rng: &mut Rng| match generate::token(rng) {
             token if token == "\x1b]2;" => "\x1b[".into(),
+            token if is_open_string(&token) => String::new(),
             // After a lone ESC, these would open a string.
             token if token.starts_with(['P', 'X', '^', '_', ']']) => String::new(),
             _ if rng.u8(..4) == 0 => generate::pick(rng, "\x1b[|1|;|:|?| |$|m|\n|\x1a|é").into(),
@@ -158,6 +164,10 @@ impl Handler for Simple {
 
     fn apc(&mut self, body: &str) -> ControlFlow<()> {
         self.0.apc(body)
+    }
+
+    fn shows_images(&self) -> bool {
+        self.0.shows_images()
     }
 }
 

@@ -103,6 +103,10 @@ impl Handler for Emulator {
         }
         self.flow_after_string()
     }
+
+    fn shows_images(&self) -> bool {
+        !self.options.is_of_first_release()
+    }
 }
 
 impl Emulator {

@@ -3,12 +3,14 @@
 //! It is DEC's state machine, over text instead of bytes. Its state can be written back as output,
 //! so that a dump can be taken inside a sequence.
 
+mod image_tail;
 mod string_kind;
+mod strings;
 
 use std::fmt::Write;
 use std::ops::ControlFlow;
 
-use self::string_kind::MAX_STRING;
+pub use self::image_tail::ImageTail;
 pub use self::string_kind::StringKind;
 use crate::scan::scan_text;
 
@@ -38,6 +40,10 @@ pub trait Handler {
     /// An application program command, likewise.
     fn apc(&mut self, _body: &str) -> ControlFlow<()> {
         ControlFlow::Continue(())
+    }
+    /// If so, it is also given the text behind an image that was cut off.
+    fn shows_images(&self) -> bool {
+        false
     }
 }
 
@@ -100,6 +106,8 @@ pub struct Parser {
     state: State,
     csi: Csi,
     string: String,
+    /// It is there once that string has come to an image's data.
+    image_tail: Option<ImageTail>,
     /// The bytes of the strings that carried images and have ended.
     image_bytes: u64,
 }
@@ -118,8 +126,7 @@ impl Parser {
                 }
                 State::String(kind) if !byte.is_ascii_control() => {
                     let (len, _) = scan_text(&bytes[at..]);
-                    self.collect(kind, &input[at..at + len]);
-                    at += len;
+                    at += self.read_string(kind, &input[at..at + len], handler);
                 }
                 State::StringEscape(kind) if byte == b'\\' => {
                     at += 1;
@@ -133,10 +140,7 @@ impl Parser {
                         break;
                     }
                 }
-                State::StringEscape(_) => {
-                    self.drop_string();
-                    self.state = State::Escape(0);
-                }
+                State::StringEscape(_) => self.break_string_off(handler),
                 State::CsiEntry | State::CsiParams if matches!(byte, 0x20..DEL) => {
                     if self.read_csi(bytes, &mut at, handler).is_break() {
                         break;
@@ -206,6 +210,7 @@ impl Parser {
                 handler.control(byte);
             }
             (State::String(kind), ESC) => self.state = State::StringEscape(kind),
+            (State::String(_), b'\n') if let Some(tail) = &mut self.image_tail => tail.end_line(),
             (State::String(_), _) | (_, DEL..) => {}
             (_, ..0x20) => self.control(byte, handler),
             (State::Escape(0), b'[') => self.begin_csi(),
@@ -276,67 +281,6 @@ impl Parser {
         ControlFlow::Continue(())
     }
 
-    /// The length of the control string that has begun and not ended.
-    pub fn open_string_bytes(&self) -> usize {
-        self.string.len()
-    }
-
-    /// Whether that string carries an image.
-    pub fn is_in_image(&self) -> bool {
-        match self.state {
-            State::String(kind) | State::StringEscape(kind) => kind.is_image(&self.string),
-            _ => false,
-        }
-    }
-
-    /// The bytes of all the strings so far that carried images.
-    pub fn image_bytes(&self) -> u64 {
-        self.image_bytes + if self.is_in_image() { self.string.len() as u64 } else { 0 }
-    }
-
-    /// Keeps `text`, up to one character past the limit, which marks the string as too long.
-    fn collect(&mut self, kind: StringKind, mut text: &str) {
-        while kind != StringKind::Ignored
-            && !text.is_empty()
-            && let Some(room) = kind.limit(&self.string).checked_sub(self.string.len())
-        {
-            let (part, rest) = text.split_at(text.ceil_char_boundary(room + 1));
-            self.string.push_str(part);
-            text = rest;
-        }
-        let length = self.string.len();
-        if length > MAX_STRING + char::MAX_LEN_UTF8 && length > kind.limit(&self.string) {
-            self.drop_string();
-            // It will be dropped. A short one that is too long does as well, also in every dump.
-            self.string = " ".repeat(MAX_STRING + 1);
-        }
-    }
-
-    fn end_string(
-        &mut self,
-        kind: StringKind,
-        end: &'static str,
-        handler: &mut impl Handler,
-    ) -> ControlFlow<()> {
-        let flow = match kind {
-            _ if self.string.len() > kind.limit(&self.string) => ControlFlow::Continue(()),
-            StringKind::Osc => handler.osc(&self.string, end),
-            StringKind::Dcs => handler.dcs(&self.string),
-            StringKind::Apc => handler.apc(&self.string),
-            StringKind::Ignored => ControlFlow::Continue(()),
-        };
-        self.drop_string();
-        self.state = State::Ground;
-        flow
-    }
-
-    fn drop_string(&mut self) {
-        self.image_bytes = self.image_bytes();
-        self.string.clear();
-        // A chunk of kitty's protocol fits in this.
-        self.string.shrink_to(8 << 10);
-    }
-
     /// Appends the output that brings a new parser to this one's state.
     pub fn dump(&self, out: &mut String) {
         let push_unless_zero = |out: &mut String, byte: u8| {
@@ -371,7 +315,7 @@ impl Parser {
                     StringKind::Apc => "\x1b_",
                     StringKind::Ignored => "\x1b^",
                 });
-                out.push_str(&self.string);
+                self.dump_string(out);
                 if self.state == State::StringEscape(kind) {
                     out.push('\x1b');
                 }

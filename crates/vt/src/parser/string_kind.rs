@@ -6,6 +6,8 @@ pub const MAX_STRING: usize = 16 << 10;
 const MAX_CLIPBOARD_STRING: usize = 8 << 20;
 /// Enough for the largest image in base64, even after LZ4 has made it longer.
 const MAX_IMAGE_STRING: usize = MAX_IMAGE_BYTES / 8 * 11;
+/// An image's data is looked for only this far into its string.
+pub const MAX_ARGUMENTS: usize = 1024;
 /// How the commands that carry images start.
 const IMAGE_COMMANDS: [&str; 3] = ["1337;File", "1337;MultipartFile", "7799;image"];
 
@@ -38,6 +40,21 @@ impl StringKind {
             Self::Apc => matches!(body.as_bytes(), [b'G', b';', ..] | [b'G', _, b'=', ..]),
             Self::Ignored => false,
         }
+    }
+
+    /// Where the image's data starts in such a string, if `body` reaches that far. The arguments before
+    /// it may be any text.
+    pub fn image_data_start(self, body: &str) -> Option<usize> {
+        let start = &body[..body.floor_char_boundary(MAX_ARGUMENTS)];
+        let separator = match self {
+            _ if !self.is_image(start) => return None,
+            Self::Osc if start.starts_with("1337;FilePart") => '=',
+            Self::Osc if start.starts_with("1337;File") => ':',
+            Self::Dcs => 'q',
+            Self::Apc => ';',
+            Self::Osc | Self::Ignored => return None,
+        };
+        start.find(separator).map(|at| at + 1)
     }
 
     /// The most bytes in such a string.

@@ -4,13 +4,11 @@
 //! everything up to the next escape sequence, true output included. Here a string goes only if it
 //! is properly closed, and is otherwise text after all. But an image's data is never text.
 
-use crate::parser::StringKind;
+use crate::parser::{ImageTail, StringKind};
 
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
 const ESC: u8 = 0x1b;
-/// A longer start of a line is taken for more of an image.
-const LONGEST_FIRST_WORD: usize = 60;
 
 #[derive(Clone, Debug, Default)]
 pub struct StringFilter {
@@ -25,80 +23,64 @@ pub struct StringFilter {
 struct OpenString {
     kind: StringKind,
     content: Content,
-    /// What is text after all, if the string is never closed.
-    text: String,
     /// Its last byte so far is CAN.
     is_cancelled: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 enum Content {
-    Unknown,
-    /// Only its last line is kept, and only while that is short.
-    Image,
-    /// A blank has come, which no image's data has. So the image may have been cut off.
-    TextAfterImage,
+    /// This is text after all, if the string is never closed.
+    Unknown(String),
+    Image(ImageTail),
 }
 
 impl OpenString {
     fn new(kind: StringKind, content: Content) -> Self {
-        Self { kind, content, text: String::new(), is_cancelled: false }
+        Self { kind, content, is_cancelled: false }
     }
 
     /// Whether it is a command that names a file, if ESC and `next` follow. The session abandons
     /// that with CAN, wherever a read has ended, and gives it again with the data.
     fn is_abandoned(&self, next: u8) -> bool {
-        let is_too_short_to_tell = self.kind == StringKind::Apc && self.text.len() <= 3;
-        let may_name_file = self.content == Content::Image || is_too_short_to_tell;
+        let may_name_file = match &self.content {
+            Content::Image(_) => true,
+            Content::Unknown(text) => {
+                self.kind == StringKind::Apc && (text.len() <= 3 || self.kind.is_image(text))
+            }
+        };
         may_name_file && (next == CAN || next == b'_' && self.is_cancelled)
     }
 
-    fn push(&mut self, text: &str) {
+    /// Reads on. If that shows the string to be an image that was cut off, gives the text behind it.
+    fn push(&mut self, text: &str) -> Option<String> {
         self.is_cancelled = text.bytes().next_back().map_or(self.is_cancelled, |last| last == CAN);
-        match self.content {
-            Content::Image => self.push_to_image(text),
-            Content::TextAfterImage => self.text.push_str(text),
-            Content::Unknown => {
-                self.text.push_str(text);
-                if self.is_image() {
-                    self.content = Content::Image;
-                    let start = std::mem::take(&mut self.text);
-                    self.push_to_image(&start);
-                }
+        match &mut self.content {
+            Content::Image(tail) => {
+                let end = tail.read(text)?;
+                Some([tail.lines(), &text[end..]].concat())
+            }
+            Content::Unknown(body) => {
+                body.push_str(text);
+                let data = body.split_off(image_data_start(self.kind, body)?);
+                self.content = Content::Image(ImageTail::default());
+                self.push(&data)
             }
         }
     }
+}
 
-    fn is_image(&self) -> bool {
-        // The start of a sixel image is so short that binary files have it too. Real ones go on alike.
-        let is_plausible = || {
-            let mut start = self.text.as_bytes().windows(2).take(32);
-            self.kind != StringKind::Dcs || start.any(|pair| matches!(pair, b"q\"" | b"q#"))
-        };
-        self.kind.is_image(&self.text) && is_plausible()
-    }
-
-    fn push_to_image(&mut self, text: &str) {
-        let (data, after) = text.split_at(text.find(' ').unwrap_or(text.len()));
-        match data.rfind('\n') {
-            Some(line_end) => self.text = format!("\r{}", &data[line_end..]),
-            None if self.text.is_empty() => {}
-            None => self.text.push_str(data),
-        }
-        if self.text.len() > LONGEST_FIRST_WORD {
-            self.text.clear();
-        }
-        if !after.is_empty() {
-            self.text.push_str(after);
-            self.content = Content::TextAfterImage;
-        }
-    }
+fn image_data_start(kind: StringKind, body: &str) -> Option<usize> {
+    // The start of a sixel image is so short that binary files have it too. Real ones go on alike.
+    let mut start = body.as_bytes().windows(2).take(32);
+    let is_plausible = kind != StringKind::Dcs || start.any(|pair| matches!(pair, b"q\"" | b"q#"));
+    kind.image_data_start(body).filter(|_| is_plausible)
 }
 
 impl StringFilter {
     /// A filter for output that starts in the middle of an image.
     pub fn inside_image() -> Self {
-        Self { open: Some(OpenString::new(StringKind::Osc, Content::Image)), ..Self::default() }
+        let image = OpenString::new(StringKind::Osc, Content::Image(ImageTail::default()));
+        Self { open: Some(image), ..Self::default() }
     }
 
     /// Gives `emit` the pieces of `text` that are no part of a string.
@@ -107,7 +89,7 @@ impl StringFilter {
             let taken = if self.after_escape {
                 self.read_after_escape(text, &mut emit)
             } else if self.open.is_some() {
-                self.read_string(text)
+                self.read_string(text, &mut emit)
             } else {
                 self.read_outside(text, &mut emit)
             };
@@ -117,10 +99,13 @@ impl StringFilter {
 
     /// Gives up on a string that is still open.
     pub fn finish(&mut self, mut emit: impl FnMut(&str)) {
-        let Some(OpenString { content, text, .. }) = self.open.take() else { return };
-        self.has_cut_image |= matches!(content, Content::Image | Content::TextAfterImage);
-        if matches!(content, Content::Unknown | Content::TextAfterImage) {
-            emit(&text);
+        match self.open.take().map(|string| string.content) {
+            Some(Content::Unknown(text)) => emit(&text),
+            Some(Content::Image(tail)) => {
+                self.has_cut_image = true;
+                emit(tail.whole_lines());
+            }
+            None => {}
         }
     }
 
@@ -136,20 +121,22 @@ impl StringFilter {
         at + 1
     }
 
-    fn read_string(&mut self, text: &str) -> usize {
+    fn read_string(&mut self, text: &str, emit: &mut impl FnMut(&str)) -> usize {
         let Some(string) = &mut self.open else { return 0 };
         let closer = if string.kind == StringKind::Osc { BEL } else { ESC };
-        let Some(at) = memchr::memchr2(ESC, closer, text.as_bytes()) else {
-            string.push(text);
-            return text.len();
-        };
-        if text.as_bytes()[at] == ESC {
-            string.push(&text[..at]);
-            self.after_escape = true;
-        } else {
+        let end = memchr::memchr2(ESC, closer, text.as_bytes()).unwrap_or(text.len());
+        if let Some(behind) = string.push(&text[..end]) {
             self.open = None;
+            self.has_cut_image = true;
+            emit(&behind);
+            return end;
         }
-        at + 1
+        match text.as_bytes().get(end) {
+            None => return end,
+            Some(&ESC) => self.after_escape = true,
+            Some(_) => self.open = None,
+        }
+        end + 1
     }
 
     fn read_after_escape(&mut self, text: &str, emit: &mut impl FnMut(&str)) -> usize {
@@ -167,7 +154,7 @@ impl StringFilter {
         // The ESC would have ended any sequence before it, and CAN does the same.
         emit("\x18");
         let Some(kind) = StringKind::opened_by(next) else { return 0 };
-        self.open = Some(OpenString::new(kind, Content::Unknown));
+        self.open = Some(OpenString::new(kind, Content::Unknown(String::new())));
         1
     }
 }

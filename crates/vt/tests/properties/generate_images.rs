@@ -51,8 +51,19 @@ fn iterm(rng: &mut Rng) -> String {
     }
 }
 
+/// The start of an image, and then text.
+fn cut_off(rng: &mut Rng) -> String {
+    let mut output = [kitty, sixel, iterm][rng.usize(..3)](rng);
+    output.truncate(output.floor_char_boundary(rng.usize(output.len() / 2..output.len())));
+    for _ in 0..rng.usize(..6) {
+        output += pick(rng, "\r\n|\n|\n| |word|12|:|é|\t|0123456789012345678901234567890123456789");
+    }
+    output
+}
+
 pub fn token(rng: &mut Rng) -> String {
-    match rng.u8(..10) {
+    match rng.u8(..11) {
+        10 => cut_off(rng),
         0..5 => kitty(rng),
         5 | 6 => sixel(rng),
         7 => iterm(rng),

@@ -117,3 +117,35 @@ fn no_part_of_an_image_is_in_a_printout_even_if_it_is_cut_off() {
         assert_eq!(printed(Printout::going_on_from(&fed(9, 3, start), 0), &format!("{end}b")), "b");
     }
 }
+
+#[test]
+fn the_text_behind_an_image_that_was_cut_off_shows_after_a_sign() {
+    let wrapped = format!("\x1b]1337;File=inline=1:{0}\r\n{0}\r\n{0}", "A".repeat(76));
+    let behind = [
+        ("\r\nfailed\r\n  2 errors: disk full", "|failed|  2 errors: disk full"),
+        ("Delete all? ", " all?"),
+        ("\r\n失败", "|失败"),
+        ("\r\ndone\r\nAAAA\x1b[m$", "|done|$"),
+    ];
+    for start in ["\x1bPq#0~~", "\x1b_Ga=T,f=100;QUJD", &wrapped] {
+        for (text, expected) in behind {
+            let output = format!("{start}{text}");
+            let screen = fed(40, 3, &output).snapshot().text();
+            assert_eq!(screen.trim_end().replace('\n', "|"), format!("\u{fffd}{expected}"));
+            let mut lines = Vec::new();
+            let mut printout = Printout::new(Size { cols: 40, rows: 3 }, 0);
+            printout.feed(&output, &mut |_, line| lines.push(line.to_owned()));
+            printout.peek(&mut |_, line| lines.push(line.to_owned()));
+            assert_eq!((&*lines.join("|"), printout.has_cut_image()), (expected, true));
+        }
+    }
+}
+
+#[test]
+fn blanks_in_a_handwritten_sixel_or_in_a_name_cut_no_image_off() {
+    let named = "\x1b]1337;File=name=my café.png;inline=1:AAAA\x07";
+    for (image, count) in [("\x1bPq\r\n #0; 2; 100; 0; 0\r\n #0~~$ \r\n ~~\x1b\\", 1), (named, 0)] {
+        let snapshot = fed(40, 3, image).snapshot();
+        assert_eq!((snapshot.text().trim(), snapshot.images.len()), ("", count), "{image:?}");
+    }
+}
