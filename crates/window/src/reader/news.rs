@@ -11,6 +11,8 @@ use crate::ui::{Overlay, Search, Session, Ui};
 
 /// Of the news of sessions that comes at once, the rest is only counted.
 const MOST_AT_ONCE: usize = 3;
+/// How many sessions that the window no longer lists are remembered.
+const MOST_MISSING: usize = 1024;
 
 #[derive(Default)]
 pub struct News {
@@ -52,7 +54,10 @@ impl News {
     }
 
     fn follow_sessions(&mut self, ui: &Ui) {
-        let before = std::mem::take(&mut self.sessions);
+        // Sessions are missing for a while when the host restarts, and their news is not new after that.
+        if self.sessions.len() > ui.sessions.len() + MOST_MISSING {
+            self.sessions.retain(|id, _| ui.sessions.contains_key(id));
+        }
         let mut news = Vec::new();
         for (id, session) in &ui.sessions {
             let status = session.badge().is_news().then(|| words::status(session));
@@ -60,7 +65,7 @@ impl News {
             let is_obvious =
                 ui.focus() == Some(*id) && session.info.kind == Some(WaitKind::Password);
             if let Some(status) = &status
-                && before.get(id).is_none_or(|said| said.as_ref() != Some(status))
+                && self.sessions.get(id).is_none_or(|said| said.as_ref() != Some(status))
                 && !is_obvious
             {
                 news.push(format!("{}, {status}", source(session)));

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use oriel_protocol::{SessionId, Status, WaitKind};
-use oriel_screen::Snapshot;
 use oriel_screen::copy::CopyView;
+use oriel_screen::{Position, Snapshot};
 
 use super::pace::Pace;
 use super::text::{Text, TextRow};
@@ -79,6 +79,7 @@ impl Terminal {
         let is_echo = has_keyboard && ui.keyboard.last_key != self.answered_key;
         if due <= ui.now || is_browsing || (is_echo || is_marked_anew) && !self.pace.is_flood() {
             self.answered_key = ui.keyboard.last_key;
+            self.pace.passed_on(is_echo);
             return self.pass_on(pane);
         }
         let tells =
@@ -91,13 +92,13 @@ impl Terminal {
         let last = last_line(pane);
         let lines = last.zip(self.last_line_seen).map_or(0, |(now, was)| now.saturating_sub(was));
         self.last_line_seen = last.or(self.last_line_seen);
+        let rows = self.screen.rows.iter().zip(&pane.screen.rows).filter(|(was, now)| was != now);
+        self.pace.changed(now, lines, rows.count());
         self.screen = pane.screen.clone();
         self.marks = (pane.selection.clone(), pane.copy.clone());
-        self.pace.changed(now, lines);
     }
 
     fn pass_on(&mut self, pane: &Pane) -> Progress {
-        self.pace.passed_on();
         self.has_told_of_flood = false;
         let screen = &pane.screen;
         let mut remark = None;
@@ -105,6 +106,9 @@ impl Terminal {
             && let Some(untold) = self.first_line_untold.replace(unwritten)
         {
             remark = match screen.top.line.saturating_sub(untold) {
+                0 if screen.top > Position::start_of(untold) => {
+                    Some("The start of a line went by".into())
+                }
                 0 => None,
                 1 => Some("1 line went by".into()),
                 lines => Some(format!("{lines} lines went by")),

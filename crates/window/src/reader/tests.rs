@@ -178,6 +178,21 @@ fn an_echo_is_told_at_once_and_a_spinner_seldom() {
 }
 
 #[test]
+fn slow_progress_is_told_seldom_too() {
+    let mut listener = Listener::new(screen(0, &["$ "]));
+    let mut step = |n| listener.show(screen(0, &[&format!("{n}%")]), 1000).len();
+    assert_eq!(Vec::from_iter((1..=8).map(&mut step)), [1, 1, 0, 0, 0, 0, 1, 0]);
+    assert_eq!(listener.hear(500), ["8"]);
+}
+
+#[test]
+fn a_line_that_is_taller_than_the_screen_is_said_to_be_cut() {
+    let mut listener = Listener::new(screen(0, &["$ cat", ""]));
+    let rest = Snapshot { top: Position { line: 1, col: 400 }, ..screen(1, &["end", "$ "]) };
+    assert_eq!(listener.show(rest, 200)[0], "The start of a line went by");
+}
+
+#[test]
 fn of_a_flood_only_the_end_is_told_but_slow_output_is_told_whole() {
     let mut listener = Listener::new(screen(0, &["$ make", ""]));
     let at = |top: u64| screen(top, &[&format!("line {top}"), ""]);
@@ -238,6 +253,11 @@ fn who_needs_the_person_is_announced_once_and_only_by_the_window_in_use() {
     listener.set_status(2, Some(WaitKind::Permission), Some("Run make?"));
     assert_eq!(listener.hear(0), ["sh, needs permission: Run make?"]);
     assert_eq!(listener.hear(1000), NOTHING);
+    // A restart of the host takes the sessions away, and brings them back.
+    listener.window.ui.sessions.retain(|id, _| *id != info(2).id);
+    listener.hear(0);
+    listener.set_status(2, Some(WaitKind::Permission), Some("Run make?"));
+    assert_eq!(listener.hear(0), NOTHING);
     listener.window.ui.set_focused(false);
     listener.set_status(3, Some(WaitKind::Question), None);
     assert_eq!(listener.hear(0), NOTHING);
@@ -346,7 +366,7 @@ fn the_events_rebuild_any_screen_from_any_other() {
         let mut next = crate::text::screen(random.choice([20, 400]).unwrap(), &chosen);
         next.top = Position::start_of(top);
         next.cursor.row = next.size.rows - 1;
-        listener.show(next, 1000);
+        listener.show(next, 1500);
         for (_, event) in listener.mailbox.events.lock().unwrap().iter() {
             match event {
                 ObjectEvent::TextInserted { start_index, content, .. } => {

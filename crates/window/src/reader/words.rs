@@ -66,7 +66,7 @@ pub fn images(screen: &Snapshot) -> Vec<(String, CellRect)> {
         }
     }
     let named = |(first, cells): (&Placement, CellRect)| {
-        let size = first.image.size();
+        let size = first.image.sent_size();
         (format!("image, {} by {} pixels", size.width, size.height), cells)
     };
     wholes.into_iter().map(named).collect()
