@@ -6,17 +6,20 @@ use std::sync::LazyLock;
 
 use oriel_protocol::SessionId;
 use oriel_screen::file_url::FileUrl;
-use oriel_screen::{Position, Snapshot};
+use oriel_screen::{Attrs, Position, Snapshot};
 use regex::Regex;
 
 use super::Line;
 use super::paths::{self, Location};
 
 static URL_OR_WORD: LazyLock<Regex> = LazyLock::new(|| {
-    let url = r#"(?<url>(?:(?:https?|ftp|file|ssh|git)://|mailto:)[^\s<>"`{}\\^\u2500-\u259f]+)"#;
-    let word = r#"[^\s<>"'`{}()\[\]|,;:=*\u2500-\u259f]+"#;
+    let in_url = r#"[^\s<>"`{}\\^\u2500-\u259f。、，；：！？「」『』（）【】《》]"#;
+    let url = format!("(?<url>(?:(?:https?|ftp|file|ssh|git)://|mailto:){in_url}+)");
+    let in_word = r#"[^\s<>"'`{}()\[\]|,;:=*\u2500-\u259f]"#;
+    // Chinese and Japanese put no blank before a URL.
+    let lead = format!(r"(?:{in_word}*[^\s[:ascii:]])?");
     let drive = if cfg!(windows) { r"(?:[A-Za-z]:[\\/])?" } else { "" };
-    Regex::new(&format!("{url}|{drive}{word}")).expect("a valid pattern")
+    Regex::new(&format!("{lead}{url}|{drive}{in_word}+")).expect("a valid pattern")
 });
 
 /// Where a target leads.
@@ -81,7 +84,7 @@ fn in_line(
     targets.retain(|target| wanted(&target.range));
     let links = targets.len();
     for found in URL_OR_WORD.captures_iter(line.row.text()) {
-        let whole = found.get(0).expect("the match");
+        let whole = found.name("url").unwrap_or_else(|| found.get_match());
         let is_url = found.name("url").is_some();
         let text = without_punctuation(whole.as_str());
         let text = if is_url { text } else { without_line_anchor(text) };
@@ -89,7 +92,7 @@ fn in_line(
         let (location, length) =
             Location::parse(&line.row.text()[end..]).filter(|_| !is_url).unzip();
         let range = line.range(whole.start()..end + length.unwrap_or(0));
-        let overlaps = |link: &Target| link.range.start < range.end && range.start < link.range.end;
+        let overlaps = |link: &Target| overlap(&link.range, &range);
         if text.is_empty() || !wanted(&range) || targets[..links].iter().any(overlaps) {
             continue;
         }
@@ -101,8 +104,22 @@ fn in_line(
             targets.push(Target { range, text: text.into(), destination });
         }
     }
+    targets.retain(|target| !is_concealed(line, &target.range));
     targets.sort_by_key(|target| target.range.start);
     targets
+}
+
+fn is_concealed(line: &Line, range: &Range<Position>) -> bool {
+    let mut offset = 0;
+    line.row.spans().any(|(text, span)| {
+        offset += text.len();
+        span.style.attrs.contains(Attrs::HIDDEN)
+            && overlap(&line.range(offset - text.len()..offset), range)
+    })
+}
+
+fn overlap(one: &Range<Position>, other: &Range<Position>) -> bool {
+    one.start < other.end && other.start < one.end
 }
 
 fn hyperlinks(line: &Line) -> Vec<Target> {
@@ -199,6 +216,19 @@ mod tests {
         assert_eq!(texts("(see https://a.example/x_(y))."), ["https://a.example/x_(y)"]);
         assert_eq!(texts("│<http://localhost:3000/?a=1&b>│"), ["http://localhost:3000/?a=1&b"]);
         assert_eq!(texts("commit 4f2a9c1, and... plain words"), ["4f2a9c1"]);
+        assert_eq!(texts("見てhttps://a.example/日本。次"), ["https://a.example/日本"]);
+        assert_eq!(texts("（https://a.example/x），然后"), ["https://a.example/x"]);
+    }
+
+    #[test]
+    fn concealed_text_is_no_target() {
+        let mut row = Row::default();
+        let concealed = Style { attrs: Attrs::HIDDEN, ..Style::default() };
+        row.push("https://a.example ", Fit::Narrow, concealed, None);
+        row.push("https://b.example", Fit::Narrow, Style::default(), None);
+        let screen = Snapshot { rows: vec![row.into()], ..screen(40, &[""]) };
+        let found: Vec<_> = all(&screen, None).into_iter().map(|target| target.text).collect();
+        assert_eq!(found, ["https://b.example"]);
     }
 
     #[test]
