@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use oriel_render::{Rect, crop_images, hide_images};
 use oriel_screen::text::printable;
-use oriel_screen::unicode::{self, Class};
+use oriel_screen::unicode::{self, Class, Joining};
 use oriel_screen::{Attrs, Color, ColorOverrides, Fit, Link, Row, Size, Snapshot, Style};
 
 use crate::images::ImagePainter;
@@ -103,6 +103,8 @@ fn paint_row(row: &Row, cols: u32, colors: &ColorOverrides, out: &mut String) {
     let mut pen = None;
     let mut link = None;
     let mut end = 0;
+    // Set once the outer terminal's columns may be others than ours.
+    let mut has_drifted = false;
     let mut set_pen = |style: Style, out: &mut String| {
         if pen.replace(style) != Some(style) {
             recolored(style, colors).write_sgr(out);
@@ -116,8 +118,14 @@ fn paint_row(row: &Row, cols: u32, colors: &ColorOverrides, out: &mut String) {
         }
         end = cell.col + cell.width;
         let may_join = cell.text.contains(|c| unicode::class(c) == Class::Special);
-        if cell.span.fit == Fit::Narrow && !may_join {
+        if has_drifted {
+            _ = write!(out, "\x1b[{}X{}", cell.width, cell.text);
+        } else if cell.span.fit == Fit::Narrow && !may_join {
             out.push_str(cell.text);
+        } else if width_of_letters(cell.text) > cell.width {
+            // Many terminals give each letter a column, and the next cell would cover the last ones.
+            has_drifted = true;
+            _ = write!(out, "\x1b[K{}", cell.text);
         } else {
             // Terminals disagree on these widths. Clear the cell, and say where the next one is.
             _ = write!(out, "\x1b[{}X{}\x1b[{}G", cell.width, cell.text, end + 1);
@@ -130,6 +138,10 @@ fn paint_row(row: &Row, cols: u32, colors: &ColorOverrides, out: &mut String) {
         set_pen(Style::default(), out);
         out.push_str("\x1b[K");
     }
+}
+
+fn width_of_letters(syllable: &str) -> u32 {
+    unicode::joined_cells(syllable, Joining::Emoji).map(|(_, width)| width as u32).sum()
 }
 
 fn write_link(link: Option<&Link>, out: &mut String) {
@@ -235,6 +247,19 @@ mod tests {
             assert_eq!(outer.text(), inner.text(), "{out:?}");
             assert_eq!(outer.hash(), inner.hash(), "{out:?}");
         }
+    }
+
+    #[test]
+    fn a_terminal_that_adds_up_letters_shows_every_one() {
+        let words = "हिन्दी বাংলা 漢 स्त्री.";
+        let size = Size { cols: 30, rows: 1 };
+        let mut inner = Terminal::new(size, Options::default());
+        inner.feed(words);
+        let mut out = format!("{ENTER}\x1b[?2027l");
+        Painter::default().paint(&inner.snapshot(), size, None, &mut out);
+        let mut outer = Terminal::new(size, Options::default());
+        outer.feed(&out);
+        assert_eq!(outer.snapshot().text().trim_end(), words);
     }
 
     #[test]

@@ -143,12 +143,13 @@ impl Emulator {
 
     /// How characters make cells now.
     ///
-    /// Full-screen programs and shells' line editors move the cursor by their own count of columns.
-    /// Unless they know mode 2027, they get it by adding up a syllable's letters. bash and zsh add up
-    /// the parts of an emoji too.
+    /// Full-screen programs and line editors move the cursor by their own count of columns. An editor
+    /// shows by a prompt's mark, or by asking for bracketed paste. Unless they know mode 2027, they get
+    /// that count by adding up a syllable's letters. bash and zsh add up the parts of an emoji too.
     #[inline]
     pub(super) fn joining(&self) -> Joining {
-        let program_counts = self.modes.intersects(Mode::ALTERNATE | Mode::AT_PROMPT);
+        let program_counts =
+            self.modes.intersects(Mode::ALTERNATE | Mode::AT_PROMPT | Mode::BRACKETED_PASTE);
         if !self.modes.contains(Mode::GRAPHEMES) {
             Joining::Marks
         } else if !program_counts
@@ -166,7 +167,7 @@ impl Emulator {
     /// Adds `c` to the cell before the cursor, if it belongs there.
     pub(super) fn join(&mut self, c: char, joining: Joining) -> bool {
         let end = self.cursor.col + usize::from(self.cursor.pending_wrap);
-        let Some(col) = end.checked_sub(1) else { return false };
+        let Some(col) = end.checked_sub(1) else { return self.join_across_wrap(c) };
         let (cols, mut text, pen) = self.line().cells().get(col);
         let joined = Cluster::of_cell(&text, cols.len()).with(c, joining);
         let Some(Cluster { width, .. }) = joined else { return false };
@@ -181,6 +182,24 @@ impl Emulator {
             self.cursor.pending_wrap = false;
             self.print_cell(&text, width, kind, Placement::Reprinted);
         }
+        true
+    }
+
+    /// Adds `c` to the last cell of the row above, if it is a mark and the line wraps from there. Line
+    /// editors go to the next row as soon as they have filled one.
+    fn join_across_wrap(&mut self, c: char) -> bool {
+        let Some(above) = self.cursor.row.checked_sub(1) else { return false };
+        let Some(col) = self.screen.grid.get(above).wrap_at().checked_sub(1) else { return false };
+        if self.options.is_of_first_release() {
+            return false;
+        }
+        let (cols, mut text, pen) = self.screen.grid.at(above).cells().get(col);
+        if Cluster::of_cell(&text, cols.len()).with(c, Joining::Marks).is_none() {
+            return false;
+        }
+        text.push(c);
+        let kind = Kind::Cluster(cols.len() as u8);
+        self.screen.grid.at(above).write(cols.start, &text, cols.len(), kind, &pen);
         true
     }
 

@@ -21,7 +21,8 @@ fn width(before: &str, text: &str) -> u16 {
 #[test]
 fn letters_add_up_on_the_alternate_screen_and_at_a_prompt() {
     assert_eq!(width("", SYLLABLE), 2);
-    for (enter, leave) in [(ALTERNATE, "\x1b[?1049l"), (PROMPT, "\x1b]133;C\x07")] {
+    let editor = ("\x1b[?2004h", "\x1b[?2004l");
+    for (enter, leave) in [(ALTERNATE, "\x1b[?1049l"), (PROMPT, "\x1b]133;C\x07"), editor] {
         assert_eq!(width(enter, SYLLABLE), 4);
         assert_eq!(width(&format!("{enter}{leave}"), SYLLABLE), 2);
     }
@@ -62,4 +63,20 @@ fn emoji_add_up_only_in_the_command_line_of_bash_or_zsh() {
             assert_eq!(width(&format!("{line}{next}"), emoji), 2, "{emoji} {next:?}");
         }
     }
+}
+
+#[test]
+fn an_emoji_stays_if_a_program_has_counted_one_column_for_it() {
+    for (emoji, expected) in [("⚠\u{fe0f}", "[⚠\u{fe0f}]"), ("⌚\u{fe0f}", "[ ]"), ("👍", "[ ]")]
+    {
+        let output = format!("{ALTERNATE}[{emoji}\x1b[3G]");
+        assert_eq!(screen(&mut fed(20, 1, &output)), expected);
+        assert_eq!(width(&output, ""), 3);
+    }
+}
+
+#[test]
+fn a_mark_reaches_its_letter_after_a_line_editor_has_gone_to_the_next_row() {
+    assert_eq!(fed(4, 2, "abce \r\u{301}z").snapshot().text(), "abce\u{301}\nz\n");
+    assert_eq!(fed(4, 2, "abce\r\n\u{301}z").snapshot().text(), "abce\nz\n");
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Cell, SPACE, SPACER, Tables, is_spacer, mask};
+use super::{Cell, FIRST_CLUSTER, SPACE, SPACER, Tables, is_spacer, mask};
 use crate::pen::{AttributeChange, Flags, Pen};
 use crate::store::Kind;
 use crate::unicode::{self, Class};
@@ -31,6 +31,21 @@ impl CellsMut<'_> {
         }
     }
 
+    /// Makes an emoji one column wide if only its selector has made it reach into `col`. A program that
+    /// writes there has counted one column for it, as vim does, and does not mean to remove it.
+    #[inline]
+    fn narrow_emoji_before(&mut self, col: usize) {
+        let is_selected = |text: &str| text.chars().count() == 2 && text.ends_with('\u{fe0f}');
+        if is_spacer(self.cells, col)
+            && self.cells[col - 1].glyph() >= FIRST_CLUSTER
+            && let text = self.tables.cluster(self.cells[col - 1])
+            && is_selected(text)
+            && text.starts_with(|c| unicode::width(c) == 1)
+        {
+            self.cells[col] = Cell(self.cells[col].pen() | SPACE);
+        }
+    }
+
     /// The cells of `cols`, made to share no wide cell with their neighbours.
     #[inline]
     pub fn open(&mut self, cols: Range<usize>) -> &mut [Cell] {
@@ -42,6 +57,7 @@ impl CellsMut<'_> {
     /// Writes a run that is `width` columns wide.
     pub fn write(&mut self, col: usize, text: &str, width: usize, kind: Kind, pen: &Pen) {
         let pen = self.tables.add_pen(pen);
+        self.narrow_emoji_before(col);
         let cells = self.open(col..col + width);
         if kind == Kind::Plain && text.len() == width {
             for (cell, byte) in cells.iter_mut().zip(text.bytes()) {
