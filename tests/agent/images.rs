@@ -5,7 +5,7 @@ use std::fs;
 use oriel_protocol::viewer::{Scroll, ToHost, ToViewer};
 use oriel_test_support::{Instance, Value, Viewer, json, require};
 
-use crate::{run, string, submit, with_shell};
+use crate::{assert_has, run, string, submit, with_shell};
 
 pub fn read(oriel: &Instance, session: &str) -> Value {
     oriel.call("read_screen", json!({ "session": session }))
@@ -152,6 +152,29 @@ fn text_behind_an_image_that_was_cut_off_is_not_lost_unsaid() {
 }
 
 #[test]
+fn waits_and_input_see_the_text_behind_an_image_that_was_cut_off() {
+    let (oriel, session) = with_shell("bash");
+    let cut = r"printf '\033_Ga=T,f=100;iVBOR'; echo";
+    let command = format!("{cut}; echo server is up; read; {cut}; read -p 'Delete all? '");
+    let until = json!({ "session": session, "command": command, "until": "is up" });
+    let started = oriel.call("run_command", until);
+    assert_has(&started, json!({ "outcome": "matched", "output": "\nserver is up" }));
+    let asked = oriel.call("send_input", json!({ "session": session, "submit": true }));
+    assert!(string(&asked["output"]).ends_with("\u{fffd}\nDelete all?"), "{asked}");
+}
+
+#[test]
+fn images_that_there_is_no_room_to_draw_are_listed_as_such() {
+    let (oriel, session) = with_shell("bash");
+    let large = r#"\033P9;1q"1;1;5792;5792#%s@\033\\"#;
+    run(&oriel, &session, &format!("printf '\\033[?80h{large}' 1 2 3"));
+    let images = oriel.call("read_screen", json!({ "session": session }))["images"].take();
+    let listed = images.as_array().unwrap();
+    assert!(listed.len() == 3 && listed.iter().all(|image| image["width"] == 5792), "{images}");
+    assert_eq!(listed.iter().filter(|image| image["not_drawn"] == true).count(), 1, "{images}");
+}
+
+#[test]
 fn a_program_that_has_cut_an_image_off_shows_its_next_answer() {
     let oriel = Instance::open();
     let script = r"printf 'ready\033Pq#0~~~'; while read -r word; do echo got $word; done";
@@ -175,4 +198,6 @@ fn an_agent_is_told_that_a_command_drew_an_image_and_that_part_of_it_has_scrolle
     assert!(call("read_screen", json!({})).contains("[image of 1x1"));
     assert!(!call("run_command", json!({ "command": "seq 25" })).contains("image"));
     assert!(call("read_screen", json!({})).contains("[part of an image of 1x1"));
+    let typed = json!({ "text": draw, "submit": true });
+    assert!(call("send_input", typed).contains("it drew an image"));
 }

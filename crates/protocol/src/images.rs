@@ -34,6 +34,7 @@ struct SentImage {
     frames: Vec<(BitmapId, Duration)>,
     current: usize,
     playback: Playback,
+    stands_for: Option<PixelSize>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -128,13 +129,15 @@ impl ImageUpdate {
 impl SentImage {
     fn of(image: &Image) -> Self {
         let frames = image.frames.iter().map(|frame| (frame.bitmap.id(), frame.gap)).collect();
-        Self { frames, current: image.current, playback: image.playback }
+        let Image { current, playback, stands_for, .. } = *image;
+        Self { frames, current, playback, stands_for }
     }
 
     fn unpack(self, id: u32, bitmaps: &HashMap<BitmapId, Bitmap>) -> Option<Arc<Image>> {
-        let Self { frames, current, playback } = self;
+        let Self { frames, current, playback, stands_for } = self;
         let frame = |(id, gap)| Some(ImageFrame { bitmap: bitmaps.get(&id)?.clone(), gap });
         let frames: Vec<_> = frames.into_iter().map(frame).collect::<Option<_>>()?;
-        (current < frames.len()).then(|| Arc::new(Image { id, frames, current, playback }))
+        let is_valid = current < frames.len();
+        is_valid.then(|| Arc::new(Image { id, frames, current, playback, stands_for }))
     }
 }

@@ -74,9 +74,10 @@ impl Deferred {
     }
 }
 
+const GREY: [u8; 4] = [96, 96, 96, 255];
+
 /// What shows in place of an image that cannot be decoded: a red cross on grey.
 fn damage_sign(PixelSize { width, height }: PixelSize) -> Bytes {
-    const GREY: [u8; 4] = [96, 96, 96, 255];
     const RED: [u8; 4] = [224, 48, 48, 255];
     let width = width as usize;
     let height = height as usize;
@@ -208,13 +209,27 @@ pub struct Image {
     pub current: usize,
     /// Whether the others follow.
     pub playback: Playback,
+    /// Its frames only stand in for an image of this size, which there was no room to draw.
+    pub stands_for: Option<PixelSize>,
 }
 
 impl Image {
     /// An image of one frame.
     pub fn still(id: u32, bitmap: Bitmap) -> Self {
         let frames = vec![ImageFrame { bitmap, gap: Duration::ZERO }];
-        Self { id, frames, current: 0, playback: Playback::Stopped }
+        Self { id, frames, current: 0, playback: Playback::Stopped, stands_for: None }
+    }
+
+    /// One grey pixel, to stretch over the place of an image of `size` that is not drawn.
+    pub fn stand_in(id: u32, size: PixelSize) -> Self {
+        let pixel = PixelSize { width: 1, height: 1 };
+        let bitmap = Bitmap::new(pixel, GREY.to_vec()).expect("it fills one pixel");
+        Self { stands_for: Some(size), ..Self::still(id, bitmap) }
+    }
+
+    /// The size that the program gave it, even if it is not drawn.
+    pub fn sent_size(&self) -> PixelSize {
+        self.stands_for.unwrap_or_else(|| self.size())
     }
 
     /// The pixels of the current frame, which is what a still picture of the screen shows.

@@ -14,7 +14,7 @@ fn an_animation_skips_frames_without_a_gap_and_ends_on_its_last() {
     let frame = |(red, gap)| ImageFrame { bitmap: dot(red), gap: Duration::from_millis(gap) };
     let frames = [(0, 10), (1, 0), (2, 20), (3, 30)].map(frame).to_vec();
     let at = |playback, current, millis| {
-        let image = Image { id: 1, frames: frames.clone(), current, playback };
+        let image = Image { id: 1, frames: frames.clone(), current, playback, stands_for: None };
         let shown = image.frame_at(Duration::from_millis(millis));
         (shown.bitmap.rgba()[0], shown.next_in.map(|time| time.as_millis()))
     };

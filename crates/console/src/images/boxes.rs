@@ -34,7 +34,7 @@ pub fn draw(images: &[Placement], rows: &mut [Arc<Row>]) {
             let cells = Rect::from(piece.cells);
             if (cells.y..cells.bottom()).contains(&y) {
                 let whole = wholes[&piece.id];
-                let line = line_of_box(whole, y, &format!("image {}", piece.image.size()));
+                let line = line_of_box(whole, y, &format!("image {}", piece.image.sent_size()));
                 let all = (whole.x as u32..).zip(line);
                 characters
                     .extend(all.skip((cells.x - whole.x) as usize).take(cells.width as usize));

@@ -94,9 +94,7 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
         if let Some(count) = filtered_from {
             heading += &format!("; filtered from {count} lines");
         }
-        if waited.text.shows_image_since(&waited.since) {
-            heading += "; it drew an image, which capture_screen shows";
-        }
+        heading += text::new_image(&waited);
         if run.from_history {
             heading += "; lines as the screen showed them";
         }

@@ -66,6 +66,7 @@ pub(super) async fn send_input(context: &Context<'_>, arguments: SendInput) -> O
         if let Some(end) = &waited.command_end {
             heading += &format!("; the command ended{}", text::with_exit_code(end.exit_code));
         }
+        heading += text::new_image(&waited);
         heading += &format!("; {}", text::session_is(&hosted, &sent.status, sent.revision));
         let layout = Layout::new(&heading).asking(sent.status.kind).missing(&sent.missing);
         layout.body(&sent.output) + &text::suggestion(sent.suggestion.as_deref())

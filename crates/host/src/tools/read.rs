@@ -196,8 +196,9 @@ fn fit(context: &Context, mut screen: Screen, budget: usize) -> Screen {
 }
 
 fn describe_image(image: &ScreenImage) -> String {
-    let ScreenImage { row, col, rows, cols, width, height, cropped, damaged } = *image;
+    let ScreenImage { row, col, rows, cols, width, height, cropped, damaged, not_drawn } = *image;
     let what = match (damaged, cropped) {
+        _ if not_drawn => "image past the screen's limit on pixels, drawn as a grey box,",
         (true, _) => "damaged image, drawn as a cross,",
         (false, true) => "part of an image",
         (false, false) => "image",

@@ -2,6 +2,7 @@
 
 use oriel_protocol::tools::{Ended, MatchDetails};
 use oriel_protocol::{Confidence, Status, StatusReport, WaitKind};
+use oriel_session::Waited;
 
 use crate::state::Hosted;
 
@@ -66,6 +67,15 @@ pub(super) fn ended(ended: Ended) -> String {
 /// ` with exit code N`, or that none is known.
 pub(super) fn with_exit_code(code: Option<i32>) -> String {
     code.map_or(" with no known exit code".into(), |code| format!(" with exit code {code}"))
+}
+
+/// What to add to a heading if an image has appeared, since no output names one.
+pub(super) fn new_image(waited: &Waited) -> &'static str {
+    if waited.text.shows_image_since(&waited.since) {
+        "; it drew an image, which capture_screen shows"
+    } else {
+        ""
+    }
 }
 
 /// `matched`, the line, its age, and the newest line like it.

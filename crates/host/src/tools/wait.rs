@@ -210,6 +210,7 @@ fn describe(hosted: &Hosted, waited: &Waited, result: &WaitResult) -> String {
     } else if let Some(code) = exit_code {
         heading += &format!("; a command ended{}", text::with_exit_code(code));
     }
+    heading += text::new_image(waited);
     heading += &format!("; {}", text::session_is(hosted, &result.status, result.revision));
     Layout::new(&heading).asking(result.status.kind).missing(&result.missing).body(&result.output)
 }

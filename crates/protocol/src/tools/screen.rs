@@ -42,6 +42,9 @@ pub struct ScreenImage {
     /// Its data cannot be decoded, so a cross is drawn in its place.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub damaged: bool,
+    /// The screen has more pixels of images than are drawn at once, so a grey box is in its place.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub not_drawn: bool,
 }
 
 impl ScreenImage {
@@ -50,12 +53,13 @@ impl ScreenImage {
         let showings = snapshot.images.chunk_by(|one, other| one.id == other.id).map(|pieces| {
             let cells = pieces.iter().map(|piece| piece.cells);
             let CellRect { row, col, rows, cols } = cells.fold(pieces[0].cells, CellRect::union);
-            let PixelSize { width, height } = pieces[0].image.size();
+            let PixelSize { width, height } = pieces[0].image.sent_size();
             let Placement { target, cell_size, .. } = pieces[0];
             let cropped = u32::from(rows) * cell_size.height < target.height
                 || u32::from(cols) * cell_size.width < target.width;
             let damaged = pieces[0].image.bitmap().is_damaged();
-            Self { row, col, rows, cols, width, height, cropped, damaged }
+            let not_drawn = pieces[0].image.stands_for.is_some();
+            Self { row, col, rows, cols, width, height, cropped, damaged, not_drawn }
         });
         let mut images: Vec<_> = showings.collect();
         images.sort_by_key(|image| (image.row, image.col));

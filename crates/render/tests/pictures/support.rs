@@ -117,7 +117,13 @@ pub fn animation(colors: &[u32], gap: u64, playback: Playback) -> Placement {
     let frames: Vec<_> = colors.iter().map(frame).collect();
     let first = still(frames[0].bitmap.clone());
     Placement {
-        image: Arc::new(oriel_screen::Image { id: 1, frames, current: 0, playback }),
+        image: Arc::new(oriel_screen::Image {
+            id: 1,
+            frames,
+            current: 0,
+            playback,
+            stands_for: None,
+        }),
         ..first
     }
 }

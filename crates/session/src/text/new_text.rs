@@ -1,7 +1,7 @@
 //! What is new in a session's text since a moment.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
 
 use oriel_screen::Snapshot;
@@ -89,11 +89,13 @@ impl Text {
         self.find_new_rows(since).into_iter().map(|row| row.text).collect()
     }
 
-    /// Whether an image is in view at or below the line that the cursor was on at a moment.
+    /// Whether a new image is in view, at or below the line that the cursor was on at a moment.
     pub fn shows_image_since(&self, since: &Moment) -> bool {
         let line_of = |row| self.snapshot.position(row, 0).line;
-        let mut rows = self.snapshot.images.iter().map(|image| image.cells.row);
-        rows.any(|row| self.is_alternate() || line_of(row) >= since.cursor.line)
+        let old = since.primary.iter().chain(&since.alternate).flat_map(|screen| &screen.images);
+        let old: HashSet<_> = old.map(|image| image.id).collect();
+        let mut new = self.snapshot.images.iter().filter(|image| !old.contains(&image.id));
+        new.any(|image| self.is_alternate() || line_of(image.cells.row) >= since.cursor.line)
     }
 
     /// Whether anything with words is new above the cursor, apart from the echo of `prompt`.

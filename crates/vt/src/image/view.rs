@@ -149,7 +149,7 @@ impl Gallery {
         !piece.rows.is_empty() && !piece.cols.is_empty()
     }
 
-    /// What to draw over `rows`, from the bottom up. Past the bounds the lowest is left out. Bitmaps
+    /// What to draw over `rows`, from the bottom up. Past `MAX_LAYERS` the lowest is left out. Bitmaps
     /// that `earlier` has are shared with it, so that they are not decoded again.
     pub fn view(
         &self,
@@ -180,8 +180,9 @@ impl Gallery {
             let image = images
                 .entry(placement.image)
                 .or_insert_with(|| self.image(placement.image, &mut pixels_left, &known));
-            let Some(image) = image.clone() else { continue };
             let layout = placement.layout;
+            let source =
+                if image.stands_for.is_some() { image.size().into() } else { layout.source };
             let skipped = |cells: i64, pixels: u32| (cells * i64::from(pixels)) as i32;
             let x =
                 layout.target.x - skipped(piece.cols.start - piece.corner.col, layout.cell.width);
@@ -189,9 +190,9 @@ impl Gallery {
                 layout.target.y - skipped(piece.rows.start - piece.corner.row, layout.cell.height);
             view.push(Placement {
                 id: piece.placement,
-                image,
+                image: image.clone(),
                 cells,
-                source: layout.source,
+                source,
                 target: PixelRect { x, y, ..layout.target },
                 cell_size: layout.cell,
                 z: placement.z,
@@ -201,20 +202,24 @@ impl Gallery {
         view
     }
 
-    /// An image for painters. If only one frame fits in `pixels_left`, it stands still.
+    /// An image for painters. If only one frame fits in `pixels_left`, it stands still, and if none
+    /// does, it gets a stand-in.
     fn image(
         &self,
         serial: u32,
         pixels_left: &mut u64,
         known: &HashMap<BitmapId, &Bitmap>,
-    ) -> Option<Arc<Image>> {
+    ) -> Arc<Image> {
         let StoredImage { size, ref frames, current, playback, .. } = self.images[&serial];
         let all_fit = size.area() * frames.len() as u64 <= *pixels_left;
         let (frames, current, playback) = match all_fit {
             true => (&frames[..], current, playback),
             false => (&frames[current..=current], 0, Playback::Stopped),
         };
-        *pixels_left = pixels_left.checked_sub(size.area() * frames.len() as u64)?;
+        let Some(left) = pixels_left.checked_sub(size.area() * frames.len() as u64) else {
+            return Arc::new(Image::stand_in(serial, size));
+        };
+        *pixels_left = left;
         let mut gifs = HashMap::new();
         let frames = frames.iter().map(|frame| {
             let id = bitmap_id(frame, size);
@@ -224,7 +229,8 @@ impl Gallery {
             };
             ImageFrame { bitmap, gap: Duration::from_millis(frame.gap_ms.into()) }
         });
-        Some(Arc::new(Image { id: serial, frames: frames.collect(), current, playback }))
+        let frames = frames.collect();
+        Arc::new(Image { id: serial, frames, current, playback, stands_for: None })
     }
 
     /// The frames of one GIF share a decoder, which is kept in `gifs`.

@@ -30,7 +30,11 @@ fn pixels_are_made_only_for_whoever_draws_and_are_bounded_in_a_view() {
     // Decoding these would take 128 GiB.
     let output = (0..1000).map(|n| format!("\x1bP9;1q\"1;1;5792;5792#{n}@\x1b\\\x1b[{}H", n % 2));
     let mut terminal = fed(9, 3, &format!("\x1b[?80h{}", output.collect::<String>()));
-    assert_eq!(places(&mut terminal), "0:0 9x3|0:0 9x3");
+    let images = terminal.snapshot().images;
+    let (drawn, stand_ins) =
+        images.iter().partition::<Vec<_>, _>(|it| it.image.stands_for.is_none());
+    assert_eq!((drawn.len(), stand_ins.is_empty()), (2, false));
+    assert!(stand_ins.iter().all(|it| it.image.size().area() == 1));
     assert!(terminal.image_bytes() < 200);
 }
 

@@ -13,7 +13,8 @@ fn window_with_an_image(playback: Playback) -> TestWindow {
     let size = PixelSize { width: 1, height: 1 };
     let frame =
         |red| ImageFrame { bitmap: Bitmap::new(size, vec![red, 0, 0, 255]).unwrap(), gap: GAP };
-    let image = Image { id: 1, frames: vec![frame(1), frame(2)], current: 0, playback };
+    let image =
+        Image { id: 1, frames: vec![frame(1), frame(2)], current: 0, playback, stands_for: None };
     let mut window = TestWindow::new();
     window.show(1, |_| {});
     let pane = window.ui.panes.get_mut(&SessionId::local(1)).unwrap();
