@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use oriel_test_support::{Running, require, run, wait_until};
+use oriel_test_support::{Running, json, require, run, wait_until};
 
 use crate::desktop::{Desktop, cell};
 
@@ -18,6 +18,35 @@ fn hold_keeps_the_output_until_enter_and_passes_on_the_code() {
     });
     desktop.keys("Return");
     assert_eq!(window.process.finish(), 3);
+}
+
+#[test]
+fn a_held_pane_outlasts_the_host_and_its_command_is_not_run_again() {
+    let script = "echo ran >>~/runs; echo kept; exit 3";
+    let profile = format!("[profiles.once]\ncommand = ['sh', '-c', '{script}']");
+    for start in [&["--profile", "once"][..], &["-e", "sh", "-c", script]] {
+        let Some(desktop) = Desktop::new(&profile) else { return };
+        let mut window = desktop.launch(desktop.command().arg("--hold").args(start));
+        let is_held = || {
+            let list = desktop.oriel.try_call("list_sessions", json!({})).unwrap_or_default();
+            let first = &list["sessions"][0];
+            first["status"] == "exited" && first["visible"] == true && list["sessions"][1].is_null()
+        };
+        wait_until("the pane is held", is_held);
+        desktop.oriel.run(&["host", "restart"]).success();
+        wait_until("the pane is held again", is_held);
+        desktop.keys("Return");
+        assert_eq!(window.process.finish(), 3);
+        assert_eq!(std::fs::read_to_string(desktop.oriel.home().join("runs")).unwrap(), "ran\n");
+    }
+}
+
+#[test]
+fn a_command_that_outlives_its_window_has_not_succeeded() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let (mut window, _) = desktop.script("echo ready; sleep 99");
+    desktop.keys("ctrl+shift+q");
+    assert_eq!(window.process.finish(), 125);
 }
 
 #[test]

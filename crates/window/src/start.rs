@@ -49,6 +49,9 @@ impl Start {
         if let Some(session) = &self.session {
             arguments.extend(["--session".into(), session.into()]);
         }
+        if let Some(class) = &self.class {
+            arguments.push(format!("--class={class}").into());
+        }
         for setting in &self.overrides {
             arguments.extend(["-o".into(), setting.to_string().into()]);
         }

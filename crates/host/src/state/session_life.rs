@@ -52,7 +52,9 @@ impl Host {
             hosted.exposure.ended(host.settings.current().access.observe);
             let cause = hosted.session.end_cause().await;
             let memory_bytes = hosted.session.memory_bytes().await;
-            let fate = host.pane_fate(&hosted, cause);
+            // If it has a pane even so, the person has wanted that, as with `--hold`.
+            let is_held = had_ended && host.viewers.state().windows.holding(id).is_some();
+            let fate = if is_held { PaneFate::Stays } else { host.pane_fate(&hosted, cause) };
             for older in host.sessions.mark_exited(id, memory_bytes, fate) {
                 host.forget(older);
             }

@@ -78,7 +78,7 @@ impl Connection {
         }
     }
 
-    /// The code with which the window ends once it has no pane.
+    /// The code with which the window ends. A command that still runs has not succeeded.
     pub(super) fn exit_code(&self) -> i32 {
         self.command
             .as_ref()
@@ -154,7 +154,7 @@ impl Ui {
         let launch = Launch {
             // Whatever becomes of the layout, the command is never run twice.
             command: if self.connection.command.is_some() { Vec::new() } else { command },
-            profile,
+            profile: profile.filter(|_| self.connection.id.is_none()),
             cwd: cwd.map(Into::into),
             beside: None,
             size: self.settings.window.size,
@@ -165,7 +165,7 @@ impl Ui {
     /// The host has ended. The panes keep their last picture until a new one is there.
     pub fn disconnected(&mut self) {
         if self.connection.phase == Phase::Closing {
-            self.effects.push(Effect::Exit(Ok(0)));
+            self.effects.push(Effect::Exit(Ok(self.connection.exit_code())));
         } else if let Some(command) = &mut self.connection.command {
             command.is_in_doubt = true;
         }
@@ -206,7 +206,7 @@ impl Ui {
             self.send(ToHost::Sync);
             self.held.await_answer(self.now);
         } else {
-            self.effects.push(Effect::Exit(Ok(0)));
+            self.effects.push(Effect::Exit(Ok(self.connection.exit_code())));
         }
     }
 
@@ -247,16 +247,15 @@ impl Ui {
 
     /// The host has answered every request, so a window that is closing or has no pane can end.
     pub(super) fn exit_if_done(&mut self) {
-        let code = match self.connection.phase {
-            Phase::Closing => 0,
-            Phase::Open if self.layout.tabs.is_empty() => self.connection.exit_code(),
-            Phase::Opening | Phase::Open | Phase::Reconnecting => return,
-        };
-        self.effects.push(Effect::Exit(Ok(code)));
+        let phase = self.connection.phase;
+        if phase == Phase::Closing || phase == Phase::Open && self.layout.tabs.is_empty() {
+            self.effects.push(Effect::Exit(Ok(self.connection.exit_code())));
+        }
     }
 
     pub(super) fn open_window(&mut self, start: Start, activation: Option<String>) {
-        let start = Start { overrides: self.connection.start.overrides.clone(), ..start };
+        let Start { overrides, class, .. } = self.connection.start.clone();
+        let start = Start { overrides, class, ..start };
         self.effects.push(Effect::NewWindow { start, activation });
     }
 

@@ -72,7 +72,7 @@ impl Ui {
                 self.show_failure(INPUT_LOST.into());
             }
             ToViewer::Call { id, call } => self.answer(id, call),
-            ToViewer::Stopping => self.effects.push(Effect::Exit(Ok(0))),
+            ToViewer::Stopping => self.effects.push(Effect::Exit(Ok(self.connection.exit_code()))),
         }
     }
 
