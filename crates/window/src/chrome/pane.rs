@@ -140,6 +140,10 @@ impl Builder<'_> {
         if session.info.shared {
             notes.push(("⇄ shared", colors.good));
         }
+        // The text holds still meanwhile, and the label that says so follows the keyboard.
+        if !is_focus && ui.is_copying(session.info.id) {
+            notes.push(("copy mode", colors.accent));
+        }
         if zoomed {
             notes.push(("zoomed", colors.accent));
         }

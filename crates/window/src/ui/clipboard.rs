@@ -47,6 +47,10 @@ impl Ui {
     /// The host has sent the text that [`Ui::copy`] asked for.
     pub(super) fn copied(&mut self, token: CopyPurpose, text: String) {
         if token == CopyPurpose::LastOutput {
+            // It can take long to come from another machine, and the person has been told that it has not.
+            if self.held.deadline().is_none() {
+                return;
+            }
             self.show_toast(match text.lines().count() {
                 0 => "No output to copy. This needs shell integration.".into(),
                 1 => "Copied 1 line of output".into(),

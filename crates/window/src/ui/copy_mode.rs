@@ -34,7 +34,7 @@ impl Ui {
         }
     }
 
-    pub(super) fn is_copying(&self, session: SessionId) -> bool {
+    pub fn is_copying(&self, session: SessionId) -> bool {
         self.keyboard.copying.contains_key(&session)
     }
 

@@ -113,6 +113,9 @@ fn select_over(cursor: &mut Cursor, motion: Motion, count: u32) {
     let from = cursor.mode.cursor;
     cursor.go(motion, count);
     let mode = &mut cursor.mode;
+    if mode.cursor == from && must_move(motion) {
+        return;
+    }
     let pages = &mode.pages;
     let first = from.min(mode.cursor);
     let last = from.max(mode.cursor);
@@ -146,4 +149,22 @@ fn select_over(cursor: &mut Cursor, motion: Motion, count: u32) {
     };
     mode.selection = Some((first, shape));
     mode.cursor = last;
+}
+
+/// Whether a motion that leaves the cursor where it is has passed over no text. The others take at
+/// least the cursor's cell or line.
+fn must_move(motion: Motion) -> bool {
+    matches!(
+        motion,
+        Motion::Cell(Way::Back)
+            | Motion::WordStart(Way::Back, _)
+            | Motion::LineStart
+            | Motion::FirstNonBlank
+            | Motion::Find(..)
+            | Motion::Till(..)
+            | Motion::MatchingBracket
+            | Motion::Paragraph(_)
+            | Motion::Prompt(_)
+            | Motion::Match(_)
+    )
 }
