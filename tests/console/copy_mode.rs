@@ -2,7 +2,7 @@
 
 use oriel_protocol::viewer::ToHost;
 use oriel_screen::{Attrs, Input, Size};
-use oriel_test_support::{Instance, Viewer, require, wait_until};
+use oriel_test_support::{Instance, Viewer, json, require, wait_until};
 use oriel_vt::Event;
 
 use crate::outer::Outer;
@@ -69,6 +69,17 @@ fn vis_keys_copy_what_they_would_in_vi_on_either_screen() {
 }
 
 #[test]
+fn a_motion_that_fails_copies_nothing() {
+    let oriel = Instance::new();
+    let mut outer = showing(&oriel, TEXT, "cat text; cat");
+    for keys in ["gyfZ", "gyb", "gyh", "gy0", "gy%", "gwyl"] {
+        outer.press("ctrl+\\ v");
+        outer.send(Input::Text(keys.into()));
+    }
+    assert_eq!(copied(&mut outer), "l");
+}
+
+#[test]
 fn the_text_holds_still_and_matches_are_counted() {
     let oriel = Instance::open();
     let mut outer =
@@ -113,6 +124,22 @@ fn the_history_and_the_last_output_open_in_the_pager_and_leave_no_file() {
     wait_until("the files to go", || {
         oriel.state().join("reading").read_dir().unwrap().count() == 0
     });
+}
+
+#[test]
+fn an_editors_file_outlasts_a_restart_of_the_host_and_goes_when_that_stops() {
+    let oriel = Instance::open_with(
+        "window.editor = ['sh', '-c', 'echo editing; read x; cat \"$0\"; cat']",
+    );
+    let mut outer = showing(&oriel, "precious\n", "cat text; cat");
+    outer.press("ctrl+\\ H");
+    outer.sees("editing");
+    oriel.run(&["host", "restart"]).success();
+    oriel.call("list_sessions", json!({}));
+    let directory = oriel.state().join("reading");
+    assert_eq!(directory.read_dir().unwrap().count(), 1);
+    oriel.run(&["host", "stop"]).success();
+    assert!(!directory.exists());
 }
 
 #[test]

@@ -42,10 +42,11 @@ fn with_no_window_a_blocked_agent_notifies_once_and_a_click_opens_it() {
     let Some(desktop) = Desktop::new("") else { return };
     let Some(bus) = SessionBus::start(&desktop.oriel) else { return };
     let notifications = bus.serve_notifications();
-    // The host starts with no display, and has to remember that of a window that has gone.
+    // Each host starts with no display, and has to remember that of a window that has gone.
     let session = agent(&desktop.oriel);
     drop(desktop.launch(desktop.command().args(["-e", "cat"])));
     desktop.visible(0);
+    desktop.oriel.run(&["host", "restart"]).success();
 
     say(&desktop.oriel, &session, &format!("9;Waiting {BLOCKED} {BLOCKED}"));
     let asked = notifications.wait_for_title("permission");

@@ -58,9 +58,9 @@ pub fn run(home: Home, start: Start) -> Result<(), String> {
         // Opening and closing it removes a killed host's socket.
         drop(Endpoint::Agent.listen(&home)?);
         outputs::remove_unfinished(&home);
-        crate::viewers::remove_old_files(&home);
         let host = Host::new(home.clone(), keepers)?;
         succession::take_over(&host);
+        crate::viewers::remove_old_files(&host);
         say(READY);
         let _connections = runtime.block_on(serve(host, viewers, election.clone()));
         drop(log);
@@ -100,7 +100,11 @@ async fn serve(host: Arc<Host>, viewers: Listener, election: Arc<Mutex<Election>
         Ending::Replaced => handover::make_way(&host, &mut connections).await,
         Ending::Stopped => {
             let host = host.clone();
-            blocking(move || host.keepers.quit()).await;
+            blocking(move || {
+                crate::viewers::remove_files(&host.home);
+                host.keepers.quit();
+            })
+            .await;
         }
     }
     let _ = tokio::time::timeout(LAST_ENTRIES, host.journal.written()).await;

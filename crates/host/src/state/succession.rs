@@ -13,6 +13,7 @@ use futures_util::future::join_all;
 use oriel_keeper::Kept;
 use oriel_protocol::{Release, background};
 use oriel_session::SAVED_VERSION;
+use oriel_session::launch::Environment;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -34,6 +35,9 @@ pub(super) struct Note {
     #[serde(default)]
     unseen: Value,
     events: Value,
+    /// The environment of the latest window.
+    #[serde(default)]
+    desktop: Value,
 }
 
 /// What the layout file leaves out of a window.
@@ -50,7 +54,9 @@ impl Note {
             for_command: window.for_command,
             before_exits: window.before_exits.clone(),
         });
+        let desktop = host.viewers.desktop_environment().map(Environment::into_pairs);
         Self {
+            desktop: json!(desktop),
             release: Release::current(),
             program: background::program().unwrap_or_default().into(),
             unstored: json!(unstored.collect::<Vec<_>>()),
@@ -88,6 +94,9 @@ pub(crate) fn take_over(host: &Arc<Host>) {
             host.viewers.state().windows = windows;
         }
         host.viewers.state().unseen = serde_json::from_value(note.unseen).unwrap_or_default();
+        if let Ok(variables) = serde_json::from_value::<Vec<_>>(note.desktop) {
+            host.viewers.state().desktop = Some(Environment::of_client(variables));
+        }
         if let Ok(events) = serde_json::from_value(note.events) {
             host.events.restore(events);
         }

@@ -43,7 +43,7 @@ pub struct ViewersState {
     /// When each indicator was last lit.
     lit: HashMap<(SessionId, Activity), Instant>,
     /// The environment of the latest window, which may have closed.
-    desktop: Option<Environment>,
+    pub(super) desktop: Option<Environment>,
     /// Sessions that have asked for the clipboard or the primary selection.
     pub clipboard_requests: HashMap<SessionId, ClipboardKind>,
 }

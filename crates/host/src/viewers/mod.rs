@@ -23,7 +23,7 @@ mod start;
 mod upload;
 
 pub(crate) use connection::{Registration, serve};
-pub(crate) use pager::remove_old_files;
+pub(crate) use pager::{remove_files, remove_old_files};
 pub(crate) use remote::start_on;
 pub(crate) use requests::Requests;
 pub(crate) use restart::restart_windowless;

@@ -25,9 +25,30 @@ const DIRECTORY: &str = "reading";
 /// An editor's command may only hand the file to a window, and end.
 const HANDING_OVER: Duration = Duration::from_secs(30);
 
-/// Removes the files that an earlier host left. Their programs have read them by now.
-pub(crate) fn remove_old_files(home: &Home) {
+/// Removes every file, once no program can be using any. This blocks.
+pub(crate) fn remove_files(home: &Home) {
     let _ = std::fs::remove_dir_all(home.state().join(DIRECTORY));
+}
+
+/// Removes the files that an earlier host left, after the programs that it left with them have ended.
+/// This blocks.
+pub(crate) fn remove_old_files(host: &Host) {
+    let mut readers = host.sessions();
+    readers.retain(|hosted| hosted.exposure.is_private());
+    if readers.is_empty() {
+        return remove_files(&host.home);
+    }
+    let entries = std::fs::read_dir(host.home.state().join(DIRECTORY)).into_iter().flatten();
+    let old: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    tokio::spawn(async move {
+        for hosted in readers {
+            hosted.session.ended().await;
+        }
+        tokio::time::sleep(HANDING_OVER).await;
+        for path in old {
+            let _ = blocking(move || std::fs::remove_file(path)).await;
+        }
+    });
 }
 
 /// What to open, and where.
