@@ -151,3 +151,17 @@ fn a_key_that_a_program_has_acted_on_holds_nothing() {
         wait_for("the keystroke to age", || oriel.try_call("send_input", input.clone()).ok());
     }
 }
+
+#[test]
+fn a_call_that_loses_access_after_it_has_typed_is_not_taken_for_refused() {
+    let oriel = Instance::open();
+    let session = oriel.spawn(&[]);
+    let mut client = oriel.mcp();
+    let command = json!({ "session": session, "command": "touch ~/ran; sleep 99" });
+    let call = client.begin_call("run_command", command.clone());
+    wait_until("it runs", || oriel.home().join("ran").exists());
+    oriel.run(&["access", "act=off"]).success();
+    let ended = client.finish_call(call).text;
+    assert!(ended.contains("act_disabled") && ended.contains("had been typed"), "{ended}");
+    assert!(!oriel.refused("run_command", command, "act_disabled").contains("had been typed"));
+}

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use oriel_protocol::viewer::{NoticeKind, ToHost, ToViewer};
+use oriel_protocol::viewer::{NoticeKind, Restore, ToHost, ToViewer};
 use oriel_protocol::{ErrorCode, SessionId, Status};
 use oriel_test_support::{Instance, TwoMachines, Viewer, json, signal, wait_until};
 
@@ -202,6 +202,75 @@ fn a_command_runs_once_and_its_call_outlasts_a_cut_and_a_restart_of_either_host(
     let result = client.finish_call(call).json;
     assert_eq!((&result["output"], &result["exit_code"]), (&json!("before\nafter"), &json!(7)));
     assert_eq!(std::fs::read_to_string(remote.home().join("runs")).unwrap(), "x\n");
+}
+
+#[test]
+fn nothing_passes_to_another_session_that_has_come_to_have_the_same_id() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let mut viewer = Viewer::connect(local);
+    local.call("spawn_session", json!({ "machine": "box", "name": "old" }));
+    viewer.send(&ToHost::Open { launch: Viewer::launch(&[]), restore: Restore::No });
+    viewer.sync();
+    let mut client = local.mcp_json();
+    let waiting = json!({ "session": "old", "command": "sleep 99", "timeout_ms": 200_000 });
+    let call = client.begin_call("run_command", waiting);
+    wait_until("it has acted", || {
+        local.journal().iter().any(|entry| entry["tool"] == "run_command")
+    });
+    let cursor = local.call("list_sessions", json!({}))["cursor"].take();
+    sshd.set_silent(true);
+    sshd.disconnect();
+    remote.run(&["host", "stop"]).success();
+    std::fs::remove_file(remote.state().join("last-session")).unwrap();
+    assert_eq!(remote.spawn(&[]), "s1");
+    remote.call("run_command", json!({ "session": "s1", "command": "echo other" }));
+    sshd.set_silent(false);
+
+    let result = client.finish_call(call);
+    assert!(result.is_error && result.text.contains("outcome is unknown"), "{}", result.text);
+    assert!(next_failure(&mut viewer).starts_with("A session on box ended"));
+    local.refused("read_screen", json!({ "session": "old" }), "session_not_found");
+    let events = json!({ "cursor": cursor, "timeout_ms": 0 });
+    assert_eq!(local.call("wait_for_events", events)["gap"], true);
+}
+
+#[test]
+fn missed_events_keep_their_times_and_an_end_is_told_once() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let TwoMachines { local, sshd, remote } = &machines;
+    let session = machines.spawn(&[]);
+    let own = own_id(&session);
+    sshd.set_silent(true);
+    remote.call("run_command", json!({ "session": own, "command": "true" }));
+    sshd.disconnect();
+    wait_until("it is down", || {
+        local.call("list_sessions", json!({}))["sessions"][0]["status"] == "unknown"
+    });
+    remote.call("run_command", json!({ "session": own, "command": "exit 3" }));
+    remote.call("close_session", json!({ "session": own }));
+    sshd.set_silent(false);
+    machines.wait_for_link();
+    let times_of = |host: &Instance, kind: &str| {
+        let events = host.call("wait_for_events", json!({ "timeout_ms": 0 }))["events"].take();
+        let of_kind = events.as_array().unwrap().iter().filter(|event| event["kind"] == kind);
+        Vec::from_iter(of_kind.map(|event| (event["time"].as_f64().unwrap() * 1e3).round()))
+    };
+    for kind in ["command_finished", "session_exited"] {
+        assert_eq!(times_of(local, kind), times_of(remote, kind), "{kind}");
+        assert_eq!(times_of(local, kind).len(), 1, "{kind}");
+    }
+}
+
+#[test]
+fn the_events_between_disconnect_and_connect_are_a_gap() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let session = machines.spawn(&[]);
+    let cursor = machines.local.call("list_sessions", json!({}))["cursor"].take();
+    machines.local.run(&["disconnect", "box"]).success();
+    machines.connect();
+    let events = json!({ "session": session, "cursor": cursor, "timeout_ms": 0 });
+    assert_eq!(machines.local.call("wait_for_events", events)["gap"], true);
 }
 
 #[test]

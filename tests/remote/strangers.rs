@@ -20,7 +20,8 @@ fn said(message: Value) -> Vec<u8> {
 fn session(number: u64, name: &str) -> Vec<u8> {
     let time = json!({ "secs": u64::MAX, "nanos": 0 });
     said(json!({
-        "is": "session", "session": number, "name": name, "owner": "agent", "age": time, "since": time,
+        "is": "session", "session": number, "nonce": 7, "name": name, "owner": "agent",
+        "age": time, "since": time,
         "status": { "status": "idle", "confidence": "precise", "reason": "", "added_later": 1 },
         "reported": false, "title": "\u{1b}]52;c;?\u{7}".repeat(1000), "cwd": "/",
         "size": { "cols": 65535, "rows": 0 },

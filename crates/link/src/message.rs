@@ -215,6 +215,9 @@ pub enum FromRemote {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionState {
     pub session: u64,
+    /// A random number that is this session's for life. `session` can come to mean another, as when
+    /// the machine has been rebuilt, or its address leads to another one.
+    pub nonce: u64,
     pub name: Option<String>,
     pub owner: Owner,
     /// The time at which this was said.

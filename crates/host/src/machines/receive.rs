@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use oriel_link::message::{FromRemote, RECEIVED_EVERY, ToRemote};
+use oriel_link::message::{FromRemote, RECEIVED_EVERY, SessionState, ToRemote};
 use oriel_link::packet::{self, MAX_FROM_REMOTE};
 use oriel_link::{Link, MaybeLost, inflate};
 use oriel_protocol::viewer::ClipboardKind;
@@ -32,6 +32,8 @@ pub(super) struct Receiver<'a> {
     release: String,
     /// Until [`FromRemote::Synced`], the sessions from before that have not been told of again.
     untold: Option<BTreeSet<u64>>,
+    /// How many running sessions have been found to be gone because others have their numbers.
+    replaced: usize,
     refusal_shown: Option<Instant>,
 }
 
@@ -44,7 +46,7 @@ impl<'a> Receiver<'a> {
         release: String,
     ) -> Self {
         let untold = Some(machine.sessions().iter().map(|session| session.id.number).collect());
-        Self { host, machine, link, history, release, untold, refusal_shown: None }
+        Self { host, machine, link, history, release, untold, replaced: 0, refusal_shown: None }
     }
 
     /// Reads until the stream ends, or says what is wrong with it.
@@ -92,12 +94,7 @@ impl<'a> Receiver<'a> {
                 if machine.session_count() >= MAX_SESSIONS && session_of(state.session).is_none() {
                     return Err(format!("it has more than {MAX_SESSIONS} sessions"));
                 }
-                if self.untold.as_mut().is_some_and(|untold| untold.remove(&state.session))
-                    && let Some(session) = session_of(state.session)
-                {
-                    session.forget_clock();
-                }
-                host.hear_of_remote(machine, untrusted::state(*state));
+                self.hear_of(untrusted::state(*state));
             }
             FromRemote::Gone { session } => host.forget_remote(machine, session),
             FromRemote::Synced { events } => self.synced(events),
@@ -160,6 +157,20 @@ impl<'a> Receiver<'a> {
         Ok(())
     }
 
+    fn hear_of(&mut self, state: SessionState) {
+        let is_first_word =
+            self.untold.as_mut().is_some_and(|untold| untold.remove(&state.session));
+        match self.machine.session(state.session) {
+            Some(known) if known.nonce != state.nonce => {
+                self.replaced += usize::from(!known.has_exited());
+                return self.host.replace_remote(self.machine, known.id, state);
+            }
+            Some(known) if is_first_word => known.forget_clock(),
+            _ => {}
+        }
+        self.host.hear_of_remote(self.machine, state);
+    }
+
     fn show_refusal(&mut self, error: Error) {
         if self.refusal_shown.is_none_or(|time| time.elapsed() >= REFUSAL_GAP) {
             self.refusal_shown = Some(Instant::now());
@@ -182,7 +193,7 @@ impl<'a> Receiver<'a> {
     fn tell_of_vanished(&self, gone: &BTreeSet<u64>) {
         let name = self.machine.name;
         let vanished = gone.iter().filter_map(|&number| self.machine.session(number));
-        let which = match vanished.filter(|session| !session.has_exited()).count() {
+        let which = match self.replaced + vanished.filter(|session| !session.has_exited()).count() {
             0 => return,
             1 => "A session".into(),
             count => format!("{count} sessions"),

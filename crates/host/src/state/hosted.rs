@@ -14,6 +14,8 @@ use super::notes::Notes;
 #[derive(Clone)]
 pub(crate) struct Hosted {
     pub id: SessionId,
+    /// A random number, which tells it from a session with the same id under another state directory.
+    pub nonce: u64,
     pub name: Option<String>,
     pub profile: Option<String>,
     /// The profile's name, if it was an SSH profile when the session started.

@@ -24,6 +24,7 @@ pub(crate) fn local_state(host: &Host, hosted: &Hosted) -> SessionState {
     let summary = hosted.session.summary();
     SessionState {
         session: hosted.id.number,
+        nonce: hosted.nonce,
         name: hosted.name.clone(),
         owner: hosted.exposure.owner,
         age: hosted.session.now(),

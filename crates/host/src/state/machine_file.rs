@@ -42,6 +42,7 @@ struct StoredMachine {
 #[derive(Serialize, Deserialize)]
 struct StoredSession {
     number: u64,
+    nonce: u64,
     name: Option<String>,
     is_named_here: bool,
     /// Its age as last heard.
@@ -81,6 +82,7 @@ impl StoredSession {
         let state = session.last_heard();
         Self {
             number: state.session,
+            nonce: state.nonce,
             name: state.name,
             is_named_here: session.is_named_here.load(Ordering::Relaxed),
             age: state.age,
@@ -100,6 +102,7 @@ impl StoredSession {
         };
         let state = SessionState {
             session: self.number,
+            nonce: self.nonce,
             name: self.name,
             owner: self.exposure.owner,
             age: self.age,

@@ -15,9 +15,6 @@ use super::host::Host;
 use super::machines::{LinkState, Machine, RemoteSession};
 use crate::lock;
 
-/// A host that takes a session over reckons its age anew, to within this.
-const AGE_TOLERANCE: Duration = Duration::from_secs(2);
-
 impl Host {
     /// Takes on a session of `machine`.
     pub fn add_remote(
@@ -42,15 +39,6 @@ impl Host {
 
     /// Takes what the host of `machine` says of one of its sessions.
     pub fn hear_of_remote(self: &Arc<Self>, machine: &Machine, state: SessionState) {
-        let is_another = |known: &Arc<RemoteSession>| {
-            let before = known.last_heard();
-            let has_revived = known.has_exited() && state.status.status != Status::Exited;
-            state.age + AGE_TOLERANCE < before.age || state.owner != before.owner || has_revived
-        };
-        // The numbers begin again if the remote state directory has been lost.
-        if machine.session(state.session).as_ref().is_some_and(is_another) {
-            self.remote_has_vanished(machine, state.session);
-        }
         let has_exited = state.status.status == Status::Exited;
         let has_failed = state.status.failed;
         let session = match machine.session(state.session) {
@@ -69,6 +57,10 @@ impl Host {
                 let SessionState { owner, replaces, .. } = state;
                 let session = self.add_remote(machine, state, Exposure::new(owner));
                 let is_from_before_link = machine.route.down().is_some();
+                // After `connect`, events begin with the link.
+                if lock(&machine.events_after).is_none() {
+                    self.events.note_loss(session.id, session.now());
+                }
                 let old_pane = replaces
                     .map(|number| SessionId { number, ..session.id })
                     .filter(|old| self.viewers.state().windows.holding(*old).is_some());
@@ -88,8 +80,12 @@ impl Host {
 
     /// Passes on an event of a remote session.
     pub fn pass_on_remote(&self, session: &RemoteSession, time: Duration, event: EventKind) {
-        if let EventKind::StatusChanged { status, input_kind, .. } = event {
-            *lock(&session.announced) = Some((status, input_kind));
+        match event {
+            EventKind::StatusChanged { status, input_kind, .. } => {
+                *lock(&session.announced) = Some((status, input_kind));
+            }
+            EventKind::SessionExited(_) => *lock(&session.announced) = Some((Status::Exited, None)),
+            _ => {}
         }
         self.pass_on(session.id, time, Event::ForAgents(event));
     }
@@ -107,10 +103,20 @@ impl Host {
 
     /// The session has gone while the link was down, as in a reboot. Nobody knows how it ended.
     pub fn remote_has_vanished(&self, machine: &Machine, number: u64) {
-        if let Some(session) = machine.session(number).filter(|session| !session.has_exited()) {
+        if let Some(session) = machine.session(number).filter(|it| !it.is_known_to_have_ended()) {
             self.events.push(session.id, session.now(), EventKind::SessionExited(Ended::default()));
         }
         self.forget_remote(machine, number);
+    }
+
+    /// Another session has come in place of `old`, with the same number. Nothing passes on to it.
+    pub fn replace_remote(self: &Arc<Self>, machine: &Machine, old: SessionId, new: SessionState) {
+        self.forget_remote(machine, old.number);
+        self.events.remove(old);
+        self.hear_of_remote(machine, new);
+        if let Some(session) = machine.session(old.number) {
+            self.events.note_loss(session.id, session.now());
+        }
     }
 
     /// The session no longer exists, or its machine is no longer connected.

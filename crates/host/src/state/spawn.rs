@@ -58,6 +58,8 @@ pub(crate) struct Restored {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Label {
     id: SessionId,
+    #[serde(default)]
+    nonce: u64,
     name: Option<String>,
     profile: Option<String>,
     ssh_profile: Option<String>,
@@ -71,6 +73,7 @@ impl Label {
         let id = fields["id"].as_str().and_then(|id| id.parse().ok());
         Self {
             id: id.unwrap_or_else(|| host.session_ids.next()),
+            nonce: fields["nonce"].as_u64().unwrap_or_else(|| fastrand::u64(..)),
             name: fields["name"].as_str().map(String::from),
             profile: None,
             ssh_profile: None,
@@ -168,7 +171,8 @@ fn start(
     options.preamble = spawn.restored.map(|restored| restored.text).unwrap_or_default();
     let (origin, launch) = Origin::of(plan, &options).map_err(failed)?;
     let ssh_profile = spawn.profile.clone().filter(|_| profile.is_some_and(Profile::is_ssh));
-    let label = Label { id, name: spawn.name, profile: spawn.profile, ssh_profile, origin };
+    let nonce = fastrand::u64(..);
+    let label = Label { id, nonce, name: spawn.name, profile: spawn.profile, ssh_profile, origin };
     let running = run(host, client, &launch, &label)?;
     let claim = running.claim.clone();
     let hosted = host_session(host, label, running, options, spawn.visibility, Some(reservation));
@@ -256,7 +260,7 @@ fn host_session(
     visibility: Visibility,
     reservation: Option<Arc<Reservation>>,
 ) -> Result<Arc<Hosted>, Error> {
-    let Label { id, name, profile, ssh_profile, origin } = label;
+    let Label { id, nonce, name, profile, ssh_profile, origin } = label;
     let forwarder =
         Arc::new(Forwarder { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
     let listener = forwarder.clone();
@@ -274,7 +278,7 @@ fn host_session(
     }
     let claim = running.claim;
     let hosted =
-        Arc::new(Hosted { id, name, profile, ssh_profile, exposure, session, notes, claim });
+        Arc::new(Hosted { id, nonce, name, profile, ssh_profile, exposure, session, notes, claim });
     host.adopt(&hosted, reservation);
     forwarder.open();
     Ok(hosted)

@@ -4,12 +4,17 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use oriel_protocol::agent::Receipt;
-use oriel_protocol::{Error, ErrorCode, SessionId};
+use oriel_protocol::{Error, ErrorCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
 use crate::lock;
+use crate::state::Hosted;
+
+/// Follows the error of a call that has failed during its wait.
+pub(super) const HAS_ACTED: &str =
+    " Any input of this call had been typed by then. Do not send it again: read the session later.";
 
 type WriteReceipt = Box<dyn FnOnce() -> Receipt + Send>;
 
@@ -45,14 +50,19 @@ impl Acted {
     }
 
     /// The error for a call that has failed with `error`. One that has acted must not seem to have
-    /// mistyped a name, or its caller would repeat it.
-    pub fn explain(&self, error: Error) -> Error {
+    /// mistyped a name or been refused, or its caller would repeat it.
+    pub fn explain(&self, mut error: Error) -> Error {
+        let has_acted = self.earlier.is_some() || self.is_done.load(Ordering::Relaxed);
         match error.code {
             ErrorCode::SessionNotFound if self.earlier.is_some() => {
                 session_lost(ErrorCode::HostUnavailable)
             }
-            ErrorCode::SessionNotFound if self.is_done.load(Ordering::Relaxed) => {
-                session_lost(error.code)
+            ErrorCode::SessionNotFound if has_acted => session_lost(error.code),
+            ErrorCode::ObserveDisabled | ErrorCode::ActDisabled | ErrorCode::ProfileNotAllowed
+                if has_acted =>
+            {
+                error.message += HAS_ACTED;
+                error
             }
             _ => error,
         }
@@ -62,14 +72,14 @@ impl Acted {
     /// call does afterwards must be safe to do again.
     pub async fn once<T>(
         &self,
-        session: SessionId,
+        session: &Hosted,
         act: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error>
     where
         T: Clone + Send + Serialize + DeserializeOwned + 'static,
     {
         let (acted_on, done): (u64, T) = match &self.earlier {
-            None => (session.number, act.await?),
+            None => (session.nonce, act.await?),
             Some(Receipt(json)) => serde_json::from_str(json).map_err(|_| {
                 ErrorCode::HostUnavailable.with(
                     "this call has acted, but Oriel's host was replaced during its wait. Do not \
@@ -77,8 +87,8 @@ impl Acted {
                 )
             })?,
         };
-        // Another session may have the lost one's name by now.
-        if acted_on != session.number {
+        // Another session may have the lost one's name or id by now.
+        if acted_on != session.nonce {
             return Err(session_lost(ErrorCode::HostUnavailable));
         }
         let copy = (acted_on, done.clone());

@@ -42,7 +42,7 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
                 .ok_or_else(|| invalid("no command has run in this session. Give `command`.")),
         }
     };
-    let id = context.acted.once(hosted.id, start).await?;
+    let id = context.acted.once(&hosted, start).await?;
     let journaled = JournaledCommand { session: hosted.id, id };
     context.journal_command(journaled);
     let cursor = context.cursor(&hosted);

@@ -10,12 +10,13 @@ use oriel_link::message::{Called, CommandNews, Request, ToolCall};
 use oriel_link::{Answer, Asked, Progress};
 use oriel_protocol::agent::Earlier;
 use oriel_protocol::tools::Needs;
-use oriel_protocol::{Call, Error, Format, Front, Reply, SessionId};
+use oriel_protocol::{Call, Error, ErrorCode, Format, Front, Reply, SessionId};
 use oriel_screen::text::show_controls;
 use oriel_session::CommandId;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
+use super::acted::HAS_ACTED;
 use super::context::{Context, Outcome};
 use crate::blocking;
 use crate::state::{JournaledCommand, Machine, RemoteSession, not_connected};
@@ -75,7 +76,7 @@ impl Forward {
         let machine =
             context.host.machines.get(name).ok_or_else(|| not_connected(name.as_str()))?;
         self.arguments.insert("session".into(), session.id.to_string().into());
-        let mut forwarded = self.send(context, &machine, Some(session.id)).await?;
+        let mut forwarded = self.send(context, &machine, Some(session)).await?;
         if let Some(named) = forwarded.result.get_mut("session") {
             *named = session.id.to_string().into();
         }
@@ -87,8 +88,9 @@ impl Forward {
         self,
         context: &Context<'_>,
         machine: &Machine,
-        session: Option<SessionId>,
+        target: Option<&RemoteSession>,
     ) -> Result<Forwarded, Error> {
+        let session = target.map(|target| target.id);
         let route = &machine.route;
         let acts = context.needs == Needs::Act;
         let arguments = Value::Object(self.arguments).to_string();
@@ -101,12 +103,20 @@ impl Forward {
             let waits_until = self.deadline.filter(|_| !acts || receipt.is_some());
             let link = route.link_by(waits_until.unwrap_or(began)).await.map_err(|mut error| {
                 error.message += match receipt {
-                    Some(_) => " This call has acted. Do not repeat it: read the session later.",
+                    Some(_) => HAS_ACTED,
                     None if acts => " Nothing was sent.",
                     None => "",
                 };
                 error
             })?;
+            if let Some(target) = target
+                && machine.session(target.id.number).is_some_and(|now| now.nonce != target.nonce)
+            {
+                return Err(ErrorCode::SessionNotFound.with(format!(
+                    "{} has gone while the link was down. Its id now names another session.",
+                    target.id
+                )));
+            }
             let earlier =
                 Earlier { waited: context.waited + began.elapsed(), receipt: receipt.clone() };
             let access_from = self.access_from;

@@ -30,7 +30,7 @@ pub(super) async fn send_input(context: &Context<'_>, arguments: SendInput) -> O
     let silence = arguments.quiet_ms.map(millis);
     let if_revision = arguments.if_revision;
     let sent =
-        context.acted.once(hosted.id, hosted.session.send(inputs(arguments)?, if_revision)).await?;
+        context.acted.once(&hosted, hosted.session.send(inputs(arguments)?, if_revision)).await?;
     context.journal("ok");
 
     let revision_before = sent.revision_before;

@@ -33,7 +33,7 @@ pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) 
             None => Err(no_turn()),
         }
     };
-    let delivered = context.acted.once(hosted.id, deliver).await?;
+    let delivered = context.acted.once(&hosted, deliver).await?;
     let outcome = if delivered { session.await_turn(deadline).await } else { TurnOutcome::Failed };
 
     let turn = session.read_turn(&context.cursor(&hosted)).await.ok_or_else(no_turn)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use oriel_protocol::tools::{WaitFor, WaitOutcome, WaitResult};
-use oriel_protocol::{Error, Format};
+use oriel_protocol::{Error, Format, Status};
 use oriel_session::{Ending, Scope, Start, Wait, Waited};
 use tokio::time::Instant;
 
@@ -52,6 +52,11 @@ impl Part {
 
 pub(super) async fn wait_for(context: &Context<'_>, arguments: WaitFor) -> Outcome {
     let names = session_names(&arguments)?;
+    if arguments.status.iter().flatten().any(|status| *status == Status::Unknown) {
+        return Err(invalid(
+            "`status` cannot be unknown. wait_for_events tells when a link is down.",
+        ));
+    }
     let wait = Wait {
         pattern: pattern("pattern", arguments.pattern.as_deref())?,
         statuses: arguments.status.clone().unwrap_or_default(),

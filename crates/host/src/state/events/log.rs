@@ -79,8 +79,6 @@ impl EventLog {
         let seq = logs.numbering.next();
         if let Some(log) = logs.sessions.get_mut(&session) {
             log.keep_newest(PER_SESSION - 1);
-            // The times of a remote session come from two clocks.
-            let time = log.kept.back().map_or(time, |last| time.max(last.time));
             log.kept.push_back(Kept { seq, time, what });
         }
         drop(logs);
@@ -99,6 +97,11 @@ impl EventLog {
         log.closed = Some(level);
         log.kept.shrink_to_fit();
         logs.limit_closed(level);
+    }
+
+    /// Drops a session's events, because its id has come to mean another.
+    pub fn remove(&self, session: SessionId) {
+        lock(&self.logs).remove(session);
     }
 
     /// Calls [`Exposure::seal_if_hidden`] for every session, also those that only have events left.

@@ -13,7 +13,7 @@ use crate::state::exposure::Exposure;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Kept {
     pub seq: u64,
-    /// The session's time, which never goes back.
+    /// The session's time. It goes back where a link has come up again and brought what was missed.
     pub time: Duration,
     pub what: EventKind,
 }
@@ -35,13 +35,19 @@ impl SessionLog {
 
     /// Drops the oldest events until at most `count` remain.
     pub fn keep_newest(&mut self, count: usize) {
-        while self.kept.len() > count {
-            self.newest_lost = self.kept.pop_front();
+        while self.kept.len() > count
+            && let Some(Kept { seq, time, .. }) = self.kept.pop_front()
+        {
+            self.note_loss(seq, time);
         }
     }
 
-    /// An event that would have had this number and time has never come.
+    /// The event with this number and time has been dropped, or has never come.
     pub fn note_loss(&mut self, seq: u64, time: Duration) {
+        let (seq, time) = match &self.newest_lost {
+            Some(lost) => (seq.max(lost.seq), time.max(lost.time)),
+            None => (seq, time),
+        };
         self.newest_lost = Some(Kept { seq, time, what: EventKind::Bell });
     }
 
@@ -54,9 +60,9 @@ impl SessionLog {
     /// The events after `cursor` and from the time `from` on, oldest first. Without it there are none.
     pub fn after(&self, cursor: u64, from: Option<Duration>) -> impl Iterator<Item = &Kept> {
         let start = match from {
-            Some(from) => self.kept.partition_point(|kept| kept.seq <= cursor || kept.time < from),
+            Some(_) => self.kept.partition_point(|kept| kept.seq <= cursor),
             None => self.kept.len(),
         };
-        self.kept.range(start..)
+        self.kept.range(start..).filter(move |kept| Some(kept.time) >= from)
     }
 }

@@ -46,6 +46,8 @@ fn began_by(age: Duration) -> SystemTime {
 
 pub(crate) struct RemoteSession {
     pub id: SessionId,
+    /// Its [`SessionState::nonce`].
+    pub nonce: u64,
     pub exposure: Arc<Exposure>,
     pub route: Arc<Route>,
     /// An agent of this host has given it its name, which therefore needs no machine before it.
@@ -71,6 +73,7 @@ impl RemoteSession {
     ) -> Self {
         Self {
             id: SessionId { machine: Some(route.machine), number: state.session },
+            nonce: state.nonce,
             exposure: Arc::new(exposure),
             keyboard: Keyboard::new(route.clone(), state.session),
             uploads: Uploads::default(),
@@ -132,6 +135,11 @@ impl RemoteSession {
 
     pub fn has_exited(&self) -> bool {
         lock(&self.heard).state.status.status == Status::Exited
+    }
+
+    /// Whether its end is known, from its state or from an event.
+    pub fn is_known_to_have_ended(&self) -> bool {
+        self.has_exited() || *lock(&self.announced) == Some((Status::Exited, None))
     }
 
     /// The time since the session began.
