@@ -179,7 +179,8 @@ fn describe(hosted: &Hosted, spawned: &Spawned, revision: u64) -> String {
     let next = match spawned.status.status {
         Status::Exited => "read_screen shows its output",
         _ if spawned.status.kind == Some(WaitKind::Password) => "tell the person, then wait_for",
-        _ if hosted.session.has_integration() || is_at_shell => "run_command runs commands in it",
+        _ if hosted.session.has_integration() => "run_command runs commands in it",
+        _ if is_at_shell => "a shell seems to be at its prompt, so try run_command",
         _ => "use read_screen, send_input and wait_for",
     };
     let name = text::session(hosted);
