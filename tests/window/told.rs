@@ -2,7 +2,7 @@
 
 use oriel_test_support::{Instance, Value, json, wait_for, wait_until};
 
-use crate::desktop::{Desktop, id};
+use crate::desktop::{Desktop, id, report};
 use crate::session_bus::SessionBus;
 
 const HOOK: &str = "[hooks]\non_attention = ['sh', '-c', 'cat >> \"$0\"', 'hook $(log)']\n";
@@ -59,6 +59,28 @@ fn with_no_window_a_blocked_agent_notifies_once_and_a_click_opens_it() {
 
     notifications.click(&failed);
     assert_eq!(desktop.focused(), session);
+}
+
+#[test]
+fn an_open_question_and_the_hooks_that_wait_outlast_a_restart_of_the_host() {
+    let slow = "until [ -e go ]; do sleep 0.05; done; cat >>told";
+    let Some(desktop) = Desktop::new(&format!("hooks.on_attention = ['sh', '-c', '{slow}']"))
+    else {
+        return;
+    };
+    let Some(bus) = SessionBus::start(&desktop.oriel) else { return };
+    let notifications = bus.serve_notifications();
+    let _window = desktop.shell();
+    let asks = format!("{}; cat", report("blocked:kind=permission"));
+    for _ in 0..10 {
+        desktop.oriel.spawn(&["sh", "-c", &asks]);
+    }
+    wait_until("each has asked", || notifications.count() == 10);
+    desktop.oriel.run(&["host", "restart"]).success();
+    wait_until("each is shown again", || notifications.count() == 20);
+    desktop.oriel.write("go", "");
+    let told = || std::fs::read_to_string(desktop.oriel.home().join("told")).unwrap_or_default();
+    wait_until("the hook has run for each", || told().lines().count() == 10);
 }
 
 #[test]

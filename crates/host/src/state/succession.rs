@@ -1,7 +1,7 @@
 //! What one host leaves for the next, and how the next takes it over.
 //!
 //! The sessions are with the keepers at all times, and so is a note of the windows. So a host that is
-//! killed leaves almost as much as one that makes way, which only adds the events.
+//! killed leaves almost as much as one that makes way, which only adds the events and the news.
 
 use std::ffi::OsString;
 use std::num::NonZero;
@@ -17,6 +17,7 @@ use oriel_session::launch::Environment;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::attention::{self, Unfinished};
 use super::host::Host;
 use super::keepers::Keepers;
 use super::machine_file;
@@ -38,6 +39,9 @@ pub(super) struct Note {
     /// The environment of the latest window.
     #[serde(default)]
     desktop: Value,
+    /// Only a host that makes way leaves this [`Unfinished`] news.
+    #[serde(default)]
+    news: Value,
 }
 
 /// What the layout file leaves out of a window.
@@ -63,6 +67,7 @@ impl Note {
             windows: json!(windows),
             unseen: json!(host.viewers.state().unseen),
             events: Value::Null,
+            news: Value::Null,
         }
     }
 
@@ -84,7 +89,9 @@ pub(crate) fn newer_program(keepers: &Keepers) -> Option<PathBuf> {
 
 /// Takes over all that the last host has left. This blocks.
 pub(crate) fn take_over(host: &Arc<Host>) {
+    let mut news = Unfinished::default();
     if let Some(note) = Note::left_with(&host.keepers) {
+        news = serde_json::from_value(note.news).unwrap_or_default();
         if let Ok(mut windows) = serde_json::from_value::<Windows>(note.windows) {
             let unstored: Vec<Unstored> = serde_json::from_value(note.unstored).unwrap_or_default();
             for (window, unstored) in windows.windows.iter_mut().zip(unstored) {
@@ -106,6 +113,7 @@ pub(crate) fn take_over(host: &Arc<Host>) {
     take_found_sessions(host);
     machine_file::load(host);
     host.journal.keep_unfinished_of(|id| host.any_session(id).is_some());
+    attention::go_on_with(host, news);
 }
 
 /// Rebuilds the sessions that keepers have been found with, on every core. This blocks.
@@ -177,7 +185,9 @@ pub(crate) async fn leave(host: &Arc<Host>) {
         for hosted in sessions {
             hosted.notes.write_whole();
         }
-        let note = Note { events: json!(host.events.take_saved()), ..Note::of(&host) };
+        let events = json!(host.events.take_saved());
+        let news = json!(host.attention.take_unfinished());
+        let note = Note { events, news, ..Note::of(&host) };
         host.keepers.leave_last_note(note.text());
     })
     .await;

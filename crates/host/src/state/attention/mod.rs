@@ -8,5 +8,5 @@ mod hook;
 mod news;
 mod telling;
 
-pub(crate) use news::{Attention, exit_notice, is_question};
-pub(crate) use telling::keep_telling;
+pub(crate) use news::{Attention, Unfinished, exit_notice, is_question};
+pub(crate) use telling::{go_on_with, keep_telling};

@@ -9,8 +9,10 @@ use oriel_protocol::SessionId;
 use oriel_protocol::tools::Ended;
 use oriel_protocol::viewer::{Notice, NoticeKind};
 use oriel_session::Event;
+use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, oneshot};
 
+use super::hook::HookQueue;
 use crate::lock;
 use crate::state::viewers::Viewers;
 
@@ -34,8 +36,7 @@ pub(super) struct News {
 }
 
 struct Shown {
-    session: SessionId,
-    kind: NoticeKind,
+    notice: Notice,
     /// Dropping it takes the notification down.
     stays: oneshot::Sender<()>,
 }
@@ -54,6 +55,14 @@ struct State {
 pub(crate) struct Attention {
     state: Mutex<State>,
     pub(super) has_news: Notify,
+    pub(super) hook: HookQueue,
+}
+
+/// What a host that makes way has not finished telling. Its notifications go down with it.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Unfinished {
+    pub(super) shown: Vec<Notice>,
+    pub(super) for_hook: Vec<String>,
 }
 
 pub(crate) fn is_question(kind: NoticeKind) -> bool {
@@ -96,8 +105,9 @@ impl Attention {
         let mut state = lock(&self.state);
         let is_recent =
             state.last_notified.get(&session).is_some_and(|at| at.elapsed() < PROGRAM_GAP);
-        let is_blocked =
-            |shown: &Shown| shown.session == session && shown.kind == NoticeKind::Blocked;
+        let is_blocked = |Shown { notice, .. }: &Shown| {
+            notice.session == session && notice.kind == NoticeKind::Blocked
+        };
         if kind == NoticeKind::Program && (is_recent || state.shown.iter().any(is_blocked)) {
             return false;
         }
@@ -106,24 +116,27 @@ impl Attention {
     }
 
     /// Makes room for a notification on the desktop. The receiver resolves when it is out of date.
-    pub(super) fn show(&self, session: SessionId, kind: NoticeKind) -> oneshot::Receiver<()> {
+    pub(super) fn show(&self, notice: Notice) -> oneshot::Receiver<()> {
         let shown = &mut lock(&self.state).shown;
         let is_status = |kind| kind != NoticeKind::Program;
-        let is_replaced =
-            |old: &Shown| old.session == session && is_status(old.kind) && is_status(kind);
-        shown.retain(|old| !old.stays.is_closed() && !is_replaced(old));
+        let is_replaced = |old: &Notice| {
+            old.session == notice.session && is_status(old.kind) && is_status(notice.kind)
+        };
+        shown.retain(|old| !old.stays.is_closed() && !is_replaced(&old.notice));
         if shown.len() == MAX_SHOWN {
             shown.remove(0);
         }
         let (stays, outdated) = oneshot::channel();
-        shown.push(Shown { session, kind, stays });
+        shown.push(Shown { notice, stays });
         outdated
     }
 
     /// What the session has asked needs no answer any more.
     pub fn answered(&self, session: SessionId) {
         let mut state = lock(&self.state);
-        state.shown.retain(|shown| shown.session != session || !is_question(shown.kind));
+        state
+            .shown
+            .retain(|Shown { notice, .. }| notice.session != session || !is_question(notice.kind));
         if let Some(waiting) = state.waiting.get_mut(&session) {
             waiting.retain(|news| !is_question(news.notice.kind));
         }
@@ -131,7 +144,17 @@ impl Attention {
 
     /// The person has turned to the session.
     pub fn seen(&self, session: SessionId) {
-        lock(&self.state).shown.retain(|shown| shown.session != session);
+        lock(&self.state).shown.retain(|shown| shown.notice.session != session);
+    }
+
+    /// Takes out what the next host is to go on with.
+    pub fn take_unfinished(&self) -> Unfinished {
+        let shown = std::mem::take(&mut lock(&self.state).shown);
+        let open = shown.into_iter().filter(|shown| !shown.stays.is_closed());
+        Unfinished {
+            shown: open.map(|shown| shown.notice).collect(),
+            for_hook: self.hook.take_all(),
+        }
     }
 
     pub fn closing(&self, session: SessionId) {

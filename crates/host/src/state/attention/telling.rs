@@ -9,9 +9,8 @@ use oriel_protocol::viewer::{Notice, NoticeKind, ToViewer};
 use oriel_protocol::{ErrorCode, Owner};
 use oriel_screen::text::one_line;
 
-use super::desktop;
-use super::hook::HookQueue;
-use super::news::{News, Sight, is_question};
+use super::news::{News, Sight, Unfinished, is_question};
+use super::{desktop, hook};
 use crate::state::any_session::AnySession;
 use crate::state::host::Host;
 use crate::state::viewer::Viewer;
@@ -23,7 +22,7 @@ const GATHERING: Duration = Duration::from_millis(100);
 
 /// Tells the news as it comes. Never returns.
 pub(crate) async fn keep_telling(host: Arc<Host>) {
-    let hook = HookQueue::start(host.clone());
+    tokio::spawn(hook::keep_running(host.clone()));
     loop {
         host.attention.has_news.notified().await;
         tokio::time::sleep(GATHERING).await;
@@ -35,9 +34,20 @@ pub(crate) async fn keep_telling(host: Arc<Host>) {
             let is_for_hook =
                 |news: &News| is_for_hook(news, entry.status.failed, &settings.notifications);
             if !settings.hooks.on_attention.is_empty() && news.iter().any(is_for_hook) {
-                hook.push(&entry);
+                host.attention.hook.push(&entry);
             }
             notify(&host, &session, news, &settings.notifications);
+        }
+    }
+}
+
+/// Goes on with what the last host has left, once its sessions have been taken over.
+pub(crate) fn go_on_with(host: &Arc<Host>, unfinished: Unfinished) {
+    host.attention.hook.extend(unfinished.for_hook);
+    for notice in unfinished.shown {
+        let Some(session) = host.any_session(notice.session) else { continue };
+        if !is_question(notice.kind) || session.may_await_input() {
+            show_on_desktop(host, notice, None);
         }
     }
 }
@@ -88,7 +98,12 @@ fn notify(host: &Arc<Host>, session: &AnySession, mut news: Vec<News>, settings:
     if let Some(window) = host.viewers.window_for(id) {
         window.send(ToViewer::Notice(notice.clone()));
     }
-    let outdated = host.attention.show(id, notice.kind);
+    show_on_desktop(host, notice, last_attach);
+}
+
+/// If the desktop cannot show it, it goes to `last_attach`.
+fn show_on_desktop(host: &Arc<Host>, notice: Notice, last_attach: Option<Arc<Viewer>>) {
+    let outdated = host.attention.show(notice.clone());
     let host = host.clone();
     tokio::spawn(async move {
         let Err(why) = desktop::show(&host, &notice, outdated).await else { return };
