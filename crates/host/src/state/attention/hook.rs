@@ -1,53 +1,20 @@
 //! Running `hooks.on_attention`.
 
-use std::collections::VecDeque;
 use std::io;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_protocol::ErrorCode;
-use oriel_protocol::tools::SessionEntry;
 use tokio::io::AsyncWriteExt;
-use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
 use super::desktop;
-use crate::lock;
 use crate::state::host::Host;
 
 const MAX_RUNNING: usize = 8;
-const MAX_WAITING: usize = 256;
 /// After this, a hook is killed to make room for the next.
 const LONGEST_RUN: Duration = Duration::from_secs(30);
-
-/// The sessions, as lines of JSON, that the hook has yet to be run for.
-#[derive(Default)]
-pub(super) struct HookQueue {
-    waiting: Mutex<VecDeque<String>>,
-    added: Notify,
-}
-
-impl HookQueue {
-    pub fn push(&self, entry: &SessionEntry) {
-        if lock(&self.waiting).len() >= MAX_WAITING {
-            return tracing::warn!(
-                "hooks.on_attention is too slow, and was not run for {}",
-                entry.session
-            );
-        }
-        self.extend([serde_json::to_string(entry).expect("it is plain data") + "\n"]);
-    }
-
-    pub fn extend(&self, lines: impl IntoIterator<Item = String>) {
-        lock(&self.waiting).extend(lines);
-        self.added.notify_one();
-    }
-
-    pub fn take_all(&self) -> Vec<String> {
-        std::mem::take(&mut *lock(&self.waiting)).into()
-    }
-}
 
 /// Runs the hook for all that comes into the queue, until the host makes way for the next.
 pub(super) async fn keep_running(host: Arc<Host>) {
@@ -58,7 +25,7 @@ pub(super) async fn keep_running(host: Arc<Host>) {
             running.join_next().await;
         }
         let may_start = !*host.restarting.borrow();
-        let line = may_start.then(|| lock(&queue.waiting).pop_front()).flatten();
+        let line = may_start.then(|| queue.pop()).flatten();
         match line {
             Some(line) => _ = running.spawn(run_and_report(host.clone(), line)),
             None => queue.added.notified().await,

@@ -5,6 +5,7 @@
 
 mod desktop;
 mod hook;
+mod hook_queue;
 mod news;
 mod telling;
 

@@ -12,7 +12,7 @@ use oriel_session::Event;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, oneshot};
 
-use super::hook::HookQueue;
+use super::hook_queue::HookQueue;
 use crate::lock;
 use crate::state::viewers::Viewers;
 
