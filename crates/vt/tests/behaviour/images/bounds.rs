@@ -33,7 +33,9 @@ fn pixels_are_made_only_for_whoever_draws_and_are_bounded_in_a_view() {
     let images = terminal.snapshot().images;
     let (drawn, stand_ins) =
         images.iter().partition::<Vec<_>, _>(|it| it.image.stands_for.is_none());
-    assert_eq!((drawn.len(), stand_ins.is_empty()), (2, false));
+    let whole_screen = oriel_screen::CellRect { row: 0, col: 0, rows: 3, cols: 9 };
+    assert_eq!(Vec::from_iter(drawn.iter().map(|it| it.cells)), [whole_screen; 2]);
+    assert!(!stand_ins.is_empty());
     assert!(stand_ins.iter().all(|it| it.image.size().area() == 1));
     assert!(terminal.image_bytes() < 200);
 }
