@@ -19,7 +19,7 @@ use oriel_screen::{Row, Size, Style};
 
 use super::open;
 use crate::blocking;
-use crate::state::{Host, Pages, Viewer, Visibility};
+use crate::state::{Host, Hosted, Pages, Viewer, Visibility};
 
 const DIRECTORY: &str = "reading";
 /// An editor's command may only hand the file to a window, and end.
@@ -40,15 +40,18 @@ pub(crate) fn remove_old_files(host: &Host) {
     }
     let entries = std::fs::read_dir(host.home.state().join(DIRECTORY)).into_iter().flatten();
     let old: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    tokio::spawn(async move {
-        for hosted in readers {
-            hosted.session.ended().await;
-        }
-        tokio::time::sleep(HANDING_OVER).await;
-        for path in old {
-            let _ = blocking(move || std::fs::remove_file(path)).await;
-        }
-    });
+    tokio::spawn(remove_after(readers, HANDING_OVER, old));
+}
+
+/// Removes `files` once the `readers` have ended and `delay` has passed.
+async fn remove_after(readers: Vec<Arc<Hosted>>, delay: Duration, files: Vec<PathBuf>) {
+    for hosted in readers {
+        hosted.session.ended().await;
+    }
+    tokio::time::sleep(delay).await;
+    for path in files {
+        let _ = blocking(move || std::fs::remove_file(path)).await;
+    }
 }
 
 /// What to open, and where.
@@ -89,15 +92,8 @@ pub(super) async fn open(host: &Arc<Host>, viewer: &Viewer, reading: Reading) ->
     let opened = open::spawn(host, viewer, launch, place, Visibility::Private).await;
     let hosted = opened.as_ref().ok().and_then(|id| host.session(*id));
     let may_hand_over = opened.is_ok() && reader == Reader::Editor;
-    tokio::spawn(async move {
-        if let Some(hosted) = hosted {
-            hosted.session.ended().await;
-        }
-        if may_hand_over {
-            tokio::time::sleep(HANDING_OVER).await;
-        }
-        let _ = blocking(move || std::fs::remove_file(path)).await;
-    });
+    let delay = if may_hand_over { HANDING_OVER } else { Duration::ZERO };
+    tokio::spawn(remove_after(Vec::from_iter(hosted), delay, vec![path]));
     opened.map(drop)
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use oriel_protocol::SessionId;
 use oriel_screen::file_url::FileUrl;
-use oriel_screen::{Attrs, Position, Snapshot};
+use oriel_screen::{Attrs, Position, Snapshot, Span};
 use regex::Regex;
 
 use super::Line;
@@ -110,11 +110,17 @@ fn in_line(
 }
 
 fn is_concealed(line: &Line, range: &Range<Position>) -> bool {
-    let mut offset = 0;
-    line.row.spans().any(|(text, span)| {
-        offset += text.len();
-        span.style.attrs.contains(Attrs::HIDDEN)
-            && overlap(&line.range(offset - text.len()..offset), range)
+    let mut concealed = spans(line).filter(|(_, span)| span.style.attrs.contains(Attrs::HIDDEN));
+    concealed.any(|(place, _)| overlap(&place, range))
+}
+
+/// The spans of a line, each with its place.
+fn spans(line: &Line) -> impl Iterator<Item = (Range<Position>, &Span)> {
+    let mut end = 0;
+    line.row.spans().map(move |(text, span)| {
+        let start = end;
+        end += text.len();
+        (line.range(start..end), span)
     })
 }
 
@@ -124,10 +130,7 @@ fn overlap(one: &Range<Position>, other: &Range<Position>) -> bool {
 
 fn hyperlinks(line: &Line) -> Vec<Target> {
     let mut targets: Vec<Target> = Vec::new();
-    let mut offset = 0;
-    for (text, span) in line.row.spans() {
-        let range = line.range(offset..offset + text.len());
-        offset += text.len();
+    for (range, span) in spans(line) {
         let Some(link) = &span.link else { continue };
         match targets.last_mut() {
             Some(last) if last.range.end == range.start && last.text == link.uri => {
