@@ -14,7 +14,8 @@ has scrolled off, and redraws when the terminal's size changes. A prompt is one 
 
 Enter starts a new row of the box if it follows a backslash, or the word `stuck`.
 
-While there is a file `hold`, it starts to show a turn only after another Enter.
+While there is a file `hold`, it starts to show a turn only after another Enter. If there is a file
+`undrawn` too, the prompt stays in the box until then.
 """
 
 from __future__ import annotations
@@ -63,8 +64,10 @@ class Agent:
 
     def turn(self, prompt: str) -> None:
         if os.path.exists("hold"):
+            self.draft = prompt if os.path.exists("undrawn") else ""
             self.report("working")
             self.await_key(b"\r")
+            self.draft = ""
         self.prompt = BOX + prompt
         self.conversation += ["", self.prompt, ""]
         kind, _, count = prompt.rstrip("\\ ").partition(" ")

@@ -151,3 +151,17 @@ fn a_prompt_that_stays_in_the_box_is_not_done_and_a_backslash_keeps_none_there()
     assert_has(&turn, json!({ "outcome": "done", "output": "> count 1 \\\n\n  line 1" }));
     assert_has(&agent.prompt("stuck"), json!({ "outcome": "failed", "delivered": false }));
 }
+
+#[test]
+fn a_prompt_that_is_still_in_the_box_is_not_the_start_of_its_turn() {
+    let Some(agent) = Agent::start() else { return };
+    agent.oriel.write("hold", "");
+    agent.oriel.write("undrawn", "");
+    for _ in 0..2 {
+        let begun = agent.call("prompt_agent", json!({ "prompt": "count 2", "timeout_ms": 0 }));
+        assert_has(&begun, json!({ "outcome": "running", "output": "" }));
+        agent.call("send_input", json!({ "submit": true }));
+        let output = format!("> count 2\n{}", numbered("line", 2));
+        assert_has(&agent.call("prompt_agent", json!({})), json!({ "output": output }));
+    }
+}

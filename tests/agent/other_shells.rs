@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oriel_test_support::{Instance, Sshd, find_program, json, require, wait_until};
 
-use crate::{assert_has, run, submit, with_shell};
+use crate::{assert_has, run, string, submit, with_shell};
 
 /// A script that starts PowerShell with no word to the network.
 pub fn powershell(oriel: &Instance) -> String {
@@ -191,4 +191,24 @@ fn cmd_is_unsupported_rather_than_busy() {
     let session = oriel.call("spawn_session", spawn)["session"].take();
     oriel.wait_for_status(session.as_str().unwrap(), "idle");
     oriel.refused("run_command", json!({ "session": session, "command": "dir" }), "unsupported");
+}
+
+#[test]
+fn nushell_gives_codes_while_its_directory_is_gone() {
+    let Some((oriel, _sshd, sessions)) = nushell_sessions() else { return };
+    let gone = oriel.home().join("gone").display().to_string();
+    for session in sessions {
+        // A hook of the user's comes between ours.
+        let hooks = "$env.config.hooks.pre_execution";
+        let add_hook = format!("{hooks} = [{hooks}.0 {{|| null }} {hooks}.1]");
+        assert_eq!(run(&oriel, &session, &add_hook)["exit_code"], 0);
+        run(&oriel, &session, &format!("mkdir {gone}; cd {gone}"));
+        for line in [&format!("rmdir {gone}; sh -c true"), "ls"] {
+            let refused = run(&oriel, &session, line);
+            assert_has(&refused, json!({ "outcome": "finished", "exit_code": 1 }));
+            assert!(string(&refused["output"]).contains("non-existent directory"), "{refused}");
+        }
+        assert_eq!(run(&oriel, &session, "cd /usr")["exit_code"], 0);
+        assert_has(&run(&oriel, &session, "pwd"), json!({ "exit_code": 0, "output": "/usr" }));
+    }
 }

@@ -145,24 +145,30 @@ fn a_slash_command_is_done_without_a_report_even_if_it_ends_the_agent() {
 
 #[test]
 fn the_question_of_an_agent_without_reports_is_never_answered_for_the_caller() {
-    assert_question_is_left("(Y)es/(N)o [Yes]:");
+    assert_question_is_left(r#"read -re -p "Run '$prompt'? (Y)es/(N)o [Yes]: " answer"#);
 }
 
 #[test]
 fn nor_is_one_that_ends_with_its_choices() {
-    assert_question_is_left("[y/N]");
+    assert_question_is_left(r#"read -re -p "Run '$prompt'? [y/N] " answer"#);
 }
 
-fn assert_question_is_left(choices: &str) {
+#[test]
+fn nor_is_a_menu() {
+    assert_question_is_left(r"printf 'Run it\n> 1. Yes\n  2. No\n\033[?25l'; read -re answer");
+}
+
+/// `ask` is the shell code with which the agent asks.
+fn assert_question_is_left(ask: &str) {
     let oriel = Instance::open();
     let agent = r#"bind 'set enable-bracketed-paste on' 2>/dev/null
         read -re -p '> ' prompt
-        read -re -p "Run '$prompt'? $0 " answer
-        echo "answered [$answer]"
+        eval "$0"
+        printf '\033[?25hanswered [%s]\n' "$answer"
         read -re -p '> ' prompt"#;
     let program = oriel.home().join("aider");
     std::os::unix::fs::symlink(find_program("bash").unwrap(), &program).unwrap();
-    let session = oriel.spawn(&[program.to_str().unwrap(), "-c", agent, choices]);
+    let session = oriel.spawn(&[program.to_str().unwrap(), "-c", agent, ask]);
     oriel.wait_for_text(&session, ">");
     let prompt = json!({ "session": session, "prompt": "clean up" });
     let result = oriel.call("prompt_agent", prompt.clone());
@@ -171,4 +177,7 @@ fn assert_question_is_left(choices: &str) {
         oriel.refused("prompt_agent", prompt, "session_busy").contains("waiting for an answer")
     );
     assert!(!oriel.screen(&session).contains("answered"));
+    oriel.call("send_input", json!({ "session": session, "text": "1", "submit": true }));
+    let rest = oriel.text("prompt_agent", json!({ "session": session }));
+    assert!(rest.contains("probably done") && rest.contains("answered [1]"), "{rest}");
 }

@@ -228,3 +228,19 @@ fn an_empty_line_matches_only_once_it_has_been_printed() {
         oriel.call("run_command", json!({ "session": session, "command": command, "until": "^$" }));
     assert_has(&result, json!({ "outcome": "matched", "output": "head\nmore" }));
 }
+
+#[test]
+fn a_pattern_may_name_the_blanks_that_were_printed_at_the_end_of_a_line() {
+    let (oriel, session) = with_shell("bash");
+    for rest in ["", "seq 500;"] {
+        let command = format!("printf 'on:\\non: x\\nlisten on: \\n'; {rest} sleep 99");
+        let arguments = json!({ "session": session, "command": command, "until": "on: $" });
+        let result = oriel.call("run_command", arguments);
+        assert_has(&result, json!({ "outcome": "matched", "matched": "listen on:" }));
+        oriel.call("send_input", json!({ "session": session, "keys": ["ctrl+c"] }));
+    }
+    let wait =
+        |pattern| json!({ "session": session, "pattern": pattern, "since": 0, "timeout_ms": 0 });
+    assert_has(&oriel.call("wait_for", wait("on: $")), json!({ "matched": "listen on:" }));
+    assert_has(&oriel.call("wait_for", wait("^on: $")), json!({ "matched": null }));
+}

@@ -7,12 +7,6 @@ const MAX_PATTERN: usize = 4096;
 /// The memory that a compiled pattern may take, which also bounds its time for each byte.
 const MAX_COMPILED_PATTERN: usize = 1 << 20;
 
-/// Whether a line of a command's output matches. On the screen it has no blanks at its end, so a
-/// pattern need not allow for them.
-pub(crate) fn matches_line(pattern: &Regex, line: &str) -> bool {
-    pattern.is_match(line) || line.ends_with(' ') && pattern.is_match(line.trim_end_matches(' '))
-}
-
 /// Compiles the regular expression in the argument `name`.
 pub(crate) fn pattern(name: &str, source: Option<&str>) -> Result<Option<Regex>, Error> {
     let Some(source) = source else { return Ok(None) };

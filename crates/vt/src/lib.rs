@@ -39,4 +39,4 @@ pub use image::{
 pub use printout::{FullScreen, Printout};
 pub use store::OlderLines;
 pub use terminal::{Dump, OpenUpdate, Options, SavedTerminal, Terminal};
-pub use transcript::{Direction, Transcript};
+pub use transcript::{Direction, Transcript, matching_text};

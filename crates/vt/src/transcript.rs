@@ -61,6 +61,16 @@ fn row_starts(line: &Row, cols: u16) -> Vec<u32> {
     starts
 }
 
+/// A line without the blanks at its end, or else with them, if `regex` matches that. Nobody sees those
+/// blanks, so a pattern need not allow for them, but it may name them.
+pub fn matching_text<'a>(regex: &Regex, line: &'a str) -> Option<&'a str> {
+    let trimmed = line.trim_end_matches(' ');
+    if regex.is_match(trimmed) {
+        return Some(trimmed);
+    }
+    (trimmed.len() < line.len() && regex.is_match(line)).then_some(line)
+}
+
 /// The lines of a page's text that match, with their numbers. With `skim`, the pattern runs over
 /// the whole text to find the lines that are worth a test.
 fn matches<'a>(regex: &Regex, mut skim: bool, text: &'a str, first: u64) -> Vec<(u64, &'a str)> {
@@ -78,10 +88,7 @@ fn matches<'a>(regex: &Regex, mut skim: bool, text: &'a str, first: u64) -> Vec<
             skim = !hit.as_str().contains('\n');
         }
         let Some(len) = memchr::memchr(b'\n', &bytes[start..]) else { break };
-        let line = text[start..start + len].trim_end_matches(' ');
-        if regex.is_match(line) {
-            found.push((number, line));
-        }
+        found.extend(matching_text(regex, &text[start..start + len]).map(|line| (number, line)));
         number += 1;
         start += len + 1;
     }
@@ -119,7 +126,7 @@ impl Transcript {
         self.archive.range.end
     }
 
-    /// The lines of `range` that are on the screen, wholly or in part.
+    /// The lines of `range` that are on the screen, wholly or in part, with any blanks at their ends.
     fn on_screen(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Row)> {
         let first = self.archive.range.end;
         let join = || {
@@ -129,9 +136,6 @@ impl Transcript {
                     Some(line) if line.wrapped => line.append(row),
                     _ => lines.push(Row::clone(row)),
                 }
-            }
-            for line in &mut lines {
-                line.trim_end();
             }
             lines.into()
         };
@@ -145,7 +149,12 @@ impl Transcript {
             let page = leaf.open();
             part.map(move |number| (number, page.line(number).row(false)))
         });
-        old.chain(self.on_screen(range).map(|(number, line)| (number, line.clone())))
+        let new = self.on_screen(range).map(|(number, line)| {
+            let mut line = line.clone();
+            line.trim_end();
+            (number, line)
+        });
+        old.chain(new)
     }
 
     /// Visits the text of each line in `range`, as [`Row::plain_text`] gives it. This is much quicker
@@ -174,7 +183,7 @@ impl Transcript {
         }
     }
 
-    /// Visits the lines of `range` whose text, without trailing blanks, matches `regex`.
+    /// Visits the lines of `range` that `regex` matches, each with its [`matching_text`].
     pub fn search(
         &self,
         regex: &Regex,
@@ -194,8 +203,9 @@ impl Transcript {
                 found.into_iter().filter(|(number, _)| part.contains(number)).collect()
             } else {
                 let lines = self.on_screen(range.clone());
-                let lines = lines.map(|(number, line)| (number, line.trimmed()));
-                lines.filter(|(_, text)| regex.is_match(text)).collect()
+                lines
+                    .filter_map(|(number, line)| Some((number, matching_text(regex, line.text())?)))
+                    .collect()
             };
             for (number, text) in directed(found.into_iter(), direction) {
                 if visit(number, text).is_break() {

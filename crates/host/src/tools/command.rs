@@ -12,8 +12,8 @@ use super::new_output::{FEW_LINES, Output, match_of, unsearched};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::blocking;
-use crate::pattern::matches_line;
 use crate::state::JournaledCommand;
+use oriel_vt::matching_text;
 
 /// Which lines of the output to return.
 struct Filter {
@@ -163,7 +163,7 @@ fn fit(lines: &Lines, rows: &[String], filter: Option<Filter>, budget: usize) ->
     let numbers = lines.numbers().unwrap_or_default();
     let mut pieces = vec![numbers.clone()];
     if let Some(Filter { pattern, context }) = &filter {
-        let matching = lines.iter().filter(|(_, text)| matches_line(pattern, text));
+        let matching = lines.iter().filter(|(_, text)| matching_text(pattern, text).is_some());
         let matches: Vec<_> = matching.map(|(number, _)| number).collect();
         pieces = around(&matches, *context, &numbers);
     }

@@ -1,7 +1,7 @@
 //! `prompt_agent`: one turn of a coding agent that runs in a session.
 
-use oriel_protocol::SessionId;
 use oriel_protocol::tools::{PromptAgent, Turn, TurnOutcome};
+use oriel_protocol::{Confidence, SessionId};
 use oriel_session::{AgentTurn, Answer};
 
 use super::context::{budget, invalid};
@@ -113,6 +113,9 @@ fn describe(turn: &Turn) -> String {
     match turn.outcome {
         TurnOutcome::Failed if !turn.delivered => {
             "failed: no sign that the agent took the prompt; read_screen before you resend".into()
+        }
+        TurnOutcome::Done if turn.status.confidence == Confidence::Heuristic => {
+            format!("probably done: {reason}")
         }
         TurnOutcome::Failed | TurnOutcome::Done => format!("{}: {reason}", turn.outcome),
         TurnOutcome::Interrupted => "interrupted: the turn was stopped before its end".into(),

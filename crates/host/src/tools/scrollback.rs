@@ -15,8 +15,8 @@ use super::excerpt::{around, shorten};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::blocking;
-use crate::pattern::matches_line;
 use crate::state::Hosted;
+use oriel_vt::matching_text;
 
 const DEFAULT_COUNT: usize = 200;
 /// What a line's number adds to a result.
@@ -149,7 +149,8 @@ impl Source {
                 })
             }
             Self::Command(lines) => {
-                let matching = lines.within(range).filter(|(_, text)| matches_line(pattern, text));
+                let matching =
+                    lines.within(range).filter(|(_, text)| matching_text(pattern, text).is_some());
                 let numbers = matching.map(|(number, _)| number);
                 found = if newest {
                     numbers.rev().take(limit).collect()

@@ -142,6 +142,7 @@ pub(super) fn count(pages: &Pages, pattern: &Regex, at: Position) -> MatchCount 
             count.number =
                 Some(count.total + matches.filter(|found| found.start >= at).count() as u32);
         }
+        let text = text.trim_end_matches(' ');
         count.total += pattern.find_iter(text).filter(|found| !found.is_empty()).count() as u32;
         ControlFlow::Continue(())
     });

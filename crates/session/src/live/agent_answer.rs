@@ -82,6 +82,7 @@ impl Session {
             let lacks_start = model.turn_is_reported() && text.fills_screen(&since);
             let may_lack_end = was_scrolled_up && text.is_alternate();
             let answer = match rows {
+                Some(rows) if rows.is_empty() => Answer::Rows(rows),
                 // A row that has changed, as a dialog does into its result, is given again.
                 Some(mut rows) => {
                     let known = rows.iter().zip(given.iter()).take_while(|(a, b)| a == b).count();
@@ -116,6 +117,9 @@ impl Session {
             has_start.then(|| (screen, turn.landmarks.clone(), is_still))
         };
         let (screen, landmarks, is_still) = self.with(look).await?;
+        if !is_still && landmarks.is_prompt_in_box(&screen) {
+            return Some(Vec::new());
+        }
         if let Some(rows) = landmarks.rows(&screen) {
             return Some(rows);
         }

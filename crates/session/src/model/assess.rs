@@ -12,6 +12,7 @@ use oriel_screen::text::one_line;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Model, Phase, Probe, Source};
+use crate::programs::is_coding_agent;
 use crate::status::{Conclusion, Evidence, ReportedState, Verdict};
 
 /// What has been concluded from the evidence so far.
@@ -61,8 +62,13 @@ impl Model {
 
     /// The kernel's facts with the shape of the screen as it is, unless that is the latest probe.
     pub(crate) fn changed_probe(&mut self, facts: Facts) -> Option<Probe> {
-        let alternate = self.snapshot().modes.alternate_screen;
-        let after_text = !self.cursor_row().before.is_empty();
+        let screen = self.snapshot();
+        let alternate = screen.modes.alternate_screen;
+        // Such an agent draws its own cursor, and leaves the hidden one below its input box or menu.
+        let draws_cursor = is_coding_agent(&facts.foreground)
+            && screen.modes.bracketed_paste
+            && !screen.cursor.visible;
+        let after_text = draws_cursor || !self.cursor_row().before.is_empty();
         let line = self.guess_cursor_line(&facts);
         let unmarked_line = self.may_run_unmarked_line();
         let probe = Probe { facts, alternate, after_text, line, unmarked_line };

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 use crate::status::{Conclusion, ReportedState, ends_as_question};
-use crate::text::{Moment, TurnLandmarks};
+use crate::text::{Caret, Moment, TurnLandmarks};
 
 /// The bytes of Escape and Ctrl+C, where another terminal has encoded them.
 const STOP_BYTES: [&[u8]; 2] = [b"\x1b", b"\x03"];
@@ -21,6 +21,9 @@ pub(crate) struct Turn {
     /// Just before the prompt was typed.
     pub since: Moment,
     pub landmarks: TurnLandmarks,
+    /// The caret in the empty input box, if the agent showed one.
+    #[serde(default)]
+    caret: Option<Caret>,
     /// The prompt is a slash command, which an agent may carry out without any report.
     pub is_command: bool,
     /// The count of active reports when it began.
@@ -40,6 +43,7 @@ impl Model {
         self.known.typing.agent_turn = Some(Turn {
             since: self.moment(time),
             landmarks: TurnLandmarks::new(&self.snapshot(), prompt),
+            caret: Caret::of(&self.snapshot()),
             is_command: is_slash_command(prompt),
             reports_before: self.known.evidence.active_reports(),
             was_told_to_stop: false,
@@ -81,10 +85,17 @@ impl Model {
         screen.modes.alternate_screen && self.agent_turn().is_some_and(is_elsewhere)
     }
 
-    /// Whether an agent that sends no reports waits at what reads as a question.
-    pub(crate) fn asks_unreported(&self) -> bool {
+    /// Whether an agent that sends no reports waits at what reads as a question, or anywhere else than in
+    /// its input box.
+    pub(crate) fn asks_unreported(&mut self) -> bool {
+        if self.reports() || self.status().status != Status::AwaitingInput {
+            return false;
+        }
+        let screen = self.snapshot();
+        let caret = self.agent_turn().and_then(|turn| turn.caret);
         let question = self.known.assessment.question_line.and(self.summary().caption.as_deref());
-        question.is_some_and(ends_as_question) && !self.reports()
+        question.is_some_and(ends_as_question)
+            || caret.is_some_and(|caret| !caret.is_back_on(&screen))
     }
 
     /// The code of an agent that has ended: the session's, or that of the command that it was.
@@ -96,14 +107,15 @@ impl Model {
     }
 
     /// How the latest turn has ended or is blocked; `None` while it runs.
-    pub(crate) fn turn_outcome(&self) -> Option<TurnOutcome> {
+    pub(crate) fn turn_outcome(&mut self) -> Option<TurnOutcome> {
+        let asks_unreported = self.asks_unreported();
         let turn = self.agent_turn()?;
         let evidence = &self.known.evidence;
         let verdict = self.status();
         let reported = evidence.deciding_report().map(|report| report.state);
         match (reported, verdict.status, verdict.kind) {
             (_, Status::Running, _) => return None,
-            _ if self.asks_unreported() => return Some(TurnOutcome::Blocked),
+            _ if asks_unreported => return Some(TurnOutcome::Blocked),
             (Some(_), Status::Idle, _) | (None, _, Some(WaitKind::Input)) => {}
             (_, Status::AwaitingInput, _) => return Some(TurnOutcome::Blocked),
             // The agent has ended, and the session or its shell is all that is left.

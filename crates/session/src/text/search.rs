@@ -78,7 +78,7 @@ impl Search {
             if !self.matches_line(old, number, text) {
                 return ControlFlow::Continue(());
             }
-            found = Some(Found { number, text: text.to_owned() });
+            found = Some(Found { number, text: text.trim_end_matches(' ').to_owned() });
             ControlFlow::Break(())
         });
         found
@@ -87,7 +87,7 @@ impl Search {
             .or_else(|| self.find_with_tabs(old, &lines, direction))
     }
 
-    /// A prompt ends in a blank, which lines are stored without, and patterns often include it.
+    /// A prompt ends in a blank, which a line that has been edited lacks, and patterns often include it.
     fn find_at_cursor(&self, old: &OldLines, lines: &Range<u64>) -> Option<Found> {
         let snapshot = &self.text.snapshot;
         let at = snapshot.position(snapshot.cursor.row, snapshot.cursor.col);

@@ -35,6 +35,18 @@ impl TurnLandmarks {
         screen.cursor.col == self.col && marker_of(screen) == self.marker
     }
 
+    /// Whether the input box still holds the prompt. An agent may report that it works before it has
+    /// moved the prompt from there into the conversation.
+    pub fn is_prompt_in_box(&self, screen: &Snapshot) -> bool {
+        let cursor = screen.cursor;
+        if !cursor.visible || cursor.col == 0 || self.is_at_input_box(screen) {
+            return false;
+        }
+        let down_to_cursor = screen.lines().take(usize::from(cursor.row) + 1);
+        let box_top = down_to_cursor.filter(|row| row.starts_with(&self.marker)).last();
+        box_top.is_some_and(|row| self.repeats_prompt(&row))
+    }
+
     /// The turn's rows, if the screen shows its start. No two blank rows follow each other.
     pub fn rows(&self, screen: &Snapshot) -> Option<Vec<String>> {
         let mut rows: Vec<_> = screen.lines().map(String::from).collect();

@@ -260,7 +260,7 @@ impl Emulator {
         let used = self.transcript_rows();
         let gallery = self.images.gallery.clone();
         let screen = if self.on_alternate() { &mut self.hidden } else { &mut self.screen };
-        Transcript::new(self.history.archive(), screen.grid.snapshot(used), gallery)
+        Transcript::new(self.history.archive(), screen.grid.printed_rows(used), gallery)
     }
 
     /// Removes the history for good.

@@ -73,6 +73,19 @@ impl Grid {
         (0..rows).map(|row| self.at(row).row()).collect()
     }
 
+    /// Like [`Grid::snapshot`], but a row that has not been edited keeps the blanks that were printed at
+    /// its end, as it will in the history.
+    pub fn printed_rows(&mut self, rows: usize) -> Vec<Arc<Row>> {
+        let mut printed = self.snapshot(rows);
+        for (row, line) in printed.iter_mut().zip(&self.lines) {
+            let blanks = line.packed.text.len().saturating_sub(row.text().len());
+            if !line.unpacked && blanks > 0 {
+                Kind::Plain.push(&" ".repeat(blanks), &Pen::DEFAULT, Arc::make_mut(row));
+            }
+        }
+        printed
+    }
+
     /// The rows down to the last that holds text or continues a line.
     pub fn used_rows(&self) -> usize {
         let last = (0..self.rows()).rfind(|&row| !self.get(row).is_blank());

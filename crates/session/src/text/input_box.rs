@@ -1,0 +1,84 @@
+//! Telling a coding agent's input box from a menu or a dialog, where the agent reports neither.
+
+use oriel_protocol::tools::suggestion;
+use oriel_screen::{Attrs, Cell, Row, Snapshot};
+use serde::{Deserialize, Serialize};
+
+/// What surrounds the caret, which is where typed text would appear.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Caret {
+    col: u32,
+    /// The text in front of it ends in a sign, as a prompt does.
+    follows_sign: bool,
+    /// There are words behind it, such as a hint of what to type, or a menu's entry.
+    precedes_words: bool,
+}
+
+impl Caret {
+    /// The caret, if the screen shows one. Agents that hide the cursor draw theirs as one inverse cell.
+    pub fn of(screen: &Snapshot) -> Option<Self> {
+        let cursor = screen.cursor;
+        let (row, col) = if cursor.visible {
+            (&screen.rows[usize::from(cursor.row)], cursor.col.into())
+        } else {
+            screen.rows.iter().rev().find_map(|row| Some((row, lone_inverse_cell(row)?)))?
+        };
+        let (before, after) = row.text().split_at(row.offset_of(col));
+        let last_sign = before.trim_end().chars().next_back();
+        Some(Self {
+            col,
+            follows_sign: last_sign.is_some_and(|sign| !sign.is_alphanumeric()),
+            precedes_words: after.contains(char::is_alphanumeric) && suggestion(screen).is_none(),
+        })
+    }
+
+    /// Whether `screen` shows an input box, given that this caret was in the empty one. The box may
+    /// have another prompt by now, as when it names the agent's mode.
+    pub fn is_back_on(self, screen: &Snapshot) -> bool {
+        Self::of(screen).is_some_and(|now| {
+            let is_at_start = now.follows_sign || now.col == self.col;
+            is_at_start && (self.precedes_words || !now.precedes_words)
+        })
+    }
+}
+
+fn lone_inverse_cell(row: &Row) -> Option<u32> {
+    let is_inverse = |cell: &Cell| cell.span.style.attrs.contains(Attrs::INVERSE);
+    let mut inverse = row.cells().filter(is_inverse);
+    inverse.next().filter(|_| inverse.next().is_none()).map(|cell| cell.col)
+}
+
+#[cfg(test)]
+mod tests {
+    use oriel_screen::Size;
+    use oriel_vt::{Options, Terminal};
+
+    use super::*;
+
+    fn screen(output: &str) -> Snapshot {
+        let mut terminal = Terminal::new(Size { cols: 40, rows: 6 }, Options::default());
+        terminal.feed(output);
+        terminal.snapshot()
+    }
+
+    #[test]
+    fn a_menu_is_no_input_box() {
+        let drawn_box = "\x1b[?25l│ > \x1b[7m \x1b[m Type here │\r\n~/src\r\n";
+        let cases = [
+            ("> ", "an answer\r\n> ", true),
+            ("> ", "an answer\r\narchitect> ", true),
+            ("> ", "> \x1b[2mrun the tests\x1b[m\x1b[3G", true),
+            ("> ", "> 1. Yes\r\n  2. No\r\n", false),
+            ("> ", "> 1. Yes\r\n  2. No", false),
+            ("> ", "> 1. Yes\r\n  2. No\x1b[1;3H", false),
+            ("> ", "\x1b[?25l> 1. Yes\r\n  2. No\r\n> ", false),
+            (drawn_box, &format!("1. One\r\n2. Two\r\n{drawn_box}"), true),
+            (drawn_box, "\x1b[?25l│ ● 1. Allow │\r\n│   2. Deny │\r\n~/src\r\n", false),
+            (drawn_box, "\x1b[?25l│ \x1b[7mAllow\x1b[m Deny │\r\n", false),
+        ];
+        for (before, after, is_box) in cases {
+            let caret = Caret::of(&screen(before)).unwrap();
+            assert_eq!(caret.is_back_on(&screen(after)), is_box, "{after:?}");
+        }
+    }
+}
