@@ -38,6 +38,7 @@ fn the_repository_and_branch_follow_the_shell() {
         (rebase, Some("shop"), Some("side")),
         ("git rebase --abort && git switch -q --detach", Some("shop"), None),
         ("git submodule add -q -b main ~/shop lib && cd lib", Some("tree/lib"), Some("main")),
+        ("git worktree add -q -b second ~/lib2 && cd ~/lib2", Some("tree/lib"), Some("second")),
         ("git clone -q --bare ~/shop ~/b.git && cd ~/b.git", None, None),
         ("git worktree add -q ~/w main && cd ~/w", Some("b.git"), Some("main")),
         ("ln -s ~/shop/a ~/link && cd ~/link", Some("shop"), Some("fix/cart")),

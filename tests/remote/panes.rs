@@ -88,3 +88,32 @@ fn a_new_shell_of_attach_is_on_the_machine_that_it_shows() {
     viewer.type_text(terminal, "touch here\r");
     wait_until("it has run there", || directory.join("here").exists());
 }
+
+#[test]
+fn a_silent_link_does_not_hold_up_what_a_windows_keys_wait_for() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let session = machines.spawn(&["bash"]);
+    machines.local.call("run_command", json!({ "session": session, "command": "echo kept" }));
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = session.parse().unwrap();
+    machines.sshd.set_silent(true);
+    let token = CopyPurpose::LastOutput;
+    for request in [
+        ToHost::Text { session, selection: Selection::LastOutput, token },
+        ToHost::Share { session, shared: false },
+    ] {
+        viewer.send(&request);
+        viewer.send(&ToHost::Confirm);
+        viewer.receive(|_, message| match message {
+            ToViewer::Synced => Some(()),
+            ToViewer::Text { .. } | ToViewer::Failed(_) => panic!("{request:?} was waited for"),
+            _ => None,
+        });
+    }
+    machines.sshd.set_silent(false);
+    let output = viewer.receive(|_, message| match message {
+        ToViewer::Text { text, .. } => Some(text.clone()),
+        _ => None,
+    });
+    assert_eq!(output, "kept");
+}

@@ -1,6 +1,6 @@
 //! Moving, swapping, breaking out and joining panes.
 
-use oriel_test_support::{Value, wait_for, wait_until};
+use oriel_test_support::{Value, json, wait_for, wait_until};
 
 use crate::desktop::{BAR, Desktop, Window};
 
@@ -115,4 +115,27 @@ fn a_pane_that_is_dragged_outside_joins_the_window_there_or_gets_its_own() {
     // The window that has lost its last tab closes.
     desktop.drag((600, 350 + 18), (20, 170));
     wait_for_layout(&desktop, "[s2 s1]");
+}
+
+#[test]
+fn a_held_pane_is_held_in_any_window() {
+    let Some(desktop) = Desktop::new("") else { return };
+    let script = "until [ -e ~/go ]; do sleep 0.05; done";
+    let first = desktop.launch(desktop.command().args(["--hold", "-e", "sh", "-c", script]));
+    desktop.keys("ctrl+shift+d");
+    desktop.wait_for_focus("s2");
+    desktop.keys("ctrl+alt+shift+m s 1 Return ctrl+alt+shift+n");
+    next_focused_window(&desktop, &first.id);
+    desktop.wait_for_focus("s1");
+    desktop.visible(2);
+    desktop.oriel.run(&["host", "restart"]).success();
+    desktop.oriel.write("go", "");
+    desktop.oriel.wait_for_status("s1", "exited");
+    let is_visible =
+        || desktop.oriel.call("list_sessions", json!({}))["sessions"][0]["visible"] == true;
+    wait_until("its window has found the new host", is_visible);
+    desktop.keys("Return");
+    wait_until("Enter has closed it", || {
+        desktop.oriel.call("list_sessions", json!({}))["sessions"][0]["session"] == "s2"
+    });
 }

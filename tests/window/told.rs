@@ -1,6 +1,6 @@
 //! Notifications and the hook, with a window and without.
 
-use oriel_test_support::{Instance, Value, json, wait_for, wait_until};
+use oriel_test_support::{Instance, Value, json, run, wait_for, wait_until};
 
 use crate::desktop::{Desktop, id, report};
 use crate::session_bus::SessionBus;
@@ -63,6 +63,47 @@ fn with_no_window_a_blocked_agent_notifies_once_and_a_click_opens_it() {
 
 #[test]
 fn an_open_question_and_the_hooks_that_wait_outlast_a_restart_of_the_host() {
+    assert_news_outlasts(|oriel| _ = oriel.run(&["host", "restart"]).success());
+}
+
+#[test]
+fn they_outlast_its_crash_too() {
+    assert_news_outlasts(|oriel| {
+        // The host notes its news a moment after it has come, and a call takes longer than that.
+        oriel.call("list_sessions", json!({}));
+        oriel.kill_host();
+    });
+}
+
+#[test]
+fn before_any_window_a_notification_finds_the_bus_of_whoever_started_the_session() {
+    let oriel = Instance::open();
+    let Some(bus) = SessionBus::start(&oriel) else { return };
+    let notifications = bus.serve_notifications();
+    // Codex starts its MCP servers, and so the host, without the desktop's variables.
+    let without_bus = |arguments: &[&str]| {
+        run(oriel.command().args(arguments).env_remove("DBUS_SESSION_BUS_ADDRESS")).success();
+    };
+    without_bus(&["ctl", "spawn-session", "--", "cat"]);
+    let session = agent(&oriel);
+    without_bus(&["host", "restart"]);
+    say(&oriel, &session, BLOCKED);
+    notifications.wait_for_title("permission");
+}
+
+#[test]
+fn repositories_of_one_name_are_told_apart() {
+    let oriel = Instance::open();
+    let Some(bus) = SessionBus::start(&oriel) else { return };
+    let notifications = bus.serve_notifications();
+    oriel.write("fork/shop/.git/HEAD", "ref: refs/heads/main\n");
+    oriel.call("spawn_session", json!({ "command": ["cat"], "cwd": "fork/shop" }));
+    say(&oriel, &agent(&oriel), BLOCKED);
+    let expected = format!("cart in {}/shop: claude needs permission", oriel.home().display());
+    assert_eq!(notifications.wait_for_first().title, expected);
+}
+
+fn assert_news_outlasts(end_host: fn(&Instance)) {
     let slow = "until [ -e go ]; do sleep 0.05; done; cat >>told";
     let Some(desktop) = Desktop::new(&format!("hooks.on_attention = ['sh', '-c', '{slow}']"))
     else {
@@ -76,7 +117,7 @@ fn an_open_question_and_the_hooks_that_wait_outlast_a_restart_of_the_host() {
         desktop.oriel.spawn(&["sh", "-c", &asks]);
     }
     wait_until("each has asked", || notifications.count() == 10);
-    desktop.oriel.run(&["host", "restart"]).success();
+    end_host(&desktop.oriel);
     wait_until("each is shown again", || notifications.count() == 20);
     desktop.oriel.write("go", "");
     let told = || std::fs::read_to_string(desktop.oriel.home().join("told")).unwrap_or_default();

@@ -65,7 +65,10 @@ impl Args {
         Ok(Options {
             command: self.command.clone(),
             size: self.size,
-            palette: self.theme.map(|theme| theme.palette).unwrap_or_default(),
+            palette: <Option<Colors> as Clone>::clone(&self.theme)
+                .clone()
+                .map(|theme| theme.palette)
+                .unwrap_or_default(),
             title: self.title.clone(),
             script: self.script.as_deref().map(read_script).transpose()?,
             driver: DriverOptions {

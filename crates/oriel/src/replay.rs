@@ -127,7 +127,12 @@ impl Args {
                 fps: self.fps,
                 idle_limit: self.idle_limit,
             },
-            pictures: PictureOptions { capture, theme: self.theme.map(|theme| theme.palette) },
+            pictures: PictureOptions {
+                capture,
+                theme: <Option<Colors> as Clone>::clone(&self.theme)
+                    .clone()
+                    .map(|theme| theme.palette),
+            },
         }
     }
 

@@ -8,7 +8,7 @@ use oriel_screen::{Palette, Snapshot};
 use crate::Error;
 
 /// How pictures are drawn.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PictureOptions {
     /// The scale, and which fonts may be used.
     pub capture: CaptureOptions,

@@ -90,7 +90,8 @@ pub fn play(
     let header = reader.header().clone();
     let masks = &options.masks;
     let mut player = Player::new(reader.size());
-    let mut pictures = Pictures::new(header.palette.unwrap_or_default(), options.pictures);
+    let mut pictures =
+        Pictures::new(header.palette.clone().unwrap_or_default(), options.pictures.clone());
     let mut stop = Stop::new(options.at.as_ref(), survey.map(|survey| survey.end));
     let mut sampler = FrameSampler::new(&options.frames, masks, &header, survey, &pictures)?;
     let every_screen = sampler.is_some() || matches!(options.listing, Some(Listing::Timeline(_)));

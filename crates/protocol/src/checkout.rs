@@ -32,6 +32,11 @@ impl Checkout {
         name.strip_suffix(".git").unwrap_or(name)
     }
 
+    /// Whether it is of another repository that has the same name.
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        self.repository != other.repository && self.repository_name() == other.repository_name()
+    }
+
     /// The branch, if there is one.
     pub fn branch(&self) -> Option<&str> {
         match &self.head {

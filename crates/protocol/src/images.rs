@@ -19,6 +19,7 @@ use crate::packet;
 struct NewBitmap {
     id: BitmapId,
     size: PixelSize,
+    is_damaged: bool,
     #[serde(skip)]
     rgba: Bytes,
 }
@@ -73,7 +74,12 @@ impl ImageUpdate {
         for (id, bitmap) in Placement::bitmaps(after) {
             if !known.contains_key(&id) {
                 let rgba = bitmap.rgba().clone();
-                changed.bitmaps.push(NewBitmap { id, size: bitmap.size(), rgba });
+                changed.bitmaps.push(NewBitmap {
+                    id,
+                    size: bitmap.size(),
+                    is_damaged: bitmap.is_damaged(),
+                    rgba,
+                });
             }
         }
         for &Placement { id, ref image, cells, source, target, cell_size, z } in after {
@@ -113,7 +119,9 @@ impl ImageUpdate {
         let Self::Changed(Changed { bitmaps, images, placements }) = self else {
             return before.to_vec();
         };
-        let new = bitmaps.into_iter().filter_map(|new| Bitmap::with_id(new.id, new.size, new.rgba));
+        let new = bitmaps.into_iter().filter_map(|new| {
+            Some(Bitmap::with_id(new.id, new.size, new.rgba)?.marked_damaged(new.is_damaged))
+        });
         let known = Placement::bitmaps(before).into_values().cloned().chain(new);
         let known: HashMap<_, _> = known.map(|bitmap| (bitmap.id(), bitmap)).collect();
         let images = images.into_iter().filter_map(|(id, it)| Some((id, it.unpack(id, &known)?)));

@@ -140,7 +140,7 @@ impl Scene {
         }
         let mut usage = FontUsage::default();
         usage.add(self, area);
-        Capture::encode(&image, usage.details(self, *palette, [0, 0], 1))
+        Capture::encode(&image, usage.details(self, palette.clone(), [0, 0], 1))
     }
 }
 

@@ -158,7 +158,11 @@ fn mangled_files_never_panic() {
 
 #[test]
 fn what_is_written_reads_back_to_the_microsecond() {
-    let palette = Palette { background: Rgb(1, 2, 3), ..Palette::default() };
+    let palette = Palette {
+        background: Rgb(1, 2, 3),
+        extended: [(17, Rgb(4, 5, 6))].into(),
+        ..Palette::default()
+    };
     let header = Header {
         palette: Some(palette),
         title: Some("a \"title\"\n".into()),
@@ -206,6 +210,6 @@ fn a_theme_of_eight_colours_serves_for_sixteen() {
     let theme = format!(r##"{{"fg": "#FFFFFF", "bg": "#000000", "palette": "{colors}"}}"##);
     let file = format!(r#"{{"version": 2, "width": 1, "height": 1, "theme": {theme}}}"#);
     let reader = Reader::new(file.as_bytes()).unwrap();
-    assert_eq!(reader.header().palette.unwrap().ansi[9], Rgb(0, 0, 2));
+    assert_eq!(reader.header().palette.as_ref().unwrap().ansi[9], Rgb(0, 0, 2));
     assert!(reader.header().foreign);
 }

@@ -7,6 +7,7 @@
 use unicode_bidi::{Level, ParagraphBidiInfo};
 
 use crate::text::is_bidi_control;
+use crate::unicode::{RIGHT_TO_LEFT_MARK, without_leading_mark};
 use crate::{Cell, Row};
 
 /// Where the columns of a row are drawn. The default leaves each in its place.
@@ -80,11 +81,13 @@ impl VisualOrder {
     }
 }
 
-/// Whether `text` has a character of the blocks that Unicode sets aside for right-to-left scripts.
+/// Whether `text` has a character of the blocks that Unicode sets aside for right-to-left scripts, or
+/// the mark that counts as one.
 fn has_right_to_left(text: &str) -> bool {
     let is_in_blocks = |c: char| {
         matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefe}')
             || matches!(c, '\u{10800}'..='\u{10fff}' | '\u{1e800}'..='\u{1efff}')
+            || c == RIGHT_TO_LEFT_MARK
     };
     !text.is_ascii() && text.chars().any(is_in_blocks)
 }
@@ -103,7 +106,8 @@ fn column_levels(cells: &[Cell<'_>]) -> Vec<Level> {
     let mut text = String::new();
     let mut starts = Vec::new();
     for cell in cells {
-        starts.extend(std::iter::repeat_n(text.len(), cell.width as usize));
+        let start = text.len() + cell.text.len() - without_leading_mark(cell.text).len();
+        starts.extend(std::iter::repeat_n(start, cell.width as usize));
         let neutral = |c| if is_bidi_control(c) { '\u{200b}' } else { c };
         text.extend(cell.text.chars().map(neutral));
     }
@@ -177,7 +181,7 @@ mod tests {
     #[test]
     fn no_right_to_left_letter_is_outside_the_blocks() {
         use unicode_bidi::BidiClass::{AL, AN, R};
-        for c in ('\0'..'\u{20000}').filter(|&c| c != '\u{200f}') {
+        for c in '\0'..'\u{20000}' {
             let is_letter = matches!(unicode_bidi::bidi_class(c), R | AL | AN);
             assert!(!is_letter || has_right_to_left(c.encode_utf8(&mut [0; 4])), "{c:?}");
         }

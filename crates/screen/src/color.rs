@@ -54,8 +54,8 @@ pub enum Color {
     Rgb(Rgb),
 }
 
-/// The colours of a theme, which are also those of an asciicast header.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// The colours of a theme.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Palette {
     /// Default text.
     pub foreground: Rgb,
@@ -63,6 +63,12 @@ pub struct Palette {
     pub background: Rgb,
     /// Entries 0 to 15.
     pub ansi: [Rgb; 16],
+    /// The entries from 16 on that are not xterm's.
+    #[serde(default)]
+    pub extended: BTreeMap<u8, Rgb>,
+    /// The cursor. Without it, that has the colour of the text.
+    #[serde(default)]
+    pub cursor: Option<Rgb>,
 }
 
 impl Default for Palette {
@@ -76,13 +82,18 @@ impl Default for Palette {
             foreground: Rgb::hex(0xdadee7),
             background: Rgb::hex(0x15171c),
             ansi: ansi.map(Rgb::hex),
+            extended: BTreeMap::new(),
+            cursor: None,
         }
     }
 }
 
 impl Palette {
-    /// Entry `index`: the theme's 16, then xterm's colour cube and grey ramp.
+    /// Entry `index`: the theme's, or else that of xterm's colour cube and grey ramp.
     pub fn indexed(&self, index: u8) -> Rgb {
+        if let Some(color) = self.extended.get(&index) {
+            return *color;
+        }
         let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
         match index {
             0..16 => self.ansi[usize::from(index)],

@@ -52,6 +52,8 @@ pub struct Bitmap {
 #[derive(Clone)]
 enum Pixels {
     Ready(Bytes),
+    /// The red cross that stands for an image which could not be decoded.
+    DamageSign(Bytes),
     Deferred(Arc<Deferred>),
 }
 
@@ -125,13 +127,26 @@ impl Bitmap {
     pub fn decoded(&self) -> Self {
         let Pixels::Deferred(deferred) = &self.pixels else { return self.clone() };
         let rgba = deferred.decoded.get().cloned().unwrap_or_else(|| deferred.decode(self.size));
-        Self { pixels: Pixels::Ready(rgba), ..*self }
+        Self { pixels: Pixels::Ready(rgba), ..*self }.marked_damaged(self.is_damaged())
+    }
+
+    /// The same bitmap, which says whether its pixels are only the sign of damage.
+    pub fn marked_damaged(self, is_damaged: bool) -> Self {
+        match self.pixels {
+            Pixels::Ready(rgba) if is_damaged => Self { pixels: Pixels::DamageSign(rgba), ..self },
+            _ => self,
+        }
     }
 
     /// Whether its pixels cannot be decoded. The first call may take as long as decoding does.
     pub fn is_damaged(&self) -> bool {
-        let Pixels::Deferred(deferred) = &self.pixels else { return false };
-        *deferred.is_damaged.get_or_init(|| deferred.try_decode(self.size).is_none())
+        match &self.pixels {
+            Pixels::Ready(_) => false,
+            Pixels::DamageSign(_) => true,
+            Pixels::Deferred(it) => {
+                *it.is_damaged.get_or_init(|| it.try_decode(self.size).is_none())
+            }
+        }
     }
 
     /// What a cache of textures can go by.
@@ -148,7 +163,7 @@ impl Bitmap {
     /// The first call may take as long as decoding does.
     pub fn rgba(&self) -> &Bytes {
         match &self.pixels {
-            Pixels::Ready(rgba) => rgba,
+            Pixels::Ready(rgba) | Pixels::DamageSign(rgba) => rgba,
             Pixels::Deferred(it) => it.decoded.get_or_init(|| it.decode(self.size)),
         }
     }

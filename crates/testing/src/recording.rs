@@ -91,7 +91,7 @@ impl Recording {
         let RecordingOptions { size, palette, attendance, .. } = options;
         // The arguments stay out of the header: they can hold secrets, and recordings get shared.
         let header = Header {
-            palette: Some(palette),
+            palette: Some(palette.clone()),
             title: options.title,
             timestamp: SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_secs()),
             ..Header::default()

@@ -58,6 +58,7 @@ impl Viewer {
             cwd: None,
             beside: None,
             size: SIZE,
+            hold: false,
         }
     }
 

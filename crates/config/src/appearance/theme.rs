@@ -63,7 +63,7 @@ pub struct Theme {
     colors: Resolved,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Resolved {
     dark: Colors,
     light: Colors,
@@ -85,8 +85,8 @@ impl Theme {
     /// The colours in use, given whether the desktop prefers dark ones.
     pub fn colors(&self, desktop_is_dark: bool) -> Colors {
         match (self.mode, desktop_is_dark) {
-            (ThemeMode::Dark, _) | (ThemeMode::System, true) => self.colors.dark,
-            (ThemeMode::Light, _) | (ThemeMode::System, false) => self.colors.light,
+            (ThemeMode::Dark, _) | (ThemeMode::System, true) => self.colors.dark.clone(),
+            (ThemeMode::Light, _) | (ThemeMode::System, false) => self.colors.light.clone(),
         }
     }
 
@@ -97,19 +97,17 @@ impl Theme {
             let base = base.map_err(|message| Mistake { keys: vec!["theme", key], message })?;
             Ok(std::mem::take(table).over(base.unwrap_or(default)))
         };
-        self.colors.dark = resolve("dark", &mut self.dark, self.colors.dark)?;
-        self.colors.light = resolve("light", &mut self.light, self.colors.light)?;
+        self.colors.dark = resolve("dark", &mut self.dark, Colors::oriel_dark())?;
+        self.colors.light = resolve("light", &mut self.light, Colors::oriel_light())?;
         Ok(())
     }
 }
 
 /// One theme's colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Colors {
     /// The colours that programs use.
     pub palette: Palette,
-    /// The text cursor.
-    pub cursor: Rgb,
     /// Behind selected text.
     pub selection: Rgb,
     /// Selected text. Without it, text keeps its own colour.
@@ -172,13 +170,15 @@ impl Table {
     /// These colours, with the missing ones taken from `base`.
     pub fn over(self, base: Colors) -> Colors {
         let or = |given: Option<Hex>, otherwise| given.map_or(otherwise, |Hex(color)| color);
+        let base_cursor = base.palette.cursor.filter(|_| self.foreground.is_none());
         Colors {
             palette: Palette {
                 foreground: or(self.foreground, base.palette.foreground),
                 background: or(self.background, base.palette.background),
                 ansi: self.ansi.map_or(base.palette.ansi, |Ansi(colors)| colors),
+                extended: base.palette.extended,
+                cursor: self.cursor.map(|Hex(color)| color).or(base_cursor),
             },
-            cursor: or(self.cursor.or(self.foreground), base.cursor),
             selection: or(self.selection, base.selection),
             selected_text: base.selected_text.filter(|_| self.selection.is_none()),
             accent: or(self.accent, base.accent),

@@ -1,12 +1,12 @@
 //! Theme files: our own, and Ghostty's, kitty's and Alacritty's as they are published.
 //!
-//! Only colours are taken from a file. Whatever else it sets or includes is passed over.
+//! Only colours are taken from a file and from those that it includes. Whatever else they set is passed over.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use oriel_screen::{Palette, Rgb};
-use toml_edit::{DocumentMut, TableLike};
+use toml_edit::{DocumentMut, Item, TableLike, Value};
 
 use super::theme::{Colors, Table};
 use crate::file::{self, Error};
@@ -16,8 +16,18 @@ use crate::profile::expand_home;
 const ANSI_NAMES: [&str; 8] =
     ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
-/// A file's values, by kitty's name for each.
+/// The most files that one theme may include. This also ends a circle of them.
+const MAX_INCLUDED: usize = 16;
+
+/// A theme's values, by kitty's name for each.
 type Values = HashMap<String, String>;
+
+/// Gathers the values of another terminal's theme.
+#[derive(Default)]
+struct Reader {
+    values: Values,
+    included: usize,
+}
 
 /// The file that a theme's name or path stands for.
 pub(super) fn find(name: &str, directory: &Path) -> Option<PathBuf> {
@@ -29,15 +39,21 @@ pub(super) fn find(name: &str, directory: &Path) -> Option<PathBuf> {
 
 pub(super) fn read(path: &Path) -> Result<Colors, String> {
     let text = file::read(path).map_err(|error| error.to_string())?;
-    let in_file = |message| Error::new(path, message).to_string();
-    let is_toml = path.extension().is_some_and(|extension| extension == "toml");
-    let values = match file::document(path, &text) {
-        Ok(document) if document.contains_key("colors") => alacritty_values(&document),
-        Ok(document) if is_toml && !document.is_empty() => return own(path, &text),
-        Err(error) if is_toml => return Err(error.to_string()),
-        _ => line_values(&text),
-    };
-    colors(&values).map_err(in_file)
+    let document = file::document(path, &text);
+    if is_toml(path) && document.is_ok_and(|it| !it.is_empty() && !is_alacrittys(&it)) {
+        return own(path, &text);
+    }
+    let mut reader = Reader::default();
+    reader.add(path, &text)?;
+    colors(&reader.values).map_err(|message| Error::new(path, message).to_string())
+}
+
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "toml")
+}
+
+fn is_alacrittys(document: &DocumentMut) -> bool {
+    ["colors", "general", "import"].iter().any(|key| document.contains_key(key))
 }
 
 /// A file with the keys of `[theme.dark]`. Its `base` is a built-in theme.
@@ -54,20 +70,58 @@ fn default_for(background: Rgb) -> Colors {
     if background.is_dark() { Colors::oriel_dark() } else { Colors::oriel_light() }
 }
 
-/// kitty writes `key value`, and Ghostty `key = value`.
-fn line_values(text: &str) -> Values {
-    let mut values = Values::new();
-    let mut set = |key, words: &[&str]| values.extend(value_in(words).map(|value| (key, value)));
-    for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
-        let words = line.split(|c: char| c.is_whitespace() || c == '=' || c == '"');
-        match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
-            ["palette", index, ref rest @ ..] => set(format!("color{index}"), rest),
-            ["cursor-color", ref rest @ ..] => set("cursor".into(), rest),
-            [key, ref rest @ ..] => set(key.replace('-', "_"), rest),
-            [] => {}
+impl Reader {
+    fn add(&mut self, path: &Path, text: &str) -> Result<(), String> {
+        match file::document(path, text) {
+            Ok(document) if is_alacrittys(&document) => self.add_document(path, &document),
+            Err(error) if is_toml(path) => Err(error.to_string()),
+            _ => self.add_lines(path, text),
         }
     }
-    values
+
+    fn add_document(&mut self, path: &Path, document: &DocumentMut) -> Result<(), String> {
+        let in_general = document.get("general").and_then(|general| general.get("import"));
+        let imports = in_general.or(document.get("import")).and_then(Item::as_array);
+        for name in imports.into_iter().flatten().filter_map(Value::as_str) {
+            self.include(path, name)?;
+        }
+        self.values.extend(alacritty_values(document));
+        Ok(())
+    }
+
+    /// kitty writes `key value`, and Ghostty `key = value`.
+    fn add_lines(&mut self, path: &Path, text: &str) -> Result<(), String> {
+        for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
+            let words = line.split(|c: char| c.is_whitespace() || c == '=' || c == '"');
+            match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
+                ["include", ..] => self.include(path, line.replacen("include", "", 1).trim())?,
+                ["palette", index, ref rest @ ..] => self.set(format!("color{index}"), rest),
+                ["cursor-color", ref rest @ ..] => self.set("cursor".into(), rest),
+                [key, ref rest @ ..] => self.set(key.replace('-', "_"), rest),
+                [] => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, key: String, words: &[&str]) {
+        self.values.extend(value_in(words).map(|value| (key, value)));
+    }
+
+    /// Adds the file that `from` names. One that is missing is skipped, as kitty and Alacritty do.
+    fn include(&mut self, from: &Path, name: &str) -> Result<(), String> {
+        let path = from.parent().unwrap_or(from).join(expand_home(name));
+        if !path.is_file() {
+            return Ok(());
+        }
+        self.included += 1;
+        if self.included > MAX_INCLUDED {
+            let why = format!("it includes itself, or more than {MAX_INCLUDED} files");
+            return Err(Error::new(from, why).to_string());
+        }
+        let text = file::read(&path).map_err(|error| error.to_string())?;
+        self.add(&path, &text)
+    }
 }
 
 /// The first of the words after a key, or more of them if they are a name such as `light sea green`.
@@ -78,7 +132,7 @@ fn value_in(words: &[&str]) -> Option<String> {
 }
 
 fn alacritty_values(document: &DocumentMut) -> Values {
-    let group = |name: &str| document["colors"].get(name)?.as_table_like();
+    let group = |name: &str| document.get("colors")?.get(name)?.as_table_like();
     let mut values = Values::new();
     let mut take = |ours: &str, group: Option<&dyn TableLike>, theirs: &str| {
         if let Some(value) = group.and_then(|group| group.get(theirs)?.as_str()) {
@@ -93,6 +147,13 @@ fn alacritty_values(document: &DocumentMut) -> Values {
     for (index, name) in ANSI_NAMES.into_iter().enumerate() {
         take(&format!("color{index}"), group("normal"), name);
         take(&format!("color{}", index + 8), group("bright"), name);
+    }
+    let indexed = document.get("colors").and_then(|colors| colors.get("indexed_colors"));
+    // The list may be written in one line, or as a table for each entry.
+    for entry in (0..).map_while(|place| indexed?.get(place)) {
+        if let Some(index) = entry.get("index").and_then(Item::as_integer) {
+            take(&format!("color{index}"), entry.as_table_like(), "color");
+        }
     }
     values
 }
@@ -120,12 +181,17 @@ fn colors(values: &Values) -> Result<Colors, String> {
         let normal = color(&format!("color{}", index % 8))?;
         *entry = color(&format!("color{index}"))?.or(normal).unwrap_or(*entry);
     }
+    let mut extended = BTreeMap::new();
+    for index in 16..=u8::MAX {
+        let given = color(&format!("color{index}"))?;
+        let changed = given.filter(|color| *color != default.palette.indexed(index));
+        extended.extend(changed.map(|color| (index, color)));
+    }
     let foreground = foreground.unwrap_or(default.palette.foreground);
     let background = background.unwrap_or(default.palette.background);
     let selection = color("selection_background")?;
     Ok(Colors {
-        palette: Palette { foreground, background, ansi },
-        cursor: color("cursor")?.unwrap_or(foreground),
+        palette: Palette { foreground, background, ansi, extended, cursor: color("cursor")? },
         selection: selection.unwrap_or(foreground),
         // With no colour of its own, a selection is inverted in all three.
         selected_text: color("selection_foreground")?.or(selection.is_none().then_some(background)),
@@ -178,16 +244,41 @@ mod tests {
             cursor = 'CellForeground'\n[colors.selection]\nbackground = '#ccddee'";
         let first = theme("themes/My Theme", ghostty, "My Theme").unwrap();
         assert_eq!(first.palette.background, Rgb::hex(0xfafafa));
-        assert_eq!([first.palette.foreground, first.cursor], [Rgb::hex(0x111111); 2]);
+        assert_eq!((first.palette.foreground, first.palette.cursor), (Rgb::hex(0x111111), None));
         assert_eq!(first.palette.ansi[1], Rgb::hex(0xaa0000));
         assert_eq!(first.palette.ansi[9], Rgb::hex(0xff0000));
         assert_eq!(first.palette.ansi[2], Colors::oriel_light().palette.ansi[2]);
         assert_eq!((first.selection, first.selected_text), (Rgb::hex(0xccddee), None));
-        assert_eq!(theme("themes/a.conf", kitty, "a"), Ok(first));
+        assert_eq!(theme("themes/a.conf", kitty, "a"), Ok(first.clone()));
         for text in [kitty, ghostty] {
-            assert_eq!(theme("a.conf", &text.replace('\n', "\r"), "a.conf"), Ok(first));
+            assert_eq!(theme("a.conf", &text.replace('\n', "\r"), "a.conf"), Ok(first.clone()));
         }
         assert_eq!(theme("other/a.toml", alacritty, "other/a.toml"), Ok(first));
+    }
+
+    #[test]
+    fn included_files_and_colours_from_16_on_count() {
+        let inline = "indexed_colors = [{ index = 16, color = '#030303' }]";
+        let tables = "[[colors.indexed_colors]]\nindex = 16\ncolor = '#030303'";
+        let own = "[colors]\nprimary.foreground = '#020202'";
+        let base = "colors.primary = { background = '#010101', foreground = '#ffffff' }";
+        for (ending, base, text) in [
+            (
+                "conf",
+                "background #010101\nforeground #fff\ncolor16 #030303",
+                "background #fff\ninclude ../my base.conf\r\nforeground #020202",
+            ),
+            ("toml", base, &format!("general.import = ['../my base.toml']\n{own}\n{inline}")),
+            ("toml", base, &format!("import = ['../my base.toml', 'absent']\n{own}\n{tables}")),
+        ] {
+            let directory = tempfile::tempdir().unwrap();
+            std::fs::create_dir(directory.path().join("themes")).unwrap();
+            std::fs::write(directory.path().join(format!("my base.{ending}")), base).unwrap();
+            std::fs::write(directory.path().join(format!("themes/a.{ending}")), text).unwrap();
+            let palette = Colors::find("a", directory.path()).unwrap().palette;
+            let found = [palette.background, palette.foreground, palette.indexed(16)];
+            assert_eq!(found, [0x010101, 0x020202, 0x030303].map(Rgb::hex), "{text}");
+        }
     }
 
     #[test]
@@ -210,6 +301,7 @@ mod tests {
     fn a_mistake_names_the_file() {
         for (file, text, cause) in [
             ("a.conf", "background #12", "is not a colour"),
+            ("a.conf", "include a.conf", "includes itself"),
             ("a.conf", "Some notes.", "sets no colours"),
             ("a.toml", "\n[colors", "line 2"),
             ("a.toml", "backgrond = '#000000'", "background"),

@@ -63,8 +63,14 @@ impl Connection {
         command: Vec<OsString>,
         beside: Option<SessionId>,
     ) -> Result<(), Error> {
-        let launch =
-            Launch { command, profile: None, cwd: None, beside, size: FullScreen::terminal_size() };
+        let launch = Launch {
+            command,
+            profile: None,
+            cwd: None,
+            beside,
+            size: FullScreen::terminal_size(),
+            hold: false,
+        };
         self.send(ToHost::Spawn { launch, place: None })
     }
 

@@ -40,7 +40,7 @@ impl OuterColors {
 
     /// The colours, if the terminal has told any.
     pub fn palette(&self) -> Option<Palette> {
-        self.has_background.then_some(self.palette)
+        self.has_background.then(|| self.palette.clone())
     }
 }
 

@@ -92,8 +92,14 @@ async fn show_machine(host: &Host, machine: &Machine) -> Result<(), Error> {
         Some(session) => session.id,
         None => {
             let size = Size { cols: 80, rows: 24 };
-            let launch =
-                Launch { command: Vec::new(), profile: None, cwd: None, beside: None, size };
+            let launch = Launch {
+                command: Vec::new(),
+                profile: None,
+                cwd: None,
+                beside: None,
+                size,
+                hold: false,
+            };
             viewers::start_on(host, machine, launch).await?
         }
     };

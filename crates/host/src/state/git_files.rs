@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use oriel_protocol::{Checkout, Head};
 use oriel_screen::text::one_line;
 
-/// Each of the files that are read holds one path or one name.
+/// Of each file, one path or one name is wanted, which stands near its start.
 const MAX_FILE_BYTES: u64 = 4096;
 const SHORT_COMMIT: usize = 7;
 
@@ -50,8 +50,14 @@ fn without_verbatim_prefix(path: &Path) -> String {
     }
 }
 
-/// A hidden directory, such as `.git` or `.bare`, belongs to the one that it is in.
+/// A submodule's settings name its directory. Otherwise a hidden one, such as `.git` or `.bare`, belongs
+/// to the one that it is in.
 fn main_directory(mut common_dir: PathBuf) -> PathBuf {
+    let settings = start_of(&common_dir.join("config")).unwrap_or_default();
+    let named = settings.lines().find_map(|line| line.trim().strip_prefix("worktree = "));
+    if let Some(directory) = named.and_then(|name| common_dir.join(name).canonicalize().ok()) {
+        return directory;
+    }
     if common_dir.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) {
         common_dir.pop();
     }
@@ -79,11 +85,15 @@ fn branch(reference: &str) -> Option<Head> {
 }
 
 fn first_line(path: &Path) -> Option<String> {
+    Some(start_of(path)?.lines().next()?.to_owned())
+}
+
+fn start_of(path: &Path) -> Option<String> {
     // Opening a pipe or a device could wait for ever.
     if !path.metadata().ok()?.is_file() {
         return None;
     }
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).lines().next()?.to_owned())
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,5 +1,6 @@
 //! A session as the host holds it.
 
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +21,8 @@ pub(crate) struct Hosted {
     pub profile: Option<String>,
     /// The profile's name, if it was an SSH profile when the session started.
     pub ssh_profile: Option<String>,
+    /// Where its notifications go until a window has opened: the desktop of the client that asked for it.
+    pub desktop: Vec<(OsString, OsString)>,
     pub exposure: Arc<Exposure>,
     pub session: Arc<Session>,
     pub notes: Arc<Notes>,

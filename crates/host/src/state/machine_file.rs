@@ -22,7 +22,8 @@ use super::machines::{Machine, RemoteSession, unknown_status};
 use crate::{blocking, lock};
 
 /// Of the environment that `ssh` was given, only these are stored. Any other may be a secret.
-const STORED_VARIABLES: [&str; 3] = ["PATH", AGENT_VARIABLE, "KRB5CCNAME"];
+const STORED_VARIABLES: [&str; 4] =
+    ["PATH", AGENT_VARIABLE, "KRB5CCNAME", "DBUS_SESSION_BUS_ADDRESS"];
 /// The least time between two saves.
 const PAUSE: Duration = Duration::from_millis(200);
 

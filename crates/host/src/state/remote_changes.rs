@@ -74,7 +74,9 @@ impl Host {
         };
         if has_exited {
             session.exposure.ended(self.settings.current().access.observe);
-            self.viewers.remove_pane(session.id);
+            if !self.viewers.is_held(session.id) {
+                self.viewers.remove_pane(session.id);
+            }
         }
     }
 

@@ -52,8 +52,9 @@ impl Host {
             hosted.exposure.ended(host.settings.current().access.observe);
             let cause = hosted.session.end_cause().await;
             let memory_bytes = hosted.session.memory_bytes().await;
-            // If it has a pane even so, the person has wanted that, as with `--hold`.
-            let is_held = had_ended && host.viewers.state().windows.holding(id).is_some();
+            // If it has a pane even so, the person has wanted that.
+            let is_held = host.viewers.is_held(id)
+                || had_ended && host.viewers.state().windows.holding(id).is_some();
             let fate = if is_held { PaneFate::Stays } else { host.pane_fate(&hosted, cause) };
             for older in host.sessions.mark_exited(id, memory_bytes, fate) {
                 host.forget(older);
@@ -107,7 +108,7 @@ impl Host {
 
     /// A new session can exit before it has its pane, so call this after giving it one.
     pub fn remove_pane_if_exited(&self, id: SessionId) {
-        if !self.is_live(id) && !self.sessions.keeps_pane(id) {
+        if !self.is_live(id) && !self.sessions.keeps_pane(id) && !self.viewers.is_held(id) {
             self.viewers.remove_pane(id);
         }
     }

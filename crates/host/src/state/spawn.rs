@@ -63,6 +63,8 @@ pub(super) struct Label {
     name: Option<String>,
     profile: Option<String>,
     ssh_profile: Option<String>,
+    #[serde(default)]
+    desktop: Vec<(OsString, OsString)>,
     origin: Origin,
 }
 
@@ -77,6 +79,7 @@ impl Label {
             name: fields["name"].as_str().map(String::from),
             profile: None,
             ssh_profile: None,
+            desktop: Vec::new(),
             origin: Origin::unknown(),
         }
     }
@@ -172,7 +175,10 @@ fn start(
     let (origin, launch) = Origin::of(plan, &options).map_err(failed)?;
     let ssh_profile = spawn.profile.clone().filter(|_| profile.is_some_and(Profile::is_ssh));
     let nonce = fastrand::u64(..);
-    let label = Label { id, nonce, name: spawn.name, profile: spawn.profile, ssh_profile, origin };
+    let has_had_window = host.viewers.state().desktop.is_some();
+    let desktop = if has_had_window { Vec::new() } else { client.environment.desktop() };
+    let Spawn { name, profile, .. } = spawn;
+    let label = Label { id, nonce, name, profile, ssh_profile, desktop, origin };
     let running = run(host, client, &launch, &label)?;
     let claim = running.claim.clone();
     let hosted = host_session(host, label, running, options, spawn.visibility, Some(reservation));
@@ -260,7 +266,7 @@ fn host_session(
     visibility: Visibility,
     reservation: Option<Arc<Reservation>>,
 ) -> Result<Arc<Hosted>, Error> {
-    let Label { id, nonce, name, profile, ssh_profile, origin } = label;
+    let Label { id, nonce, name, profile, ssh_profile, desktop, origin } = label;
     let forwarder =
         Arc::new(Forwarder { host: host.clone(), id, early: Mutex::new(Some(Vec::new())) });
     let listener = forwarder.clone();
@@ -277,8 +283,18 @@ fn host_session(
         notes.forget_all();
     }
     let claim = running.claim;
-    let hosted =
-        Arc::new(Hosted { id, nonce, name, profile, ssh_profile, exposure, session, notes, claim });
+    let hosted = Arc::new(Hosted {
+        id,
+        nonce,
+        name,
+        profile,
+        ssh_profile,
+        desktop,
+        exposure,
+        session,
+        notes,
+        claim,
+    });
     host.adopt(&hosted, reservation);
     forwarder.open();
     Ok(hosted)

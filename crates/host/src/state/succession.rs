@@ -1,7 +1,7 @@
 //! What one host leaves for the next, and how the next takes it over.
 //!
-//! The sessions are with the keepers at all times, and so is a note of the windows. So a host that is
-//! killed leaves almost as much as one that makes way, which only adds the events and the news.
+//! The sessions are with the keepers at all times, and so is a note of the windows and the news. So a
+//! host that is killed leaves almost as much as one that makes way, which only adds the events.
 
 use std::ffi::OsString;
 use std::num::NonZero;
@@ -35,11 +35,13 @@ pub(super) struct Note {
     unstored: Value,
     #[serde(default)]
     unseen: Value,
+    #[serde(default)]
+    held: Value,
     events: Value,
     /// The environment of the latest window.
     #[serde(default)]
     desktop: Value,
-    /// Only a host that makes way leaves this [`Unfinished`] news.
+    /// The [`Unfinished`] news.
     #[serde(default)]
     news: Value,
 }
@@ -59,15 +61,18 @@ impl Note {
             before_exits: window.before_exits.clone(),
         });
         let desktop = host.viewers.desktop_environment().map(Environment::into_pairs);
+        let unseen = json!(host.viewers.state().unseen);
+        let held = json!(host.viewers.state().held);
         Self {
             desktop: json!(desktop),
             release: Release::current(),
             program: background::program().unwrap_or_default().into(),
             unstored: json!(unstored.collect::<Vec<_>>()),
             windows: json!(windows),
-            unseen: json!(host.viewers.state().unseen),
+            unseen,
+            held,
             events: Value::Null,
-            news: Value::Null,
+            news: json!(host.attention.unfinished()),
         }
     }
 
@@ -101,6 +106,7 @@ pub(crate) fn take_over(host: &Arc<Host>) {
             host.viewers.state().windows = windows;
         }
         host.viewers.state().unseen = serde_json::from_value(note.unseen).unwrap_or_default();
+        host.viewers.state().held = serde_json::from_value(note.held).unwrap_or_default();
         if let Ok(variables) = serde_json::from_value::<Vec<_>>(note.desktop) {
             host.viewers.state().desktop = Some(Environment::of_client(variables));
         }
@@ -141,10 +147,13 @@ pub(crate) fn take_found_sessions(host: &Arc<Host>) {
     });
 }
 
-/// Leaves a new note whenever the windows change. Never returns.
+/// Leaves a new note whenever the windows or the unfinished news change. Never returns.
 pub(crate) async fn keep_noted(host: Arc<Host>) {
     loop {
-        host.viewers.rearranged.notified().await;
+        tokio::select! {
+            () = host.viewers.rearranged.notified() => {}
+            () = host.attention.changed.notified() => {}
+        }
         let host = host.clone();
         blocking(move || host.keepers.leave_note(Note::of(&host).text())).await;
     }
@@ -186,8 +195,7 @@ pub(crate) async fn leave(host: &Arc<Host>) {
             hosted.notes.write_whole();
         }
         let events = json!(host.events.take_saved());
-        let news = json!(host.attention.take_unfinished());
-        let note = Note { events, news, ..Note::of(&host) };
+        let note = Note { events, ..Note::of(&host) };
         host.keepers.leave_last_note(note.text());
     })
     .await;

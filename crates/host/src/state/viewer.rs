@@ -22,7 +22,7 @@ const MAX_PANES: usize = 1024;
 pub struct ViewerId(pub u64);
 
 /// How a viewer draws, as far as programs can ask about it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Appearance {
     pub palette: Option<Palette>,
     pub cell_pixels: Option<(u16, u16)>,
@@ -30,7 +30,9 @@ pub(crate) struct Appearance {
 
 impl Appearance {
     pub fn apply(self, options: &mut oriel_vt::Options) {
-        options.palette = self.palette.unwrap_or(options.palette);
+        if let Some(palette) = self.palette {
+            options.palette = palette;
+        }
         options.cell_pixels = self.cell_pixels.unwrap_or(options.cell_pixels);
     }
 }

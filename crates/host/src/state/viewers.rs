@@ -1,6 +1,6 @@
 //! Every viewer, and what the rest of the host asks of them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -33,6 +33,8 @@ pub struct ViewersState {
     pub viewers: Vec<Arc<Viewer>>,
     pub windows: Windows,
     pub unseen: BTreeMap<SessionId, Unseen>,
+    /// The sessions whose panes stay when they have exited, as `--hold` asks.
+    pub held: BTreeSet<SessionId>,
     pub ended_windowless: EndedWindowless,
     /// The sessions whose loss of input a viewer has been told of.
     pub told_of_loss: HashSet<SessionId>,
@@ -141,7 +143,7 @@ impl Viewers {
         let typist = state.typists.get(&session);
         let showing = state.viewers.iter().filter(|viewer| viewer.shows(session));
         let viewer = showing.min_by_key(|viewer| (Some(&viewer.id) != typist, viewer.id))?.state();
-        Some((viewer.panes.get(&session)?.size, viewer.appearance))
+        Some((viewer.panes.get(&session)?.size, viewer.appearance.clone()))
     }
 
     /// The window that holds a session, or else the one that the person used last.
@@ -185,7 +187,7 @@ impl Viewers {
             |viewer: &&Arc<Viewer>| viewer.role == Role::Attach && viewer.client.id == client.id;
         let asker = state.viewers.iter().find(is_asker);
         let window = state.viewers.iter().rfind(|viewer| viewer.role == Role::Window);
-        asker.or(window).map(|viewer| viewer.state().appearance).unwrap_or_default()
+        asker.or(window).map(|viewer| viewer.state().appearance.clone()).unwrap_or_default()
     }
 
     /// The environment of the latest window, if there has been one.
@@ -235,6 +237,10 @@ impl Viewers {
         true
     }
 
+    pub fn is_held(&self, session: SessionId) -> bool {
+        self.state().held.contains(&session)
+    }
+
     /// Takes a session that has ended out of its window, if that is its `fate`. If a shutdown may have
     /// ended it, `pane` stays stored.
     pub(super) fn session_ended(
@@ -272,15 +278,16 @@ impl Viewers {
     /// Takes a session out of its window for good.
     pub fn remove_pane(&self, session: SessionId) {
         let mut state = self.state();
+        state.held.remove(&session);
         state.typists.remove(&session);
         state.lit.retain(|(lit, _), _| *lit != session);
         for viewer in &state.viewers {
             viewer.state().tops.remove(&session);
             viewer.set_copy_mode(session, None);
         }
-        let held = state.windows.holding(session).is_some();
+        let is_in_window = state.windows.holding(session).is_some();
         drop(state);
-        if held {
+        if is_in_window {
             self.arrange(|windows| windows.remove(session));
         }
     }

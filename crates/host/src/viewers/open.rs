@@ -82,7 +82,9 @@ pub(super) async fn open(
         Some(window) => window,
         None => {
             let for_command = !launch.command.is_empty();
+            let hold = launch.hold;
             let new = start(host, viewer, launch, false, Visibility::ByAccess).await?;
+            viewers.state().held.extend(hold.then_some(new.tab.focus));
             started.extend(new.tab.root.sessions());
             failures.extend(new.failures);
             viewers.arrange(|windows| windows.open_new(viewer.id, new.tab, for_command))

@@ -17,7 +17,7 @@ use oriel_protocol::viewer::{Launch, Readable, Reader};
 use oriel_protocol::{Error, ErrorCode, Home, SessionId};
 use oriel_screen::{Row, Size, Style};
 
-use super::open;
+use super::{open, select};
 use crate::blocking;
 use crate::state::{Host, Hosted, Pages, Viewer, Visibility};
 
@@ -80,15 +80,14 @@ pub(super) async fn open(host: &Arc<Host>, viewer: &Viewer, reading: Reading) ->
         pages.require_text()?;
         blocking(move || write_file(&home, |out| write_history(&pages, is_less, out))).await
     } else {
-        let output = Some(target.last_output().await?).filter(|output| !output.is_empty());
-        let output = output
-            .ok_or_else(|| failed("No output to open. This needs shell integration.".into()))?;
+        let output = select::last_output(&target).await?;
         blocking(move || write_file(&home, |out| writeln!(out, "{output}"))).await
     };
     let path = written.map_err(|error| failed(format!("Cannot write the text: {error}")))?;
 
     let command = command.into_iter().map(OsString::from).chain([path.clone().into()]).collect();
-    let launch = Launch { command, profile: None, cwd: None, beside: Some(session), size };
+    let launch =
+        Launch { command, profile: None, cwd: None, beside: Some(session), size, hold: false };
     let opened = open::spawn(host, viewer, launch, place, Visibility::Private).await;
     let hosted = opened.as_ref().ok().and_then(|id| host.session(*id));
     let may_hand_over = opened.is_ok() && reader == Reader::Editor;

@@ -21,6 +21,8 @@ pub(super) enum Lane {
     Change(SessionId),
     /// Scrolling, searching and copying in a session.
     Read(SessionId),
+    /// Reading a session's last output, which may have to come from another machine.
+    Output(SessionId),
     /// Closing a session.
     Close(SessionId),
     /// Starting sessions, so that their tabs come in the order in which they were asked for.
@@ -85,6 +87,17 @@ impl Queue {
         let ending = self.start(earlier.cloned().collect(), bytes, job).await;
         self.lanes.insert(lane, ending.clone());
         self.latest.push(ending);
+    }
+
+    /// Like [`Queue::push`], for a job that may wait for another machine. [`Queue::after_latest`] does not
+    /// wait for it, and so neither do the person's keys.
+    pub async fn push_unconfirmed(
+        &mut self,
+        lane: Lane,
+        job: impl Future<Output = ()> + Send + 'static,
+    ) {
+        self.push(lane, &[], 0, job).await;
+        self.latest.pop();
     }
 
     /// Runs `job` once every job so far has ended.

@@ -1,15 +1,17 @@
 //! Sorting a viewer's requests: what is done at once, and what each other one has to wait for.
 //!
-//! Those that take more than a step are carried out in `input`, `reading`, `appearance` and `closing`.
+//! Those that take more than a step are carried out in `input`, `reading`, `appearance`, `sharing`
+//! and `closing`.
 
 pub(super) mod appearance;
 mod closing;
 mod input;
 mod reading;
+mod sharing;
 
 use std::sync::Arc;
 
-use oriel_protocol::viewer::{ToHost, ToViewer};
+use oriel_protocol::viewer::{Readable, ToHost, ToViewer};
 use oriel_screen::copy::Way;
 
 use super::queue::{Lane, Queue};
@@ -114,7 +116,9 @@ impl Requests {
             ToHost::Read { session, text, reader, size, place } => {
                 let reading = pager::Reading { session, text, reader, size, place };
                 let job = async move { viewer.report(pager::open(&host, &viewer, reading).await) };
-                self.queue.push(Lane::Spawn, &[], bytes, job).await;
+                let lane =
+                    if text == Readable::History { Lane::Spawn } else { Lane::Output(session) };
+                self.queue.push(lane, &[], bytes, job).await;
             }
             ToHost::ClearHistory(session) => {
                 let Some(target) = host.any_session(session) else { return };
@@ -127,27 +131,8 @@ impl Requests {
                 };
                 self.queue.push(Lane::Change(session), &[Lane::Read(session)], 0, job).await;
             }
-            ToHost::Share { session, shared } => {
-                let Some(target) = host.any_session(session) else { return };
-                // In this lane, a history that was cleared just before is gone by then.
-                let job = async move {
-                    host.share(session, shared);
-                    let released = target.release_history().await;
-                    // Unsharing has done what matters, even if the session's machine is out of reach.
-                    if shared {
-                        viewer.report(released);
-                    }
-                };
-                self.queue.push(Lane::Change(session), &[], 0, job).await;
-            }
-            ToHost::ShareFromNowOn(session) => {
-                let Some(target) = host.any_session(session) else { return };
-                let job = async move {
-                    let withheld = target.withhold_history().await;
-                    viewer.report(withheld.map(|()| host.share(session, true)));
-                };
-                self.queue.push(Lane::Change(session), &[], 0, job).await;
-            }
+            ToHost::Share { session, shared } => self.share(session, shared).await,
+            ToHost::ShareFromNowOn(session) => self.share_from_now_on(session).await,
             ToHost::Close { session, force } => self.close(session, force).await,
             ToHost::CloseWindow => self.close_window().await,
             ToHost::SetAccess(change) => {

@@ -66,12 +66,22 @@ pub(super) async fn text(
         Selection::Stream(range) => (range, None),
         Selection::Block { first, last, cols } => (first..last, Some(cols)),
         Selection::LastOutput => {
-            let mut text = target.last_output().await?;
+            let mut text = last_output(&target).await?;
             text.truncate(text.floor_char_boundary(MAX_TEXT));
             return Ok(text);
         }
     };
     copy(pages(&target, viewer).await, viewer, range, block).await
+}
+
+/// The output of a session's latest command. It is never empty.
+pub(super) async fn last_output(session: &AnySession) -> Result<String, Error> {
+    let output = session.last_output().await?;
+    if output.is_empty() {
+        return Err(ErrorCode::Unsupported
+            .with("The last command has no output, or this shell has no integration."));
+    }
+    Ok(output)
 }
 
 /// The selected text. The viewer is warned if the selection reaches up to lines that are not here.

@@ -40,7 +40,8 @@ pub enum ToHost {
     /// Asks for [`ToViewer::Synced`] once everything before it has been handled and answered.
     Sync,
     /// Asks for [`ToViewer::Synced`] once the one request before it has been handled and answered.
-    /// Unlike `Sync`, it does not wait for unrelated work that is still under way.
+    /// Unlike `Sync`, it does not wait for unrelated work that is still under way, nor for another machine
+    /// to send a last output or to share a session.
     Confirm,
     /// The viewer can take the next frames.
     Ready,
@@ -54,8 +55,8 @@ pub enum ToHost {
     Upload { session: SessionId, upload: Upload },
     /// Moves this viewer's place in the session's history.
     Scroll { session: SessionId, scroll: Scroll },
-    /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`. If some of it is
-    /// out of reach on another machine, [`ToViewer::Failed`] comes before that, or in its place.
+    /// Asks for text. The answer is [`ToViewer::Text`] with the same `token`. If some or all of it
+    /// cannot be had, [`ToViewer::Failed`] comes before that.
     Text { session: SessionId, selection: Selection, token: CopyPurpose },
     /// Finds the regular expression's next match that starts after `from` (before it, if
     /// `backwards`), wrapping around, and scrolls it into view. The answer is [`ToViewer::Found`].
@@ -119,6 +120,8 @@ pub struct Launch {
     pub beside: Option<SessionId>,
     /// The size to start with.
     pub size: Size,
+    /// Its pane stays when it has exited, until the person closes that.
+    pub hold: bool,
 }
 
 /// What the person has dropped or pasted on a remote pane.

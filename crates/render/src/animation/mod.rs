@@ -69,7 +69,7 @@ impl<W: Write> Gif<W> {
         scene.glyphs.limit_shades(SHADES);
         Ok(Self {
             encoder,
-            palette: *palette,
+            palette: palette.clone(),
             scene,
             damage: Damage::default(),
             usage: FontUsage::default(),

@@ -1,6 +1,7 @@
 //! Turns text in one style into quads, one for each glyph.
 
 use oriel_screen::Rgb;
+use oriel_screen::unicode::without_leading_mark;
 
 use super::Quad;
 use crate::Rgba;
@@ -69,6 +70,7 @@ impl GlyphWriter<'_> {
 
     /// Writes `text` as one glyph of `cols` columns.
     pub fn cluster(&mut self, text: &str, cols: u32, after: &str) {
+        let text = without_leading_mark(text);
         let may_spill = cols == 1
             && after.starts_with(' ')
             && (text.starts_with(is_icon) || text.contains('\u{fe0f}'));

@@ -105,7 +105,7 @@ impl<'a> Pane<'a> {
 
     fn colors(&self) -> PaneColors {
         PaneColors {
-            palette: *self.palette,
+            palette: self.palette.clone(),
             overrides: self.snapshot.colors.clone(),
             reverse_video: self.snapshot.modes.reverse_video,
             dim: level(self.dim),

@@ -3,6 +3,7 @@
 //! Each letter keeps its own cell. One that joins a neighbour gets a zero-width joiner on that side,
 //! from which the font picks its form.
 
+use oriel_screen::unicode::without_leading_mark;
 use oriel_screen::{Cell, Fit, Row, Span, VisualOrder};
 use swash::text::{Codepoint, JoiningType};
 
@@ -30,7 +31,8 @@ pub(super) fn visual_row(row: &Row, order: &VisualOrder, view: &RowView) -> Row 
     while let Some(first) = cells.next() {
         let alef = cells.next_if(|next| is_ligature(&first, next, view));
         let last = alef.unwrap_or(first);
-        let mut text = row.text()[first.offset..last.offset + last.text.len()].to_owned();
+        let text = &row.text()[first.offset..last.offset + last.text.len()];
+        let mut text = without_leading_mark(text).to_owned();
         let is_reversed = order.is_reversed(first.col);
         if is_reversed && let Some(mirror) = base(&first).mirror() {
             text.replace_range(..base(&first).len_utf8(), mirror.encode_utf8(&mut [0; 4]));
@@ -73,7 +75,7 @@ pub(super) fn visual_view(view: &RowView, order: &VisualOrder) -> RowView {
 }
 
 fn base(cell: &Cell<'_>) -> char {
-    cell.text.chars().next().unwrap_or(' ')
+    without_leading_mark(cell.text).chars().next().unwrap_or(' ')
 }
 
 /// Whether a stroke connects the letter of `cell` with that of the `next`.
@@ -86,7 +88,7 @@ fn join(cell: &Cell<'_>, next: &Cell<'_>) -> bool {
 
 /// Whether two cells are drawn as one lam-alef. They stay apart where they must look different.
 fn is_ligature(lam: &Cell<'_>, alef: &Cell<'_>, view: &RowView) -> bool {
-    lam.text.starts_with(LAM)
+    base(lam) == LAM
         && alef.text.starts_with(ALEFS)
         && join(lam, alef)
         && lam.width + alef.width == 2

@@ -99,7 +99,9 @@ impl RowBuilder {
         for (text, span) in row.spans() {
             span_end += text.len();
             while offset < span_end {
-                let (fit, len, cols) = match syllables.next_if(|syllable| syllable.col == col) {
+                let syllable = syllables.next_if(|syllable| syllable.col == col);
+                let style = syllable.as_ref().map_or(&span.style, |syllable| &syllable.style);
+                let (fit, len, cols) = match &syllable {
                     Some(syllable) => (Fit::WideCluster, syllable.len, syllable.cols),
                     None => {
                         let next_syllable = syllables.peek().map(|syllable| syllable.col);
@@ -110,7 +112,7 @@ impl RowBuilder {
                     }
                 };
                 let (text, after) = row.text()[offset..].split_at(len);
-                let run = Run { text, after, fit, cols: col..col + cols, style: &span.style };
+                let run = Run { text, after, fit, cols: col..col + cols, style };
                 self.run(glyphs, &run, colors, view);
                 offset += len;
                 col += cols;

@@ -113,7 +113,7 @@ pub fn svg(
 
     let mut usage = FontUsage::default();
     usage.add(&scene, layout.bounds);
-    let details = usage.details(&scene, *palette, layout.padding, layout.scale);
+    let details = usage.details(&scene, palette.clone(), layout.padding, layout.scale);
     Ok(Svg { document, details })
 }
 

@@ -128,6 +128,22 @@ fn a_syllable_looks_the_same_with_a_cell_for_each_letter() {
     assert!(split.pixels() == picture(&plain("aकिb"), &options).pixels());
 }
 
+#[test]
+fn a_syllable_is_drawn_whole_in_the_style_that_marks_a_part_of_it() {
+    let options = CaptureOptions { bundled_only: false, ..BUNDLED };
+    let marked = Style { attrs: oriel_screen::Attrs::INVERSE, ..Style::default() };
+    let draw = |consonant, vowel| {
+        let mut row = Row::default();
+        write(&mut row, "a", Style::default());
+        write(&mut row, "क", consonant);
+        write(&mut row, "ि", vowel);
+        picture(&screen_of(vec![row]), &options)
+    };
+    let whole = draw(marked, marked);
+    assert!(draw(marked, Style::default()).pixels() == whole.pixels());
+    assert!(draw(Style::default(), marked).pixels() == whole.pixels());
+}
+
 /// A screen with these cells, drawn with the machine's fonts too.
 fn with_system_fonts(cells: &[(&str, Fit)]) -> Image {
     let mut row = Row::default();

@@ -1,5 +1,6 @@
 //! A recording's header, in each version's JSON.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use oriel_screen::{Palette, Rgb, Size};
@@ -7,6 +8,8 @@ use serde_json::{Map, Value, json};
 
 /// The field that marks our own recordings. Its value is the version of our additions.
 const SIGNATURE: &str = "oriel";
+/// Our field in a theme, with its colours from 16 on.
+const EXTENDED: &str = "oriel_extended";
 
 /// Which rules a recording is played by. One keeps those that it was made under, so that its hash
 /// and its goldens hold.
@@ -66,6 +69,11 @@ impl Header {
                 "bg": palette.background.to_string(),
                 "palette": palette.ansi.map(|color| color.to_string()).join(":"),
             });
+            if !palette.extended.is_empty() {
+                let entries =
+                    palette.extended.iter().map(|(index, color)| (index, color.to_string()));
+                term["theme"][EXTENDED] = json!(BTreeMap::from_iter(entries));
+            }
         }
         let version = match self.rules {
             Rules::First => 1,
@@ -92,7 +100,12 @@ fn palette(theme: &Value) -> Option<Palette> {
     if !matches!(colors.len(), 8 | 16) {
         return None;
     }
+    let entries = theme[EXTENDED].as_object().into_iter().flatten();
+    let extended = entries
+        .filter_map(|(index, color)| Some((index.parse().ok()?, color.as_str()?.parse().ok()?)));
     Some(Palette {
+        extended: extended.collect(),
+        cursor: None,
         foreground: color("fg")?,
         background: color("bg")?,
         ansi: std::array::from_fn(|index| colors[index % colors.len()]),

@@ -154,7 +154,7 @@ impl Cluster {
 
     /// The cluster of a cell, however it came about.
     pub fn of_cell(text: &str, width: usize) -> Self {
-        let mut chars = text.chars();
+        let mut chars = super::without_leading_mark(text).chars();
         let mut cluster = Self::new(chars.next().unwrap_or(' '), Joining::Clusters);
         for c in chars {
             (_, cluster.tail) = cluster.tail.step(Properties::of(c));

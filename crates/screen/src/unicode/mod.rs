@@ -8,6 +8,14 @@ pub use cluster::{
 };
 pub use property::Class;
 
+/// It has no width, so it joins the cell before it. At a line's start it leads the first cell instead.
+pub const RIGHT_TO_LEFT_MARK: char = '\u{200f}';
+
+/// A cell's text from its first character that takes a column.
+pub fn without_leading_mark(cell: &str) -> &str {
+    cell.strip_prefix(RIGHT_TO_LEFT_MARK).filter(|rest| !rest.is_empty()).unwrap_or(cell)
+}
+
 /// The most bytes that [`plain_width`] takes.
 pub const MAX_MEASURED: usize = 256;
 

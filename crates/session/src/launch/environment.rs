@@ -153,9 +153,15 @@ impl Environment {
 
     /// Takes the desktop variables that are missing here from a window's environment.
     pub fn borrow_desktop(&mut self, window: &Self) {
-        for (name, value) in window.0.iter().filter(|(name, _)| listed(DESKTOP, name)) {
-            self.0.entry(name.clone()).or_insert_with(|| value.clone());
+        for (name, value) in window.desktop() {
+            self.0.entry(name).or_insert(value);
         }
+    }
+
+    /// Only the variables that lead to the desktop.
+    pub fn desktop(&self) -> Vec<(OsString, OsString)> {
+        let desktop = self.0.iter().filter(|(name, _)| listed(DESKTOP, name));
+        desktop.map(|(name, value)| (name.clone(), value.clone())).collect()
     }
 
     /// The variables.

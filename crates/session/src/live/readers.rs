@@ -92,7 +92,7 @@ impl Session {
 
     /// The colours that the program is told of.
     pub async fn palette(&self) -> Palette {
-        self.with(|state| state.model.terminal().options().palette).await
+        self.with(|state| state.model.terminal().options().palette.clone()).await
     }
 
     /// The id of the command that was given last.

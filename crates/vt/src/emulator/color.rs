@@ -80,7 +80,7 @@ impl Emulator {
                 let color = match number {
                     10 => foreground,
                     11 => self.colors.background.unwrap_or(self.options.palette.background),
-                    _ => self.colors.cursor.unwrap_or(foreground),
+                    _ => self.colors.cursor.or(self.options.palette.cursor).unwrap_or(foreground),
                 };
                 self.report_color(format_args!("{number}"), color, end);
             } else if let Some(color) = parse(spec) {

@@ -23,6 +23,7 @@ impl Handler for Emulator {
         match byte {
             b'\r' => self.carriage_return(),
             b'\n' | 0x0b | 0x0c => {
+                self.modes.remove(Mode::LEADING_MARK);
                 self.index();
                 if self.modes.contains(Mode::NEWLINE) {
                     self.carriage_return();

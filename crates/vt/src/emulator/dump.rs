@@ -197,6 +197,9 @@ impl Emulator {
         if self.modes.contains(Mode::ADDS_WIDTHS) {
             private!(writer, "adds-widths");
         }
+        if self.modes.contains(Mode::LEADING_MARK) {
+            private!(writer, "leading-mark");
+        }
         if self.in_update() {
             writer.out.push_str("\x1b[?2026h");
         }

@@ -68,6 +68,8 @@ bitflags::bitflags! {
         const AT_PROMPT = 1 << 41;
         /// This has no number. The last shell mark started a command line of bash or zsh.
         const ADDS_WIDTHS = 1 << 42;
+        /// This has no number. A right-to-left mark has started the line, and waits for its first cell.
+        const LEADING_MARK = 1 << 43;
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Emulator, Mode, Printed};
 use crate::pen::Pen;
 use crate::store::{Kind, MAX_LINE_COLS};
-use crate::unicode::{self, Class, Cluster, Fitted, Joining};
+use crate::unicode::{self, Class, Cluster, Fitted, Joining, RIGHT_TO_LEFT_MARK};
 
 /// Whether insert mode makes room for a cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,7 +17,8 @@ impl Emulator {
     /// Does what [`Emulator::print_char`] would do for each character of `text`.
     #[inline(always)]
     pub(super) fn print_run(&mut self, text: &str, ascii: bool) {
-        let simple = self.cursor.charsets.is_transparent() & !self.modes.contains(Mode::INSERT);
+        let simple = self.cursor.charsets.is_transparent()
+            & !self.modes.intersects(Mode::INSERT | Mode::LEADING_MARK);
         let fits = !self.cursor.pending_wrap & (self.cursor.col + text.len() <= self.margins.end);
         match text.as_bytes().last() {
             Some(&last) if ascii & simple & fits => {
@@ -43,6 +44,7 @@ impl Emulator {
     #[inline]
     fn starts_cell(&self, c: char) -> bool {
         match (self.printed, unicode::class(c)) {
+            _ if self.modes.contains(Mode::LEADING_MARK) => false,
             _ if c.is_ascii() && self.cursor.charsets.is_transparent() => true,
             (None, _) => unicode::width(c) > 0,
             (Some(printed), class) => {
@@ -136,8 +138,16 @@ impl Emulator {
             self.printed = self.printed.map(|_| Printed { c, sticky: sticky || special });
         } else if width > 0 {
             let kind = if special { Kind::Cluster(width as u8) } else { Kind::Plain };
-            self.print_cell(c.encode_utf8(&mut [0; 4]), width, kind, Placement::New);
+            if self.modes.contains(Mode::LEADING_MARK) && self.cursor.col == 0 {
+                let text = String::from_iter([RIGHT_TO_LEFT_MARK, c]);
+                self.print_cell(&text, width, Kind::Cluster(width as u8), Placement::New);
+            } else {
+                self.print_cell(c.encode_utf8(&mut [0; 4]), width, kind, Placement::New);
+            }
+            self.modes.remove(Mode::LEADING_MARK);
             self.printed = Some(Printed { c, sticky: special });
+        } else if c == RIGHT_TO_LEFT_MARK && !self.options.is_of_first_release() {
+            self.modes.set(Mode::LEADING_MARK, self.cursor.col == 0);
         }
     }
 

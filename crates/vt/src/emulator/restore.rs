@@ -92,6 +92,8 @@ impl Emulator {
             }
             // The parts of an emoji add up too.
             ("adds-widths", []) => self.modes.insert(Mode::ADDS_WIDTHS),
+            // A right-to-left mark waits for the line's first cell.
+            ("leading-mark", []) => self.modes.insert(Mode::LEADING_MARK),
             // DECCOLM is set, without its side effects.
             ("wide", []) => self.modes.insert(Mode::WIDE),
             _ => _ = self.restore_images(name, &numbers, text),

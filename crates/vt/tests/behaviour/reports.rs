@@ -30,6 +30,17 @@ fn queries_get_their_answers() {
 }
 
 #[test]
+fn a_theme_is_reported_with_its_cursor_and_all_its_colours() {
+    let extended = [(16, Rgb(4, 5, 6))].into();
+    let palette = Palette { cursor: Some(Rgb(1, 2, 3)), extended, ..Palette::default() };
+    let mut terminal = fed(10, 5, "");
+    terminal.set_options(oriel_vt::Options { palette, ..Default::default() });
+    terminal.feed("\x1b]12;?\x07\x1b]4;16;?\x07");
+    let expected = "\x1b]12;rgb:0101/0202/0303\x07\x1b]4;16;rgb:0404/0505/0606\x07";
+    assert_eq!(replies(&mut terminal), expected);
+}
+
+#[test]
 fn no_reply_repeats_a_programs_text() {
     let queries = "\x1b]0;dead\x07\x1b[20t\x1b[21t\x1bP$qdead\x1b\\\x1bP+qdead\x1b\\\x1b]4;dead;?\x07\
         \x1b]99;i=dead$(x):p=?;\x07\x1b]52;dead;?\x07\x1b]7501;?dead\x07\x05";

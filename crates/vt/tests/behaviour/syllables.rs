@@ -1,5 +1,7 @@
 //! A syllable is one cell, except for programs that count its letters.
 
+use oriel_screen::VisualOrder;
+
 use crate::{fed, screen};
 
 /// Four letters of one column each, two of them with a virama.
@@ -79,4 +81,14 @@ fn an_emoji_stays_if_a_program_has_counted_one_column_for_it() {
 fn a_mark_reaches_its_letter_after_a_line_editor_has_gone_to_the_next_row() {
     assert_eq!(fed(4, 2, "abce \r\u{301}z").snapshot().text(), "abce\u{301}\nz\n");
     assert_eq!(fed(4, 2, "abce\r\n\u{301}z").snapshot().text(), "abce\nz\n");
+}
+
+#[test]
+fn a_right_to_left_mark_that_starts_a_line_leads_its_first_cell() {
+    assert_eq!(width("\u{200f}\x1b[31m\x1b[K", "- א"), 3);
+    let mut terminal = fed(20, 3, "\u{200f}\x1b[31m- א\r\n\u{200f}\r\n- א");
+    assert_eq!(screen(&mut terminal), "\u{200f}- א||- א");
+    let snapshot = terminal.snapshot();
+    let column_of_dash = |row: usize| VisualOrder::of(&snapshot.rows[row]).visual(0);
+    assert_eq!([column_of_dash(0), column_of_dash(2)], [2, 0]);
 }

@@ -17,7 +17,7 @@ pub fn size(rng: &mut Rng) -> Size {
 /// Text of every class: narrow, wide, marks, and pieces of emoji, flags and syllables.
 pub fn text(rng: &mut Rng) -> String {
     let pieces = "a|bc|hello| |   |q_#|é|Пр|→|日本|語|😀|e\u{301}|\u{301}\u{302}|\u{200d}|👨‍👩‍👧|🇩|🇪|❤|\u{fe0f}|⌚\u{fe0e}\
-        |👍|🏽|क्ष|ि|\u{9be}|ᄀ|ᅡ|각|\u{600}|\u{ad}|\u{200b}|\u{9b}|\u{e0067}|0123456789abcdefghij";
+        |👍|🏽|क्ष|ि|\u{9be}|ᄀ|ᅡ|각|\u{600}|\u{ad}|\u{200b}|\u{200f}|\u{9b}|\u{e0067}|0123456789abcdefghij";
     (0..rng.usize(1..5)).map(|_| pick(rng, pieces)).collect()
 }
 
@@ -37,7 +37,9 @@ pub fn token(rng: &mut Rng) -> String {
         40.. => images::token(rng),
         0..13 => text(rng),
         13..17 => "\r\n".into(),
-        17..20 => pick(rng, "\r|\n|\t|\x08|\x08|\x0b|\x0e|\x0f|\x07|\x18|\x7f|\0").into(),
+        17..20 => {
+            pick(rng, "\r|\r\u{200f}|\n|\t|\x08|\x08|\x0b|\x0e|\x0f|\x07|\x18|\x7f|\0").into()
+        }
         20..23 => sgr(rng),
         23..29 => {
             let last = "@|A|B|C|D|E|F|G|H|H|I|J|K|K|L|M|P|S|T|X|Z|a|b|d|e|g|h|l|n|r|s|u| @| A| q|\"q|'}|'~|*x";

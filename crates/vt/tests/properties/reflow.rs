@@ -68,8 +68,12 @@ fn every_reader_of_the_transcript_agrees_with_what_was_printed() {
             if direction == Direction::Backwards {
                 found.reverse();
             }
-            let matching = expected.iter().filter(|(_, text)| regex.is_match(text));
-            assert!(found.iter().eq(matching), "{pattern:?}");
+            // A line is tried without the blanks that were printed at its end, and then with them.
+            let matching = expected.iter().filter_map(|(number, trimmed)| {
+                let mut forms = [trimmed, &printed[*number as usize]].into_iter();
+                Some((*number, forms.find(|text| regex.is_match(text))?.clone()))
+            });
+            assert!(found.into_iter().eq(matching), "{pattern:?}");
         }
 
         let screen = terminal.snapshot();

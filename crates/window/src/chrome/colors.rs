@@ -35,7 +35,7 @@ pub struct ChromeColors {
 }
 
 impl ChromeColors {
-    pub fn new(&Colors { palette, accent, .. }: &Colors) -> Self {
+    pub fn new(&Colors { ref palette, accent, .. }: &Colors) -> Self {
         let background = palette.background;
         let text = palette.foreground;
         let dark = background.is_dark();

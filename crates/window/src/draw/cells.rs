@@ -11,13 +11,14 @@ pub(super) fn draw(ui: &Ui, scene: &mut Scene, area: &PaneArea) {
     let Some(pane) = ui.panes.get(&area.session) else { return };
     let is_focus = ui.focus() == Some(area.session);
     let typing_here = is_focus && ui.view.focused && ui.overlay.is_none();
+    let palette = &ui.appearance.colors.palette;
     let cursor = CursorStyle {
         shape: pane.screen.cursor.shape.unwrap_or(ui.settings.cursor.shape),
         hollow: !typing_here,
         color: Some(if pane.copy.is_some() {
             ui.appearance.chrome.accent
         } else {
-            ui.appearance.colors.cursor
+            palette.cursor.unwrap_or(palette.foreground)
         }),
     };
     let blinked_off = typing_here && ui.cursor_blinks() && !ui.blink_on();
@@ -34,7 +35,7 @@ pub(super) fn draw(ui: &Ui, scene: &mut Scene, area: &PaneArea) {
             _ => 0.18,
         },
         minimum_contrast: ui.settings.theme.minimum_contrast,
-        ..oriel_render::Pane::new(&pane.screen, &ui.appearance.colors.palette)
+        ..oriel_render::Pane::new(&pane.screen, palette)
     });
 }
 

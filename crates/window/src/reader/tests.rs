@@ -248,6 +248,16 @@ fn an_image_is_named_once_however_many_pieces_it_has() {
 }
 
 #[test]
+fn a_damaged_image_is_called_that() {
+    let mut listener = Listener::new(screen(0, &["$ plot"]));
+    let size = PixelSize { width: 2, height: 2 };
+    let bitmap = Bitmap::deferred(oriel_screen::BitmapId(1), size, || None).decoded();
+    let mut shown = screen(0, &["$ plot", "", "$ "]);
+    shown.images = vec![Placement::whole(Arc::new(Image::still(1, bitmap)), 1, 0, size)];
+    assert_eq!(listener.show(shown, 200), ["\n[damaged image, 2 by 2 pixels]\n$ "]);
+}
+
+#[test]
 fn who_needs_the_person_is_announced_once_and_only_by_the_window_in_use() {
     let mut listener = Listener::new(screen(0, &["$ "]));
     listener.set_status(2, Some(WaitKind::Permission), Some("Run make?"));
@@ -271,6 +281,19 @@ fn another_tab_is_named_and_not_taken_for_new_output() {
     listener.window.show(2, |shown| *shown = screen(0, &["second"]));
     assert_eq!(listener.hear(1000), ["/, sh, tab 2"]);
     assert_eq!(listener.text(), "second");
+}
+
+#[test]
+fn right_to_left_text_is_read_as_written_and_found_where_it_is_drawn() {
+    let line = "a \u{5d0}\u{5d1} 12 \u{5d2} b";
+    let listener = Listener::new(screen(0, &[line, "$ "]));
+    assert_eq!(listener.text(), format!("{line}\n$ "));
+    let area = listener.window.ui.view.geometry.panes[0];
+    let kind = accesskit_atspi_common::CoordType::Window;
+    for (offset, col) in (0..).zip([0, 1, 8, 7, 6, 4, 5, 3, 2, 9, 10]) {
+        let cell = area.cell(0, col);
+        assert_eq!(listener.focus().character_extents(offset, kind).unwrap().x, cell.x, "{offset}");
+    }
 }
 
 #[test]

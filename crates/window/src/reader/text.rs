@@ -3,20 +3,24 @@
 use std::ops::Range;
 
 use oriel_render::label_cols;
-use oriel_screen::{Attrs, IMAGE_PLACEHOLDER, Position, Row, RowMap, Snapshot, Style};
+use oriel_screen::{Attrs, IMAGE_PLACEHOLDER, Position, Row, RowMap, Snapshot, Style, VisualOrder};
 
 use super::words;
 use crate::ui::Pane;
 use crate::widget::field::Field;
 
 /// What a caret steps over at once.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Character {
     /// In bytes.
     pub len: u8,
     pub col: u32,
     /// In cells.
     pub width: u32,
+    /// The leftmost column in which it is drawn.
+    pub drawn_col: u32,
+    /// It is read from right to left.
+    pub is_reversed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,8 +81,19 @@ impl TextRow {
 
     fn push(&mut self, cluster: &str, width: u32) {
         let cluster = &cluster[..cluster.floor_char_boundary(u8::MAX.into())];
-        self.characters.push(Character { len: cluster.len() as u8, col: self.width(), width });
+        let len = cluster.len() as u8;
+        let col = self.width();
+        self.characters.push(Character { len, col, width, drawn_col: col, is_reversed: false });
         self.text.push_str(cluster);
+    }
+
+    fn drawn_in(mut self, order: &VisualOrder) -> Self {
+        for character in &mut self.characters {
+            let last_col = character.col + character.width - 1;
+            character.drawn_col = order.visual(character.col).min(order.visual(last_col));
+            character.is_reversed = order.is_reversed(character.col);
+        }
+        self
     }
 
     fn push_words(&mut self, words: &str) {
@@ -111,7 +126,10 @@ impl Text {
         let mut rows = Vec::new();
         for (id, (start, row)) in screen.row_positions().zip(&screen.rows).enumerate() {
             let keep = if id == cursor_row { cursor_col } else { 0 };
-            rows.push(TextRow { id, start, ..TextRow::of(row, keep) });
+            rows.push(
+                TextRow { id, start, ..TextRow::of(row, keep) }
+                    .drawn_in(&screen.visual_order(id as u16)),
+            );
         }
         name_images(&mut rows, screen);
         let last = rows.iter().rposition(|row| !row.is_blank()).unwrap_or(0).max(cursor_row);

@@ -67,7 +67,8 @@ pub fn images(screen: &Snapshot) -> Vec<(String, CellRect)> {
     }
     let named = |(first, cells): (&Placement, CellRect)| {
         let size = first.image.sent_size();
-        (format!("image, {} by {} pixels", size.width, size.height), cells)
+        let what = if first.image.bitmap().is_damaged() { "damaged image" } else { "image" };
+        (format!("{what}, {} by {} pixels", size.width, size.height), cells)
     };
     wholes.into_iter().map(named).collect()
 }

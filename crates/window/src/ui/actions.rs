@@ -2,10 +2,9 @@
 
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Edit, Movable, Node, Place, Tab};
-use oriel_protocol::viewer::{self, ClipboardKind, Readable, Reader, Scroll, ToHost};
+use oriel_protocol::viewer::{ClipboardKind, Readable, Reader, Scroll, ToHost};
 use oriel_protocol::{AccessChange, SessionId};
 
-use super::clipboard::CopyPurpose;
 use super::{Badge, Command, Effect, HintAction, MenuKind, Overlay, Ui};
 use crate::Start;
 use crate::geometry::{self, Direction};
@@ -130,11 +129,7 @@ impl Ui {
             A::Paste => self.paste(ClipboardKind::Clipboard, session),
             A::PasteSelection => self.paste(ClipboardKind::Primary, session),
             A::SelectAll => self.select_all(session),
-            A::CopyLastOutput => {
-                let selection = viewer::Selection::LastOutput;
-                let token = CopyPurpose::LastOutput;
-                self.request(ToHost::Text { session, selection, token });
-            }
+            A::CopyLastOutput => self.copy_last_output(session),
             A::Search => self.start_search(session),
             A::OpenHint => self.show_hints(session, HintAction::Open),
             A::CopyHint => self.show_hints(session, HintAction::Copy),

@@ -25,7 +25,7 @@ pub struct Appearance {
 impl Appearance {
     pub(super) fn new(settings: &Settings) -> Self {
         let colors = settings.theme.colors(true);
-        Self { colors, chrome: ChromeColors::new(&colors), desktop_theme: Theme::Dark, zoom: 0.0 }
+        Self { chrome: ChromeColors::new(&colors), colors, desktop_theme: Theme::Dark, zoom: 0.0 }
     }
 }
 
@@ -63,10 +63,10 @@ impl Ui {
         self.appearance.desktop_theme = theme;
         let colors = self.settings.theme.colors(theme == Theme::Dark);
         if colors.palette != self.appearance.colors.palette {
-            self.send(ToHost::Theme(colors.palette));
+            self.send(ToHost::Theme(colors.palette.clone()));
         }
-        self.appearance.colors = colors;
         self.appearance.chrome = ChromeColors::new(&colors);
+        self.appearance.colors = colors;
         self.dirty = true;
     }
 

@@ -13,7 +13,30 @@ use super::{Effect, Ui};
 use crate::input::paste;
 use crate::text::selection::Selection;
 
+/// The last outputs that have been asked for. One from another machine can take long to come.
+#[derive(Default)]
+pub(super) struct OutputsDue {
+    count: u32,
+    /// The person has copied nothing else since.
+    are_wanted: bool,
+}
+
 impl Ui {
+    pub(super) fn copy_last_output(&mut self, session: SessionId) {
+        self.outputs_due = OutputsDue { count: self.outputs_due.count + 1, are_wanted: true };
+        if let Some(machine) = session.machine {
+            self.show_toast(format!("Fetching the output from {machine}"));
+        }
+        let selection = viewer::Selection::LastOutput;
+        self.request(ToHost::Text { session, selection, token: CopyPurpose::LastOutput });
+    }
+
+    /// An output that is still on its way will not replace this.
+    pub(super) fn set_clipboard(&mut self, text: String) {
+        self.outputs_due.are_wanted = false;
+        self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
+    }
+
     /// Asks the host for the selected text, which may reach beyond what is on screen.
     pub(super) fn copy(&mut self, session: SessionId, purpose: CopyPurpose) {
         let selected = self.panes.get(&session).and_then(|pane| pane.selection.as_ref());
@@ -46,29 +69,38 @@ impl Ui {
 
     /// The host has sent the text that [`Ui::copy`] asked for.
     pub(super) fn copied(&mut self, token: CopyPurpose, text: String) {
-        if token == CopyPurpose::LastOutput {
-            // It can take long to come from another machine, and the person has been told that it has not.
-            if self.held.deadline().is_none() {
-                return;
+        match token {
+            CopyPurpose::LastOutput => self.last_output_came(text),
+            _ if text.is_empty() => {}
+            CopyPurpose::Clipboard => self.set_clipboard(text),
+            CopyPurpose::Primary => {
+                if self.settings.mouse.copy_on_select {
+                    self.set_clipboard(text.clone());
+                }
+                self.effects.push(Effect::Copy(ClipboardKind::Primary, text));
             }
-            self.show_toast(match text.lines().count() {
-                0 => "No output to copy. This needs shell integration.".into(),
-                1 => "Copied 1 line of output".into(),
-                lines => format!("Copied {lines} lines of output"),
-            });
         }
-        if text.is_empty() {
+    }
+
+    /// If it is empty, the host has said why.
+    fn last_output_came(&mut self, text: String) {
+        let due = &mut self.outputs_due;
+        due.count = due.count.saturating_sub(1);
+        if !due.are_wanted || text.is_empty() {
             return;
         }
-        let primary = token == CopyPurpose::Primary;
-        if primary && self.settings.mouse.copy_on_select {
-            self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text.clone()));
-        }
-        let kind = if primary { ClipboardKind::Primary } else { ClipboardKind::Clipboard };
-        self.effects.push(Effect::Copy(kind, text));
+        self.show_toast(match text.lines().count() {
+            1 => "Copied 1 line of output".into(),
+            lines => format!("Copied {lines} lines of output"),
+        });
+        self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
     }
 
     pub(super) fn paste(&mut self, kind: ClipboardKind, session: SessionId) {
+        let OutputsDue { count, are_wanted } = self.outputs_due;
+        if kind == ClipboardKind::Clipboard && count > 0 && are_wanted {
+            return self.show_toast("Nothing was pasted: the output is still on its way");
+        }
         self.effects.push(Effect::Paste(kind, session));
         self.held.await_answer(self.now);
     }

@@ -2,7 +2,7 @@
 
 use oriel_config::appearance::Action;
 use oriel_protocol::layout::{Axis, Edit, Movable, Place};
-use oriel_protocol::viewer::{ClipboardKind, ToHost};
+use oriel_protocol::viewer::ToHost;
 use oriel_protocol::{AccessChange, SessionId};
 use oriel_screen::Input;
 
@@ -101,7 +101,7 @@ impl Ui {
             Command::Open(destination) => self.effects.push(Effect::Open(destination)),
             Command::Copy(text) => {
                 self.show_toast("Copied");
-                self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
+                self.set_clipboard(text);
             }
         }
     }

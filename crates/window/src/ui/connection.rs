@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oriel_protocol::layout::{Edit, Layout, Place};
+use oriel_protocol::layout::Edit;
 use oriel_protocol::tools::Ended;
 use oriel_protocol::viewer::{Launch, Restore, SessionInfo, ToHost, WindowId, WindowSize};
 use oriel_protocol::{Error, SessionId};
@@ -26,8 +26,6 @@ struct StartCommand {
     exit_code: Option<i32>,
     /// The host has ended, and the next has not said yet whether the command still runs.
     is_in_doubt: bool,
-    /// Its pane is to be brought back when it has exited.
-    is_held: bool,
 }
 
 /// What the window was started for, and what the host knows it by.
@@ -65,7 +63,7 @@ impl Connection {
             self.command = first.map(|session| {
                 let exit_code =
                     sessions.get(&session).and_then(|known| code_to_pass_on(&known.info));
-                StartCommand { session, exit_code, is_in_doubt: false, is_held: self.start.hold }
+                StartCommand { session, exit_code, is_in_doubt: false }
             });
         }
     }
@@ -93,7 +91,7 @@ fn code_to_pass_on(info: &SessionInfo) -> Option<i32> {
 impl Ui {
     /// A connection has opened: the first, or one to a new host.
     pub fn connected(&mut self) {
-        self.send(ToHost::Theme(self.appearance.colors.palette));
+        self.send(ToHost::Theme(self.appearance.colors.palette.clone()));
         // The host sends one `Synced` unasked when a connection opens, so keys wait for that too.
         self.held.await_answer(self.now);
         let is_in_doubt =
@@ -150,7 +148,7 @@ impl Ui {
     }
 
     fn open_layout(&mut self, restore: Restore) {
-        let Start { command, cwd, profile, .. } = self.connection.start.clone();
+        let Start { command, cwd, profile, hold, .. } = self.connection.start.clone();
         let launch = Launch {
             // Whatever becomes of the layout, the command is never run twice.
             command: if self.connection.command.is_some() { Vec::new() } else { command },
@@ -158,6 +156,7 @@ impl Ui {
             cwd: cwd.map(Into::into),
             beside: None,
             size: self.settings.window.size,
+            hold: hold && self.connection.command.is_none(),
         };
         self.request(ToHost::Open { launch, restore });
     }
@@ -173,6 +172,7 @@ impl Ui {
             self.held.drop_keys_and_clicks();
         }
         self.held.expect_no_answers();
+        self.outputs_due = Default::default();
         self.connection.phase = Phase::Reconnecting;
         self.overlay = None;
         self.view.keyboard_session = None;
@@ -218,31 +218,13 @@ impl Ui {
         if was_reconnecting {
             return;
         }
-        self.name_first_tab();
+        if let Some(title) = self.connection.start.title.clone() {
+            self.edit_layout(Edit::RenameTab(Some(title)));
+        }
         // More kept layouts are waiting. Each new window takes one, and opens the next window.
         if others > 0 {
             self.open_window(Start::default(), None);
         }
-    }
-
-    fn name_first_tab(&mut self) {
-        if let Some(title) = self.connection.start.title.clone() {
-            self.edit_layout(Edit::RenameTab(Some(title)));
-        }
-    }
-
-    /// With `--hold`, asks for the command's pane again when its exit has taken that out of the layout.
-    /// Says whether it did.
-    pub(super) fn hold_command(&mut self, layout: &Layout) -> bool {
-        let Some(command) = &mut self.connection.command else { return false };
-        let session = command.session;
-        if !command.is_held || command.exit_code.is_none() || layout.tab_of(session).is_some() {
-            return false;
-        }
-        command.is_held = false;
-        self.edit_layout(Edit::Show { session, place: Place::Tab });
-        self.name_first_tab();
-        true
     }
 
     /// The host has answered every request, so a window that is closing or has no pane can end.

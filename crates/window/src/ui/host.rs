@@ -37,7 +37,11 @@ impl Ui {
             // A window that has only lost its host has the size that the person wants.
             ToViewer::Resize(_) => {}
             ToViewer::Layout(layout) => self.layout_changed(layout),
-            ToViewer::Raise { activation } => self.effects.push(Effect::Raise(activation)),
+            ToViewer::Raise { activation } => {
+                // The person has come for a session, and their next key is meant for that.
+                self.close_overlay();
+                self.effects.push(Effect::Raise(activation));
+            }
             ToViewer::Reopen { session, activation } => {
                 self.open_window(
                     Start { session: Some(session.to_string()), ..Start::default() },
@@ -79,10 +83,7 @@ impl Ui {
     fn layout_changed(&mut self, layout: Layout) {
         let first = layout.active_tab().map(|tab| tab.focus);
         self.connection.note_first_pane(first, &self.sessions);
-        let holds = self.hold_command(&layout);
-        if first.is_none()
-            && !holds
-            && (self.connection.phase == Phase::Open || !self.layout.tabs.is_empty())
+        if first.is_none() && (self.connection.phase == Phase::Open || !self.layout.tabs.is_empty())
         {
             return self.effects.push(Effect::Exit(Ok(self.connection.exit_code())));
         }

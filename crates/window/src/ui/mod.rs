@@ -50,6 +50,7 @@ use oriel_protocol::{Access, Home, SessionId};
 
 use appearance::Appearance;
 pub use assisted::Assisted;
+use clipboard::OutputsDue;
 pub use command::Command;
 use connection::Connection;
 pub use connection::Phase;
@@ -105,6 +106,7 @@ pub struct Ui {
     pub keyboard: Keyboard,
     pub mouse: Mouse,
     held: Held,
+    outputs_due: OutputsDue,
     sidebar: Sidebar,
     timers: Timers,
     home: Home,
@@ -138,6 +140,7 @@ impl Ui {
             keyboard: Keyboard::new(now),
             mouse: Mouse::default(),
             held: Held::new(now),
+            outputs_due: OutputsDue::default(),
             sidebar: Sidebar::default(),
             timers: Timers::default(),
             settings,

@@ -26,7 +26,8 @@ impl Ui {
         // The session starts at the size that it will have, so that its first prompt fits.
         let new = SessionId::local(u64::MAX);
         let Some(size) = self.size_after(Edit::Show { session: new, place }, new) else { return };
-        let launch = Launch { command, profile, cwd: None, beside: self.focus(), size };
+        let launch =
+            Launch { command, profile, cwd: None, beside: self.focus(), size, hold: false };
         self.request(ToHost::Spawn { launch, place: Some(place) });
     }
 

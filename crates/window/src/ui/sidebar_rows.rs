@@ -156,8 +156,7 @@ impl Ui {
             let Some(checkout) = &other.info.checkout else { return false };
             other.is_current()
                 && other.info.id.machine == session.info.id.machine
-                && checkout.repository != own.repository
-                && checkout.repository_name() == own.repository_name()
+                && checkout.is_namesake_of(own)
         });
         Path::new(&own.repository).parent().filter(|_| has_namesake).map(with_tilde)
     }

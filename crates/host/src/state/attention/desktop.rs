@@ -1,29 +1,45 @@
 //! Programs that the host starts for the person, and the one among them that shows a notification.
 //!
 //! Each notification has a process of its own, `oriel host notify`, which waits for the click. It can
-//! be given the desktop of the latest window, which the host may have been started without.
+//! be given the desktop of a window or another client, which the host may have been started without.
 
 use std::ffi::OsString;
 use std::io;
 use std::process::Stdio;
 
-use oriel_protocol::background;
 use oriel_protocol::viewer::Notice;
+use oriel_protocol::{SessionId, background};
+use oriel_session::launch::Environment;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 
-use crate::blocking;
 use crate::state::host::Host;
+use crate::{blocking, lock};
 
-/// Starts a program in the environment of the latest window, or else in the host's own.
-pub(super) async fn start(host: &Host, argv: Vec<OsString>, stderr: Stdio) -> io::Result<Child> {
+/// The desktop of the client that started a session, or that connected its machine.
+fn desktop_of(host: &Host, session: SessionId) -> Vec<(OsString, OsString)> {
+    match session.machine.and_then(|name| host.machines.get(name)) {
+        Some(machine) => Environment::of_client(lock(&machine.ssh).env().to_vec()).desktop(),
+        None => host.session(session).map(|hosted| hosted.desktop.clone()).unwrap_or_default(),
+    }
+}
+
+/// Starts a program in the environment of the latest window. If there has been none, it gets the host's
+/// own, with what `fallback` adds to that.
+pub(super) async fn start(
+    host: &Host,
+    argv: Vec<OsString>,
+    fallback: Vec<(OsString, OsString)>,
+    stderr: Stdio,
+) -> io::Result<Child> {
     let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(stderr);
-    if let Some(environment) = host.viewers.desktop_environment() {
-        command.env_clear().envs(environment.into_pairs());
-    }
+    match host.viewers.desktop_environment() {
+        Some(environment) => command.env_clear().envs(environment.into_pairs()),
+        None => command.envs(fallback),
+    };
     command.env_remove("ORIEL_SESSION").envs(host.home.root().map(|root| ("ORIEL_HOME", root)));
     // CREATE_NO_WINDOW, since the host has no console to share.
     #[cfg(windows)]
@@ -45,7 +61,7 @@ pub(super) async fn show(
 ) -> Result<(), String> {
     let run = async {
         let argv = vec![background::program()?.into(), "host".into(), "notify".into()];
-        let mut child = start(host, argv, Stdio::piped()).await?;
+        let mut child = start(host, argv, desktop_of(host, notice.session), Stdio::piped()).await?;
         let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let line = serde_json::to_string(notice)? + "\n";
         // The end of its input takes the notification down.

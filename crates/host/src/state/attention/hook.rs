@@ -27,7 +27,10 @@ pub(super) async fn keep_running(host: Arc<Host>) {
         let may_start = !*host.restarting.borrow();
         let line = may_start.then(|| queue.pop()).flatten();
         match line {
-            Some(line) => _ = running.spawn(run_and_report(host.clone(), line)),
+            Some(line) => {
+                host.attention.changed.notify_one();
+                running.spawn(run_and_report(host.clone(), line));
+            }
             None => queue.added.notified().await,
         }
     }
@@ -45,7 +48,7 @@ async fn run_and_report(host: Arc<Host>, line: String) {
 
 async fn run(host: &Host, argv: &[String], line: &str) -> io::Result<()> {
     let argv = argv.iter().map(Into::into).collect();
-    let mut child = desktop::start(host, argv, Stdio::null()).await?;
+    let mut child = desktop::start(host, argv, Vec::new(), Stdio::null()).await?;
     let feed_and_wait = async {
         if let Some(mut input) = child.stdin.take() {
             // A hook need not read it.

@@ -37,7 +37,7 @@ impl HookQueue {
         lock(&self.waiting).pop_front()
     }
 
-    pub fn take_all(&self) -> Vec<String> {
-        std::mem::take(&mut *lock(&self.waiting)).into()
+    pub fn waiting(&self) -> Vec<String> {
+        lock(&self.waiting).iter().cloned().collect()
     }
 }

@@ -56,9 +56,11 @@ pub(crate) struct Attention {
     state: Mutex<State>,
     pub(super) has_news: Notify,
     pub(super) hook: HookQueue,
+    /// Told when [`Attention::unfinished`] may have changed.
+    pub changed: Notify,
 }
 
-/// What a host that makes way has not finished telling. Its notifications go down with it.
+/// What a host has not finished telling. Its notifications go down with it.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Unfinished {
     pub(super) shown: Vec<Notice>,
@@ -128,6 +130,7 @@ impl Attention {
         }
         let (stays, outdated) = oneshot::channel();
         shown.push(Shown { notice, stays });
+        self.changed.notify_one();
         outdated
     }
 
@@ -147,13 +150,13 @@ impl Attention {
         lock(&self.state).shown.retain(|shown| shown.notice.session != session);
     }
 
-    /// Takes out what the next host is to go on with.
-    pub fn take_unfinished(&self) -> Unfinished {
-        let shown = std::mem::take(&mut lock(&self.state).shown);
-        let open = shown.into_iter().filter(|shown| !shown.stays.is_closed());
+    /// What the next host would have to go on with.
+    pub fn unfinished(&self) -> Unfinished {
+        let state = lock(&self.state);
+        let open = state.shown.iter().filter(|shown| !shown.stays.is_closed());
         Unfinished {
-            shown: open.map(|shown| shown.notice).collect(),
-            for_hook: self.hook.take_all(),
+            shown: open.map(|shown| shown.notice.clone()).collect(),
+            for_hook: self.hook.waiting(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use oriel_config::appearance::Notifications;
 use oriel_protocol::handshake::Role;
 use oriel_protocol::viewer::{Notice, NoticeKind, ToViewer};
-use oriel_protocol::{ErrorCode, Owner};
+use oriel_protocol::{Checkout, ErrorCode, Owner};
 use oriel_screen::text::one_line;
 
 use super::news::{News, Sight, Unfinished, is_question};
@@ -35,6 +35,7 @@ pub(crate) async fn keep_telling(host: Arc<Host>) {
                 |news: &News| is_for_hook(news, entry.status.failed, &settings.notifications);
             if !settings.hooks.on_attention.is_empty() && news.iter().any(is_for_hook) {
                 host.attention.hook.push(&entry);
+                host.attention.changed.notify_one();
             }
             notify(&host, &session, news, &settings.notifications);
         }
@@ -44,6 +45,7 @@ pub(crate) async fn keep_telling(host: Arc<Host>) {
 /// Goes on with what the last host has left, once its sessions have been taken over.
 pub(crate) fn go_on_with(host: &Arc<Host>, unfinished: Unfinished) {
     host.attention.hook.extend(unfinished.for_hook);
+    host.attention.changed.notify_one();
     for notice in unfinished.shown {
         let Some(session) = host.any_session(notice.session) else { continue };
         if !is_question(notice.kind) || session.may_await_input() {
@@ -106,7 +108,9 @@ fn show_on_desktop(host: &Arc<Host>, notice: Notice, last_attach: Option<Arc<Vie
     let outdated = host.attention.show(notice.clone());
     let host = host.clone();
     tokio::spawn(async move {
-        let Err(why) = desktop::show(&host, &notice, outdated).await else { return };
+        let shown = desktop::show(&host, &notice, outdated).await;
+        host.attention.changed.notify_one();
+        let Err(why) = shown else { return };
         match last_attach {
             Some(attach) => attach.send(ToViewer::Notice(notice)),
             None => host
@@ -134,7 +138,7 @@ fn with_names(host: &Host, session: &AnySession, notice: Notice) -> Notice {
     };
     let mut details = vec![id];
     if let Some(checkout) = &state.checkout {
-        source += &format!(" in {}", checkout.repository_name());
+        source += &format!(" in {}", repository_label(host, session, checkout));
         details.extend(checkout.head_name().map(str::to_owned));
     }
     let cwd = state.inner_cwd.unwrap_or(state.cwd);
@@ -146,4 +150,15 @@ fn with_names(host: &Host, session: &AnySession, notice: Notice) -> Notice {
         body: if body.is_empty() { details } else { format!("{body}\n{details}") },
         ..notice
     }
+}
+
+/// The repository's name, or its path if another session of that machine works in a namesake.
+fn repository_label<'a>(host: &Host, session: &AnySession, own: &'a Checkout) -> &'a str {
+    let mut others = host.all_sessions();
+    others.retain(|other| other.id().machine == session.id().machine && host.is_live(other.id()));
+    let mut checkouts = others.iter().filter_map(|other| listing::state(host, other).checkout);
+    if checkouts.any(|other| other.is_namesake_of(own)) {
+        return &own.repository;
+    }
+    own.repository_name()
 }

@@ -16,7 +16,7 @@ impl Requests {
     }
 
     pub(super) async fn set_theme(&mut self, palette: Palette) {
-        self.viewer.state().appearance.palette = Some(palette);
+        self.viewer.state().appearance.palette = Some(palette.clone());
         for machine in self.host.machines.all() {
             self.host.tell_view(&machine);
         }
@@ -27,6 +27,7 @@ impl Requests {
         }
         for hosted in self.window_sessions() {
             let lane = Lane::Change(hosted.id);
+            let palette = palette.clone();
             let job = async move {
                 hosted.session.configure(|options| options.palette = palette).await;
             };

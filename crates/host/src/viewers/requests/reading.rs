@@ -29,11 +29,17 @@ impl Requests {
     ) {
         let host = self.host.clone();
         let viewer = self.viewer.clone();
+        let is_remote_output =
+            session.machine.is_some() && matches!(selection, Selection::LastOutput);
         let job = async move {
             viewer.room_for_answers().await;
             let text = select::text(&host, &viewer, session, selection).await;
-            viewer.report(text.map(|text| viewer.send(ToViewer::Text { token, text })));
+            viewer.report(text.as_ref().map(drop).map_err(Clone::clone));
+            viewer.send(ToViewer::Text { token, text: text.unwrap_or_default() });
         };
+        if is_remote_output {
+            return self.queue.push_unconfirmed(Lane::Output(session), job).await;
+        }
         self.push_read(session, 0, job).await;
     }
 

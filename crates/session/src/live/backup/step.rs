@@ -85,7 +85,7 @@ impl Step {
 impl State {
     pub fn appearance_step(&self) -> Step {
         let options = self.model.terminal().options();
-        Step::Appearance { palette: options.palette, cell_pixels: options.cell_pixels }
+        Step::Appearance { palette: options.palette.clone(), cell_pixels: options.cell_pixels }
     }
 
     /// The steps that set what a saved model does not hold.

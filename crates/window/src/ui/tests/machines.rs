@@ -2,7 +2,7 @@
 
 use oriel_config::appearance::Action;
 use oriel_protocol::SessionId;
-use oriel_protocol::viewer::{SessionInfo, ToHost, ToViewer};
+use oriel_protocol::viewer::{CopyPurpose, SessionInfo, ToHost, ToViewer};
 
 use super::test_window::{TestWindow, info};
 use crate::ui::*;
@@ -34,4 +34,27 @@ fn a_remote_history_is_not_said_to_be_cleared_before_it_is() {
     let mut window = TestWindow::new();
     window.ui.run(Command::ClearHistory(remote_session()));
     assert!(window.ui.messages.toast.as_ref().unwrap().text.starts_with("Clearing"));
+}
+
+#[test]
+fn a_late_output_holds_no_key_and_is_neither_pasted_early_nor_put_over_a_newer_copy() {
+    for (newer_copy, expected) in [(None, "output"), (Some("newer"), "newer")] {
+        let mut window = TestWindow::new();
+        window.action(Action::CopyLastOutput);
+        window.keys("a");
+        assert_eq!(window.inputs().len(), 1);
+        window.action(Action::Paste);
+        assert!(window.effects.is_empty(), "{:?}", window.effects);
+
+        if let Some(text) = newer_copy {
+            window.ui.run(Command::Copy(text.into()));
+        }
+        window.ui.receive(ToViewer::Text { token: CopyPurpose::LastOutput, text: "output".into() });
+        window.action(Action::Paste);
+        let is_as_expected = matches!(
+            &window.effects[..],
+            [Effect::Copy(_, text), Effect::Paste(..)] if text == expected
+        );
+        assert!(is_as_expected, "{:?}", window.effects);
+    }
 }

@@ -366,18 +366,3 @@ fn a_file_is_not_uploaded_unless_it_is_known_to_be_dropped_on_the_remote_pane() 
         assert_eq!(window.ui.messages.toast.take().is_none(), is_uploaded);
     }
 }
-
-#[test]
-fn an_output_that_comes_after_it_was_given_up_is_not_copied() {
-    for (seconds, is_copied) in [(1, true), (6, false)] {
-        let mut window = TestWindow::new();
-        window.ui.run(Command::Action(Action::CopyLastOutput));
-        window.ui.schedule();
-        window.ui.advance(window.ui.now + std::time::Duration::from_secs(seconds));
-        let token = oriel_protocol::viewer::CopyPurpose::LastOutput;
-        window.ui.receive(ToViewer::Text { token, text: "output".into() });
-        window.settle();
-        let copies = |effect: &Effect| matches!(effect, Effect::Copy(_, text) if text == "output");
-        assert_eq!(window.effects.iter().any(copies), is_copied);
-    }
-}

@@ -58,3 +58,13 @@ fn a_sequence_works_in_the_sidebar() {
     window.keys("ctrl+a b");
     assert!(!window.ui.has_sidebar());
 }
+
+#[test]
+fn a_question_does_not_stay_over_the_session_that_the_person_is_taken_to() {
+    let mut window = TestWindow::new();
+    window.action(Action::ClearHistory);
+    assert!(window.ui.overlay.is_some());
+    window.ui.receive(ToViewer::Raise { activation: None });
+    window.keys("enter");
+    assert_eq!(window.inputs(), [(1, key("enter"))]);
+}
