@@ -384,3 +384,30 @@ fn a_question_in_a_dash_that_has_no_marks_yet_is_not_its_prompt() {
         assert_eq!(run(&oriel, &session, "echo $answer")["output"], "mine");
     }
 }
+
+#[test]
+fn what_a_job_prints_while_a_shell_is_adopted_is_shown() {
+    if !require("python3") {
+        return;
+    }
+    // It prints a line before it passes on the question, as a job would during a round trip.
+    let relay = r#"
+import os, pty, sys
+def pass_on(source):
+    typed = os.read(source, 4096)
+    if b"test '" in typed:
+        os.write(1, b"from the job\r\n")
+    return typed
+pty.spawn(sys.argv[1:], stdin_read=pass_on)
+"#;
+    for shell in ["bash --norc", "dash"] {
+        let (oriel, session) = outer_shell();
+        oriel.write("relay.py", relay);
+        submit(&oriel, &session, &format!("python3 relay.py env PS1='$ ' {shell}"));
+        wait_until("its prompt", || oriel.screen(&session).trim_end().ends_with("\n$"));
+        assert_eq!(run(&oriel, &session, "echo hello")["output"], "hello");
+        let screen = oriel.screen(&session);
+        assert_eq!(screen.matches("from the job").count(), 1, "{screen}");
+        assert!(!screen.contains("__oriel"), "{screen}");
+    }
+}

@@ -200,4 +200,8 @@ fn an_agent_is_told_that_a_command_drew_an_image_and_that_part_of_it_has_scrolle
     assert!(call("read_screen", json!({})).contains("[part of an image of 1x1"));
     let typed = json!({ "text": draw, "submit": true });
     assert!(call("send_input", typed).contains("it drew an image"));
+    // This image ends in the row in which the program goes on.
+    let and_read = json!({ "command": format!("{}; read", draw.replace(r"\n", "")) });
+    assert!(call("run_command", and_read).contains("it drew an image"));
+    assert!(!call("send_input", json!({ "text": "a" })).contains("image"));
 }

@@ -202,3 +202,10 @@ fn many_waits_on_one_flood_each_find_their_own_line() {
         );
     }
 }
+
+#[test]
+fn a_wait_for_the_status_unknown_is_refused() {
+    let (oriel, session) = with_shell("bash");
+    let wait = json!({ "session": session, "status": ["unknown"] });
+    assert!(oriel.refused("wait_for", wait, "invalid_request").contains("unknown"));
+}

@@ -74,16 +74,15 @@ impl State {
     /// Writes a whole command line and its Enter at an empty prompt.
     fn write_command_line(&mut self, line: &str) -> Result<(), Error> {
         let encoded = typed::encoded_command(self.model.dialect(), line);
-        let is_encoded = encoded.is_some();
-        let bytes = encoded.map_or_else(|| self.pasted_line(line), String::into_bytes);
+        let bytes = encoded.clone().map_or_else(|| self.pasted_line(line), String::into_bytes);
         self.line_bytes = 0;
         self.checked_line(&bytes, Typist::Agent)?;
         self.line_was_given(Epoch::now());
         self.back_up(Step::LineEpoch(self.line_epoch));
         self.write(&bytes)?;
         self.observe(Observation::CommandLine(line));
-        if is_encoded {
-            self.hide_encoded_command(line);
+        if let Some(encoded) = encoded {
+            self.hide_encoded_command(line, encoded);
         }
         self.input_written();
         Ok(())

@@ -8,6 +8,7 @@ mod adopting;
 mod agent_answer;
 mod agent_turn;
 mod backup;
+mod bystanders;
 mod closing;
 mod command_line;
 mod image_files;

@@ -1,7 +1,7 @@
 //! Talking to a shell past the screen, so that the person sees their command and nothing else.
 //!
 //! While that lasts, output is held back from the model. If the shell does its part, what was held is
-//! dropped. If not, it is shown after all, since it is then some other program's answer.
+//! dropped, but for a background job's lines. If not, it is shown after all, since it is then some other program's answer.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use oriel_screen::Input;
 use oriel_vt::Terminal;
 
 use super::backup::Step;
+use super::bystanders::lines_before_echo;
 use super::send::enter;
 use super::state::State;
 use crate::launch::{Dialect, RemoteLogin, new_key, typed};
@@ -34,6 +35,8 @@ pub(super) struct Plumbing {
     /// What the shell's messages are signed with.
     key: String,
     exchange: Exchange,
+    /// What has been typed for this step, whose echo is among what is held.
+    typed: String,
     held: String,
     /// Takes what is held, to answer the queries in it.
     stand_in: Terminal,
@@ -70,7 +73,7 @@ impl Plumbing {
         let mut stand_in = Terminal::new(model.terminal().size(), Default::default());
         stand_in.feed(&model.terminal().dump_apart().output);
         stand_in.take_replies();
-        Self { key, exchange, held: String::new(), stand_in, began: now }
+        Self { key, exchange, typed: String::new(), held: String::new(), stand_in, began: now }
     }
 
     pub fn for_login(login: RemoteLogin, model: &Model) -> Self {
@@ -128,7 +131,7 @@ impl State {
         let foreground = self.model.evidence().probe().facts.foreground.clone();
         if programs::is_nushell(&foreground) {
             let exchange = self.load_nushell(&key, self.model.place_of_foreground());
-            self.begin_plumbing(key, exchange);
+            self.begin_plumbing(key, exchange, String::new());
             self.pty.wake();
             return Ok(());
         }
@@ -140,13 +143,13 @@ impl State {
         let lead = if is_powershell { String::new() } else { format!("{} ", typed::KILL_LINE) };
         let bytes = [
             lead.into_bytes(),
-            terminal.encode(&Input::Paste(question)),
+            terminal.encode(&Input::Paste(question.clone())),
             terminal.encode(&enter()),
         ]
         .concat();
         self.write(&bytes)?;
         let exchange = Exchange::Asked(self.model.place_of_foreground());
-        self.begin_plumbing(key, exchange);
+        self.begin_plumbing(key, exchange, question);
         self.pty.wake();
         Ok(())
     }
@@ -159,13 +162,19 @@ impl State {
     }
 
     /// Hides the echo of a [`typed::encoded_command`], and shows `line` in its place.
-    pub fn hide_encoded_command(&mut self, line: &str) {
+    pub fn hide_encoded_command(&mut self, line: &str, encoded: String) {
         let key = self.model.shell_key().unwrap_or_default().to_owned();
-        self.begin_plumbing(key, Exchange::Passing(line.into()));
+        self.begin_plumbing(key, Exchange::Passing(line.into()), encoded);
     }
 
-    fn begin_plumbing(&mut self, key: String, exchange: Exchange) {
-        self.plumbing = Some(Box::new(Plumbing::new(key, exchange, &self.model, self.now())));
+    fn begin_plumbing(&mut self, key: String, exchange: Exchange, typed: String) {
+        let plumbing = Plumbing::new(key, exchange, &self.model, self.now());
+        self.plumbing = Some(Box::new(Plumbing { typed, ..plumbing }));
+    }
+
+    fn load(&mut self, key: String, adoption: Adoption, loader: String) {
+        self.write_plumbing(loader.as_bytes());
+        self.begin_plumbing(key, Exchange::Loading(adoption), loader);
     }
 
     /// Gives the model all of `text` that is no part of a talk with a shell.
@@ -245,6 +254,9 @@ impl State {
     }
 
     fn take_message(&mut self, now: Duration, plumbing: Plumbing, message: &str) {
+        if plumbing.hides_output() {
+            self.show(now, lines_before_echo(&plumbing.held, &plumbing.typed));
+        }
         let Plumbing { key, exchange, began, .. } = plumbing;
         let (name, own_key) = message.split_once(';').unwrap_or((message, ""));
         let dialect = Dialect::of_answer(name);
@@ -252,17 +264,17 @@ impl State {
         match exchange {
             Exchange::LoggingIn => {
                 self.back_up(Step::Login(None));
-                self.write_plumbing(typed::login_loader(dialect, &key, owner).as_bytes());
+                let loader = typed::login_loader(dialect, &key, owner);
                 let place = ShellPlace::LoggingIn;
                 let adoption = Adoption { key: key.clone(), dialect, place, round_trip_ms: 0 };
-                self.begin_plumbing(key, Exchange::Loading(adoption));
+                self.load(key, adoption, loader);
             }
             Exchange::Asked(place) => {
                 let lasting_key = if self.model.knows_key(own_key) { own_key } else { &key };
-                self.write_plumbing(typed::loader(dialect, &key, lasting_key, owner).as_bytes());
+                let loader = typed::loader(dialect, &key, lasting_key, owner);
                 let adoption =
                     Adoption { key: lasting_key.into(), dialect, place, round_trip_ms: 0 };
-                self.begin_plumbing(key, Exchange::Loading(adoption));
+                self.load(key, adoption, loader);
             }
             Exchange::Abandoned => self.write_plumbing(typed::END_OF_INPUT.as_bytes()),
             Exchange::Loading(adoption) => {
@@ -295,7 +307,7 @@ impl State {
                 Some(Unanswered::Redrawn)
             }
             Exchange::Asked(_) => {
-                self.begin_plumbing(plumbing.key, Exchange::Abandoned);
+                self.begin_plumbing(plumbing.key, Exchange::Abandoned, String::new());
                 Some(Unanswered::NoShell)
             }
             Exchange::Loading(_) => Some(Unanswered::NotLoaded),

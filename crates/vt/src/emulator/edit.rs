@@ -151,6 +151,12 @@ impl Emulator {
         }
     }
 
+    /// Whether no erase changes this row.
+    fn is_guarded_whole(&mut self, row: usize) -> bool {
+        let guarded = Flags::NONE.with(Protection::Iso, true);
+        self.guarded && self.screen.grid.at(row).cells().all_share(0..self.cols, guarded)
+    }
+
     /// Blanks whole rows. Unlike EL, which shells use after they set a mark, it removes marks.
     pub(super) fn erase_rows(&mut self, rows: Range<usize>, erase: Erase) {
         for row in rows {
@@ -195,12 +201,14 @@ impl Emulator {
     }
 
     /// Blanks the screen. The primary screen's text goes into the history first, so that it can
-    /// still be read and its line numbers are not used again.
+    /// still be read and its line numbers are not used again. A row that stays as it is does not.
     pub(super) fn erase_screen(&mut self, erase: Erase) {
         if !self.on_alternate() && erase == Erase::All {
             self.screen.grid.spread_strips();
             for row in 0..self.screen.grid.used_rows() {
-                self.history.push(self.screen.grid.at(row).pack());
+                if !self.is_guarded_whole(row) {
+                    self.history.push(self.screen.grid.at(row).pack());
+                }
             }
             self.history.break_line();
             self.history.limit_recall(self.history.end().line);

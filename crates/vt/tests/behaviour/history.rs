@@ -217,3 +217,9 @@ fn a_pseudoconsole_gets_no_history_back_when_the_screen_grows() {
     assert_eq!(grown("\x1b[?7580h"), ("b|c||".into(), 1, 1));
     assert_eq!(grown("\x1b[?7580h\x1bc"), ("b|c||".into(), 1, 1));
 }
+
+#[test]
+fn a_guarded_row_that_outlasts_clearing_is_not_in_the_history_too() {
+    let mut terminal = fed(4, 3, "\x1bVkept\x1bW\r\ngone\x1b[2J\x1b[2J");
+    assert_eq!(transcript(&mut terminal), "gone|kept|");
+}

@@ -246,3 +246,20 @@ fn failures_stay_clear_of_the_bar_and_each_gets_its_turn() {
         window.ui.advance(window.ui.messages.failures[0].until);
     }
 }
+
+#[test]
+fn a_pane_that_holds_still_says_so_while_the_keyboard_is_in_another() {
+    let mut window = TestWindow::new();
+    window.action(Action::CopyMode);
+    window.action(Action::SplitRight);
+    assert!(texts(&window.ui.tree).contains(&"copy mode"));
+}
+
+#[test]
+fn a_new_window_has_the_class_of_the_one_that_opens_it() {
+    let mut window = TestWindow::new();
+    window.ui.connection.start.class = Some("scratch".into());
+    window.action(Action::NewWindow);
+    let [Effect::NewWindow { start, .. }] = &window.effects[..] else { panic!("no window") };
+    assert_eq!(start.class.as_deref(), Some("scratch"));
+}
