@@ -20,11 +20,9 @@ do --env {|key|
         let froze = $froze_again or ($frozen | any {|id| $id not-in $before.frozen })
         # It gives the number of a signal with a minus, where other shells add it to 128, and 0 after Ctrl+Z.
         let code = if $is_unix and $given < 0 { 128 - $given } else if $given == 0 and $froze { 148 } else { $given }
-        let is_in_directory = do $has_directory
-        let directory = if $is_in_directory { $env.PWD | url encode } else { '' }
-        print --raw -n $"\e]133;D;($code);oriel=($key);cwd_url=($directory)\a"
+        print --raw -n $"\e]133;D;($code);oriel=($key);cwd_url=($env.PWD | url encode)\a"
         # Unlike other shells it keeps the settings of a killed program, even if the line then succeeds.
-        if $is_unix and $is_in_directory and (which stty | is-not-empty) {
+        if $is_unix and (do $has_directory) and (which stty | is-not-empty) {
             let settings = ^stty -a | complete | get stdout
             if $settings =~ tab3 { ^stty tab0 | complete }
             if $code != 0 and $settings =~ '-(isig|icanon|opost|echo )' {

@@ -9,6 +9,8 @@ has scrolled off, and redraws when the terminal's size changes. A prompt is one 
     quick      answers without any report
     slow       works until Escape or Ctrl+C
     rigid      from now on, ignores changes of size
+    /review N  answers with N numbered lines, and does not repeat the prompt
+    late       reports that it needs permission a second before it shows that
     /status    opens a dialog, without a report, until Escape
     /clear     forgets the conversation, without a report
 
@@ -23,6 +25,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+import time
 import tty
 
 BOX = "> "
@@ -58,6 +61,11 @@ class Agent:
             self.conversation = ["", "Cleared"]
             self.prompt = ""
             return
+        if name.startswith("/review"):
+            self.report("working")
+            self.conversation += ["", *(f"  line {n + 1}" for n in range(int(name.split()[1])))]
+            self.report("done")
+            return
         self.dialog = ["Version 1", "Escape closes this"]
         self.draw()
         self.await_key(b"\x1b")
@@ -80,6 +88,12 @@ class Agent:
             self.await_key(b"\x1b", b"\x03")
             self.report("idle")
             return
+        if kind == "late":
+            self.report("blocked:kind=permission")
+            time.sleep(1)
+            self.dialog = ["Allow it?", "> 1. Yes"]
+            self.draw()
+            self.await_key(b"\r")
         if kind == "rigid":
             signal.signal(signal.SIGWINCH, signal.SIG_IGN)
         if kind == "ask":

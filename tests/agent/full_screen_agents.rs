@@ -165,3 +165,24 @@ fn a_prompt_that_is_still_in_the_box_is_not_the_start_of_its_turn() {
         assert_has(&agent.call("prompt_agent", json!({})), json!({ "output": output }));
     }
 }
+
+#[test]
+fn a_command_that_is_not_repeated_has_its_whole_answer_too() {
+    let Some(agent) = Agent::start() else { return };
+    agent.prompt("count 1");
+    for count in [5, 5, 100, 3] {
+        let turn = agent.prompt(&format!("/review {count}"));
+        assert_has(&turn, json!({ "truncated": false, "output": numbered("line", count)[1..] }));
+    }
+    // This answer holds the whole screen before it, so there is no telling where it starts.
+    agent.prompt("/review 200");
+    let turn = agent.prompt("/review 201");
+    assert!(string(&turn["missing"][0]).contains("scrolled off"), "{turn}");
+}
+
+#[test]
+fn a_dialog_that_is_held_back_is_waited_for() {
+    let Some(agent) = Agent::start() else { return };
+    let turn = agent.prompt("late");
+    assert_has(&turn, json!({ "outcome": "blocked", "output": "> late\n\nAllow it?\n> 1. Yes" }));
+}

@@ -209,6 +209,12 @@ fn nushell_gives_codes_while_its_directory_is_gone() {
             assert!(string(&refused["output"]).contains("non-existent directory"), "{refused}");
         }
         assert_eq!(run(&oriel, &session, "cd /usr")["exit_code"], 0);
+        // Its process never gets to a directory that has gone before the prompt.
+        run(&oriel, &session, &format!("mkdir {gone}; cd {gone}; rmdir {gone}"));
+        let listed = oriel.call("list_sessions", json!({}))["sessions"].take();
+        let own = listed.as_array().unwrap().iter().find(|entry| entry["session"] == *session);
+        assert_eq!(own.unwrap()["cwd"], *gone);
+        run(&oriel, &session, "cd /usr");
         assert_has(&run(&oriel, &session, "pwd"), json!({ "exit_code": 0, "output": "/usr" }));
     }
 }

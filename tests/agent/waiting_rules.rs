@@ -244,3 +244,18 @@ fn a_pattern_may_name_the_blanks_that_were_printed_at_the_end_of_a_line() {
     assert_has(&oriel.call("wait_for", wait("on: $")), json!({ "matched": "listen on:" }));
     assert_has(&oriel.call("wait_for", wait("^on: $")), json!({ "matched": null }));
 }
+
+#[test]
+fn a_tab_at_the_end_of_a_line_is_a_tab() {
+    let (oriel, session) = with_shell("bash");
+    for rest in ["true", "seq 500"] {
+        run(&oriel, &session, &format!(r"printf 'Option:\t\na\tb \n'; {rest}"));
+        for (pattern, matched) in
+            [(r"on:\t$", json!("Option:")), (r"a\tb $", json!("a\tb")), ("on: $", json!(null))]
+        {
+            let wait =
+                json!({ "session": session, "pattern": pattern, "since": 0, "timeout_ms": 0 });
+            assert_eq!(oriel.call("wait_for", wait)["matched"], matched, "{pattern}");
+        }
+    }
+}

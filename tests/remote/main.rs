@@ -7,6 +7,7 @@ mod gate;
 mod images;
 mod layouts;
 mod missing_text;
+mod news;
 mod panes;
 mod strangers;
 mod tools;

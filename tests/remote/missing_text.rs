@@ -70,7 +70,7 @@ fn after_a_crash_here_with_the_link_down_every_reader_says_that_the_text_is_not_
         _ => None,
     });
     assert_eq!(count.to_string(), NOT_HERE);
-    let token = CopyPurpose::LastOutput;
+    let token = CopyPurpose::LastOutput(1);
     for (request, reason) in [
         (ToHost::Copy { session, command: CopyCommand::Copy }, "has not arrived"),
         (copy_all(session), "has not arrived"),

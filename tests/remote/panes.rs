@@ -56,7 +56,7 @@ fn search_copying_the_clipboard_and_clearing_work_on_a_remote_pane() {
     viewer.send(&ToHost::Text {
         session,
         selection: Selection::LastOutput,
-        token: CopyPurpose::LastOutput,
+        token: CopyPurpose::LastOutput(1),
     });
     let output = viewer.receive(|_, message| match message {
         ToViewer::Text { text, .. } => Some(text.clone()),
@@ -97,7 +97,7 @@ fn a_silent_link_does_not_hold_up_what_a_windows_keys_wait_for() {
     let mut viewer = Viewer::connect(&machines.local);
     let session = session.parse().unwrap();
     machines.sshd.set_silent(true);
-    let token = CopyPurpose::LastOutput;
+    let token = CopyPurpose::LastOutput(1);
     for request in [
         ToHost::Text { session, selection: Selection::LastOutput, token },
         ToHost::Share { session, shared: false },
@@ -116,4 +116,14 @@ fn a_silent_link_does_not_hold_up_what_a_windows_keys_wait_for() {
         _ => None,
     });
     assert_eq!(output, "kept");
+}
+
+#[test]
+fn sharing_from_now_on_is_given_up_on_a_silent_link() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = open_pane(&mut viewer, None);
+    machines.sshd.set_silent(true);
+    viewer.send(&ToHost::ShareFromNowOn(session));
+    assert!(crate::next_failure(&mut viewer).starts_with("Not shared"));
 }

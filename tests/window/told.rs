@@ -76,6 +76,17 @@ fn they_outlast_its_crash_too() {
 }
 
 #[test]
+fn news_that_has_only_just_come_outlasts_a_crash() {
+    let oriel = Instance::open_with(HOOK);
+    let session = agent(&oriel);
+    say(&oriel, &session, BLOCKED);
+    oriel.wait_for_status(&session, "awaiting_input");
+    oriel.kill_host();
+    oriel.call("list_sessions", json!({}));
+    assert_eq!(hooked(&oriel, 1)[0]["status"], "awaiting_input");
+}
+
+#[test]
 fn before_any_window_a_notification_finds_the_bus_of_whoever_started_the_session() {
     let oriel = Instance::open();
     let Some(bus) = SessionBus::start(&oriel) else { return };

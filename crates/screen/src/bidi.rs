@@ -114,7 +114,8 @@ fn column_levels(cells: &[Cell<'_>]) -> Vec<Level> {
     if !has_right_to_left(&text) {
         return vec![Level::ltr(); starts.len()];
     }
-    let levels = ParagraphBidiInfo::new(&text, Some(Level::ltr())).reordered_levels(0..text.len());
+    let direction = if text.starts_with(RIGHT_TO_LEFT_MARK) { Level::rtl() } else { Level::ltr() };
+    let levels = ParagraphBidiInfo::new(&text, Some(direction)).reordered_levels(0..text.len());
     starts.into_iter().map(|start| levels[start]).collect()
 }
 

@@ -65,7 +65,7 @@ pub struct Palette {
     pub ansi: [Rgb; 16],
     /// The entries from 16 on that are not xterm's.
     #[serde(default)]
-    pub extended: BTreeMap<u8, Rgb>,
+    pub extended: Vec<(u8, Rgb)>,
     /// The cursor. Without it, that has the colour of the text.
     #[serde(default)]
     pub cursor: Option<Rgb>,
@@ -82,7 +82,7 @@ impl Default for Palette {
             foreground: Rgb::hex(0xdadee7),
             background: Rgb::hex(0x15171c),
             ansi: ansi.map(Rgb::hex),
-            extended: BTreeMap::new(),
+            extended: Vec::new(),
             cursor: None,
         }
     }
@@ -91,7 +91,7 @@ impl Default for Palette {
 impl Palette {
     /// Entry `index`: the theme's, or else that of xterm's colour cube and grey ramp.
     pub fn indexed(&self, index: u8) -> Rgb {
-        if let Some(color) = self.extended.get(&index) {
+        if let Some((_, color)) = self.extended.iter().find(|(entry, _)| *entry == index) {
             return *color;
         }
         let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };

@@ -210,6 +210,11 @@ impl Row {
         without_placeholders(&self.tabs.restore(text, start.min(end)..end)).into()
     }
 
+    /// All its text, with a tab where the program wrote one.
+    pub fn text_with_tabs(&self) -> String {
+        without_placeholders(&self.tabs.restore(&self.text, 0..self.text.len())).into()
+    }
+
     /// The text of every cell. A wide cell appears once.
     pub fn text(&self) -> &str {
         &self.text

@@ -145,16 +145,23 @@ impl Transcript {
 
     /// The logical lines of `range`, with their numbers. Each is decoded when it is reached.
     pub fn lines(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, Row)> {
-        let old = self.archive.leaves(range.clone()).flat_map(|(leaf, part)| {
-            let page = leaf.open();
-            part.map(move |number| (number, page.line(number).row(false)))
-        });
-        let new = self.on_screen(range).map(|(number, line)| {
-            let mut line = line.clone();
+        self.printed_lines(range).map(|(number, mut line)| {
             line.trim_end();
             (number, line)
+        })
+    }
+
+    /// The same, but a line that has not been edited keeps the blanks that were printed at its end.
+    pub fn printed_lines(&self, range: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, Row)> {
+        let old = self.archive.leaves(range.clone()).flat_map(|(leaf, part)| {
+            let page = leaf.open();
+            part.map(move |number| {
+                let mut line = page.line(number).row(true);
+                line.wrapped = false;
+                (number, line)
+            })
         });
-        old.chain(new)
+        old.chain(self.on_screen(range).map(|(number, line)| (number, line.clone())))
     }
 
     /// Visits the text of each line in `range`, as [`Row::plain_text`] gives it. This is much quicker

@@ -2,7 +2,7 @@
 //!
 //! Only colours are taken from a file and from those that it includes. Whatever else they set is passed over.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use oriel_screen::{Palette, Rgb};
@@ -45,7 +45,9 @@ pub(super) fn read(path: &Path) -> Result<Colors, String> {
     }
     let mut reader = Reader::default();
     reader.add(path, &text)?;
-    colors(&reader.values).map_err(|message| Error::new(path, message).to_string())
+    let where_else =
+        if reader.included > 0 { " (here, or in a file that it includes)" } else { "" };
+    colors(&reader.values).map_err(|message| Error::new(path, message + where_else).to_string())
 }
 
 fn is_toml(path: &Path) -> bool {
@@ -91,15 +93,25 @@ impl Reader {
 
     /// kitty writes `key value`, and Ghostty `key = value`.
     fn add_lines(&mut self, path: &Path, text: &str) -> Result<(), String> {
+        // Ghostty reads the files that it includes after the one that names them.
+        let mut last = Vec::new();
         for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
             let words = line.split(|c: char| c.is_whitespace() || c == '=' || c == '"');
             match words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
                 ["include", ..] => self.include(path, line.replacen("include", "", 1).trim())?,
-                ["palette", index, ref rest @ ..] => self.set(format!("color{index}"), rest),
+                ["config-file", ..] => last.extend(line.split_once('=').map(|(_, name)| name)),
+                [key @ ("globinclude" | "envinclude" | "geninclude"), ..] => {
+                    let why = format!("{key} is not supported; name each file with include");
+                    return Err(Error::new(path, why).to_string());
+                }
+                ["palette", index, ref rest @ ..] => self.set(palette_key(index), rest),
                 ["cursor-color", ref rest @ ..] => self.set("cursor".into(), rest),
                 [key, ref rest @ ..] => self.set(key.replace('-', "_"), rest),
                 [] => {}
             }
+        }
+        for name in last {
+            self.include(path, name.trim().trim_start_matches('?').trim_matches('"'))?;
         }
         Ok(())
     }
@@ -110,7 +122,8 @@ impl Reader {
 
     /// Adds the file that `from` names. One that is missing is skipped, as kitty and Alacritty do.
     fn include(&mut self, from: &Path, name: &str) -> Result<(), String> {
-        let path = from.parent().unwrap_or(from).join(expand_home(name));
+        let name = name.replace("${HOME}", "~").replace("$HOME", "~");
+        let path = from.parent().unwrap_or(from).join(expand_home(&name));
         if !path.is_file() {
             return Ok(());
         }
@@ -121,6 +134,14 @@ impl Reader {
         }
         let text = file::read(&path).map_err(|error| error.to_string())?;
         self.add(&path, &text)
+    }
+}
+
+/// Ghostty also takes an index in hexadecimal.
+fn palette_key(index: &str) -> String {
+    match index.strip_prefix("0x").and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+        Some(number) => format!("color{number}"),
+        None => format!("color{index}"),
     }
 }
 
@@ -181,7 +202,7 @@ fn colors(values: &Values) -> Result<Colors, String> {
         let normal = color(&format!("color{}", index % 8))?;
         *entry = color(&format!("color{index}"))?.or(normal).unwrap_or(*entry);
     }
-    let mut extended = BTreeMap::new();
+    let mut extended = Vec::new();
     for index in 16..=u8::MAX {
         let given = color(&format!("color{index}"))?;
         let changed = given.filter(|color| *color != default.palette.indexed(index));
@@ -268,6 +289,11 @@ mod tests {
                 "background #010101\nforeground #fff\ncolor16 #030303",
                 "background #fff\ninclude ../my base.conf\r\nforeground #020202",
             ),
+            (
+                "conf",
+                "background = 010101\npalette = 0x10=#030303",
+                "config-file = ?\"../my base.conf\"\nbackground = fff\nforeground = 020202",
+            ),
             ("toml", base, &format!("general.import = ['../my base.toml']\n{own}\n{inline}")),
             ("toml", base, &format!("import = ['../my base.toml', 'absent']\n{own}\n{tables}")),
         ] {
@@ -302,6 +328,7 @@ mod tests {
         for (file, text, cause) in [
             ("a.conf", "background #12", "is not a colour"),
             ("a.conf", "include a.conf", "includes itself"),
+            ("a.conf", "globinclude *.conf", "globinclude is not supported"),
             ("a.conf", "Some notes.", "sets no colours"),
             ("a.toml", "\n[colors", "line 2"),
             ("a.toml", "backgrond = '#000000'", "background"),

@@ -8,10 +8,9 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, SystemTime};
 
 use oriel_files::Readers;
-use oriel_link::message::{LatestNotice, SessionState};
+use oriel_link::message::SessionState;
 use oriel_link::{AGENT_VARIABLE, Ssh, Unconfirmed};
 use oriel_protocol::handshake::ClientId;
-use oriel_protocol::viewer::NoticeKind;
 use oriel_protocol::{Home, MachineName};
 use oriel_screen::Size;
 use serde::{Deserialize, Serialize};
@@ -89,18 +88,12 @@ impl StoredSession {
             age: state.age,
             began: session.began(),
             size: state.size,
-            noticed: state.notice.map(|notice| notice.time),
+            noticed: *lock(&session.noticed),
             exposure: session.exposure.detached(),
         }
     }
 
     fn add_to(self, host: &Host, machine: &Machine) {
-        let passed_on = |time| LatestNotice {
-            time,
-            kind: NoticeKind::Program,
-            title: String::new(),
-            body: String::new(),
-        };
         let state = SessionState {
             session: self.number,
             nonce: self.nonce,
@@ -118,11 +111,12 @@ impl StoredSession {
             checkout: None,
             size: self.size,
             progress: None,
-            notice: self.noticed.map(passed_on),
+            notice: None,
             replaces: None,
         };
         let session = host.add_remote(machine, state, self.exposure);
         session.set_began(self.began);
+        *lock(&session.noticed) = self.noticed;
         session.is_named_here.store(self.is_named_here, Ordering::Relaxed);
     }
 }

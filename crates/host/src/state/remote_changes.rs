@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use oriel_link::message::{SessionState, ToRemote, View};
 use oriel_protocol::tools::{Ended, EventKind};
-use oriel_protocol::viewer::Unseen;
+use oriel_protocol::viewer::{NoticeKind, Unseen};
 use oriel_protocol::{Owner, SessionId, Status, StatusReport};
 use oriel_session::Event;
 
@@ -47,7 +47,7 @@ impl Host {
                 let name = session.last_heard().name;
                 let before = session.hear(SessionState { name, ..state });
                 self.pass_on(session.id, session.now(), Event::SummaryChanged);
-                self.pass_on_notice(&session, &before);
+                self.pass_on_notice(&session);
                 if has_exited && has_failed && before.status.status != Status::Exited {
                     self.viewers.mark_unseen(session.id, Unseen::Finished);
                 }
@@ -92,12 +92,21 @@ impl Host {
         self.pass_on(session.id, time, Event::ForAgents(event));
     }
 
-    fn pass_on_notice(self: &Arc<Self>, session: &RemoteSession, before: &SessionState) {
+    /// This waits until the link is up. Before that the session has no status to tell, and the events that
+    /// were missed would take the notice's mark away.
+    fn pass_on_notice(self: &Arc<Self>, session: &RemoteSession) {
         let state = session.last_heard();
-        let Some(notice) = state.notice else { return };
-        let is_new = before.notice.as_ref().is_none_or(|before| before.time != notice.time);
-        let is_answered = is_question(notice.kind) && state.status.status != Status::AwaitingInput;
-        if is_new && !is_answered {
+        let Some(notice) = state.notice.filter(|_| session.route.down().is_none()) else { return };
+        if lock(&session.noticed).replace(notice.time) == Some(notice.time) {
+            return;
+        }
+        self.machines.unsaved.notify_one();
+        let is_outdated = match state.status.status {
+            Status::AwaitingInput => false,
+            Status::Running if notice.kind == NoticeKind::Finished => true,
+            _ => is_question(notice.kind),
+        };
+        if !is_outdated {
             let event = Event::Notice { kind: notice.kind, title: notice.title, body: notice.body };
             self.pass_on(session.id, notice.time, event);
         }
@@ -157,6 +166,9 @@ impl Host {
                     EventKind::StatusChanged { status, confidence, reason, input_kind: kind };
                 self.pass_on_remote(session, session.now(), event);
             }
+        }
+        for session in machine.sessions() {
+            self.pass_on_notice(&session);
         }
         self.tell_view(machine);
     }

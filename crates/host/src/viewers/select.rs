@@ -76,7 +76,9 @@ pub(super) async fn text(
 
 /// The output of a session's latest command. It is never empty.
 pub(super) async fn last_output(session: &AnySession) -> Result<String, Error> {
-    let output = session.last_output().await?;
+    let explained =
+        |error: Error| error.code.with(format!("The output has not come: {}", error.message));
+    let output = session.last_output().await.map_err(explained)?;
     if output.is_empty() {
         return Err(ErrorCode::Unsupported
             .with("The last command has no output, or this shell has no integration."));

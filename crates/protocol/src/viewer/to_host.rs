@@ -185,6 +185,6 @@ pub enum CopyPurpose {
     Primary,
     /// The person has copied it.
     Clipboard,
-    /// The person has copied the latest command's output.
-    LastOutput,
+    /// The person has copied the latest command's output. The number tells this request from earlier ones.
+    LastOutput(u32),
 }

@@ -6,9 +6,9 @@ use oriel_protocol::{Status, StatusReport};
 use oriel_screen::Snapshot;
 
 use super::Session;
-use super::state::State;
 use super::tall_screen::Reading;
-use crate::text::{Moment, Text, TurnLandmarks};
+use crate::model::Model;
+use crate::text::{Moment, Text, TurnLandmarks, is_crowded};
 use crate::wait::{Cursor, TurnCursor};
 
 /// What is new in a turn.
@@ -79,7 +79,7 @@ impl Session {
 
             let shows_dialog = model.command_left_dialog();
             let text = Box::new(model.text());
-            let lacks_start = model.turn_is_reported() && text.fills_screen(&since);
+            let lacks_start = rows.is_none() && may_lack_start(model, &text, &since);
             let may_lack_end = was_scrolled_up && text.is_alternate();
             let answer = match rows {
                 Some(rows) if rows.is_empty() => Answer::Rows(rows),
@@ -101,48 +101,69 @@ impl Session {
 
     /// All rows of the latest turn, if it is on the alternate screen and its start can be found.
     async fn turn_rows(self: &Arc<Self>) -> Option<Vec<String>> {
-        let look = |state: &mut State| {
-            let model = &mut state.model;
-            let screen = Some(model.snapshot()).filter(|screen| screen.modes.alternate_screen)?;
-            let turn = model.agent_turn()?;
-            let is_still = !matches!(model.status().status, Status::Running | Status::Exited);
-            let earlier = turn.since.alternate.as_ref();
-            let earlier_starts = earlier.map_or(0, |screen| turn.landmarks.start_count(screen));
-            // Where this turn may have no start of its own, an earlier turn's must not be taken for it.
-            let has_start = if turn.is_command {
-                model.turn_is_reported()
-            } else {
-                is_still || turn.landmarks.start_count(&screen) > earlier_starts
-            };
-            has_start.then(|| (screen, turn.landmarks.clone(), is_still))
-        };
-        let (screen, landmarks, is_still) = self.with(look).await?;
-        if !is_still && landmarks.is_prompt_in_box(&screen) {
+        let view = self.with(|state| TurnView::of(&mut state.model)).await?;
+        if !view.is_still && view.landmarks.is_prompt_in_box(&view.screen) {
             return Some(Vec::new());
         }
-        if let Some(rows) = landmarks.rows(&screen) {
+        if let Some(rows) = view.rows_on(&view.screen) {
             return Some(rows);
         }
-        if !is_still {
+        if !view.is_still || !is_crowded(&view.screen) {
             return None;
         }
-        self.read_taller(move |tall| read_tall(&landmarks, &screen, tall)).await
+        self.read_taller(move |tall| view.read_tall(tall)).await
     }
 }
 
-fn read_tall(
-    landmarks: &TurnLandmarks,
-    screen: &Snapshot,
-    tall: &Snapshot,
-) -> Reading<Vec<String>> {
-    // The box is drawn last, so without it the frame is not whole.
-    if landmarks.is_at_input_box(screen) && !landmarks.is_at_input_box(tall) {
-        return Reading::Undrawn;
+/// Whether a turn whose rows have not been found may have begun above the alternate screen.
+fn may_lack_start(model: &mut Model, text: &Text, since: &Moment) -> bool {
+    let is_read_on = model.agent_turn().is_some_and(|turn| turn.since.time < since.time);
+    let is_crowded = |view: TurnView| view.is_still && is_crowded(&view.screen);
+    let is_in_conversation = model.turn_is_reported() || !model.command_left_dialog();
+    is_in_conversation && text.fills_screen(since)
+        || !is_read_on && TurnView::of(model).is_some_and(is_crowded)
+}
+
+/// A full-screen agent's screen, and what tells its latest turn there.
+struct TurnView {
+    screen: Arc<Snapshot>,
+    /// The screen before the turn.
+    earlier: Option<Arc<Snapshot>>,
+    landmarks: TurnLandmarks,
+    is_still: bool,
+}
+
+impl TurnView {
+    /// There is none where the turn may have no start of its own, so that an earlier turn's is not taken for it.
+    fn of(model: &mut Model) -> Option<Self> {
+        let screen = Some(model.snapshot()).filter(|screen| screen.modes.alternate_screen)?;
+        let turn = model.agent_turn()?;
+        let landmarks = turn.landmarks.clone();
+        let is_still = !matches!(model.status().status, Status::Running | Status::Exited);
+        let earlier = turn.since.alternate.clone();
+        let earlier_starts = earlier.as_ref().map_or(0, |screen| landmarks.start_count(screen));
+        let has_start = if turn.is_command {
+            model.turn_is_reported()
+        } else {
+            is_still || landmarks.start_count(&screen) > earlier_starts
+        };
+        has_start.then_some(Self { screen, earlier, landmarks, is_still })
     }
-    if let Some(rows) = landmarks.rows(tall) {
-        return Reading::Found(rows);
+
+    fn rows_on(&self, screen: &Snapshot) -> Option<Vec<String>> {
+        let earlier = self.earlier.as_ref().filter(|_| self.is_still);
+        self.landmarks.rows(screen).or_else(|| self.landmarks.rows_after(earlier?, screen))
     }
-    // A conversation that fits leaves room between its end and the box.
-    let mut lower_rows = tall.lines().skip(tall.rows.len() / 2).take(tall.rows.len() / 4);
-    if lower_rows.any(|row| !row.is_empty()) { Reading::TooLow } else { Reading::Undrawn }
+
+    fn read_tall(&self, tall: &Snapshot) -> Reading<Vec<String>> {
+        // The box is drawn last, so without it the frame is not whole.
+        if self.landmarks.is_at_input_box(&self.screen) && !self.landmarks.is_at_input_box(tall) {
+            return Reading::Undrawn;
+        }
+        match self.rows_on(tall) {
+            Some(rows) => Reading::Found(rows),
+            None if is_crowded(tall) => Reading::TooLow,
+            None => Reading::Undrawn,
+        }
+    }
 }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::Session;
 use super::backup::Step;
 use super::send::enter;
-use super::settling::settle_screen;
+use super::settling::{LATEST_DIALOG, settle_screen};
 use super::state::State;
 use super::watch::{Check, Watch};
 use crate::model::Model;
@@ -142,11 +142,10 @@ impl Session {
             let Some(found) = watch.until(deadline, |state| outcome(state).into()).await else {
                 return TurnOutcome::Running;
             };
-            let drawn_by = Instant::now() + STILL;
             if self.summary().reported {
-                settle_screen(&mut watch, drawn_by).await;
+                settle_screen(&mut watch, Instant::now() + LATEST_DIALOG).await;
             } else if self.summary().status.status == Status::AwaitingInput {
-                self.silence(STILL, drawn_by).await;
+                self.silence(STILL, Instant::now() + STILL).await;
             }
             // The agent may have gone on by itself, or the person may have answered it.
             if watch.look(outcome).await == Some(found) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 use crate::status::{Conclusion, ReportedState, ends_as_question};
-use crate::text::{Caret, Moment, TurnLandmarks};
+use crate::text::{Caret, Moment, TurnLandmarks, shows_framed_menu};
 
 /// The bytes of Escape and Ctrl+C, where another terminal has encoded them.
 const STOP_BYTES: [&[u8]; 2] = [b"\x1b", b"\x03"];
@@ -96,6 +96,7 @@ impl Model {
         let question = self.known.assessment.question_line.and(self.summary().caption.as_deref());
         question.is_some_and(ends_as_question)
             || caret.is_some_and(|caret| !caret.is_back_on(&screen))
+            || shows_framed_menu(&screen)
     }
 
     /// The code of an agent that has ended: the session's, or that of the command that it was.

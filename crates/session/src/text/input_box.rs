@@ -1,8 +1,14 @@
 //! Telling a coding agent's input box from a menu or a dialog, where the agent reports neither.
 
+use std::sync::LazyLock;
+
 use oriel_protocol::tools::suggestion;
 use oriel_screen::{Attrs, Cell, Row, Snapshot};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
+
+static CHOICE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^ *[│┃║] *[●❯›▶>] +[0-9][.)] ").expect("it is valid"));
 
 /// What surrounds the caret, which is where typed text would appear.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -35,11 +41,22 @@ impl Caret {
     /// Whether `screen` shows an input box, given that this caret was in the empty one. The box may
     /// have another prompt by now, as when it names the agent's mode.
     pub fn is_back_on(self, screen: &Snapshot) -> bool {
-        Self::of(screen).is_some_and(|now| {
+        Self::of(screen).filter(|_| screen.modes.bracketed_paste).is_some_and(|now| {
             let is_at_start = now.follows_sign || now.col == self.col;
             is_at_start && (self.precedes_words || !now.precedes_words)
         })
     }
+}
+
+/// Whether the caret stands in what looks like an empty input box of a full-screen agent.
+pub(crate) fn shows_empty_box(screen: &Snapshot) -> bool {
+    let is_in_box = |caret: Caret| caret.follows_sign && !caret.precedes_words;
+    screen.modes.alternate_screen && Caret::of(screen).is_some_and(is_in_box)
+}
+
+/// Whether a frame holds a numbered choice that is pointed at. That tells a menu where no caret does.
+pub(crate) fn shows_framed_menu(screen: &Snapshot) -> bool {
+    screen.lines().any(|row| CHOICE.is_match(&row))
 }
 
 fn lone_inverse_cell(row: &Row) -> Option<u32> {
@@ -57,6 +74,7 @@ mod tests {
 
     fn screen(output: &str) -> Snapshot {
         let mut terminal = Terminal::new(Size { cols: 40, rows: 6 }, Options::default());
+        terminal.feed("\x1b[?2004h");
         terminal.feed(output);
         terminal.snapshot()
     }
@@ -68,6 +86,7 @@ mod tests {
             ("> ", "an answer\r\n> ", true),
             ("> ", "an answer\r\narchitect> ", true),
             ("> ", "> \x1b[2mrun the tests\x1b[m\x1b[3G", true),
+            ("> ", "\x1b[?2004lPress Enter to go on...", false),
             ("> ", "> 1. Yes\r\n  2. No\r\n", false),
             ("> ", "> 1. Yes\r\n  2. No", false),
             ("> ", "> 1. Yes\r\n  2. No\x1b[1;3H", false),
@@ -80,5 +99,7 @@ mod tests {
             let caret = Caret::of(&screen(before)).unwrap();
             assert_eq!(caret.is_back_on(&screen(after)), is_box, "{after:?}");
         }
+        assert!(shows_framed_menu(&screen("│● 1. Allow │\r\n│  2. Deny │")));
+        assert!(!shows_framed_menu(&screen("● 1. One\r\n  2. Two\r\n│ > │")));
     }
 }

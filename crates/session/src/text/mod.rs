@@ -24,7 +24,7 @@ pub(crate) use command_output::OutputCursor;
 pub use command_output::{CommandOutput, Omission, Printed};
 pub(crate) use echo::{Echo, TypedLines};
 pub use highlight::Highlight;
-pub(crate) use input_box::Caret;
+pub(crate) use input_box::{Caret, shows_empty_box, shows_framed_menu};
 pub use lines::Lines;
 pub use moment::Moment;
 use oriel_screen::{Position, Row, Size, Snapshot};
@@ -32,7 +32,7 @@ use oriel_vt::Transcript;
 pub use search::Match;
 pub(crate) use search::Search;
 pub(crate) use sieve::Sieve;
-pub(crate) use turn_rows::TurnLandmarks;
+pub(crate) use turn_rows::{TurnLandmarks, is_crowded};
 
 use crate::model::{LineTimes, Unattended};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use oriel_screen::Position;
-use oriel_vt::Direction;
+use oriel_vt::{Direction, matching_text};
 use regex::Regex;
 
 use super::moment::UsedUp;
@@ -75,7 +75,7 @@ impl Search {
     fn find_line(&self, old: &OldLines, lines: Range<u64>, direction: Direction) -> Option<Found> {
         let mut found = None;
         self.text.transcript.search(&self.pattern, lines.clone(), direction, |number, text| {
-            if !self.matches_line(old, number, text) {
+            if !self.matches_line(old, number, text) || self.takes_tab_for_blanks(number, text) {
                 return ControlFlow::Continue(());
             }
             found = Some(Found { number, text: text.trim_end_matches(' ').to_owned() });
@@ -85,6 +85,16 @@ impl Search {
             .or_else(|| self.find_at_cursor(old, &lines))
             .or_else(|| self.find_after_prompt(old, &lines))
             .or_else(|| self.find_with_tabs(old, &lines, direction))
+    }
+
+    /// Whether the pattern has matched `text` by the blanks at its end, where the program wrote a tab.
+    fn takes_tab_for_blanks(&self, number: u64, text: &str) -> bool {
+        let mut lines = self.text.transcript.printed_lines(number..number + 1);
+        text.ends_with(' ')
+            && lines.next().is_some_and(|(_, line)| {
+                let printed = line.text_with_tabs();
+                printed.trim_end_matches(' ').ends_with('\t') && !self.pattern.is_match(&printed)
+            })
     }
 
     /// A prompt ends in a blank, which a line that has been edited lacks, and patterns often include it.
@@ -124,12 +134,13 @@ impl Search {
             return None;
         }
         let mut matching =
-            self.text.transcript.lines(lines.clone()).filter_map(|(number, line)| {
+            self.text.transcript.printed_lines(lines.clone()).filter_map(|(number, line)| {
                 let is_output = self.text.echo.command_line_from(number).is_none();
                 let is_new = old.new_from(number, line.trimmed()).is_some();
-                let text = line.copy_text(0..u32::MAX);
-                (is_output && is_new && self.matches(&text, 0, Some(number)))
-                    .then_some(Found { number, text })
+                let printed = line.text_with_tabs();
+                let text = matching_text(&self.pattern, &printed)?;
+                (is_output && is_new && self.matches(text, 0, Some(number)))
+                    .then(|| Found { number, text: line.copy_text(0..u32::MAX) })
             });
         if direction == Direction::Backwards { matching.next_back() } else { matching.next() }
     }

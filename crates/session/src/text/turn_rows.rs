@@ -1,7 +1,8 @@
 //! Finding one turn of a conversation on a coding agent's full screen.
 //!
 //! Such an agent repeats each prompt above its answer, behind the marker that also starts its input
-//! box. A turn is the rows from there down to the box.
+//! box. A turn is the rows from there down to the box. Where it repeats none, as for some commands, the
+//! turn is what follows the rows that it showed before.
 
 use oriel_screen::Snapshot;
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,9 @@ use super::{is_rule, up_to_column};
 
 /// How many of a prompt's letters and digits tell it from others. They fit into any first row.
 const SAMPLE_LENGTH: usize = 12;
+/// So many rows at the top of a screen may be pinned there, and so many above the box may be hints.
+const UNSTEADY_ROWS: usize = 2;
+const BOX_CORNERS: [char; 4] = ['┌', '┐', '╭', '╮'];
 
 /// What shows where a turn starts and ends. Both are text that the screen shows too.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,18 +53,43 @@ impl TurnLandmarks {
 
     /// The turn's rows, if the screen shows its start. No two blank rows follow each other.
     pub fn rows(&self, screen: &Snapshot) -> Option<Vec<String>> {
+        let mut rows = self.conversation(screen);
+        // Agents pin the prompt to the top row once its answer has scrolled under it.
+        let start = rows.iter().rposition(|row| self.repeats_prompt(row)).filter(|&row| row > 0)?;
+        Some(rows.split_off(start))
+    }
+
+    /// The rows that follow those of `earlier`. An answer may repeat these, so `screen` must show the whole
+    /// conversation, and them only once.
+    pub fn rows_after(&self, earlier: &Snapshot, screen: &Snapshot) -> Option<Vec<String>> {
+        let mut old = self.conversation(earlier);
+        old.retain(|row| !row.is_empty());
+        let edge = if old.len() > 3 * UNSTEADY_ROWS { UNSTEADY_ROWS } else { 0 };
+        let (steady, last) = old[edge..].split_at(old.len() - 2 * edge);
+        if steady.is_empty() || is_crowded(screen) || !self.is_at_input_box(screen) {
+            return None;
+        }
+        let mut rows = self.conversation(screen);
+        let (places, texts): (Vec<_>, Vec<_>) =
+            rows.iter().cloned().enumerate().filter(|(_, row)| !row.is_empty()).unzip();
+        let found = texts.windows(steady.len()).enumerate().filter(|(_, part)| *part == steady);
+        let [(start, _)] = found.collect::<Vec<_>>()[..] else { return None };
+        let end = start + steady.len();
+        let unchanged = texts[end..].iter().zip(last).take_while(|(new, old)| new == old).count();
+        Some(rows.split_off(*places.get(end + unchanged)?))
+    }
+
+    /// The rows above the input box, or else all. No two blank rows follow each other.
+    fn conversation(&self, screen: &Snapshot) -> Vec<String> {
         let mut rows: Vec<_> = screen.lines().map(String::from).collect();
         if self.is_at_input_box(screen) {
             rows.truncate(screen.cursor.row.into());
         }
-        // Agents pin the prompt to the top row once its answer has scrolled under it.
-        let start = rows.iter().rposition(|row| self.repeats_prompt(row)).filter(|&row| row > 0)?;
-        rows.drain(..start);
-        while rows.last().is_some_and(|row| is_rule(row)) {
+        while rows.last().is_some_and(|row| is_rule(row.trim_matches(BOX_CORNERS))) {
             rows.pop();
         }
         rows.dedup_by(|row, above| row.is_empty() && above.is_empty());
-        Some(rows)
+        rows
     }
 
     /// How many rows look like the turn's start. Earlier prompts may have begun with the same words.
@@ -72,6 +101,12 @@ impl TurnLandmarks {
         let rest = row.strip_prefix(&self.marker).filter(|rest| !rest.is_empty());
         rest.is_some_and(|rest| sample_of(rest) == self.sample)
     }
+}
+
+/// Whether the conversation may not fit the screen. One that fits leaves room between its end and the box.
+pub(crate) fn is_crowded(screen: &Snapshot) -> bool {
+    let mut lower_rows = screen.lines().skip(screen.rows.len() / 2).take(screen.rows.len() / 4);
+    lower_rows.any(|row| !row.is_empty())
 }
 
 /// What stands before the cursor, up to and with the first sign that is no letter or digit.

@@ -13,28 +13,36 @@ use super::{Effect, Ui};
 use crate::input::paste;
 use crate::text::selection::Selection;
 
-/// The last outputs that have been asked for. One from another machine can take long to come.
+/// The person's requests for a last output. One from another machine can take long to come.
 #[derive(Default)]
-pub(super) struct OutputsDue {
-    count: u32,
-    /// The person has copied nothing else since.
-    are_wanted: bool,
+pub(super) struct OutputRequests {
+    latest: u32,
+    /// The latest has not been answered, and nothing else can have been copied since.
+    is_awaited: bool,
 }
 
 impl Ui {
     pub(super) fn copy_last_output(&mut self, session: SessionId) {
-        self.outputs_due = OutputsDue { count: self.outputs_due.count + 1, are_wanted: true };
+        let latest = self.output_requests.latest.wrapping_add(1);
+        self.output_requests = OutputRequests { latest, is_awaited: true };
         if let Some(machine) = session.machine {
             self.show_toast(format!("Fetching the output from {machine}"));
         }
         let selection = viewer::Selection::LastOutput;
-        self.request(ToHost::Text { session, selection, token: CopyPurpose::LastOutput });
+        self.request(ToHost::Text { session, selection, token: CopyPurpose::LastOutput(latest) });
     }
 
     /// An output that is still on its way will not replace this.
     pub(super) fn set_clipboard(&mut self, text: String) {
-        self.outputs_due.are_wanted = false;
+        self.output_requests.is_awaited = false;
         self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
+    }
+
+    /// The output cannot come any more, or might replace what the person copies in another window.
+    pub(super) fn give_up_output(&mut self) {
+        if std::mem::take(&mut self.output_requests.is_awaited) {
+            self.show_failure("The output was not copied, because it had not come yet.".into());
+        }
     }
 
     /// Asks the host for the selected text, which may reach beyond what is on screen.
@@ -70,7 +78,7 @@ impl Ui {
     /// The host has sent the text that [`Ui::copy`] asked for.
     pub(super) fn copied(&mut self, token: CopyPurpose, text: String) {
         match token {
-            CopyPurpose::LastOutput => self.last_output_came(text),
+            CopyPurpose::LastOutput(request) => self.last_output_came(request, text),
             _ if text.is_empty() => {}
             CopyPurpose::Clipboard => self.set_clipboard(text),
             CopyPurpose::Primary => {
@@ -83,10 +91,10 @@ impl Ui {
     }
 
     /// If it is empty, the host has said why.
-    fn last_output_came(&mut self, text: String) {
-        let due = &mut self.outputs_due;
-        due.count = due.count.saturating_sub(1);
-        if !due.are_wanted || text.is_empty() {
+    fn last_output_came(&mut self, request: u32, text: String) {
+        let requests = &mut self.output_requests;
+        let is_wanted = request == requests.latest && std::mem::take(&mut requests.is_awaited);
+        if !is_wanted || text.is_empty() {
             return;
         }
         self.show_toast(match text.lines().count() {
@@ -97,8 +105,7 @@ impl Ui {
     }
 
     pub(super) fn paste(&mut self, kind: ClipboardKind, session: SessionId) {
-        let OutputsDue { count, are_wanted } = self.outputs_due;
-        if kind == ClipboardKind::Clipboard && count > 0 && are_wanted {
+        if kind == ClipboardKind::Clipboard && self.output_requests.is_awaited {
             return self.show_toast("Nothing was pasted: the output is still on its way");
         }
         self.effects.push(Effect::Paste(kind, session));

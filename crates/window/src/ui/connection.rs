@@ -172,7 +172,7 @@ impl Ui {
             self.held.drop_keys_and_clicks();
         }
         self.held.expect_no_answers();
-        self.outputs_due = Default::default();
+        self.give_up_output();
         self.connection.phase = Phase::Reconnecting;
         self.overlay = None;
         self.view.keyboard_session = None;

@@ -1,7 +1,7 @@
 //! What the window does with each message of the host.
 
 use oriel_protocol::layout::Layout;
-use oriel_protocol::viewer::{INPUT_LOST, SessionInfo, ToViewer};
+use oriel_protocol::viewer::{ClipboardKind, INPUT_LOST, SessionInfo, ToViewer};
 
 use super::timers::REDRAW_DELAY;
 use super::{Effect, Phase, Session, Ui};
@@ -66,6 +66,9 @@ impl Ui {
             ToViewer::Activity { session, activity } => self.show_activity(session, activity),
             ToViewer::Notice(notice) => self.notice(notice),
             ToViewer::Bell(session) => self.rang(session),
+            ToViewer::SetClipboard { clipboard: ClipboardKind::Clipboard, text } => {
+                self.set_clipboard(text);
+            }
             ToViewer::SetClipboard { clipboard, text } => {
                 self.effects.push(Effect::Copy(clipboard, text));
             }

@@ -50,7 +50,7 @@ use oriel_protocol::{Access, Home, SessionId};
 
 use appearance::Appearance;
 pub use assisted::Assisted;
-use clipboard::OutputsDue;
+use clipboard::OutputRequests;
 pub use command::Command;
 use connection::Connection;
 pub use connection::Phase;
@@ -106,7 +106,7 @@ pub struct Ui {
     pub keyboard: Keyboard,
     pub mouse: Mouse,
     held: Held,
-    outputs_due: OutputsDue,
+    output_requests: OutputRequests,
     sidebar: Sidebar,
     timers: Timers,
     home: Home,
@@ -140,7 +140,7 @@ impl Ui {
             keyboard: Keyboard::new(now),
             mouse: Mouse::default(),
             held: Held::new(now),
-            outputs_due: OutputsDue::default(),
+            output_requests: OutputRequests::default(),
             sidebar: Sidebar::default(),
             timers: Timers::default(),
             settings,

@@ -34,6 +34,10 @@ impl Ui {
             Extent::FromNowOn => ToHost::ShareFromNowOn(session),
             Extent::WithHistory => ToHost::Share { session, shared: true },
         });
+        if let Some(machine) = session.machine.filter(|_| extent == Extent::FromNowOn) {
+            // The host tells if that fails.
+            return self.show_toast(format!("Sharing it once {machine} has withheld its history"));
+        }
         self.show_toast(match self.access.observe {
             Level::Off => "Shared, but agent access is still off",
             Level::Shared | Level::All => "This pane is shared with agents",

@@ -71,6 +71,9 @@ impl Ui {
 
     pub fn set_focused(&mut self, focused: bool) {
         self.view.focused = focused;
+        if !focused {
+            self.give_up_output();
+        }
         self.keyboard.last_key = self.now;
         self.lay_out();
     }

@@ -22,7 +22,7 @@ const PROGRAM_GAP: Duration = Duration::from_secs(2);
 const MAX_SHOWN: usize = 32;
 
 /// How much of a session the person could see when something happened in it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Sight {
     Focused,
     /// It is beside the pane that has the keyboard.
@@ -30,6 +30,7 @@ pub(super) enum Sight {
     Unseen,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct News {
     pub notice: Notice,
     pub sight: Sight,
@@ -63,6 +64,7 @@ pub(crate) struct Attention {
 /// What a host has not finished telling. Its notifications go down with it.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Unfinished {
+    pub(super) waiting: Vec<News>,
     pub(super) shown: Vec<Notice>,
     pub(super) for_hook: Vec<String>,
 }
@@ -90,14 +92,24 @@ impl Attention {
         } else {
             Sight::Unseen
         };
+        self.keep(News { notice, sight });
+    }
+
+    pub(super) fn keep(&self, news: News) {
         let mut state = lock(&self.state);
-        let waiting = state.waiting.entry(notice.session).or_default();
-        waiting.retain(|older| discriminant(&older.notice.kind) != discriminant(&notice.kind));
-        waiting.push(News { notice, sight });
+        let waiting = state.waiting.entry(news.notice.session).or_default();
+        let count = waiting.len();
+        waiting.retain(|older| discriminant(&older.notice.kind) != discriminant(&news.notice.kind));
+        waiting.push(news);
         self.has_news.notify_one();
+        // A flood of one kind is noted once.
+        if waiting.len() > count {
+            self.changed.notify_one();
+        }
     }
 
     pub(super) fn take(&self) -> BTreeMap<SessionId, Vec<News>> {
+        self.changed.notify_one();
         std::mem::take(&mut lock(&self.state).waiting)
     }
 
@@ -155,6 +167,7 @@ impl Attention {
         let state = lock(&self.state);
         let open = state.shown.iter().filter(|shown| !shown.stays.is_closed());
         Unfinished {
+            waiting: state.waiting.values().flatten().cloned().collect(),
             shown: open.map(|shown| shown.notice.clone()).collect(),
             for_hook: self.hook.waiting(),
         }

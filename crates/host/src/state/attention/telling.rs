@@ -46,11 +46,15 @@ pub(crate) async fn keep_telling(host: Arc<Host>) {
 pub(crate) fn go_on_with(host: &Arc<Host>, unfinished: Unfinished) {
     host.attention.hook.extend(unfinished.for_hook);
     host.attention.changed.notify_one();
-    for notice in unfinished.shown {
-        let Some(session) = host.any_session(notice.session) else { continue };
-        if !is_question(notice.kind) || session.may_await_input() {
-            show_on_desktop(host, notice, None);
-        }
+    let still_holds = |notice: &Notice| {
+        let session = host.any_session(notice.session);
+        session.is_some_and(|session| !is_question(notice.kind) || session.may_await_input())
+    };
+    for notice in unfinished.shown.into_iter().filter(still_holds) {
+        show_on_desktop(host, notice, None);
+    }
+    for news in unfinished.waiting.into_iter().filter(|news| still_holds(&news.notice)) {
+        host.attention.keep(news);
     }
 }
 

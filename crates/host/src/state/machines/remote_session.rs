@@ -58,6 +58,8 @@ pub(crate) struct RemoteSession {
     pub uploads: Uploads,
     /// The status in its latest event.
     pub announced: Mutex<Option<(Status, Option<WaitKind>)>>,
+    /// The time of the latest notice that has been passed on.
+    pub noticed: Mutex<Option<Duration>>,
     heard: Mutex<Heard>,
     mirror: tokio::sync::Mutex<Mirror>,
     mirror_began: Instant,
@@ -78,6 +80,7 @@ impl RemoteSession {
             keyboard: Keyboard::new(route.clone(), state.session),
             uploads: Uploads::default(),
             announced: Mutex::default(),
+            noticed: Mutex::new(state.notice.as_ref().map(|notice| notice.time)),
             route,
             is_named_here: AtomicBool::new(false),
             changes: watch::Sender::new(()),

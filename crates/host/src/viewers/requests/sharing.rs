@@ -1,9 +1,14 @@
 //! Sharing a session with agents. In its lane of changes, a history that was cleared just before is gone.
 
-use oriel_protocol::SessionId;
+use std::time::Duration;
+
+use oriel_protocol::{ErrorCode, SessionId};
 
 use super::Requests;
 use crate::viewers::queue::Lane;
+
+/// A pane must not become shared long after the person has asked for that, and has perhaps given up.
+const PATIENCE: Duration = Duration::from_secs(4);
 
 impl Requests {
     pub(super) async fn share(&mut self, session: SessionId, shared: bool) {
@@ -28,7 +33,10 @@ impl Requests {
         let host = self.host.clone();
         let viewer = self.viewer.clone();
         let job = async move {
-            let withheld = target.withhold_history().await;
+            let withheld = tokio::time::timeout(PATIENCE, target.withhold_history()).await;
+            let late =
+                ErrorCode::MachineUnavailable.with("Not shared: its machine does not answer.");
+            let withheld = withheld.unwrap_or(Err(late));
             viewer.report(withheld.map(|()| host.share(session, true)));
         };
         self.push_change(session, job).await;

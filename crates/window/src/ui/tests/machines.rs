@@ -49,12 +49,38 @@ fn a_late_output_holds_no_key_and_is_neither_pasted_early_nor_put_over_a_newer_c
         if let Some(text) = newer_copy {
             window.ui.run(Command::Copy(text.into()));
         }
-        window.ui.receive(ToViewer::Text { token: CopyPurpose::LastOutput, text: "output".into() });
+        window
+            .ui
+            .receive(ToViewer::Text { token: CopyPurpose::LastOutput(1), text: "output".into() });
         window.action(Action::Paste);
         let is_as_expected = matches!(
             &window.effects[..],
             [Effect::Copy(_, text), Effect::Paste(..)] if text == expected
         );
         assert!(is_as_expected, "{:?}", window.effects);
+    }
+}
+
+#[test]
+fn a_late_output_is_dropped_once_anything_else_can_have_been_copied() {
+    let by_program = |window: &mut TestWindow| {
+        let clipboard = oriel_screen::ClipboardKind::Clipboard;
+        window.ui.receive(ToViewer::SetClipboard { clipboard, text: "newer".into() });
+    };
+    let meanwhile: [fn(&mut TestWindow); 3] = [
+        by_program,
+        |window| window.action(Action::CopyLastOutput),
+        |window| window.ui.set_focused(false),
+    ];
+    for happens in meanwhile {
+        let mut window = TestWindow::new();
+        window.action(Action::CopyLastOutput);
+        happens(&mut window);
+        window
+            .ui
+            .receive(ToViewer::Text { token: CopyPurpose::LastOutput(1), text: "late".into() });
+        window.settle();
+        let is_late = |effect: &Effect| matches!(effect, Effect::Copy(_, text) if text == "late");
+        assert!(!window.effects.iter().any(is_late));
     }
 }
