@@ -103,6 +103,21 @@ fn before_any_window_a_notification_finds_the_bus_of_whoever_started_the_session
 }
 
 #[test]
+fn an_agent_that_dies_at_work_has_failed_unless_it_was_closed() {
+    let oriel = Instance::open();
+    let Some(bus) = SessionBus::start(&oriel) else { return };
+    let notifications = bus.serve_notifications();
+    oriel.call("close_session", json!({ "session": agent(&oriel) }));
+    let dies = |code| format!("{}; exit {code}", report("working:app=codex"));
+    oriel.spawn(&["sh", "-c", &dies(3)]);
+    assert!(notifications.wait_for_title("s2: codex failed").body.contains("exit code 3"));
+    let shell = oriel.spawn(&["bash"]);
+    oriel.call("run_command", json!({ "session": shell, "command": format!("({})", dies(4)) }));
+    assert!(notifications.wait_for_title("s3: codex failed").body.contains("exit code 4"));
+    assert_eq!(notifications.count(), 2);
+}
+
+#[test]
 fn repositories_of_one_name_are_told_apart() {
     let oriel = Instance::open();
     let Some(bus) = SessionBus::start(&oriel) else { return };

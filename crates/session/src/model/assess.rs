@@ -191,13 +191,17 @@ impl Model {
             (None, Some(ReportedState::Error)) => (NoticeKind::Finished, "failed"),
             _ => return,
         };
-        let app = report.and_then(|report| report.app.as_ref());
-        let program = app.unwrap_or(&self.known.evidence.probe().facts.foreground);
-        let title = one_line(&format!("{program} {what}"), 200);
+        let title = one_line(&format!("{} {what}", self.reporting_program()), 200);
         let message = report.and_then(|report| report.msg.as_ref());
         let message = message.or(self.known.summary.caption.as_ref());
         let body = one_line(message.map_or("", String::as_str), 1000);
         self.emit(time, Event::Notice { kind, title, body });
+    }
+
+    /// What the job calls itself in its reports, or else the name of its process.
+    pub(super) fn reporting_program(&self) -> &str {
+        let app = self.known.evidence.deciding_report().and_then(|report| report.app.as_ref());
+        app.unwrap_or(&self.known.evidence.probe().facts.foreground)
     }
 
     /// Editors and other programs that take single keys always wait for one, which is no news.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use oriel_protocol::Status;
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::NoticeKind;
 use oriel_replay::{Entry, marker};
@@ -79,6 +80,17 @@ impl Model {
                 let repair = self.terminal.repair();
                 self.feed(time, &repair);
             }
+        }
+    }
+
+    /// Tells of a program that fails while it reports that it is at work, since it cannot do so itself.
+    pub(super) fn notice_failure_at_work(&mut self, time: Duration, exit_code: Option<i32>) {
+        let has_failed = |code: &i32| *code != 0 && !SUSPENDED_CODES.contains(code);
+        let Some(code) = exit_code.filter(has_failed) else { return };
+        if self.reports() && self.status().status != Status::Idle {
+            let title = one_line(&format!("{} failed", self.reporting_program()), 200);
+            let body = format!("It ended with exit code {code} in the middle of its work");
+            self.emit(time, Event::Notice { kind: NoticeKind::Finished, title, body });
         }
     }
 

@@ -25,6 +25,7 @@ impl Model {
         if mark.kind == MarkKind::Output && self.phase() == Phase::Command {
             return self.next_line_started(mark);
         }
+        self.notice_failure_at_work(time, mark.exit_code);
         // Any prompt ends the reports before it, even one of a shell that we do not know.
         if matches!(mark.kind, MarkKind::Prompt | MarkKind::End) {
             self.known.evidence.job_ended();

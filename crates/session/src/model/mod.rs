@@ -303,6 +303,7 @@ impl Model {
 
     fn exit(&mut self, time: Duration, ended: Ended) {
         self.publish_update();
+        self.notice_failure_at_work(time, ended.shell_code());
         self.shell_exited(time, ended);
         self.known.ended = Some(ended);
         self.known.evidence.exited();

@@ -85,6 +85,9 @@ pub(crate) fn exit_notice(time: Duration, ended: Ended) -> Event {
 
 impl Attention {
     pub fn add(&self, notice: Notice, viewers: &Viewers) {
+        if self.is_closing(notice.session) {
+            return;
+        }
         let sight = if viewers.is_focused(notice.session) {
             Sight::Focused
         } else if viewers.state().is_in_sight(notice.session) {
