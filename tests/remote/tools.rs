@@ -131,3 +131,16 @@ fn a_name_that_needs_its_machine_is_refused_with_that() {
     assert!(refusal().contains(r#"Call it "box:dev""#), "{}", refusal());
     local.call("read_screen", json!({ "session": "box:dev" }));
 }
+
+#[test]
+fn an_agents_session_there_has_the_colours_of_the_theme_here() {
+    let Some(machines) = TwoMachines::apart() else { return };
+    let local = &machines.local;
+    let theme = local.write("dusk.conf", "background #010203\ncolor16 #040506");
+    let settings = std::fs::read_to_string(local.settings()).unwrap();
+    local.write_settings(&format!("{settings}\n[theme]\ndark = {theme:?}"));
+    local.run(&["connect", "box"]).success();
+    let session = machines.spawn(&["sh", "-c", r"printf '\033]11;?\a\033]4;16;?\a'; cat"]);
+    local.wait_for_text(&session, "rgb:0101/0202/0303");
+    local.wait_for_text(&session, "rgb:0404/0505/0606");
+}

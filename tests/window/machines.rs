@@ -63,7 +63,7 @@ fn has_banner(desktop: &Desktop, x: u32, color: u32) -> bool {
 fn the_palette_connects_a_machine_whose_pane_takes_an_image_and_shows_a_dead_link() {
     let (Some(desktop), Some(machines)) = (Desktop::new(""), TwoMachines::apart()) else { return };
     let sshd = &machines.sshd;
-    add_profile(&desktop, &machines, "");
+    add_profile(&desktop, &machines, "[hooks]\non_attention = ['touch', 'hooked']");
     let (_window, _) = desktop.shell();
     connect(&desktop);
 
@@ -77,6 +77,7 @@ fn the_palette_connects_a_machine_whose_pane_takes_an_image_and_shows_a_dead_lin
     sshd.set_silent(false);
     wait_until("it is back", || !is_banner_shown());
     desktop.oriel.call("wait_for", json!({ "session": "box:s1", "status": ["idle"] }));
+    assert!(!desktop.oriel.home().join("hooked").exists(), "the end of the login is no news");
     desktop.oriel.run(&["disconnect", "box"]).success();
 }
 

@@ -113,7 +113,8 @@ async fn admit(
     }
     let environment = Environment::of_client(hello.env);
     let cwd = hello.cwd.map(Into::into);
-    let client = Client { id: hello.id, pid, cwd, environment, inheritance: hello.inheritance };
+    let client =
+        Client { id: hello.id, pid, link: None, cwd, environment, inheritance: hello.inheritance };
     let host = &server.host;
     host.starts_ended().await;
     // Each of an agent's calls checks the settings for itself.

@@ -53,6 +53,12 @@ async fn answer(server: &Server, client: &Client, request: Request) -> Result<Ho
             let machine = machines::connect(host, machine, env).await?;
             if opens_shell {
                 show_machine(host, &machine).await?;
+                // The tab in which the person has logged in is about to end, which is no news.
+                for hosted in host.sessions() {
+                    if Some(hosted.session.pty().pid()) == client.pid {
+                        host.attention.closing(hosted.id);
+                    }
+                }
             }
         }
         Request::Disconnect(machine) => {

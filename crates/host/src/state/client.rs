@@ -13,6 +13,8 @@ use crate::blocking;
 pub(crate) struct Client {
     pub id: ClientId,
     pub pid: Option<u32>,
+    /// For a caller on another machine, the client that is its link.
+    pub link: Option<ClientId>,
     pub cwd: Option<PathBuf>,
     pub environment: Environment,
     pub inheritance: Option<Inheritance>,

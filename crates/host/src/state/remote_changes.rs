@@ -184,6 +184,10 @@ impl Host {
                 view.palette = appearance.palette.or(view.palette);
             }
         }
+        // A session that an agent starts there takes these colours too.
+        let of_settings = || self.settings.current().settings.theme.colors(true).palette;
+        let of_window = || self.viewers.window_appearance().palette;
+        view.palette = Some(view.palette.or_else(of_window).unwrap_or_else(of_settings));
         if std::mem::replace(&mut *lock(&machine.view), view.clone()) != view {
             link.tell(&ToRemote::View(view));
         }

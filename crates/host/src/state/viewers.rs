@@ -180,14 +180,22 @@ impl Viewers {
         }
     }
 
-    /// The appearance of the `attach` that asks for a session, or else of the latest window.
+    /// The appearance of the `attach` or the link that asks for a session, or else of the latest window.
     pub fn appearance_for(&self, client: &Client) -> Appearance {
         let state = self.state();
-        let is_asker =
-            |viewer: &&Arc<Viewer>| viewer.role == Role::Attach && viewer.client.id == client.id;
-        let asker = state.viewers.iter().find(is_asker);
+        let is_asker = |viewer: &&Arc<Viewer>| {
+            viewer.role != Role::Window && viewer.client.id == client.link.unwrap_or(client.id)
+        };
+        let asker = state.viewers.iter().find(is_asker).cloned();
+        drop(state);
+        asker.map_or_else(|| self.window_appearance(), |viewer| viewer.state().appearance.clone())
+    }
+
+    /// The appearance of the latest window.
+    pub fn window_appearance(&self) -> Appearance {
+        let state = self.state();
         let window = state.viewers.iter().rfind(|viewer| viewer.role == Role::Window);
-        asker.or(window).map(|viewer| viewer.state().appearance.clone()).unwrap_or_default()
+        window.map(|viewer| viewer.state().appearance.clone()).unwrap_or_default()
     }
 
     /// The environment of the latest window, if there has been one.

@@ -29,7 +29,8 @@ pub(crate) async fn call_for_link(
     cancelled: &mut oneshot::Receiver<()>,
 ) -> Option<Result<(Answer, Told), Error>> {
     let ToolCall { call, caller, access_from, earlier } = tool_call;
-    let caller = Caller::new(Client { id: caller, pid: None, ..client.clone() });
+    let caller =
+        Caller::new(Client { id: caller, pid: None, link: Some(client.id), ..client.clone() });
     let linked = Linked { machine, access_from, command: Mutex::default(), told: Mutex::default() };
     let context = Context::new(host, &caller, &call, earlier).over(&linked);
     let tell_of_act = async {

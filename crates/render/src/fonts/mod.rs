@@ -13,7 +13,7 @@ mod system;
 use std::sync::Arc;
 
 use swash::GlyphId;
-use swash::text::Codepoint;
+use swash::text::{Codepoint, Script};
 
 use crate::Sprite;
 pub(crate) use face::{Face, FontStyle};
@@ -235,8 +235,11 @@ impl Fonts {
         }
         // The bundled symbol fonts have a few unrelated glyphs at the code points of icons and CJK
         // letters, which must not hide the machine's fonts for those.
-        let stray =
-            is_icon(cluster.base()) || (cluster.cols == 2 && cluster.base().is_alphabetic());
+        // The two columns of an Arabic cluster are a lam and an alef.
+        let is_wide_letter = cluster.cols == 2
+            && cluster.base().is_alphabetic()
+            && cluster.base().script() != Script::Arabic;
+        let stray = is_icon(cluster.base()) || is_wide_letter;
         let symbols = self.bundled_symbols.iter().filter(|_| !stray || cluster.is_emoji());
         let bundled = std::iter::once(&self.bundled_text[cluster.style.index()]).chain(symbols);
         let icons = self.bundled_icons.iter().filter(|_| is_icon(cluster.base()));

@@ -43,7 +43,10 @@ fn letters_join_without_a_gap_except_at_a_non_joiner() {
     };
     let word = BEH.repeat(4);
     assert_eq!(strokes(&plain(&word)), 1);
-    assert_eq!(strokes(&plain(&format!("{BEH}{LAM}{ALEF}"))), 1);
+    let ligature = plain(&format!("{BEH}{LAM}{ALEF}"));
+    assert_eq!(strokes(&ligature), 1);
+    let capture = oriel_render::capture(&ligature, &Palette::default(), &BUNDLED).unwrap();
+    assert!(capture.details.missing.is_empty(), "{:?}", capture.details.missing);
     assert_ne!(cells(&plain(&word), 1), cells(&explicit(&word), 1));
     let parted = plain(&format!("{BEH}\u{200c}{BEH}"));
     assert_eq!(cells(&parted, 1), cells(&explicit(&BEH.repeat(2)), 1));

@@ -59,7 +59,9 @@ impl News {
             self.sessions.retain(|id, _| ui.sessions.contains_key(id));
         }
         let mut news = Vec::new();
-        for (id, session) in &ui.sessions {
+        // Nor is it once a link is back.
+        let is_known = |session: &Session| session.info.link_down.is_none();
+        for (id, session) in ui.sessions.iter().filter(|(_, session)| is_known(session)) {
             let status = session.badge().is_news().then(|| words::status(session));
             // The password's own field says that.
             let is_obvious =

@@ -274,6 +274,25 @@ fn who_needs_the_person_is_announced_once_and_only_by_the_window_in_use() {
 }
 
 #[test]
+fn a_failure_is_not_announced_again_when_a_link_is_back() {
+    let mut listener = Listener::new(screen(0, &["$ "]));
+    let mut hear = |link_down: Option<&str>| {
+        let is_up = link_down.is_none();
+        let session = SessionInfo {
+            id: "box:s1".parse().unwrap(),
+            status: if is_up { Status::Idle } else { Status::Unknown },
+            link_down: link_down.map(String::from),
+            failed: is_up,
+            unseen: Some(oriel_protocol::viewer::Unseen::Finished),
+            ..info(1)
+        };
+        listener.window.ui.receive(ToViewer::Session(session));
+        listener.hear(200).concat().contains("failed")
+    };
+    assert_eq!([None, Some("connecting"), None].map(&mut hear), [true, false, false]);
+}
+
+#[test]
 fn another_tab_is_named_and_not_taken_for_new_output() {
     let mut listener = Listener::new(screen(0, &["first"]));
     listener.window.action(Key::NewTab);

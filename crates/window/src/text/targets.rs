@@ -15,7 +15,7 @@ use super::paths::{self, Location};
 static URL_OR_WORD: LazyLock<Regex> = LazyLock::new(|| {
     let in_url = r#"[^\s<>"`{}\\^\u2500-\u259f。、，；：！？「」『』（）【】《》]"#;
     let url = format!("(?<url>(?:(?:https?|ftp|file|ssh|git)://|mailto:){in_url}+)");
-    let in_word = r#"[^\s<>"'`{}()\[\]|,;:=*\u2500-\u259f]"#;
+    let in_word = r#"[^\s<>"'`{}()\[\]|,;:=*\u200e\u200f\u2500-\u259f]"#;
     // Chinese and Japanese put no blank before a URL.
     let lead = format!(r"(?:{in_word}*[^\s[:ascii:]])?");
     let drive = if cfg!(windows) { r"(?:[A-Za-z]:[\\/])?" } else { "" };
@@ -221,6 +221,11 @@ mod tests {
         assert_eq!(texts("commit 4f2a9c1, and... plain words"), ["4f2a9c1"]);
         assert_eq!(texts("見てhttps://a.example/日本。次"), ["https://a.example/日本"]);
         assert_eq!(texts("（https://a.example/x），然后"), ["https://a.example/x"]);
+    }
+
+    #[test]
+    fn a_direction_mark_is_no_part_of_a_path() {
+        assert_eq!(texts("see \u{200f}/usr/lib\u{200e} now"), ["/usr/lib"]);
     }
 
     #[test]

@@ -13,6 +13,8 @@ use super::{Effect, Ui};
 use crate::input::paste;
 use crate::text::selection::Selection;
 
+const FETCHING: &str = "Fetching the output from";
+
 /// The person's requests for a last output. One from another machine can take long to come.
 #[derive(Default)]
 pub(super) struct OutputRequests {
@@ -26,7 +28,7 @@ impl Ui {
         let latest = self.output_requests.latest.wrapping_add(1);
         self.output_requests = OutputRequests { latest, is_awaited: true };
         if let Some(machine) = session.machine {
-            self.show_toast(format!("Fetching the output from {machine}"));
+            self.show_lasting_toast(format!("{FETCHING} {machine}"));
         }
         let selection = viewer::Selection::LastOutput;
         self.request(ToHost::Text { session, selection, token: CopyPurpose::LastOutput(latest) });
@@ -34,15 +36,22 @@ impl Ui {
 
     /// An output that is still on its way will not replace this.
     pub(super) fn set_clipboard(&mut self, text: String) {
-        self.output_requests.is_awaited = false;
+        self.stop_awaiting_output();
         self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
     }
 
     /// The output cannot come any more, or might replace what the person copies in another window.
     pub(super) fn give_up_output(&mut self) {
-        if std::mem::take(&mut self.output_requests.is_awaited) {
+        if self.stop_awaiting_output() {
             self.show_failure("The output was not copied, because it had not come yet.".into());
         }
+    }
+
+    /// Says whether an output was awaited.
+    fn stop_awaiting_output(&mut self) -> bool {
+        self.dirty |=
+            self.messages.toast.take_if(|toast| toast.text.starts_with(FETCHING)).is_some();
+        std::mem::take(&mut self.output_requests.is_awaited)
     }
 
     /// Asks the host for the selected text, which may reach beyond what is on screen.
@@ -92,8 +101,7 @@ impl Ui {
 
     /// If it is empty, the host has said why.
     fn last_output_came(&mut self, request: u32, text: String) {
-        let requests = &mut self.output_requests;
-        let is_wanted = request == requests.latest && std::mem::take(&mut requests.is_awaited);
+        let is_wanted = request == self.output_requests.latest && self.stop_awaiting_output();
         if !is_wanted || text.is_empty() {
             return;
         }

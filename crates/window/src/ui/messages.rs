@@ -65,6 +65,12 @@ impl Ui {
         self.dirty = true;
     }
 
+    /// Shows a message until another takes its place, or for a minute.
+    pub(super) fn show_lasting_toast(&mut self, text: String) {
+        self.messages.toast = Some(Toast { text, until: self.now + Duration::from_secs(60) });
+        self.dirty = true;
+    }
+
     /// Shows a failure beside the earlier ones, for long enough to read it after them.
     pub(super) fn show_failure(&mut self, text: String) {
         let failures = &mut self.messages.failures;
