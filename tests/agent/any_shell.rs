@@ -411,3 +411,21 @@ pty.spawn(sys.argv[1:], stdin_read=pass_on)
         assert!(!screen.contains("__oriel"), "{screen}");
     }
 }
+
+#[test]
+fn a_line_that_is_slow_to_arrive_is_not_incomplete_and_its_shell_is_not_asked_again() {
+    for shell in installed() {
+        let (oriel, session) = outer_shell();
+        let Some(sshd) = Sshd::start(&oriel) else { return };
+        run(&oriel, &session, &format!("{} -t {shell}", sshd.login));
+        assert_eq!(run(&oriel, &session, "export KEPT=there; true")["exit_code"], 0, "{shell}");
+        sshd.set_silent(true);
+        let stalled = json!({ "session": session, "command": "echo first", "timeout_ms": 2600 });
+        assert_has(&oriel.call("run_command", stalled), json!({ "outcome": "running" }));
+        refusal(&oriel, &session, "session_busy");
+        sshd.set_silent(false);
+        let rest = oriel.call("run_command", json!({ "session": session }));
+        assert_has(&rest, json!({ "exit_code": 0, "output": "first" }));
+        assert_eq!(run(&oriel, &session, "echo $KEPT")["output"], "there", "{shell}");
+    }
+}

@@ -14,7 +14,8 @@ has scrolled off, and redraws when the terminal's size changes. A prompt is one 
     /status    opens a dialog, without a report, until Escape
     /clear     forgets the conversation, without a report
 
-Enter starts a new row of the box if it follows a backslash, or the word `stuck`.
+Enter starts a new row of the box if it follows a backslash, or the word `stuck`. It completes a last
+word that starts with a colon.
 
 While there is a file `hold`, it starts to show a turn only after another Enter. If there is a file
 `undrawn` too, the prompt stays in the box until then.
@@ -76,10 +77,10 @@ class Agent:
             self.report("working")
             self.await_key(b"\r")
             self.draft = ""
-        self.prompt = BOX + prompt
+        self.prompt = "! " + prompt[1:] if prompt.startswith("!") else BOX + prompt
         self.conversation += ["", self.prompt, ""]
         kind, _, count = prompt.rstrip("\\ ").partition(" ")
-        numbers = range(1, int(count or 0) + 1)
+        numbers = range(1, int(count.split(" ")[0] or 0) + 1)
         if kind == "quick":
             self.conversation.append("  at once")
             return
@@ -114,6 +115,7 @@ class Agent:
                 self.draft = self.draft.removesuffix("\\") + "\n"
                 self.conversation.append("  a hint")
             elif key == "\r":
+                self.draft += "_completed" if self.draft.split(" ")[-1].startswith(":") else ""
                 line, self.draft = self.draft, ""
                 (self.command if line.startswith("/") else self.turn)(line)
             else:

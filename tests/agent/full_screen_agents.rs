@@ -186,3 +186,26 @@ fn a_dialog_that_is_held_back_is_waited_for() {
     let turn = agent.prompt("late");
     assert_has(&turn, json!({ "outcome": "blocked", "output": "> late\n\nAllow it?\n> 1. Yes" }));
 }
+
+#[test]
+fn enter_accepts_no_completion_of_the_last_word() {
+    let Some(agent) = Agent::start() else { return };
+    assert_has(&agent.prompt("count 1 :80"), json!({ "output": "> count 1 :80\n\n  line 1" }));
+}
+
+#[test]
+fn a_shell_command_is_a_turn_however_often_it_is_repeated() {
+    let Some(agent) = Agent::start() else { return };
+    for _ in 0..3 {
+        let output = format!("! count 60\n{}", numbered("line", 60));
+        assert_has(&agent.prompt("!count 60"), json!({ "truncated": false, "output": output }));
+    }
+}
+
+#[test]
+fn a_dialog_that_has_just_been_answered_does_not_block() {
+    let Some(agent) = Agent::start() else { return };
+    assert_has(&agent.prompt("ask 60"), json!({ "outcome": "blocked" }));
+    agent.call("send_input", json!({ "submit": true, "timeout_ms": 0 }));
+    assert_has(&agent.call("prompt_agent", json!({})), json!({ "outcome": "done" }));
+}

@@ -259,3 +259,49 @@ fn a_tab_at_the_end_of_a_line_is_a_tab() {
         }
     }
 }
+
+#[test]
+fn a_word_in_the_prompt_is_not_what_a_command_has_printed() {
+    let (oriel, session) = with_shell("bash");
+    run(&oriel, &session, r"PS1='on ready-branch\nready-app$ '");
+    run(&oriel, &session, &format!("({GO}; echo ready now) &"));
+    let wait = |pattern, timeout: u64| {
+        let wait = json!({ "session": session, "pattern": pattern, "timeout_ms": timeout });
+        oriel.call("wait_for", wait)["matched"].take()
+    };
+    assert_eq!(wait(r"app\$ $", 20_000), "ready-app$");
+    run(&oriel, &session, "false");
+    assert_eq!(wait("ready", 300), json!(null));
+    oriel.write("go", "");
+    oriel.wait_for_text(&session, "ready now");
+    assert_eq!(wait("ready", 20_000), "ready-app$ ready now");
+}
+
+#[test]
+fn nor_is_a_word_in_a_prompt_that_the_shell_has_left_behind() {
+    if !require("zsh") {
+        return;
+    }
+    let (oriel, session) = with_shell("zsh");
+    run(&oriel, &session, &format!("PS1='read''y-app%% '; {GO} &"));
+    oriel.write("go", "");
+    oriel.wait_for_text(&session, "  done");
+    let wait = json!({ "session": session, "pattern": "ready", "timeout_ms": 300 });
+    assert_eq!(oriel.call("wait_for", wait)["matched"], json!(null));
+}
+
+#[test]
+fn a_wait_for_all_tells_how_each_session_stands_at_its_end() {
+    let (oriel, server) = with_shell("bash");
+    submit(
+        &oriel,
+        &server,
+        "echo up; until [ -e down ]; do sleep 0.02; done; touch ended; (exit 2)",
+    );
+    let late =
+        "sleep 0.5; touch down; until [ -e ended ]; do sleep 0.02; done; sleep 0.5; echo up; cat";
+    let other = oriel.spawn(&["sh", "-c", late]);
+    let wait = json!({ "sessions": [server, other], "pattern": "^up", "all": true });
+    let first = oriel.call("wait_for", wait)["sessions"][0].take();
+    assert_has(&first, json!({ "matched": "up", "status": "idle", "exit_code": 2 }));
+}

@@ -218,6 +218,16 @@ pub fn is_cmd_prompt(text: &str) -> bool {
     text.strip_suffix('>').is_some_and(|path| path.contains(":\\") && !path.contains('>'))
 }
 
+/// Whether Enter would not submit this prompt as it is. Right behind a backslash Claude Code takes it for
+/// a new line, and in a word that starts with one of these signs agents take it to accept a completion.
+pub fn changes_agents_enter(prompt: &str) -> bool {
+    let last_word = prompt.rsplit(char::is_whitespace).next().unwrap_or_default();
+    last_word.ends_with('\\') || last_word.starts_with([':', '@', '$', '#'])
+}
+
+/// How Claude Code and Codex repeat a prompt that starts with `!`, which they run in a shell.
+pub const SHELL_PROMPT_MARKERS: [&str; 2] = ["! ", "• You ran "];
+
 pub fn is_nushell(name: &str) -> bool {
     name == "nu"
 }

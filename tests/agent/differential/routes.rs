@@ -40,6 +40,7 @@ pub fn indirect() -> Vec<Route> {
         ("dash", Way::Ssh { round_trip_ms: 0 }),
         ("bash", Way::Ssh { round_trip_ms: 100 }),
         ("busybox sh", Way::Ssh { round_trip_ms: 100 }),
+        ("zsh", Way::Ssh { round_trip_ms: 300 }),
         ("bash", Way::Profile),
         ("pwsh", Way::Direct),
         ("nu", Way::Direct),

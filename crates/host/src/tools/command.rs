@@ -150,7 +150,7 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
             format!("{probably}{status}; {}; {more}", text::how_to_answer(run.kind))
         }
         CommandOutcome::AwaitingInput => {
-            "awaiting_input: the line has not started; it is incomplete, as \
+            "awaiting_input: the line has not started; probably it is incomplete, as \
             with an unclosed quote, or the shell asks about it; send_input the rest, or ctrl+c"
                 .into()
         }

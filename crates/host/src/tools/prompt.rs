@@ -1,7 +1,7 @@
 //! `prompt_agent`: one turn of a coding agent that runs in a session.
 
 use oriel_protocol::tools::{PromptAgent, Turn, TurnOutcome};
-use oriel_protocol::{Confidence, SessionId};
+use oriel_protocol::{Confidence, SessionId, Status};
 use oriel_session::{AgentTurn, Answer};
 
 use super::context::{budget, invalid};
@@ -34,9 +34,18 @@ pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) 
         }
     };
     let delivered = context.acted.once(&hosted, deliver).await?;
-    let outcome = if delivered { session.await_turn(deadline).await } else { TurnOutcome::Failed };
-
-    let turn = session.read_turn(&context.cursor(&hosted)).await.ok_or_else(no_turn)?;
+    let (outcome, turn) = loop {
+        let outcome =
+            if delivered { session.await_turn(deadline).await } else { TurnOutcome::Failed };
+        let turn = session.read_turn(&context.cursor(&hosted)).await.ok_or_else(no_turn)?;
+        // Reading a tall turn takes a while, in which its question may be answered.
+        if outcome != TurnOutcome::Blocked || turn.status.status == Status::AwaitingInput {
+            break (outcome, turn);
+        }
+        if tokio::time::Instant::now() >= deadline {
+            break (TurnOutcome::Running, turn);
+        }
+    };
     let (mut output, row_count) = output_of(hosted.id, &turn, budget).await;
     if turn.may_lack_end {
         output.lacks(SCROLLED_UP.into());

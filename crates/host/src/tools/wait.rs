@@ -100,9 +100,16 @@ pub(super) async fn wait_for(context: &Context<'_>, arguments: WaitFor) -> Outco
         ended.push(one);
     }
     drop(waits);
+    let last_to_end = ended.last().map(|one| one.index);
     ended.sort_by_key(|one| one.index);
     if !for_all {
         ended.truncate(1);
+    }
+    // The last to end is up to date.
+    for one in ended.iter_mut().filter(|one| Some(one.index) != last_to_end && for_all) {
+        if let Part::Local { hosted, waited } = &mut one.part {
+            hosted.session.update_status(waited).await;
+        }
     }
     reply(context, ended, for_all, budget_each).await
 }

@@ -116,6 +116,12 @@ pub fn loader(dialect: Dialect, asked: &str, key: &str, owner: Owner) -> String 
     }
 }
 
+/// What lets a shell go on that has answered too late. It may have read another line by then, and
+/// Ctrl+D at its prompt would end it, so only fish gets that.
+pub fn empty_loader(dialect: Dialect) -> &'static str {
+    if dialect == Dialect::Fish { END_OF_INPUT } else { "\n" }
+}
+
 /// What makes a shell run `line`, if that cannot simply be typed. The shell sends a message once it
 /// has read it.
 pub fn encoded_command(dialect: Dialect, line: &str) -> Option<String> {

@@ -16,7 +16,7 @@ use super::settling::{LATEST_DIALOG, settle_screen};
 use super::state::State;
 use super::watch::{Check, Watch};
 use crate::model::Model;
-use crate::programs::is_coding_agent;
+use crate::programs::{self, is_coding_agent};
 
 /// How long after its start a program may take to report, if it is a known agent, and otherwise.
 const KNOWN_START: Duration = Duration::from_secs(15);
@@ -50,8 +50,7 @@ impl Session {
             state.back_up(Step::AgentTurn(admitted));
             Ok(())
         };
-        // Right behind a backslash, Claude Code takes Enter for a new line.
-        let blank = if prompt.ends_with('\\') { " " } else { "" };
+        let blank = if programs::changes_agents_enter(&prompt) { " " } else { "" };
         let mut inputs = vec![Input::Paste(format!("{prompt}{blank}"))];
         if reports {
             inputs.push(enter());

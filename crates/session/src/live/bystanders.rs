@@ -15,8 +15,9 @@ const KILL_ECHO: &str = "^U";
 /// The whole lines at the start of `held` that are plain text, and no echo of `typed`.
 pub(super) fn lines_before_echo<'a>(held: &'a str, typed: &str) -> &'a str {
     let is_printed = |line: &&str| {
-        let Some(line) = line.strip_suffix("\r\n") else { return false };
-        let text = STYLE.replace_all(line, "");
+        // While a relay has the terminal, a local job's line ends are not translated.
+        let Some(line) = line.strip_suffix('\n') else { return false };
+        let text = STYLE.replace_all(line.trim_end_matches('\r'), "");
         let is_drawn = text.contains(|c: char| c.is_control() && c != '\t');
         !is_drawn && !typed.contains(text.trim_start_matches(KILL_ECHO).trim())
     };
@@ -39,7 +40,7 @@ mod tests {
             "\x1b[A$ test a && eval b\r\n",
             "unfinished",
         ] {
-            for printed in ["", "Listening\ton 80\r\n\x1b[31mFAILED\x1b[m\r\n"] {
+            for printed in ["", "UP\n", "Listening\ton 80\r\n\x1b[31mFAILED\x1b[m\r\n"] {
                 assert_eq!(lines_before_echo(&format!("{printed}{echo}"), typed), printed);
             }
         }

@@ -276,7 +276,7 @@ impl State {
                     Adoption { key: lasting_key.into(), dialect, place, round_trip_ms: 0 };
                 self.load(key, adoption, loader);
             }
-            Exchange::Abandoned => self.write_plumbing(typed::END_OF_INPUT.as_bytes()),
+            Exchange::Abandoned => self.write_plumbing(typed::empty_loader(dialect).as_bytes()),
             Exchange::Loading(adoption) => {
                 let round_trip_ms = now.saturating_sub(began).as_millis() as u64;
                 self.loaded(now, Adoption { round_trip_ms, ..adoption });
@@ -308,6 +308,9 @@ impl State {
             }
             Exchange::Asked(_) => {
                 self.begin_plumbing(plumbing.key, Exchange::Abandoned, String::new());
+                // A shell that has yet to read the question would take the next command for its script.
+                self.model.reset_key_written(now);
+                self.back_up(Step::ResetKey);
                 Some(Unanswered::NoShell)
             }
             Exchange::Loading(_) => Some(Unanswered::NotLoaded),

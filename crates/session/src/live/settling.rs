@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_protocol::{Status, WaitKind};
+use oriel_protocol::Status;
 use tokio::time::Instant;
 
 use super::Session;
@@ -23,7 +23,7 @@ const TO_WAIT: Duration = Duration::from_millis(50);
 /// The silence after which a program has drawn what it reported, and the longest that this may take.
 const DRAWING: Duration = Duration::from_millis(200);
 const LONGEST_DRAWING: Duration = Duration::from_millis(1500);
-/// Claude Code holds a permission dialog back while its input box has just been typed in.
+/// Claude Code holds a dialog back while its input box has just been typed in.
 pub(super) const LATEST_DIALOG: Duration = Duration::from_secs(3);
 
 impl Session {
@@ -60,15 +60,17 @@ fn may_be_at_prompt(model: &mut Model) -> bool {
 pub(super) async fn settle_screen(watch: &mut Watch<'_>, deadline: Instant) {
     let mut reported_at = None;
     let is_drawn = |state: &mut State| {
-        let lacks_dialog = state.model.status().kind == Some(WaitKind::Permission)
+        let lacks_dialog = state.model.status().status == Status::AwaitingInput
             && shows_empty_box(&state.model.snapshot());
         let model = &state.model;
         let since = *reported_at.get_or_insert(model.status_since());
-        let quiet_at = model.last_output().max(since) + DRAWING;
+        // It may be about to take back what it has reported, if it has just been answered.
+        let began = since.max(model.last_input().time);
+        let quiet_at = model.last_output().max(began) + DRAWING;
         let drawn_at = if lacks_dialog {
             since + LATEST_DIALOG
         } else {
-            quiet_at.min(since + LONGEST_DRAWING)
+            quiet_at.min(began + LONGEST_DRAWING)
         };
         let is_at_rest = model.reports() && model.status().status != Status::Running;
         if !is_at_rest || model.status_since() != since || drawn_at <= state.now() {

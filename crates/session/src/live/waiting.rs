@@ -14,7 +14,7 @@ use super::watch::{LONGEST_FLOOD_PAUSE, Watch};
 use super::{Session, blocking};
 use crate::model::CommandEnd;
 use crate::text::{Moment, Text};
-use crate::wait::{Cursor, Ending, Progress, Scope, Wait, Waiter};
+use crate::wait::{Cursor, Ending, Progress, Scope, Start, Wait, Waiter};
 
 /// How often a wait asks whether the background jobs that keep it going still run.
 const BACKGROUND_CHECK: Duration = Duration::from_millis(100);
@@ -148,6 +148,17 @@ impl Session {
                 }
             })
             .await
+    }
+
+    /// Brings the status of a wait that ended a while ago up to the present.
+    pub async fn update_status(self: &Arc<Self>, waited: &mut Waited) {
+        let start = Start::Revision(waited.revision);
+        let look = Wait { start, scope: Scope::Job, ..Wait::default() };
+        let now = self.wait(look, &waited.told, Instant::now()).await;
+        if now.command_end.is_some() || now.status.status != waited.status.status {
+            waited.status = now.status;
+            waited.command_end = now.command_end;
+        }
     }
 
     /// Has the search that all waits share go on. Says whether that spares `waiter` its own.

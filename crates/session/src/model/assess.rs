@@ -5,7 +5,7 @@ use std::time::Duration;
 use oriel_protocol::tools::{Ended, EventKind};
 use oriel_protocol::viewer::NoticeKind;
 use oriel_protocol::{Status, StatusReport, WaitKind};
-use oriel_pty::Facts;
+use oriel_pty::{Blocked, Facts};
 use oriel_replay::Entry;
 use oriel_screen::Progress;
 use oriel_screen::text::one_line;
@@ -61,7 +61,11 @@ impl Model {
     }
 
     /// The kernel's facts with the shape of the screen as it is, unless that is the latest probe.
-    pub(crate) fn changed_probe(&mut self, facts: Facts) -> Option<Probe> {
+    pub(crate) fn changed_probe(&mut self, mut facts: Facts) -> Option<Probe> {
+        if self.line_is_on_its_way() {
+            // The relay watches the terminal, but the shell is not waiting for anybody.
+            facts.blocked = Blocked::Elsewhere;
+        }
         let screen = self.snapshot();
         let alternate = screen.modes.alternate_screen;
         // Such an agent draws its own cursor, and leaves the hidden one below its input box or menu.

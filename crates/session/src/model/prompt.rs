@@ -117,6 +117,14 @@ impl Model {
         !self.is_drained() || self.phase() == Phase::Prompt && !self.known.typing.is_settled()
     }
 
+    /// Whether a line has been given to a shell behind a relay, and nothing of its echo has come back.
+    pub(super) fn line_is_on_its_way(&mut self) -> bool {
+        let is_given = self.is_relayed() && self.phase() == Phase::Submitted;
+        let start =
+            self.line_start().filter(|_| is_given && self.open().is_some_and(|it| it.is_run));
+        start.is_some_and(|start| self.cursor_is_at(start))
+    }
+
     /// Whether someone has typed part of a line that has not been submitted.
     pub(crate) fn has_draft(&mut self) -> bool {
         self.known.typing.may_have_draft && self.line_has_text()
@@ -180,7 +188,7 @@ impl Model {
         self.known.typing.dropped_line = true;
     }
 
-    /// One of those keys has been written.
+    /// One of those keys has been written, or something else that is no typing and that the shell may read.
     pub(crate) fn reset_key_written(&mut self, time: Duration) {
         let typing = &mut self.known.typing;
         typing.unread_reply = true;

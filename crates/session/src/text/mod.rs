@@ -30,7 +30,7 @@ pub use moment::Moment;
 use oriel_screen::{Position, Row, Size, Snapshot};
 use oriel_vt::Transcript;
 pub use search::Match;
-pub(crate) use search::Search;
+pub(crate) use search::{InPrompt, Search};
 pub(crate) use sieve::Sieve;
 pub(crate) use turn_rows::{TurnLandmarks, is_crowded};
 

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_screen::Position;
+use oriel_screen::{MarkKind, Position};
 use oriel_vt::{Direction, matching_text};
 use regex::Regex;
 
@@ -35,10 +35,20 @@ pub(crate) struct Search {
     pub since: Moment,
     /// The lines of the primary screen to look at.
     pub lines: Range<u64>,
-    /// Whether the shell's prompt can match.
-    pub in_prompt: bool,
+    /// What of the shell's prompt can match.
+    pub in_prompt: InPrompt,
     /// When the text was taken.
     pub time: Duration,
+}
+
+/// What a pattern may match in the shell's prompt.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum InPrompt {
+    Nothing,
+    /// Only what reaches its last sign, as a pattern for the prompt does. A word in the name of a directory
+    /// or a branch is not what a command has printed.
+    ItsEnd,
+    Anything,
 }
 
 struct Found {
@@ -153,12 +163,16 @@ impl Search {
             return false;
         }
         let length_up_to = |col| self.text.start_of_line(Position { line, col }).len();
-        if let Some(prompt) = self.text.prompt.as_ref().filter(|_| !self.in_prompt) {
+        if let Some(prompt) = self.prompt_at(line) {
             if (prompt.start.line..prompt.end.line).contains(&line) {
                 return false;
             }
             if line == prompt.end.line {
-                from = from.max(length_up_to(prompt.end.col));
+                let shown = self.text.start_of_line(prompt.end);
+                let reaches_end = |found: &regex::Match| found.end() >= shown.trim_end().len();
+                let first = self.pattern.find_iter(text).find(reaches_end);
+                let first = first.filter(|_| self.in_prompt == InPrompt::ItsEnd);
+                from = from.max(first.map_or(shown.len(), |found| found.start().min(shown.len())));
             }
         }
         let end = match self.text.echo.command_line_from(line) {
@@ -167,6 +181,21 @@ impl Search {
             None => text.len(),
         };
         self.matches(text.get(..end).unwrap_or(text), from, Some(line))
+    }
+
+    /// The prompt that may lie in this line, if it restricts the pattern. A shell that reports on a job
+    /// leaves its prompt behind, and draws another.
+    fn prompt_at(&self, line: u64) -> Option<Range<Position>> {
+        let current = self.text.prompt.clone();
+        match self.in_prompt {
+            InPrompt::Anything => None,
+            InPrompt::ItsEnd if current.as_ref().is_none_or(|prompt| line < prompt.start.line) => {
+                let (_, row) = self.text.transcript.lines(line..line + 1).next()?;
+                let end = row.marks.iter().find(|mark| mark.kind == MarkKind::Input)?;
+                Some(Position::start_of(line)..Position { line, col: end.col })
+            }
+            InPrompt::Nothing | InPrompt::ItsEnd => current,
+        }
     }
 
     /// Rows have no order in time, so a match uses up the whole screen.

@@ -8,11 +8,12 @@ use oriel_screen::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use super::{is_rule, up_to_column};
+use crate::programs::SHELL_PROMPT_MARKERS;
 
 /// How many of a prompt's letters and digits tell it from others. They fit into any first row.
 const SAMPLE_LENGTH: usize = 12;
-/// So many rows at the top of a screen may be pinned there, and so many above the box may be hints.
-const UNSTEADY_ROWS: usize = 2;
+/// So many rows at the top of a screen may be pinned there.
+const PINNED_ROWS: usize = 2;
 const BOX_CORNERS: [char; 4] = ['┌', '┐', '╭', '╮'];
 
 /// What shows where a turn starts and ends. Both are text that the screen shows too.
@@ -25,13 +26,21 @@ pub(crate) struct TurnLandmarks {
     col: u16,
     /// The first letters and digits of the prompt. Its other signs may be shown as styles.
     sample: String,
+    /// The prompt starts with `!`, and is repeated behind another marker.
+    #[serde(default)]
+    is_for_shell: bool,
 }
 
 impl TurnLandmarks {
     /// `screen` shows the empty input box.
     pub fn new(screen: &Snapshot, prompt: &str) -> Self {
         let first_line = prompt.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        Self { marker: marker_of(screen), col: screen.cursor.col, sample: sample_of(first_line) }
+        Self {
+            marker: marker_of(screen),
+            col: screen.cursor.col,
+            sample: sample_of(first_line),
+            is_for_shell: prompt.starts_with('!'),
+        }
     }
 
     /// Whether the cursor is at the start of the input box.
@@ -64,8 +73,11 @@ impl TurnLandmarks {
     pub fn rows_after(&self, earlier: &Snapshot, screen: &Snapshot) -> Option<Vec<String>> {
         let mut old = self.conversation(earlier);
         old.retain(|row| !row.is_empty());
-        let edge = if old.len() > 3 * UNSTEADY_ROWS { UNSTEADY_ROWS } else { 0 };
-        let (steady, last) = old[edge..].split_at(old.len() - 2 * edge);
+        // The row above the box may be a hint that comes and goes.
+        let (steady, last) = match old.len() {
+            length if length > 3 * PINNED_ROWS => (&old[PINNED_ROWS..length - 1], old.last()),
+            _ => (&old[..], None),
+        };
         if steady.is_empty() || is_crowded(screen) || !self.is_at_input_box(screen) {
             return None;
         }
@@ -75,8 +87,8 @@ impl TurnLandmarks {
         let found = texts.windows(steady.len()).enumerate().filter(|(_, part)| *part == steady);
         let [(start, _)] = found.collect::<Vec<_>>()[..] else { return None };
         let end = start + steady.len();
-        let unchanged = texts[end..].iter().zip(last).take_while(|(new, old)| new == old).count();
-        Some(rows.split_off(*places.get(end + unchanged)?))
+        let has_stayed = last.is_some() && texts.get(end) == last;
+        Some(rows.split_off(*places.get(end + usize::from(has_stayed))?))
     }
 
     /// The rows above the input box, or else all. No two blank rows follow each other.
@@ -98,8 +110,9 @@ impl TurnLandmarks {
     }
 
     fn repeats_prompt(&self, row: &str) -> bool {
-        let rest = row.strip_prefix(&self.marker).filter(|rest| !rest.is_empty());
-        rest.is_some_and(|rest| sample_of(rest) == self.sample)
+        let for_shell = SHELL_PROMPT_MARKERS.into_iter().filter(|_| self.is_for_shell);
+        let mut rests = for_shell.chain([&*self.marker]).filter_map(|it| row.strip_prefix(it));
+        rests.any(|rest| !rest.is_empty() && sample_of(rest) == self.sample)
     }
 }
 

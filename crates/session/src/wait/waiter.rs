@@ -11,7 +11,7 @@ use regex::Regex;
 use super::{Cursor, Ending, Scope, Start, Wait};
 use crate::model::{CommandEnd, CommandId, Model, Phase, Probe};
 use crate::status::QUIET;
-use crate::text::{Moment, Search};
+use crate::text::{InPrompt, Moment, Search};
 
 /// How long a program that polls may take to go on drawing, once it has begun.
 const REDRAW_PAUSE: Duration = Duration::from_millis(100);
@@ -115,7 +115,12 @@ impl Waiter {
         self.unsearched_lines += first_kept.saturating_sub(first_new);
         let unchanging = if text.is_alternate() { 0 } else { text.snapshot.top.line };
         self.searched = Some(lines.start.max(first_kept).max(unchanging));
-        let in_prompt = !matches!(self.wait.scope, Scope::Command(_));
+        let follows_command = model.commands().ended_count() > self.since.commands_ended;
+        let in_prompt = match self.wait.scope {
+            Scope::Command(_) => InPrompt::Nothing,
+            _ if follows_command && model.is_integrated() => InPrompt::ItsEnd,
+            _ => InPrompt::Anything,
+        };
         Some(Search { text, pattern, since: self.since.clone(), lines, in_prompt, time: now })
     }
 
