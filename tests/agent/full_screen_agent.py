@@ -14,8 +14,8 @@ has scrolled off, and redraws when the terminal's size changes. A prompt is one 
     /status    opens a dialog, without a report, until Escape
     /clear     forgets the conversation, without a report
 
-Enter starts a new row of the box if it follows a backslash, or the word `stuck`. It completes a last
-word that starts with a colon.
+Enter starts a new row of the box if it follows a backslash, or the word `stuck`. It completes a
+last word that starts with a colon.
 
 While there is a file `hold`, it starts to show a turn only after another Enter. If there is a file
 `undrawn` too, the prompt stays in the box until then.
