@@ -134,6 +134,25 @@ fn case_13_a_noisy_build_gives_head_tail_and_a_pointer_or_only_the_failures() {
 }
 
 #[test]
+fn the_context_of_a_filter_is_the_same_wherever_two_calls_divide_the_output() {
+    let (oriel, session) = with_shell("bash");
+    for cut in 1..=14 {
+        let command = format!("seq {cut}; read -sn1; seq {} 15", cut + 1);
+        let mut arguments = json!({ "session": session, "filter": "^(4|10)$", "context": 2 });
+        let go_on = arguments.clone();
+        arguments["command"] = json!(command);
+        let first = oriel.call("run_command", arguments);
+        assert_has(&first, json!({ "outcome": "awaiting_input" }));
+        submit(&oriel, &session, "");
+        let second = oriel.call("run_command", go_on);
+        assert_has(&second, json!({ "outcome": "finished" }));
+        let both = format!("{}\n{}", string(&first["output"]), string(&second["output"]));
+        let numbers: Vec<u32> = both.lines().filter_map(|line| line.parse().ok()).collect();
+        assert_eq!(numbers, [2, 3, 4, 5, 6, 8, 9, 10, 11, 12], "cut after {cut}");
+    }
+}
+
+#[test]
 fn a_server_that_dies_costs_no_timeout_and_until_ignores_the_echo() {
     let (oriel, session) = with_shell("bash");
     let arguments = json!({ "session": session, "command": "false listening", "until": "listening", "timeout_ms": 200_000 });

@@ -285,7 +285,7 @@ fn nor_is_a_word_in_a_prompt_that_the_shell_has_left_behind() {
     let (oriel, session) = with_shell("zsh");
     run(&oriel, &session, &format!("PS1='read''y-app%% '; {GO} &"));
     oriel.write("go", "");
-    oriel.wait_for_text(&session, "  done");
+    oriel.wait_for_text(&session, "+ done");
     let wait = json!({ "session": session, "pattern": "ready", "timeout_ms": 300 });
     assert_eq!(oriel.call("wait_for", wait)["matched"], json!(null));
 }

@@ -3,30 +3,25 @@
 use oriel_protocol::tools::{CommandOutcome, CommandRun, RunCommand};
 use oriel_protocol::{Confidence, Status};
 use oriel_session::{Command, CommandResult, Ending, Lines, Omission, Waited};
-use regex::Regex;
 
 use super::context::{budget, invalid, pattern};
 use super::decoration::without_frame;
-use super::excerpt::{Excerpt, Source, around};
+use super::excerpt::{Excerpt, Source};
+use super::filter::Filter;
 use super::new_output::{FEW_LINES, Output, match_of, unsearched};
 use super::text::{self, Layout};
 use super::{Context, Outcome};
 use crate::blocking;
 use crate::state::JournaledCommand;
-use oriel_vt::matching_text;
-
-/// Which lines of the output to return.
-struct Filter {
-    pattern: Regex,
-    context: u64,
-}
 
 pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) -> Outcome {
     let hosted = context.session(&arguments.session)?;
     let session = &hosted.session;
     let until = pattern("until", arguments.until.as_deref())?;
     let filter = pattern("filter", arguments.filter.as_deref())?;
-    let filter = filter.map(|pattern| Filter { pattern, context: arguments.context.unwrap_or(0) });
+    let around = arguments.context.unwrap_or(0);
+    let mut filter =
+        filter.map(|pattern| Filter { pattern, context: around, whole: Lines::default() });
     let deadline = context.deadline(arguments.timeout_ms)?;
     let budget = budget(arguments.max_bytes)?;
 
@@ -46,13 +41,18 @@ pub(super) async fn run_command(context: &Context<'_>, arguments: RunCommand) ->
     let journaled = JournaledCommand { session: hosted.id, id };
     context.journal_command(journaled);
     let cursor = context.cursor(&hosted);
-    let followed =
-        session.follow(id, until, &cursor, context.access_from(&hosted)?, deadline).await;
+    let access_from = context.access_from(&hosted)?;
+    let followed = session.follow(id, until, &cursor, access_from, deadline).await;
     let CommandResult { command, waited, printed } =
         followed.ok_or_else(|| invalid(format!("command {id} is no longer kept")))?;
     // It may have ended before its entry was made.
     if let Some(end) = &command.end {
         context.journal_end(journaled, end.exit_code);
+    }
+
+    if let Some(filter) = filter.as_mut().filter(|_| around > 0 && arguments.command.is_none()) {
+        let whole = session.output_of(id, Some(access_from)).await;
+        filter.whole = whole.map(|whole| whole.lines).unwrap_or_default();
     }
 
     let mut missing: Vec<_> = printed.omissions.iter().map(Omission::to_string).collect();
@@ -160,21 +160,9 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
 /// The command's lines, and then the `rows` that it shows full-screen.
 fn fit(lines: &Lines, rows: &[String], filter: Option<Filter>, budget: usize) -> Excerpt {
     let mut excerpt = Excerpt::new(budget);
-    let numbers = lines.numbers().unwrap_or_default();
-    let mut pieces = vec![numbers.clone()];
-    if let Some(Filter { pattern, context }) = &filter {
-        let matching = lines.iter().filter(|(_, text)| matching_text(pattern, text).is_some());
-        let matches: Vec<_> = matching.map(|(number, _)| number).collect();
-        pieces = around(&matches, *context, &numbers);
-    }
-    let has_context = filter.as_ref().is_some_and(|filter| filter.context > 0);
-    for (index, piece) in pieces.into_iter().enumerate() {
-        if has_context && index > 0 {
-            excerpt.push(Some(piece.start), "--");
-        }
-        for (number, text) in lines.within(piece) {
-            excerpt.push(Some(number), text);
-        }
+    match &filter {
+        Some(filter) => filter.pick(lines, &mut excerpt),
+        None => lines.iter().for_each(|(number, text)| excerpt.push(Some(number), text)),
     }
     for row in rows {
         if filter.as_ref().is_none_or(|filter| filter.pattern.is_match(row)) {

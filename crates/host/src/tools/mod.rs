@@ -13,6 +13,7 @@ mod decoration;
 mod dispatch;
 mod events;
 mod excerpt;
+mod filter;
 mod forward;
 mod input;
 mod journaling;
