@@ -417,15 +417,37 @@ fn a_line_that_is_slow_to_arrive_is_not_incomplete_and_its_shell_is_not_asked_ag
     for shell in installed() {
         let (oriel, session) = outer_shell();
         let Some(sshd) = Sshd::start(&oriel) else { return };
+        run(&oriel, &session, "(until [ -e go ]; do sleep 0.02; done; printf 'ti''ck> ') &");
         run(&oriel, &session, &format!("{} -t {shell}", sshd.login));
         assert_eq!(run(&oriel, &session, "export KEPT=there; true")["exit_code"], 0, "{shell}");
+        // The result does not wait for the next prompt, which must not be cut off.
+        oriel.call("wait_for", json!({ "session": session, "quiet_ms": 500 }));
         sshd.set_silent(true);
         let stalled = json!({ "session": session, "command": "echo first", "timeout_ms": 2600 });
         assert_has(&oriel.call("run_command", stalled), json!({ "outcome": "running" }));
+        oriel.write("go", "");
+        let disturbed = json!({ "session": session, "timeout_ms": 2600 });
+        assert_has(&oriel.call("run_command", disturbed), json!({ "outcome": "running" }));
         refusal(&oriel, &session, "session_busy");
         sshd.set_silent(false);
         let rest = oriel.call("run_command", json!({ "session": session }));
         assert_has(&rest, json!({ "exit_code": 0, "output": "first" }));
         assert_eq!(run(&oriel, &session, "echo $KEPT")["output"], "there", "{shell}");
+    }
+}
+
+#[test]
+fn a_line_that_has_arrived_and_is_incomplete_is_said_to_be() {
+    for shell in ["zsh", "fish"].into_iter().filter(|shell| require(shell)) {
+        let (oriel, session) = outer_shell();
+        let Some(sshd) = Sshd::start(&oriel) else { return };
+        run(&oriel, &session, &format!("{} -t {shell}", sshd.login));
+        let tall = format!("echo 'first{}last", "\nmore".repeat(60));
+        for line in ["echo 'open", "echo '語", &tall] {
+            assert_has(&run(&oriel, &session, line), json!({ "outcome": "awaiting_input" }));
+            submit(&oriel, &session, "'");
+            let ended = oriel.call("run_command", json!({ "session": session }));
+            assert_has(&ended, json!({ "outcome": "finished", "exit_code": 0 }));
+        }
     }
 }

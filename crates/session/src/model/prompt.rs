@@ -120,9 +120,29 @@ impl Model {
     /// Whether a line has been given to a shell behind a relay, and nothing of its echo has come back.
     pub(super) fn line_is_on_its_way(&mut self) -> bool {
         let is_given = self.is_relayed() && self.phase() == Phase::Submitted;
-        let start =
-            self.line_start().filter(|_| is_given && self.open().is_some_and(|it| it.is_run));
-        start.is_some_and(|start| self.cursor_is_at(start))
+        let command = self.open().filter(|command| is_given && command.is_run);
+        let line = command.map(|command| command.text.clone());
+        let Some((line, start)) = line.zip(self.line_start()) else { return false };
+        self.cursor_is_at(start) || self.lacks_echo(&line, start)
+    }
+
+    /// Whether neither the first nor the last word of `line` shows behind `start`. A background job may
+    /// have moved the cursor, and an editor shows only a part of a line that is taller than the screen.
+    fn lacks_echo(&mut self, line: &str, start: Position) -> bool {
+        let mut words =
+            line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let ends = [words.next(), words.next_back()];
+        let snapshot = self.snapshot();
+        let mut shown = String::new();
+        for (index, row) in (0..).zip(&snapshot.rows) {
+            let cells =
+                row.cells().filter(|cell| snapshot.position(index, cell.col as u16) >= start);
+            shown.extend(cells.map(|cell| cell.text.trim()));
+        }
+        let is_last_word_lost = line.ends_with('…') && start < snapshot.top;
+        !is_last_word_lost
+            && ends[0].is_some()
+            && !ends.iter().flatten().any(|word| shown.contains(word))
     }
 
     /// Whether someone has typed part of a line that has not been submitted.
