@@ -451,3 +451,42 @@ fn a_line_that_has_arrived_and_is_incomplete_is_said_to_be() {
         }
     }
 }
+
+#[test]
+fn a_prompt_that_just_fills_its_row_is_a_prompt() {
+    for shell in ["bash --norc", "dash", "busybox sh"] {
+        if !require(shell.split(' ').next().unwrap()) {
+            continue;
+        }
+        for width in [29, 30, 31, 60] {
+            let (oriel, session) = outer_shell();
+            let Some(sshd) = Sshd::start(&oriel) else { return };
+            oriel.call("resize_session", json!({ "session": session, "cols": 30, "rows": 10 }));
+            let prompt = format!("me@box:/{}# ", "d".repeat(width - 10));
+            let login = format!("{} -t \"exec env PS1='{prompt}' {shell}\"", sshd.login);
+            let entering = json!({ "session": session, "command": login, "timeout_ms": 10_000 });
+            assert_eq!(
+                oriel.call("run_command", entering)["outcome"],
+                "awaiting_input",
+                "{shell}, {width}"
+            );
+            for _ in 0..2 {
+                let ran = run(&oriel, &session, "echo $SSH_TTY | cut -c1-5; (exit 7)");
+                assert_has(&ran, json!({ "exit_code": 7, "output": "/dev/" }));
+            }
+        }
+    }
+}
+
+#[test]
+fn so_is_a_request_for_a_password_but_not_a_progress_bar() {
+    let (oriel, session) = outer_shell();
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    oriel.call("resize_session", json!({ "session": session, "cols": 30, "rows": 10 }));
+    run(&oriel, &session, &format!("{} -t dash", sshd.login));
+    let work =
+        run(&oriel, &session, "printf '[%027d]' 0; sleep 1.5; printf '\\r[%028d]' 0; sleep 1.5");
+    assert_has(&work, json!({ "outcome": "finished" }));
+    let asked = run(&oriel, &session, "printf '%30s' Password:; read word");
+    assert_has(&asked, json!({ "outcome": "awaiting_input", "kind": "password" }));
+}

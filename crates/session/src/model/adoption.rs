@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use oriel_protocol::{Status, WaitKind};
 use oriel_pty::{Blocked, Facts};
+use oriel_screen::Position;
 use serde::{Deserialize, Serialize};
 
 use super::shells::Shell;
@@ -159,7 +160,7 @@ impl Model {
     pub(super) fn guess_cursor_line(&mut self, facts: &Facts) -> Option<CursorLine> {
         let name = &facts.foreground;
         let is_relay = programs::is_relay(name) || self.is_relayed();
-        let line = match CursorLine::of(&self.snapshot()) {
+        let line = match self.cursor_line() {
             CursorLine::LoosePrompt if self.expects_shell() => CursorLine::ShellPrompt,
             CursorLine::LoosePrompt => CursorLine::Question,
             _ if programs::is_cmd(name) && programs::is_cmd_prompt(&self.cursor_text()) => {
@@ -224,6 +225,15 @@ impl Model {
         self.is_posix() && self.known.typing.entered_ahead
     }
 
+    fn cursor_line(&mut self) -> CursorLine {
+        let screen = self.snapshot();
+        let shown_at = screen.position(screen.cursor.row, screen.cursor.col);
+        let behind = Position { col: shown_at.col + 1, ..shown_at };
+        let is_past_edge =
+            !screen.modes.alternate_screen && self.terminal.cursor_position() == behind;
+        CursorLine::of(&screen, is_past_edge)
+    }
+
     /// Whether the running command, as far as it is known, is one that leads to a shell.
     fn expects_shell(&self) -> bool {
         self.open().is_none_or(|command| programs::may_start_shell(&command.text))
@@ -285,7 +295,7 @@ impl Model {
         // It may have gone, and left us with a shell that makes no marks.
         let cursor = self.terminal.cursor_position();
         let has_moved_on = self.line_start().is_some_and(|start| cursor.line > start.line);
-        has_moved_on && CursorLine::of(&self.snapshot()) == CursorLine::ShellPrompt
+        has_moved_on && self.cursor_line() == CursorLine::ShellPrompt
     }
 
     /// How many inner shells have ended unasked.

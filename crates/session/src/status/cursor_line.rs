@@ -48,10 +48,11 @@ pub enum CursorLine {
 }
 
 impl CursorLine {
-    pub(crate) fn of(snapshot: &Snapshot) -> Self {
+    /// `is_past_edge` says that the last column has just been written, where the cursor then stays.
+    pub(crate) fn of(snapshot: &Snapshot, is_past_edge: bool) -> Self {
         let at = usize::from(snapshot.cursor.row);
         let row = &snapshot.rows[at];
-        let col = u32::from(snapshot.cursor.col);
+        let col = u32::from(snapshot.cursor.col) + u32::from(is_past_edge);
         let (before, after) = row.text().split_at(row.offset_of(col));
         let rows_above = snapshot.rows[..at].iter().rev().take_while(|row| row.wrapped).count();
         let mut text: String =
