@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use oriel_test_support::{Running, TwoMachines, binary, json, run, wait_for, wait_until};
 
-use crate::desktop::{BAR, BLOCKED, Desktop};
+use crate::desktop::{BAR, BLOCKED, Desktop, FAILED};
 use crate::drag_source::{Manner, drop_file};
 use crate::sway::Sway;
 
@@ -159,4 +159,53 @@ fn an_image_that_x11_carries_in_pieces_arrives_whole() {
     png.resize(3 << 20, 0);
     let _owner = offer_image(&desktop, &png);
     assert!(paste_image(&desktop, &machines) == png);
+}
+
+#[test]
+fn a_late_output_does_not_replace_what_another_program_has_copied() {
+    let (Some(desktop), Some(machines)) = (Desktop::new(""), TwoMachines::apart()) else { return };
+    add_profile(&desktop, &machines, "");
+    let (_window, local) = desktop.shell();
+    connect(&desktop);
+    desktop.type_text("echo out''put\n");
+    desktop.oriel.wait_for_text("box:s1", "output");
+    desktop.oriel.wait_for_status("box:s1", "idle");
+
+    machines.sshd.set_silent(true);
+    desktop.keys("ctrl+shift+g alt+1");
+    desktop.wait_for_focus(&local);
+    desktop.type_text("printf newer | xclip -selection clipboard\n");
+    desktop.wait_for_board("clipboard", "newer");
+    machines.sshd.set_silent(false);
+    desktop.wait_for_color(FAILED, true);
+    assert_eq!(desktop.board("clipboard"), "newer");
+
+    desktop.keys("alt+2 ctrl+shift+g");
+    desktop.wait_for_board("clipboard", "output");
+}
+
+#[test]
+fn a_slow_split_holds_up_no_other_tab_and_its_keys_reach_no_other_pane() {
+    let (Some(desktop), Some(machines)) = (Desktop::new(""), TwoMachines::apart()) else { return };
+    add_profile(&desktop, &machines, "");
+    let (_window, local) = desktop.shell();
+    connect(&desktop);
+
+    machines.sshd.set_silent(true);
+    desktop.keys("ctrl+shift+d");
+    desktop.type_text("touch misled\n");
+    desktop.keys("alt+1");
+    desktop.type_text("echo fr''ee\n");
+    desktop.oriel.wait_for_text(&local, "free");
+    machines.sshd.set_silent(false);
+
+    wait_until("the split", || desktop.sessions().iter().any(|it| it["session"] == "box:s2"));
+    desktop.oriel.wait_for_status("box:s2", "idle");
+    desktop.type_text("echo sti''ll here\n");
+    desktop.oriel.wait_for_text(&local, "still here");
+    desktop.keys("alt+2");
+    desktop.visible(2);
+    for session in [&local, "box:s1", "box:s2"] {
+        assert!(!desktop.oriel.screen(session).contains("misled"), "{session}");
+    }
 }

@@ -2,29 +2,44 @@
 
 use std::sync::Arc;
 
-use oriel_protocol::layout::Place;
+use oriel_protocol::layout::{Edit, Place};
 use oriel_protocol::viewer::{Launch, Restore, ToViewer};
 use oriel_protocol::{Error, ErrorCode, SessionId};
 
+use super::queue::Patience;
 use super::restart::{restart, restart_windowless};
 use super::start::{Started, start};
 use crate::state::{Host, Viewer, Visibility};
 
-/// Starts a session at `place` in the viewer's window, or in none.
+/// Where a new pane goes. It takes the focus only if the person is still waiting for it.
+pub(super) struct Spot {
+    pub place: Place,
+    pub patience: Patience,
+}
+
+/// Starts a session at `spot` in the viewer's window, or in none.
 pub(super) async fn spawn(
     host: &Arc<Host>,
     viewer: &Viewer,
     launch: Launch,
-    place: Option<Place>,
+    spot: Option<Spot>,
     visibility: Visibility,
 ) -> Result<SessionId, Error> {
     // A new tab is local, but `attach` has no other way to start a shell on the machine that it shows.
+    let place = spot.as_ref().map(|spot| spot.place);
     let keeps_machine = matches!(place, None | Some(Place::Split { .. }));
     let Started { tab, failures } = start(host, viewer, launch, keeps_machine, visibility).await?;
     let session = tab.focus;
     let sessions = tab.root.sessions();
-    if let Some(place) = place {
-        host.viewers.arrange(|windows| windows.add_tab(viewer.id, tab, place));
+    if let Some(Spot { place, patience }) = spot {
+        host.viewers.arrange(|windows| {
+            let active = windows.of(viewer.id).and_then(|window| window.layout.active_tab());
+            let kept_focus = active.map(|tab| tab.focus).filter(|_| patience.has_run_out());
+            windows.add_tab(viewer.id, tab, place);
+            if let Some(session) = kept_focus {
+                windows.edit(viewer.id, Edit::Focus(session));
+            }
+        });
         for session in sessions {
             host.remove_pane_if_exited(session);
         }

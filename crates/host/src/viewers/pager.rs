@@ -12,7 +12,6 @@ use std::time::Duration;
 use oriel_config::{EDITOR_VARIABLES, command_in};
 use oriel_files::Readers;
 use oriel_link::Arrived;
-use oriel_protocol::layout::Place;
 use oriel_protocol::viewer::{Launch, Readable, Reader};
 use oriel_protocol::{Error, ErrorCode, Home, SessionId};
 use oriel_screen::{Row, Size, Style};
@@ -60,11 +59,11 @@ pub(super) struct Reading {
     pub text: Readable,
     pub reader: Reader,
     pub size: Size,
-    pub place: Option<Place>,
+    pub spot: Option<open::Spot>,
 }
 
 pub(super) async fn open(host: &Arc<Host>, viewer: &Viewer, reading: Reading) -> Result<(), Error> {
-    let Reading { session, text, reader, size, place } = reading;
+    let Reading { session, text, reader, size, spot } = reading;
     let Some(target) = host.any_session(session) else { return Ok(()) };
     let failed = |why: String| ErrorCode::SpawnFailed.with(why);
     let mut command = program(host, viewer, reader).map_err(failed)?;
@@ -88,7 +87,7 @@ pub(super) async fn open(host: &Arc<Host>, viewer: &Viewer, reading: Reading) ->
     let command = command.into_iter().map(OsString::from).chain([path.clone().into()]).collect();
     let launch =
         Launch { command, profile: None, cwd: None, beside: Some(session), size, hold: false };
-    let opened = open::spawn(host, viewer, launch, place, Visibility::Private).await;
+    let opened = open::spawn(host, viewer, launch, spot, Visibility::Private).await;
     let hosted = opened.as_ref().ok().and_then(|id| host.session(*id));
     let may_hand_over = opened.is_ok() && reader == Reader::Editor;
     let delay = if may_hand_over { HANDING_OVER } else { Duration::ZERO };

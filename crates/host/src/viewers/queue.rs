@@ -40,7 +40,22 @@ impl Ending {
         self.0.has_changed().is_err()
     }
 
-    async fn wait(mut self) {
+    async fn of_all(endings: Vec<Self>) {
+        for mut ending in endings {
+            let _ = ending.0.changed().await;
+        }
+    }
+}
+
+/// Tells whether the person still waits for a request.
+pub(super) struct Patience(watch::Receiver<()>);
+
+impl Patience {
+    pub fn has_run_out(&self) -> bool {
+        self.0.has_changed().unwrap_or(true)
+    }
+
+    async fn run_out(mut self) {
         let _ = self.0.changed().await;
     }
 }
@@ -51,6 +66,8 @@ pub(super) struct Queue {
     /// The jobs of the latest request.
     latest: Vec<Ending>,
     room: Arc<Semaphore>,
+    /// Sends when the person stops waiting.
+    impatience: watch::Sender<()>,
 }
 
 impl Default for Queue {
@@ -59,6 +76,7 @@ impl Default for Queue {
             lanes: HashMap::new(),
             latest: Vec::new(),
             room: Arc::new(Semaphore::new(MAX_BYTES)),
+            impatience: watch::Sender::new(()),
         }
     }
 }
@@ -68,6 +86,17 @@ impl Queue {
     pub fn begin_request(&mut self) {
         self.latest.clear();
         self.lanes.retain(|_, last| !last.has_come());
+    }
+
+    /// The person's patience with the latest request.
+    pub fn patience(&self) -> Patience {
+        Patience(self.impatience.subscribe())
+    }
+
+    /// The person has turned to something else, so nothing more waits for a session that is slow to start.
+    pub fn stop_waiting(&mut self) {
+        self.impatience.send_replace(());
+        self.lanes.remove(&Lane::Spawn);
     }
 
     pub fn is_busy(&self, lane: Lane) -> bool {
@@ -105,9 +134,18 @@ impl Queue {
         self.start(self.lanes.values().cloned().collect(), 0, job).await;
     }
 
-    /// Runs `job` once the jobs of the latest request have ended.
+    /// Runs `job` once the jobs of the latest request have ended, or the person has stopped waiting.
     pub async fn after_latest(&self, job: impl Future<Output = ()> + Send + 'static) {
-        self.start(self.latest.clone(), 0, job).await;
+        let latest = Ending::of_all(self.latest.clone());
+        let patience = self.patience();
+        let waiting = async move {
+            tokio::select! {
+                () = latest => {}
+                () = patience.run_out() => {}
+            }
+            job.await;
+        };
+        self.start(Vec::new(), 0, waiting).await;
     }
 
     async fn start(
@@ -120,9 +158,7 @@ impl Queue {
         let room = self.room.clone().acquire_many_owned(cost as u32).await;
         let (running, ending) = watch::channel(());
         tokio::spawn(async move {
-            for ending in earlier {
-                ending.wait().await;
-            }
+            Ending::of_all(earlier).await;
             job.await;
             drop((running, room));
         });

@@ -11,6 +11,7 @@ mod sharing;
 
 use std::sync::Arc;
 
+use oriel_protocol::layout::Place;
 use oriel_protocol::viewer::{Readable, ToHost, ToViewer};
 use oriel_screen::copy::Way;
 
@@ -64,6 +65,7 @@ impl Requests {
             ToHost::Confirm => {
                 self.queue.after_latest(async move { viewer.send(ToViewer::Synced) }).await;
             }
+            ToHost::StopWaiting => self.queue.stop_waiting(),
             ToHost::Open { launch, restore } => {
                 let job = async move {
                     viewer.report(open::open(&host, &viewer, launch, restore).await);
@@ -71,9 +73,10 @@ impl Requests {
                 self.queue.push(Lane::Spawn, &[], bytes, job).await;
             }
             ToHost::Spawn { launch, place } => {
+                let spot = self.spot(place);
                 let job = async move {
                     let spawned =
-                        open::spawn(&host, &viewer, launch, place, Visibility::ByAccess).await;
+                        open::spawn(&host, &viewer, launch, spot, Visibility::ByAccess).await;
                     viewer.report(spawned.map(drop));
                 };
                 self.queue.push(Lane::Spawn, &[], bytes, job).await;
@@ -114,7 +117,8 @@ impl Requests {
             }
             ToHost::Copy { session, command } => self.copy_step(session, command, bytes).await,
             ToHost::Read { session, text, reader, size, place } => {
-                let reading = pager::Reading { session, text, reader, size, place };
+                let reading =
+                    pager::Reading { session, text, reader, size, spot: self.spot(place) };
                 let job = async move { viewer.report(pager::open(&host, &viewer, reading).await) };
                 let lane =
                     if text == Readable::History { Lane::Spawn } else { Lane::Output(session) };
@@ -141,6 +145,10 @@ impl Requests {
                 self.queue.push(Lane::Access, &[], 0, job).await;
             }
         }
+    }
+
+    fn spot(&self, place: Option<Place>) -> Option<open::Spot> {
+        place.map(|place| open::Spot { place, patience: self.queue.patience() })
     }
 
     /// Those of this machine. Closing a window ends none of another's.

@@ -43,6 +43,9 @@ pub enum ToHost {
     /// Unlike `Sync`, it does not wait for unrelated work that is still under way, nor for another machine
     /// to send a last output or to share a session.
     Confirm,
+    /// The person waits no longer for the requests so far. A `Confirm` that is due is answered at once,
+    /// and a pane that is still to come does not take the focus.
+    StopWaiting,
     /// The viewer can take the next frames.
     Ready,
     /// Input from the person. Typing or pasting also scrolls to the bottom. Send `Input::Focus`

@@ -32,6 +32,14 @@ impl App {
                 self.send(&message);
             }
             Effect::Copy(kind, text) => native.clipboard.store(kind, text),
+            Effect::NoteClipboard => native.clipboard.note(),
+            Effect::CopyOutput(text) => {
+                let proxy = self.proxy.clone();
+                let lines = text.lines().count();
+                native.clipboard.store_unless_changed(text, move |is_stored| {
+                    drop(proxy.send_event(UserEvent::OutputCopied(is_stored.then_some(lines))))
+                });
+            }
             Effect::Paste(ClipboardKind::Clipboard, session) if session.machine.is_some() => {
                 let proxy = self.proxy.clone();
                 native.clipboard.load_text_or_image(move |content| {

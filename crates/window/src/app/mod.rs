@@ -34,6 +34,7 @@ use native::NativeWindow;
 /// What other threads send to a window.
 enum UserEvent {
     Host(News),
+    OutputCopied(Option<usize>),
     Pasted(SessionId, String),
     PastedImage(SessionId, Vec<u8>),
     Dropped(std::path::PathBuf, oriel_render::Point),
@@ -225,6 +226,7 @@ impl ApplicationHandler<UserEvent> for App {
         self.ui.advance(Instant::now());
         match event {
             UserEvent::Host(news) => self.handle_host_news(news),
+            UserEvent::OutputCopied(lines) => self.ui.output_copied(lines),
             UserEvent::Pasted(session, text) => self.ui.pasted(session, text),
             UserEvent::PastedImage(session, png) => self.ui.pasted_image(session, png),
             UserEvent::Dropped(path, at) => self.ui.dropped(&path, Some(at)),

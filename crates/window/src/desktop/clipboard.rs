@@ -14,6 +14,7 @@ use super::x11_selection::Selection;
 type Job = Box<dyn FnOnce(&mut Clipboards) + Send>;
 
 /// What the clipboard holds.
+#[derive(PartialEq, Eq)]
 pub enum Content {
     Text(String),
     Png(Vec<u8>),
@@ -55,10 +56,25 @@ impl Clipboard {
 
     /// Calls `done` with the clipboard's text, or with its image if it has no text.
     pub fn load_text_or_image(&self, done: impl FnOnce(Content) + Send + 'static) {
+        self.jobs.send(Box::new(move |clipboards| done(clipboards.content()))).ok();
+    }
+
+    /// Notes what the clipboard holds now, for [`Clipboard::store_unless_changed`].
+    pub fn note(&self) {
+        self.jobs.send(Box::new(|clipboards| clipboards.noted = Some(clipboards.content()))).ok();
+    }
+
+    /// Stores `text` if the clipboard still holds what was noted. Tells `done` whether it did.
+    pub fn store_unless_changed(&self, text: String, done: impl FnOnce(bool) + Send + 'static) {
         let job = move |clipboards: &mut Clipboards| {
-            let text = clipboards.load(ClipboardKind::Clipboard).unwrap_or_default();
-            let png = if text.is_empty() { clipboards.load_png() } else { None };
-            done(png.map_or(Content::Text(text), Content::Png));
+            let content = clipboards.content();
+            // On X11 the clipboard empties when the program that owns it ends.
+            let is_empty = content == Content::Text(String::new());
+            let may_store = clipboards.noted.take() == Some(content) || is_empty;
+            if may_store {
+                clipboards.store(ClipboardKind::Clipboard, text);
+            }
+            done(may_store);
         };
         self.jobs.send(Box::new(job)).ok();
     }
@@ -79,6 +95,7 @@ struct Clipboards {
     wayland: Option<super::wayland::WaylandClipboard>,
     /// Connected on first use.
     system: Option<arboard::Clipboard>,
+    noted: Option<Content>,
     /// macOS and Windows have no primary selection, so there the window keeps its own.
     #[cfg(not(all(unix, not(target_os = "macos"))))]
     primary: String,
@@ -90,6 +107,13 @@ impl Clipboards {
             self.system = arboard::Clipboard::new().ok();
         }
         self.system.as_mut()
+    }
+
+    /// The clipboard's text, or its image if it has no text.
+    fn content(&mut self) -> Content {
+        let text = self.load(ClipboardKind::Clipboard).unwrap_or_default();
+        let png = if text.is_empty() { self.load_png() } else { None };
+        png.map_or(Content::Text(text), Content::Png)
     }
 }
 

@@ -9,11 +9,11 @@ use oriel_protocol::viewer::{self, ClipboardKind, ToHost, Upload};
 use oriel_render::Point;
 use oriel_screen::{Input, Position};
 
+use super::held::Awaited;
+use super::messages::Topic;
 use super::{Effect, Ui};
 use crate::input::paste;
 use crate::text::selection::Selection;
-
-const FETCHING: &str = "Fetching the output from";
 
 /// The person's requests for a last output. One from another machine can take long to come.
 #[derive(Default)]
@@ -28,8 +28,9 @@ impl Ui {
         let latest = self.output_requests.latest.wrapping_add(1);
         self.output_requests = OutputRequests { latest, is_awaited: true };
         if let Some(machine) = session.machine {
-            self.show_lasting_toast(format!("{FETCHING} {machine}"));
+            self.show_lasting_toast(Topic::Fetching, format!("Fetching the output from {machine}"));
         }
+        self.effects.push(Effect::NoteClipboard);
         let selection = viewer::Selection::LastOutput;
         self.request(ToHost::Text { session, selection, token: CopyPurpose::LastOutput(latest) });
     }
@@ -49,8 +50,7 @@ impl Ui {
 
     /// Says whether an output was awaited.
     fn stop_awaiting_output(&mut self) -> bool {
-        self.dirty |=
-            self.messages.toast.take_if(|toast| toast.text.starts_with(FETCHING)).is_some();
+        self.end_toast(Topic::Fetching);
         std::mem::take(&mut self.output_requests.is_awaited)
     }
 
@@ -102,14 +102,20 @@ impl Ui {
     /// If it is empty, the host has said why.
     fn last_output_came(&mut self, request: u32, text: String) {
         let is_wanted = request == self.output_requests.latest && self.stop_awaiting_output();
-        if !is_wanted || text.is_empty() {
-            return;
+        if is_wanted && !text.is_empty() {
+            self.effects.push(Effect::CopyOutput(text));
         }
-        self.show_toast(match text.lines().count() {
-            1 => "Copied 1 line of output".into(),
-            lines => format!("Copied {lines} lines of output"),
-        });
-        self.effects.push(Effect::Copy(ClipboardKind::Clipboard, text));
+    }
+
+    /// So many lines of output have been copied, or none because the clipboard had changed.
+    pub fn output_copied(&mut self, lines: Option<usize>) {
+        match lines {
+            Some(1) => self.show_toast("Copied 1 line of output"),
+            Some(lines) => self.show_toast(format!("Copied {lines} lines of output")),
+            None => self.show_failure(
+                "The output was not copied, because something else was copied meanwhile.".into(),
+            ),
+        }
     }
 
     pub(super) fn paste(&mut self, kind: ClipboardKind, session: SessionId) {
@@ -117,7 +123,7 @@ impl Ui {
             return self.show_toast("Nothing was pasted: the output is still on its way");
         }
         self.effects.push(Effect::Paste(kind, session));
-        self.held.await_answer(self.now);
+        self.held.wait_for(Awaited::Answer, self.now);
     }
 
     /// The clipboard has answered.

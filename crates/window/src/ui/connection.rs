@@ -7,6 +7,7 @@ use oriel_protocol::tools::Ended;
 use oriel_protocol::viewer::{Launch, Restore, SessionInfo, ToHost, WindowId, WindowSize};
 use oriel_protocol::{Error, SessionId};
 
+use super::held::Awaited;
 use super::{Effect, Session, Ui};
 use crate::Start;
 
@@ -93,7 +94,7 @@ impl Ui {
     pub fn connected(&mut self) {
         self.send(ToHost::Theme(self.appearance.colors.palette.clone()));
         // The host sends one `Synced` unasked when a connection opens, so keys wait for that too.
-        self.held.await_answer(self.now);
+        self.held.wait_for(Awaited::Answer, self.now);
         let is_in_doubt =
             self.connection.command.as_ref().is_some_and(|command| command.is_in_doubt);
         if !is_in_doubt && self.connection.start.session.is_none() {
@@ -204,7 +205,7 @@ impl Ui {
         if was_open {
             self.send(ToHost::CloseWindow);
             self.send(ToHost::Sync);
-            self.held.await_answer(self.now);
+            self.held.wait_for(Awaited::Answer, self.now);
         } else {
             self.effects.push(Effect::Exit(Ok(self.connection.exit_code())));
         }

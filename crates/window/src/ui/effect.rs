@@ -14,6 +14,10 @@ use crate::text::targets::Destination;
 pub enum Effect {
     Send(ToHost),
     Copy(ClipboardKind, String),
+    /// Note what the clipboard holds, for [`Effect::CopyOutput`].
+    NoteClipboard,
+    /// Copy this unless the clipboard has changed since, then call [`Ui::output_copied`](super::Ui::output_copied).
+    CopyOutput(String),
     /// Read the clipboard, then call [`Ui::pasted`](super::Ui::pasted).
     Paste(ClipboardKind, SessionId),
     Open(Destination),

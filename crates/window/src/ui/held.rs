@@ -2,17 +2,23 @@
 //!
 //! The host carries out a new tab or a change of focus, and a paste waits for the clipboard. Keys
 //! and clicks that follow are held until then, so that they never meet a layout that is about to
-//! change, reach the wrong pane, or overtake each other.
+//! change, reach the wrong pane, or overtake each other. Another machine may take long, so a click or
+//! a key of the window's own ends a wait that has become slow.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use oriel_config::appearance::{Action, Binding};
+use oriel_protocol::viewer::ToHost;
 use oriel_render::Point;
-use oriel_screen::{KeyAction, Mods, MouseButton};
+use oriel_screen::{Key, KeyAction, Mods, MouseButton};
 
+use super::messages::Topic;
 use super::{Assisted, Phase, Typed, Ui};
 use crate::input::pointer::Notches;
 
+/// After this long, the person has seen that nothing happens.
+const SLOW: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
 /// Something that the pointer did, or a change of the keys that alter its meaning.
@@ -32,23 +38,70 @@ enum Event {
     Pointed { pointed: Pointed, time: Instant },
 }
 
+impl Event {
+    fn types_something(&self) -> bool {
+        match self {
+            Self::Typed(Typed::Key(key)) => {
+                key.action != KeyAction::Release && !matches!(key.key, Key::Modifier(_))
+            }
+            Self::Typed(Typed::Text(_)) => true,
+            Self::Assisted(_) | Self::Pointed { .. } => false,
+        }
+    }
+}
+
+/// What the events wait for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Awaited {
+    /// An answer that this machine can give.
+    Answer,
+    /// The closing of a pane, which may be another machine's.
+    Closing,
+    /// A new pane, which the keys are meant for.
+    Pane,
+}
+
+impl Awaited {
+    pub fn after(request: &ToHost) -> Self {
+        match request {
+            ToHost::Spawn { .. } | ToHost::Read { .. } => Self::Pane,
+            ToHost::Close { .. } => Self::Closing,
+            _ => Self::Answer,
+        }
+    }
+}
+
 /// Input that has not been acted on yet.
 pub(super) struct Held {
     events: VecDeque<Event>,
     /// How many answers must still come before the events are delivered.
     answers_due: u32,
-    give_up_at: Instant,
+    /// What the latest of them is, and since when it has been due.
+    awaited: Awaited,
+    since: Instant,
 }
 
 impl Held {
     pub fn new(now: Instant) -> Self {
-        Self { events: VecDeque::new(), answers_due: 0, give_up_at: now }
+        Self { events: VecDeque::new(), answers_due: 0, awaited: Awaited::Answer, since: now }
     }
 
     /// Holds further input until [`Ui::answer_came`] is called.
-    pub fn await_answer(&mut self, now: Instant) {
+    pub fn wait_for(&mut self, awaited: Awaited, now: Instant) {
         self.answers_due += 1;
-        self.give_up_at = now + LONGEST_WAIT;
+        self.awaited = awaited;
+        self.since = now;
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.answers_due > 0
+    }
+
+    /// The pane that the keys are meant for is there.
+    pub fn pane_came(&mut self) {
+        if self.awaited == Awaited::Pane {
+            self.awaited = Awaited::Answer;
+        }
     }
 
     /// The answers that are due will not come.
@@ -79,8 +132,15 @@ impl Held {
         false
     }
 
-    pub fn deadline(&self) -> Option<Instant> {
-        (self.answers_due > 0).then_some(self.give_up_at)
+    /// When the wait becomes slow, and after that when it is given up. Keys for a new pane have no
+    /// other place to go, so they wait until it comes or fails.
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        let slow_at = Some(self.since + SLOW).filter(|slow_at| now < *slow_at);
+        slow_at.or(self.give_up_at()).filter(|_| self.is_waiting())
+    }
+
+    fn give_up_at(&self) -> Option<Instant> {
+        (self.awaited != Awaited::Pane).then_some(self.since + LONGEST_WAIT)
     }
 }
 
@@ -103,23 +163,76 @@ impl Ui {
     }
 
     pub(super) fn answer_came(&mut self) {
+        if self.held.answers_due == 1 && self.held.awaited == Awaited::Pane {
+            self.drop_keys_for_new_pane();
+        }
         self.held.answers_due = self.held.answers_due.saturating_sub(1);
         if self.held.answers_due == 0 {
+            self.end_toast(Topic::Waiting);
             self.exit_if_done();
         }
         self.deliver_held();
     }
 
     pub(super) fn stop_waiting_if_overdue(&mut self) {
-        if self.held.deadline().is_some_and(|deadline| deadline <= self.now) {
+        if self.held.is_waiting() && self.held.give_up_at().is_some_and(|time| time <= self.now) {
             self.held.answers_due = 1;
             self.held.drop_keys_and_clicks();
             self.show_toast("No answer came in time. What you typed meanwhile was dropped.");
             self.answer_came();
         }
+        self.follow_slow_wait();
+    }
+
+    /// Ends a slow wait for the host if the person has turned elsewhere, and otherwise says why it lasts.
+    fn follow_slow_wait(&mut self) {
+        let is_slow = self.held.is_waiting() && self.held.since + SLOW <= self.now;
+        if !is_slow || self.held.awaited == Awaited::Answer || self.connection.phase != Phase::Open
+        {
+            return;
+        }
+        if self.held.events.iter().any(|event| self.turns_elsewhere(event)) {
+            self.drop_keys_for_new_pane();
+            self.send(ToHost::StopWaiting);
+            self.held.awaited = Awaited::Answer;
+            self.held.since = self.now;
+        } else if self.held.awaited == Awaited::Pane {
+            let text = "Your keys wait for the new pane. Click or change tabs to go on without it.";
+            self.show_lasting_toast(Topic::Waiting, text.into());
+        }
+    }
+
+    /// Whether an event is for the window, and not for the pane that has the focus.
+    fn turns_elsewhere(&self, event: &Event) -> bool {
+        match event {
+            Event::Typed(Typed::Key(key)) if key.action == KeyAction::Press => {
+                match self.focus().and_then(|session| self.binding(session, key)) {
+                    Some(Binding::Action(Action::Paste | Action::PasteSelection)) => false,
+                    Some(Binding::Action(_) | Binding::Profile(_)) => true,
+                    Some(Binding::Text(_)) | None => false,
+                }
+            }
+            Event::Typed(_) => false,
+            Event::Assisted(_) => true,
+            Event::Pointed { pointed, .. } => matches!(pointed, Pointed::Pressed(_)),
+        }
+    }
+
+    /// The pane that was to get the focus will not, so what was typed for it must reach no other.
+    fn drop_keys_for_new_pane(&mut self) {
+        let events = &self.held.events;
+        let turn = events.iter().position(|event| self.turns_elsewhere(event));
+        let later = self.held.events.split_off(turn.unwrap_or(events.len()));
+        let count = self.held.events.len();
+        self.held.events.retain(|event| !event.types_something());
+        if self.held.events.len() < count {
+            self.show_failure("What you typed meanwhile was dropped.".into());
+        }
+        self.held.events.extend(later);
     }
 
     fn deliver_held(&mut self) {
+        self.follow_slow_wait();
         while let Some(event) = self.next_event() {
             match (event, self.focus()) {
                 (Event::Pointed { pointed, time }, _) => self.follow_pointer(pointed, time),

@@ -48,7 +48,8 @@ impl Ui {
                     activation,
                 );
             }
-            ToViewer::Spawned(_) | ToViewer::Typed(_) | ToViewer::Leaving => {}
+            ToViewer::Spawned(_) => self.held.pane_came(),
+            ToViewer::Typed(_) | ToViewer::Leaving => {}
             ToViewer::Frames(frames) => {
                 for frame in frames {
                     self.note_new_text(&frame);

@@ -13,6 +13,16 @@ const PRESENCE: Duration = Duration::from_secs(5);
 pub struct Toast {
     pub text: String,
     until: Instant,
+    topic: Option<Topic>,
+}
+
+/// Something that lasts, and whose toast ends with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Topic {
+    /// An output is on its way from another machine.
+    Fetching,
+    /// Keys wait for a new pane.
+    Waiting,
 }
 
 /// A message that stays until the person has had the chance to read it.
@@ -61,14 +71,19 @@ impl Ui {
     pub fn show_toast(&mut self, message: impl Into<String>) {
         let message = message.into();
         let until = self.now + reading_time(&message);
-        self.messages.toast = Some(Toast { text: message, until });
+        self.messages.toast = Some(Toast { text: message, until, topic: None });
         self.dirty = true;
     }
 
-    /// Shows a message until another takes its place, or for a minute.
-    pub(super) fn show_lasting_toast(&mut self, text: String) {
-        self.messages.toast = Some(Toast { text, until: self.now + Duration::from_secs(60) });
+    /// Shows a message until [`Ui::end_toast`] or another message, or for a minute.
+    pub(super) fn show_lasting_toast(&mut self, topic: Topic, text: String) {
+        let until = self.now + Duration::from_secs(60);
+        self.messages.toast = Some(Toast { text, until, topic: Some(topic) });
         self.dirty = true;
+    }
+
+    pub(super) fn end_toast(&mut self, topic: Topic) {
+        self.dirty |= self.messages.toast.take_if(|toast| toast.topic == Some(topic)).is_some();
     }
 
     /// Shows a failure beside the earlier ones, for long enough to read it after them.

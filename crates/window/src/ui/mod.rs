@@ -56,8 +56,8 @@ use connection::Connection;
 pub use connection::Phase;
 pub use dialogs::Confirm;
 pub use effect::Effect;
-use held::Held;
 pub use held::Pointed;
+use held::{Awaited, Held};
 use keys::Keyboard;
 pub use keys::Typed;
 pub use menus::MenuKind;
@@ -171,9 +171,9 @@ impl Ui {
 
     /// Sends a request, and holds the person's input until the host has carried it out.
     fn request(&mut self, request: ToHost) {
+        self.held.wait_for(Awaited::after(&request), self.now);
         self.send(request);
         self.send(ToHost::Confirm);
-        self.held.await_answer(self.now);
     }
 
     fn scroll(&mut self, session: SessionId, scroll: Scroll) {

@@ -8,6 +8,7 @@ use oriel_screen::copy::{MatchCount, with_smart_case};
 use oriel_screen::{Key, KeyEvent, Mods, Position, Snapshot};
 use regex::{Regex, RegexBuilder};
 
+use super::held::Awaited;
 use super::overlay::is_enter;
 use super::{Overlay, Ui};
 use crate::widget::field::Field;
@@ -116,7 +117,7 @@ impl Ui {
         search.has_new_text = false;
         let backwards = towards == Towards::Older;
         self.send(ToHost::Find { session, pattern, from, backwards });
-        self.held.await_answer(self.now);
+        self.held.wait_for(Awaited::Answer, self.now);
     }
 
     /// Notes whether a frame, which its pane has yet to take, may bring text. Any other must not lead
@@ -135,7 +136,7 @@ impl Ui {
         let Some(Overlay::Search(search)) = &self.overlay else { return };
         let Some(pane) = self.panes.get(&search.session) else { return };
         let lacked_text = search.count.is_some_and(|count| count.lacks_text);
-        let is_awaiting_answer = self.held.deadline().is_some();
+        let is_awaiting_answer = self.held.is_waiting();
         if !lacked_text || !search.has_new_text || is_awaiting_answer {
             return;
         }

@@ -94,7 +94,7 @@ impl Ui {
             self.timers.deferred_redraw,
             self.timers.age_change,
             self.mouse.autoscroll,
-            self.held.deadline(),
+            self.held.next_deadline(self.now),
         ];
         let activities = self.sessions.values().filter_map(|session| Some(session.activity?.until));
         self.timers.next = timers.into_iter().flatten().chain(activities).min();

@@ -1,6 +1,11 @@
 //! What the person does has the same result however late the host answers.
 
+use std::time::Duration;
+
+use oriel_config::appearance::Action;
+use oriel_protocol::ErrorCode;
 use oriel_protocol::layout::{Axis, Layout, Place};
+use oriel_protocol::viewer::ToViewer;
 use oriel_render::Point;
 use oriel_screen::MouseButton;
 
@@ -54,4 +59,18 @@ fn drags_end_in_the_same_layout() {
         let late = layout_after_drags(seed, || lag.usize(..4));
         assert_eq!(late, layout_after_drags(seed, || usize::MAX), "seed {seed}");
     }
+}
+
+#[test]
+fn keys_for_a_pane_that_fails_to_open_reach_no_other() {
+    let mut window = TestWindow::new();
+    window.ui.run(Command::Action(Action::SplitRight));
+    window.ui.effects.clear();
+    window.keys("r m enter");
+    window.ui.advance(window.ui.now + Duration::from_secs(60));
+    window.ui.receive(ToViewer::Failed(ErrorCode::MachineUnavailable.with("down")));
+    window.ui.receive(ToViewer::Synced);
+    window.keys("a");
+    assert_eq!(window.inputs().len(), 1);
+    assert!(window.ui.messages.failures[1].text.contains("dropped"));
 }

@@ -55,7 +55,7 @@ fn a_late_output_holds_no_key_and_is_neither_pasted_early_nor_put_over_a_newer_c
         window.action(Action::Paste);
         let is_as_expected = matches!(
             &window.effects[..],
-            [Effect::Copy(_, text), Effect::Paste(..)] if text == expected
+            [Effect::Copy(_, text) | Effect::CopyOutput(text), Effect::Paste(..)] if text == expected
         );
         assert!(is_as_expected, "{:?}", window.effects);
     }
@@ -80,7 +80,7 @@ fn a_late_output_is_dropped_once_anything_else_can_have_been_copied() {
             .ui
             .receive(ToViewer::Text { token: CopyPurpose::LastOutput(1), text: "late".into() });
         window.settle();
-        let is_late = |effect: &Effect| matches!(effect, Effect::Copy(_, text) if text == "late");
+        let is_late = |effect: &Effect| matches!(effect, Effect::CopyOutput(_));
         assert!(!window.effects.iter().any(is_late));
     }
 }

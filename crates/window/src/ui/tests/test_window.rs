@@ -96,7 +96,10 @@ impl TestWindow {
                     self.spawn(Place::Tab);
                     self.ui.receive(ToViewer::Opened { window: WindowId(1), others: 0 });
                 }
-                Effect::Send(ToHost::Spawn { place: Some(place), .. }) => self.spawn(place),
+                Effect::Send(ToHost::Spawn { place: Some(place), .. }) => {
+                    self.spawn(place);
+                    self.ui.receive(ToViewer::Spawned(SessionId::local(self.sessions)));
+                }
                 Effect::Send(ToHost::Reveal { session, .. }) => {
                     self.edit(Edit::Show { session, place: Place::Tab })
                 }
@@ -109,7 +112,8 @@ impl TestWindow {
                 Effect::Send(ToHost::Sync | ToHost::Confirm) => self.ui.receive(ToViewer::Synced),
                 Effect::Send(
                     ToHost::View { .. } | ToHost::Input { input: Input::Focus(_), .. },
-                ) => {}
+                )
+                | Effect::NoteClipboard => {}
                 other => self.effects.push(other),
             }
         }
