@@ -31,7 +31,7 @@ function __oriel_marked_prompt
     set -l lines (__oriel_own_prompt)
     __oriel_print_mark A
     builtin printf %s $lines[1] \n$lines[2..]
-    __oriel_print_mark B
+    __oriel_print_mark B ';widths=fish'
 end
 
 # Gives commands the user's own fish_prompt, to copy, replace or save.
@@ -76,7 +76,7 @@ function __oriel_prompt --on-event fish_prompt
         builtin functions -e fish_prompt
         builtin functions -c __oriel_marked_prompt fish_prompt
     else
-        __oriel_mark B
+        __oriel_mark B ';widths=fish'
     end
 end
 

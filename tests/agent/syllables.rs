@@ -22,7 +22,7 @@ fn a_shell_edits_a_line_of_emoji_with_several_parts() {
 }
 
 fn edit_in_shells(words: &str) {
-    for shell in ["bash", "zsh"].into_iter().filter(|shell| require(shell)) {
+    for shell in ["bash", "zsh", "fish"].into_iter().filter(|shell| require(shell)) {
         let (oriel, session) = with_shell(shell);
         if shell == "zsh" {
             run(&oriel, &session, "bindkey -e; setopt combining_chars");

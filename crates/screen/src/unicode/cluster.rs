@@ -13,6 +13,8 @@ static TABLE: &[u8; 0x21000] = include_bytes!(concat!(env!("OUT_DIR"), "/roles")
 pub enum Joining {
     /// No other does, so widths add up as C's `wcwidth` gives them.
     Marks,
+    /// A skin tone does too, and U+FE0F widens the sign before it, as fish counts.
+    Fish,
     /// The parts of an emoji do too, but each letter of a syllable has a cell of its own.
     Emoji,
     /// Each goes on with its cluster, which takes two columns at most.
@@ -44,6 +46,11 @@ impl Properties {
     #[inline(always)]
     fn width(self) -> usize {
         usize::from((self.0 & !SELECTABLE) >> WIDTH_SHIFT)
+    }
+
+    #[inline(always)]
+    fn is_skin_tone(self) -> bool {
+        self.width() == 2 && self.role() == Role::Extend as usize
     }
 
     /// Whether it takes a column and is no part of an emoji.
@@ -142,8 +149,8 @@ impl Cluster {
     #[inline(always)]
     fn of_char(len: usize, properties: Properties, joining: Joining) -> Self {
         // Half a flag is drawn as a letter in a box, as large as an emoji.
-        let is_half_flag =
-            joining != Joining::Marks && properties.role() == Role::RegionalIndicator as usize;
+        let is_half_flag = matches!(joining, Joining::Emoji | Joining::Clusters)
+            && properties.role() == Role::RegionalIndicator as usize;
         Self {
             len,
             width: properties.width() + usize::from(is_half_flag),
@@ -179,6 +186,7 @@ impl Cluster {
     ) -> Option<Self> {
         let clustering = match joining {
             Joining::Marks => false,
+            Joining::Fish => properties.is_skin_tone(),
             Joining::Emoji => !properties.is_letter(),
             Joining::Clusters => true,
         };
@@ -189,7 +197,12 @@ impl Cluster {
             return None;
         }
         let mut width = if has_width { 2 } else { self.width };
-        if self.selectable && clustering && matches!(c, '\u{fe0e}' | '\u{fe0f}') {
+        let selects = match c {
+            '\u{fe0e}' => clustering,
+            '\u{fe0f}' => joining != Joining::Marks,
+            _ => false,
+        };
+        if self.selectable && selects {
             width = 1 + usize::from(c == '\u{fe0f}');
         }
         Some(Self { len, width, selectable: false, tail })
@@ -242,6 +255,7 @@ pub fn fit_clusters(text: &str, room: usize, joining: Joining) -> Fitted {
     // Each gets a loop of its own, which need not ask about `joining` for each character.
     match joining {
         Joining::Marks => fit(text, room, Joining::Marks),
+        Joining::Fish => fit(text, room, Joining::Fish),
         Joining::Emoji => fit(text, room, Joining::Emoji),
         Joining::Clusters => fit(text, room, Joining::Clusters),
     }

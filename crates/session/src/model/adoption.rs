@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use oriel_protocol::{Status, WaitKind};
 use oriel_pty::{Blocked, Facts};
-use oriel_screen::Position;
 use serde::{Deserialize, Serialize};
 
 use super::shells::Shell;
@@ -226,12 +225,7 @@ impl Model {
     }
 
     fn cursor_line(&mut self) -> CursorLine {
-        let screen = self.snapshot();
-        let shown_at = screen.position(screen.cursor.row, screen.cursor.col);
-        let behind = Position { col: shown_at.col + 1, ..shown_at };
-        let is_past_edge =
-            !screen.modes.alternate_screen && self.terminal.cursor_position() == behind;
-        CursorLine::of(&screen, is_past_edge)
+        CursorLine::of(&self.snapshot(), self.terminal.is_wrap_pending())
     }
 
     /// Whether the running command, as far as it is known, is one that leads to a shell.

@@ -229,7 +229,7 @@ impl Model {
     pub(super) fn cursor_row(&mut self) -> CursorRow {
         let snapshot = self.snapshot();
         let row = &snapshot.rows[usize::from(snapshot.cursor.row)];
-        let col = u32::from(snapshot.cursor.col);
+        let col = u32::from(snapshot.cursor.col) + u32::from(self.terminal.is_wrap_pending());
         let is_typed =
             |cell: &Cell| cell.text != " " && !cell.span.style.attrs.contains(Attrs::DIM);
         let mut under = String::new();

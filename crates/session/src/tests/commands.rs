@@ -134,6 +134,17 @@ fn output_that_the_recorder_has_dropped_comes_from_the_history_and_says_so() {
 }
 
 #[test]
+fn the_persons_clear_has_lost_no_line_of_its_own() {
+    let mut shell = TestShell::new();
+    shell.type_text(Typist::Person, "clear; echo shown\r");
+    shell.print(&format!("clear; echo shown\n{}\x1b[H\x1b[2J\x1b[3Jshown\n", shell.mark("C")));
+    shell.finish(0);
+    let id = shell.model.latest_command().unwrap().id;
+    let printed = shell.model.output_after(id, None, Some(Duration::ZERO)).unwrap().read();
+    assert_eq!((printed.lines.join().as_str(), &printed.omissions[..]), ("shown", &[][..]));
+}
+
+#[test]
 fn agents_get_cleared_text_only_of_their_own_commands_within_their_access() {
     const CLEARED: &str = "secret\n\x1b[H\x1b[2J\x1b[3Jshown\n";
     let mut shell = TestShell::new();

@@ -94,7 +94,7 @@ impl Writer {
         };
         line.each_run(|text, kind, pen| match kind {
             // The reader joins whole clusters, so these cells must come one by one.
-            Kind::Joined(Joining::Marks | Joining::Emoji) => {
+            Kind::Joined(Joining::Marks | Joining::Fish | Joining::Emoji) => {
                 for (cell, width) in kind.cells(text) {
                     draw(cell, Kind::Cluster(width as u8), pen);
                 }
@@ -196,6 +196,9 @@ impl Emulator {
         }
         if self.modes.contains(Mode::ADDS_WIDTHS) {
             private!(writer, "adds-widths");
+        }
+        if self.modes.contains(Mode::FISH_WIDTHS) {
+            private!(writer, "fish-widths");
         }
         if self.modes.contains(Mode::LEADING_MARK) {
             private!(writer, "leading-mark");

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use oriel_screen::MarkKind;
+
 use super::Emulator;
 use crate::pen::{Flags, Protection};
 
@@ -205,7 +207,7 @@ impl Emulator {
     pub(super) fn erase_screen(&mut self, erase: Erase) {
         if !self.on_alternate() && erase == Erase::All {
             self.screen.grid.spread_strips();
-            for row in 0..self.screen.grid.used_rows() {
+            for row in 0..self.rows_to_keep() {
                 if !self.is_guarded_whole(row) {
                     self.history.push(self.screen.grid.at(row).pack());
                 }
@@ -216,5 +218,15 @@ impl Emulator {
         self.erase_rows(0..self.rows, erase);
         self.screen.grid.retain_strips(|_| false);
         self.cursor.pending_wrap = false;
+    }
+
+    /// The rows that a clearing puts in the history. A command that clears before it has printed anything
+    /// has no line there.
+    fn rows_to_keep(&self) -> usize {
+        let used = self.screen.grid.used_rows();
+        let Some(last) = used.checked_sub(1).map(|row| self.screen.grid.get(row)) else { return 0 };
+        let starts_output = matches!(last.marks(), [mark] if mark.kind == MarkKind::Output);
+        let is_unused = starts_output && last.is_blank_but_for_marks();
+        used - usize::from(is_unused && !self.options.is_of_first_release())
     }
 }

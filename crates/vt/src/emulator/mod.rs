@@ -219,6 +219,10 @@ impl Emulator {
         Position { col: start.col + cursor.col as u32 + u32::from(cursor.pending_wrap), ..start }
     }
 
+    pub fn is_wrap_pending(&self) -> bool {
+        self.cursor.pending_wrap
+    }
+
     pub fn snapshot(&mut self) -> Snapshot {
         let rows = self.screen.grid.snapshot(self.rows);
         self.snapshot_with(rows)

@@ -66,10 +66,12 @@ bitflags::bitflags! {
         const KNOWS_GRAPHEMES = 1 << 40;
         /// This has no number. The last shell mark started a prompt or a command line.
         const AT_PROMPT = 1 << 41;
-        /// This has no number. The last shell mark started a command line of bash or zsh.
+        /// This has no number. The last shell mark started a command line of bash, zsh or fish.
         const ADDS_WIDTHS = 1 << 42;
         /// This has no number. A right-to-left mark has started the line, and waits for its first cell.
         const LEADING_MARK = 1 << 43;
+        /// This has no number. That shell is fish, which adds them up in a way of its own.
+        const FISH_WIDTHS = 1 << 44;
     }
 }
 

@@ -100,8 +100,14 @@ impl Emulator {
             self.leave_image();
         }
         self.modes.set(Mode::AT_PROMPT, matches!(kind, MarkKind::Prompt | MarkKind::Input));
-        // Only bash and zsh say how they redraw.
-        self.modes.set(Mode::ADDS_WIDTHS, kind == MarkKind::Input && params.contains("redraw="));
+        if kind != MarkKind::Input {
+            self.modes.remove(Mode::ADDS_WIDTHS | Mode::FISH_WIDTHS);
+        } else if params.contains("widths=fish") {
+            self.modes.insert(Mode::ADDS_WIDTHS | Mode::FISH_WIDTHS);
+        } else if params.contains("redraw=") {
+            // Only bash and zsh say how they redraw.
+            self.modes.insert(Mode::ADDS_WIDTHS);
+        }
         if matches!(kind, MarkKind::Output | MarkKind::End) {
             // Another program is about to write.
             self.modes.remove(Mode::KNOWS_GRAPHEMES);

@@ -155,7 +155,7 @@ impl Emulator {
     ///
     /// Full-screen programs and line editors move the cursor by their own count of columns. An editor
     /// shows by a prompt's mark, or by asking for bracketed paste. Unless they know mode 2027, they get
-    /// that count by adding up a syllable's letters. bash and zsh add up the parts of an emoji too.
+    /// that count by adding up a syllable's letters. bash, zsh and fish add up the parts of an emoji too.
     #[inline]
     pub(super) fn joining(&self) -> Joining {
         let program_counts =
@@ -167,10 +167,12 @@ impl Emulator {
             || self.options.is_of_first_release()
         {
             Joining::Clusters
-        } else if self.modes.contains(Mode::ADDS_WIDTHS) && !self.on_alternate() {
-            Joining::Marks
-        } else {
+        } else if !self.modes.contains(Mode::ADDS_WIDTHS) || self.on_alternate() {
             Joining::Emoji
+        } else if self.modes.contains(Mode::FISH_WIDTHS) {
+            Joining::Fish
+        } else {
+            Joining::Marks
         }
     }
 

@@ -92,6 +92,7 @@ impl Emulator {
             }
             // The parts of an emoji add up too.
             ("adds-widths", []) => self.modes.insert(Mode::ADDS_WIDTHS),
+            ("fish-widths", []) => self.modes.insert(Mode::FISH_WIDTHS),
             // A right-to-left mark waits for the line's first cell.
             ("leading-mark", []) => self.modes.insert(Mode::LEADING_MARK),
             // DECCOLM is set, without its side effects.

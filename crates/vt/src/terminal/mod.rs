@@ -290,6 +290,12 @@ impl Terminal {
         self.emulator.cursor_position()
     }
 
+    /// Whether the last column has just been written. The cursor then stays on it, but the next
+    /// character goes behind it.
+    pub fn is_wrap_pending(&self) -> bool {
+        self.emulator.is_wrap_pending()
+    }
+
     /// The bytes that tell the program of `input`; none if its modes do not ask for it.
     pub fn encode(&self, input: &Input) -> Vec<u8> {
         encode::encode(input, &self.emulator.input_modes())

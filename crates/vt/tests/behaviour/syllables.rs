@@ -56,7 +56,7 @@ fn erasing_a_vowel_leaves_its_consonant() {
 }
 
 #[test]
-fn emoji_add_up_only_in_the_command_line_of_bash_or_zsh() {
+fn emoji_add_up_only_in_a_shells_command_line() {
     let line = "\x1b]133;A\x07\x1b]133;B;redraw=last\x07";
     for (emoji, sum) in [("👨‍👩‍👧", 6), ("👍🏽", 4), ("🇩🇪", 2), ("❤\u{fe0f}", 1)]
     {
@@ -94,4 +94,13 @@ fn a_right_to_left_mark_that_starts_a_line_leads_its_first_cell() {
     let quoted = fed(20, 1, "\u{200f}'א' git").snapshot();
     let order = VisualOrder::of(&quoted.rows[0]);
     assert_eq!([0, 1, 2, 4].map(|col| order.visual(col)), [6, 5, 4, 0]);
+}
+
+#[test]
+fn in_the_command_line_of_fish_they_add_up_as_its_string_length_gives() {
+    let line = "\x1b]133;A\x07\x1b]133;B;widths=fish\x07";
+    for (emoji, sum) in [("👨‍👩‍👧", 6), ("👍🏽", 2), ("🇩🇪", 2), ("❤\u{fe0f}", 2), ("⌚\u{fe0e}", 2)]
+    {
+        assert_eq!(width(line, emoji), sum, "{emoji}");
+    }
 }

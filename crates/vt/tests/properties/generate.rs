@@ -65,7 +65,7 @@ pub fn token(rng: &mut Rng) -> String {
         }
         37 | 38 => {
             let bodies = "2;title|0;|8;;http://a|8;id=x;http://b|8;;|8;;|133;A|133;L|133;B|133;C|133;D;0\
-                |133;B;redraw=last|133;B;redraw=all\
+                |133;B;redraw=last|133;B;redraw=all|133;B;widths=fish\
                 |4;1;#102030|104|10;rgb:1/2/3|110|11;?|9;4;1;50|9;4;0|99;i=1:d=0;hi|99;i=1:p=body;there\
                 |7799;wrap;3|7799;cell;2;ab|7799;cursor;1,1,1|7799;mark;1,40|7799;printed;1;日";
             format!("\x1b]{}{}", pick(rng, bodies), pick(rng, "\x07|\x1b\\"))

@@ -214,7 +214,12 @@ impl LineRef<'_> {
 
     /// Whether the line is as good as a new one.
     pub fn is_blank(self) -> bool {
-        let mut blank = self.wrap_at() == 0 && self.marks().is_empty() && self.strips().is_empty();
+        self.marks().is_empty() && self.is_blank_but_for_marks()
+    }
+
+    /// Whether the line would be as good as a new one without its marks.
+    pub fn is_blank_but_for_marks(self) -> bool {
+        let mut blank = self.wrap_at() == 0 && self.strips().is_empty();
         if self.unpacked || self.packed_width > 0 {
             self.each_run(|text, _, pen| {
                 blank &= pen.is_default() && text.bytes().all(|b| b == b' ')

@@ -31,10 +31,11 @@ const MARK: u8 = 0x0e;
 pub const LINE_END: u8 = 0x0f;
 
 /// The kinds of run other than plain text, by the byte that a record with `CLUSTER` ends in.
-const KINDS: [Kind; 5] = [
+const KINDS: [Kind; 6] = [
     Kind::Joined(Joining::Clusters),
     Kind::Cluster(1),
     Kind::Cluster(2),
     Kind::Joined(Joining::Emoji),
     Kind::Joined(Joining::Marks),
+    Kind::Joined(Joining::Fish),
 ];
