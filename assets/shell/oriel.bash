@@ -117,7 +117,7 @@ __oriel_end() {
         # Under `set -u`, bash 4.4 fails at any mention of an unset $!.
         [[ $BASH_VERSINFO$- == 4*u* ]] || __oriel_facts+=";job=${!-}"
         [[ -t 3 && -t 4 ]] || __oriel_facts+=';redirected=1'
-        builtin printf "$__oriel_end_format" "$1" "$__oriel_key" "$__oriel_serial" "$__oriel_facts" >/dev/tty
+        builtin printf "$__oriel_end_format" "$1" "$__oriel_key" "$__oriel_serial" "$__oriel_facts;options=$SHELLOPTS" >/dev/tty
         ((++__oriel_serial, __oriel_drawn = 0, __oriel_running = -1))
         (($1 == 0)) || __oriel_repair
     fi
@@ -263,6 +263,7 @@ __oriel_start() {
         __oriel_end_format+='\e]133;L\a'
     fi
     __oriel_end 0
+    __oriel_cwd+=";options=$SHELLOPTS"
     # PS0 came with bash 4.4. No prompt is announced yet, because the hooks are still to run.
     __oriel_drawn=2
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then __oriel_arrange; fi

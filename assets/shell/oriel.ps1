@@ -53,11 +53,20 @@ function global:__OrielCodeAfterProgram([int] $Native, [bool] $HasThrown) {
     $origin = $problem.InvocationInfo
     $statement = $state.Syntax.EndBlock.Statements | Select-Object -Last 1
     if (-not $origin -or $origin.ScriptName -or -not $statement) { return $Native }
+    # Write-Error names the call of the script that it is in as its origin.
+    $isWritten = $problem.FullyQualifiedErrorId -match 'WriteErrorException'
+    if ($isWritten -and $origin.MyCommand -is [Management.Automation.ExternalScriptInfo]) { return $Native }
     $start = $statement.Extent.StartScriptPosition
     $isOnFirstLine = $origin.ScriptLineNumber -eq $start.LineNumber
     if ($origin.ScriptLineNumber -lt $start.LineNumber) { return $Native }
     if ($isOnFirstLine -and $origin.OffsetInLine -lt $start.ColumnNumber) { return $Native }
     if ($statement -is [Management.Automation.Language.PipelineAst]) { 1 }
+}
+
+function global:__OrielHasRunNothing {
+    $state = $global:__Oriel
+    $command = $state.Syntax.Find({ $args[0] -is [Management.Automation.Language.CommandAst] }, $false)
+    -not $command -and [object]::ReferenceEquals((__OrielLastError), $state.LastError)
 }
 
 # Ends the running command, once. A code in LASTEXITCODE counts only if this command put it there.
@@ -73,7 +82,7 @@ function global:__OrielEnd([bool] $Succeeded) {
     elseif ($Succeeded) { 0 }
     elseif ($isNew -and $native) { __OrielCodeAfterProgram $native ($last -and $last.ExecutionStatus -eq 'Failed') }
     # What runs nothing, such as a definition, leaves `$?` as it was.
-    elseif ($state.HasFailed -and [object]::ReferenceEquals((__OrielLastError), $state.LastError)) { 0 }
+    elseif ($state.HasFailed -and (__OrielHasRunNothing)) { 0 }
     else { 1 }
     $state.HasFailed = -not $Succeeded
     __OrielMark "D;$code" (__OrielDirectory)

@@ -31,6 +31,12 @@ fn status(oriel: &Instance, session: &str) -> Value {
     oriel.call("get_session_status", json!({ "session": session }))
 }
 
+fn history(oriel: &Instance, session: &str) -> Vec<String> {
+    let read = oriel.call("read_scrollback", json!({ "session": session, "count": 9999 }));
+    let text = |line: &Value| line["text"].as_str().unwrap().trim_end().to_owned();
+    read["lines"].as_array().unwrap().iter().map(text).collect()
+}
+
 #[track_caller]
 fn assert_works(oriel: &Instance, session: &str) {
     let failed = run(oriel, session, "cd /usr; export KEPT=yes; printf 'a\\tb\\n'; sh -c 'exit 7'");
@@ -390,25 +396,45 @@ fn what_a_job_prints_while_a_shell_is_adopted_is_shown() {
     if !require("python3") {
         return;
     }
-    // It prints a line before it passes on the question, as a job would during a round trip.
+    // From the question until the script has been loaded, it prints a line before all that it passes on.
     let relay = r#"
 import os, pty, sys
-def pass_on(source):
-    typed = os.read(source, 4096)
-    if b"test '" in typed:
-        os.write(1, b"from the job\r\n")
-    return typed
-pty.spawn(sys.argv[1:], stdin_read=pass_on)
+count = None
+def typed(source):
+    global count
+    text = os.read(source, 4096)
+    count = 0 if b"test '" in text else count
+    return text
+def shown(source):
+    global count
+    text = os.read(source, 65536)
+    if count is None:
+        return text
+    count += 1
+    line = b"%d\r\n" % count
+    if b";ready\a" in text:
+        open("count", "w").write(str(count))
+        count = None
+    return line + text
+pty.spawn(sys.argv[1:], shown, typed)
 "#;
-    for shell in ["bash --norc", "dash"] {
+    for shell in installed() {
         let (oriel, session) = outer_shell();
         oriel.write("relay.py", relay);
+        oriel.write(".zshrc", "PS1='$ '");
+        oriel.write(".bashrc", "PS1='$ '");
+        oriel.write(".config/fish/config.fish", "function fish_prompt; printf 'top\\n$ '; end");
         submit(&oriel, &session, &format!("python3 relay.py env PS1='$ ' {shell}"));
         wait_until("its prompt", || oriel.screen(&session).trim_end().ends_with("\n$"));
+        let before = history(&oriel, &session).len();
         assert_eq!(run(&oriel, &session, "echo hello")["output"], "hello");
-        let screen = oriel.screen(&session);
-        assert_eq!(screen.matches("from the job").count(), 1, "{screen}");
-        assert!(!screen.contains("__oriel"), "{screen}");
+        let count = std::fs::read_to_string(oriel.home().join("count")).unwrap().parse().unwrap();
+        let mut lines = history(&oriel, &session).split_off(before - 1);
+        lines.retain(|line| line != "top");
+        let mut expected: Vec<_> = (1..=count).map(|number: u32| number.to_string()).collect();
+        expected[0].insert_str(0, "$ ");
+        expected.extend(["$ echo hello", "hello", "$"].map(String::from));
+        assert_eq!(lines, expected, "{shell}");
     }
 }
 

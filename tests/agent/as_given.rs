@@ -1,6 +1,6 @@
 //! What runs is the command that was given, in the shell that its caller believes to be in.
 
-use oriel_test_support::{Instance, Sshd, json, require, wait_until};
+use oriel_test_support::{Instance, Sshd, Viewer, json, require, wait_until};
 
 use crate::{assert_has, run, shells, string, submit, with_shell};
 
@@ -206,4 +206,79 @@ fn a_restricted_bash_runs_what_it_is_given() {
         &run(&oriel, &session, "echo a; (exit 3)"),
         json!({ "exit_code": 3, "output": "a" }),
     );
+}
+
+#[test]
+fn an_expansion_that_fails_ends_all_lines_of_a_command() {
+    let (oriel, session) = with_shell("bash");
+    for (before, failing) in
+        [("true", "cd ${DIR:?}"), ("true", ": $((1/0))"), ("set -u", "cd $DIR")]
+    {
+        run(&oriel, &session, before);
+        let result = run(&oriel, &session, &format!("{failing}\ntouch ran"));
+        assert_eq!(result["exit_code"], 1, "{result}");
+    }
+    assert!(!oriel.home().join("ran").exists());
+}
+
+#[test]
+fn a_command_that_the_terminal_would_cut_is_refused() {
+    let (oriel, session) = with_shell("bash");
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    let long_line = format!(": {}; touch ran", "x".repeat(5000));
+    let many_lines = format!("cat <<END\n{}END", "abcdefgh\n".repeat(600));
+    let login = format!("set -o emacs; {} -t bash", sshd.login);
+    for entry in ["true", &login] {
+        run(&oriel, &session, entry);
+        run(&oriel, &session, "set +o emacs");
+        for command in [&long_line, &many_lines] {
+            let arguments = json!({ "session": session, "command": command });
+            oriel.refused("run_command", arguments, "limit_exceeded");
+        }
+        assert_eq!(run(&oriel, &session, "echo short")["output"], "short");
+    }
+    run(&oriel, &session, "set -o emacs");
+    assert_eq!(run(&oriel, &session, &many_lines)["exit_code"], 0);
+}
+
+#[test]
+fn an_unmarked_line_that_was_typed_ahead_is_not_given_the_code_of_the_one_before() {
+    for shell in [&["dash"][..], &["busybox", "sh"]].into_iter().filter(|shell| require(shell[0])) {
+        let oriel = Instance::open();
+        let session = oriel.spawn(shell);
+        run(&oriel, &session, "true");
+        let typed = json!({ "session": session, "text": "true\rsh -c 'exit 4'\r" });
+        assert_ne!(oriel.call("send_input", typed)["exit_code"], 0);
+        assert_eq!(run(&oriel, &session, "echo $?")["output"], "4");
+    }
+}
+
+#[test]
+fn the_persons_half_line_is_not_wiped_in_a_shell_that_does_not_show_it_again() {
+    let oriel = Instance::open();
+    let session = oriel.spawn(&["dash"]);
+    let waiting = "echo up; until [ -e go ]; do sleep 0.05; done; echo";
+    oriel.call("run_command", json!({ "session": session, "command": waiting, "until": "up" }));
+    Viewer::connect(&oriel).type_text(session.parse().unwrap(), "echo half");
+    oriel.wait_for_text(&session, "echo half");
+    oriel.write("go", "");
+    oriel.wait_for_status(&session, "idle");
+    wait_until("the person has paused", || {
+        let command = json!({ "session": session, "command": "true" });
+        oriel.refused("run_command", command, "session_busy").contains("part of a line")
+    });
+}
+
+#[test]
+fn a_question_that_a_running_command_leaves_unread_takes_none_of_its_output() {
+    let (oriel, session) = with_shell("bash");
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    run(&oriel, &session, &format!("{} -t bash", sshd.login));
+    run(&oriel, &session, "printf '$ '; sleep 1; echo; echo real; (exit 7)");
+    oriel.refused("run_command", json!({ "session": session, "command": "true" }), "unsupported");
+    wait_until("the shell has read it", || oriel.screen(&session).contains("\noriel"));
+    let rest = oriel.call("run_command", json!({ "session": session }));
+    assert!(rest["exit_code"] == 7 && string(&rest["output"]).ends_with("real"), "{rest}");
+    let read = json!({ "session": session, "command_id": -1 });
+    assert!(oriel.call("read_scrollback", read)["lines"].to_string().contains(r#""real""#));
 }

@@ -130,3 +130,15 @@ fn the_directory_inside_tmux_is_not_known() {
     submit(&oriel, &session, "exit");
     wait_until("the directory is back", || !cwd(&oriel).is_empty());
 }
+
+#[test]
+fn a_command_may_go_where_the_one_before_has_been() {
+    let (oriel, session) = crate::with_shell("bash");
+    let start = |command| {
+        oriel.call("run_command", json!({ "session": session, "command": command, "until": "up" }));
+        wait_until("it is there", || cwd(&oriel) == "/usr");
+    };
+    start("(cd /usr; echo up; read line)");
+    crate::submit(&oriel, &session, "over");
+    start("cd /usr; echo up; sleep 99");
+}

@@ -102,6 +102,8 @@ class Agent:
             self.dialog = ["Allow it?", "> 1. Yes"]
             self.report("blocked:kind=permission")
             self.await_key(b"\r")
+        if kind == "quote":
+            self.conversation += ["  You asked:", self.prompt]
         self.conversation += ["  same" if kind == "same" else f"  line {n}" for n in numbers]
         self.report("done")
 

@@ -209,3 +209,13 @@ fn a_dialog_that_has_just_been_answered_does_not_block() {
     agent.call("send_input", json!({ "submit": true, "timeout_ms": 0 }));
     assert_has(&agent.call("prompt_agent", json!({})), json!({ "outcome": "done" }));
 }
+
+#[test]
+fn an_answer_that_quotes_its_prompt_keeps_its_start() {
+    let Some(agent) = Agent::start() else { return };
+    for count in [2, 2, 90, 90, 3] {
+        let prompt = format!("quote {count}");
+        let expected = format!("> {prompt}\n\n  You asked:\n> {prompt}{}", numbered("line", count));
+        assert_eq!(agent.prompt(&prompt)["output"], expected);
+    }
+}

@@ -6,6 +6,7 @@
 mod any_shell;
 mod as_given;
 mod commands;
+mod departures;
 mod differential;
 mod directories;
 mod events;

@@ -31,6 +31,8 @@ fn assert_powershell_codes(oriel: &Instance, session: &str) {
         ("Get-Item /nowhere; sh -c 'exit 3'", 3, None),
         ("sh -c 'exit 3'; throw 'no'; sh -c 'exit 4'", 1, None),
         ("Set-Content s.ps1 'try { 1/0 } catch {}; exit 4'; ./s.ps1", 4, Some("")),
+        ("Set-Content s.ps1 'Write-Error bad; exit 4'; ./s.ps1", 4, None),
+        ("Get-Command nowhere -ErrorAction Ignore", 1, Some("")),
         ("1 +* )", 1, None),
         (&format!("{like_a_venv}; sh -c 'exit 4'") as &str, 4, Some("")),
         ("$null = prompt 6>$null; Start-Sleep -Milliseconds 50; sh -c 'exit 5'", 5, None),

@@ -4,7 +4,7 @@ use oriel_test_support::{Instance, Viewer, find_program, json, wait_for};
 
 use crate::{assert_has, string};
 
-const AGENT: &str = r#"
+pub const AGENT: &str = r#"
 report() { printf '\033]7501;state=%s:app=toy\033\\' "$1"; }
 report idle
 while read -r -e -p 'toy> ' prompt; do

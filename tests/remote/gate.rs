@@ -1,6 +1,6 @@
 //! What agents may do on another machine, which the local host decides.
 
-use oriel_protocol::viewer::ToHost;
+use oriel_protocol::viewer::{ToHost, ToViewer};
 use oriel_test_support::{ALL_ACCESS, TwoMachines, Viewer, binary, json, wait_until};
 
 use crate::open_pane;
@@ -81,4 +81,22 @@ fn a_remote_pane_can_be_shared_without_its_history() {
     viewer.send(&ToHost::Share { session, shared: true });
     viewer.sync();
     assert!(history().contains("secret"));
+}
+
+#[test]
+fn a_call_that_is_on_its_way_when_access_goes_is_not_said_to_be_refused() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let local = &machines.local;
+    let session = machines.spawn(&["bash"]);
+    let mut viewer = Viewer::connect(local);
+    machines.sshd.set_silent(true);
+    let refusal = std::thread::scope(|scope| {
+        let command = json!({ "session": session, "command": "touch ran" });
+        let call = scope.spawn(|| local.refused("run_command", command, "profile_not_allowed"));
+        viewer.receive(|_, message| matches!(message, ToViewer::Activity { .. }).then_some(()));
+        machines.set_settings("", ALL_ACCESS);
+        call.join().unwrap()
+    });
+    assert!(refusal.contains("outcome is unknown"), "{refusal}");
+    assert_eq!(local.journal().pop().unwrap()["outcome"], "unknown");
 }

@@ -127,3 +127,27 @@ fn sharing_from_now_on_is_given_up_on_a_silent_link() {
     viewer.send(&ToHost::ShareFromNowOn(session));
     assert!(crate::next_failure(&mut viewer).starts_with("Not shared"));
 }
+
+#[test]
+fn a_closing_that_is_no_longer_waited_for_asks_nothing_later() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = machines.spawn(&["sleep", "100"]).parse().unwrap();
+    machines.sshd.set_silent(true);
+    viewer.send(&ToHost::Close { session, force: false });
+    viewer.send(&ToHost::StopWaiting);
+    assert!(crate::next_failure(&mut viewer).contains("was not closed"));
+}
+
+#[test]
+fn an_ended_session_stays_so_through_a_restart_while_the_link_is_down() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let local = &machines.local;
+    let session = machines.spawn(&["sh", "-c", "read line; exit 3"]);
+    local.call("send_input", json!({ "session": session, "submit": true }));
+    let listed = || local.call("list_sessions", json!({}))["sessions"][0].clone();
+    wait_until("its end", || listed()["status"] == "exited");
+    machines.sshd.set_silent(true);
+    local.run(&["host", "restart"]).success();
+    assert_eq!(listed()["exit_code"], 3);
+}

@@ -3,7 +3,7 @@
 use oriel_protocol::SessionId;
 use oriel_protocol::viewer::{ToHost, Upload};
 use oriel_screen::Input;
-use oriel_test_support::{TwoMachines, Viewer, wait_for};
+use oriel_test_support::{TwoMachines, Viewer, json, wait_for};
 
 use crate::{next_failure, open_pane, wait_for_info};
 
@@ -147,4 +147,28 @@ fn an_upload_does_not_go_on_unseen_once_its_pane_is_closed() {
     begin_slow_upload(&machines, &mut viewer, session);
     viewer.send(&ToHost::Close { session, force: true });
     assert_eq!(next_failure(&mut viewer), "The upload to box has ended with its session.");
+}
+
+#[test]
+fn the_rest_of_a_line_does_not_go_after_its_upload_has_failed() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = pane_that_reads_lines(&mut viewer);
+    std::fs::write(machines.remote.state().join("uploads"), "in the way").unwrap();
+    viewer.type_text(session, "remove ");
+    viewer.send(&ToHost::Upload { session, upload: Upload::Image(vec![7; 100]) });
+    next_failure(&mut viewer);
+    viewer.type_text(session, "all\r");
+    assert!(next_failure(&mut viewer).contains("lacks the path"));
+}
+
+#[test]
+fn an_agent_does_not_type_into_a_line_that_waits_for_a_path() {
+    let Some(machines) = TwoMachines::connected() else { return };
+    let mut viewer = Viewer::connect(&machines.local);
+    let session = machines.spawn(&["bash"]).parse().unwrap();
+    begin_slow_upload(&machines, &mut viewer, session);
+    let command = json!({ "session": session, "command": "true" });
+    let refusal = machines.local.refused("run_command", command, "session_busy");
+    assert!(refusal.contains("uploading"), "{refusal}");
 }

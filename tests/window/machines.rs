@@ -209,3 +209,23 @@ fn a_slow_split_holds_up_no_other_tab_and_its_keys_reach_no_other_pane() {
         assert!(!desktop.oriel.screen(session).contains("misled"), "{session}");
     }
 }
+
+#[test]
+fn the_rest_of_a_line_does_not_run_here_when_the_other_host_is_stopped() {
+    let (Some(desktop), Some(machines)) = (Desktop::new(""), TwoMachines::apart()) else { return };
+    add_profile(&desktop, &machines, "");
+    let (_window, local) = desktop.shell();
+    connect(&desktop);
+    let mut typist = desktop.program("xdotool");
+    let typist = Running::start(typist.args(["type", "--delay", "50", &"q".repeat(999)]));
+    desktop.oriel.wait_for_text("box:s1", "qq");
+    machines.remote.run(&["host", "stop"]).success();
+    desktop.wait_for_focus(&local);
+    desktop.wait_for_color(FAILED, true);
+    drop(typist);
+    desktop.keys("q");
+    desktop.click((500, 300), 1, 1);
+    desktop.type_text("echo he''re\n");
+    desktop.oriel.wait_for_text(&local, "here");
+    assert!(!desktop.oriel.screen(&local).contains('q'));
+}

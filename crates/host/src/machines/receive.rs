@@ -96,7 +96,12 @@ impl<'a> Receiver<'a> {
                 }
                 self.hear_of(untrusted::state(*state));
             }
-            FromRemote::Gone { session } => host.forget_remote(machine, session),
+            FromRemote::Gone { session: number } => {
+                if let Some(session) = session_of(number).filter(|it| !it.has_exited()) {
+                    host.viewers.tell_of_vanishing(session.id);
+                }
+                host.forget_remote(machine, number);
+            }
             FromRemote::Synced { events } => self.synced(events),
             FromRemote::Dump { session: number, size, first_line } => {
                 let Some(session) = session_of(number) else { return Ok(()) };

@@ -12,7 +12,7 @@ use tokio::io::{AsyncWriteExt, BufReader};
 
 use super::shared::{Ending, Server};
 use crate::state::{Client, Host, Machine, conversations, custody, layouts};
-use crate::{gate, lock, machines, viewers};
+use crate::{gate, machines, viewers};
 
 pub(super) async fn serve(
     server: &Server,
@@ -90,8 +90,7 @@ async fn answer(server: &Server, client: &Client, request: Request) -> Result<Ho
 /// Brings one of a machine's sessions to the front of the window, or else a new shell there. After
 /// logging in again, that is the one which the person was in.
 async fn show_machine(host: &Host, machine: &Machine) -> Result<(), Error> {
-    let last_focused = *lock(&machine.last_focused);
-    let last_focused = last_focused.and_then(|number| machine.session(number));
+    let last_focused = host.machines.last_focused(machine.name);
     let mut sessions = last_focused.into_iter().chain(machine.sessions());
     let running = sessions.find(|session| !session.has_exited());
     let session = match running {

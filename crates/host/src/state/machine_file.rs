@@ -11,7 +11,7 @@ use oriel_files::Readers;
 use oriel_link::message::SessionState;
 use oriel_link::{AGENT_VARIABLE, Ssh, Unconfirmed};
 use oriel_protocol::handshake::ClientId;
-use oriel_protocol::{Home, MachineName};
+use oriel_protocol::{Home, MachineName, StatusReport};
 use oriel_screen::Size;
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +52,8 @@ struct StoredSession {
     /// The time of the latest notice that has been passed on.
     noticed: Option<Duration>,
     exposure: Exposure,
+    /// Its status, if that can no longer change.
+    ended: Option<StatusReport>,
 }
 
 fn path(home: &Home) -> PathBuf {
@@ -90,6 +92,7 @@ impl StoredSession {
             size: state.size,
             noticed: *lock(&session.noticed),
             exposure: session.exposure.detached(),
+            ended: session.has_exited().then_some(state.status),
         }
     }
 
@@ -100,7 +103,7 @@ impl StoredSession {
             name: self.name,
             owner: self.exposure.owner,
             age: self.age,
-            status: unknown_status("connecting"),
+            status: self.ended.unwrap_or_else(|| unknown_status("connecting")),
             reported: false,
             since: self.age,
             maybe_earlier: false,

@@ -15,6 +15,9 @@ use super::host::Host;
 use super::machines::{LinkState, Machine, RemoteSession};
 use crate::lock;
 
+/// The person has asked for an end by this signal, with Ctrl+C.
+const INTERRUPT_SIGNAL: i32 = 2;
+
 impl Host {
     /// Takes on a session of `machine`.
     pub fn add_remote(
@@ -41,6 +44,7 @@ impl Host {
     pub fn hear_of_remote(self: &Arc<Self>, machine: &Machine, state: SessionState) {
         let has_exited = state.status.status == Status::Exited;
         let has_failed = state.status.failed;
+        let was_killed = state.status.signal.is_some_and(|signal| signal != INTERRUPT_SIGNAL);
         let session = match machine.session(state.session) {
             Some(session) => {
                 // A name that agents here rely on must not come to mean another session.
@@ -74,7 +78,11 @@ impl Host {
         };
         if has_exited {
             session.exposure.ended(self.settings.current().access.observe);
+            self.machines.unsaved.notify_one();
             if !self.viewers.is_held(session.id) {
+                if was_killed {
+                    self.viewers.tell_of_vanishing(session.id);
+                }
                 self.viewers.remove_pane(session.id);
             }
         }
@@ -116,6 +124,7 @@ impl Host {
     pub fn remote_has_vanished(&self, machine: &Machine, number: u64) {
         if let Some(session) = machine.session(number).filter(|it| !it.is_known_to_have_ended()) {
             self.events.push(session.id, session.now(), EventKind::SessionExited(Ended::default()));
+            self.viewers.tell_of_vanishing(session.id);
         }
         self.forget_remote(machine, number);
     }

@@ -325,6 +325,15 @@ impl Viewers {
         }
     }
 
+    /// Tells the window that has a remote session's pane that it is about to go unasked.
+    pub fn tell_of_vanishing(&self, session: SessionId) {
+        let state = self.state();
+        let holder = state.windows.holding(session).and_then(|window| window.viewer);
+        for viewer in state.viewers.iter().filter(|viewer| Some(viewer.id) == holder) {
+            viewer.send(ToViewer::Vanished(session));
+        }
+    }
+
     pub fn settings_changed(&self, access: Access) {
         self.broadcast(&ToViewer::Access(access));
         self.broadcast(&ToViewer::SettingsChanged);

@@ -16,6 +16,10 @@ use crate::state::Hosted;
 pub(super) const HAS_ACTED: &str =
     " Any input of this call had been typed by then. Do not send it again: read the session later.";
 
+/// Follows the refusal of a call that had been allowed when it was sent.
+const MAY_ACT: &str = " This call was on its way to the other machine by then, and may still be carried \
+    out there. Its outcome is unknown: do not send it again before you have looked.";
+
 type WriteReceipt = Box<dyn FnOnce() -> Receipt + Send>;
 
 /// What one call has done.
@@ -27,6 +31,8 @@ pub(super) struct Acted {
     write_receipt: Mutex<Option<WriteReceipt>>,
     has_acted: Notify,
     is_done: AtomicBool,
+    /// It has been sent to another machine, which has not answered.
+    is_on_its_way: AtomicBool,
 }
 
 impl Acted {
@@ -41,6 +47,15 @@ impl Acted {
     /// The host of another machine has acted for this call, and has given this receipt.
     pub fn pass_on(&self, receipt: Receipt) {
         self.note(Box::new(move || receipt));
+    }
+
+    pub fn set_on_its_way(&self, is_on_its_way: bool) {
+        self.is_on_its_way.store(is_on_its_way, Ordering::Relaxed);
+    }
+
+    /// Whether it may yet act on another machine, though it has been stopped here.
+    pub fn may_act(&self) -> bool {
+        self.is_on_its_way.load(Ordering::Relaxed)
     }
 
     fn note(&self, write: WriteReceipt) {
@@ -62,6 +77,10 @@ impl Acted {
                 if has_acted =>
             {
                 error.message += HAS_ACTED;
+                error
+            }
+            _ if self.may_act() => {
+                error.message += MAY_ACT;
                 error
             }
             _ => error,

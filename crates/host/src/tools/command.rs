@@ -125,10 +125,10 @@ fn describe(run: &CommandRun, command: &Command, waited: &Waited) -> String {
     let more = "run_command without `command` waits on";
     let status = text::status(&waited.status);
     let finished = match run.exit_code {
-        None if !command.has_started() => "finished; the shell ran nothing".into(),
         code if command.end.as_ref().is_some_and(|end| end.shell_ended) => {
             format!("finished{}; its shell has ended or been replaced", text::with_exit_code(code))
         }
+        None if !command.has_started() => "finished; the shell ran nothing".into(),
         code => format!("finished{}", text::with_exit_code(code)),
     };
     let matched = text::matched(run.matched.as_deref().unwrap_or_default(), &run.details);

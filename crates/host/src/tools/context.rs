@@ -142,6 +142,7 @@ impl<'a> Context<'a> {
     pub async fn finish(&self, outcome: Option<&mut Outcome>) {
         match &outcome {
             Some(Ok(_)) => self.journal("ok"),
+            _ if self.acted.may_act() => self.journal("unknown"),
             Some(Err(error)) => self.journal(&error.code.to_string()),
             None => self.journal("cancelled"),
         }

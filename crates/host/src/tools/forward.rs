@@ -123,12 +123,14 @@ impl Forward {
             let request =
                 Request::Call(ToolCall { call: call.clone(), caller, access_from, earlier });
             let mut asked = link.ask(request, &[])?;
+            context.acted.set_on_its_way(acts && receipt.is_none());
             loop {
                 let progress = tokio::select! {
                     biased;
                     progress = asked.next() => progress,
                     () = route.down_after(self.deadline.unwrap_or(began)) => Progress::Lost,
                 };
+                context.acted.set_on_its_way(false);
                 match progress {
                     Progress::Acted { receipt: given, command } => {
                         journal_command(context, session, command);

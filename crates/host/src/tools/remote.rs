@@ -53,6 +53,12 @@ pub(super) async fn call(
         Request::CaptureScreen(arguments) => arguments.at.is_some(),
         other => matches!(other, Request::ExportReplay(_)),
     };
+    if types(&request) && context.acted.earlier().is_none() && session.uploads.progress().is_some()
+    {
+        return Err(ErrorCode::SessionBusy.with(
+            "the person is uploading a file, whose path will go into their line. Nothing was typed.",
+        ));
+    }
     let any = AnySession::Remote(session.clone());
     let mut forward = Forward::of(context);
     forward.access_from =
@@ -90,6 +96,15 @@ pub(super) async fn call(
         _ => {}
     }
     forwarded.reply(context)
+}
+
+/// Whether a call gives the session input, and does not only wait on.
+fn types(request: &Request) -> bool {
+    match request {
+        Request::RunCommand(run) => run.command.is_some(),
+        Request::PromptAgent(turn) => turn.prompt.is_some(),
+        other => matches!(other, Request::SendInput(_)),
+    }
 }
 
 async fn revision(context: &Context<'_>, session: &RemoteSession) -> Result<u64, Error> {

@@ -55,7 +55,7 @@ impl Patience {
         self.0.has_changed().unwrap_or(true)
     }
 
-    async fn run_out(mut self) {
+    pub async fn run_out(mut self) {
         let _ = self.0.changed().await;
     }
 }

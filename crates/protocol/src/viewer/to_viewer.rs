@@ -67,6 +67,9 @@ pub enum ToViewer {
     Stopping,
     /// The host was killed, and some input may not have reached its program. Show [`INPUT_LOST`].
     InputLost,
+    /// A remote session in this window has been ended from outside, as when its host was stopped.
+    /// The layout without it follows.
+    Vanished(SessionId),
     /// This many messages that are [typing](ToHost::is_typing) have been carried out since the
     /// connection opened. A [`Receiver`] keeps this to itself.
     Typed(u64),

@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, getpgid, kill_process};
 
 use super::os;
 
@@ -41,6 +41,11 @@ pub fn session_of(pid: u32) -> Option<u32> {
     u32::try_from(unsafe { libc::getsid(i32::try_from(pid).ok()?) })
         .ok()
         .filter(|&session| session > 0)
+}
+
+pub fn group_of(pid: u32) -> Option<u32> {
+    let group = getpgid(Some(Pid::from_raw(i32::try_from(pid).ok()?)?)).ok()?;
+    u32::try_from(group.as_raw_pid()).ok()
 }
 
 /// Every process of a session.

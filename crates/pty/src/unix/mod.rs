@@ -285,6 +285,27 @@ impl Pty {
         os::group(self.pid, group).iter().any(|member| os::is_working(member.pid))
     }
 
+    /// The id of the process that waits for the terminal, or else of the foreground job's leader.
+    pub fn reader(&self) -> Option<u32> {
+        let open = self.open()?;
+        let group = open.tty.foreground_group()?;
+        let members = os::group(self.pid, group);
+        let (_, waiting) = os::blocked(&members, &open.tty);
+        let leader = || members.iter().find(|process| process.pid == group);
+        waiting.or_else(leader).map(|process| process.pid)
+    }
+
+    /// Whether the process still exists in this terminal. This does not block.
+    pub fn has_process(&self, pid: u32) -> bool {
+        jobs::session_of(pid) == Some(self.pid)
+    }
+
+    /// Whether the process belongs to the foreground job. This does not block.
+    pub fn has_in_foreground(&self, pid: u32) -> bool {
+        let group = self.open().and_then(|open| open.tty.foreground_group());
+        group.is_some() && jobs::group_of(pid) == group
+    }
+
     /// Whether the job has read all input that it can.
     pub fn input_is_read(&self) -> bool {
         self.unwritten() == 0 && self.open().is_none_or(|open| !open.tty.has_input())

@@ -197,6 +197,21 @@ impl Pty {
         false
     }
 
+    /// None: the system does not say who reads a console.
+    pub fn reader(&self) -> Option<u32> {
+        None
+    }
+
+    /// Whether a [`reader`](Self::reader) still exists. There never is one.
+    pub fn has_process(&self, _pid: u32) -> bool {
+        false
+    }
+
+    /// The same for whether it belongs to the foreground job.
+    pub fn has_in_foreground(&self, _pid: u32) -> bool {
+        false
+    }
+
     /// Whether [`read`](Self::read) has taken all output so far.
     pub fn output_is_read(&self) -> bool {
         lock(&self.shared.state).output.is_empty()

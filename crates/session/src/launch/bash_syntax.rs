@@ -5,14 +5,42 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
-/// Whether `lines` may hold a syntax error. An incomplete command is no error: the shell asks for
-/// the rest. This blocks.
-pub fn may_hold_error(lines: &str) -> bool {
-    // Where there is no bash to ask, any command may hold an error.
-    complaint(lines).is_none_or(|complaint| {
-        complaint.contains("syntax error") && !complaint.contains("unexpected end of file")
-    })
+use regex::Regex;
+
+/// What bash makes of some lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Whole,
+    /// The shell will ask for the rest.
+    Incomplete,
+    /// They may hold a syntax error.
+    Broken,
+}
+
+impl Syntax {
+    /// This blocks.
+    pub fn of(lines: &str) -> Self {
+        // Where there is no bash to ask, any command may hold an error.
+        let Some(complaint) = complaint(lines) else { return Self::Broken };
+        if complaint.contains("syntax error") && !complaint.contains("unexpected end of file") {
+            Self::Broken
+        } else if complaint.is_empty() && !lines.ends_with('\\') {
+            Self::Whole
+        } else {
+            Self::Incomplete
+        }
+    }
+}
+
+/// Whether an expansion in `lines` may fail, as `${DIR:?}` is meant to. That ends only the line that it is in,
+/// or the group. In a shell that `is_strict`, every unset variable fails.
+pub fn may_fail_to_expand(lines: &str, is_strict: bool) -> bool {
+    static FALLIBLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\$\{[^}]*\?|\$\(\(|\bset +-[a-z]*u|\bnounset\b").expect("it is valid")
+    });
+    lines.contains('$') && (is_strict || FALLIBLE.is_match(lines))
 }
 
 /// The command that runs `lines` up to their first syntax error.

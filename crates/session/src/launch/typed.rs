@@ -64,6 +64,11 @@ pub fn powershell_question(key: &str) -> String {
     )
 }
 
+/// Whether a command line is a [`question`]. A shell that we know runs one that its job has left unread.
+pub fn is_question(line: &str) -> bool {
+    line.contains("__oriel_restore_code")
+}
+
 /// What a shell reads after it has answered the question that was asked with `asked`.
 pub fn loader(dialect: Dialect, asked: &str, key: &str, owner: Owner) -> String {
     let flags = shell_flags(&["adopted"], owner);

@@ -151,8 +151,10 @@ impl TurnView {
     }
 
     fn rows_on(&self, screen: &Snapshot) -> Option<Vec<String>> {
-        let earlier = self.earlier.as_ref().filter(|_| self.is_still);
-        self.landmarks.rows(screen).or_else(|| self.landmarks.rows_after(earlier?, screen))
+        let earlier = self.earlier.as_deref();
+        let after_earlier =
+            || self.landmarks.rows_after(earlier.filter(|_| self.is_still)?, screen);
+        self.landmarks.rows(earlier, screen).or_else(after_earlier)
     }
 
     fn read_tall(&self, tall: &Snapshot) -> Reading<Vec<String>> {

@@ -45,6 +45,10 @@ impl Session {
         let sample: String = last_line.trim().chars().take(SAMPLE_LENGTH).collect();
         let admitted = prompt.clone();
         let admit = move |state: &mut State| {
+            if state.has_untold_departure() {
+                return Err(ErrorCode::Unsupported
+                    .with("the agent has ended. Nothing was typed. Read the screen."));
+            }
             check_ready(&mut state.model, admitted.contains(['\n', '\r']))?;
             state.model.begin_agent_turn(state.now(), &admitted);
             state.back_up(Step::AgentTurn(admitted));

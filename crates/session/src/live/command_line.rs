@@ -7,8 +7,9 @@ use oriel_pty::Epoch;
 use oriel_screen::Input;
 
 use super::backup::Step;
-use super::send::enter;
+use super::send::{enter, line_too_long};
 use super::state::State;
+use crate::launch::bash_syntax::Syntax;
 use crate::launch::{Dialect, bash_syntax, typed};
 use crate::model::{CommandId, Observation, Readiness, Typist};
 
@@ -16,6 +17,8 @@ use crate::model::{CommandId, Observation, Readiness, Typist};
 const EDITOR_PATIENCE: Duration = Duration::from_secs(1);
 /// `ssh` takes a tilde that starts a line for its own: `~~` loses one, and `~.` ends the connection.
 const SSH_ESCAPE: &str = "\n~";
+/// What a terminal on any machine keeps of a line that is read whole. This is the limit of macOS.
+const SHORTEST_LINE_LIMIT: usize = 1023;
 
 impl State {
     /// Until when it is worth waiting for bracketed paste. Without it a line editor acts on each
@@ -39,7 +42,8 @@ impl State {
         Ok(())
     }
 
-    pub fn submit(&mut self, line: &str, is_broken: bool) -> Result<CommandId, Error> {
+    /// `syntax` is that of several lines for bash.
+    pub fn submit(&mut self, line: &str, syntax: Option<Syntax>) -> Result<CommandId, Error> {
         let takes_pastes = match self.model.dialect() {
             // Our own key brings them, whether zsh has asked for brackets or not.
             Dialect::Zsh => !self.model.shell_splits_pastes(),
@@ -63,12 +67,29 @@ impl State {
                     "this shell has bracketed paste off, so it would act on newlines and tabs as keys. Give one line.",
                 ));
             }
-            Dialect::Bash if is_broken => bash_syntax::as_eval(line),
+            Dialect::Bash if syntax == Some(Syntax::Broken) => bash_syntax::as_eval(line),
             Dialect::Bash if cannot_be_pasted && line.contains('\n') => bash_syntax::as_group(line),
+            Dialect::Bash if syntax == Some(Syntax::Whole) && self.may_fail_to_expand(line) => {
+                bash_syntax::as_group(line)
+            }
             _ => line.to_owned(),
         };
         self.write_command_line(&line)?;
         Ok(self.model.latest_command().expect("it has just been added").id)
+    }
+
+    fn may_fail_to_expand(&self, lines: &str) -> bool {
+        let is_strict = self.model.shell_has_option("nounset") == Some(true);
+        bash_syntax::may_fail_to_expand(lines, is_strict)
+    }
+
+    /// Whether the shell has said that it reads its lines with no editor.
+    fn shell_lacks_editor(&self) -> bool {
+        let is_off = |option| self.model.shell_has_option(option) == Some(false);
+        match self.model.dialect() {
+            Dialect::Zsh => self.model.shell_splits_pastes(),
+            _ => is_off("emacs") && is_off("vi"),
+        }
     }
 
     /// Writes a whole command line and its Enter at an empty prompt.
@@ -77,6 +98,10 @@ impl State {
         let bytes = encoded.clone().map_or_else(|| self.pasted_line(line), String::into_bytes);
         self.line_bytes = 0;
         self.checked_line(&bytes, Typist::Agent)?;
+        if self.model.is_relayed() && self.shell_lacks_editor() && bytes.len() > SHORTEST_LINE_LIMIT
+        {
+            return Err(line_too_long(SHORTEST_LINE_LIMIT));
+        }
         self.line_was_given(Epoch::now());
         self.back_up(Step::LineEpoch(self.line_epoch));
         self.write(&bytes)?;
@@ -93,8 +118,10 @@ impl State {
         if self.model.dialect() == Dialect::Nushell {
             // Its editor may hold a stray reply for a while without showing it.
             bytes.extend(typed::KILL_LINE.as_bytes());
-            // A blank keeps the line out of the history.
-            bytes.extend((self.model.owner() == Owner::Agent).then_some(b' '));
+            // A blank keeps the line out of the history, but with it nushell goes to no bare directory.
+            let is_path = line.starts_with(['/', '.', '~']) || line.ends_with('/');
+            let may_be_directory = is_path && !line.contains(char::is_whitespace);
+            bytes.extend((self.model.owner() == Owner::Agent && !may_be_directory).then_some(b' '));
         }
         // Whatever begins a paste comes between the line end and the tilde.
         let mut start = 0;

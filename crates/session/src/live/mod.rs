@@ -11,6 +11,7 @@ mod backup;
 mod bystanders;
 mod closing;
 mod command_line;
+mod departures;
 mod image_files;
 mod image_memory;
 #[cfg(unix)]

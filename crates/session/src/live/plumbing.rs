@@ -10,7 +10,7 @@ use oriel_screen::Input;
 use oriel_vt::Terminal;
 
 use super::backup::Step;
-use super::bystanders::lines_before_echo;
+use super::bystanders::lines_of_jobs;
 use super::send::enter;
 use super::state::State;
 use crate::launch::{Dialect, RemoteLogin, new_key, typed};
@@ -43,12 +43,26 @@ pub(super) struct Plumbing {
     began: Duration,
 }
 
+/// Where the shell that is asked would run. See [`Adoption`].
+#[derive(Clone, Copy)]
+struct Seat {
+    place: ShellPlace,
+    process: Option<u32>,
+}
+
+impl Seat {
+    fn of(self, key: &str, dialect: Dialect) -> Adoption {
+        let Self { place, process } = self;
+        Adoption { key: key.into(), dialect, place, round_trip_ms: 0, process }
+    }
+}
+
 /// How far the talk has come.
 enum Exchange {
     /// An SSH profile is logging in. Nothing is hidden yet.
     LoggingIn,
     /// The question has been typed.
-    Asked(ShellPlace),
+    Asked(Seat),
     /// Nothing has answered it. A shell that reads it later must not be left waiting. Nothing is hidden.
     Abandoned,
     /// The script has been sent.
@@ -102,13 +116,15 @@ impl Plumbing {
         }
     }
 
-    /// Holds `text`. If that completes a message, gives the message and how much of `text` follows it.
+    /// Holds `text` up to the end of a message. If there is one, gives it and how much of `text` follows it.
     fn hold(&mut self, text: &str) -> Option<(String, usize)> {
         let from = self.held.floor_char_boundary(self.held.len().saturating_sub(MAX_MESSAGE_BYTES));
         self.held.push_str(text);
         let (_, rest) = self.held[from..].split_once(&typed::message_start(&self.key))?;
         let (message, after) = rest.split_once('\x07')?;
-        Some((message.to_owned(), after.len()))
+        let (message, after) = (message.to_owned(), after.len());
+        self.held.truncate(self.held.len() - after);
+        Some((message, after))
     }
 
     fn has_failed(&self, latest: &str) -> bool {
@@ -129,9 +145,10 @@ impl State {
     pub fn ask_for_shell(&mut self) -> Result<(), Error> {
         let key = new_key();
         let foreground = self.model.evidence().probe().facts.foreground.clone();
+        let seat = Seat { place: self.model.place_of_foreground(), process: self.pty.reader() };
         if programs::is_nushell(&foreground) {
-            let exchange = self.load_nushell(&key, self.model.place_of_foreground());
-            self.begin_plumbing(key, exchange, String::new());
+            let (exchange, loader) = self.load_nushell(&key, seat);
+            self.begin_plumbing(key, exchange, loader);
             self.pty.wake();
             return Ok(());
         }
@@ -140,25 +157,25 @@ impl State {
             if is_powershell { typed::powershell_question(&key) } else { typed::question(&key) };
         let terminal = self.model.terminal();
         // The blank keeps the line out of most histories. Fish would drop one that is pasted.
-        let lead = if is_powershell { String::new() } else { format!("{} ", typed::KILL_LINE) };
+        let (kill, blank) = if is_powershell { ("", "") } else { (typed::KILL_LINE, " ") };
         let bytes = [
-            lead.into_bytes(),
+            format!("{kill}{blank}").into_bytes(),
             terminal.encode(&Input::Paste(question.clone())),
             terminal.encode(&enter()),
         ]
         .concat();
         self.write(&bytes)?;
-        let exchange = Exchange::Asked(self.model.place_of_foreground());
-        self.begin_plumbing(key, exchange, question);
+        self.begin_plumbing(key, Exchange::Asked(seat), format!("{blank}{question}"));
         self.pty.wake();
         Ok(())
     }
 
-    /// Nushell cannot answer the question, so it is sent its script at once.
-    fn load_nushell(&self, key: &str, place: ShellPlace) -> Exchange {
+    /// Nushell cannot answer the question, so it is sent its script at once. Also gives what was typed.
+    fn load_nushell(&self, key: &str, seat: Seat) -> (Exchange, String) {
         let dialect = Dialect::Nushell;
-        self.write_plumbing(typed::loader(dialect, key, key, self.model.owner()).as_bytes());
-        Exchange::Loading(Adoption { key: key.into(), dialect, place, round_trip_ms: 0 })
+        let loader = typed::loader(dialect, key, key, self.model.owner());
+        self.write_plumbing(loader.as_bytes());
+        (Exchange::Loading(seat.of(key, dialect)), loader)
     }
 
     /// Hides the echo of a [`typed::encoded_command`], and shows `line` in its place.
@@ -184,9 +201,11 @@ impl State {
             return self.model.observe(now, Observation::Output(text));
         }
         while let Some(mut plumbing) = self.plumbing.take() {
-            let message = plumbing.hold(text);
+            // An answer behind a command's end is too late, however the reads have cut the output.
+            let length = text.find(COMMAND_END).map_or(text.len(), |at| at + COMMAND_END.len());
+            let message = plumbing.hold(&text[..length]);
             let after = message.as_ref().map_or(0, |(_, after)| *after);
-            let (ours, rest) = text.split_at(text.len() - after);
+            let (ours, rest) = text.split_at(length - after);
             text = rest;
             if !plumbing.hides_output() {
                 self.show(now, ours);
@@ -195,16 +214,19 @@ impl State {
             } else {
                 self.answer_hidden_queries(&mut plumbing, ours);
             }
-            if let Exchange::Asked(place) = plumbing.exchange
+            if let Exchange::Asked(seat) = plumbing.exchange
                 && programs::is_nushell_complaint(&plumbing.held)
             {
-                plumbing.exchange = self.load_nushell(&plumbing.key, place);
+                let (exchange, loader) = self.load_nushell(&plumbing.key, seat);
+                plumbing.exchange = exchange;
+                plumbing.typed += &loader;
                 plumbing.began = now;
             }
             match message {
                 Some((message, _)) => self.take_message(now, *plumbing, &message),
                 None if plumbing.has_failed(ours) => self.give_up_plumbing(now, *plumbing),
-                None => return self.plumbing = Some(plumbing),
+                None if text.is_empty() => return self.plumbing = Some(plumbing),
+                None => self.plumbing = Some(plumbing),
             }
         }
         self.show(now, text);
@@ -255,7 +277,8 @@ impl State {
 
     fn take_message(&mut self, now: Duration, plumbing: Plumbing, message: &str) {
         if plumbing.hides_output() {
-            self.show(now, lines_before_echo(&plumbing.held, &plumbing.typed));
+            let screen = self.model.snapshot().lines().collect::<Vec<_>>().join("\n");
+            self.show(now, &lines_of_jobs(&plumbing.held, &plumbing.typed, &screen));
         }
         let Plumbing { key, exchange, began, .. } = plumbing;
         let (name, own_key) = message.split_once(';').unwrap_or((message, ""));
@@ -265,15 +288,14 @@ impl State {
             Exchange::LoggingIn => {
                 self.back_up(Step::Login(None));
                 let loader = typed::login_loader(dialect, &key, owner);
-                let place = ShellPlace::LoggingIn;
-                let adoption = Adoption { key: key.clone(), dialect, place, round_trip_ms: 0 };
+                let adoption =
+                    Seat { place: ShellPlace::LoggingIn, process: None }.of(&key, dialect);
                 self.load(key, adoption, loader);
             }
-            Exchange::Asked(place) => {
+            Exchange::Asked(seat) => {
                 let lasting_key = if self.model.knows_key(own_key) { own_key } else { &key };
                 let loader = typed::loader(dialect, &key, lasting_key, owner);
-                let adoption =
-                    Adoption { key: lasting_key.into(), dialect, place, round_trip_ms: 0 };
+                let adoption = seat.of(lasting_key, dialect);
                 self.load(key, adoption, loader);
             }
             Exchange::Abandoned => self.write_plumbing(typed::empty_loader(dialect).as_bytes()),

@@ -8,6 +8,7 @@ use oriel_protocol::Status;
 use oriel_pty::Blocked;
 
 use super::backup::Step;
+use super::departures::Departures;
 use super::schedule::Schedule;
 use super::state::State;
 use crate::model::{Note, Observation, Phase};
@@ -21,7 +22,11 @@ pub(super) struct Probing {
     pub catching_up: bool,
     /// The last probe found the job waiting, with output still to read.
     waited_behind_output: bool,
+    pub departures: Departures,
+    /// The directory that the kernel last gave.
     cwd: Option<PathBuf>,
+    /// That has changed since the shell last marked an end or a prompt.
+    has_moved: bool,
     /// The program that the session's process ran when our integration was first heard from.
     pub shell_image: Option<Vec<u8>>,
 }
@@ -33,7 +38,9 @@ impl Probing {
             watchers: Arc::default(),
             catching_up: false,
             waited_behind_output: false,
+            departures: Departures::default(),
             cwd: cwd.canonicalize().ok(),
+            has_moved: false,
             shell_image: None,
         }
     }
@@ -44,7 +51,9 @@ impl State {
         let verdict = self.model.status();
         let is_watched = Arc::strong_count(&self.probing.watchers) > 1;
         let is_at_prompt = verdict.status == Status::Idle && !self.model.may_run_unmarked_line();
-        let is_told = verdict.is_precise() && (is_at_prompt || self.model.reports());
+        let is_told = verdict.is_precise()
+            && (is_at_prompt || self.model.reports())
+            && !self.expects_departure();
         let drain_matters = is_watched || self.replies_held_since.is_some();
         let is_settled = is_told && !(drain_matters && self.model.awaits_drain());
         let quiet_at = self.model.evidence().quiet_at(now, self.model.phase()).filter(|_| !is_told);
@@ -66,6 +75,10 @@ impl State {
         self.probing.waited_behind_output = false;
         self.probing.schedule.stimulate(now);
         self.check_resume();
+        if std::mem::take(&mut self.probing.has_moved) {
+            // The shell may have named another directory than its job was in.
+            self.probing.cwd = self.model.summary().cwd.canonicalize().ok();
+        }
         if self.model.lacks_directory()
             && let Some(cwd) = self.pty.cwd()
         {
@@ -145,11 +158,13 @@ impl State {
         if may_be_new_shell && self.shell_was_replaced() {
             self.observe(Observation::Note(Note::Shell { key: None }));
         }
-        if let Some(probe) = self.model.changed_probe(facts) {
+        if let Some(probe) = self.model.changed_probe(facts.clone()) {
             self.observe(Observation::Note(Note::Probe(probe)));
         }
+        self.follow_departures(&facts);
         if let Some(cwd) = self.pty.cwd().filter(|cwd| Some(cwd) != self.probing.cwd.as_ref()) {
             self.probing.cwd = Some(cwd.clone());
+            self.probing.has_moved = true;
             self.observe(Observation::Directory(cwd));
         }
         self.model.advance(self.now());

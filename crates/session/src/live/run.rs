@@ -11,7 +11,8 @@ use super::backup::Step;
 use super::state::State;
 use super::watch::{Check, Watch};
 use super::{Session, Waited, blocking, refusal};
-use crate::launch::{Dialect, bash_syntax};
+use crate::launch::Dialect;
+use crate::launch::bash_syntax::Syntax;
 use crate::model::{Command, CommandId, Readiness, Typist};
 use crate::text::{CommandOutput, Printed};
 use crate::wait::{Cursor, Scope, Wait};
@@ -98,10 +99,10 @@ impl Session {
         deadline: Instant,
     ) -> Result<Result<CommandId, Readiness>, Error> {
         let _alone = self.agent_input.lock().await;
-        let is_broken = self.may_be_broken_in_bash(line).await;
+        let syntax = self.syntax_in_bash(line).await;
         let mut last = Readiness::NoPrompt;
         let submit = |state: &mut State| {
-            if state.is_adopting() {
+            if state.is_adopting() || state.has_untold_departure() {
                 return Check::Again(None);
             }
             if let Err(error) = admit(state) {
@@ -112,7 +113,7 @@ impl Session {
                 Readiness::PromptComing | Readiness::Unsettled => Check::Again(None),
                 Readiness::Ready => match state.paste_expected_by(line) {
                     Some(time) => Check::Again(Some(time)),
-                    None => Check::Done(state.submit(line, is_broken).map(Ok)),
+                    None => Check::Done(state.submit(line, syntax).map(Ok)),
                 },
                 other => Check::Done(Ok(Err(other))),
             }
@@ -121,14 +122,14 @@ impl Session {
         submitted.unwrap_or(Ok(Err(last)))
     }
 
-    /// Whether the shell is bash, and `lines` may hold a syntax error that it would go on after.
-    async fn may_be_broken_in_bash(&self, lines: &str) -> bool {
+    /// What bash makes of `lines`, if there are several and the shell is bash.
+    async fn syntax_in_bash(&self, lines: &str) -> Option<Syntax> {
         if !lines.contains('\n') || self.with(|state| state.model.dialect()).await != Dialect::Bash
         {
-            return false;
+            return None;
         }
         let lines = lines.to_owned();
-        blocking(move || bash_syntax::may_hold_error(&lines)).await
+        Some(blocking(move || Syntax::of(&lines)).await)
     }
 
     /// Waits until a command ends, asks for input or prints a line that matches `until`, and reads the

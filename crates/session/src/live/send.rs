@@ -21,6 +21,8 @@ use crate::model::{
 use crate::programs::is_shell;
 use crate::text::Moment;
 
+/// It has the terminal take the next byte as text, even a line end.
+const CTRL_V: u8 = 0x16;
 /// How long after a person's keystroke an agent's input is refused.
 const PERSON_HOLDS: Duration = Duration::from_secs(2);
 /// The pause after a lone Escape, so that the program does not read it as the start of a sequence.
@@ -322,13 +324,17 @@ impl State {
             return Ok(0);
         };
         let mut length = self.line_bytes;
+        let mut is_quoted = false;
         for byte in bytes {
-            length = if b"\r\n\x03\x04\x15".contains(byte) { 0 } else { length + 1 };
+            length = match byte {
+                _ if is_quoted => length + 1,
+                &CTRL_V => length,
+                b'\r' | b'\n' | 0x03 | 0x04 | 0x15 => 0,
+                _ => length + 1,
+            };
+            is_quoted = !is_quoted && *byte == CTRL_V;
             if length > limit {
-                return Err(ErrorCode::LimitExceeded.with(format!(
-                    "the program reads whole lines, and the terminal would cut this one at {limit} \
-                     bytes. Nothing was sent. Use shorter lines, or a file."
-                )));
+                return Err(line_too_long(limit));
             }
         }
         Ok(length)
@@ -345,4 +351,11 @@ impl State {
                 .with(format!("{error}. Nothing was sent. Wait until it has read what it has.")),
         })
     }
+}
+
+pub(super) fn line_too_long(limit: usize) -> Error {
+    ErrorCode::LimitExceeded.with(format!(
+        "the program reads whole lines, and the terminal would cut this one at {limit} bytes. Nothing \
+         was sent. Use shorter lines, or a file."
+    ))
 }

@@ -61,6 +61,7 @@ impl Session {
             self.probe().await;
         }
         let is_about_job = wait.scope != Scope::Output;
+        let is_about_command = matches!(wait.scope, Scope::Command(_));
         let mut watch = Watch::new(self);
         let mut waiter =
             watch.look(|state| Waiter::new(wait, cursor, &state.model, state.now())).await;
@@ -128,7 +129,8 @@ impl Session {
             .look(|state| {
                 let mut command_end = waiter.command_end(&state.model).cloned();
                 if let Some(end) = &mut command_end {
-                    end.exit_code = end.exit_code.filter(|_| !end.held_lost_shell);
+                    let is_last = is_about_command || !end.precedes_unmarked_line;
+                    end.exit_code = end.exit_code.filter(|_| is_last && !end.held_lost_shell);
                 }
                 let exit_code =
                     status.exit_code.or(command_end.as_ref().and_then(|end| end.exit_code));

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use oriel_protocol::{Status, WaitKind};
 use oriel_pty::{Blocked, Facts};
+use oriel_screen::Position;
 use serde::{Deserialize, Serialize};
 
 use super::shells::Shell;
@@ -28,6 +29,9 @@ pub struct Adoption {
     pub place: ShellPlace,
     /// How long it took to answer, in milliseconds.
     pub round_trip_ms: u64,
+    /// The process on this machine that it ends with: its own, or its relay's.
+    #[serde(default)]
+    pub process: Option<u32>,
 }
 
 /// Where an adopted shell runs.
@@ -100,6 +104,31 @@ impl Model {
         if depth == 0 && facts.leader_in_foreground && programs::is_shell(&facts.foreground) {
             self.known.program.clone_from(&facts.foreground);
         }
+    }
+
+    pub(super) fn inner_shell_ended(&mut self, time: Duration, key: &str) {
+        if let Some(outer) = self.known.shells.depth_of(key).and_then(|depth| depth.checked_sub(1))
+        {
+            self.known.evidence.job_ended();
+            self.leave_inner_shells(time, outer, None);
+            self.changes += 1;
+        }
+    }
+
+    /// The adopted shells inside the session's own process, from the outside in.
+    pub(crate) fn inner_adoptions(&self) -> impl Iterator<Item = &Adoption> {
+        self.known.shells.inner().iter().filter_map(|shell| shell.adoption.as_ref())
+    }
+
+    /// Whether the cursor is at what looks like a shell's prompt, and not in the input box of an agent.
+    pub(crate) fn shows_unmarked_prompt(&mut self) -> bool {
+        let name = &self.known.evidence.probe().facts.foreground;
+        let may_be_shell = programs::is_relay(name) || programs::is_shell(name);
+        if !may_be_shell || self.is_mid_line() || self.cursor_line() != CursorLine::ShellPrompt {
+            return false;
+        }
+        let prompt = self.cursor_text();
+        prompt.ends_with(['$', '#', '%']) && self.known.typing.agent_prompt != Some(prompt)
     }
 
     /// The innermost shell, if it was adopted.
@@ -193,6 +222,7 @@ impl Model {
         // Our own shell marks its prompts, so any other is a builtin's.
         let is_own_shell = facts.leader_in_foreground
             && self.known.shells.outermost().signed
+            && !self.may_run_unmarked_line()
             && !self.may_prompt_unmarked();
         let may_be_shell = programs::is_shell(name) && !is_in_read && !is_own_shell;
         Some(line).filter(|line| {
@@ -288,7 +318,10 @@ impl Model {
         }
         // It may have gone, and left us with a shell that makes no marks.
         let cursor = self.terminal.cursor_position();
-        let has_moved_on = self.line_start().is_some_and(|start| cursor.line > start.line);
+        let is_untyped = !self.known.typing.may_have_draft;
+        let has_moved_on =
+            |start: Position| cursor.line > start.line || cursor > start && is_untyped;
+        let has_moved_on = self.line_start().is_some_and(has_moved_on);
         has_moved_on && self.cursor_line() == CursorLine::ShellPrompt
     }
 

@@ -33,8 +33,8 @@ impl Model {
         }
         let line = self.terminal.cursor_position().line;
         let is_read = self.known.assessment.question_line == Some(line);
-        if is_read && self.known.summary.caption.is_some() || self.terminal.modes().alternate_screen
-        {
+        let is_settled = self.known.summary.caption.is_some() || self.has_typed_on_line();
+        if is_read && is_settled || self.terminal.modes().alternate_screen {
             return;
         }
         self.known.assessment.question_line = Some(line);

@@ -71,6 +71,12 @@ impl Model {
             if std::mem::take(&mut self.known.typing.at_guessed_prompt) {
                 self.known.typing.lose_shell();
             }
+            if self.open().is_none() && self.may_run_unmarked_line() {
+                let end = self.known.commands.last_ended_mut().and_then(|last| last.end.as_mut());
+                if let Some(end) = end {
+                    end.precedes_unmarked_line = true;
+                }
+            }
             self.line_dealt_with(time, mark.exit_code);
             self.take_end_facts(mark);
         }
@@ -194,6 +200,7 @@ impl Model {
             came_to_rest: false,
             left_unseen_job: false,
             shell_ended: false,
+            precedes_unmarked_line: false,
             held_lost_shell: self.known.typing.lost_shell,
         });
         Some(command.clone())

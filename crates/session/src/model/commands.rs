@@ -67,6 +67,8 @@ pub struct CommandEnd {
     pub(crate) left_unseen_job: bool,
     /// A shell inside it has been lost, so its code is not the one that a waiting reader expects.
     pub(crate) held_lost_shell: bool,
+    /// Nor is it if a shell without hooks has since run a line that was typed ahead.
+    pub(crate) precedes_unmarked_line: bool,
     /// Its shell ended with it.
     pub shell_ended: bool,
 }
@@ -103,8 +105,8 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn latest(&self) -> Option<&Command> {
-        self.list.back()
+    pub fn newest_first(&self) -> impl Iterator<Item = &Command> {
+        self.list.iter().rev()
     }
 
     pub fn get(&self, id: CommandId) -> Option<&Command> {
@@ -132,7 +134,7 @@ impl Commands {
     }
 
     pub(super) fn next_id(&self) -> CommandId {
-        CommandId(self.latest().map_or(1, |command| command.id.0 + 1))
+        CommandId(self.list.back().map_or(1, |command| command.id.0 + 1))
     }
 
     pub(super) fn add(&mut self, command: Command) {

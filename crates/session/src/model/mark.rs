@@ -32,6 +32,8 @@ pub struct Mark<'a> {
     pub is_tentative: bool,
     /// The shell would take each line of a paste for a command of its own.
     pub splits_pastes: bool,
+    /// Bash's `SHELLOPTS`.
+    pub options: Option<&'a str>,
     /// The shell has lost our hooks, and cannot put them back by itself.
     pub lacks_hooks: bool,
 }
@@ -44,7 +46,7 @@ impl<'a> Mark<'a> {
             Some((params, cwd)) => (params, Some(cwd.into())),
             None => (params, None),
         };
-        let value = |name: &str| params.split(';').find_map(|param| param.strip_prefix(name));
+        let value = |name: &str| params.rsplit(';').find_map(|param| param.strip_prefix(name));
         let decoded = |name| value(name).map(|text| percent_decode_str(text).decode_utf8_lossy());
         Self {
             kind,
@@ -60,6 +62,7 @@ impl<'a> Mark<'a> {
             has_draft: value("draft=").is_some(),
             pauses: value("pause=").is_some(),
             splits_pastes: value("splits_pastes=").is_some(),
+            options: value("options="),
             lacks_hooks: value("lacks_hooks=").is_some(),
             is_tentative: value("tentative=").is_some(),
         }

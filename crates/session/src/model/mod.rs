@@ -289,6 +289,8 @@ impl Model {
                 self.known.evidence.shell_started();
             }
             Note::Adopted(adoption) => self.adopt(time, adoption),
+            Note::ShellEnded { key } => self.inner_shell_ended(time, &key),
+            Note::JobEnded => self.known.evidence.job_ended(),
             Note::Probe(probe) => self.known.evidence.probed(time, probe, self.phase()),
             Note::Unattended { since } => self.was_unattended(time, since),
             Note::CaughtUp => self.caught_up(time),

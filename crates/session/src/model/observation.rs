@@ -56,6 +56,13 @@ pub enum Note {
     },
     /// A running shell has been given our integration.
     Adopted(Adoption),
+    /// The process of an inner shell, or of the relay that leads to it, has ended.
+    ShellEnded {
+        /// What that shell signed its marks with.
+        key: String,
+    },
+    /// The program whose reports stand no longer has the terminal.
+    JobEnded,
     /// A look at the kernel and the screen.
     Probe(Probe),
     /// An agent ended a line of input, so what was seen before no longer holds.

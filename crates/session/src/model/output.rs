@@ -68,6 +68,8 @@ impl Model {
         match event {
             Found::Mark { kind, at, params } => self.mark(time, &Mark::parse(kind, at, &params)),
             Found::Report(body) => {
+                // The line that has started a program is no draft in its input box.
+                self.known.typing.may_have_draft &= self.reports() || self.is_mid_line();
                 self.known.evidence.report(&body);
                 self.assess(time);
             }

@@ -37,7 +37,11 @@ impl Model {
             return false;
         }
         let agent_is_idle = self.reports() && self.status().status == Status::Idle;
-        if self.phase() == Phase::Prompt || agent_is_idle {
+        // A shell with no line editor does not show again what was typed before its prompt.
+        let is_held_unshown = self.is_posix()
+            && self.known.evidence.probe().facts.canonical
+            && !self.known.typing.at_prompt;
+        if self.phase() == Phase::Prompt && !is_held_unshown || agent_is_idle {
             return self.has_draft();
         }
         match self.known.typing.person_line {

@@ -53,7 +53,7 @@ impl Model {
             Phase::Prompt if !self.known.typing.is_settled() => Readiness::Unsettled,
             Phase::Prompt if self.known.typing.stray_reply => Readiness::StrayInput,
             Phase::Prompt if self.doubts_prompt() => Readiness::NoPrompt,
-            Phase::Prompt if self.has_draft() => Readiness::Draft,
+            Phase::Prompt if self.has_draft() || self.person_is_mid_line() => Readiness::Draft,
             Phase::Prompt if self.known.typing.odd_key => Readiness::StrayInput,
             Phase::Prompt => Readiness::Ready,
         }

@@ -8,6 +8,7 @@ use oriel_screen::{Position, Snapshot};
 use oriel_vt::{Terminal, Transcript};
 
 use super::{Command, CommandId, Commands, Model, ModelOptions, Phase, Summary, Typist};
+use crate::launch::typed::is_question;
 use crate::status::{Evidence, Verdict};
 use crate::text::{Echo, Moment, Text};
 
@@ -41,9 +42,12 @@ impl Model {
         self.known.commands.get(id)
     }
 
-    /// The command that was given last.
+    /// The command that was given last, unless that was only our question to a shell.
     pub fn latest_command(&self) -> Option<&Command> {
-        self.known.commands.latest()
+        self.known
+            .commands
+            .newest_first()
+            .find(|command| command.is_run || !is_question(&command.text))
     }
 
     /// The recording up to `now`.
@@ -213,6 +217,12 @@ impl Model {
     /// Whether the shell has said that it would not.
     pub(crate) fn shell_splits_pastes(&self) -> bool {
         self.known.shells.innermost().splits_pastes
+    }
+
+    /// Whether bash has this option on, if it has told.
+    pub(crate) fn shell_has_option(&self, name: &str) -> Option<bool> {
+        let options = self.known.shells.innermost().options.as_ref()?;
+        Some(options.split(':').any(|option| option == name))
     }
 
     /// Where the command line starts, while the shell is at its prompt.

@@ -63,6 +63,8 @@ pub struct Shell {
     pub has_pasted: bool,
     /// It would take each line of a paste for a command of its own.
     pub splits_pastes: bool,
+    /// Its options, if it is bash, with colons between them.
+    pub options: Option<String>,
     /// It has lost our hooks, and must be adopted again.
     pub lacks_hooks: bool,
 }
@@ -130,6 +132,11 @@ impl Shells {
         &self.0[0]
     }
 
+    /// All but the outermost.
+    pub fn inner(&self) -> &[Shell] {
+        &self.0[1..]
+    }
+
     /// The commands that have led to the innermost.
     pub fn outer_commands(&self) -> impl Iterator<Item = CommandId> {
         self.0[..self.depth()].iter().filter_map(|shell| shell.command)
@@ -154,6 +161,12 @@ impl Shells {
         shell.signed = true;
         shell.splits_pastes |= mark.splits_pastes;
         shell.lacks_hooks |= mark.lacks_hooks;
+        // A prompt repeats those that the shell had at its start.
+        if let Some(options) = mark.options
+            && (mark.kind == MarkKind::End || shell.options.is_none())
+        {
+            shell.options = Some(options.into());
+        }
         Some(depth)
     }
 }

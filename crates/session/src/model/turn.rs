@@ -92,7 +92,7 @@ impl Model {
             return false;
         }
         let screen = self.snapshot();
-        let caret = self.agent_turn().and_then(|turn| turn.caret);
+        let caret = self.agent_turn().and_then(|turn| turn.caret.clone());
         let question = self.known.assessment.question_line.and(self.summary().caption.as_deref());
         question.is_some_and(ends_as_question)
             || caret.is_some_and(|caret| !caret.is_back_on(&screen))

@@ -112,7 +112,7 @@ pub(crate) fn ends_as_question(text: &str) -> bool {
 }
 
 /// As in `Continue? [a/b]` and `Continue (y/n)`.
-fn ends_with_choices(text: &str) -> bool {
+pub(crate) fn ends_with_choices(text: &str) -> bool {
     let opened = text.strip_suffix([']', ')']).and_then(|text| text.rsplit_once(['[', '(']));
     opened.is_some_and(|(question, choices)| {
         question.trim_end().ends_with('?') || matches!(&*choices.to_lowercase(), "y/n" | "yes/no")

@@ -5,7 +5,7 @@ mod evidence;
 mod reports;
 
 pub use cursor_line::CursorLine;
-pub(crate) use cursor_line::ends_as_question;
+pub(crate) use cursor_line::{ends_as_question, ends_with_choices};
 pub(crate) use evidence::{Evidence, QUIET};
 use oriel_protocol::{Confidence, Status, WaitKind};
 pub(crate) use reports::{Conclusion, ReportedState};

@@ -92,6 +92,7 @@ fn an_inner_shell_has_its_own_commands_and_takes_their_codes_with_it() {
         dialect: crate::launch::Dialect::Bash,
         place: crate::ShellPlace::Relayed,
         round_trip_ms: 0,
+        process: None,
     })));
     let inner = |what: &str| format!("\x1b]133;{what};oriel=inner\x07");
     shell.print(&inner("B"));
@@ -180,7 +181,8 @@ fn only_a_directory_on_this_machine_is_taken() {
 fn with_inner_shell(line: &str, dialect: Dialect, place: ShellPlace) -> TestShell {
     let mut shell = TestShell::new();
     shell.start(line);
-    let adoption = Adoption { key: "inner".into(), dialect, place, round_trip_ms: 0 };
+    let adoption =
+        Adoption { key: "inner".into(), dialect, place, round_trip_ms: 0, process: None };
     shell.observe(Observation::Note(Note::Adopted(adoption)));
     shell
 }

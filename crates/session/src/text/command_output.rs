@@ -37,6 +37,8 @@ pub enum Omission {
     CutImage,
     /// The shell started another line in its place.
     Overtaken,
+    /// The shell that it was typed for ended before it had marked its start.
+    ShellEnded,
 }
 
 impl fmt::Display for Omission {
@@ -56,6 +58,10 @@ impl fmt::Display for Omission {
             Self::Overtaken => f.write_str(
                 "its output and code are unknown: a line that was typed ahead ran first, so it runs \
                  next or was read as that one's input. Read the screen",
+            ),
+            Self::ShellEnded => f.write_str(
+                "its shell ended before it showed the command to start, so it may have run unseen, or \
+                 reached whatever came next. Read the screen",
             ),
             Self::TooMuch => f.write_str("the end is left out, because there is too much text"),
         }
@@ -206,6 +212,9 @@ impl CommandOutput {
             cursor: self.next,
         };
         printed.omissions.extend(self.command.was_overtaken.then_some(Omission::Overtaken));
+        let shell_ended = self.command.end.as_ref().is_some_and(|end| end.shell_ended);
+        let is_unseen = shell_ended && !self.command.has_started();
+        printed.omissions.extend(is_unseen.then_some(Omission::ShellEnded));
         match self.source {
             OutputSource::Recorder(clips, printout) => {
                 printed.read_clips(&clips, printout, self.command.end.is_some());

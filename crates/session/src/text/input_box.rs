@@ -7,43 +7,58 @@ use oriel_screen::{Attrs, Cell, Row, Snapshot};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::status::ends_with_choices;
+
 static CHOICE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^ *[│┃║] *[●❯›▶>] +[0-9][.)] ").expect("it is valid"));
+static NUMBERED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^ *[\[(]?[0-9a-z][\]).:] ").expect("it is valid"));
 
 /// What surrounds the caret, which is where typed text would appear.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Caret {
     col: u32,
-    /// The text in front of it ends in a sign, as a prompt does.
+    /// The text in front of it.
+    prompt: String,
+    /// That text ends in a sign, as a prompt does.
     follows_sign: bool,
     /// There are words behind it, such as a hint of what to type, or a menu's entry.
     precedes_words: bool,
+    /// The nearest row above it that is not empty.
+    above: String,
 }
 
 impl Caret {
     /// The caret, if the screen shows one. Agents that hide the cursor draw theirs as one inverse cell.
     pub fn of(screen: &Snapshot) -> Option<Self> {
         let cursor = screen.cursor;
-        let (row, col) = if cursor.visible {
-            (&screen.rows[usize::from(cursor.row)], cursor.col.into())
+        let (index, col) = if cursor.visible {
+            (cursor.row.into(), cursor.col.into())
         } else {
-            screen.rows.iter().rev().find_map(|row| Some((row, lone_inverse_cell(row)?)))?
+            let mut rows = screen.rows.iter().enumerate().rev();
+            rows.find_map(|(index, row)| Some((index, lone_inverse_cell(row)?)))?
         };
+        let row = &screen.rows[index];
+        let mut rows_above = screen.rows[..index].iter().rev().map(|row| row.trimmed());
         let (before, after) = row.text().split_at(row.offset_of(col));
         let last_sign = before.trim_end().chars().next_back();
         Some(Self {
             col,
+            prompt: before.trim().to_owned(),
+            above: rows_above.find(|text| !text.is_empty()).unwrap_or_default().to_owned(),
             follows_sign: last_sign.is_some_and(|sign| !sign.is_alphanumeric()),
             precedes_words: after.contains(char::is_alphanumeric) && suggestion(screen).is_none(),
         })
     }
 
     /// Whether `screen` shows an input box, given that this caret was in the empty one. The box may
-    /// have another prompt by now, as when it names the agent's mode.
-    pub fn is_back_on(self, screen: &Snapshot) -> bool {
+    /// have another prompt by now, as when it names the agent's mode, but not just below a list of choices.
+    pub fn is_back_on(&self, screen: &Snapshot) -> bool {
         Self::of(screen).filter(|_| screen.modes.bracketed_paste).is_some_and(|now| {
             let is_at_start = now.follows_sign || now.col == self.col;
-            is_at_start && (self.precedes_words || !now.precedes_words)
+            let offers_choices = ends_with_choices(now.above.trim_end_matches([':', ' ']))
+                || now.prompt != self.prompt && NUMBERED.is_match(&now.above);
+            is_at_start && !offers_choices && (self.precedes_words || !now.precedes_words)
         })
     }
 }
@@ -85,6 +100,10 @@ mod tests {
         let cases = [
             ("> ", "an answer\r\n> ", true),
             ("> ", "an answer\r\narchitect> ", true),
+            ("> ", "1. One\r\n2. Two\r\n> ", true),
+            ("> ", "Shall I go on?\r\n> ", true),
+            ("> ", "1. One\r\n2. Two\r\nChoice> ", false),
+            ("> ", "Delete it? [y/N]\r\n\r\n> ", false),
             ("> ", "> \x1b[2mrun the tests\x1b[m\x1b[3G", true),
             ("> ", "\x1b[?2004lPress Enter to go on...", false),
             ("> ", "> 1. Yes\r\n  2. No\r\n", false),

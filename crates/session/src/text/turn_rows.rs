@@ -61,10 +61,19 @@ impl TurnLandmarks {
     }
 
     /// The turn's rows, if the screen shows its start. No two blank rows follow each other.
-    pub fn rows(&self, screen: &Snapshot) -> Option<Vec<String>> {
+    pub fn rows(&self, earlier: Option<&Snapshot>, screen: &Snapshot) -> Option<Vec<String>> {
         let mut rows = self.conversation(screen);
+        let starts: Vec<_> =
+            (0..rows.len()).filter(|&row| self.repeats_prompt(&rows[row])).collect();
+        let old = earlier.map(|earlier| self.conversation(earlier)).unwrap_or_default();
+        // An answer may quote the prompt, but not just below the end of the turn before, or the hint under that.
+        let follows_old = |start: &&usize| {
+            let above = rows[..**start].iter().rfind(|row| !row.is_empty());
+            old.iter().rev().filter(|row| !row.is_empty()).take(2).any(|row| Some(row) == above)
+        };
         // Agents pin the prompt to the top row once its answer has scrolled under it.
-        let start = rows.iter().rposition(|row| self.repeats_prompt(row)).filter(|&row| row > 0)?;
+        let last = starts.last().filter(|_| starts[0] > 0);
+        let start = *starts.iter().rfind(follows_old).or(last)?;
         Some(rows.split_off(start))
     }
 

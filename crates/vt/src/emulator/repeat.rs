@@ -31,10 +31,13 @@ impl RepeatedCell {
 }
 
 impl Emulator {
-    /// The character that REP prints, and how often: for at most a screenful.
+    /// The character that REP prints, and how often: for at most a screenful. One that joins itself, as a
+    /// vowel sign does, makes cells of up to 64 bytes, and is printed for at most a row's worth.
     fn repetition(&self, count: usize) -> Option<(char, usize)> {
         let Printed { c, .. } = self.printed.filter(|printed| unicode::width(printed.c) > 0)?;
-        Some((c, count.min(self.cols * self.rows)))
+        let joins_itself = Cluster::new(c, self.joining()).with(c, self.joining()).is_some();
+        let rows = if joins_itself && !self.options.is_of_first_release() { 1 } else { self.rows };
+        Some((c, count.min(self.cols * rows)))
     }
 
     /// REP, a character at a time. Tests compare [`Emulator::repeat`] with it.

@@ -201,6 +201,9 @@ impl Ui {
         });
         match waiting.min_by_key(|&(_, badge)| std::cmp::Reverse(badge)) {
             Some((session, _)) => self.run(Command::GoTo(session)),
+            None if self.sessions.values().any(|session| session.badge() == Badge::LinkDown) => {
+                self.show_toast("No other session is known to wait, but a machine's link is down");
+            }
             None => self.show_toast("No other session is waiting"),
         }
     }

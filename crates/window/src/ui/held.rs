@@ -8,10 +8,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use oriel_config::appearance::{Action, Binding};
 use oriel_protocol::viewer::ToHost;
 use oriel_render::Point;
-use oriel_screen::{Key, KeyAction, Mods, MouseButton};
+use oriel_screen::{KeyAction, Mods, MouseButton};
 
 use super::messages::Topic;
 use super::{Assisted, Phase, Typed, Ui};
@@ -36,18 +35,6 @@ enum Event {
     Typed(Typed),
     Assisted(Assisted),
     Pointed { pointed: Pointed, time: Instant },
-}
-
-impl Event {
-    fn types_something(&self) -> bool {
-        match self {
-            Self::Typed(Typed::Key(key)) => {
-                key.action != KeyAction::Release && !matches!(key.key, Key::Modifier(_))
-            }
-            Self::Typed(Typed::Text(_)) => true,
-            Self::Assisted(_) | Self::Pointed { .. } => false,
-        }
-    }
 }
 
 /// What the events wait for.
@@ -164,7 +151,8 @@ impl Ui {
 
     pub(super) fn answer_came(&mut self) {
         if self.held.answers_due == 1 && self.held.awaited == Awaited::Pane {
-            self.drop_keys_for_new_pane();
+            // The pane has failed to open.
+            self.refuse_keys();
         }
         self.held.answers_due = self.held.answers_due.saturating_sub(1);
         if self.held.answers_due == 0 {
@@ -175,67 +163,60 @@ impl Ui {
     }
 
     pub(super) fn stop_waiting_if_overdue(&mut self) {
-        if self.held.is_waiting() && self.held.give_up_at().is_some_and(|time| time <= self.now) {
-            self.held.answers_due = 1;
-            self.held.drop_keys_and_clicks();
-            self.show_toast("No answer came in time. What you typed meanwhile was dropped.");
-            self.answer_came();
+        let is_overdue = self.held.give_up_at().is_some_and(|time| time <= self.now);
+        if !self.held.is_waiting() || !is_overdue {
+            return self.follow_slow_wait();
         }
-        self.follow_slow_wait();
+        if self.held.awaited == Awaited::Closing {
+            return self.stop_waiting_for_host();
+        }
+        self.held.answers_due = 1;
+        self.held.drop_keys_and_clicks();
+        self.refuse_keys();
+        self.show_toast("No answer came in time. Anything that you typed meanwhile was dropped.");
+        self.answer_came();
     }
 
     /// Ends a slow wait for the host if the person has turned elsewhere, and otherwise says why it lasts.
     fn follow_slow_wait(&mut self) {
         let is_slow = self.held.is_waiting() && self.held.since + SLOW <= self.now;
-        if !is_slow || self.held.awaited == Awaited::Answer || self.connection.phase != Phase::Open
-        {
+        if !is_slow || self.held.awaited == Awaited::Answer {
             return;
         }
         if self.held.events.iter().any(|event| self.turns_elsewhere(event)) {
-            self.drop_keys_for_new_pane();
-            self.send(ToHost::StopWaiting);
-            self.held.awaited = Awaited::Answer;
-            self.held.since = self.now;
+            self.stop_waiting_for_host();
         } else if self.held.awaited == Awaited::Pane {
             let text = "Your keys wait for the new pane. Click or change tabs to go on without it.";
             self.show_lasting_toast(Topic::Waiting, text.into());
         }
     }
 
+    /// The host confirms at once, but the focus will not be where the keys so far were meant to go.
+    fn stop_waiting_for_host(&mut self) {
+        self.send(ToHost::StopWaiting);
+        self.refuse_keys();
+        self.held.awaited = Awaited::Answer;
+        self.held.since = self.now;
+    }
+
     /// Whether an event is for the window, and not for the pane that has the focus.
     fn turns_elsewhere(&self, event: &Event) -> bool {
         match event {
-            Event::Typed(Typed::Key(key)) if key.action == KeyAction::Press => {
-                match self.focus().and_then(|session| self.binding(session, key)) {
-                    Some(Binding::Action(Action::Paste | Action::PasteSelection)) => false,
-                    Some(Binding::Action(_) | Binding::Profile(_)) => true,
-                    Some(Binding::Text(_)) | None => false,
-                }
-            }
-            Event::Typed(_) => false,
+            Event::Typed(typed) => self.is_for_window(typed),
             Event::Assisted(_) => true,
             Event::Pointed { pointed, .. } => matches!(pointed, Pointed::Pressed(_)),
         }
     }
 
-    /// The pane that was to get the focus will not, so what was typed for it must reach no other.
-    fn drop_keys_for_new_pane(&mut self) {
-        let events = &self.held.events;
-        let turn = events.iter().position(|event| self.turns_elsewhere(event));
-        let later = self.held.events.split_off(turn.unwrap_or(events.len()));
-        let count = self.held.events.len();
-        self.held.events.retain(|event| !event.types_something());
-        if self.held.events.len() < count {
-            self.show_failure("What you typed meanwhile was dropped.".into());
-        }
-        self.held.events.extend(later);
-    }
-
     fn deliver_held(&mut self) {
         self.follow_slow_wait();
         while let Some(event) = self.next_event() {
+            if self.keyboard.refused_until.is_some() && self.turns_elsewhere(&event) {
+                self.keyboard.refused_until = None;
+            }
             match (event, self.focus()) {
                 (Event::Pointed { pointed, time }, _) => self.follow_pointer(pointed, time),
+                (Event::Typed(typed), _) if self.is_refused(&typed) => self.drop_stray_key(),
                 (Event::Typed(typed), Some(session)) => self.follow_keyboard(session, typed),
                 (Event::Assisted(request), _) => self.follow_reader(request),
                 (Event::Typed(_), None) => {}

@@ -23,6 +23,7 @@ impl Ui {
                 self.panes.remove(&session);
                 self.refresh_menu();
             }
+            ToViewer::Vanished(session) => self.vanished(session),
             ToViewer::Synced => {
                 self.look_for_session();
                 self.look_for_command();

@@ -26,6 +26,8 @@ pub struct Keyboard {
     pub preedit: String,
     /// The start of a binding of several keys, until its next key.
     pub begun: Option<Sequence>,
+    /// Until when keys count as meant for a pane that is not there.
+    pub(super) refused_until: Option<Instant>,
     /// The panes that are in copy mode.
     pub(super) copying: HashMap<SessionId, CopyKeys>,
     /// The keys that are down, each with the session that got its press.
@@ -38,6 +40,7 @@ impl Keyboard {
             last_key: now,
             preedit: String::new(),
             begun: None,
+            refused_until: None,
             copying: HashMap::new(),
             down: HashMap::new(),
         }

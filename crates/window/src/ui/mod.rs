@@ -34,6 +34,7 @@ mod sharing;
 mod sidebar;
 pub mod sidebar_rows;
 mod status;
+mod stray_keys;
 #[cfg(test)]
 pub mod tests;
 mod timers;

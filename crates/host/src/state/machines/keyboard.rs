@@ -25,21 +25,34 @@ pub(super) fn plain_bytes(input: &Input) -> Vec<u8> {
     PLAIN.with(|terminal| terminal.encode(input))
 }
 
+/// Why keys are refused.
+#[derive(Clone, Copy)]
+enum Refusal {
+    LinkDown,
+    UploadFailed,
+}
+
 pub(crate) struct Keyboard {
     route: Arc<Route>,
     session: u64,
-    refused_at: Mutex<Option<Instant>>,
+    /// Why and when the latest key was refused.
+    refused: Mutex<Option<(Refusal, Instant)>>,
     lines_ended: AtomicU64,
 }
 
 impl Keyboard {
     pub(super) fn new(route: Arc<Route>, session: u64) -> Self {
-        Self { route, session, refused_at: Mutex::default(), lines_ended: AtomicU64::new(0) }
+        Self { route, session, refused: Mutex::default(), lines_ended: AtomicU64::new(0) }
     }
 
     /// How many times the person has entered a line, or given one up.
     pub fn lines_ended(&self) -> u64 {
         self.lines_ended.load(Ordering::Relaxed)
+    }
+
+    /// The line that is being typed will lack a path, so no more of it is sent.
+    pub fn upload_failed(&self) {
+        *lock(&self.refused) = Some((Refusal::UploadFailed, Instant::now()));
     }
 
     /// Sends one thing that the person did. Nothing is kept for a link that is down.
@@ -70,20 +83,25 @@ impl Keyboard {
         numbered: impl FnOnce(u64) -> ToRemote,
         payload: &[u8],
     ) -> Result<(), Error> {
-        let mut refused_at = lock(&self.refused_at);
-        let has_paused = refused_at.is_none_or(|time| time.elapsed() >= PAUSE_AFTER_REFUSAL);
-        match self.route.link() {
-            Ok(link) if has_paused => {
-                return lock(&self.route.typing).send(&link, numbered, payload);
+        let mut refused = lock(&self.refused);
+        let lasting = refused.filter(|(_, time)| time.elapsed() < PAUSE_AFTER_REFUSAL);
+        let refusal = match (self.route.link(), lasting) {
+            (Ok(link), None) => return lock(&self.route.typing).send(&link, numbered, payload),
+            (Ok(_), Some((refusal, _))) => refusal,
+            (Err(_), _) => {
+                self.route.hurry.notify_one();
+                Refusal::LinkDown
             }
-            Ok(_) => {}
-            Err(_) => self.route.hurry.notify_one(),
-        }
-        *refused_at = Some(Instant::now());
+        };
+        *refused = Some((refusal, Instant::now()));
+        let why = match refusal {
+            Refusal::LinkDown => {
+                format!("the link to {} went down. Once it is back, pause", self.route.machine)
+            }
+            Refusal::UploadFailed => "the line lacks the path of the upload. Pause".into(),
+        };
         Err(ErrorCode::MachineUnavailable.with(format!(
-            "Your keys were dropped, because the link to {} went down. Once it is back, pause for a \
-             second and check the line.",
-            self.route.machine
+            "Your keys were dropped, because {why} for a second and check the line."
         )))
     }
 }

@@ -26,8 +26,6 @@ pub(crate) struct Machine {
     pub view: Mutex<View>,
     /// Told when a session on screen may lack some of its history.
     pub history_wanted: Notify,
-    /// The number of the session whose pane had the person's focus last.
-    pub last_focused: Mutex<Option<u64>>,
     /// The task that keeps its link up.
     task: Mutex<Option<AbortHandle>>,
     sessions: Mutex<BTreeMap<u64, Arc<RemoteSession>>>,
@@ -43,7 +41,6 @@ impl Machine {
             events_after: Mutex::default(),
             view: Mutex::default(),
             history_wanted: Notify::new(),
-            last_focused: Mutex::default(),
             task: Mutex::default(),
             sessions: Mutex::default(),
         }

@@ -14,6 +14,8 @@ use crate::lock;
 #[derive(Default)]
 pub(crate) struct Machines {
     table: Mutex<BTreeMap<MachineName, Arc<Machine>>>,
+    /// For each, the session whose pane had the person's focus last. This outlasts a disconnection.
+    last_focused: Mutex<BTreeMap<MachineName, SessionId>>,
     /// Told when what is stored of them may be out of date.
     pub unsaved: Notify,
     /// Locked while that is written.
@@ -53,9 +55,14 @@ impl Machines {
 
     /// The person's focus has gone to a session, which may be a remote one.
     pub fn note_focus(&self, id: SessionId) {
-        if let Some(machine) = id.machine.and_then(|name| self.get(name)) {
-            *lock(&machine.last_focused) = Some(id.number);
+        if let Some(machine) = id.machine {
+            lock(&self.last_focused).insert(machine, id);
         }
+    }
+
+    pub fn last_focused(&self, machine: MachineName) -> Option<Arc<RemoteSession>> {
+        let id = *lock(&self.last_focused).get(&machine)?;
+        self.session(id)
     }
 
     /// The newest session with this name, which is `MACHINE:NAME` unless it was given from here. So

@@ -41,6 +41,11 @@ impl Uploads {
         lock(&self.transfers).iter().filter_map(Weak::upgrade).collect()
     }
 
+    /// Whether `transfer` is under way, and has not been cancelled.
+    pub fn has(&self, transfer: &Arc<Transfer>) -> bool {
+        self.under_way().iter().any(|other| Arc::ptr_eq(other, transfer))
+    }
+
     pub fn progress(&self) -> Option<UploadProgress> {
         let mut progress = UploadProgress::default();
         for transfer in self.under_way() {

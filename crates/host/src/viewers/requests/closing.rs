@@ -2,7 +2,7 @@
 
 use oriel_config::appearance::OnClose;
 use oriel_protocol::viewer::ToViewer;
-use oriel_protocol::{Owner, SessionId};
+use oriel_protocol::{Error, ErrorCode, Owner, SessionId};
 
 use super::Requests;
 use crate::viewers::close::{close, close_if_idle, close_if_untouched};
@@ -16,8 +16,15 @@ impl Requests {
         }
         let host = self.host.clone();
         let viewer = self.viewer.clone();
+        let patience = self.queue.patience();
         let job = async move {
-            match close_if_idle(&host, target).await {
+            // A question that came later would meet keys that are meant for something else.
+            let closing = tokio::select! {
+                biased;
+                closing = close_if_idle(&host, target) => closing,
+                () = patience.run_out() => return viewer.report(Err(not_closed(session))),
+            };
+            match closing {
                 Ok(Some(job)) => viewer.send(ToViewer::ConfirmClose { session, job }),
                 Ok(None) => {}
                 // Its machine cannot be asked, so it only leaves the window.
@@ -52,4 +59,9 @@ impl Requests {
     ) {
         self.queue.push(Lane::Close(session), &[Lane::Input(session)], 0, job).await;
     }
+}
+
+fn not_closed(session: SessionId) -> Error {
+    ErrorCode::MachineUnavailable
+        .with(format!("{session} was not closed, because no answer came to whether it has a job."))
 }

@@ -50,6 +50,10 @@ impl Uploading {
         };
         if outcome.is_err() {
             self.session.uploads.failures.send_replace(());
+            // Someone who has pressed Ctrl+C knows that the path is missing.
+            if self.session.uploads.has(&self.transfer) {
+                self.session.keyboard.upload_failed();
+            }
         }
         self.viewer.report(outcome);
     }

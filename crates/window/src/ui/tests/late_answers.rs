@@ -70,6 +70,9 @@ fn keys_for_a_pane_that_fails_to_open_reach_no_other() {
     window.ui.advance(window.ui.now + Duration::from_secs(60));
     window.ui.receive(ToViewer::Failed(ErrorCode::MachineUnavailable.with("down")));
     window.ui.receive(ToViewer::Synced);
+    window.keys("l s enter");
+    assert_eq!(window.inputs(), []);
+    window.ui.advance(window.ui.now + Duration::from_secs(1));
     window.keys("a");
     assert_eq!(window.inputs().len(), 1);
     assert!(window.ui.messages.failures[1].text.contains("dropped"));

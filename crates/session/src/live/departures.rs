@@ -1,0 +1,78 @@
+//! Noticing that a shell or a program has gone without a word.
+//!
+//! Mostly the next marked prompt tells that. But after `ssh host || sleep 9`, or in a shell without our
+//! integration, none comes, and input that is meant for the one that has gone would reach another.
+
+use std::time::Duration;
+
+use oriel_pty::{Blocked, Facts};
+
+use super::state::State;
+use crate::model::{Note, Observation};
+
+/// How long the last output of what has gone, and the marks of the shell around it, may take to come.
+const LAST_WORDS: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub(super) struct Departures {
+    /// The interactive program that has the terminal while reports stand.
+    reporter: Option<u32>,
+    /// When something was first found to have gone that the model still counts on.
+    noticed: Option<Duration>,
+}
+
+impl State {
+    /// The key of the outermost inner shell whose process has ended. This does not block.
+    fn ended_shell(&self) -> Option<&str> {
+        let mut adoptions = self.model.inner_adoptions();
+        let ended = adoptions.find(|it| it.process.is_some_and(|pid| !self.pty.has_process(pid)));
+        ended.map(|adoption| adoption.key.as_str())
+    }
+
+    /// Whether the program whose reports stand no longer has the terminal. This does not block.
+    fn reporter_has_left(&mut self) -> bool {
+        let reporter = self.probing.departures.reporter;
+        let has_left = reporter.is_some_and(|pid| !self.pty.has_in_foreground(pid));
+        self.model.reports() && (has_left || self.model.shows_unmarked_prompt())
+    }
+
+    /// Whether the model has yet to hear of a departure, which the session's thread is then woken for.
+    pub fn has_untold_departure(&mut self) -> bool {
+        let has_one = self.ended_shell().is_some() || self.reporter_has_left();
+        if has_one && self.probing.departures.noticed.is_none() {
+            self.probing.departures.noticed = Some(self.now());
+            self.probing.schedule.stimulate(self.now());
+            self.pty.wake();
+        }
+        has_one
+    }
+
+    /// Whether probes must go on, although the status rests on a mark or a report.
+    pub fn expects_departure(&self) -> bool {
+        self.probing.departures.noticed.is_some()
+    }
+
+    /// Tells the model of what has gone. `facts` are fresh. This blocks.
+    pub fn follow_departures(&mut self, facts: &Facts) {
+        let is_interactive = !facts.canonical && facts.blocked != Blocked::Elsewhere;
+        if !self.model.reports() {
+            self.probing.departures.reporter = None;
+        } else if self.probing.departures.reporter.is_none() && is_interactive {
+            self.probing.departures.reporter = self.pty.reader();
+        }
+        if !self.has_untold_departure() {
+            self.probing.departures.noticed = None;
+            return;
+        }
+        let is_due = |noticed: Duration| noticed + LAST_WORDS <= self.now();
+        if !self.probing.departures.noticed.is_some_and(is_due) {
+            return;
+        }
+        let note = match self.ended_shell() {
+            Some(key) => Note::ShellEnded { key: key.to_owned() },
+            None => Note::JobEnded,
+        };
+        self.observe(Observation::Note(note));
+        self.probing.departures = Departures::default();
+    }
+}
