@@ -60,16 +60,25 @@ __oriel_join_lines() {
     esac
 }
 
+# The empty line keeps a backslash at the command's end from reaching ours.
+__oriel_keep_end() {
+    __oriel_text=$__oriel_text'
+''
+{ __oriel_kept=$? __oriel_word=${_-}; } 2>&-'
+}
+
 # Reads an agent's command into __oriel_text, and leaves $? as it was at the prompt.
 __oriel_begin() {
     __oriel_receive
     __oriel_forget
     __oriel_join_lines
-    __oriel_kept=''
-    # Under `set -e` any `eval` that fails ends the shell, even where the line alone would not.
-    case "$-;$__oriel_text" in *e*\;"$__oriel_text" | *'set -'*)
-        __oriel_text=$(printf '%s\n\n%s' "$__oriel_text" '{ __oriel_kept=$?; } 2>&-')
-        ;;
+    __oriel_kept='' __oriel_word=''
+    # The `eval` would replace $_. Under `set -e` it would also end the shell if it failed, even where the
+    # line alone would not. But a last line of ours must not complete the command.
+    case "$-;$__oriel_text" in
+    *e*\;"$__oriel_text" | *'set -'*) __oriel_keep_end ;;
+    *'&&' | *'|' | *\\ | *'<<'*) ;;
+    *) __oriel_keep_end ;;
     esac
     __oriel_terminal=3 __oriel_facts=''
     [ -t 1 ] || __oriel_facts=';redirected=1'

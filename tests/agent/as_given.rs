@@ -282,3 +282,15 @@ fn a_question_that_a_running_command_leaves_unread_takes_none_of_its_output() {
     let read = json!({ "session": session, "command_id": -1 });
     assert!(oriel.call("read_scrollback", read)["lines"].to_string().contains(r#""real""#));
 }
+
+#[test]
+fn the_last_word_of_a_command_is_there_for_the_next_in_a_shell_without_hooks() {
+    for shell in [&["dash"][..], &["busybox", "sh"]].into_iter().filter(|shell| require(shell[0])) {
+        let oriel = Instance::open();
+        let session = oriel.spawn(shell);
+        for command in ["true first", "false first"] {
+            run(&oriel, &session, command);
+            assert_eq!(run(&oriel, &session, "echo $_")["output"], "first", "{shell:?}");
+        }
+    }
+}

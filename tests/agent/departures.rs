@@ -3,7 +3,7 @@
 use oriel_test_support::{Instance, Sshd, Value, json, wait_until};
 
 use crate::prompts::AGENT;
-use crate::{assert_has, run, submit, with_shell};
+use crate::{assert_has, run, string, submit, with_shell};
 
 fn status(oriel: &Instance, session: &str) -> Value {
     oriel.call("get_session_status", json!({ "session": session }))
@@ -72,4 +72,25 @@ fn an_agent_that_ends_at_work_in_a_shell_without_marks_has_failed() {
     let turn = oriel.call("prompt_agent", json!({ "session": session, "prompt": "quit" }));
     assert_eq!(turn["outcome"], "failed");
     assert_eq!(run(&oriel, &session, "echo here")["output"], "here");
+}
+
+#[test]
+fn a_shell_two_relays_away_is_asked_whether_it_is_still_there() {
+    let (oriel, session) = with_shell("bash");
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    run(&oriel, &session, &format!("{} -t bash", sshd.login));
+    run(&oriel, &session, "bash; echo Connection clo''sed; sleep 99");
+    let pid = run(&oriel, &session, "echo $$")["output"].clone();
+    let other = oriel.spawn(&["bash"]);
+
+    run(&oriel, &session, &format!("tty >{}/tty", oriel.home().display()));
+    run(&oriel, &other, "echo a job speaks >$(cat tty)");
+    oriel.wait_for_text(&session, "a job speaks");
+    assert_eq!(run(&oriel, &session, "echo $$")["output"], pid);
+
+    run(&oriel, &other, &format!("kill -HUP {}", string(&pid)));
+    oriel.wait_for_text(&session, "Connection closed");
+    let command = json!({ "session": session, "command": "touch ran" });
+    assert!(oriel.refused("run_command", command, "session_busy").contains("has ended"));
+    assert!(!oriel.screen(&session).contains("touch ran"));
 }

@@ -133,8 +133,8 @@ pub fn encoded_command(dialect: Dialect, line: &str) -> Option<String> {
     match dialect {
         Dialect::Posix => {
             // Stray input that Ctrl+U cannot reach any more joins only the `:`.
-            // The redirections keep our functions out of what `set -x` prints.
-            let run = r#":; { __oriel_begin && :; } 3>&2 2>&-; eval "$__oriel_text"; { __oriel_finish && :; } 3>&2 2>&-"#;
+            // The redirections keep our functions out of what `set -x` prints, and their arguments keep `$_`.
+            let run = r#": "${_-}"; { __oriel_begin "${_-}" && : "${_-}"; } 3>&2 2>&-; eval "$__oriel_text"; { __oriel_finish "$__oriel_word" && : "${_-}"; } 3>&2 2>&-"#;
             Some(format!("{KILL_LINE} {run}\n{}", packed(line)))
         }
         // The word "secret" keeps it out of the history file.

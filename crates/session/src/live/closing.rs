@@ -18,7 +18,7 @@ impl Session {
         let look = |state: &mut State| match state.model.readiness() {
             Readiness::Unsettled => Check::Again(None),
             Readiness::Draft => Check::Done(true),
-            Readiness::Ready | Readiness::StrayInput => Check::Done(false),
+            Readiness::Ready | Readiness::Unconfirmed | Readiness::StrayInput => Check::Done(false),
             Readiness::PromptComing | Readiness::NoPrompt => Check::Done(state.model.is_mid_line()),
         };
         Watch::new(self).until(Instant::now() + ECHO_PATIENCE, look).await.unwrap_or(true)

@@ -5,13 +5,20 @@
 
 use std::time::Duration;
 
+use oriel_protocol::Error;
 use oriel_pty::{Blocked, Facts};
+use tokio::time::Instant;
 
+use super::Session;
+use super::send::enter;
 use super::state::State;
-use crate::model::{Note, Observation};
+use super::watch::Watch;
+use crate::model::{Note, Observation, Readiness};
 
 /// How long the last output of what has gone, and the marks of the shell around it, may take to come.
 const LAST_WORDS: Duration = Duration::from_millis(100);
+/// How long a shell may take to answer an empty line.
+const PROMPT_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Departures {
@@ -21,7 +28,36 @@ pub(super) struct Departures {
     noticed: Option<Duration>,
 }
 
+impl Session {
+    /// Has a shell that may have gone unseen draw a new prompt, by an empty line. If none comes, it has gone.
+    pub(super) async fn confirm_shell(&self) -> Result<(), Error> {
+        let _alone = self.agent_input.lock().await;
+        let mut watch = Watch::new(self);
+        let Some((key, asked_at)) = watch.look(State::enter_empty_line).await? else {
+            return Ok(());
+        };
+        let has_answered = |state: &mut State| {
+            let model = &state.model;
+            (model.prompt_time() > asked_at || model.shell_key() != Some(&key)).then_some(()).into()
+        };
+        if watch.until(Instant::now() + PROMPT_PATIENCE, has_answered).await.is_none() {
+            watch.look(|state| state.observe(Observation::Note(Note::ShellEnded { key }))).await;
+        }
+        Ok(())
+    }
+}
+
 impl State {
+    /// Gives the key of the shell that is meant to get it, and the time.
+    fn enter_empty_line(&mut self) -> Result<Option<(String, Duration)>, Error> {
+        if self.model.readiness() != Readiness::Unconfirmed {
+            return Ok(None);
+        }
+        let now = self.now();
+        self.write(&self.model.terminal().encode(&enter()))?;
+        Ok(self.model.shell_key().map(|key| (key.to_owned(), now)))
+    }
+
     /// The key of the outermost inner shell whose process has ended. This does not block.
     fn ended_shell(&self) -> Option<&str> {
         let mut adoptions = self.model.inner_adoptions();

@@ -46,7 +46,7 @@ impl State {
     pub fn refusal(&mut self, readiness: Readiness) -> Error {
         match readiness {
             Readiness::Draft | Readiness::StrayInput => return draft(),
-            Readiness::Unsettled | Readiness::Ready => {
+            Readiness::Unsettled | Readiness::Unconfirmed | Readiness::Ready => {
                 return busy("the shell is still reading earlier input. Read the screen.");
             }
             Readiness::PromptComing | Readiness::NoPrompt => self.probe(),

@@ -64,9 +64,17 @@ impl Session {
             ));
         }
         let deadline = Instant::now() + PROMPT_PATIENCE;
-        let mut attempt = self.try_to_submit(line, &admit, deadline).await?;
+        let try_by =
+            async |deadline| match self.try_to_submit(line, &admit, deadline, false).await? {
+                Err(Readiness::Unconfirmed) => {
+                    self.confirm_shell().await?;
+                    self.try_to_submit(line, &admit, Instant::now() + PROMPT_PATIENCE, true).await
+                }
+                attempt => Ok(attempt),
+            };
+        let mut attempt = try_by(deadline).await?;
         if attempt == Err(Readiness::NoPrompt) && self.adopt_shell().await? {
-            attempt = self.try_to_submit(line, &admit, Instant::now() + PROMPT_PATIENCE).await?;
+            attempt = try_by(Instant::now() + PROMPT_PATIENCE).await?;
         }
         for (index, key) in CLEARING_KEYS.into_iter().enumerate() {
             if attempt != Err(Readiness::StrayInput) {
@@ -83,7 +91,7 @@ impl Session {
             if key == b"\x1b" {
                 tokio::time::sleep(ESCAPE_TIMEOUT).await;
             }
-            attempt = self.try_to_submit(line, &admit, deadline).await?;
+            attempt = try_by(deadline).await?;
         }
         match attempt {
             Ok(id) => Ok(id),
@@ -97,6 +105,7 @@ impl Session {
         line: &str,
         admit: impl Fn(&State) -> Result<(), Error>,
         deadline: Instant,
+        is_confirmed: bool,
     ) -> Result<Result<CommandId, Readiness>, Error> {
         let _alone = self.agent_input.lock().await;
         let syntax = self.syntax_in_bash(line).await;
@@ -111,7 +120,8 @@ impl Session {
             last = state.model.readiness();
             match last {
                 Readiness::PromptComing | Readiness::Unsettled => Check::Again(None),
-                Readiness::Ready => match state.paste_expected_by(line) {
+                Readiness::Unconfirmed if !is_confirmed => Check::Done(Ok(Err(last))),
+                Readiness::Ready | Readiness::Unconfirmed => match state.paste_expected_by(line) {
                     Some(time) => Check::Again(Some(time)),
                     None => Check::Done(state.submit(line, syntax).map(Ok)),
                 },

@@ -323,6 +323,16 @@ impl Model {
             |start: Position| cursor.line > start.line || cursor > start && is_untyped;
         let has_moved_on = self.line_start().is_some_and(has_moved_on);
         has_moved_on && self.cursor_line() == CursorLine::ShellPrompt
+            || self.may_have_gone_unseen() && ends_as_question(&self.cursor_text())
+    }
+
+    /// Whether lines have followed the prompt of an inner shell behind a relay. They may be a job's, or
+    /// the last words of a second `ssh`, whose end the kernel here does not see.
+    pub(super) fn may_have_gone_unseen(&mut self) -> bool {
+        let cursor = self.terminal.cursor_position();
+        let is_unseen = self.is_relayed() && self.known.shells.depth() > 0;
+        let start = self.line_start().filter(|start| is_unseen && cursor.line > start.line);
+        start.is_some_and(|start| !self.cursor_is_at(start))
     }
 
     /// How many inner shells have ended unasked.

@@ -18,6 +18,8 @@ const PRESUMED_WAITING: Duration = Duration::from_millis(20);
 pub enum Readiness {
     /// A shell with our integration is at an empty prompt.
     Ready,
+    /// So it seems, but it is behind a relay, and what has come after its prompt may be news of its end.
+    Unconfirmed,
     /// Such a shell is starting, or is about to prompt.
     PromptComing,
     /// It is at its prompt, and may have input that it has not shown yet.
@@ -55,6 +57,7 @@ impl Model {
             Phase::Prompt if self.doubts_prompt() => Readiness::NoPrompt,
             Phase::Prompt if self.has_draft() || self.person_is_mid_line() => Readiness::Draft,
             Phase::Prompt if self.known.typing.odd_key => Readiness::StrayInput,
+            Phase::Prompt if self.may_have_gone_unseen() => Readiness::Unconfirmed,
             Phase::Prompt => Readiness::Ready,
         }
     }
@@ -181,7 +184,7 @@ impl Model {
     }
 
     /// Whether the cursor is at `start`, or on the new row that follows a prompt which fills its own.
-    fn cursor_is_at(&mut self, start: Position) -> bool {
+    pub(super) fn cursor_is_at(&mut self, start: Position) -> bool {
         let cursor = self.terminal.cursor_position();
         if cursor != Position::start_of(start.line + 1) {
             return cursor == start;
