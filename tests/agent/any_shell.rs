@@ -191,6 +191,15 @@ fn a_lost_connection_gives_no_code_and_sends_no_command_to_the_wrong_machine() {
 }
 
 #[test]
+fn a_shell_runs_commands_over_a_connection_that_a_master_holds() {
+    let (oriel, session) = outer_shell();
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    let shared = "-o ControlMaster=auto -o ControlPersist=1 -o ControlPath=~/master";
+    run(&oriel, &session, &format!("{} {shared}", sshd.login));
+    assert_works(&oriel, &session);
+}
+
+#[test]
 fn a_profile_is_integrated_from_the_start_with_nothing_typed_or_left() {
     for shell in ["bash", "zsh", "fish"].into_iter().filter(|shell| require(shell)) {
         let (oriel, first) = outer_shell();

@@ -211,9 +211,12 @@ fn a_restricted_bash_runs_what_it_is_given() {
 #[test]
 fn an_expansion_that_fails_ends_all_lines_of_a_command() {
     let (oriel, session) = with_shell("bash");
-    for (before, failing) in
-        [("true", "cd ${DIR:?}"), ("true", ": $((1/0))"), ("set -u", "cd $DIR")]
-    {
+    for (before, failing) in [
+        ("true", "cd ${DIR:?}"),
+        ("true", ": $((1/0))"),
+        ("set -u", "cd $DIR"),
+        ("clean() { : ${DIR:?}; }", "clean"),
+    ] {
         run(&oriel, &session, before);
         let result = run(&oriel, &session, &format!("{failing}\ntouch ran"));
         assert_eq!(result["exit_code"], 1, "{result}");

@@ -1,9 +1,9 @@
 //! Shells and agents that end with no marked prompt after them.
 
-use oriel_test_support::{Instance, Sshd, Value, json, wait_until};
+use oriel_test_support::{Instance, Sshd, Value, Viewer, json, wait_until};
 
 use crate::prompts::AGENT;
-use crate::{assert_has, run, string, submit, with_shell};
+use crate::{assert_has, run, shells, string, submit, with_shell};
 
 fn status(oriel: &Instance, session: &str) -> Value {
     oriel.call("get_session_status", json!({ "session": session }))
@@ -93,4 +93,66 @@ fn a_shell_two_relays_away_is_asked_whether_it_is_still_there() {
     let command = json!({ "session": session, "command": "touch ran" });
     assert!(oriel.refused("run_command", command, "session_busy").contains("has ended"));
     assert!(!oriel.screen(&session).contains("touch ran"));
+}
+
+#[test]
+fn a_shell_that_was_never_adopted_is_missed_too() {
+    let (oriel, session) = with_shell("bash");
+    let Some(sshd) = Sshd::start(&oriel) else { return };
+    run(&oriel, &session, "PS1='here$ ' bash --norc");
+    submit(&oriel, &session, &format!("{} -t 'PS1=\"there$ \" bash --norc'", sshd.login));
+    wait_for_prompt(&oriel, &session, "there$");
+    oriel.wait_for_status(&session, "idle");
+    sshd.disconnect();
+    wait_for_prompt(&oriel, &session, "\nhere$");
+    let command = json!({ "session": session, "command": "touch ran" });
+    assert!(oriel.refused("run_command", command, "session_busy").contains("has ended"));
+    assert!(!oriel.home().join("ran").exists());
+}
+
+#[test]
+fn one_callers_exit_is_news_to_the_other_and_the_persons_to_all() {
+    for shell in shells() {
+        let (oriel, session) = with_shell("bash");
+        oriel.write(".zshrc", "");
+        let mut other = oriel.mcp();
+        let command = json!({ "session": session, "command": "true" });
+        run(&oriel, &session, shell);
+        assert!(other.call("run_command", command.clone()).text.contains("exit code 0"));
+        run(&oriel, &session, "exit");
+        assert_eq!(run(&oriel, &session, "echo mine")["output"], "mine", "{shell}");
+        assert!(
+            other.try_call("run_command", command.clone()).text.contains("has ended"),
+            "{shell}"
+        );
+
+        run(&oriel, &session, shell);
+        run(&oriel, &session, "true");
+        Viewer::connect(&oriel).type_text(session.parse().unwrap(), "exit\r");
+        wait_until("the person has typed", || oriel.screen(&session).matches("exit").count() > 2);
+        wait_until("the person has paused", || {
+            oriel.refused("run_command", command.clone(), "session_busy").contains("has ended")
+        });
+    }
+}
+
+#[test]
+fn a_prompt_is_not_typed_into_the_agents_editor() {
+    let agent = r#"
+printf '\033[?1049h> \033]7501;state=idle\033\\'
+while read -r -n 1 key; do [[ $key == e ]] && python3 -c 'input("editing\n~ ")'; done
+"#;
+    for line in ["bash agent", "script -qc 'bash agent' /dev/null"] {
+        let (oriel, session) = with_shell("bash");
+        oriel.write("agent", agent);
+        submit(&oriel, &session, line);
+        wait_until("its report", || {
+            status(&oriel, &session)["reason"] == "the program reports idle"
+        });
+        oriel.call("send_input", json!({ "session": session, "text": "\re" }));
+        oriel.wait_for_text(&session, "editing");
+        let prompt = json!({ "session": session, "prompt": "hello" });
+        let refusal = oriel.refused("prompt_agent", prompt, "session_busy");
+        assert!(refusal.contains("an editor"), "{line}: {refusal}");
+    }
 }

@@ -324,3 +324,22 @@ fn the_variables_of_another_terminal_are_left_out() {
     let result = run(&oriel, "new", "env | grep inherited");
     assert_has(&result, json!({ "output": "TERMINAL=inherited" }));
 }
+
+#[test]
+fn widening_a_command_line_of_several_lines_erases_no_output() {
+    for shell in shells() {
+        let (oriel, session) = with_shell(shell);
+        let resize = |cols| {
+            oriel.call("resize_session", json!({ "session": session, "cols": cols, "rows": 20 }))
+        };
+        resize(40);
+        run(&oriel, &session, "seq 6");
+        let lines = format!("echo {}\necho last", "a".repeat(90));
+        oriel.call("send_input", json!({ "session": session, "paste": lines }));
+        resize(120);
+        oriel.call("send_input", json!({ "session": session, "text": "!" }));
+        oriel.wait_for_text(&session, "last!");
+        let screen = oriel.screen(&session);
+        assert!(screen.contains("\n4\n5\n6\n"), "{shell}: {screen}");
+    }
+}

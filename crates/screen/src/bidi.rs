@@ -81,13 +81,12 @@ impl VisualOrder {
     }
 }
 
-/// Whether `text` has a character of the blocks that Unicode sets aside for right-to-left scripts, or
-/// the mark that counts as one.
+/// Whether `text` has a character of the blocks that Unicode sets aside for right-to-left scripts. Marks
+/// alone do not count, or they could swap the words of a Latin file name.
 fn has_right_to_left(text: &str) -> bool {
     let is_in_blocks = |c: char| {
         matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefe}')
             || matches!(c, '\u{10800}'..='\u{10fff}' | '\u{1e800}'..='\u{1efff}')
-            || c == RIGHT_TO_LEFT_MARK
     };
     !text.is_ascii() && text.chars().any(is_in_blocks)
 }

@@ -40,8 +40,8 @@ pub use live::{
 pub use model::{
     Adoption, Command, CommandEnd, CommandId, EndCause, Event, Model, ModelOptions, Note,
     Observation, Probe, READABLE_VERSIONS, RELEASED_SAVED_VERSION, RestoreError, SAVED_VERSION,
-    SavedModel, ShellPlace, Source, Summary, Typist, ends_line, exit_code_text, interrupts,
-    is_typing,
+    SUSPENDED_CODES, SavedModel, ShellPlace, Source, Summary, Typist, ends_line, exit_code_text,
+    interrupts, is_typing,
 };
 pub use resume::{ClientProcess, ResumeCommand, Token};
 pub use status::{CursorLine, Verdict};

@@ -2,7 +2,7 @@
 
 use oriel_protocol::tools::{PromptAgent, Turn, TurnOutcome};
 use oriel_protocol::{Confidence, SessionId, Status};
-use oriel_session::{AgentTurn, Answer};
+use oriel_session::{AgentTurn, Answer, SUSPENDED_CODES};
 
 use super::context::{budget, invalid};
 use super::decoration::without_rules;
@@ -66,8 +66,12 @@ pub(super) async fn prompt_agent(context: &Context<'_>, arguments: PromptAgent) 
         if shows_dialog && turn.outcome == TurnOutcome::Done {
             heading += "; its dialog is open, for send_input";
         }
-        if let Some(code) = turn.status.exit_code {
-            heading += &format!("; the agent ended with exit code {code}");
+        match turn.status.exit_code {
+            Some(code) if SUSPENDED_CODES.contains(&code) => {
+                heading += "; the agent has been stopped, as by ctrl+z; `fg` continues it";
+            }
+            Some(code) => heading += &format!("; the agent ended with exit code {code}"),
+            None => {}
         }
         heading += &format!("; {}", text::session_at(&hosted, turn.revision));
         Layout::new(&heading).asking(turn.status.kind).missing(&turn.missing).body(&turn.output)

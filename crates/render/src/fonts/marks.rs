@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use swash::text::{Category, Codepoint};
+use swash::text::{BidiClass, Category, Codepoint};
 
 use super::raster::{MAX_CLUSTER, Rasterizer};
 use super::shape::is_complex;
@@ -28,7 +28,9 @@ impl Rasterizer {
         }
         // There marks may take room, or change places with their letter.
         if is_complex(base) || is_complex(mark) {
-            return false;
+            // But those that go with any script do not belong to its rules.
+            let is_general = matches!(mark, '\u{300}'..='\u{36f}' | '\u{20d0}'..='\u{20ff}');
+            return is_general && matches!(base.bidi_class(), BidiClass::R | BidiClass::AL);
         }
         // Some fonts give a mark a cell of its own. And where a letter has no anchor for a mark,
         // swash reads one from elsewhere in the font, many ems away.

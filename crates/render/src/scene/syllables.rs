@@ -1,12 +1,14 @@
 //! Finds the syllables and emoji that take more than one cell, so that each can be shaped as a whole.
 
+use std::ops::RangeInclusive;
+
 use oriel_screen::unicode::{self, Class};
 use oriel_screen::{Attrs, Row, Style};
 use swash::text::Codepoint;
 
 use super::row::RowView;
 
-/// Neighbouring cells that hold one grapheme cluster.
+/// Neighbouring cells that hold one syllable or emoji.
 pub(super) struct Syllable {
     pub col: u32,
     pub cols: u32,
@@ -30,8 +32,7 @@ pub(super) fn long_syllables(row: &Row, view: &RowView) -> Vec<Syllable> {
         if !first.text.starts_with(is_letter_or_emoji) {
             continue;
         }
-        let Some((text, _)) = unicode::clusters(&row.text()[first.offset..]).next() else { break };
-        let end = first.offset + text.len();
+        let end = first.offset + syllable_length(&row.text()[first.offset..]);
         let mut syllable = Syllable {
             col: first.col,
             cols: first.width,
@@ -56,10 +57,57 @@ pub(super) fn long_syllables(row: &Row, view: &RowView) -> Vec<Syllable> {
     syllables
 }
 
+/// The bytes of the syllable that `text` starts with.
+fn syllable_length(text: &str) -> usize {
+    let mut length = 0;
+    for (cluster, _) in unicode::clusters(text) {
+        length += cluster.len();
+        if !makes_conjunct(cluster, &text[length..]) {
+            break;
+        }
+    }
+    length
+}
+
+/// Whether `cluster` is written as one with the consonant that starts `rest`. Unicode's clusters hold
+/// such conjuncts whole only for some scripts, and these are the others.
+fn makes_conjunct(cluster: &str, rest: &str) -> bool {
+    let is_followed_by =
+        |consonants: RangeInclusive<char>| rest.starts_with(|c| consonants.contains(&c));
+    let kannada = cluster.ends_with('\u{ccd}') && is_followed_by('ಕ'..='ಹ');
+    let gurmukhi = cluster.ends_with('\u{a4d}') && is_followed_by('ਕ'..='ਹ');
+    let sinhala = cluster.ends_with("\u{dca}\u{200d}") && is_followed_by('ක'..='ෆ');
+    let tamil = cluster == "க்" && rest.starts_with('ஷ')
+        || matches!(cluster, "ஸ்" | "ஶ்") && rest.starts_with("ரீ");
+    kannada || gurmukhi || sinhala || tamil
+}
+
 fn is_letter_or_emoji(c: char) -> bool {
     c.is_alphabetic() || !c.is_ascii() && c.is_emoji()
 }
 
 fn is_hidden(style: Style) -> bool {
     style.attrs.contains(Attrs::HIDDEN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::syllable_length;
+
+    #[test]
+    fn a_conjunct_is_one_syllable_in_every_script_that_joins_it() {
+        let words = [
+            ("क्षि", "त"),
+            ("ಕ್ಷ್ಮಿ", "ಕ"),
+            ("ਪ੍ਰੇ", "ਮ"),
+            ("ශ්\u{200d}රී", "ල"),
+            ("ශ්", "ර"),
+            ("ஸ்ரீ", "ல"),
+            ("க்", "க"),
+            ("ನ್", " ನ"),
+        ];
+        for (syllable, rest) in words {
+            assert_eq!(syllable_length(&format!("{syllable}{rest}")), syllable.len(), "{syllable}");
+        }
+    }
 }

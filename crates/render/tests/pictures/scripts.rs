@@ -181,3 +181,12 @@ fn a_tamil_syllable_keeps_its_vowel_and_its_height() {
         assert!(inked_rows(syllable) > inked_rows("x") + 1, "{syllable}");
     }
 }
+
+#[test]
+fn a_stroke_through_arabic_letters_leaves_them_as_they_are() {
+    let letters = cells(&plain(&BEH.repeat(3)), 1).concat();
+    let struck = cells(&plain(&format!("{BEH}\u{336}").repeat(3)), 1).concat();
+    assert_ne!(letters, struck);
+    let keeps_ink = |(before, after): (_, _)| before == background() || after != background();
+    assert!(letters.into_iter().zip(struck).all(keeps_ink));
+}

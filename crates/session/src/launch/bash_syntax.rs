@@ -1,13 +1,10 @@
 //! Making bash take several lines as one command.
 //!
 //! Bash takes pasted lines one by one. After an error it runs the next, even from inside a broken `if`.
-//! An `eval` stops there, as a script would.
+//! An `eval` stops at a syntax error, as a script would, and a group at a failed expansion.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 /// What bash makes of some lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,15 +29,6 @@ impl Syntax {
             Self::Incomplete
         }
     }
-}
-
-/// Whether an expansion in `lines` may fail, as `${DIR:?}` is meant to. That ends only the line that it is in,
-/// or the group. In a shell that `is_strict`, every unset variable fails.
-pub fn may_fail_to_expand(lines: &str, is_strict: bool) -> bool {
-    static FALLIBLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\$\{[^}]*\?|\$\(\(|\bset +-[a-z]*u|\bnounset\b").expect("it is valid")
-    });
-    lines.contains('$') && (is_strict || FALLIBLE.is_match(lines))
 }
 
 /// The command that runs `lines` up to their first syntax error.

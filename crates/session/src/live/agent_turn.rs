@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::Session;
 use super::backup::Step;
+use super::refusal::busy;
 use super::send::enter;
 use super::settling::{LATEST_DIALOG, settle_screen};
 use super::state::State;
@@ -43,13 +44,22 @@ impl Session {
         let reports = self.agent_reports(&mut watch).await;
         let last_line = prompt.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
         let sample: String = last_line.trim().chars().take(SAMPLE_LENGTH).collect();
+        let has_lent_terminal =
+            self.with_blocking(|state| state.reporter_has_lent_terminal()).await;
         let admitted = prompt.clone();
         let admit = move |state: &mut State| {
             if state.has_untold_departure() {
-                return Err(ErrorCode::Unsupported
-                    .with("the agent has ended. Nothing was typed. Read the screen."));
+                return Err(ErrorCode::Unsupported.with(
+                    "the agent has ended or been stopped. Nothing was typed. Read the screen.",
+                ));
             }
             check_ready(&mut state.model, admitted.contains(['\n', '\r']))?;
+            if has_lent_terminal || state.model.has_left_agents_box() {
+                return Err(busy(
+                    "the cursor is not in the agent's input box, so an editor or a shell may have the \
+                     terminal. Read the screen.",
+                ));
+            }
             state.model.begin_agent_turn(state.now(), &admitted);
             state.back_up(Step::AgentTurn(admitted));
             Ok(())

@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::launch::typed::KILL_LINE;
+use crate::programs::is_nushell_complaint;
 
 /// The escape sequences and controls that move nothing: styles, erasing, modes, strings, the echo
 /// of Ctrl+U, and a blank that is drawn again.
@@ -27,6 +28,8 @@ const SURE_BYTES: usize = 16;
 const JUMP_COST: usize = 2 * SURE_BYTES;
 /// All our names start like this.
 const OUR_NAMES: &str = "__oriel";
+/// What zsh shows in place of the start of a line that is taller than the screen.
+const ZSH_CUT: &str = ">....";
 
 /// The text of the lines in `held` that are no echo of `typed`. A line editor may also draw again what
 /// the `screen` showed.
@@ -50,13 +53,15 @@ pub(super) fn lines_of_jobs(held: &str, typed: &str, screen: &str) -> String {
         }
         let is_redrawn = rows_up > 0 && screen.contains(own.trim());
         rows_up = rows_up.saturating_sub(1);
-        if !own.trim().is_empty() && !is_redrawn {
+        let is_scrap =
+            own.len() >= SURE_BYTES / 2 && typed.text.contains(own) || own.contains(ZSH_CUT);
+        if !own.trim().is_empty() && !is_redrawn && !is_scrap {
             printed += own;
             printed += "\r\n";
         }
     }
     // The shell traces or complains of what it was given, in words that cannot be foreseen.
-    if printed.contains(OUR_NAMES) {
+    if printed.contains(OUR_NAMES) || is_nushell_complaint(&printed) {
         printed.truncate(before_echo.unwrap_or(0));
     }
     printed

@@ -50,7 +50,7 @@ impl State {
             _ => self.model.shell_takes_pastes(),
         };
         let cannot_be_pasted = typed::needs_paste(line) && !takes_pastes;
-        let line = match self.model.dialect() {
+        let typed = match self.model.dialect() {
             Dialect::Fish if line.contains('\t') => {
                 return Err(ErrorCode::Unsupported.with(
                     r"fish drops tabs from a pasted line. Nothing was typed. Write each as \t.",
@@ -69,18 +69,14 @@ impl State {
             }
             Dialect::Bash if syntax == Some(Syntax::Broken) => bash_syntax::as_eval(line),
             Dialect::Bash if cannot_be_pasted && line.contains('\n') => bash_syntax::as_group(line),
-            Dialect::Bash if syntax == Some(Syntax::Whole) && self.may_fail_to_expand(line) => {
+            // A group is read whole, before an alias in it has been defined.
+            Dialect::Bash if syntax == Some(Syntax::Whole) && !line.contains("alias ") => {
                 bash_syntax::as_group(line)
             }
             _ => line.to_owned(),
         };
-        self.write_command_line(&line)?;
+        self.write_command_line(line, &typed)?;
         Ok(self.model.latest_command().expect("it has just been added").id)
-    }
-
-    fn may_fail_to_expand(&self, lines: &str) -> bool {
-        let is_strict = self.model.shell_has_option("nounset") == Some(true);
-        bash_syntax::may_fail_to_expand(lines, is_strict)
     }
 
     /// Whether the shell has said that it reads its lines with no editor.
@@ -92,8 +88,8 @@ impl State {
         }
     }
 
-    /// Writes a whole command line and its Enter at an empty prompt.
-    fn write_command_line(&mut self, line: &str) -> Result<(), Error> {
+    /// Writes the `line` that runs `command`, and its Enter, at an empty prompt.
+    fn write_command_line(&mut self, command: &str, line: &str) -> Result<(), Error> {
         let encoded = typed::encoded_command(self.model.dialect(), line);
         let bytes = encoded.clone().map_or_else(|| self.pasted_line(line), String::into_bytes);
         self.line_bytes = 0;
@@ -105,7 +101,7 @@ impl State {
         self.line_was_given(Epoch::now());
         self.back_up(Step::LineEpoch(self.line_epoch));
         self.write(&bytes)?;
-        self.observe(Observation::CommandLine(line));
+        self.observe(Observation::CommandLine(command));
         if let Some(encoded) = encoded {
             self.hide_encoded_command(line, encoded);
         }

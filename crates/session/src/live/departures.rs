@@ -72,6 +72,13 @@ impl State {
         self.model.reports() && (has_left || self.model.shows_unmarked_prompt())
     }
 
+    /// Whether another process of its job reads the terminal in its place, as its editor does. This blocks.
+    pub fn reporter_has_lent_terminal(&self) -> bool {
+        let is_read = self.model.evidence().probe().facts.blocked >= Blocked::Polling;
+        let reporter = self.probing.departures.reporter.filter(|_| is_read);
+        reporter.is_some_and(|pid| self.pty.reader().is_some_and(|reader| reader != pid))
+    }
+
     /// Whether the model has yet to hear of a departure, which the session's thread is then woken for.
     pub fn has_untold_departure(&mut self) -> bool {
         let has_one = self.ended_shell().is_some() || self.reporter_has_left();

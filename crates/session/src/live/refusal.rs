@@ -20,8 +20,8 @@ pub(super) fn draft() -> Error {
 
 pub(super) fn lost_shell() -> Error {
     busy(
-        "the shell that you were using has ended, perhaps with its connection, and this is \
-         another. To run the command here, call again.",
+        "by all signs the shell that you were using has ended, perhaps with its connection, and this \
+         is another. To run the command here, call again.",
     )
 }
 

@@ -50,7 +50,8 @@ impl Session {
             if shells_lost != cursor.shells_lost {
                 tell(&Cursor { shells_lost, ..Cursor::default() });
             }
-            if state.model.has_lost_shell(cursor.shells_lost) {
+            let own = cursor.output.as_ref().map(|output| output.command);
+            if state.model.has_lost_shell(cursor.shells_lost, own) {
                 return Err(refusal::lost_shell());
             }
             state.admit_agent()

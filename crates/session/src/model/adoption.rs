@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use oriel_protocol::{Status, WaitKind};
 use oriel_pty::{Blocked, Facts};
-use oriel_screen::Position;
 use serde::{Deserialize, Serialize};
 
 use super::shells::Shell;
@@ -98,37 +97,12 @@ impl Model {
     pub(super) fn replace_shell(&mut self, time: Duration, depth: usize, shell: Shell) {
         self.leave_inner_shells(time, depth, None);
         self.close_last_command(time, None);
-        self.known.typing.at_guessed_prompt = false;
+        self.known.typing.leave_guessed_prompt();
         *self.known.shells.innermost_mut() = shell;
         let facts = &self.known.evidence.probe().facts;
         if depth == 0 && facts.leader_in_foreground && programs::is_shell(&facts.foreground) {
             self.known.program.clone_from(&facts.foreground);
         }
-    }
-
-    pub(super) fn inner_shell_ended(&mut self, time: Duration, key: &str) {
-        if let Some(outer) = self.known.shells.depth_of(key).and_then(|depth| depth.checked_sub(1))
-        {
-            self.known.evidence.job_ended();
-            self.leave_inner_shells(time, outer, None);
-            self.changes += 1;
-        }
-    }
-
-    /// The adopted shells inside the session's own process, from the outside in.
-    pub(crate) fn inner_adoptions(&self) -> impl Iterator<Item = &Adoption> {
-        self.known.shells.inner().iter().filter_map(|shell| shell.adoption.as_ref())
-    }
-
-    /// Whether the cursor is at what looks like a shell's prompt, and not in the input box of an agent.
-    pub(crate) fn shows_unmarked_prompt(&mut self) -> bool {
-        let name = &self.known.evidence.probe().facts.foreground;
-        let may_be_shell = programs::is_relay(name) || programs::is_shell(name);
-        if !may_be_shell || self.is_mid_line() || self.cursor_line() != CursorLine::ShellPrompt {
-            return false;
-        }
-        let prompt = self.cursor_text();
-        prompt.ends_with(['$', '#', '%']) && self.known.typing.agent_prompt != Some(prompt)
     }
 
     /// The innermost shell, if it was adopted.
@@ -254,7 +228,7 @@ impl Model {
         self.is_posix() && self.known.typing.entered_ahead
     }
 
-    fn cursor_line(&mut self) -> CursorLine {
+    pub(super) fn cursor_line(&mut self) -> CursorLine {
         CursorLine::of(&self.snapshot(), self.terminal.is_wrap_pending())
     }
 
@@ -303,47 +277,6 @@ impl Model {
         typing.mid_line
             && typing.since.alternate.is_none()
             && typing.since.cursor.line == self.terminal.cursor_position().line
-    }
-
-    /// Whether the innermost shell's marked prompt may no longer be what reads the terminal.
-    pub(super) fn doubts_prompt(&mut self) -> bool {
-        if self.known.shells.innermost().lacks_hooks {
-            return true;
-        }
-        if self.adoption().is_none() {
-            return false;
-        }
-        if self.may_run_unmarked_line() {
-            return true;
-        }
-        // It may have gone, and left us with a shell that makes no marks.
-        let cursor = self.terminal.cursor_position();
-        let is_untyped = !self.known.typing.may_have_draft;
-        let has_moved_on =
-            |start: Position| cursor.line > start.line || cursor > start && is_untyped;
-        let has_moved_on = self.line_start().is_some_and(has_moved_on);
-        has_moved_on && self.cursor_line() == CursorLine::ShellPrompt
-            || self.may_have_gone_unseen() && ends_as_question(&self.cursor_text())
-    }
-
-    /// Whether lines have followed the prompt of an inner shell behind a relay. They may be a job's, or
-    /// the last words of a second `ssh`, whose end the kernel here does not see.
-    pub(super) fn may_have_gone_unseen(&mut self) -> bool {
-        let cursor = self.terminal.cursor_position();
-        let is_unseen = self.is_relayed() && self.known.shells.depth() > 0;
-        let start = self.line_start().filter(|start| is_unseen && cursor.line > start.line);
-        start.is_some_and(|start| !self.cursor_is_at(start))
-    }
-
-    /// How many inner shells have ended unasked.
-    pub(crate) fn shells_lost(&self) -> u64 {
-        self.known.typing.shells_lost
-    }
-
-    /// Whether a reader may believe itself in a shell that has ended, if it knows of so many losses.
-    /// One that has run no command knows of none, and minds only one that nobody has gone on from.
-    pub(crate) fn has_lost_shell(&self, known_losses: Option<u64>) -> bool {
-        known_losses.map_or(self.known.typing.lost_shell, |known| known < self.shells_lost())
     }
 
     /// Feeds `text`, and marks the start of a command that was typed at a prompt without hooks.

@@ -12,7 +12,7 @@ use oriel_screen::text::one_line;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Model, Phase, Probe, Source};
-use crate::programs::is_coding_agent;
+use crate::programs::{is_coding_agent, is_relay};
 use crate::status::{Conclusion, Evidence, ReportedState, Verdict};
 
 /// What has been concluded from the evidence so far.
@@ -62,6 +62,10 @@ impl Model {
 
     /// The kernel's facts with the shape of the screen as it is, unless that is the latest probe.
     pub(crate) fn changed_probe(&mut self, mut facts: Facts) -> Option<Probe> {
+        if is_relay(&facts.foreground) && facts.raw && facts.blocked == Blocked::Elsewhere {
+            // With a shared connection, `ssh` leaves the terminal to its master, which is not in the session.
+            facts.blocked = Blocked::Polling;
+        }
         if self.line_is_on_its_way() {
             // The relay watches the terminal, but the shell is not waiting for anybody.
             facts.blocked = Blocked::Elsewhere;

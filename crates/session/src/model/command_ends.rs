@@ -10,7 +10,7 @@ use oriel_screen::text::one_line;
 
 use super::commands::exit_code_text;
 use super::mark::Mark;
-use super::{Command, CommandEnd, Event, Model, Phase, Source};
+use super::{Command, CommandEnd, Event, Model, Phase, Source, Typist};
 use crate::launch::Dialect;
 use crate::programs;
 use crate::text::command_line;
@@ -18,7 +18,7 @@ use crate::text::command_line;
 /// The codes with which shells end a line that they have not run.
 const REFUSAL_CODES: [i32; 4] = [1, 2, 123, 130];
 /// The codes of a job that Ctrl+Z has stopped, on macOS and on Linux. Neither signal ends a process there.
-const SUSPENDED_CODES: [i32; 2] = [146, 148];
+pub const SUSPENDED_CODES: [i32; 2] = [146, 148];
 /// A command that takes this long may deserve a notification.
 const NOTICEABLE: Duration = Duration::from_secs(1);
 
@@ -28,13 +28,21 @@ impl Model {
         while self.known.shells.depth() > depth {
             let shell = self.known.shells.innermost();
             let typing = &self.known.typing;
-            let is_lost = match self.parting_command() {
+            let parting = self.parting_command();
+            let is_lost = match parting {
                 Some(command) => !programs::ends_shell(&command.text),
                 // Ctrl+D ends a shell with no command, but Ctrl+C does not.
                 None => typing.last_time < Some(shell.prompt_time) || typing.dropped_line,
             };
+            let exit_command = parting.filter(|command| command.is_run).map(|command| command.id);
+            let is_replaced = parting.is_some_and(|command| command.text.starts_with("exec"));
+            let is_anothers = exit_command.is_some() || typing.last == Some(Typist::Person);
             if is_lost {
                 self.known.typing.lose_shell();
+            } else if is_anothers && !is_replaced {
+                // The other readers have not asked for it.
+                self.known.typing.shells_lost += 1;
+                self.known.typing.exit_command = exit_command;
             }
             // That code may be a relay's own, so it counts only if the command has named it too.
             let exit_code =
@@ -68,7 +76,7 @@ impl Model {
             let place = self.here();
             self.known.shells.innermost_mut().tentative_end = Some((place, mark.exit_code));
         } else {
-            if std::mem::take(&mut self.known.typing.at_guessed_prompt) {
+            if self.known.typing.leave_guessed_prompt() {
                 self.known.typing.lose_shell();
             }
             if self.open().is_none() && self.may_run_unmarked_line() {

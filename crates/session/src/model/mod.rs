@@ -9,6 +9,7 @@ mod caption;
 mod command_ends;
 mod command_steps;
 mod commands;
+mod departures;
 mod directory;
 mod ending;
 mod event;
@@ -32,6 +33,7 @@ use std::time::Duration;
 
 pub(crate) use adoption::Prospect;
 pub use adoption::{Adoption, ShellPlace};
+pub use command_ends::SUSPENDED_CODES;
 pub(crate) use commands::Commands;
 pub use commands::{Command, CommandEnd, CommandId, exit_code_text};
 pub use ending::EndCause;
@@ -271,6 +273,7 @@ impl Model {
             self.assess(now);
         }
         self.caption_question(now);
+        self.follow_guessed_prompt();
         let stall = self.check_stall(now);
         self.update_timer.deadline().into_iter().chain(stall).min()
     }

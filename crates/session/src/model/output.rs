@@ -41,6 +41,8 @@ impl Model {
 
     pub(super) fn resize(&mut self, time: Duration, size: Size) {
         self.record(time, Entry::Resize(size));
+        // A shell may draw its prompt again further down.
+        self.known.typing.guessed_prompt_line = None;
         self.screen_changed();
         self.collect_replies();
         self.summarize(time, |summary| summary.size = size);
@@ -68,8 +70,11 @@ impl Model {
         match event {
             Found::Mark { kind, at, params } => self.mark(time, &Mark::parse(kind, at, &params)),
             Found::Report(body) => {
-                // The line that has started a program is no draft in its input box.
-                self.known.typing.may_have_draft &= self.reports() || self.is_mid_line();
+                if !self.reports() {
+                    // The line that has started a program is no draft in its input box.
+                    self.known.typing.may_have_draft &= self.is_mid_line();
+                    self.known.typing.agent_box = None;
+                }
                 self.known.evidence.report(&body);
                 self.assess(time);
             }

@@ -11,9 +11,9 @@ use super::command_steps::MAX_COMMAND_TEXT;
 use super::person_line::PersonLine;
 use super::prompt::CursorRow;
 use super::turn::stops_turn;
-use super::{Model, Note, Phase, Turn, Typist, is_release};
+use super::{CommandId, Model, Note, Phase, Turn, Typist, is_release};
 use crate::programs;
-use crate::text::{Moment, TypedLines};
+use crate::text::{BoxShape, Moment, TypedLines};
 
 const CTRL_C: u8 = 0x03;
 /// The control keys whose whole effect shows at once: those that move, erase, complete and signal.
@@ -57,6 +57,10 @@ pub(super) struct Typing {
     pub entered_ahead: bool,
     /// The running command seemed to show a shell's prompt, and nothing has been typed since.
     pub at_guessed_prompt: bool,
+    /// The line at which such a prompt was first seen, also outside any marked command.
+    pub guessed_prompt_line: Option<u64>,
+    /// The agent's `exit` with which the latest inner shell has ended, if one did.
+    pub exit_command: Option<CommandId>,
     /// An inner shell has ended unasked, and no line has been entered since.
     pub lost_shell: bool,
     /// How many have ended so.
@@ -73,6 +77,8 @@ pub(super) struct Typing {
     pub empty_prompt: Option<CursorRow>,
     /// What stood before the cursor in a coding agent's input box before anyone typed.
     pub agent_prompt: Option<String>,
+    /// What that box looked like.
+    pub agent_box: Option<BoxShape>,
     #[serde(skip)]
     pub typed_lines: TypedLines,
 }
@@ -105,12 +111,19 @@ impl Typing {
         self.unread_reply = false;
         self.entered_at_prompt = false;
         self.entered_ahead = false;
-        self.at_guessed_prompt = false;
+        self.leave_guessed_prompt();
         self.odd_key = false;
         self.line_taken();
     }
 
+    /// Says whether there was one inside a command.
+    pub fn leave_guessed_prompt(&mut self) -> bool {
+        self.guessed_prompt_line = None;
+        std::mem::take(&mut self.at_guessed_prompt)
+    }
+
     pub fn lose_shell(&mut self) {
+        self.exit_command = None;
         self.lost_shell = true;
         self.shells_lost += 1;
     }
@@ -224,7 +237,7 @@ impl Model {
         self.known.typing.unread_typing = true;
         self.known.typing.interrupted |= interrupts;
         self.known.typing.lost_shell &= !typed.ends_with_enter;
-        self.known.typing.at_guessed_prompt = false;
+        self.known.typing.leave_guessed_prompt();
         self.known.typing.odd_key =
             !typed.ends_with_enter && (self.known.typing.odd_key || typed.has_odd_key);
         let lines = typed.line_ends;
@@ -274,6 +287,9 @@ impl Model {
         let agent_is_idle = self.reports() && status == Status::Idle;
         if agent_is_idle && self.known.typing.agent_prompt.is_none() {
             self.known.typing.agent_prompt = Some(self.cursor_row().before);
+        }
+        if agent_is_idle && self.known.typing.agent_box.is_none() && !self.known.typing.mid_line {
+            self.known.typing.agent_box = BoxShape::if_empty(&self.snapshot());
         }
         // With nothing reading yet, the terminal echoes it first and a line editor again later.
         let is_ahead = status == Status::Running || self.phase() == Phase::Prompting;

@@ -84,8 +84,8 @@ impl CursorLine {
         if text.ends_with(QUESTION_ENDS) && PASSWORD_WORDS.iter().any(|word| text.contains(word)) {
             return Self::Password;
         }
-        let last_word = text.rsplit(' ').next().unwrap_or_default();
-        let is_percentage = last_word.strip_suffix('%').is_some_and(|n| n.parse::<f32>().is_ok());
+        let before_percent = text.strip_suffix('%').and_then(|rest| rest.split_whitespace().last());
+        let is_percentage = before_percent.is_some_and(|word| word.parse::<f32>().is_ok());
         let is_like_a_shell = match last {
             _ if asks || is_percentage || programs::is_program_prompt(&text) => false,
             _ if SIGILS.contains(&last) => true,
@@ -141,6 +141,7 @@ mod tests {
             ("$ rm -rf ", Output),
             ("busy", Output),
             ("Receiving 50% ", Output),
+            ("Progress: 50 % ", Output),
             ("[====    ]", Output),
             ("Continue? [y/N] ", Question),
             ("Name: ", Question),

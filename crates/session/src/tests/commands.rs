@@ -201,7 +201,7 @@ fn an_inner_shell_that_goes_after_a_commands_end_is_lost_unless_that_was_an_exit
         // The prompt is drawn once more before the line is taken.
         shell.print(&[inner("B"), inner("C"), inner("D;0")].concat());
         shell.finish(0);
-        assert_eq!(shell.model.has_lost_shell(None), is_lost, "{line}");
+        assert_eq!(shell.model.has_lost_shell(None, None), is_lost, "{line}");
     }
 }
 

@@ -51,6 +51,10 @@ impl Caret {
         })
     }
 
+    fn is_in_empty_box(&self) -> bool {
+        self.follows_sign && !self.precedes_words
+    }
+
     /// Whether `screen` shows an input box, given that this caret was in the empty one. The box may
     /// have another prompt by now, as when it names the agent's mode, but not just below a list of choices.
     pub fn is_back_on(&self, screen: &Snapshot) -> bool {
@@ -63,10 +67,34 @@ impl Caret {
     }
 }
 
+/// What tells an agent's input box from a shell's prompt or an editor, whatever is typed in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct BoxShape {
+    is_full_screen: bool,
+    /// The first sign in the caret's row.
+    sign: Option<char>,
+    has_rule_above: bool,
+}
+
+impl BoxShape {
+    pub fn of(screen: &Snapshot) -> Option<Self> {
+        let caret = Caret::of(screen)?;
+        Some(Self {
+            is_full_screen: screen.modes.alternate_screen,
+            sign: caret.prompt.chars().find(|c| !c.is_alphanumeric() && !c.is_whitespace()),
+            has_rule_above: caret.above.contains("──"),
+        })
+    }
+
+    /// The same, if the box looks empty.
+    pub fn if_empty(screen: &Snapshot) -> Option<Self> {
+        Self::of(screen).filter(|_| Caret::of(screen).is_some_and(|caret| caret.is_in_empty_box()))
+    }
+}
+
 /// Whether the caret stands in what looks like an empty input box of a full-screen agent.
 pub(crate) fn shows_empty_box(screen: &Snapshot) -> bool {
-    let is_in_box = |caret: Caret| caret.follows_sign && !caret.precedes_words;
-    screen.modes.alternate_screen && Caret::of(screen).is_some_and(is_in_box)
+    screen.modes.alternate_screen && Caret::of(screen).is_some_and(|caret| caret.is_in_empty_box())
 }
 
 /// Whether a frame holds a numbered choice that is pointed at. That tells a menu where no caret does.

@@ -24,7 +24,7 @@ pub(crate) use command_output::OutputCursor;
 pub use command_output::{CommandOutput, Omission, Printed};
 pub(crate) use echo::{Echo, TypedLines};
 pub use highlight::Highlight;
-pub(crate) use input_box::{Caret, shows_empty_box, shows_framed_menu};
+pub(crate) use input_box::{BoxShape, Caret, shows_empty_box, shows_framed_menu};
 pub use lines::Lines;
 pub use moment::Moment;
 use oriel_screen::{Position, Row, Size, Snapshot};

@@ -20,20 +20,29 @@ fn last_text_row(grid: &Grid, cursor: &Cursor) -> Option<usize> {
     (0..=cursor.row).rfind(|&row| !grid.get(row).is_blank())
 }
 
+/// Where a shell will start to draw again.
+#[derive(Clone, Copy)]
+pub(super) struct Redraw {
+    pub row: usize,
+    /// Later lines have text. The shell starts there if that is more of its command line, but not if
+    /// it is a continuation prompt or a job's output.
+    pub is_in_doubt: bool,
+}
+
 /// The row at which the prompt starts, if the marks show the cursor in a shell's command line.
-fn marked_prompt_row(grid: &Grid, cursor: &Cursor) -> Option<usize> {
+fn marked_prompt(grid: &Grid, cursor: &Cursor) -> Option<Redraw> {
     let last = last_text_row(grid, cursor)?;
     let newest_first = (0..=last).rev().flat_map(|row| {
         let kinds: Vec<_> = grid.get(row).marks().iter().map(|mark| mark.kind).collect();
         kinds.into_iter().rev().map(move |kind| (kind, row))
     });
-    match newest_first.take(2).collect::<Vec<_>>()[..] {
-        [(MarkKind::Input, input), ..] if input < first_row_of_line(grid, last) => None,
-        [(MarkKind::Input, _), (MarkKind::Prompt, row)] | [(MarkKind::Input, row), ..] => {
-            Some(first_row_of_line(grid, row))
-        }
-        _ => None,
-    }
+    let (input, start) = match newest_first.take(2).collect::<Vec<_>>()[..] {
+        [(MarkKind::Input, input), (MarkKind::Prompt, start)] => (input, start),
+        [(MarkKind::Input, input), ..] => (input, input),
+        _ => return None,
+    };
+    let is_in_doubt = input < first_row_of_line(grid, last);
+    Some(Redraw { row: first_row_of_line(grid, start), is_in_doubt })
 }
 
 impl Emulator {
@@ -45,7 +54,9 @@ impl Emulator {
         }
         let first_row = match params.split(';').find_map(|param| param.strip_prefix("redraw=")) {
             Some("last") => Some(self.cursor.row),
-            Some("all") => marked_prompt_row(&self.screen.grid, &self.cursor),
+            Some("all") => marked_prompt(&self.screen.grid, &self.cursor)
+                .filter(|prompt| !prompt.is_in_doubt)
+                .map(|prompt| prompt.row),
             _ => None,
         };
         if let Some(row) = first_row {
@@ -53,17 +64,17 @@ impl Emulator {
         }
     }
 
-    /// The row of the primary screen from which a shell that waits at its prompt will redraw.
-    pub(super) fn redraw_row(&self) -> Option<usize> {
+    /// Where on the primary screen a shell that waits at its prompt will redraw.
+    pub(super) fn redraw(&self) -> Option<Redraw> {
         let (screen, cursor) = self.primary();
-        let Some(lines) = &self.redrawn_lines else {
-            return marked_prompt_row(&screen.grid, cursor);
+        let redraw = match &self.redrawn_lines {
+            None => marked_prompt(&screen.grid, cursor)?,
+            Some(lines) => {
+                let last = last_text_row(&screen.grid, cursor)?;
+                let row = (0..=last).find(|&row| self.row_position(row).line >= *lines.start())?;
+                Redraw { row, is_in_doubt: self.row_position(last).line > *lines.end() }
+            }
         };
-        // Text on a later line belongs to a continuation prompt, or to a prompt further down.
-        let last = last_text_row(&screen.grid, cursor)?;
-        if self.row_position(last).line > *lines.end() {
-            return None;
-        }
-        (0..=last).find(|&row| self.row_position(row).line >= *lines.start())
+        Some(redraw).filter(|redraw| !redraw.is_in_doubt || !self.options.is_of_first_release())
     }
 }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use oriel_screen::{Position, Size};
 
+use super::prompt::Redraw;
 use super::{Cursor, Emulator, Screen, TAB_WIDTH};
 use crate::Event;
 use crate::image::Gallery;
@@ -15,12 +16,13 @@ use crate::store::{Grid, History, lay_out};
 ///
 /// A shell redraws its prompt by going up as many rows as the cursor was below the row `prompt`. So
 /// the cursor keeps that distance, or the shell would overwrite output or leave half a prompt behind.
+/// In doubt the cursor is only kept from coming closer, which can lose nothing.
 fn reflow(
     screen: &mut Screen,
     cursor: &mut Cursor,
     history: &mut History,
     gallery: &Gallery,
-    prompt: Option<usize>,
+    prompt: Option<Redraw>,
     cols: usize,
     rows: usize,
 ) {
@@ -31,7 +33,7 @@ fn reflow(
     let floor = if used == screen.grid.rows() { recallable } else { history.end().line };
     let (mut at, mut prompt_line) = (Position::default(), None);
     for row in 0..used {
-        if Some(row) == prompt {
+        if prompt.is_some_and(|prompt| prompt.row == row) {
             prompt_line = Some(history.end().line);
         }
         if row == cursor.row {
@@ -56,8 +58,9 @@ fn reflow(
             }
         }
         if let Some(prompt) = prompt.filter(|_| prompt_line == Some(history.end().line)) {
-            let (distance, height) = (cursor.row - prompt, lines.len());
-            if found.is_some_and(|(up, _)| height - up != distance) {
+            let (distance, height) = (cursor.row - prompt.row, lines.len());
+            let must_move = |now: usize| now < distance || now > distance && !prompt.is_in_doubt;
+            if found.is_some_and(|(up, _)| must_move(height - up)) {
                 lines.resize_with(height.max(distance + 1), Box::default);
                 found = Some((lines.len() - distance, 0));
                 cursor.pending_wrap = false;
@@ -100,7 +103,7 @@ impl Emulator {
             return;
         }
         let (old_cols, cols, rows) = (self.cols, size.cols.into(), size.rows.into());
-        let prompt = self.redraw_row();
+        let prompt = self.redraw();
         let mut saved = self.hidden.saved.clone();
         let (mut primary, mut alternate) =
             ((&mut self.screen, &mut self.cursor), (&mut self.hidden, &mut saved));

@@ -140,7 +140,7 @@ impl Parser {
                         break;
                     }
                 }
-                State::StringEscape(_) => self.break_string_off(handler),
+                State::StringEscape(_) => self.break_string_off(byte, handler),
                 State::CsiEntry | State::CsiParams if matches!(byte, 0x20..DEL) => {
                     if self.read_csi(bytes, &mut at, handler).is_break() {
                         break;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::string_kind::{MAX_ARGUMENTS, MAX_STRING};
-use super::{Handler, ImageTail, Parser, State, StringKind};
+use super::{CAN, Handler, ImageTail, Parser, State, StringKind};
 
 impl Parser {
     /// The length of the control string that has begun and not ended.
@@ -110,9 +110,9 @@ impl Parser {
         text.len()
     }
 
-    /// An escape sequence has come in place of the string's terminator.
-    pub(super) fn break_string_off(&mut self, handler: &mut impl Handler) {
-        if self.image_tail.as_ref().is_some_and(|tail| !tail.whole_lines().is_empty()) {
+    /// ESC and `next` have come in place of the string's terminator. With CAN, it was meant to be dropped.
+    pub(super) fn break_string_off(&mut self, next: u8, handler: &mut impl Handler) {
+        if self.image_tail.is_some() && next != CAN {
             self.give_up_image(ImageTail::whole_lines, handler);
         }
         self.drop_string();

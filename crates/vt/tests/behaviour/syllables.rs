@@ -91,6 +91,8 @@ fn a_right_to_left_mark_that_starts_a_line_leads_its_first_cell() {
     let snapshot = terminal.snapshot();
     let column_of_dash = |row: usize| VisualOrder::of(&snapshot.rows[row]).visual(0);
     assert_eq!([column_of_dash(0), column_of_dash(2)], [2, 0]);
+    let latin = fed(20, 1, "\u{200f}pdf\u{200f}.\u{200f}sh").snapshot();
+    assert!(VisualOrder::of(&latin.rows[0]).is_plain());
     let quoted = fed(20, 1, "\u{200f}'א' git").snapshot();
     let order = VisualOrder::of(&quoted.rows[0]);
     assert_eq!([0, 1, 2, 4].map(|col| order.visual(col)), [6, 5, 4, 0]);

@@ -123,6 +123,7 @@ fn the_text_behind_an_image_that_was_cut_off_shows_after_a_sign() {
     let wrapped = format!("\x1b]1337;File=inline=1:{0}\r\n{0}\r\n{0}", "A".repeat(76));
     let behind = [
         ("\r\nfailed\r\n  2 errors: disk full", "|failed|  2 errors: disk full"),
+        ("Killed\r\n\x1b[m$", "$"),
         ("Delete all? ", " all?"),
         ("\r\n失败", "|失败"),
         ("\r\ndone\r\nAAAA\x1b[m$", "|done|$"),
