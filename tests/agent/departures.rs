@@ -128,8 +128,9 @@ fn one_callers_exit_is_news_to_the_other_and_the_persons_to_all() {
 
         run(&oriel, &session, shell);
         run(&oriel, &session, "true");
-        Viewer::connect(&oriel).type_text(session.parse().unwrap(), "exit\r");
-        wait_until("the person has typed", || oriel.screen(&session).matches("exit").count() > 2);
+        let mut person = Viewer::connect(&oriel);
+        person.type_text(session.parse().unwrap(), "exit\r");
+        person.sync();
         wait_until("the person has paused", || {
             oriel.refused("run_command", command.clone(), "session_busy").contains("has ended")
         });

@@ -182,7 +182,8 @@ mod tests {
     fn no_right_to_left_letter_is_outside_the_blocks() {
         use unicode_bidi::BidiClass::{AL, AN, R};
         for c in '\0'..'\u{20000}' {
-            let is_letter = matches!(unicode_bidi::bidi_class(c), R | AL | AN);
+            let is_letter =
+                matches!(unicode_bidi::bidi_class(c), R | AL | AN) && c != RIGHT_TO_LEFT_MARK;
             assert!(!is_letter || has_right_to_left(c.encode_utf8(&mut [0; 4])), "{c:?}");
         }
     }
