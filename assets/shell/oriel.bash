@@ -263,7 +263,8 @@ __oriel_start() {
         __oriel_end_format+='\e]133;L\a'
     fi
     __oriel_end 0
-    __oriel_cwd+=";options=$SHELLOPTS"
+    # Only a lack of the line editor matters this early, and a long prompt can crash readline.
+    [[ -o emacs || -o vi ]] || __oriel_cwd+=";options=$SHELLOPTS"
     # PS0 came with bash 4.4. No prompt is announced yet, because the hooks are still to run.
     __oriel_drawn=2
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then __oriel_arrange; fi

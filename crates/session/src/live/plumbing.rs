@@ -43,15 +43,15 @@ pub(super) struct Plumbing {
     began: Duration,
 }
 
-/// Where the shell that is asked would run. See [`Adoption`].
+/// What is known of a shell before it has answered. [`Adoption`] describes the fields.
 #[derive(Clone, Copy)]
-struct Seat {
+struct Candidate {
     place: ShellPlace,
     process: Option<u32>,
 }
 
-impl Seat {
-    fn of(self, key: &str, dialect: Dialect) -> Adoption {
+impl Candidate {
+    fn adoption(self, key: &str, dialect: Dialect) -> Adoption {
         let Self { place, process } = self;
         Adoption { key: key.into(), dialect, place, round_trip_ms: 0, process }
     }
@@ -62,7 +62,7 @@ enum Exchange {
     /// An SSH profile is logging in. Nothing is hidden yet.
     LoggingIn,
     /// The question has been typed.
-    Asked(Seat),
+    Asked(Candidate),
     /// Nothing has answered it. A shell that reads it later must not be left waiting. Nothing is hidden.
     Abandoned,
     /// The script has been sent.
@@ -145,9 +145,10 @@ impl State {
     pub fn ask_for_shell(&mut self) -> Result<(), Error> {
         let key = new_key();
         let foreground = self.model.evidence().probe().facts.foreground.clone();
-        let seat = Seat { place: self.model.place_of_foreground(), process: self.pty.reader() };
+        let candidate =
+            Candidate { place: self.model.place_of_foreground(), process: self.pty.reader() };
         if programs::is_nushell(&foreground) {
-            let (exchange, loader) = self.load_nushell(&key, seat);
+            let (exchange, loader) = self.load_nushell(&key, candidate);
             self.begin_plumbing(key, exchange, loader);
             self.pty.wake();
             return Ok(());
@@ -165,17 +166,17 @@ impl State {
         ]
         .concat();
         self.write(&bytes)?;
-        self.begin_plumbing(key, Exchange::Asked(seat), format!("{blank}{question}"));
+        self.begin_plumbing(key, Exchange::Asked(candidate), format!("{blank}{question}"));
         self.pty.wake();
         Ok(())
     }
 
     /// Nushell cannot answer the question, so it is sent its script at once. Also gives what was typed.
-    fn load_nushell(&self, key: &str, seat: Seat) -> (Exchange, String) {
+    fn load_nushell(&self, key: &str, candidate: Candidate) -> (Exchange, String) {
         let dialect = Dialect::Nushell;
         let loader = typed::loader(dialect, key, key, self.model.owner());
         self.write_plumbing(loader.as_bytes());
-        (Exchange::Loading(seat.of(key, dialect)), loader)
+        (Exchange::Loading(candidate.adoption(key, dialect)), loader)
     }
 
     /// Hides the echo of a [`typed::encoded_command`], and shows `line` in its place.
@@ -214,10 +215,10 @@ impl State {
             } else {
                 self.answer_hidden_queries(&mut plumbing, ours);
             }
-            if let Exchange::Asked(seat) = plumbing.exchange
+            if let Exchange::Asked(candidate) = plumbing.exchange
                 && programs::is_nushell_complaint(&plumbing.held)
             {
-                let (exchange, loader) = self.load_nushell(&plumbing.key, seat);
+                let (exchange, loader) = self.load_nushell(&plumbing.key, candidate);
                 plumbing.exchange = exchange;
                 plumbing.typed += &loader;
                 plumbing.began = now;
@@ -288,14 +289,14 @@ impl State {
             Exchange::LoggingIn => {
                 self.back_up(Step::Login(None));
                 let loader = typed::login_loader(dialect, &key, owner);
-                let adoption =
-                    Seat { place: ShellPlace::LoggingIn, process: None }.of(&key, dialect);
+                let adoption = Candidate { place: ShellPlace::LoggingIn, process: None }
+                    .adoption(&key, dialect);
                 self.load(key, adoption, loader);
             }
-            Exchange::Asked(seat) => {
+            Exchange::Asked(candidate) => {
                 let lasting_key = if self.model.knows_key(own_key) { own_key } else { &key };
                 let loader = typed::loader(dialect, &key, lasting_key, owner);
-                let adoption = seat.of(lasting_key, dialect);
+                let adoption = candidate.adoption(lasting_key, dialect);
                 self.load(key, adoption, loader);
             }
             Exchange::Abandoned => self.write_plumbing(typed::empty_loader(dialect).as_bytes()),

@@ -74,6 +74,7 @@ impl State {
         // What waited then was another job, or the shell before it had read what that job has left.
         self.probing.waited_behind_output = false;
         self.probing.schedule.stimulate(now);
+        self.probing.departures = Departures::default();
         self.check_resume();
         if std::mem::take(&mut self.probing.has_moved) {
             // The shell may have named another directory than its job was in.

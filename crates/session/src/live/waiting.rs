@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use oriel_protocol::StatusReport;
+use oriel_protocol::{Status, StatusReport};
 use oriel_pty::Background;
 use oriel_screen::Size;
 use tokio::time::Instant;
@@ -111,7 +111,16 @@ impl Session {
             }
             watch.changed(look_again_at, deadline).await;
         };
+        let ended_shell =
+            |state: &mut State| waiter.command_end(&state.model).is_some_and(|end| end.shell_ended);
         match ending {
+            // After `exec`, the new shell is about to be known to be at its prompt.
+            Ending::Finished
+                if status.status == Status::Running && watch.look(ended_shell).await =>
+            {
+                self.settle_status(&mut watch, deadline).await;
+                status = self.summary().status;
+            }
             Ending::Matched(_) if is_about_job => {
                 self.settle_status(&mut watch, deadline).await;
                 status = self.summary().status;

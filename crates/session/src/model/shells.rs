@@ -161,7 +161,7 @@ impl Shells {
         shell.signed = true;
         shell.splits_pastes |= mark.splits_pastes;
         shell.lacks_hooks |= mark.lacks_hooks;
-        // A prompt repeats those that the shell had at its start.
+        // A prompt may repeat those that the shell had at its start.
         if let Some(options) = mark.options
             && (mark.kind == MarkKind::End || shell.options.is_none())
         {
