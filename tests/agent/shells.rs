@@ -343,3 +343,20 @@ fn widening_a_command_line_of_several_lines_erases_no_output() {
         assert!(screen.contains("\n4\n5\n6\n"), "{shell}: {screen}");
     }
 }
+
+#[test]
+fn nor_does_widening_the_command_line_of_a_shell_without_marks() {
+    let (oriel, session) = with_shell("bash");
+    let resize = |cols| {
+        oriel.call("resize_session", json!({ "session": session, "cols": cols, "rows": 20 }))
+    };
+    resize(40);
+    run(&oriel, &session, "bash --norc");
+    crate::submit(&oriel, &session, "seq 6");
+    oriel.call("send_input", json!({ "session": session, "text": "a".repeat(90) }));
+    resize(120);
+    oriel.call("send_input", json!({ "session": session, "text": "!" }));
+    oriel.wait_for_text(&session, "a!");
+    let screen = oriel.screen(&session);
+    assert!(screen.contains("\n4\n5\n6\n"), "{screen}");
+}

@@ -7,7 +7,7 @@
 
 use oriel_screen::MarkKind;
 
-use super::{Cursor, Emulator};
+use super::{Cursor, Emulator, Mode};
 use crate::store::Grid;
 
 /// The row in which the line that runs through `row` starts, as far as it is on the screen.
@@ -24,8 +24,8 @@ fn last_text_row(grid: &Grid, cursor: &Cursor) -> Option<usize> {
 #[derive(Clone, Copy)]
 pub(super) struct Redraw {
     pub row: usize,
-    /// Later lines have text. The shell starts there if that is more of its command line, but not if
-    /// it is a continuation prompt or a job's output.
+    /// It may start further down. Text on later lines may be more of its command line, but also a
+    /// continuation prompt or a job's output. And without marks, it may not draw again at all.
     pub is_in_doubt: bool,
 }
 
@@ -64,11 +64,20 @@ impl Emulator {
         }
     }
 
+    /// Without marks, a line editor shows by asking for bracketed paste, and its line is the cursor's.
+    fn unmarked_prompt(&self) -> Option<Redraw> {
+        if !self.modes.contains(Mode::BRACKETED_PASTE) || self.on_alternate() {
+            return None;
+        }
+        let row = first_row_of_line(&self.screen.grid, self.cursor.row);
+        Some(Redraw { row, is_in_doubt: true })
+    }
+
     /// Where on the primary screen a shell that waits at its prompt will redraw.
     pub(super) fn redraw(&self) -> Option<Redraw> {
         let (screen, cursor) = self.primary();
         let redraw = match &self.redrawn_lines {
-            None => marked_prompt(&screen.grid, cursor)?,
+            None => marked_prompt(&screen.grid, cursor).or_else(|| self.unmarked_prompt())?,
             Some(lines) => {
                 let last = last_text_row(&screen.grid, cursor)?;
                 let row = (0..=last).find(|&row| self.row_position(row).line >= *lines.start())?;
