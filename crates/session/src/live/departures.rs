@@ -10,10 +10,11 @@ use oriel_pty::{Blocked, Facts};
 use tokio::time::Instant;
 
 use super::Session;
+use super::backup::Step;
 use super::send::enter;
 use super::state::State;
 use super::watch::Watch;
-use crate::model::{Note, Observation, Readiness};
+use crate::model::{Note, Observation, PromptId, Readiness};
 
 /// How long the last output of what has gone, and the marks of the shell around it, may take to come.
 const LAST_WORDS: Duration = Duration::from_millis(100);
@@ -33,29 +34,28 @@ impl Session {
     pub(super) async fn confirm_shell(&self) -> Result<(), Error> {
         let _alone = self.agent_input.lock().await;
         let mut watch = Watch::new(self);
-        let Some((key, asked_at)) = watch.look(State::enter_empty_line).await? else {
-            return Ok(());
-        };
-        let has_answered = |state: &mut State| {
-            let model = &state.model;
-            (model.prompt_time() > asked_at || model.shell_key() != Some(&key)).then_some(()).into()
-        };
+        let Some(before) = watch.look(State::enter_empty_line).await? else { return Ok(()) };
+        let has_answered =
+            |state: &mut State| state.model.has_prompted_since(&before).then_some(()).into();
         if watch.until(Instant::now() + PROMPT_PATIENCE, has_answered).await.is_none() {
-            watch.look(|state| state.observe(Observation::Note(Note::ShellEnded { key }))).await;
+            let ended = Note::ShellEnded { key: before.key };
+            watch.look(|state| state.observe(Observation::Note(ended))).await;
         }
         Ok(())
     }
 }
 
 impl State {
-    /// Gives the key of the shell that is meant to get it, and the time.
-    fn enter_empty_line(&mut self) -> Result<Option<(String, Duration)>, Error> {
+    /// Gives the prompt that is meant to get it.
+    fn enter_empty_line(&mut self) -> Result<Option<PromptId>, Error> {
         if self.model.readiness() != Readiness::Unconfirmed {
             return Ok(None);
         }
-        let now = self.now();
         self.write(&self.model.terminal().encode(&enter()))?;
-        Ok(self.model.shell_key().map(|key| (key.to_owned(), now)))
+        self.model.reset_key_written(self.now());
+        self.back_up(Step::ResetKey);
+        self.input_written();
+        Ok(self.model.prompt_id())
     }
 
     /// The key of the outermost inner shell whose process has ended. This does not block.

@@ -10,7 +10,29 @@ use crate::programs;
 use crate::status::{CursorLine, ends_as_question};
 use crate::text::BoxShape;
 
+/// Tells one prompt of one shell from the next.
+pub(crate) struct PromptId {
+    pub key: String,
+    serial: Option<u64>,
+    time: Duration,
+}
+
 impl Model {
+    /// The innermost shell's latest prompt, if that shell is ours.
+    pub(crate) fn prompt_id(&self) -> Option<PromptId> {
+        let shell = self.known.shells.innermost();
+        Some(PromptId { key: shell.key.clone()?, serial: shell.serial, time: shell.prompt_time })
+    }
+
+    /// Whether a new prompt has come. Only nushell's cannot be told from the old one drawn again.
+    pub(crate) fn has_prompted_since(&self, before: &PromptId) -> bool {
+        self.prompt_id().is_none_or(|now| {
+            let is_later =
+                now.serial > before.serial || now.serial.is_none() && now.time > before.time;
+            now.key != before.key || is_later
+        })
+    }
+
     pub(super) fn inner_shell_ended(&mut self, time: Duration, key: &str) {
         if let Some(outer) = self.known.shells.depth_of(key).and_then(|depth| depth.checked_sub(1))
         {

@@ -36,6 +36,7 @@ pub use adoption::{Adoption, ShellPlace};
 pub use command_ends::SUSPENDED_CODES;
 pub(crate) use commands::Commands;
 pub use commands::{Command, CommandEnd, CommandId, exit_code_text};
+pub(crate) use departures::PromptId;
 pub use ending::EndCause;
 pub use event::{Event, Summary};
 pub(crate) use line_times::LineTimes;
