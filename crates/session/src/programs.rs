@@ -225,6 +225,12 @@ pub fn changes_agents_enter(prompt: &str) -> bool {
     last_word.ends_with('\\') || last_word.starts_with([':', '@', '$', '#'])
 }
 
+/// Whether an agent's slash command of this name starts a new conversation. Codex then fills the screen
+/// with its logo, above which there is nothing.
+pub fn starts_new_conversation(command: &str) -> bool {
+    matches!(command, "clear" | "new")
+}
+
 /// How Claude Code and Codex repeat a prompt that starts with `!`, which they run in a shell.
 pub const SHELL_PROMPT_MARKERS: [&str; 2] = ["! ", "• You ran "];
 

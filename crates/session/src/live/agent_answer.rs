@@ -7,7 +7,8 @@ use oriel_screen::Snapshot;
 
 use super::Session;
 use super::tall_screen::Reading;
-use crate::model::Model;
+use crate::model::{Model, Turn};
+use crate::programs::starts_new_conversation;
 use crate::text::{Moment, Text, TurnLandmarks, is_crowded};
 use crate::wait::{Cursor, TurnCursor};
 
@@ -117,6 +118,11 @@ impl Session {
 
 /// Whether a turn whose rows have not been found may have begun above the alternate screen.
 fn may_lack_start(model: &mut Model, text: &Text, since: &Moment) -> bool {
+    let starts_afresh =
+        |turn: &Turn| turn.is_command && starts_new_conversation(turn.landmarks.sample());
+    if model.agent_turn().is_some_and(starts_afresh) {
+        return false;
+    }
     let is_read_on = model.agent_turn().is_some_and(|turn| turn.since.time < since.time);
     let is_crowded = |view: TurnView| view.is_still && is_crowded(&view.screen);
     let is_in_conversation = model.turn_is_reported() || !model.command_left_dialog();

@@ -43,6 +43,11 @@ impl TurnLandmarks {
         }
     }
 
+    /// The first letters and digits of the prompt.
+    pub fn sample(&self) -> &str {
+        &self.sample
+    }
+
     /// Whether the cursor is at the start of the input box.
     pub fn is_at_input_box(&self, screen: &Snapshot) -> bool {
         screen.cursor.col == self.col && marker_of(screen) == self.marker
