@@ -406,6 +406,7 @@ fn what_a_job_prints_while_a_shell_is_adopted_is_shown() {
         return;
     }
     // From the question until the script has been loaded, it prints a line before all that it passes on.
+    // Busybox echoes single characters, so a line must not start with one that could be among them.
     let relay = r#"
 import os, pty, sys
 count = None
@@ -420,7 +421,7 @@ def shown(source):
     if count is None:
         return text
     count += 1
-    line = b"%d\r\n" % count
+    line = f"§{count}\r\n".encode()
     if b";ready\a" in text:
         open("count", "w").write(str(count))
         count = None
@@ -440,7 +441,7 @@ pty.spawn(sys.argv[1:], shown, typed)
         let count = std::fs::read_to_string(oriel.home().join("count")).unwrap().parse().unwrap();
         let mut lines = history(&oriel, &session).split_off(before - 1);
         lines.retain(|line| line != "top");
-        let mut expected: Vec<_> = (1..=count).map(|number: u32| number.to_string()).collect();
+        let mut expected: Vec<_> = (1..=count).map(|number: u32| format!("§{number}")).collect();
         expected[0].insert_str(0, "$ ");
         expected.extend(["$ echo hello", "hello", "$"].map(String::from));
         assert_eq!(lines, expected, "{shell}");
